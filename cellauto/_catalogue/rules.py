@@ -1,0 +1,187 @@
+"""From whatever a user calls a rule to the rule itself."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from cellauto._catalogue.entries import NamedRule, find_rule, named_rules
+from cellauto._catalogue.golly import golly_folder
+from cellauto._core.grid import parse_grid_suffix
+from cellauto._core.neighbourhood import Neighbourhood, parse_neighbourhood
+from cellauto._core.rule import Definition, Rule, RuleText
+from cellauto._errors import CellautoError, brief, located, suggestion, whole_number
+from cellauto._families.functions import RuleFunction, tabulate
+from cellauto._families.rule_files import parse_rule_file
+from cellauto._families.totalistic import Totalistic, from_mapping
+from cellauto._files import PathLike, decode, is_file, no_such_file, read_bytes
+from cellauto._registry import FAMILIES, fold
+
+RuleLike = Rule | PathLike | Mapping[str, Any]
+
+DEFAULT_RULE = "B3/S23"
+_KNOWN_BUT_ABSENT = ("nobili32", "hutton32")
+
+
+def parse_rule(
+    rule: RuleLike | RuleFunction = DEFAULT_RULE,
+    neighbourhood: Any = None,
+    *,
+    neighborhood: Any = None,
+    states: int | None = None,
+    unordered: bool = False,
+) -> Rule:
+    """Read a rule: any notation, a catalogue name, a .rule file, a mapping or a function.
+
+    `neighbourhood` is a shape's name, `{"shape": ..., "radius": ...}`, or rows of weights.
+
+    A function is called as `rule(cell, neighbours)`, with the neighbours' states in reading
+    order, once for each case of its `states` (default 2). If only how many neighbours are in each
+    state matters, `unordered=True` passes them sorted, which allows many more states.
+    """
+    shape = neighborhood if neighbourhood is None else neighbourhood
+    if callable(rule):
+        count = whole_number(2 if states is None else states, "states", 2, 256)
+        seen = parse_neighbourhood("moore" if shape is None else shape)
+        return Rule(tabulate(rule, count, seen, unordered))
+    if states is not None or unordered:
+        raise CellautoError(
+            "`states` and `unordered` are for functions. Write B2/S/3 for 3 states."
+        )
+    return resolve_rule(rule, None if shape is None else parse_neighbourhood(shape))
+
+
+def resolve_rule(
+    rule: RuleLike, neighbourhood: Neighbourhood | None = None, folder: Path | None = None
+) -> Rule:
+    """`parse_rule` for text from a file, whose `folder` is searched first for rule files."""
+    if isinstance(rule, Rule):
+        return replace(rule, _definition=_reshaped(rule._definition, neighbourhood))
+    if isinstance(rule, Mapping):
+        return Rule(from_mapping(rule, neighbourhood))
+    if not isinstance(rule, str | os.PathLike):
+        raise CellautoError(f"a rule is text such as 'B3/S23' or 'Rule 30', not {brief(rule)}.")
+    text, suffix = os.fspath(rule).strip(), ""
+    if not text.lower().endswith(".rule") and ":" in text:
+        text, _, suffix = text.rpartition(":")
+    return Rule(_definition(text.strip(), neighbourhood, folder), parse_grid_suffix(suffix))
+
+
+def names_of(rule: Rule) -> list[NamedRule]:
+    """The catalogue's entries for a rule."""
+    return [e for e in named_rules() if _definition(e.rule, None, None) == rule._definition]
+
+
+def _definition(text: str, neighbourhood: Neighbourhood | None, folder: Path | None) -> Definition:
+    if not text:
+        raise CellautoError("the rule is empty. Give one such as B3/S23, or a name such as Life.")
+    if text.lower().endswith(".rule"):
+        path = (folder or Path()) / Path(text).expanduser()
+        if not is_file(path):
+            raise no_such_file(path)
+        return _reshaped(_load(path, str(path)), neighbourhood)
+
+    # Notation comes first. A user's own rule file then beats a name of ours, which beats Golly's.
+    own_folders = [folder or Path(), *map(Path, _search_path())]
+    mistake = None
+    try:
+        parsed = _by_families(RuleText(text, neighbourhood, lambda t: _definition(t, None, folder)))
+        if parsed is not None:
+            return _required(parsed, neighbourhood)
+    except CellautoError as error:
+        mistake = error
+    if path_found := _rule_file(text, own_folders):
+        return _reshaped(_load(path_found, path_found.stem), neighbourhood)
+    if entry := find_rule(text):
+        return _reshaped(_definition(entry.rule, None, None), neighbourhood)
+    golly = golly_folder()
+    if golly and (path_found := _rule_file(text, [golly / "Rules"])):
+        return _reshaped(_load(path_found, path_found.stem), neighbourhood)
+    raise mistake or _unknown(text)
+
+
+def _by_families(text: RuleText) -> Definition | None:
+    claims: dict[Definition, str] = {}
+    mistake = None
+    for name, family in FAMILIES.items():
+        try:
+            if (definition := family.parse(text)) is not None:
+                claims[definition] = name
+        except CellautoError as error:
+            mistake = mistake or error
+        except Exception as error:
+            if not FAMILIES.is_plugin(name):
+                raise
+            FAMILIES.report_broken(name, error)
+    if len(claims) > 1:
+        raise CellautoError(
+            f"the rule {brief(text.text)} is ambiguous: the families "
+            f"{' and '.join(claims.values())} both read it. Spell it another way."
+        )
+    if mistake and not claims:
+        raise mistake
+    return next(iter(claims), None)
+
+
+def _reshaped(definition: Definition, neighbourhood: Neighbourhood | None) -> Definition:
+    """A named or ready-made rule's counts, taken over another neighbourhood."""
+    if neighbourhood and isinstance(definition, Totalistic):
+        return replace(definition, neighbourhood=neighbourhood)
+    return _required(definition, neighbourhood)
+
+
+def _required(definition: Definition, neighbourhood: Neighbourhood | None) -> Definition:
+    own = getattr(definition, "neighbourhood", Neighbourhood.named("moore"))
+    if neighbourhood not in (None, own):
+        raise CellautoError(
+            f"the rule {brief(str(definition))} has its own neighbourhood, which disagrees with "
+            f"the {neighbourhood} one given. Leave one out, or give birth and survival counts."
+        )
+    return definition
+
+
+def _search_path() -> list[str]:
+    return [folder for folder in os.environ.get("CELLAUTO_PATH", "").split(os.pathsep) if folder]
+
+
+def _rule_file(name: str, folders: Iterable[Path]) -> Path | None:
+    """As in Golly, a slash in the name is an underscore in the file's, so it cannot stray."""
+    stem = re.sub(r"[/\\]", "_", name)
+    for folder in folders:
+        if is_file(path := folder / f"{stem}.rule"):
+            return path
+        for path in sorted(folder.glob("*.rule")):
+            if fold(path.stem) == fold(stem):
+                return path
+    return None
+
+
+def _load(path: Path, reference: str) -> Definition:
+    with located(str(path)):
+        return _parsed(decode(read_bytes(path)), path.stem, reference)
+
+
+_parsed = lru_cache(maxsize=32)(parse_rule_file)
+
+
+def _unknown(name: str) -> CellautoError:
+    if fold(name) in _KNOWN_BUT_ABSENT:
+        return CellautoError(
+            f"the rule {name} is not supported: of the von Neumann family only JvN29 is built in. "
+            f"Put a {name}.rule file beside the pattern to run it."
+        )
+    if name.isdigit():
+        return CellautoError(
+            f"the rule {brief(name)} is ambiguous. Write 'Rule {name[:9]}' for a one-dimensional "
+            "rule, or birth and survival counts as in B3/S23."
+        )
+    hint = suggestion(
+        name,
+        (known for entry in named_rules() for known in (entry.name, *entry.aliases)),
+        "Use a notation such as B3/S23, a name from `cellauto list rules`, or put its .rule file "
+        "beside the pattern or in a folder of CELLAUTO_PATH. Golly's rules need Golly installed.",
+    )
+    return CellautoError(f"unknown rule name {brief(name)}. {hint}")

@@ -1,0 +1,1 @@
+"""The values that everything else shares: patterns, grids, neighbourhoods, rules and forms."""

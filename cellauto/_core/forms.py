@@ -1,0 +1,174 @@
+"""The two forms that every rule is lowered to, and that every engine runs."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cellauto import _limits
+from cellauto._core.box import Array, Cells
+from cellauto._errors import CellautoError
+
+Summary = TypeVar("Summary", bound=Hashable)
+Offset = tuple[int, int]
+
+BLOCK_OFFSETS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
+
+
+class Form(ABC):
+    """A rule as data. `reach` is how far it looks along x and along y."""
+
+    states: int
+    reach: tuple[int, int]
+
+    @abstractmethod
+    def _evaluate(self, seen: Callable[[int, int], Array]) -> Cells:
+        """The next states, where `seen(dx, dy)` gives the states found at that offset."""
+
+    @cached_property
+    def _after_uniform(self) -> list[int]:
+        """What becomes of a plane that is all in one state, for each state."""
+        states = np.arange(self.states, dtype=np.uint8)
+        return list(self._evaluate(lambda dx, dy: states).tolist())
+
+    def _background_after(self, state: int, generations: int) -> int:
+        orbit: list[int] = []
+        while generations and state not in orbit:
+            orbit.append(state)
+            state, generations = self._after_uniform[state], generations - 1
+        cycle = orbit[orbit.index(state) :] if generations else [state]
+        return cycle[generations % len(cycle)]
+
+    @cached_property
+    def _block_table(self) -> Cells | None:
+        """For a two-state rule of range 1, the next state of each of the 512 blocks of 3x3.
+
+        The bits of an index, highest first, are the block's cells in reading order.
+        """
+        if self.states != 2 or max(self.reach) > 1:
+            return None
+        blocks = np.arange(512)
+        return self._evaluate(lambda dx, dy: blocks >> (8 - BLOCK_OFFSETS.index((dx, dy))) & 1)
+
+
+class Tally(Form):
+    """`next = table[own, sum(weight * values[neighbour]) - lowest]`: a convolution and a look-up.
+
+    `weights` has odd sides and the cell in its middle. `lowest` is the least possible sum, so 0
+    unless a weight or value is negative. A wide rule can keep its table small by giving
+    `columns`, the table's column for each sum.
+    """
+
+    def __init__(
+        self,
+        weights: ArrayLike,
+        values: Sequence[int],
+        table: ArrayLike,
+        columns: ArrayLike | None = None,
+    ) -> None:
+        self.weights: Array = np.array(weights, np.int64)
+        self.values: Array = np.array(values, np.int64)
+        self.table: Cells = np.array(table, np.uint8)
+        self.states = len(self.values)
+        if self.weights.ndim != 2 or not all(side % 2 for side in self.weights.shape):
+            raise CellautoError("a Tally's weights must be a 2-D array with odd sides.")
+        self.reach = self.weights.shape[1] // 2, self.weights.shape[0] // 2
+        self.lowest, self.highest = sum_range(self.weights, self.values)
+        sums = self.highest - self.lowest + 1
+        self.columns: Array = np.arange(sums) if columns is None else np.asarray(columns)
+        needed = self.states, int(self.columns.max()) + 1
+        if self.table.ndim != 2 or len(self.columns) < sums or len(self.table) != needed[0]:
+            raise CellautoError("a Tally's table needs a row a state, and a column for each sum.")
+        if self.table.shape[1] < needed[1] or self.table.max() >= self.states:
+            raise CellautoError(f"this Tally's table must have shape {needed} and hold states.")
+
+    def _look_up(self, own: Array, sums: Array) -> Cells:
+        states: Cells = self.table[own, self.columns[sums - self.lowest]]
+        return states
+
+    def _evaluate(self, seen: Callable[[int, int], Array]) -> Cells:
+        sums = np.zeros(seen(0, 0).shape, np.int64)
+        for y, x in np.argwhere(self.weights).tolist():
+            sums += self.weights[y, x] * self.values[seen(x - self.reach[0], y - self.reach[1])]
+        return self._look_up(seen(0, 0), sums)
+
+    @cached_property
+    def _after_uniform(self) -> list[int]:
+        sums = self.values * self.weights.sum()
+        return list(self._look_up(np.arange(self.states), sums).tolist())
+
+
+def sum_range(weights: Array, values: Array) -> tuple[int, int]:
+    """Bounds on a weighted sum of the values, which always include zero."""
+    plus, minus = int(np.maximum(weights, 0).sum()), int(np.minimum(weights, 0).sum())
+    least, most = min(int(values.min()), 0), max(int(values.max()), 0)
+    lowest, highest = plus * least + minus * most, plus * most + minus * least
+    _limits.NEIGHBOUR_SUM.check(highest - lowest)
+    return lowest, highest
+
+
+class Tree(Form):
+    """A decision diagram with shared nodes, and one level for each cell that it looks at.
+
+    Start at the last node. For each (dx, dy) of `offsets`, go to `nodes[node, state there]`.
+    The last look-up gives the next state. `Tree.build` is the easy way to make one.
+    """
+
+    def __init__(self, offsets: Sequence[Offset], nodes: ArrayLike) -> None:
+        self.offsets = tuple(offsets)
+        self.nodes: Array = np.array(nodes, np.int32)
+        self.states = self.nodes.shape[1]
+        self.reach = max(abs(dx) for dx, _ in offsets), max(abs(dy) for _, dy in offsets)
+        reached = np.array([len(self.nodes) - 1])
+        for level in range(1, len(offsets) + 1):  # compiled kernels do not check their indices
+            reached = np.unique(self.nodes[reached])
+            bound = self.states if level == len(offsets) else len(self.nodes)
+            if reached[0] < 0 or reached[-1] >= bound:
+                raise CellautoError(f"level {level} of the Tree leads to no node or state.")
+
+    @classmethod
+    def build(
+        cls,
+        offsets: Sequence[Offset],
+        states: int,
+        start: Summary,
+        absorb: Callable[[Summary, int, int], Summary],
+        decide: Callable[[Summary], int],
+    ) -> Tree:
+        """Tabulate a rule that reads its cells one at a time.
+
+        `absorb(summary, position, state)` folds the cell at `offsets[position]` into a summary
+        of those before it, and `decide(summary)` gives the next state. Equal summaries are
+        explored once, so the less a summary keeps, the quicker this is.
+        """
+        summaries: dict[Any, int] = {start: 0}
+        levels, branches = [], 0
+        for position in range(len(offsets)):
+            branches += len(summaries) * states
+            _limits.TREE_BRANCHES.check(branches)
+            following: dict[Any, int] = {}
+            level = [
+                following.setdefault(absorb(summary, position, state), len(following))
+                for summary in summaries
+                for state in range(states)
+            ]
+            levels.append(np.reshape(level, (-1, states)))
+            summaries = following
+        targets = np.array([decide(summary) for summary in summaries])
+        nodes: list[Array] = []
+        for links in reversed(levels):
+            distinct, numbers = np.unique(targets[links], axis=0, return_inverse=True)
+            targets = numbers.ravel() + sum(map(len, nodes))
+            nodes.append(distinct)
+        return cls(offsets, np.concatenate(nodes))
+
+    def _evaluate(self, seen: Callable[[int, int], Array]) -> Cells:
+        node: Any = len(self.nodes) - 1
+        for dx, dy in self.offsets:
+            node = self.nodes.take(np.int32(self.states) * node + seen(dx, dy))
+        return np.asarray(node, np.uint8)

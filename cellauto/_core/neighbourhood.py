@@ -1,0 +1,107 @@
+"""Which cells a cell looks at, and with what weights."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cellauto import _limits
+from cellauto._core.box import Array
+from cellauto._errors import CellautoError, brief, suggestion, whole_number
+from cellauto._registry import NEIGHBOURHOODS, fold
+
+_SYNONYMS = {"hex": "hexagonal", "neumann": "von-neumann", "diamond": "von-neumann"}
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    """A square of whole-number weights, laid out as on screen, with the cell in the middle."""
+
+    radius: int
+    _weights: bytes = field(repr=False)
+    shape: str | None = field(default=None, compare=False)
+
+    @classmethod
+    def named(cls, shape: str, radius: int = 1) -> Neighbourhood:
+        shape = _SYNONYMS.get(fold(shape), shape)
+        weigh = NEIGHBOURHOODS.get(shape)
+        _limits.RADIUS.check(radius := whole_number(radius, "the radius", 1))
+        y, x = np.mgrid[-radius : radius + 1, -radius : radius + 1]
+        weights = np.array(weigh(x, y, radius), np.int64)
+        if fold(shape) != "gaussian":
+            weights[radius, radius] = 0
+        return cls._checked(weights, fold(shape))
+
+    @classmethod
+    def weighted(cls, rows: Any) -> Neighbourhood:
+        try:
+            given = np.array(rows, float)
+        except (TypeError, ValueError, OverflowError):
+            given = np.zeros(0)
+        if given.ndim != 2:
+            raise CellautoError(
+                "weights are rows of numbers, all one length, like [[1,1,1], [1,0,1], [1,1,1]]."
+            )
+        height, width = given.shape
+        if not (height % 2 and width % 2):
+            raise CellautoError(
+                f"the weights are {width} x {height}, which has no middle cell. "
+                "Add a row or column of zeros to make both sides odd."
+            )
+        if not np.isfinite(given).all() or (given != given.round()).any():
+            raise CellautoError("weights must be whole numbers. Scale them, and the counts, up.")
+        _limits.RADIUS.check(radius := max(height, width, 3) // 2)
+        margins = (radius - height // 2,) * 2, (radius - width // 2,) * 2
+        return cls._checked(np.pad(given, margins), None)
+
+    @classmethod
+    def _checked(cls, weights: Array, shape: str | None) -> Neighbourhood:
+        _limits.NEIGHBOUR_SUM.check(int(np.minimum(abs(weights), 2**40).sum()))
+        return cls(len(weights) // 2, weights.astype(np.int32).tobytes(), shape)
+
+    @property
+    def weights(self) -> Array:
+        side = 2 * self.radius + 1
+        return np.frombuffer(self._weights, np.int32).reshape(side, side)
+
+    @property
+    def size(self) -> int:
+        """The greatest count that it can give."""
+        return int(np.maximum(self.weights, 0).sum())
+
+    def offsets(self) -> list[tuple[int, int]]:
+        """The (dx, dy) of each neighbour, in reading order, without the cell itself."""
+        places = np.argwhere(self.weights) - self.radius
+        return [(dx, dy) for dy, dx in places.tolist() if dx or dy]
+
+    def __str__(self) -> str:
+        names = {fold(name): name for name in NEIGHBOURHOODS.names()}
+        name = names.get(self.shape or "", "weighted").replace("von-neumann", "von Neumann")
+        name = name.replace("moore", "Moore")
+        return name if self.radius == 1 else f"range-{self.radius} {name}"
+
+
+def parse_neighbourhood(spec: Any) -> Neighbourhood:
+    """From a name, rows of weights, `{shape, radius}` or `{weights}`."""
+    if isinstance(spec, Neighbourhood):
+        return spec
+    if isinstance(spec, str):
+        return Neighbourhood.named(spec)
+    if not isinstance(spec, Mapping):
+        return Neighbourhood.weighted(spec)
+    keys = ("shape", "radius", "weights")
+    for key in spec.keys() - keys:
+        raise CellautoError(f"unknown neighbourhood key {brief(key)}. {suggestion(str(key), keys)}")
+    if "weights" not in spec:
+        return Neighbourhood.named(str(spec.get("shape", "moore")), spec.get("radius", 1))
+    if len(spec) > 1:
+        raise CellautoError("give either weights, or a shape and a radius, but not both.")
+    return Neighbourhood.weighted(spec["weights"])
+
+
+MOORE = Neighbourhood.named("moore")
+VON_NEUMANN = Neighbourhood.named("von-neumann")
+HEXAGONAL = Neighbourhood.named("hexagonal")

@@ -1,0 +1,156 @@
+"""The immutable pattern: cells, with the rule, grid and generation they came with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cellauto._core.box import Box, Cells
+from cellauto._core.grid import Grid
+from cellauto._core.plane import Plane
+from cellauto._core.rule import Rule
+from cellauto._core.store import Raster, Store
+from cellauto._errors import CellautoError, brief, whole_number
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Pattern:
+    """Cells at fixed places. Make one with `load_pattern`, `soup` or `Pattern.from_array`.
+
+    It consists of the cells that differ from `background`, which is 0 except on an endless grid
+    under a rule that changes empty space. Patterns are equal when their cells, position and
+    background are.
+    """
+
+    _plane: Plane  # holds state XOR background, so that the background is always zero
+    _rule: Rule | None = None
+    grid: Grid | None = None
+    generation: int = 0
+    background: int = 0
+    _beyond: int | None = None  # the state past a finite grid's dead edges, where it is known
+
+    def __post_init__(self) -> None:
+        if not isinstance(self._plane, Plane):
+            raise CellautoError("make a Pattern with load_pattern, soup or Pattern.from_array.")
+
+    @classmethod
+    def from_array(cls, array: ArrayLike) -> Pattern:
+        """The pattern whose cell (x, y) is `array[y, x]`. A flat array is one row."""
+        try:
+            states = np.asarray(array)
+        except ValueError:
+            raise CellautoError("the array's rows differ in length. Pad the short ones.") from None
+        if states.ndim not in (1, 2) or states.dtype.kind not in "biuf":
+            raise CellautoError(
+                "a pattern needs a 2-D array of whole numbers, "
+                f"not a {states.ndim}-D array of {states.dtype}."
+            )
+        with np.errstate(invalid="ignore"):
+            cells = np.atleast_2d(states).astype(np.uint8, order="C")
+        if states.dtype not in (np.uint8, np.bool_) and (wrong := cells != states).any():
+            y, x = np.argwhere(wrong)[0]
+            raise CellautoError(
+                f"cell ({x}, {y}) holds {np.atleast_2d(states)[y, x]}, "
+                "but states are whole numbers from 0 to 255."
+            )
+        return cls(Plane(Raster(cells)))
+
+    @property
+    def rule(self) -> str | None:
+        """The rule's canonical text, without a grid suffix."""
+        return None if self._rule is None else str(self._rule)
+
+    @property
+    def population(self) -> int:
+        return self._plane.store.population
+
+    @property
+    def box(self) -> Box | None:
+        """The least (x, y, width, height) that holds the pattern, or None if it is empty."""
+        return self._plane.box
+
+    def cells(self) -> Iterator[tuple[int, int, int]]:
+        """Yield (x, y, state) for each cell of the pattern, in reading order."""
+        plane = self._plane
+        for xs, ys, states in plane.store.points():
+            for x, y, state in zip(xs.tolist(), ys.tolist(), states.tolist()):
+                yield x + plane.x, y + plane.y, state ^ self.background
+
+    def to_array(self, box: tuple[int, int, int, int] | None = None) -> Cells:
+        """A new array [y, x] of the states in `box`; by default, the pattern's own box."""
+        cells = self._plane.window(self.box or Box(0, 0, 0, 0) if box is None else Box.checked(box))
+        if self.background:
+            cells ^= self.background
+        return cells
+
+    def moved(self, dx: int, dy: int) -> Pattern:
+        plane = self._plane.moved(whole_number(dx, "dx"), whole_number(dy, "dy"))
+        return replace(self, _plane=plane)
+
+    def rotated(self, degrees: int) -> Pattern:
+        """Turned clockwise on screen, keeping the top-left of its box."""
+        quarters, rest = divmod(whole_number(degrees, "the angle"), 90)
+        if rest:
+            raise CellautoError(f"cannot turn by {degrees} degrees. Use a multiple of 90.")
+        store = self._plane.store
+        for _ in range(quarters % 4):
+            store = store.transposed().mirrored()
+        return self._reshaped(store)
+
+    def flipped(self, axis: str) -> Pattern:
+        """With left and right ("x") or top and bottom ("y") swapped, keeping its box."""
+        store = self._plane.store
+        match str(axis).lower():
+            case "x":
+                return self._reshaped(store.mirrored())
+            case "y":
+                return self._reshaped(store.transposed().mirrored().transposed())
+        raise CellautoError(
+            f"cannot flip along {brief(axis)}. Use 'x' to swap left and right, or 'y'."
+        )
+
+    def centred(self, grid: Grid) -> Pattern:
+        """Moved to the middle of each bounded side of the grid."""
+        if not isinstance(grid, Grid):
+            raise CellautoError(f"centred takes a Grid, not {brief(grid)}.")
+        return self.moved(*grid._centring(self.box)) if self.box else self
+
+    centered = centred
+
+    def _reshaped(self, store: Store) -> Pattern:
+        box = self.box
+        return replace(self, _plane=Plane(store).placed(box.x, box.y)) if box else self
+
+    def _whole(self) -> Box:
+        """The whole of each bounded side of the grid, and the pattern's extent along the others."""
+        box = self.box or Box(0, 0, 0, 0)
+        return self.grid._framing(box) if self.grid else box
+
+    def __or__(self, other: Pattern) -> Pattern:
+        """The cells of both. Where they overlap, or both have a rule or grid, `other` wins."""
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        if self.background != other.background:
+            raise CellautoError(
+                f"cannot combine patterns on backgrounds {self.background} and "
+                f"{other.background}. Advance one until the backgrounds agree."
+            )
+        plane = other._plane.combined(self._plane, lambda top, under: np.where(top, top, under))
+        return replace(
+            other, _plane=plane, _rule=other._rule or self._rule, grid=other.grid or self.grid
+        )
+
+    def __eq__(self, other: Any) -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self.background == other.background and self._plane.same_cells(other._plane)
+
+    def __hash__(self) -> int:
+        return hash((self.box, self.population, self.background))
+
+    def __repr__(self) -> str:
+        return f"<Pattern of {self.population:,} cells, box {self.box}, rule {self.rule}>"

@@ -1,0 +1,150 @@
+"""What a pattern keeps its cells in, and the two dense ways to do it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from cellauto import _limits
+from cellauto._core.box import Array, Box, Cells
+
+BLOCK = 8  # the side of the squares in which cells pass between stores and engines
+
+Points = tuple[Array, Array, Cells]  # xs, ys, states
+
+
+class Store(ABC):
+    """Immutable cells at coordinates from (0, 0) up; zero everywhere else."""
+
+    @cached_property
+    @abstractmethod
+    def box(self) -> Box | None:
+        """The least box round the non-zero cells."""
+
+    @cached_property
+    @abstractmethod
+    def population(self) -> int: ...
+
+    @cached_property
+    @abstractmethod
+    def top_state(self) -> int: ...
+
+    @abstractmethod
+    def window(self, box: Box) -> Cells:
+        """A new array of the cells in any box."""
+
+    @abstractmethod
+    def blocks(self) -> Points:
+        """The occupied 8x8 blocks: their columns and rows, counted in blocks, and their cells."""
+
+    @abstractmethod
+    def points(self) -> Iterator[Points]:
+        """The non-zero cells in reading order, in batches of whole rows."""
+
+    @abstractmethod
+    def mirrored(self) -> Store:
+        """With left and right swapped, about any axis."""
+
+    @abstractmethod
+    def transposed(self) -> Store: ...
+
+    def density(self, box: Box, zoom: int) -> Array:
+        """The occupied share of each square of `zoom` cells a side, which must tile the box."""
+        shares = np.zeros((box.height // zoom, box.width // zoom))
+        if self.box is None or (seen := self.box.overlap(box)) is None:
+            return shares
+        for band in seen.bands():
+            counts: Array = self.window(band) != 0
+            place = []
+            for axis, offset in enumerate((band.y - box.y, band.x - box.x)):
+                length = counts.shape[axis]
+                cuts = [0, *range(-offset % zoom or zoom, length, zoom)]
+                counts = np.add.reduceat(counts, cuts, axis=axis, dtype=np.int32)
+                place.append(slice(offset // zoom, offset // zoom + len(cuts)))
+            shares[tuple(place)] += counts * (1 / zoom**2)
+        return shares
+
+
+class Raster(Store):
+    """A byte a cell. It owns its array, which nobody may change afterwards."""
+
+    def __init__(self, cells: Cells) -> None:
+        self._cells = cells
+        self.frame = Box(0, 0, cells.shape[1], cells.shape[0])
+
+    def _part(self, box: Box) -> Cells:
+        """The cells of a box inside the frame; possibly a view."""
+        return self._cells[box.within(self.frame)]
+
+    @cached_property
+    def box(self) -> Box | None:
+        in_row = np.zeros(self.frame.height, np.uint8)
+        in_column = np.zeros(self.frame.width, np.uint8)
+        for band in self.frame.bands():
+            cells = self._part(band)
+            in_row[band.y : band.bottom] = cells.max(axis=1, initial=0)
+            np.maximum(in_column, cells.max(axis=0), out=in_column)
+        xs, ys = np.flatnonzero(in_column), np.flatnonzero(in_row)
+        if not len(xs):
+            return None
+        return Box(int(xs[0]), int(ys[0]), int(xs[-1] - xs[0]) + 1, int(ys[-1] - ys[0]) + 1)
+
+    @cached_property
+    def population(self) -> int:
+        return int(np.count_nonzero(self._cells))
+
+    @cached_property
+    def top_state(self) -> int:
+        return int(self._cells.max(initial=0))
+
+    def window(self, box: Box) -> Cells:
+        _limits.ARRAY_CELLS.check(max(box.area, box.width, box.height))
+        cells = np.zeros((box.height, box.width), np.uint8)
+        if shared := box.overlap(self.frame):
+            cells[shared.within(box)] = self._part(shared)
+        return cells
+
+    def blocks(self) -> Points:
+        width, height = (-(-side // BLOCK) * BLOCK for side in self.frame[2:])
+        cells = self.window(Box(0, 0, width, height))
+        squares = cells.reshape(height // BLOCK, BLOCK, width // BLOCK, BLOCK).swapaxes(1, 2)
+        rows_of_eight = cells.view(np.uint64).reshape(height // BLOCK, BLOCK, width // BLOCK)
+        ys, xs = np.nonzero(rows_of_eight.any(axis=1))
+        return xs, ys, squares[ys, xs]
+
+    def points(self) -> Iterator[Points]:
+        for band in self.frame.bands():
+            cells = self._part(band)
+            ys, xs = np.nonzero(cells)
+            if len(xs):
+                yield xs, ys + band.y, cells[ys, xs]
+
+    def mirrored(self) -> Store:
+        return Raster(self.window(self.frame)[:, ::-1])
+
+    def transposed(self) -> Store:
+        return Raster(self.window(self.frame).T)
+
+
+class Bitmap(Raster):
+    """A bit a cell, lowest bit first, for large two-state grids. Bits past `width` are zero."""
+
+    def __init__(self, packed: Cells, width: int) -> None:
+        self._cells = packed
+        self.frame = Box(0, 0, width, len(packed))
+
+    def _part(self, box: Box) -> Cells:
+        packed = self._cells[box.y : box.bottom, box.x // 8 : -(-box.right // 8)]
+        return np.unpackbits(packed, axis=1, bitorder="little")[:, box.x % 8 :][:, : box.width]
+
+    @cached_property
+    def population(self) -> int:
+        strips = (self._cells[band.y : band.bottom] for band in self.frame.bands())
+        return sum(int(np.bitwise_count(strip).sum()) for strip in strips)
+
+    @cached_property
+    def top_state(self) -> int:
+        return int(self._cells.any())

@@ -1,0 +1,41 @@
+"""The reference engine: one `scipy.signal` convolution and one look-up a generation.
+
+It is kept plain, because every faster path is tested against it.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from cellauto._core.box import Cells
+from cellauto._core.forms import Form, Tally
+from cellauto._core.pattern import Pattern
+from cellauto._core.world import Job, World
+from cellauto._engines.dense import interior
+from cellauto._engines.tiled import world_of_bytes
+
+_LARGEST_DIRECT_KERNEL = 25  # cells; past this an FFT is quicker, and exact once rounded
+
+
+def objection(job: Job) -> str | None:
+    return None
+
+
+def start(job: Job, seed: Pattern) -> World:
+    step = step_by_convolution if isinstance(job.form, Tally) else step_by_indexing
+    return world_of_bytes(job, seed, partial(step, job.form))
+
+
+def step_by_convolution(rule: Tally, cells: Cells, out: Cells) -> None:
+    from scipy import signal
+
+    kernel = rule.weights[::-1, ::-1]  # a convolution flips its kernel, so flip it first
+    convolve = signal.convolve2d if kernel.size <= _LARGEST_DIRECT_KERNEL else signal.fftconvolve
+    sums = np.rint(convolve(rule.values[cells], kernel, mode="valid")).astype(np.int64)
+    interior(out, rule.reach)[:] = rule._look_up(interior(cells, rule.reach), sums)
+
+
+def step_by_indexing(rule: Form, cells: Cells, out: Cells) -> None:
+    inner = interior(out, rule.reach)
+    (height, width), (rx, ry) = inner.shape, rule.reach
+    inner[:] = rule._evaluate(lambda dx, dy: cells[ry + dy :, rx + dx :][:height, :width])

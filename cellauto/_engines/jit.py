@@ -1,0 +1,82 @@
+"""How kernels are compiled: cached on disk where possible, and never in silence."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without Numba's reference counting, which is costly.
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("cellauto").warning(
+        "Compiling fast kernels for this machine. It takes a few seconds, the first time only."
+    )
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """A damaged or unwritable cache costs a compile, and nothing worse."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            loaded = super().load_overload(signature, context)
+        except Exception:
+            loaded = None
+            with suppress(OSError):
+                self.flush()
+        if loaded is None:
+            _announce()
+        return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point. Keep its helpers in its file: the cache watches only that one."""
+    compiled = njit(**_OPTIONS)(function)
+    try:
+        compiled._cache = _ForgivingCache(function)
+    except RuntimeError:  # no folder can be written
+        _announce()
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def call_code(typing: Any, address: Any, arguments: Any) -> Any:
+    """In a kernel, call generated machine code that takes a tuple of 64-bit integers."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        word, count = ir.IntType(64), len(arguments)
+        pointer = ir.FunctionType(ir.VoidType(), [word] * count).as_pointer()
+        unpacked = [builder.extract_value(values[1], i) for i in range(count)]
+        builder.call(builder.inttoptr(values[0], pointer), unpacked)
+
+    return types.void(address, arguments), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def address_of(typing: Any, array: Any) -> Any:
+    """In a kernel, the address of an array's first element."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        return builder.ptrtoint(data, ir.IntType(64))
+
+    return types.int64(array), generate

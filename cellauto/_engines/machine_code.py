@@ -1,0 +1,135 @@
+"""Turning a circuit into vector instructions, through Numba's own LLVM.
+
+Only the innermost loop depends on the rule. Generating just that takes milliseconds, so a new
+rule runs at full speed at once, and the Numba kernels that call it are compiled once for all.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+
+from cellauto._engines.circuits import Circuit, Row
+
+LANES = 4  # words in a vector. LLVM splits or joins vectors to suit the processor.
+WORD = ir.IntType(64)
+VECTOR = ir.VectorType(WORD, LANES)
+
+_LOCK = threading.Lock()
+
+
+class Value:
+    """An LLVM integer or vector that takes Python's operators."""
+
+    def __init__(self, builder: Any, value: Any) -> None:
+        self.builder, self.value = builder, value
+
+    def _with(self, instruction: str, other: Value | int) -> Value:
+        operand = other.value if isinstance(other, Value) else ir.Constant(self.value.type, other)
+        return Value(self.builder, getattr(self.builder, instruction)(self.value, operand))
+
+    def __and__(self, other: Value | int) -> Value:
+        return self._with("and_", other)
+
+    def __or__(self, other: Value | int) -> Value:
+        return self._with("or_", other)
+
+    def __xor__(self, other: Value | int) -> Value:
+        return self._with("xor", other)
+
+    def __invert__(self) -> Value:
+        return self ^ -1
+
+    def __lshift__(self, places: int) -> Value:
+        return self._with("shl", places)
+
+    def __rshift__(self, places: int) -> Value:
+        return self._with("lshr", places)
+
+    def __add__(self, other: Value | int) -> Value:
+        return self._with("add", other)
+
+    def __sub__(self, other: Value | int) -> Value:
+        return self._with("sub", other)
+
+    def __mul__(self, other: Value | int) -> Value:
+        return self._with("mul", other)
+
+    def load(self, kind: Any = VECTOR) -> Value:
+        """What lies at this address."""
+        pointer = self.builder.inttoptr(self.value, kind.as_pointer())
+        return Value(self.builder, self.builder.load(pointer, align=8))
+
+    def store(self, content: Value) -> None:
+        pointer = self.builder.inttoptr(self.value, content.value.type.as_pointer())
+        self.builder.store(content.value, pointer, align=8)
+
+
+@contextmanager
+def loop(count: Value, start: Sequence[Value]) -> Iterator[list[Value]]:
+    """Repeat the body `count` times, at least once. It replaces the values that it carries."""
+    builder = count.builder
+    before, body = builder.block, builder.append_basic_block()
+    builder.branch(body)
+    builder.position_at_end(body)
+    phis = [builder.phi(first.value.type) for first in (count, *start)]
+    left, *carried = (Value(builder, phi) for phi in phis)
+    yield carried
+    left -= 1
+    for phi, first, following in zip(phis, (count, *start), (left, *carried), strict=True):
+        phi.add_incoming(first.value, before)
+        phi.add_incoming(following.value, builder.block)
+    after = builder.append_basic_block()
+    builder.cbranch(builder.icmp_signed(">", left.value, WORD(0)), body, after)
+    builder.position_at_end(after)
+
+
+def step_down(
+    circuit: Circuit,
+    read: Callable[[Value], Row],
+    source: Value,
+    target: Value,
+    stride: Value | int,
+    pairs: Value,
+) -> None:
+    """Emit a walk down one column of vectors, two rows at a time, keeping row sums in registers.
+
+    It may work in place, since each row is read before the row above it is written.
+    """
+    with loop(pairs, [source, target, *read(source - stride), *read(source)]) as state:
+        source, target = state[:2]
+        first, second = Row(*state[2:7]), Row(*state[7:])
+        third, fourth = read(source + stride), read(source + stride * 2)
+        target.store(circuit.apply(first, second, third, share_below=True))
+        (target + stride).store(circuit.apply(second, third, fourth, share_below=False))
+        state[:] = source + stride * 2, target + stride * 2, *third, *fourth
+
+
+class Code:
+    """A compiled function of 64-bit integers. `address` is good while this object lives."""
+
+    def __init__(self, arguments: int, emit: Callable[..., None]) -> None:
+        module = ir.Module()
+        function = ir.Function(module, ir.FunctionType(ir.VoidType(), [WORD] * arguments), "code")
+        builder = ir.IRBuilder(function.append_basic_block())
+        emit(*(Value(builder, argument) for argument in function.args))
+        builder.ret_void()
+        with _LOCK:
+            parsed = llvm.parse_assembly(str(module), llvm.create_context())
+            self._engine = llvm.create_mcjit_compiler(parsed, _this_machine())
+            self._engine.finalize_object()
+        self.address: int = self._engine.get_function_address("code")
+
+
+def _this_machine() -> Any:
+    """The processor that Numba compiles for, which NUMBA_CPU_NAME can override."""
+    from numba.core.registry import cpu_target
+
+    triple, cpu, features = cpu_target.target_context.codegen().magic_tuple()
+    target = llvm.Target.from_triple(triple)
+    return target.create_target_machine(cpu=cpu, features=features, opt=2, jit=True)

@@ -1,0 +1,75 @@
+"""Starting in NumPy, and moving to compiled kernels once the job is long enough to repay that."""
+
+import sys
+from time import perf_counter
+
+from cellauto._core.pattern import Pattern
+from cellauto._core.world import Job, World, as_seed
+from cellauto._engines.simd.numpy_steps import numpy_stepper
+from cellauto._engines.tiled import world_of_bytes
+
+_NUMPY_CELLS_A_SECOND = 5e8
+_LOADING_NUMBA = 0.7  # seconds, with its cache warm
+_PREPARING_A_RULE = 0.05
+
+
+def objection(job: Job) -> str | None:
+    return None
+
+
+def start(job: Job, seed: Pattern) -> World:
+    box = job.grid._framing(seed.box) if job.grid and seed.box else seed.box
+    if job.grid and job.grid.width and job.grid.height:
+        cells = job.grid.width * job.grid.height
+    else:
+        cells = min(box.area, 256 * seed.population) if box else 0
+    if cells / _NUMPY_CELLS_A_SECOND > _start_up_cost() / 10:
+        return compiled_world(job, seed)
+    return _Uncompiled(job, seed, cells / _NUMPY_CELLS_A_SECOND)
+
+
+def compiled_world(job: Job, seed: Pattern) -> World:
+    from cellauto._engines.simd import bands
+    from cellauto._engines.simd.byte_steps import byte_stepper
+
+    if bands.suits(job):
+        world: World = bands.BandWorld(job, seed)
+    else:
+        world = world_of_bytes(job, seed, byte_stepper(job.form, job.threads))
+    world._engine = "simd"
+    return world
+
+
+def _start_up_cost() -> float:
+    return _PREPARING_A_RULE if "cellauto._engines.jit" in sys.modules else _LOADING_NUMBA
+
+
+class _Uncompiled(World):
+    _engine = "simd"
+
+    def __init__(self, job: Job, seed: Pattern, seconds_a_generation: float) -> None:
+        self._job = job
+        self._world = world_of_bytes(job, seed, numpy_stepper(job.form))
+        self._pace = seconds_a_generation
+        self._spent = 0.0
+        self._done = 0
+
+    def advance(self, generations: int) -> int:
+        start = perf_counter()
+        done = self._world.advance(generations)
+        self._spent += perf_counter() - start
+        self._done += done
+        if self._done >= 8:  # the first few steps are no guide
+            self._pace = self._spent / self._done
+        return done
+
+    def _successor(self, generations: int) -> World:
+        if self._spent + self._pace * min(generations, 2**60) < _start_up_cost():
+            return self
+        return compiled_world(self._job, as_seed(self.snapshot(), self._job.grid))
+
+    def snapshot(self) -> Pattern:
+        return self._world.snapshot()
+
+    def population(self) -> int:
+        return self._world.population()

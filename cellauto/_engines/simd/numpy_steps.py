@@ -1,0 +1,69 @@
+"""Steppers that need no compiler, for jobs that end before one would have loaded."""
+
+from functools import partial
+
+import numpy as np
+
+from cellauto._core.box import Array, Cells
+from cellauto._core.forms import Form, Tally
+from cellauto._engines.convolution import step_by_indexing
+from cellauto._engines.dense import Stepper, interior
+
+_MOST_SLICES = 150  # past this many neighbours an FFT is quicker
+
+
+def numpy_stepper(form: Form) -> Stepper:
+    if not isinstance(form, Tally):
+        return partial(step_by_indexing, form)
+    if np.count_nonzero(form.weights) > _MOST_SLICES or form.states * len(form.columns) > 2**22:
+        return SpectralStepper(form)
+    return _SliceStepper(form)
+
+
+class _SliceStepper:
+    """In a flattened array every neighbour is at a fixed distance, so each term is one slice."""
+
+    def __init__(self, form: Tally) -> None:
+        self._form = form
+        # Sums start from own state * row length - lowest, which makes them indices into the table.
+        self._table = form.table[:, form.columns].ravel()
+        self._type = np.min_scalar_type(len(self._table))
+        self._values = None if form.values.tolist() == [0, 1] else form.values.astype(self._type)
+        self._terms = [
+            (x, y, form.weights[y, x].astype(self._type))
+            for y, x in np.argwhere(form.weights).tolist()
+        ]
+
+    def __call__(self, cells: Cells, out: Cells) -> None:
+        form, width, flat = self._form, cells.shape[1], cells.reshape(-1)
+        margin = form.reach[1] * width + form.reach[0]
+        count = len(flat) - 2 * margin
+        values = flat if self._values is None else self._values.take(flat)
+        index = flat[margin : margin + count] * self._type.type(len(form.columns))
+        if form.lowest:
+            index += self._type.type(-form.lowest)
+        for x, y, weight in self._terms:
+            term = values[y * width + x :][:count]
+            index += term if weight == 1 else term * weight
+        self._table.take(index, out=out.reshape(-1)[margin : margin + count], mode="clip")
+
+
+class SpectralStepper:
+    """Sums by FFT, keeping the kernel's spectrum. The cost hardly depends on the kernel."""
+
+    def __init__(self, form: Tally, threads: int = 1) -> None:
+        self._form, self._threads = form, threads
+        self._spectrum: tuple[tuple[int, int], Array] | None = None
+
+    def __call__(self, cells: Cells, out: Cells) -> None:
+        from scipy import fft
+
+        form, (height, width) = self._form, cells.shape
+        shape = fft.next_fast_len(height, True), fft.next_fast_len(width, True)
+        if self._spectrum is None or self._spectrum[0] != shape:
+            self._spectrum = shape, fft.rfft2(form.weights[::-1, ::-1].astype(float), shape)
+        spectrum = fft.rfft2(form.values.astype(float).take(cells), shape, workers=self._threads)
+        spectrum *= self._spectrum[1]
+        sums = fft.irfft2(spectrum, shape, workers=self._threads)
+        sums = np.rint(sums[2 * form.reach[1] : height, 2 * form.reach[0] : width]).astype(np.int32)
+        interior(out, form.reach)[:] = form._look_up(interior(cells, form.reach), sums)

@@ -1,0 +1,58 @@
+"""Rules written as Python functions, tabulated once so that engines never call them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cellauto import _limits
+from cellauto._core.forms import Tree
+from cellauto._core.neighbourhood import Neighbourhood
+from cellauto._core.rule import Definition
+from cellauto._errors import CellautoError, LimitError, whole_number
+
+RuleFunction = Callable[[int, tuple[int, ...]], int]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tabulated(Definition):
+    name: str
+    tree: Tree
+
+    def __str__(self) -> str:
+        return self.name
+
+    def lower(self) -> Tree:
+        return self.tree
+
+    def describe(self) -> str:
+        return f"A {self.tree.states}-state rule, from the Python function {self.name}."
+
+
+def tabulate(
+    function: RuleFunction, states: int, neighbourhood: Neighbourhood, unordered: bool
+) -> Tabulated:
+    name = getattr(function, "__name__", "function").strip("<>")
+    offsets = [(0, 0), *neighbourhood.offsets()]
+    if not unordered and states ** len(offsets) > _limits.TREE_BRANCHES.most // 2:
+        raise LimitError(
+            f"{name} has {states}^{len(offsets)} cases, past the limit of "
+            f"{_limits.TREE_BRANCHES.most // 2:,}. If the order of the neighbours does not "
+            "matter, pass unordered=True; otherwise use fewer states or neighbours."
+        )
+
+    def absorb(seen: tuple[int, ...], position: int, state: int) -> tuple[int, ...]:
+        return (seen[0], *sorted((*seen[1:], state))) if unordered and seen else (*seen, state)
+
+    def decide(seen: tuple[int, ...]) -> int:
+        try:
+            result = function(seen[0], seen[1:])
+            if result in (True, False):
+                return int(result)
+            return whole_number(result, "the result", 0, states - 1)
+        except Exception as error:
+            raise CellautoError(
+                f"{name}({seen[0]}, {seen[1:]}) failed: {error} "
+                f"It must return a state from 0 to {states - 1}."
+            ) from error
+
+    start: tuple[int, ...] = ()
+    return Tabulated(name, Tree.build(offsets, states, start, absorb, decide))

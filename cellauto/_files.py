@@ -1,0 +1,108 @@
+"""Reading files within limits, writing them whole or not at all, and finding the shipped ones."""
+
+import codecs
+import gzip
+import io
+import os
+import secrets
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from cellauto import _limits
+from cellauto._errors import CellautoError, RunError, suggestion
+
+PathLike = str | os.PathLike[str]
+
+
+def shipped(folder: str) -> Path:
+    """`rules` or `examples`: inside the wheel, or at the top of a checkout."""
+    package = Path(__file__).parent
+    installed = package / "_shipped" / folder
+    return installed if installed.is_dir() else package.parent / folder
+
+
+def is_file(path: Path) -> bool:
+    """Like `Path.is_file`, but false for text that is too long or odd to be a path."""
+    try:
+        return path.is_file()
+    except (OSError, ValueError):
+        return False
+
+
+def no_such_file(path: Path) -> CellautoError:
+    neighbours: list[str] = []
+    with suppress(OSError, ValueError):
+        if path.is_dir():
+            return CellautoError(f"{path} is a folder. Name a file in it.")
+        neighbours = [entry.name for entry in path.parent.iterdir()]
+    hint = suggestion(path.name, neighbours, "Check the name and the folder.")
+    return CellautoError(f"there is no file {path}. {hint}")
+
+
+def read_bytes(path: Path, limit: _limits.Limit = _limits.FILE_BYTES) -> bytes:
+    """A file's content, unpacked if it is gzip."""
+    try:
+        with path.open("rb") as file:
+            return unpacked(file.read(limit.most + 1), limit)
+    except OSError as error:
+        raise CellautoError(f"cannot read the file: {error.strerror}.") from None
+
+
+def unpacked(data: bytes, limit: _limits.Limit = _limits.FILE_BYTES) -> bytes:
+    limit.check(len(data))
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit.most + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise CellautoError(f"the gzip data is damaged ({error}). Fetch it again.") from None
+        limit.check(len(data))
+    return data
+
+
+def decode(data: bytes, errors: str = "replace") -> str:
+    """Text with plain newlines. Old pattern files have other encodings, but only in comments."""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if utf16 else "utf-8-sig", errors)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Report a failure of the disk as a failure to write `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise RunError(
+            f"could not write {path}: {error.strerror or error}. "
+            "Any earlier file of that name is unharmed."
+        ) from None
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """Give a temporary file beside `path`, which takes its place only if all goes well."""
+    try:
+        target = path.resolve()  # write through a link rather than replace it
+        draft = target.with_name(f".{target.stem[:40]}.{secrets.token_hex(4)}.part")
+        if target.exists() and not target.is_file():
+            raise CellautoError("it is a folder or a device")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(exist_ok=False)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise CellautoError(f"cannot write {path}: {cause}. Choose another place.") from None
+    try:
+        yield draft
+        with writing(path):
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with staged(path) as draft, writing(path):
+        draft.write_bytes(data)

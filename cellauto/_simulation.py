@@ -1,0 +1,231 @@
+"""A pattern running under a rule, on some engine."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+
+from cellauto import _limits
+from cellauto._catalogue.loading import load_pattern, require_states
+from cellauto._catalogue.rules import DEFAULT_RULE, RuleLike, parse_rule
+from cellauto._core.box import Box, Cells
+from cellauto._core.grid import Grid
+from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule
+from cellauto._core.world import Job, World, as_seed
+from cellauto._engines.threads import usable_cores
+from cellauto._errors import CellautoError, brief, whole_number
+from cellauto._families.functions import RuleFunction
+from cellauto._files import PathLike
+from cellauto._interrupts import uninterrupted
+from cellauto._registry import ENGINES, fold, higher_layer
+
+if TYPE_CHECKING:
+    from cellauto._render.recording import Animation
+
+PatternLike = Pattern | PathLike | ArrayLike
+
+DEFAULT_MEMORY = "2GB"
+
+
+class Simulation:
+    """Runs a `Pattern`, a 2-D array, or anything that `load_pattern` takes.
+
+    `rule` and `grid` default to the pattern's own, then to B3/S23 and the infinite plane.
+    A pattern or array stays where it is; one loaded here is centred on a grid that is not its own.
+    `threads` caps the cores used. `memory`, in bytes or as text such as "500MB", caps what an
+    engine may hold for an endless grid.
+    """
+
+    def __init__(
+        self,
+        pattern: PatternLike,
+        rule: RuleLike | RuleFunction | None = None,
+        grid: Grid | None = None,
+        engine: str = "auto",
+        threads: int | None = None,
+        memory: int | str = DEFAULT_MEMORY,
+    ) -> None:
+        seed = as_pattern(pattern)
+        chosen = parse_rule((seed._rule or DEFAULT_RULE) if rule is None else rule)
+        self._rule = replace(chosen, grid=None)
+        self._grid = grid_for(chosen, grid, seed.grid)
+        if self._grid and self._grid != seed.grid and isinstance(pattern, str | os.PathLike):
+            seed = seed.centred(self._grid)
+        self._generation = seed.generation
+        cores = usable_cores() if threads is None else whole_number(threads, "threads", 1)
+        self._job = Job(chosen._form, self._grid, cores, parse_memory(memory))
+        self._asked_for = engine
+        self._now: Pattern | None = None
+
+        seed = self._checked(seed)
+        self._beyond = seed.background
+        self._world: World = able_engine(engine, self._rule, self._job).start(self._job, seed)
+
+    def _checked(self, seed: Pattern) -> Pattern:
+        form, grid = self._job.form, self._grid
+        if seed.background:
+            in_place = 1 if seed._plane.store.top_state <= 1 == seed.background else None
+            require_states(
+                in_place or int(seed.to_array().max(initial=seed.background)), self._rule
+            )
+        else:
+            require_states(seed._plane.store.top_state, self._rule)
+        if grid:
+            grid._require_inside(seed.box)
+            _limits.GRID_CELLS.check((grid.width or 64) * (grid.height or 64))
+        beyond = seed._beyond
+        if beyond is None or seed._rule != self._rule:
+            beyond = seed.background or form._background_after(0, seed.generation)
+        return as_seed(replace(seed, _beyond=beyond), grid)
+
+    @property
+    def rule(self) -> Rule:
+        return self._rule
+
+    @property
+    def grid(self) -> Grid | None:
+        return self._grid
+
+    @property
+    def engine(self) -> str:
+        """The name of the engine in use now."""
+        name = next(known for known in ENGINES.names() if fold(known) == fold(self._asked_for))
+        return self._world._engine or name
+
+    @property
+    def generation(self) -> int:
+        return self._generation
+
+    @property
+    def population(self) -> int:
+        return self._world.population() if self._now is None else self._now.population
+
+    @property
+    def pattern(self) -> Pattern:
+        """The cells now, with the rule, grid and generation."""
+        if self._now is None:
+            self._now = replace(
+                self._world.snapshot(),
+                _rule=self._rule,
+                grid=self._grid,
+                generation=self._generation,
+                _beyond=self._beyond if self._job._finite else None,
+            )
+        return self._now
+
+    def advance(self, generations: int = 1) -> Simulation:
+        """Go on by exactly that many generations. After Ctrl-C it stands at some generation short."""
+        for _ in self._batches(whole_number(generations, "the number of generations", 0)):
+            pass
+        return self
+
+    def _batches(self, generations: int) -> Iterator[float]:
+        """Advance, pausing every moment or so to yield how many generations are done."""
+        left = generations
+        while left:
+            self._world = self._world._successor(left)
+            with uninterrupted():
+                self._now = None
+                done = self._world.advance(left)
+                self._generation += done
+                self._beyond = self._job.form._background_after(self._beyond, done)
+            left -= done
+            yield generations - left + int(self._world._partial())
+
+    def to_array(self, box: tuple[int, int, int, int] | None = None) -> Cells:
+        """A new array of the states in `box`; by default the whole finite grid, or the live box."""
+        return self.pattern.to_array(self.pattern._whole() if box is None else box)
+
+    def frames(
+        self, generations: int, every: int = 1, box: tuple[int, int, int, int] | None = None
+    ) -> Iterator[Cells]:
+        """Yield `to_array(box)` now and after each `every` generations, up to `generations` on."""
+        steps, rest = divmod(
+            whole_number(generations, "the number of generations", 0),
+            whole_number(every, "every", 1),
+        )
+        window = None if box is None else Box.checked(box)
+
+        def arrays() -> Iterator[Cells]:
+            yield self.to_array(window)
+            for _ in range(steps):
+                yield self.advance(every).to_array(window)
+            self.advance(rest)
+
+        return arrays()
+
+    def animate(self, path: PathLike, generations: int = 100, **options: Any) -> Animation:
+        """Run on and write any output of an experiment file, such as a .gif, .mp4 or .csv.
+
+        The options are those of an output there: `fps`, `every`, `scale`, `palette`, `window`...
+        """
+        animation: Animation = higher_layer("_render.recording:animate")(
+            self, path, generations, options
+        )
+        return animation
+
+    def _copy(self) -> Simulation:
+        job = self._job
+        return Simulation(self.pattern, None, None, self._asked_for, job.threads, job.memory)
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {self._rule} at generation {self._generation:,}, {self.population:,} cells>"
+
+
+def as_pattern(source: PatternLike) -> Pattern:
+    if isinstance(source, Pattern):
+        return source
+    return (
+        load_pattern(source)
+        if isinstance(source, str | os.PathLike)
+        else Pattern.from_array(source)
+    )
+
+
+def grid_for(rule: Rule, asked: Grid | None, patterns_own: Grid | None) -> Grid | None:
+    if not isinstance(asked, Grid | None):
+        raise CellautoError(f"grid must be a Grid, such as Grid(64, 64), not {brief(asked)}.")
+    if asked and rule.grid and asked != rule.grid:
+        raise CellautoError(
+            f"the rule's suffix :{rule.grid} disagrees with the grid given, which is :{asked}. "
+            "Leave one of them out."
+        )
+    grid = asked or rule.grid or patterns_own
+    if grid and not (grid.width or grid.height):
+        grid = None
+    if rule._one_dimensional:
+        grid = grid or Grid(None, 1)
+        if grid.height != 1:
+            raise CellautoError(
+                f"{rule._definition} is one-dimensional, so its grid must be one row high, "
+                f"such as {grid.width or 200}x1."
+            )
+    return grid
+
+
+def able_engine(name: str, rule: Rule, job: Job) -> Any:
+    engine = ENGINES.get(name)
+    if reason := engine.objection(job):
+        able = [other for other, candidate in ENGINES.items() if not candidate.objection(job)]
+        raise CellautoError(
+            f"{name} cannot run {rule}: {reason}. Choose one of: {', '.join(able)}."
+        )
+    return engine
+
+
+def parse_memory(memory: int | str) -> int:
+    """Bytes, from a number of them or from text with a unit."""
+    if isinstance(memory, str):
+        found = re.fullmatch(r"(?i)\s*([0-9]{1,9}(?:\.[0-9]+)?)\s*([kmgt])i?b?\s*", memory)
+        if not found:
+            raise CellautoError(
+                f"memory is {brief(memory)}. Give a size with a unit, like 500MB or 4GB."
+            )
+        memory = int(float(found[1]) * 1024 ** ("kmgt".index(found[2].lower()) + 1))
+    return whole_number(memory, "memory, in bytes,", 2**16)

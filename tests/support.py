@@ -1,0 +1,56 @@
+"""Helpers that several test files share."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import cellauto as ca
+from cellauto._catalogue.golly import golly_folder
+from cellauto._core.world import as_seed
+from cellauto._engines.simd.engine import compiled_world
+
+ROOT = Path(__file__).parents[1]
+GOLLY = golly_folder()
+
+needs_golly = pytest.mark.skipif(
+    GOLLY is None or shutil.which("bgolly") is None,
+    reason="needs Golly's bgolly and pattern collection (apt install golly)",
+)
+
+# "simd" stays in NumPy for a job as small as a test, so "kernels" forces its compiled paths.
+PATHS = ["convolution", "simd", "kernels"]
+
+
+def cases(name):
+    return json.loads((ROOT / "tests" / "cases" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def simulate(pattern, path, **settings):
+    if path != "kernels":
+        return ca.Simulation(pattern, engine=path, **settings)
+    sim = ca.Simulation(pattern, engine="simd", **settings)
+    sim._world = compiled_world(sim._job, as_seed(sim.pattern, sim.grid))
+    return sim
+
+
+def at_origin(pattern):
+    """The cells as [x, y, state] in reading order, with their box moved to (0, 0)."""
+    x0, y0 = pattern.box[:2] if pattern.box else (0, 0)
+    return [[x - x0, y - y0, state] for x, y, state in pattern.cells()]
+
+
+def digest(pattern):
+    text = "".join(f"{x},{y},{state};" for x, y, state in at_origin(pattern))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def run_in_golly(source, generations, target, algorithm="QuickLife", rules=None):
+    """Step a file with bgolly, and load what it writes."""
+    folder = rules or GOLLY / "Rules"
+    command = ["bgolly", "-q", "-q", "-a", algorithm, "-s", f"{folder}/", "-m", str(generations)]
+    subprocess.run([*command, "-o", target, source], check=True, capture_output=True, timeout=120)
+    return ca.load_pattern(target)
