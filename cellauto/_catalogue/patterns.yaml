@@ -1,11 +1,213 @@
+# Classic patterns of Conway's Life. tests/test_pattern_catalogue.py runs each one.
+
+# Still lifes
 - {name: block, kind: still-life, rle: "2o$2o!"}
+- {name: beehive, aliases: [hive], kind: still-life, rle: "b2o$o2bo$b2o!"}
+- {name: loaf, kind: still-life, rle: "b2o$o2bo$bobo$2bo!"}
+- {name: boat, kind: still-life, rle: "2o$obo$bo!"}
+- {name: ship, kind: still-life, rle: "2o$obo$b2o!"}
+- {name: tub, kind: still-life, rle: "bo$obo$bo!"}
+- {name: pond, kind: still-life, rle: "b2o$o2bo$o2bo$b2o!"}
+- {name: long-boat, kind: still-life, rle: "2o$obo$bobo$2bo!"}
+- {name: barge, kind: still-life, rle: "bo$obo$bobo$2bo!"}
+- {name: long-barge, kind: still-life, rle: "bo$obo$bobo$2bobo$3bo!"}
+- {name: long-ship, kind: still-life, rle: "2o$obo$bobo$2b2o!"}
+- {name: mango, kind: still-life, rle: "b2o$o2bo$bo2bo$2b2o!"}
+- {name: ship-tie, kind: still-life, rle: "2o$obo$b2o$3b2o$3bobo$4b2o!"}
+- {name: boat-tie, kind: still-life, rle: "bo$obo$b2o$3b2o$3bobo$4bo!"}
+- name: half-bakery
+  aliases: [bi-loaf]
+  kind: still-life
+  rle: "bo$obo$o2bo$b2obo$3bobo$3bo2bo$4b2o!"
+- name: eater
+  aliases: [eater-1, fishhook]
+  kind: still-life
+  credit: "Bill Gosper, 1971"
+  rle: "2o$o$b3o$3bo!"
+- {name: snake, kind: still-life, rle: "2obo$ob2o!"}
+- {name: aircraft-carrier, aliases: [carrier], kind: still-life, rle: "2o$o2bo$2b2o!"}
+
+# Oscillators
 - {name: blinker, kind: oscillator, period: 2, rle: "3o!"}
+- {name: toad, kind: oscillator, period: 2, credit: "Simon Norton, 1970", rle: "b3o$3o!"}
+- {name: beacon, kind: oscillator, period: 2, credit: "John Conway, 1970", rle: "2o$o$3bo$2b2o!"}
+- {name: clock, kind: oscillator, period: 2, credit: "Simon Norton, 1970", rle: "2bo$obo$bobo$bo!"}
+- name: pulsar
+  kind: oscillator
+  period: 3
+  credit: "John Conway, 1970"
+  rle: "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o!"
+- name: caterer
+  kind: oscillator
+  period: 3
+  credit: "Dean Hickerson, 1989"
+  rle: "2bo$o3b4o$o3bo$o$3bo$b2o!"
+- name: mould
+  aliases: [mold]
+  kind: oscillator
+  period: 4
+  credit: "Achim Flammenkamp, 1988"
+  rle: "3b2o$2bo2bo$o2bobo$4bo$ob2o$bo!"
+- name: octagon-2
+  aliases: [octagon-ii]
+  kind: oscillator
+  period: 5
+  credit: "Sol Goodman and Arthur Taber, 1971"
+  rle: "3b2o$2bo2bo$bo4bo$o6bo$o6bo$bo4bo$2bo2bo$3b2o!"
+- name: unix
+  kind: oscillator
+  period: 6
+  credit: "Dave Buckingham, 1976"
+  rle: "b2o$b2o2$bo$obo$o2bo2b2o$4bob2o$2b2o!"
+- name: figure-eight
+  aliases: [figure-8]
+  kind: oscillator
+  period: 8
+  credit: "Simon Norton, 1970"
+  rle: "3o$3o$3o$3b3o$3b3o$3b3o!"
+- name: koks-galaxy
+  aliases: [galaxy]
+  kind: oscillator
+  period: 8
+  credit: "Jan Kok, 1971"
+  rle: "6ob2o$6ob2o$7b2o$2o5b2o$2o5b2o$2o5b2o$2o$2ob6o$2ob6o!"
+- name: tumbler
+  kind: oscillator
+  period: 14
+  credit: "George Collins, 1970"
+  rle: "bo5bo$obo3bobo$o2bobo2bo$2bo3bo$2b2ob2o!"
+- name: pentadecathlon
+  kind: oscillator
+  period: 15
+  credit: "John Conway, 1970"
+  rle: "2bo4bo$2ob4ob2o$2bo4bo!"
+- name: queen-bee-shuttle
+  kind: oscillator
+  period: 30
+  credit: "Bill Gosper, 1970"
+  rle: "9bo$7bobo$6bobo$2o3bo2bo$2o4bobo$7bobo8b2o$9bo8bobo$20bo$20b2o!"
+- name: twin-bees-shuttle
+  kind: oscillator
+  period: 46
+  credit: "Bill Gosper, 1971"
+  rle: "b2o$b2o2$15bo$2o13b2o8b2o$2o14b2o7b2o$11b2o2b2o4$11b2o2b2o$2o14b2o$2o13b2o$15bo2$b2o$b2o!"
+
+# Spaceships
 - {name: glider, kind: spaceship, period: 4, credit: "Richard Guy, 1969", rle: "bo$2bo$3o!"}
-- {name: r-pentomino, kind: methuselah, lifespan: 1103, credit: "John Conway, 1969", rle: "b2o$2o$bo!"}
-- {name: acorn, kind: methuselah, lifespan: 5206, credit: "Charles Corderman, 1971", rle: "bo$3bo$2o2b3o!"}
+- name: lightweight-spaceship
+  aliases: [lwss]
+  kind: spaceship
+  period: 4
+  credit: "John Conway, 1970"
+  rle: "bo2bo$o$o3bo$4o!"
+- name: middleweight-spaceship
+  aliases: [mwss]
+  kind: spaceship
+  period: 4
+  credit: "John Conway, 1970"
+  rle: "3bo$bo3bo$o$o4bo$5o!"
+- name: heavyweight-spaceship
+  aliases: [hwss]
+  kind: spaceship
+  period: 4
+  credit: "John Conway, 1970"
+  rle: "3b2o$bo4bo$o$o5bo$6o!"
+- name: loafer
+  kind: spaceship
+  period: 7
+  credit: "Josh Ball, 2013"
+  rle: "b2o2bob2o$o2bo2b2o$bobo$2bo$8bo$6b3o$5bo$6bo$7b2o!"
+- name: weekender
+  kind: spaceship
+  period: 7
+  credit: "David Eppstein, 2000"
+  rle: "bo12bo$bo12bo$obo10bobo$bo12bo$bo12bo$2bo3b4o3bo$6b4o$2b4o4b4o2$4bo6bo$5b2o2b2o!"
+- name: copperhead
+  kind: spaceship
+  period: 10
+  credit: "zdr, 2016"
+  rle: "b4o2$bo2bo$ob2obo$o4bo2$o4bo$2o2b2o$6o$bo2bo$2b2o$2b2o!"
+
+# Methuselahs
+- name: r-pentomino
+  kind: methuselah
+  lifespan: 1103
+  credit: "John Conway, 1969"
+  rle: "b2o$2o$bo!"
+- name: acorn
+  kind: methuselah
+  lifespan: 5206
+  credit: "Charles Corderman, 1971"
+  rle: "bo$3bo$2o2b3o!"
+- {name: diehard, kind: methuselah, lifespan: 130, rle: "6bo$2o$bo3b3o!"}
+- name: rabbits
+  kind: methuselah
+  lifespan: 17331
+  credit: "Andrew Trevorrow, 1986"
+  rle: "o3b3o$3o2bo$bo!"
+- name: bunnies
+  kind: methuselah
+  lifespan: 17332
+  credit: "Robert Wainwright and Andrew Trevorrow"
+  rle: "o5bo$2bo3bo$2bo2bobo$bobo!"
+- {name: b-heptomino, kind: methuselah, lifespan: 148, rle: "ob2o$3o$bo!"}
+- {name: pi-heptomino, aliases: [pi], kind: methuselah, lifespan: 173, rle: "3o$obo$obo!"}
+- {name: herschel, kind: methuselah, lifespan: 128, rle: "o$obo$3o$2bo!"}
+- {name: thunderbird, kind: methuselah, lifespan: 243, rle: "3o2$bo$bo$bo!"}
+- {name: century, kind: methuselah, lifespan: 103, rle: "2b2o$3o$bo!"}
+- name: multum-in-parvo
+  kind: methuselah
+  lifespan: 3933
+  credit: "Charles Corderman"
+  rle: "3b3o$2bo2bo$bo$o!"
+- name: iwona
+  kind: methuselah
+  lifespan: 28786
+  credit: "Andrzej Okrasinski, 2004"
+  rle: "14b3o6$2bo$3b2o$3bo14bo$18bo$18bo$19bo$18b2o$7b2o$8bo5$2o$bo!"
+- name: justyna
+  kind: methuselah
+  lifespan: 26458
+  credit: "Andrzej Okrasinski, 2004"
+  rle: "17bo$16bo2bo$17b3o$17bo2bo2$2o16bo$bo16bo$18bo8$19b3o$11b3o!"
+- name: lidka
+  kind: methuselah
+  lifespan: 29053
+  credit: "Andrzej Okrasinski, 2005"
+  rle: "10b3o$10bo$10bo3bo$11bo2bo$12b3o2$bo$obo$bo!"
+
+# Guns
 - name: gosper-glider-gun
   aliases: [gosper-gun]
   kind: gun
   period: 30
-  credit: Bill Gosper, 1970
+  credit: "Bill Gosper, 1970"
   rle: "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"
+- name: new-gun
+  aliases: [p46-gun]
+  kind: gun
+  period: 46
+  credit: "Bill Gosper, 1971"
+  rle: "25b2o5b2o$25b2o5b2o12$27b2ob2o$26bo5bo2$25bo7bo$25bo2bobo2bo$25b3o3b3o5$17bo$2o15b2o$2o16b2o$13b2o2b2o4$13b2o2b2o$2o16b2o7b2o$2o15b2o8b2o$17bo!"
+- name: simkin-glider-gun
+  aliases: [simkin-gun]
+  kind: gun
+  period: 120
+  credit: "Michael Simkin, 2015"
+  rle: "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo5$24bob2o$24b2obo!"
+
+# Puffers
+- name: puffer-train
+  aliases: [puffer-2]
+  kind: puffer
+  period: 140
+  credit: "Bill Gosper, 1971"
+  rle: "b3o11b3o$o2bo10bo2bo$3bo4b3o6bo$3bo4bo2bo5bo$2bo4bo8bo!"
+- name: blinker-puffer
+  kind: puffer
+  period: 8
+  credit: "Robert Wainwright, 1984"
+  rle: "3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o!"
+
+# A seed for other rules
+- {name: cell, aliases: [dot], kind: settles, lifespan: 1, rle: "o!"}
