@@ -24,6 +24,18 @@ RuleLike = Rule | PathLike | Mapping[str, Any]
 
 DEFAULT_RULE = "B3/S23"
 _KNOWN_BUT_ABSENT = ("nobili32", "hutton32")
+# Notations from elsewhere, which would otherwise be reported as slips of the pen.
+_FOREIGN = {
+    r".+(?:super|investigator)": "Super and Investigator rules",
+    r".*[0-9].*\|.+": "alternating rules",
+    r"[bs0-9/xyz]*[0-9/][bs0-9/xyz]*l[eviou]?|r[0-9]+,.*,n(?:l|[@w].*l)": "triangular rules",
+    r"m[0-9]+(?:,[0-9]+){15}|ms,d[0-9;]+": "Margolus rules",
+    r"b[0-8]*/?s[0-8]*/?f[0-8]*/?k[0-8]*/?l[0-8]*": "BSFKL rules",
+}
+# What web pages and word processors do to a rule: long dashes, and characters with no width.
+_TYPOGRAPHY = dict.fromkeys([*range(0x2010, 0x2015), 0x2212], "-") | dict.fromkeys(
+    [0xAD, 0x200B, 0x200E, 0x2060, 0xFEFF], ""
+)
 
 
 def parse_rule(
@@ -64,9 +76,11 @@ def resolve_rule(
         return Rule(from_mapping(rule, neighbourhood))
     if not isinstance(rule, str | os.PathLike):
         raise CellautoError(f"a rule is text such as 'B3/S23' or 'Rule 30', not {brief(rule)}.")
-    text, suffix = os.fspath(rule).strip(), ""
-    if not text.lower().endswith(".rule") and ":" in text:
-        text, _, suffix = text.rpartition(":")
+    text, suffix = os.fsdecode(rule).strip(), ""
+    if not text.lower().endswith(".rule"):
+        text = re.sub(r"(?i)^\s*(?:rule\s*[=:]|oca:)", "", text.translate(_TYPOGRAPHY))
+        if ":" in text:
+            text, _, suffix = text.rpartition(":")
     return Rule(_definition(text.strip(), neighbourhood, folder), parse_grid_suffix(suffix))
 
 
@@ -79,7 +93,7 @@ def _definition(text: str, neighbourhood: Neighbourhood | None, folder: Path | N
     if not text:
         raise CellautoError("the rule is empty. Give one such as B3/S23, or a name such as Life.")
     if text.lower().endswith(".rule"):
-        path = (folder or Path()) / Path(text).expanduser()
+        path = (folder or Path()) / os.path.expanduser(text)  # noqa: PTH111 (Path's can raise)
         if not is_file(path):
             raise no_such_file(path)
         return _reshaped(_load(path, str(path)), neighbourhood)
@@ -100,7 +114,7 @@ def _definition(text: str, neighbourhood: Neighbourhood | None, folder: Path | N
     golly = golly_folder()
     if golly and (path_found := _rule_file(text, [golly / "Rules"])):
         return _reshaped(_load(path_found, path_found.stem), neighbourhood)
-    raise mistake or _unknown(text)
+    raise _foreign(text) or mistake or _unknown(text)
 
 
 def _by_families(text: RuleText) -> Definition | None:
@@ -165,6 +179,16 @@ def _load(path: Path, reference: str) -> Definition:
 
 
 _parsed = lru_cache(maxsize=32)(parse_rule_file)
+
+
+def _foreign(text: str) -> CellautoError | None:
+    for notation, kind in _FOREIGN.items():
+        if re.fullmatch(notation, text[:200], re.IGNORECASE):
+            return CellautoError(
+                f"cannot run {brief(text)}: {kind} are not supported. "
+                "Use a .rule file that emulates it."
+            )
+    return None
 
 
 def _unknown(name: str) -> CellautoError:

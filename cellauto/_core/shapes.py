@@ -4,63 +4,66 @@ The middle cell never counts, except in the Gaussian.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cellauto._core.box import Array
 
+Offsets = NDArray[np.int64]
 
-def moore(x: Array, y: Array, r: int) -> Array:
+
+def moore(x: Offsets, y: Offsets, r: int) -> Array:
     return np.ones_like(x)
 
 
-def von_neumann(x: Array, y: Array, r: int) -> Array:
+def von_neumann(x: Offsets, y: Offsets, r: int) -> Array:
     return abs(x) + abs(y) <= r
 
 
-def hexagonal(x: Array, y: Array, r: int) -> Array:
+def hexagonal(x: Offsets, y: Offsets, r: int) -> Array:
     """A hexagonal lattice sheared onto the square one: NE and SW are not neighbours."""
     return abs(x - y) <= r
 
 
-def circular(x: Array, y: Array, r: int) -> Array:
+def circular(x: Offsets, y: Offsets, r: int) -> Array:
     return x * x + y * y <= r * r + r
 
 
-def euclidean(x: Array, y: Array, r: int) -> Array:
+def euclidean(x: Offsets, y: Offsets, r: int) -> Array:
     return x * x + y * y <= r * r
 
 
-def checkerboard(x: Array, y: Array, r: int) -> Array:
+def checkerboard(x: Offsets, y: Offsets, r: int) -> Array:
     return (x + y) % 2
 
 
-def aligned_checkerboard(x: Array, y: Array, r: int) -> Array:
+def aligned_checkerboard(x: Offsets, y: Offsets, r: int) -> Array:
     return (x + y + 1) % 2
 
 
-def cross(x: Array, y: Array, r: int) -> Array:
+def cross(x: Offsets, y: Offsets, r: int) -> Array:
     return np.equal(x * y, 0)
 
 
-def saltire(x: Array, y: Array, r: int) -> Array:
+def saltire(x: Offsets, y: Offsets, r: int) -> Array:
     return np.equal(abs(x), abs(y))
 
 
-def star(x: Array, y: Array, r: int) -> Array:
+def star(x: Offsets, y: Offsets, r: int) -> Array:
     return cross(x, y, r) | saltire(x, y, r)
 
 
-def hash(x: Array, y: Array, r: int) -> Array:
+def hash(x: Offsets, y: Offsets, r: int) -> Array:
     return np.equal(abs(x), 1) | np.equal(abs(y), 1)
 
 
-def asterisk(x: Array, y: Array, r: int) -> Array:
+def asterisk(x: Offsets, y: Offsets, r: int) -> Array:
     return cross(x, y, r) | np.equal(x, y)
 
 
-def tripod(x: Array, y: Array, r: int) -> Array:
+def tripod(x: Offsets, y: Offsets, r: int) -> Array:
     """The rays north, west and south-east."""
     return (cross(x, y, r) & (x + y < 0)) | (np.equal(x, y) & (x > 0))
 
 
-def gaussian(x: Array, y: Array, r: int) -> Array:
+def gaussian(x: Offsets, y: Offsets, r: int) -> Array:
     return (r + 1 - abs(x)) * (r + 1 - abs(y))

@@ -14,7 +14,8 @@ from cellauto._families.totalistic import Totalistic
 
 # A name such as "Seeds" or "2x2" must not match, while a slip such as "B3/S2x" must.
 _LOOKS_LIKE_ONE = re.compile(
-    r"(?:[bs]\s*(?:[0-9/_]|[bs][0-9]|[bsvh]?$)|[gc][0-9]+[/_]?[bs]|/|[0-9][0-9a-z\s-]*[/_])(?!.*history$)",
+    r"(?!.*history$)"
+    r"(?:[bs]\s*(?:[0-9/_]|[bs][0-9]|[bs]?[vh]?$)|[gc][0-9]+[/_]?[bs]|/|[0-9][0-9a-z\s-]*[/_])",
     re.IGNORECASE,
 )
 _SHAPES = {"v": VON_NEUMANN, "h": HEXAGONAL}
@@ -44,11 +45,13 @@ def parse(rule: RuleText) -> Definition | None:
         digits = "".join(text[i] for i in part.positions)
         states = checked_states(rule, part.positions[0] if digits else part.start, digits)
     parts = [fields[label].positions if label in fields else [] for label in "bs"]
-    if neighbourhood == MOORE:
-        birth, survival = (_arrangements(rule, text, positions) for positions in parts)
-        return Blockwise(birth, survival, states).simplest()
     # With more than nine neighbours a count can need two digits, and so a list.
     as_lists = neighbourhood.size > 9 and re.search("[-,.]", text) is not None
+    if not as_lists:
+        parts = [[i for i in positions if text[i] != ","] for positions in parts]
+    if neighbourhood == MOORE or (suffixed == HEXAGONAL and re.search("[omp]", text)):
+        birth, survival = (_arrangements(rule, text, part, neighbourhood) for part in parts)
+        return Blockwise(birth, survival, states).simplest()
     counts = [_counts(rule, text, positions, neighbourhood, as_lists) for positions in parts]
     return Totalistic(counts[0], counts[1], states, neighbourhood)
 
@@ -65,7 +68,7 @@ def _split(text: str) -> list[_Field]:
     fields = [_Field(None, 0)]
     for position, character in enumerate(text):
         last = fields[-1]
-        if character in "/_":
+        if character in "/_\\":
             fields.append(_Field(None, position + 1))
         elif character in "bsg":
             if last.label is None and not last.positions:
@@ -115,16 +118,23 @@ def _counts(
             raise rule.error(positions[0], str(error)) from None
     for i in positions:
         if text[i] in hensel.classes(4):
-            raise rule.error(i, "letters after a count work only in the Moore neighbourhood.")
-    return Counts.of(_digit(rule, text[i], i, neighbourhood) for i in positions)
+            raise rule.error(i, "Hensel letters work only in the Moore neighbourhood.")
+    digits = [_digit(rule, text[i], i, neighbourhood) for i in positions]
+    if neighbourhood.size > 9 and digits != sorted(set(digits)):
+        raise rule.error(
+            positions[0], "this could be one count or several. Use commas or ranges: B10-10/S2,3."
+        )
+    return Counts.of(digits)
 
 
-def _arrangements(rule: RuleText, text: str, positions: list[int]) -> frozenset[int]:
+def _arrangements(
+    rule: RuleText, text: str, positions: list[int], neighbourhood: Neighbourhood
+) -> frozenset[int]:
     """Read counts that may carry Hensel letters, such as `2-a3cei`."""
     blocks: set[int] = set()
     for term in re.finditer(r"(.)(-?)([a-z-]*)", "".join(text[i] for i in positions)):
-        count = _digit(rule, term[1], positions[term.start()], MOORE)
-        known = hensel.classes(count)
+        count = _digit(rule, term[1], positions[term.start()], neighbourhood)
+        known = (hensel.classes if neighbourhood == MOORE else hensel.hexagonal_classes)(count)
         for position, letter in zip(positions[term.start(3) :], term[3]):
             if letter == "-":
                 raise rule.error(position, "misplaced minus sign: it goes straight after a digit.")

@@ -35,6 +35,7 @@ class Counts:
     @classmethod
     def parse(cls, listed: object) -> Counts:
         """From a count, text such as "2,4-6", or a list of either."""
+        listed = listed.tolist() if isinstance(listed, np.ndarray) else listed
         items = listed if isinstance(listed, list | tuple | set | frozenset | range) else [listed]
         parts = [part for item in items if item is not None for part in str(item).split(",")]
         return cls.of_runs(parse_run(part) for part in parts if part.strip())

@@ -51,7 +51,7 @@ class Drawing(Definition):
 
 
 def parse(rule: RuleText) -> Definition | None:
-    found = re.fullmatch(r"(?i)(w|rule|eca)[\s_-]*([0-9]{1,9})", rule.text)
+    found = re.fullmatch(r"(?i)(w|wolfram|(?:wolfram\s*)?rule|eca)[\s_-]*([0-9]{1,9})", rule.text)
     if not found:
         return None
     if (number := int(found[2])) > 255:

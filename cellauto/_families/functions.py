@@ -1,5 +1,6 @@
 """Rules written as Python functions, tabulated once so that engines never call them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -32,7 +33,9 @@ def tabulate(
 ) -> Tabulated:
     name = getattr(function, "__name__", "function").strip("<>")
     offsets = [(0, 0), *neighbourhood.offsets()]
-    if not unordered and states ** len(offsets) > _limits.TREE_BRANCHES.most // 2:
+    if unordered:
+        _limits.TREE_BRANCHES.check(states**2 * math.comb(len(offsets) + states - 2, states))
+    elif states ** len(offsets) > _limits.TREE_BRANCHES.most // 2:
         raise LimitError(
             f"{name} has {states}^{len(offsets)} cases, past the limit of "
             f"{_limits.TREE_BRANCHES.most // 2:,}. If the order of the neighbours does not "
@@ -50,7 +53,7 @@ def tabulate(
             return whole_number(result, "the result", 0, states - 1)
         except Exception as error:
             raise CellautoError(
-                f"{name}({seen[0]}, {seen[1:]}) failed: {error} "
+                f"{name}({seen[0]}, {seen[1:]}) failed: {str(error).rstrip('.')}. "
                 f"It must return a state from 0 to {states - 1}."
             ) from error
 

@@ -42,6 +42,29 @@ def classes(count: int) -> dict[str, frozenset[int]]:
     }
 
 
+# The hexagonal neighbourhood's classes, by places round its ring: ortho, meta and para.
+_HEXAGON = [_RING[name] for name in ("N", "E", "SE", "S", "W", "NW")]
+_HEXAGONAL_EXAMPLES: dict[int, dict[str, tuple[int, ...]]] = {
+    2: {"o": (0, 1), "m": (0, 2), "p": (0, 3)},
+    3: {"o": (0, 1, 2), "m": (0, 1, 3), "p": (0, 2, 4)},
+    4: {"o": (0, 1, 2, 3), "m": (0, 1, 2, 4), "p": (0, 1, 3, 4)},
+}
+
+
+@cache
+def hexagonal_classes(count: int) -> dict[str, frozenset[int]]:
+    """As `classes`, with the two corners that are not neighbours in every state."""
+    return {
+        letter: frozenset(
+            corners + sum(_HEXAGON[(sense * place + turn) % 6] for place in places)
+            for turn in range(6)
+            for sense in (1, -1)
+            for corners in (0, _RING["NE"], _RING["SW"], _RING["NE"] + _RING["SW"])
+        )
+        for letter, places in _HEXAGONAL_EXAMPLES.get(count, {"": tuple(range(count))}).items()
+    }
+
+
 def spell(blocks: frozenset[int]) -> str | None:
     """The shortest text for a set of blocks, or None if the set is not isotropic."""
     text = ""

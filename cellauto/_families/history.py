@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cellauto import _limits
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Colour, Definition, RuleText, lowered
 from cellauto._families.blockwise import BLOCK_BITS
@@ -70,6 +71,7 @@ def parse(rule: RuleText) -> Definition | None:
     if not found:
         return None
     plain = None if found[1].lower().endswith("history") else rule.parse(found[1])
-    if plain is None or _as_tally(plain) is None:
+    if plain is None or (tally := _as_tally(plain)) is None:
         raise rule.error(found.end(1), "History needs a two-state rule without negative weights.")
+    _limits.NEIGHBOUR_SUM.check(tally.highest * (tally.highest + 1))
     return History(plain)

@@ -12,7 +12,7 @@ from cellauto._families.shape_codes import parse_shape_code
 from cellauto._families.totalistic import Totalistic
 
 _N = "([0-9]{1,9})"
-_EVANS = re.compile(r"\s*,\s*".join([_N] * 5))
+_EVANS = re.compile(r"\(?" + r"\s*,\s*".join([_N] * 5) + r"\)?")
 _CATAGOLUE = re.compile(f"(?:g{_N})?r{_N}b{_N}t{_N}s{_N}t{_N}", re.IGNORECASE)
 _CATAGOLUE_HROT = re.compile(f"(?:g{_N})?r{_N}b([0-9a-f]+)s([0-9a-f]+)(z?)", re.IGNORECASE)
 
@@ -54,9 +54,15 @@ def _five_numbers(rule: RuleText, states: str, radius: str, *limits: str) -> Def
 
 def _bit_masks(states: str, radius: str, birth: str, survival: str, zero: str) -> Definition:
     """The lowest bit of each hex number stands for one neighbour; a last z adds survival on 0."""
+    digits = (reach := _radius(radius)) * (reach + 1)
+    if {len(birth), len(survival)} != {digits}:
+        raise CellautoError(
+            f"at range {reach}, Catagolue's spelling takes {digits} hex digits after b and after "
+            f"s. To list counts, write R{reach},C2,S2-3,B3."
+        )
     masks = int(birth, 16) << 1, int(survival, 16) << 1 | bool(zero)
     b, s = (Counts.of(i for i, bit in enumerate(f"{m:b}"[::-1]) if bit == "1") for m in masks)
-    return Totalistic(b, s, _states(states), Neighbourhood.named("moore", _radius(radius)))
+    return Totalistic(b, s, _states(states), Neighbourhood.named("moore", reach))
 
 
 def _with_middle(
@@ -140,7 +146,7 @@ def _state_weights(
 ) -> tuple[int, ...] | None:
     if len(parts) < 2:
         return None
-    position, digits = parts[1]
+    position, digits = parts[1][0], parts[1][1].upper().removesuffix("H")
     if parts[0][1][:1].upper() != "W" or parts[2:]:
         raise rule.error(parts[-1][0], "the rule should end before this.")
     if not re.fullmatch(f"[0-9a-fA-F]{{{states}}}", digits):

@@ -2,13 +2,16 @@
 
 import itertools
 import math
+import operator
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
+from functools import reduce
 
 import numpy as np
 
 from cellauto import _limits
+from cellauto._core.box import Array
 from cellauto._core.forms import Offset, Tree
 from cellauto._errors import CellautoError, brief, located, suggestion
 
@@ -24,6 +27,7 @@ _RINGS: dict[str, list[Offset]] = {
     "onedimensional": [_W, _E],
 }
 _HEADERS = ("n_states", "neighborhood", "symmetries")
+_CASE_OVERHEAD = 4096  # a case takes as long in Python as this many transitions do in its bit set
 
 
 def parse_table(lines: Iterable[tuple[int, str]]) -> Tree:
@@ -33,7 +37,12 @@ def parse_table(lines: Iterable[tuple[int, str]]) -> Tree:
         with located(f"line {number}"):
             table.read(line)
     table.require_headers()
-    return _tree(table.transitions, table.states, table.ring)
+    transitions = [
+        ((own, *image), result)
+        for ((own, *ring), result), orders in zip(table.transitions, table.symmetries)
+        for image in (_images(ring, orders) if orders else _arrangements(ring))
+    ]
+    return _tree(transitions, table.states, table.ring)
 
 
 class _Table:
@@ -41,8 +50,11 @@ class _Table:
         self.states = 0
         self.ring: list[Offset] = []
         self.symmetry = ""
-        self.variables: dict[str, States] = {}
-        self.transitions: list[Transition] = []
+        self.orders: list[list[int]] = []
+        self.variables: dict[str, list[int]] = {}
+        self.transitions: list[Transition] = []  # with variables bound
+        self.symmetries: list[list[list[int]]] = []  # for each, its ring's orders; none for all
+        self.expanded = 0  # how many there will be once the symmetries are applied
 
     def read(self, line: str) -> None:
         if ":" in line:
@@ -52,7 +64,7 @@ class _Table:
         self.require_headers()
         if found := re.fullmatch(r"var\s+([^\s=]+)\s*=\s*\{?(.*?)\}?", line):
             members = [self._states(token) for token in re.findall(r"[^,\s]+", found[2])]
-            self.variables[found[1]] = frozenset().union(*members)
+            self.variables[found[1]] = list(dict.fromkeys(itertools.chain(*members)))
         else:
             self._transition(line)
 
@@ -78,8 +90,10 @@ class _Table:
             self.ring = _RINGS[value]
         else:
             raise CellautoError(f"unknown neighborhood {brief(value)}. {suggestion(value, _RINGS)}")
+        if self.ring and self.symmetry:
+            self.orders = _orders(self.symmetry, len(self.ring))
 
-    def _states(self, token: str) -> States:
+    def _states(self, token: str) -> list[int]:
         if token in self.variables:
             return self.variables[token]
         if not re.fullmatch("[0-9]{1,9}", token):
@@ -88,11 +102,11 @@ class _Table:
             )
         if int(token) >= self.states:
             raise CellautoError(f"state {token} is too high: n_states is {self.states}.")
-        return frozenset({int(token)})
+        return [int(token)]
 
     def _transition(self, line: str) -> None:
         tokens = re.findall(r"[^,\s]+", line)
-        *inputs, output = tokens if len(tokens) > 1 else line
+        *inputs, output = tokens if len(tokens) > 1 else list(line)
         if len(inputs) != len(self.ring) + 1:
             raise CellautoError(
                 f"a transition has {len(self.ring) + 2} entries, and this has {len(inputs) + 1}."
@@ -100,67 +114,99 @@ class _Table:
         # A variable that appears twice stands for one state throughout.
         uses = Counter([*inputs, output])
         bound = [name for name, count in uses.items() if count > 1 and name in self.variables]
-        choices = [sorted(self.variables[name]) for name in bound]
-        _limits.TABLE_TRANSITIONS.check(len(self.transitions) + math.prod(map(len, choices)))
-        meanings = {token: self._states(token) for token in uses}
+        # Under a symmetry several bindings can match, and the first wins. As in Golly, the name
+        # that sorts first changes fastest, through its states in the order that they were listed.
+        bound.sort(reverse=True)
+        choices = [[frozenset({s}) for s in self.variables[name]] for name in bound]
+        _limits.TABLE_TRANSITIONS.check(self.expanded + math.prod(map(len, choices)))
+        meanings = {token: frozenset(self._states(token)) for token in uses}
         if output not in bound and len(meanings[output]) != 1:
             raise CellautoError(f"the result {output} has no one value. Use it as an input too.")
         for values in itertools.product(*choices):
-            meanings |= {name: frozenset({value}) for name, value in zip(bound, values)}
-            own, *ring = (meanings[token] for token in inputs)
+            meanings.update(zip(bound, values))
+            own, *ring = map(meanings.__getitem__, inputs)
             (result,) = meanings[output]
-            self.transitions += [((own, *turned), result) for turned in self._images(ring)]
-            _limits.TABLE_TRANSITIONS.check(len(self.transitions))
-
-    def _images(self, ring: list[States]) -> Iterable[tuple[States, ...]]:
-        if self.symmetry == "permute":
-            return _arrangements(Counter(ring))
-        found = re.fullmatch(r"none|(?:rotate([2-8]))?(reflect(?:_horizontal)?)?", self.symmetry)
-        if not found or len(ring) % (turns := int(found[1] or 1)):
-            raise CellautoError(
-                f"the symmetry {brief(self.symmetry)} does not suit this neighborhood. "
-                "Use none, permute, reflect, or one like rotate4 or rotate4reflect."
-            )
-        images = [ring[i:] + ring[:i] for i in range(0, len(ring), len(ring) // turns)]
-        if found[2]:
-            images += [
-                image[::-1] if len(ring) == 2 else image[:1] + image[:0:-1] for image in images
-            ]
-        return dict.fromkeys(map(tuple, images))
+            self.transitions.append(((own, *ring), result))
+            self.symmetries.append(self.orders)
+            # Counting before expanding is what refuses an exploding table quickly.
+            self.expanded += len(_images(ring, self.orders)) or _count_arrangements(ring)
+            _limits.TABLE_TRANSITIONS.check(self.expanded)
 
 
-def _arrangements(items: Counter[States]) -> Iterator[tuple[States, ...]]:
+def _orders(symmetry: str, size: int) -> list[list[int]]:
+    """The ways to reorder a ring of neighbours. For `permute` they are too many to list."""
+    if symmetry == "permute":
+        return []
+    found = re.fullmatch(r"none|(?:rotate([2-8]))?(reflect(?:_horizontal)?)?", symmetry)
+    if not found or size % (turns := int(found[1] or 1)):
+        raise CellautoError(
+            f"the symmetry {brief(symmetry)} does not suit this neighborhood. "
+            "Use none, permute, reflect, or one like rotate4 or rotate4reflect."
+        )
+    orders = [[*range(i, size), *range(i)] for i in range(0, size, size // turns)]
+    if found[2]:
+        orders += [order[::-1] if size == 2 else order[:1] + order[:0:-1] for order in orders]
+    return orders
+
+
+def _images(ring: list[States], orders: list[list[int]]) -> Collection[tuple[States, ...]]:
+    return dict.fromkeys(operator.itemgetter(*order)(ring) for order in orders)
+
+
+def _count_arrangements(ring: list[States]) -> int:
+    return math.factorial(len(ring)) // math.prod(map(math.factorial, Counter(ring).values()))
+
+
+def _arrangements(ring: list[States]) -> Collection[tuple[States, ...]]:
     """Each distinct order of a multiset."""
-    if not items.total():
-        yield ()
-    for item in [item for item, count in items.items() if count]:
-        items[item] -= 1
-        yield from ((item, *rest) for rest in _arrangements(items))
-        items[item] += 1
+    orders: Collection[tuple[States, ...]] = [()]
+    for size, item in enumerate(ring):
+        orders = dict.fromkeys(
+            (*order[:i], item, *order[i:]) for order in orders for i in range(size + 1)
+        )
+    return orders
+
+
+def _bits(flags: Array) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little"), "little")
 
 
 def _tree(transitions: list[Transition], states: int, ring: list[Offset]) -> Tree:
-    """The summary of the cells so far is the set of transitions that still match, a bit each."""
+    """The summary of the cells so far is the transitions that could still win, a bit each."""
     anything = frozenset(range(states))
     unchanged = [((frozenset({s}), *[anything] * len(ring)), s) for s in range(states)]
     transitions = transitions + unchanged
+    everything = (1 << len(transitions)) - 1
     matching = []
     for position in range(len(ring) + 1):
         sets: dict[States, int] = {}
         which = np.array(
             [sets.setdefault(inputs[position], len(sets)) for inputs, _ in transitions]
         )
-        bits = (np.array([state in members for members in sets])[which] for state in range(states))
-        matching.append([int.from_bytes(np.packbits(b, bitorder="little"), "little") for b in bits])
+        allowed = np.zeros((states, len(sets)), bool)
+        for members, column in sets.items():
+            allowed[list(members), column] = True
+        matching.append([_bits(row.take(which)) for row in allowed])
+    # For each position, the transitions that accept anything after it.
+    certain = [everything]
+    for masks in matching[:0:-1]:
+        certain.insert(0, reduce(operator.and_, masks, certain[0]))
 
-    work = itertools.count(step=len(transitions))
+    summaries = [everything]
+    numbers: list[dict[int, int]] = [{} for _ in matching]
 
-    def absorb(live: int, position: int, state: int) -> int:
-        _limits.TABLE_WORK.check(next(work))
-        live &= matching[position][state]
-        return live & -live if position == len(ring) else live  # the first match wins
+    def absorb(number: int, position: int, state: int) -> int:
+        live = summaries[number] & matching[position][state]
+        sure = live & certain[position]
+        live &= sure ^ (sure - 1)  # the first match wins, so none after a sure one can
+        number = numbers[position].setdefault(live, len(summaries))
+        if number == len(summaries):
+            summaries.append(live)
+            if position < len(ring):  # charged when found, so an explosion is refused early
+                _limits.TABLE_WORK.check(number * states * (len(transitions) + _CASE_OVERHEAD))
+        return number
 
-    def decide(first: int) -> int:
-        return transitions[first.bit_length() - 1][1]
+    def decide(number: int) -> int:
+        return transitions[summaries[number].bit_length() - 1][1]
 
-    return Tree.build([(0, 0), *ring], states, (1 << len(transitions)) - 1, absorb, decide)
+    return Tree.build([(0, 0), *ring], states, 0, absorb, decide)

@@ -33,8 +33,10 @@ def parse_shape_code(code: str, radius: int) -> Neighbourhood:
         return Neighbourhood.named(_SHAPES[letter], radius)
     if letter not in ("@", "W"):
         raise CellautoError(
-            f"unknown neighbourhood {code[:20]}. Use one of {' '.join(_SHAPES)}, or @ or W with hex digits."
+            f"unknown neighbourhood {code[:20]}. "
+            f"Use one of {' '.join(_SHAPES)}, or @ or W with hex digits."
         )
+    digits = digits.upper().removesuffix("H")  # it only asks Golly to draw hexagons
     side = 2 * radius + 1
     lengths = [side**2 // 4] if letter == "@" else [side**2 * n for n in _DIGITS_A_WEIGHT]
     if len(digits) not in lengths or not re.fullmatch("[0-9a-fA-F]*", digits):

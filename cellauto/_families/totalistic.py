@@ -34,7 +34,7 @@ class Totalistic(Definition):
             if counts.most > size:
                 raise CellautoError(
                     f"the {name} count {counts.most} is above the maximum {size} of the "
-                    f"{self.neighbourhood} neighbourhood. Use 0 to {size}, or a wider neighbourhood."
+                    f"{self.neighbourhood} neighbourhood. Use 0 to {size}, or a wider one."
                 )
 
     def __str__(self) -> str:
