@@ -41,7 +41,7 @@ def aligned_checkerboard(x: Offsets, y: Offsets, r: int) -> Array:
 
 
 def cross(x: Offsets, y: Offsets, r: int) -> Array:
-    return np.equal(x * y, 0)
+    return abs(x * y) < 1
 
 
 def saltire(x: Offsets, y: Offsets, r: int) -> Array:
