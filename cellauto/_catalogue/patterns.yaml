@@ -35,7 +35,7 @@
 - name: pulsar
   kind: oscillator
   period: 3
-  credit: "John Conway, 1970"
+  credit: "John Conway"
   rle: "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o!"
 - name: caterer
   kind: oscillator
@@ -194,14 +194,14 @@
   kind: gun
   period: 120
   credit: "Michael Simkin, 2015"
-  rle: "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo5$24bob2o$24b2obo!"
+  rle: "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo!"
 
 # Puffers
 - name: puffer-train
   aliases: [puffer-2]
   kind: puffer
   period: 140
-  credit: "Bill Gosper, 1971"
+  credit: "Bill Gosper"
   rle: "b3o11b3o$o2bo10bo2bo$3bo4b3o6bo$3bo4bo2bo5bo$2bo4bo8bo!"
 - name: blinker-puffer
   kind: puffer

@@ -31,6 +31,7 @@ class Plane:
 
     @classmethod
     def from_points(cls, xs: Array, ys: Array, states: Array | int = 1) -> Plane:
+        """Coordinates too large for int64 may come as arrays of Python ints."""
         if not len(xs):
             return cls.empty()
         x, y = int(xs.min()), int(ys.min())
@@ -38,12 +39,31 @@ class Plane:
         width, height = int(xs.max()) + 1, int(ys.max()) + 1
         if _suits_raster(width * height, 4 * len(xs)):
             cells = np.zeros((height, width), np.uint8)
-            cells[ys, xs] = states
+            cells[np.asarray(ys, np.intp), np.asarray(xs, np.intp)] = states
             return cls(Raster(cells), x, y)
         columns, rows, block = distinct_places(xs // BLOCK, ys // BLOCK)
         blocks = np.zeros((len(columns), BLOCK, BLOCK), np.uint8)
-        blocks[block, ys % BLOCK, xs % BLOCK] = states
+        blocks[block, (ys % BLOCK).astype(np.uint8), (xs % BLOCK).astype(np.uint8)] = states
         return cls(Quadtree.from_blocks(columns, rows, blocks), x, y)
+
+    @classmethod
+    def from_runs(cls, xs: Array, ys: Array, lengths: Array, states: Cells) -> Plane:
+        """Build from horizontal runs, in reading order, that start at (xs, ys)."""
+        if not len(xs):
+            return cls.empty()
+        x, y = int(xs.min()), int(ys[0])
+        width, height = int((xs + lengths).max()) - x, int(ys[-1]) - y + 1
+        if not _suits_raster(width * height, 4 * int(lengths.sum())):
+            xs = np.repeat(xs + lengths - np.cumsum(lengths), lengths)
+            xs += np.arange(len(xs))
+            return cls.from_points(xs, np.repeat(ys, lengths), np.repeat(states, lengths))
+        # Runs and the gaps between them fill the raster with no coordinates for single cells.
+        starts = (ys - y) * width + xs - x
+        edges = np.stack([starts, starts + lengths], axis=1).ravel()
+        values = np.zeros(len(edges) + 1, np.uint8)
+        values[1::2] = states
+        cells = np.repeat(values, np.diff(edges, prepend=0, append=width * height))
+        return cls(Raster(cells.reshape(height, width)), x, y)
 
     @classmethod
     def from_tiles(cls, columns: Array, rows: Array, tiles: Cells) -> Plane:

@@ -50,7 +50,7 @@ class Quadtree(Store):
         while xs.any() or ys.any():
             parent_xs, parent_ys, parent = distinct_places(xs >> 1, ys >> 1)
             children = np.zeros((len(parent_xs), 2, 2), np.int32)
-            children[parent, ys & 1, xs & 1] = nodes
+            children[parent, (ys & 1).astype(np.uint8), (xs & 1).astype(np.uint8)] = nodes
             level, nodes = distinct(children)
             levels.append(level)
             xs, ys = parent_xs, parent_ys

@@ -9,16 +9,17 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
 from cellauto._errors import CellautoError
+from cellauto._formats.sniffing import text_format
 
 extensions = (".apg",)
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-_CODE = re.compile(r"x([spq])([0-9]{1,18})_([0-9a-z]*)")
+_CODE = re.compile(r"x([spq])([0-9]{1,18})_([0-9a-z]+)")
 _STRIP = 5
 
 
 def recognises(source: Source) -> bool:
-    return re.fullmatch(r"(?i)\s*x[spq][0-9]+_\S*\s*", source.text) is not None
+    return text_format(source) == "apgcode"
 
 
 def read(source: Source) -> RawPattern:

@@ -2,23 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cellauto import _limits
 from cellauto._core.raw import RawPattern
 from cellauto._errors import CellautoError, brief
 
-_BACKGROUND = re.compile(r"^#C cellauto background ([0-9]{1,3})$", re.MULTILINE)
-
 
 def numbered(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers."""
     return ((n, line) for n, raw in enumerate(text.split("\n"), 1) if (line := raw.strip()))
-
-
-def first_line(text: str, comments: str = "") -> str:
-    """The start of the first line that is neither blank nor a comment."""
-    found = re.search(rf"^[ \t]*([^\s{comments}].{{0,400}})", text, re.MULTILINE)
-    return found[1] if found else ""
 
 
 def integer(text: str) -> int:
@@ -29,13 +22,25 @@ def integer(text: str) -> int:
     return int(text)
 
 
-def read_background(text: str) -> int | None:
-    found = _BACKGROUND.search(text) if "cellauto background" in text else None
-    return int(found[1]) if found else None
+def note(mark: str, name: str, value: int | None) -> list[str]:
+    """A comment line, if there is a value, for what a format has no place of its own for."""
+    return [] if value is None else [f"{mark} cellauto {name} {value}"]
 
 
-def background_comment(raw: RawPattern) -> str:
-    return "" if raw._background is None else f"#C cellauto background {raw._background}\n"
+def read_note(text: str, name: str) -> int | None:
+    found = re.search(rf"(?im)^[ \t]*(?:!|#[CD]) cellauto {name} ([0-9]+)[ \t]*$", text)
+    return integer(found[1]) if found else None
+
+
+def time_notes(mark: str, raw: RawPattern) -> list[str]:
+    """Under B0 these say which cells are alive, so even the plainest formats must keep them."""
+    generation = note(mark, "generation", raw.generation or None)
+    return generation + note(mark, "background", raw._background)
+
+
+def with_time_notes(raw: RawPattern, text: str) -> RawPattern:
+    generation, background = read_note(text, "generation"), read_note(text, "background")
+    return replace(raw, generation=generation or 0, _background=background)
 
 
 def require_two_states(raw: RawPattern, format_name: str) -> None:

@@ -10,8 +10,10 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree, depth_for, distinct, mosaic
 from cellauto._core.raw import RawPattern, Source
+from cellauto._core.store import BLOCK
 from cellauto._errors import CellautoError, brief, located
-from cellauto._formats.lines import background_comment, integer, numbered, read_background
+from cellauto._formats.lines import integer, note, numbered, read_note
+from cellauto._formats.sniffing import text_format
 
 extensions = (".mc",)
 
@@ -22,7 +24,7 @@ _LEAF_STATES = bytes.maketrans(b".*", b"\0\1")
 
 
 def recognises(source: Source) -> bool:
-    return source.text.lstrip()[:4].upper() == "[M2]"
+    return text_format(source) == "macrocell"
 
 
 def read(source: Source) -> RawPattern:
@@ -34,15 +36,18 @@ def read(source: Source) -> RawPattern:
         try:
             if not line.startswith("#"):
                 nodes.add(line)
-            elif line[:2] == "#R":
+            elif (tag := line.split()[0].upper()) == "#R":
                 rule = line[2:].strip() or None
-            elif line[:3] in ("#G ", "#G\t"):
+            elif tag == "#G":
                 generation = integer(line[2:])
+            elif tag == "#FRAMES":
+                raise CellautoError("this is a timeline of many frames. Save one frame alone.")
         except CellautoError:
             with located(f"line {number}"):
                 raise
-    pattern = Pattern(nodes.plane())
-    return RawPattern(pattern, rule, generation, _background=read_background(source.text))
+    with located(f"line {source.text.rstrip().count(chr(10)) + 1}"):
+        pattern = Pattern(nodes.plane())
+    return RawPattern(pattern, rule, generation, _background=read_note(source.text, "background"))
 
 
 class _Nodes:
@@ -86,8 +91,8 @@ class _Nodes:
         top, root = self.places[-1]
         if not top:
             return Plane.empty()
-        if top < max(self.levels, default=0):
-            raise CellautoError("the last node is not the largest. The file may be cut short.")
+        if top < max(self.levels, default=0) or root > 1:
+            raise CellautoError("no node holds all the others. The file may be cut short.")
         leaves = np.frombuffer(self.leaves, np.uint8).reshape(-1, 8, 8)
         if min(self.levels, default=top + 1) <= _LEAF_LEVEL:
             if len(leaves) > 1:
@@ -100,14 +105,25 @@ class _Nodes:
             return Pattern.from_array(leaves[root])._plane.moved(-half, 1 - half)
         levels = [self._level(level) for level in range(_LEAF_LEVEL + 1, top + 1)]
         levels[-1] = levels[-1][root:]
-        return Plane(Quadtree.merged(leaves, levels), -half, 1 - half)
+        return _cropped(Plane(Quadtree.merged(leaves, levels), -half, 1 - half))
+
+
+def _cropped(plane: Plane) -> Plane:
+    """Without the empty levels that only carry a small pattern far from the origin."""
+    box = plane.store.box
+    if box is None:
+        return Plane.empty()
+    depth = depth_for(max(box.width, box.height))
+    unit = BLOCK << depth  # a corner on a multiple of this splits no node
+    x, y = plane.x + box.x // unit * unit, plane.y + box.y // unit * unit
+    return Plane(plane.square(x, y, depth + 1), x, y) if box.x >= unit or box.y >= unit else plane
 
 
 def write(raw: RawPattern) -> bytes:
     lines = ["[M2] (cellauto)"]
     lines += [f"#R {raw.rule}"] if raw.rule else []
     lines += [f"#G {raw.generation}"] if raw.generation else []
-    lines += background_comment(raw).splitlines()
+    lines += note("#C", "background", raw._background)
     if box := raw.cells.box:
         # The root's middle lies between (-1, 0) and (0, 1).
         reach = max(-box.x, box.right, 1 - box.y, box.bottom - 1, 8)

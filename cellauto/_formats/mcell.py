@@ -6,6 +6,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
 from cellauto._errors import CellautoError, brief
 from cellauto._formats.runs import read_runs
+from cellauto._formats.sniffing import text_format
 
 extensions = (".mcl",)
 
@@ -13,7 +14,7 @@ _GAMES = ("life", "generations", "larger than life")
 
 
 def recognises(source: Source) -> bool:
-    return re.match(r"(?i)\s*#MCell", source.text) is not None
+    return text_format(source) == "mcell"
 
 
 def read(source: Source) -> RawPattern:

@@ -10,7 +10,8 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
 from cellauto._errors import CellautoError, warn
-from cellauto._formats.lines import first_line, require_two_states
+from cellauto._formats.lines import require_two_states, time_notes, with_time_notes
+from cellauto._formats.sniffing import text_format
 
 extensions = (".cells", ".txt")
 
@@ -19,27 +20,34 @@ _STRAY = re.compile(f"[^.{_ALIVE}]")
 
 
 def recognises(source: Source) -> bool:
-    if re.search(r"[$=]", re.sub(r"(?m)^[ \t]*[!#].*", "", source.text)):
-        return False
-    if re.match(r"(?i)\s*#(?:Life\s*1\.0|MCell)", source.text):
-        return False
-    row = first_line(source.text, "!#").rstrip()
-    commented = re.match(r"\s*!\s*\S", source.text)
-    return bool(commented or (row and not _STRAY.search(row)))
+    return text_format(source) == "plaintext"
 
 
 def read(source: Source) -> RawPattern:
-    rows: list[tuple[int, str]] = []
-    for number, line in enumerate(source.text.split("\n"), 1):
-        line = line.strip()
-        if not line.startswith(("!", "#")) and (line or rows):  # a blank line is an empty row
-            rows.append((number, line))
-    plane = read_picture(rows)
-    size = max((len(row) for _, row in rows), default=0), sum(1 for _ in rows)
-    while size[1] and not rows[size[1] - 1][1]:
-        size = size[0], size[1] - 1
+    rows = _rows(source.text)
+    size = max((len(row) for _, row in rows), default=0), len(rows)
     rule = re.search(r"(?im)^[ \t]*![ \t]*rule:[ \t]*(\S.*)", source.text)
-    return RawPattern(Pattern(plane), rule[1].strip() if rule else None, size=size)
+    raw = RawPattern(Pattern(read_picture(rows)), rule[1].strip() if rule else None, size=size)
+    return with_time_notes(raw, source.text)
+
+
+def _rows(text: str) -> list[tuple[int, str]]:
+    """The picture's lines with their numbers. A blank one is an empty row."""
+    rows: list[tuple[int, str]] = []
+    for number, line in enumerate(text.rstrip().split("\n"), 1):
+        mark = line.lstrip()[:1]
+        # Inside the picture, # is likelier a live cell than a comment, and is not skipped.
+        if mark != "!" and (rows or mark not in ("", "#")):
+            rows.append((number, line))
+    if not any("." in row for _, row in rows):
+        indents = [(number, len(row) - len(row.lstrip())) for number, row in rows if row.strip()]
+        for number, indent in indents:
+            if indent != indents[0][1]:
+                raise CellautoError(
+                    f"line {number}: the spaces may be dead cells or indentation. "
+                    "Use . for a dead cell, or indent all rows alike."
+                )
+    return [(number, row.strip()) for number, row in rows]
 
 
 def read_picture(rows: list[tuple[int, str]]) -> Plane:
@@ -61,10 +69,11 @@ def write(raw: RawPattern) -> bytes:
     box = raw.cells.box or Box(0, 0, 1, 1)
     if raw.size:
         box = Box(-(raw.size[0] // 2), -(raw.size[1] // 2), *raw.size)
-    _limits.FILE_BYTES.check(box.area)
+    _limits.FILE_BYTES.check((box.width + 1) * box.height)
     picture = np.full((box.height, box.width + 1), ord("\n"), np.uint8)
     picture[:, :-1] = np.where(raw.cells.to_array(box), ord("O"), ord("."))
-    if raw.rule in (None, "B3/S23"):
-        return b"!Made with cellauto\n" + picture.tobytes()
-    warn("Other programs read no rule or grid from a plaintext file. Use .rle to keep them.")
-    return f"!Rule: {raw.rule}\n".encode() + picture.tobytes()
+    comments = ["!Made with cellauto", *time_notes("!", raw)]
+    if raw.rule not in (None, "B3/S23"):
+        warn("Other programs read no rule or grid from a plaintext file. Use .rle to keep them.")
+        comments.append(f"!Rule: {raw.rule}")
+    return "\n".join([*comments, ""]).encode() + picture.tobytes()

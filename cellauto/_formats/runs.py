@@ -73,15 +73,13 @@ def _states(multi_state: bool) -> Array:
 
 def _laid_out(states: Array, counts: Array) -> Plane:
     _limits.RUN_TOTAL.check(int(counts.sum(dtype=float)))
-    row_end, live = states == _ROW_END, states > 0
+    row_end, live = states == _ROW_END, (states > 0) & (counts > 0)
     lengths = counts[live]
     _limits.LISTED_CELLS.check(int(lengths.sum()))
     ys = np.cumsum(counts * row_end)[live]
     along = np.cumsum(counts * ~row_end)
-    xs = (along - np.maximum.accumulate(along * row_end))[live] - np.cumsum(lengths)
-    xs = np.repeat(xs, lengths)
-    xs += np.arange(len(xs))
-    return Plane.from_points(xs, np.repeat(ys, lengths), np.repeat(states[live], lengths))
+    xs = (along - np.maximum.accumulate(along * row_end))[live] - lengths
+    return Plane.from_runs(xs, ys, lengths, states[live].astype(np.uint8))
 
 
 def write_runs(plane: Plane, multi_state: bool) -> Iterator[str]:
@@ -89,7 +87,8 @@ def write_runs(plane: Plane, multi_state: bool) -> Iterator[str]:
     box = plane.store.box
     if box is None:
         return
-    _limits.RUN_COUNT.check(max(box.width, box.height))
+    if max(box.width, box.height) > _limits.RUN_COUNT.most:
+        raise CellautoError("the pattern is too wide or high for RLE. Save it as macrocell (.mc).")
     names = ["b", "o"]
     if multi_state:
         letters = [chr(ord("A") + i) for i in range(_LETTERS)]
