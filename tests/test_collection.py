@@ -27,7 +27,7 @@ UNSUPPORTED = {
 def test_file_reaches_gollys_population(case):
     name = f"golly:{case['file']}"
     if case["file"].removeprefix("Self-Rep/JvN/") in UNSUPPORTED:
-        with pytest.raises(ca.CellautoError, match="Nobili32|Hutton32"):
+        with pytest.raises(ca.CellautoError, match=r"Nobili32|Hutton32"):
             ca.load_pattern(name)
         return
     pattern = ca.load_pattern(name)

@@ -135,6 +135,7 @@ def test_a_rule_line_survives_a_change_of_case():
         ("x = 3, y = 3\nbo$\n2bo", "line 3: .*2 of 3 rows.*cut short"),
         ("x = 3, y = 3\n", "line 1: .*cut short"),
         ("#C\nx = 3, y = 3\nbo$\n2b?$3o!", r"line 4: '\?' is not a cell"),
+        ("x = 2, y = 2\n2o0$\no!", "line 2: .* count of 0"),
         ("#C\nx = three, y = 3\no!", "line 2: the header"),
         ("#CXRLE Pos=a,1\nx = 1, y = 1\no!", "line 1: 'a' is not a whole number"),
         ("x = 3, y = 1, rule = B3/S23:T2,2\n3o!", "outside the 2 x 2 grid"),

@@ -146,11 +146,11 @@ def _file_rule(text: str, folder: Path | None, stand_in: Rule | None) -> Rule:
 
 
 def _on_grid(plane: Plane, size: tuple[int, int] | None, grid: Grid) -> Plane:
-    if size and plane.box:
-        if Box(0, 0, *size).overlap(plane.box) != plane.box or any(
+    if size and (box := plane.box):
+        if Box(0, 0, *size).overlap(box) != box or any(
             side and declared > side for declared, side in zip(size, (grid.width, grid.height))
         ):  # a header's size need not be right
-            plane, size = plane.placed(0, 0), plane.box[2:]
+            plane, size = plane.placed(0, 0), (box.width, box.height)
         plane = plane.moved(-(size[0] // 2), -(size[1] // 2))
     x, y = grid._golly_corner
     plane = plane.moved(-x, -y)

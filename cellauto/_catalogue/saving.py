@@ -66,11 +66,14 @@ def _raw(pattern: Pattern) -> RawPattern:
         grid._require_inside(pattern.box)
         background = assumed if grid.edges != "dead" or pattern._beyond is None else pattern._beyond
         if background:
-            plane = Plane(Raster(pattern.to_array(pattern._whole()) ^ background))
+            cells = pattern.to_array(pattern._whole())
+            cells ^= background
+            plane = Plane(Raster(cells))
     if background != assumed:
         warn(
             f"Under {rule}, Golly takes empty space at generation {pattern.generation} to be "
-            f"state {assumed}, and here it is {background}. Only cellauto will read this file rightly."
+            f"state {assumed}, and here it is {background}. "
+            "Only cellauto will read this file rightly."
         )
     text = rule._definition._in_files() if rule else None
     if grid:

@@ -56,6 +56,8 @@ def read_runs(body: str, first_line: int, prefixes: str, multi_state: bool) -> P
     if (vast := (digits > 18) | (counts > _limits.RUN_COUNT.most)).any():
         run = vast.argmax()
         fail(ends[run], "", 10**24 if digits[run] > 18 else int(counts[run]))
+    if not counts.all():  # some programs take it for no cells, and some for one
+        fail(ends[counts.argmin()], "{} has a count of 0. Remove the run.")
     return _laid_out(states, counts)
 
 
@@ -73,7 +75,7 @@ def _states(multi_state: bool) -> Array:
 
 def _laid_out(states: Array, counts: Array) -> Plane:
     _limits.RUN_TOTAL.check(int(counts.sum(dtype=float)))
-    row_end, live = states == _ROW_END, (states > 0) & (counts > 0)
+    row_end, live = states == _ROW_END, states > 0
     lengths = counts[live]
     _limits.LISTED_CELLS.check(int(lengths.sum()))
     ys = np.cumsum(counts * row_end)[live]
