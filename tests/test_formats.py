@@ -257,10 +257,12 @@ def test_small_files_cannot_exhaust_memory(tmp_path, monkeypatch):
     bomb = tmp_path / "bomb.rle.gz"
     bomb.write_bytes(gzip.compress(b"o" * 2**22) * 1024)  # 4 GB
     command = [sys.executable, "-c", CAPPED, bomb, "999999999999o!", "100000000o!"]
+    command.append("100000000o9999$o!")
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     assert "once unpacked, too large" in lines[0]
     assert "too large" in lines[1]
     assert lines[2] == "100000000"
+    assert "too large" in lines[3]
 
 
 FUZZED = {kind: text.encode() for kind, text in SAMPLES.items()} | {

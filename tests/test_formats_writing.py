@@ -134,10 +134,11 @@ def test_golly_carries_on_the_same_run(rule, algorithm, name, grid, tmp_path):
 @needs_golly
 @pytest.mark.parametrize("grid", [None, ca.Grid(13, 12), ca.Grid(12, 13, "dead")], ids=str)
 @pytest.mark.parametrize("saved_at", [1, 2])
-@pytest.mark.parametrize("rule", ["B0145/S1234", "B0123478/S01234678"])
+@pytest.mark.parametrize("rule", ["B013/S2", "B0123478/S01234678"])
 def test_golly_carries_on_a_b0_run(rule, saved_at, grid, tmp_path):
     suffix = f":{grid}" if grid else ""
-    seed = ca.load_pattern(f"x = 3, y = 3, rule = {rule}{suffix}\nb2o$2o$bo!")
+    runs = "2obobo$b2o2b2o$o2b2obo$b2ob2o$2o2bobo$ob3o!"
+    seed = ca.load_pattern(f"x = 7, y = 6, rule = {rule}{suffix}\n{runs}")
     sim = ca.Simulation(seed).advance(saved_at)
     run_in_golly(save(sim.pattern, tmp_path / "p.rle"), 6, tmp_path / "theirs.rle")
     ours = save(sim.advance(6 - saved_at).pattern, tmp_path / "ours.rle")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,7 +53,11 @@ class Plane:
             return cls.empty()
         x, y = int(xs.min()), int(ys[0])
         width, height = int((xs + lengths).max()) - x, int(ys[-1]) - y + 1
-        if not _suits_raster(width * height, 4 * int(lengths.sum())):
+        population = int(lengths.sum())
+        if not _suits_raster(width * height, 4 * population):
+            # Each cell costs tens of bytes here, so a few long runs could take all the memory.
+            most = max(2**23, 16 * len(lengths))
+            replace(_limits.LISTED_CELLS, most=most).check(population)
             xs = np.repeat(xs + lengths - np.cumsum(lengths), lengths)
             xs += np.arange(len(xs))
             return cls.from_points(xs, np.repeat(ys, lengths), np.repeat(states, lengths))
