@@ -6,7 +6,7 @@ import io
 import os
 import secrets
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -31,12 +31,12 @@ def is_file(path: Path) -> bool:
         return False
 
 
-def no_such_file(path: Path) -> CellautoError:
-    neighbours: list[str] = []
+def no_such_file(path: Path, also: Iterable[str] = ()) -> CellautoError:
+    neighbours = list(also)
     with suppress(OSError, ValueError):
         if path.is_dir():
             return CellautoError(f"{path} is a folder. Name a file in it.")
-        neighbours = [entry.name for entry in path.parent.iterdir()]
+        neighbours += [entry.name for entry in path.parent.iterdir()]
     hint = suggestion(path.name, neighbours, "Check the name and the folder.")
     return CellautoError(f"there is no file {path}. {hint}")
 
@@ -106,3 +106,8 @@ def staged(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, data: bytes) -> None:
     with staged(path) as draft, writing(path):
         draft.write_bytes(data)
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text for a CSV cell, kept from being read as a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

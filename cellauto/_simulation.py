@@ -69,13 +69,10 @@ class Simulation:
 
     def _checked(self, seed: Pattern) -> Pattern:
         form, grid = self._job.form, self._grid
-        if seed.background:
-            in_place = 1 if seed._plane.store.top_state <= 1 == seed.background else None
-            require_states(
-                in_place or int(seed.to_array().max(initial=seed.background)), self._rule
-            )
-        else:
-            require_states(seed._plane.store.top_state, self._rule)
+        top_state = max(seed._plane.store.top_state, seed.background)
+        if seed.background and top_state > 1:  # the store holds states XOR the background
+            top_state = int(seed.to_array().max(initial=seed.background))
+        require_states(top_state, self._rule)
         if grid:
             grid._require_inside(seed.box)
             _limits.GRID_CELLS.check((grid.width or 64) * (grid.height or 64))
@@ -120,12 +117,12 @@ class Simulation:
         return self._now
 
     def advance(self, generations: int = 1) -> Simulation:
-        """Go on by exactly that many generations. After Ctrl-C it stands at some generation short."""
+        """Go on by exactly that many generations. Ctrl-C leaves it whole, at an earlier one."""
         for _ in self._batches(whole_number(generations, "the number of generations", 0)):
             pass
         return self
 
-    def _batches(self, generations: int) -> Iterator[float]:
+    def _batches(self, generations: int) -> Iterator[int]:
         """Advance, pausing every moment or so to yield how many generations are done."""
         left = generations
         while left:
@@ -165,6 +162,7 @@ class Simulation:
 
         The options are those of an output there: `fps`, `every`, `scale`, `palette`, `window`...
         """
+        generations = whole_number(generations, "the number of generations", 0)
         animation: Animation = higher_layer("_render.recording:animate")(
             self, path, generations, options
         )
@@ -175,7 +173,7 @@ class Simulation:
         return Simulation(self.pattern, None, None, self._asked_for, job.threads, job.memory)
 
     def __repr__(self) -> str:
-        return f"<Simulation of {self._rule} at generation {self._generation:,}, {self.population:,} cells>"
+        return f"<Simulation of {self._rule} at generation {self._generation:,}>"
 
 
 def as_pattern(source: PatternLike) -> Pattern:

@@ -54,3 +54,27 @@ def run_in_golly(source, generations, target, algorithm="QuickLife", rules=None)
     command = ["bgolly", "-q", "-q", "-a", algorithm, "-s", f"{folder}/", "-m", str(generations)]
     subprocess.run([*command, "-o", target, source], check=True, capture_output=True, timeout=120)
     return ca.load_pattern(target)
+
+
+def cli(*arguments):
+    """Run the command line in this process."""
+    from typer.testing import CliRunner
+
+    from cellauto._cli.main import app
+
+    return CliRunner().invoke(app, [str(a) for a in arguments], catch_exceptions=False)
+
+
+def cli_json(*arguments):
+    result = cli(*arguments, "--json")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def frames_of(path):
+    """Every frame of a GIF or PNG, as RGB."""
+    import numpy as np
+    from PIL import Image, ImageSequence
+
+    with Image.open(path) as image:
+        return [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]

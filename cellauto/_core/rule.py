@@ -65,6 +65,12 @@ class Rule:
     def _form(self) -> Form:
         return lowered(self._definition)
 
+    def _description(self) -> str:
+        form, words = self._form, self._definition.describe()
+        if form._after_uniform[0]:
+            words += " Empty space does not stay empty under this rule."
+        return words
+
     @property
     def _one_dimensional(self) -> bool:
         return self._form.reach[1] == 0

@@ -22,8 +22,9 @@ def objection(job: Job) -> str | None:
 
 
 def start(job: Job, seed: Pattern) -> World:
-    step = step_by_convolution if isinstance(job.form, Tally) else step_by_indexing
-    return world_of_bytes(job, seed, partial(step, job.form))
+    if isinstance(job.form, Tally):
+        return world_of_bytes(job, seed, partial(step_by_convolution, job.form))
+    return world_of_bytes(job, seed, partial(step_by_indexing, job.form))
 
 
 def step_by_convolution(rule: Tally, cells: Cells, out: Cells) -> None:

@@ -1,4 +1,7 @@
-"""Starting in NumPy, and moving to compiled kernels once the job is long enough to repay that."""
+"""Vector kernels on every core, for any rule and grid.
+
+A job starts in NumPy, and moves to compiled kernels once it is long enough to repay loading them.
+"""
 
 import sys
 from time import perf_counter

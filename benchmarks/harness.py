@@ -1,0 +1,122 @@
+"""Timing cellauto and its peers in one run, and printing the result as a Markdown table."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cellauto as ca
+from cellauto._catalogue.golly import golly_folder
+from cellauto._engines.threads import usable_cores
+
+GOLLY = golly_folder()
+if GOLLY is None:
+    sys.exit("The benchmarks need Golly: apt install golly")
+
+
+def best_of(rounds: int, measure: Callable[[], float]) -> float:
+    """The least of several timings, stopping early once they have taken ten seconds."""
+    times = [measure()]
+    while len(times) < rounds and sum(times) < 10:
+        times.append(measure())
+    return min(times)
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+@dataclass
+class Process:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def process(*command: object) -> Process:
+    """Run a program to its end, and measure its wall time and peak memory."""
+    start = time.perf_counter()
+    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True)
+    output = child.stdout.read()
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+
+
+def bgolly(file: Path, generations: int, algorithm: str, *flags: object) -> Process:
+    """Run the whole way as one step."""
+    stepping = ["-m", generations, *(["-i", generations] if generations else [])]
+    return process("bgolly", "-a", algorithm, "-s", f"{GOLLY}/Rules/", *flags, *stepping, file)
+
+
+def bgolly_seconds(file: Path, generations: int, algorithm: str) -> float:
+    """Without the time that it takes to load the file."""
+    running, loading = (
+        best_of(3, lambda n=n: bgolly(file, n, algorithm, "-q", "-q").seconds)
+        for n in (generations, 0)
+    )
+    return running - loading
+
+
+def bgolly_population(file: Path, generations: int, algorithm: str) -> int:
+    last_line = bgolly(file, generations, algorithm).output.split("\n")[-2]
+    return int(re.sub(r"\D", "", last_line.partition(":")[2]))
+
+
+def stepping_seconds(make: Callable[[], ca.Simulation], generations: int, rounds: int = 7) -> float:
+    """Without loading or compiling, which one run beforehand gets out of the way."""
+    make().advance(generations)
+
+    def once() -> float:
+        sim = make()
+        return timed(lambda: sim.advance(generations))
+
+    return best_of(rounds, once)
+
+
+def seconds(value: float) -> str:
+    return f"{value:.3g} s"
+
+
+def print_machine() -> None:
+    cpuinfo = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    golly = re.search(
+        r"bgolly \S+", subprocess.run("bgolly", capture_output=True, text=True).stdout
+    )
+    print(
+        f"{named[1] if named else platform.processor()}, {usable_cores()} cores; "
+        f"Python {platform.python_version()}; {golly[0] if golly else 'bgolly'}\n"
+    )
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_heading(headings: Sequence[str]) -> None:
+    print_row(*headings)
+    print("|" + "---|" * len(headings))
+
+
+def print_race(work: str, ours: float, peer: str, theirs: float, target: float) -> None:
+    ratio = theirs / ours
+    verdict = f"{target:g}x" + ("" if ratio >= target else ", missed")
+    print_row(
+        work,
+        seconds(ours),
+        f"{peer} {seconds(theirs)}",
+        f"{ratio:.1f}x" if ratio < 100 else f"{ratio:.0f}x",
+        verdict,
+    )
+
+
+RACE_HEADINGS = ("Work", "cellauto", "Peer", "Ratio", "Target")

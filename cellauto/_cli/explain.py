@@ -1,0 +1,87 @@
+"""`cellauto explain`."""
+
+from __future__ import annotations
+
+import shlex
+import textwrap
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cellauto._cli.console import AsJson, print_facts, print_json, printable, reporting
+
+if TYPE_CHECKING:
+    from cellauto._catalogue.entries import NamedRule
+    from cellauto._core.rule import Rule
+
+_WIDEST_DRAWING = 15  # in range
+
+
+def explain(
+    rule: Annotated[str, typer.Argument(metavar="RULE", help="Any notation, name or .rule file.")],
+    as_json: AsJson = False,
+) -> None:
+    """Say in words what a rule does, and draw its neighbourhood."""
+    with reporting():
+        from cellauto._catalogue.rules import names_of, parse_rule
+
+        parsed = parse_rule(rule)
+        entries = names_of(parsed)
+        about: dict[str, Any] = {
+            "rule": str(parsed),
+            "names": [name for entry in entries for name in (entry.name, *entry.aliases)],
+            "states": parsed.states,
+            "grid": parsed.grid._in_words() if parsed.grid else None,
+            "character": entries[0].character if entries else None,
+            "description": parsed._description(),
+            "neighbourhood": _drawing(parsed),
+            "command": _showcase(parsed, entries),
+        }
+    if as_json:
+        print_json(about)
+        return
+    facts = {
+        "rule": about["rule"],
+        "names": ", ".join(about["names"]),
+        "states": about["states"],
+        "grid": about["grid"],
+    }
+    print_facts((name, value) for name, value in facts.items() if value)
+    for paragraph in filter(None, (about["character"], about["description"])):
+        typer.echo("\n" + printable(textwrap.fill(paragraph, 88)))
+    typer.echo("\nIts neighbourhood, with the cell in brackets:\n")
+    typer.echo("\n".join(f"  {row}" for row in about["neighbourhood"]))
+    typer.echo(f"\nTo see it: {printable(about['command'])}")
+
+
+def _drawing(rule: Rule) -> list[str]:
+    import numpy as np
+
+    from cellauto._core.forms import Tally, Tree
+
+    form, (rx, ry) = rule._form, rule._form.reach
+    weights = np.zeros((2 * ry + 1, 2 * rx + 1), int)
+    if isinstance(form, Tree):
+        for dx, dy in form.offsets:
+            weights[ry + dy, rx + dx] = bool(dx or dy)
+    elif isinstance(form, Tally):
+        # Most weights only tell the neighbours apart; a neighbourhood's own are part of the rule.
+        weights = form.weights if hasattr(rule._definition, "neighbourhood") else form.weights != 0
+    step = -(-max(rx, ry) // _WIDEST_DRAWING)
+    weights = weights[ry % step :: step, rx % step :: step].astype(int)
+    plain = bool(np.isin(weights, (0, 1)).all())
+    marks = [["." if not w else "#" if plain else str(w) for w in row] for row in weights.tolist()]
+    width = max(len(mark) for row in marks for mark in row)
+    rows = [[f" {mark:>{width}} " for mark in row] for row in marks]
+    rows[ry // step][rx // step] = f"[{marks[ry // step][rx // step]:>{width}}]"
+    note = [f"(range {max(rx, ry)}: one mark for each {step} cells)"] if step > 1 else []
+    return ["".join(row).rstrip() for row in rows] + note
+
+
+def _showcase(rule: Rule, entries: list[NamedRule]) -> str:
+    entry = entries[0] if entries else None
+    words = ["cellauto", "run", (entry and entry.seed) or "soup", "--rule", str(rule)]
+    if not (entry and entry.seed):
+        words += [] if rule.grid else ["--grid", "200x1" if rule._one_dimensional else "200x200"]
+        words += ["--density", str(entry.density)] if entry and entry.density else []
+    return shlex.join([*words, "-o", "run.png" if rule._one_dimensional else "run.gif"])

@@ -1,0 +1,110 @@
+"""`cellauto list`."""
+
+import re
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from cellauto._cli.console import AsJson, print_json, print_table, reporting
+
+Rows = list[dict[str, object]]
+
+
+class Kind(StrEnum):
+    rules = "rules"
+    patterns = "patterns"
+    palettes = "palettes"
+    engines = "engines"
+    examples = "examples"
+    neighbourhoods = "neighbourhoods"
+
+
+def _kind(text: str) -> Kind:
+    from cellauto._errors import suggestion
+
+    name = text.lower().replace("neighbor", "neighbour")
+    if name not in list(Kind):
+        raise typer.BadParameter(suggestion(name, [kind.value for kind in Kind]))
+    return Kind(name)
+
+
+def list_(
+    kind: Annotated[
+        Kind, typer.Argument(parser=_kind, metavar="KIND", help=f"One of: {', '.join(Kind)}.")
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """List the rules, patterns, palettes, engines, examples or neighbourhoods that have names."""
+    with reporting():
+        rows = _LISTS[kind]()
+    if as_json:
+        print_json(rows)
+    else:
+        shown = [key for key in rows[0] if key not in ("aliases", "family", "density", "seed")]
+        print_table(shown, ([row[key] or "" for key in shown] for row in rows))
+
+
+def _fields(entry: object, *names: str) -> dict[str, object]:
+    return {name: getattr(entry, name) for name in names}
+
+
+def _rules() -> Rows:
+    from cellauto._catalogue.entries import named_rules
+
+    names = "name", "rule", "character", "aliases", "family", "density", "seed"
+    return [_fields(entry, *names) for entry in named_rules()]
+
+
+def _patterns() -> Rows:
+    from cellauto._catalogue.entries import named_patterns
+
+    names = "name", "kind", "period", "lifespan", "credit", "aliases"
+    return [_fields(entry, *names) for entry in named_patterns()]
+
+
+def _palettes() -> Rows:
+    from cellauto._render.palettes import PALETTES
+
+    return [{"name": name, "character": palette.character} for name, palette in PALETTES.items()]
+
+
+def _first_line(part: object) -> str:
+    return (part.__doc__ or "").strip().partition("\n")[0]
+
+
+def _engines() -> Rows:
+    from cellauto._registry import ENGINES
+
+    return [{"name": name, "about": _first_line(engine)} for name, engine in ENGINES.items()]
+
+
+def _neighbourhoods() -> Rows:
+    from cellauto._core.neighbourhood import Neighbourhood
+    from cellauto._registry import NEIGHBOURHOODS
+
+    return [
+        {"name": name, "count at radius 2": Neighbourhood.named(name, 2).size}
+        for name in NEIGHBOURHOODS.names()
+    ]
+
+
+def _examples() -> Rows:
+    from cellauto._experiment.sources import examples
+
+    rows: Rows = []
+    for path in examples():
+        title = re.search(r'^(?:title: *|""")"?(.*?)"*$', path.read_text("utf-8"), re.MULTILINE)
+        command = f"cellauto run {path.name}" if path.suffix == ".yaml" else f"python {path}"
+        rows.append({"name": path.name, "title": title and title[1], "command": command})
+    return rows
+
+
+_LISTS = {
+    Kind.rules: _rules,
+    Kind.patterns: _patterns,
+    Kind.palettes: _palettes,
+    Kind.engines: _engines,
+    Kind.examples: _examples,
+    Kind.neighbourhoods: _neighbourhoods,
+}

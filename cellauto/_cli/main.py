@@ -1,0 +1,48 @@
+"""The `cellauto` program."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from cellauto._cli.explain import explain
+from cellauto._cli.listing import list_
+from cellauto._cli.run import run
+from cellauto._version import __version__
+
+app = typer.Typer(
+    name="cellauto",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Start with: cellauto run gosper-gun.yaml",
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"cellauto {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Run, film and compare cellular automata."""
+
+
+app.command(epilog="Example: cellauto run acorn -n 1000 --every 5 -o acorn.gif")(run)
+app.command()(explain)
+app.command("list")(list_)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # an old console may lack some characters
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    app()

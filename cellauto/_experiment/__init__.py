@@ -1,0 +1,1 @@
+"""Experiment files: reading them, checking them and running them."""

@@ -1,0 +1,171 @@
+"""YAML as plain text, lists and mappings, with the line of every value.
+
+Scalars stay text, because YAML would read 030 as 24, 10:20 as 620 and `no` as false. Each field
+converts its own.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cellauto import _limits
+from cellauto._errors import CellautoError, brief, located
+from cellauto._fields import FieldError, Place, place_in_words, standard_key
+from cellauto._files import decode, is_file, no_such_file, read_bytes
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_MAY_BE_EMPTY = ("birth", "survival", "outputs", "soup", "title")
+_NAMED_BY_USERS = ("probes",)  # the keys under these are names, and keep their spelling
+_HINTS = (
+    (r"^\s*\t", "Indent with spaces, not tabs."),
+    (r"[\[{,:]\s*#[0-9a-fA-F]{3}", 'A # starts a comment, so put a colour in quotes: "#ff0000".'),
+    (r"[\u201c\u201d\u2018\u2019]", "Use straight quotes, not curly ones."),
+    (r"(?:^|:)\s*[*!.][*.Oo]*\s*$|x\s*=", "Put a pattern of several lines below `pattern: |`."),
+    (r":.*: ", "Put text that holds a colon in quotes."),
+)
+
+
+@dataclass
+class Document:
+    """Settings, and where each came from."""
+
+    data: Any
+    name: str = ""
+    lines: dict[Place, int] = field(default_factory=dict)
+    flags: dict[Place, str] = field(default_factory=dict)  # for values set on the command line
+
+    @classmethod
+    def read(cls, path: Path) -> Document:
+        if not is_file(path):
+            raise no_such_file(path)
+        with located(str(path)):
+            try:
+                text = decode(read_bytes(path, _limits.YAML_BYTES), "strict")
+            except UnicodeError:
+                raise CellautoError("the text is not UTF-8 or UTF-16. Save it as UTF-8.") from None
+        return cls.parse(text, str(path))
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> Document:
+        document = cls(None, name)
+        try:
+            document._load(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        except yaml.YAMLError as error:
+            raise _syntax_error(error, text, name) from None
+        return document
+
+    def _load(self, events: Iterator[Any]) -> None:
+        documents = 0
+        for event in events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                documents, first = documents + 1, next(events)
+                if documents > 1 and getattr(first, "value", None) != "":
+                    raise CellautoError(
+                        f"{self.name}, line {first.start_mark.line + 1}: a second document starts "
+                        "here. Give each experiment its own file."
+                    )
+                self.data = self._value(first, events, ()) or self.data
+        if self.data is None:
+            raise CellautoError(
+                f"{self.name}: the file is empty. Start with a line like `seed: glider`."
+            )
+
+    def _value(self, event: Any, events: Iterator[Any], place: Place) -> Any:
+        self.lines.setdefault(place, event.start_mark.line + 1)
+        with self.at(*place):
+            _limits.YAML_DEPTH.check(len(place))
+            _limits.YAML_VALUES.check(len(self.lines))
+            if isinstance(event, yaml.AliasEvent):
+                raise CellautoError(
+                    f"aliases such as *{event.anchor} are not allowed. Write the value out."
+                )
+            if event.tag:
+                raise CellautoError(
+                    "a leading ! makes a YAML tag. Put the text in quotes or below a |."
+                )
+            if isinstance(event, yaml.ScalarEvent):
+                if event.style or event.value not in _NULLS:
+                    return event.value
+                if not event.value and place and place[-1] not in _MAY_BE_EMPTY:
+                    raise CellautoError(
+                        "the value is missing. If it starts with #, put it in quotes."
+                    )
+                return None
+        if isinstance(event, yaml.SequenceStartEvent):
+            items: list[Any] = []
+            while not isinstance(item := next(events), yaml.SequenceEndEvent):
+                items.append(self._value(item, events, (*place, len(items))))
+            return items
+        return self._mapping(events, place)
+
+    def _mapping(self, events: Iterator[Any], place: Place) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        while not isinstance(event := next(events), yaml.MappingEndEvent):
+            line = event.start_mark.line + 1
+            with located(f"{self.name}, line {line}"):
+                if not isinstance(event, yaml.ScalarEvent):
+                    raise CellautoError("a key must be a plain word.")
+                as_typed = place and place[-1] in _NAMED_BY_USERS
+                key = event.value if as_typed else standard_key(event.value)
+                if key in mapping:
+                    first = self.lines[*place, key]
+                    raise CellautoError(
+                        f"duplicate key {brief(key)}, also on line {first}. Keep one."
+                    )
+            self.lines[*place, key] = line
+            mapping[key] = self._value(next(events), events, (*place, key))
+        return mapping
+
+    def override(self, flag: str, value: Any, *place: str) -> None:
+        """Set a value from the command line, making the mappings on the way to it."""
+        holder = self.data
+        for key in place[:-1]:
+            holder = holder.setdefault(key, {})
+        holder[place[-1]] = value
+        self.flags[place] = flag
+
+    @contextmanager
+    def at(self, *place: str | int) -> Iterator[None]:
+        """Name the file, line and key in any error raised inside."""
+        try:
+            yield
+        except CellautoError as error:
+            deeper = error.place if isinstance(error, FieldError) else ()
+            kind = CellautoError if isinstance(error, FieldError) else type(error)
+            raise kind(f"{self._where((*place, *deeper))}: {error}".removeprefix(": ")) from None
+
+    def _where(self, place: Place) -> str:
+        found: Place = ()
+        for part in place:  # a single item may stand for a list, so an index may be absent
+            if (*found, part) in self.lines or any(
+                f[: len(found) + 1] == (*found, part) for f in self.flags
+            ):
+                found = (*found, part)
+            if found in self.flags:
+                return self.flags[found]
+        if found not in self.lines:
+            return self.name
+        shown = found if found or not place else place
+        return f"{self.name}, line {self.lines[found]}" + (
+            f", {place_in_words(shown)}" if shown else ""
+        )
+
+
+def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> CellautoError:
+    marks = [getattr(error, kind, None) for kind in ("problem_mark", "context_mark")]
+    lines = text.split("\n")
+    numbers = [min(mark.line, len(lines) - 1) for mark in marks if mark]
+    if not numbers:  # a character that YAML forbids
+        numbers = [text.count("\n", 0, getattr(error, "position", 0))]
+    near = [*numbers, max(numbers[0] - 1, 0)]  # an unclosed bracket is noticed a line late
+    hinted = ((n, hint) for n in near for sign, hint in _HINTS if re.search(sign, lines[n][:300]))
+    number, hint = next(hinted, (numbers[0], "Check the indentation, brackets and quotes."))
+    problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")
+    return CellautoError(f"{name}, line {number + 1}: this is not valid YAML ({problem}). {hint}")

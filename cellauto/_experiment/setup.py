@@ -1,0 +1,145 @@
+"""From an experiment's settings to its rules, grid and seed."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
+from pathlib import Path
+from typing import TypeVar
+
+from cellauto._catalogue.entries import find_rule
+from cellauto._catalogue.loading import require_states, resolve_pattern
+from cellauto._catalogue.rules import DEFAULT_RULE, resolve_rule
+from cellauto._core.box import Box
+from cellauto._core.grid import Grid
+from cellauto._core.neighbourhood import parse_neighbourhood
+from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule
+from cellauto._core.soup import soup_from_stream
+from cellauto._errors import CellautoError
+from cellauto._experiment.document import Document
+from cellauto._experiment.model import Experiment, SeedItem
+from cellauto._simulation import Simulation, grid_for
+
+Shared = TypeVar("Shared")
+
+_SOUP_SIDE = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    rules: list[Rule]
+    names: list[str]  # as the user knows them
+    grid: Grid | None
+    seed: Pattern
+
+
+def set_up(experiment: Experiment, document: Document, folder: Path) -> Setup:
+    """`folder` is where the experiment's files are."""
+    with document.at("neighbourhood"):
+        spec = experiment.neighbourhood
+        shape = parse_neighbourhood(spec.model_dump(exclude_none=True)) if spec else None
+    given = [experiment.rule] if experiment.rule is not None else experiment.rules or []
+    rules = []
+    for index, text in enumerate(given):
+        with document.at("rules", index) if experiment.rules else document.at("rule"):
+            rules.append(resolve_rule(text, shape, folder))
+
+    loaded = {}
+    for index, item in enumerate(experiment.seed):
+        if item.pattern is not None:
+            with document.at("seed", index, "pattern"):
+                loaded[index] = resolve_pattern(item.pattern, folder, rules[0] if rules else None)
+    if not rules:
+        with document.at("seed"):
+            own = _agreed({pattern._rule for pattern in loaded.values()}, "rule")
+        with document.at("neighbourhood"):
+            rules = [resolve_rule(own or DEFAULT_RULE, shape)]
+    with document.at("grid"):
+        grid = _grid(experiment, rules, list(loaded.values()))
+
+    items = []
+    for index, item in enumerate(experiment.seed):
+        with document.at("seed", index):
+            if index in loaded:
+                pattern, frame = loaded[index], None
+            else:
+                pattern, frame = _soup(
+                    item, grid, experiment.random_seed, index - sum(i < index for i in loaded)
+                )
+            items.append(_placed(pattern, frame, item, rules, grid))
+    with document.at("seed"):
+        seed = reduce(or_, items)
+    names = [
+        entry.name
+        if not shape and isinstance(text, str) and (entry := find_rule(text))
+        else str(rule)
+        for rule, text in zip(rules, given or [None])
+    ]
+    generation = max(item.generation for item in items)
+    return Setup(
+        [replace(r, grid=None) for r in rules],
+        names,
+        grid,
+        replace(seed, grid=grid, generation=generation),
+    )
+
+
+def _agreed(values: set[Shared | None], key: str) -> Shared | None:
+    if len(found := values - {None}) > 1:
+        listed = " and ".join(sorted(map(str, found)))
+        raise CellautoError(f"more than one {key} is named: {listed}. Choose one with `{key}`.")
+    return next(iter(found), None)
+
+
+def _grid(experiment: Experiment, rules: list[Rule], patterns: list[Pattern]) -> Grid | None:
+    spec, asked = experiment.grid, None
+    own = _agreed({rule.grid for rule in rules}, "grid")
+    if not (own or (spec and spec.size)):
+        own = _agreed({pattern.grid for pattern in patterns}, "grid")
+    if spec:
+        if spec.size is None and own is None:
+            raise CellautoError("edges need a grid. Give its size too, such as 160x120.")
+        size = spec.size or ((own.width, own.height) if own else (None, None))
+        asked = Grid(
+            *size, spec.edges or (own.edges if own else "wrap"), spec.twist, spec.shift or (0, 0)
+        )
+    return _agreed({grid_for(rule, asked, own) for rule in rules}, "grid")
+
+
+def _soup(item: SeedItem, grid: Grid | None, random_seed: int, stream: int) -> tuple[Pattern, Box]:
+    spec = item.soup
+    if spec.size and None in spec.size:
+        raise CellautoError("a soup cannot be endless. Give its width and height.")
+    width, height = spec.size or ((grid.width, grid.height) if grid else (None, None))
+    frame = Box(0, 0, width or _SOUP_SIDE, height or _SOUP_SIDE)
+    return soup_from_stream(
+        frame.width, frame.height, spec.density, random_seed, spec.states, stream
+    ), frame
+
+
+def _placed(
+    pattern: Pattern, frame: Box | None, item: SeedItem, rules: list[Rule], grid: Grid | None
+) -> Pattern:
+    """`frame` is a soup's rectangle, which is placed in its box's stead while it stays as drawn."""
+    at_home = grid is not None and pattern.grid == grid
+    for rule in rules if not pattern.background else ():
+        require_states(pattern._plane.store.top_state, rule)
+    if item.advance:
+        world = grid if at_home else None
+        advanced = Simulation(replace(pattern, grid=world), replace(rules[0], grid=None)).advance(
+            item.advance
+        )
+        pattern = replace(advanced.pattern, generation=pattern.generation)
+    if item.flip:
+        pattern = pattern.flipped(item.flip)
+    pattern = pattern.rotated(item.rotate)
+    if item.advance or item.flip or item.rotate:
+        frame = None
+    if box := frame or pattern.box:
+        if item.at:
+            pattern = pattern.moved(item.at[0] - box.x, item.at[1] - box.y)
+        elif grid and not at_home:
+            pattern = pattern.moved(*grid._centring(box))
+    if grid:
+        grid._require_inside(pattern.box)
+    return pattern

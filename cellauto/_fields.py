@@ -1,0 +1,195 @@
+"""Checking nested settings, as people type them, with errors that say where the mistake is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
+
+from cellauto import _limits
+from cellauto._errors import CellautoError, brief, suggestion, whole_number
+
+Place = tuple[str | int, ...]
+
+_EXPECTED = {
+    "model_type": "keys and values",
+    "model_attributes_type": "keys and values",
+    "dict_type": "keys and values",
+    "list_type": "a list",
+    "string_type": "text",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+}
+
+
+class FieldError(CellautoError):
+    """A mistake at some place in nested settings."""
+
+    def __init__(self, cause: str, place: Place = ()) -> None:
+        super().__init__(cause)
+        self.place = place
+
+
+def place_in_words(place: Place) -> str:
+    return "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
+
+
+def standard_key(key: object) -> str:
+    name = re.sub(r"[\s-]+", "_", str(key).strip().lower())
+    return (
+        name.replace("neighbor", "neighbour").replace("color", "colour").replace("center", "centre")
+    )
+
+
+class Fields(BaseModel):
+    """Settings whose keys may be in any case or spelling, and none of which may be unknown."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @classmethod
+    def _expanded(cls, short: Any) -> Any:
+        """The keys and values that a short form, such as a bare string, stands for."""
+        return short
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_standard_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict | Fields):
+            data = cls._expanded(data)
+        if not isinstance(data, dict):
+            return data
+        data = {standard_key(key): value for key, value in data.items()}
+        for key in data:
+            if key not in cls.model_fields:
+                raise FieldError(f"unknown key. {suggestion(key, cls.model_fields)}", (key,))
+        return data
+
+    @classmethod
+    def checked(cls, data: Any) -> Self:
+        try:
+            return cls.model_validate(data)
+        except ValidationError as failure:
+            first = failure.errors()[0]
+        cause = first.get("ctx", {}).get("error")
+        place = (*first["loc"], *getattr(cause, "place", ()))
+        if cause is not None:
+            raise FieldError(str(cause), place)
+        if first["type"] == "missing":
+            raise FieldError("this key is needed, and is missing.", place)
+        expected = _EXPECTED.get(first["type"])
+        found = brief(first["input"])
+        raise FieldError(f"expected {expected}, not {found}." if expected else first["msg"], place)
+
+    @classmethod
+    def from_arguments(cls, arguments: dict[str, Any]) -> Self:
+        try:
+            return cls.checked({k: v for k, v in arguments.items() if v is not None})
+        except FieldError as error:
+            raise CellautoError(f"{place_in_words(error.place)}: {error}".lstrip(": ")) from None
+
+
+def parse_integer(value: Any, least: int | None = None, most: int | None = None) -> int:
+    """A whole number, also from text such as 030, 1,000, 1e6 or 2^20."""
+    if isinstance(value, str):
+        _limits.NUMBER_DIGITS.check(len(value))
+        text = value.strip()
+        if power := re.fullmatch(r"([0-9]{1,9})\s*(?:\^|\*\*)\s*([0-9]{1,9})", text):
+            _limits.NUMBER_DIGITS.check(len(power[1]) * int(power[2]) // 2)
+            value = int(power[1]) ** int(power[2])
+        elif re.fullmatch(r"[+-]?[0-9]{1,3}(?:[,_ ][0-9]{3})+", text):
+            value = int(re.sub("[,_ ]", "", text))
+        elif re.fullmatch(r"[+-]?[0-9]{1,3}\.[0-9]{3}", text):
+            raise CellautoError(f"{text} is ambiguous. Write a whole number without a full stop.")
+        elif re.fullmatch(r"[+-]?[0-9]+(?:\.[0-9]*)?(?:[eE]\+?[0-9]{1,3})?", text):
+            numerator, denominator = Decimal(text).as_integer_ratio()
+            value = numerator if denominator == 1 else value
+    return whole_number(value, "the value", least, most)
+
+
+def parse_number(value: Any, least: float, most: float) -> float:
+    """A real number, also from text such as 0.35 or 35%."""
+    try:
+        text = str(value).strip()
+        number = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise CellautoError(f"expected a number such as 0.5, not {brief(value)}.") from None
+    if not least <= number <= most:
+        raise CellautoError(f"the value is {text[:40]}, but it must be from {least:g} to {most:g}.")
+    return number
+
+
+def parse_integers(value: Any, count: int, example: str) -> tuple[int, ...]:
+    parts = re.split(r"[\s,]+", value.strip("()[] ")) if isinstance(value, str) else value
+    if not isinstance(parts, list | tuple) or len(parts) != count:
+        raise CellautoError(f"expected {count} numbers, {example}, not {brief(value)}.")
+    return tuple(parse_integer(part) for part in parts)
+
+
+def parse_size(value: Any) -> tuple[int | None, int | None]:
+    """From [160, 120], "160x120", or one number for a square. None is an endless side."""
+    parts = re.split(r"\s*[xX\u00d7*]\s*", value.strip()) if isinstance(value, str) else value
+    if not isinstance(parts, list | tuple):
+        parts = [parts]
+    if len(parts) not in (1, 2):
+        raise CellautoError(f"a size is [width, height] or WIDTHxHEIGHT, not {brief(value)}.")
+    endless = ("none", "endless", "infinite", "inf", ".inf")
+    sides = [None if str(part).lower() in endless else parse_integer(part, 1) for part in parts]
+    return sides[0], sides[-1]
+
+
+def one_of(*choices: str) -> Any:
+    def check(value: Any) -> str:
+        if (name := standard_key(value).replace("_", "-")) not in choices:
+            raise CellautoError(f"unknown value {brief(value)}. {suggestion(name, choices)}")
+        return name
+
+    return read_by(check, {"enum": list(choices)})
+
+
+class read_by(BeforeValidator):  # noqa: N801 (it reads as a phrase inside Annotated)
+    """Marks a field as read by a function, and gives editors its JSON Schema."""
+
+    def __init__(self, function: Callable[[Any], Any], schema: dict[str, Any]) -> None:
+        super().__init__(function)
+        object.__setattr__(self, "schema", WithJsonSchema(schema))
+
+    def __get_pydantic_json_schema__(self, core_schema: Any, handler: Any) -> Any:
+        return vars(self)["schema"].__get_pydantic_json_schema__(core_schema, handler)
+
+
+def as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def array_schema(length: int, item: Any = "integer") -> dict[str, Any]:
+    return {"type": "array", "items": {"type": item}, "minItems": length, "maxItems": length}
+
+
+_WHOLE = {"type": ["integer", "string"]}
+
+Integer = Annotated[int, read_by(parse_integer, _WHOLE)]
+Count = Annotated[int, read_by(lambda v: parse_integer(v, 0), _WHOLE | {"minimum": 0})]
+Positive = Annotated[int, read_by(lambda v: parse_integer(v, 1), _WHOLE | {"minimum": 1})]
+Share = Annotated[
+    float,
+    read_by(
+        lambda v: parse_number(v, 0, 1), {"type": ["number", "string"], "minimum": 0, "maximum": 1}
+    ),
+]
+Point = Annotated[
+    tuple[int, int], read_by(lambda v: parse_integers(v, 2, "[x, y]"), array_schema(2))
+]
+Size = Annotated[
+    tuple[int | None, int | None],
+    read_by(parse_size, {"anyOf": [array_schema(2, ["integer", "string", "null"]), _WHOLE]}),
+]

@@ -1,0 +1,9 @@
+"""How long work tells its caller how far it has got."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, int, int], None]  # the task, how much is done, and how much there is
+
+
+def silent(task: str, done: int, total: int) -> None:
+    pass

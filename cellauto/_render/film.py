@@ -1,0 +1,151 @@
+"""Whole frames: a panel for each rule, with captions and a label, for any picture format."""
+
+import heapq
+import itertools
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from cellauto import _limits
+from cellauto._core.box import Box, Cells
+from cellauto._core.pattern import Pattern
+from cellauto._errors import CellautoError
+from cellauto._render.camera import Follower, View, with_margin
+from cellauto._render.options import PICTURE_OPTIONS, TIMING_OPTIONS
+from cellauto._render.painter import ColourTable, Painter
+from cellauto._render.palettes import AGES, parse_palette
+from cellauto._render.scenes import AgeScene, Scene, SpaceTimeScene, space_time_box
+from cellauto._render.sink import Sink, Take
+
+_GAP = 10  # pixels between panels
+_PANELS_WIDTH = 1200
+
+
+class FilmSink(Sink):
+    """Draws frames, and leaves the writing of each to a subclass."""
+
+    _accepts = PICTURE_OPTIONS | TIMING_OPTIONS | {"fps"}
+    _still = False  # whether only the last generation is drawn
+    _even_scale = False
+
+    def __init__(self, take: Take) -> None:
+        super().__init__(take)
+        self._options = take._options
+        self._table = ColourTable()
+        self._palette = parse_palette(self._options.palette)
+        self._columns = (
+            len(take.seeds) if len(take.seeds) < 4 else math.ceil(len(take.seeds) ** 0.5)
+        )
+        if self._columns > 1 and not self._options.size:
+            self._options = self._options.model_copy(
+                update={"size": _PANELS_WIDTH // self._columns}
+            )
+        if not self._still:
+            _limits.FRAMES.check(self._options.count(take.generations, _limits.FRAMES.most))
+        self._scenes: list[Scene] = []
+        self._drawn = iter(self._frames())
+        self._next_drawn: int | None = next(self._drawn)
+        self._stride = 1
+        if not self._still or self._needs_history():
+            self._scenes = [self._scene(seed) for seed in take.seeds]
+
+    @abstractmethod
+    def _write(self, frame: Cells, colours: Cells) -> None: ...
+
+    def _frames(self) -> Iterable[int]:
+        return [self.take.generations] if self._still else super().moments()
+
+    def _one_row(self) -> bool:
+        return all(seed._rule and seed._rule._one_dimensional for seed in self.take.seeds)
+
+    def _needs_history(self) -> bool:
+        return self._one_row() or self._palette.by_age
+
+    def moments(self) -> Iterator[int]:
+        watched: Iterable[int] = ()
+        if self._one_row():
+            watched = range(0, self.take.generations + 1, self._stride)
+        elif self._palette.by_age:  # only the last few generations before a frame affect its ages
+            spans = itertools.pairwise(itertools.chain([0], self._frames()))
+            watched = (
+                n for before, frame in spans for n in range(max(before, frame - AGES), frame)
+            )
+        return (moment for moment, _ in itertools.groupby(heapq.merge(self._frames(), watched)))
+
+    def add(self, patterns: Sequence[Pattern]) -> None:
+        self._scenes = self._scenes or [self._scene(p, patterns) for p in patterns]
+        moment = patterns[0].generation - self.take.seeds[0].generation
+        for scene, pattern in zip(self._scenes, patterns):
+            if moment % self._stride == 0:
+                scene.observe(pattern)
+        if moment == self._next_drawn:
+            self._next_drawn = next(self._drawn, None)
+            self._write(self._compose(patterns), self._table.colours)
+
+    def _scene(self, seed: Pattern, shown: Sequence[Pattern] = ()) -> Scene:
+        options, states = self._options, max(2, seed._plane.store.top_state + 1)
+        painter = Painter(
+            self._table,
+            self._palette,
+            seed._rule,
+            seed._rule.states if seed._rule else states,
+            options.grid_lines,
+        )
+        if not self._one_row():
+            return (AgeScene if self._palette.by_age else Scene)(painter, self._camera(shown))
+        if self._palette.by_age or options.window == "follow":
+            raise CellautoError("a space-time diagram cannot follow cells or colour them by age.")
+        gap = options.every if self._still else 1
+        box = space_time_box(self._box(()), self.take.generations // gap + 1, not self._still)
+        view = View.of(box, options, self._even_scale)
+        self._stride = gap * view.zoom
+        return SpaceTimeScene(painter, view)
+
+    def _box(self, shown: Sequence[Pattern]) -> Box:
+        """The fixed part of the world to show. A still fits the `shown` patterns by default."""
+        window, grid = self._options.window, self.take.seeds[0].grid
+        if isinstance(window, Box):
+            return window
+        if grid and grid._finite and window is None:
+            return grid._framing(Box(0, 0, 0, 0))
+        box = None
+        for pattern in shown if window != "fit" else ():
+            box = pattern.box.union(box) if pattern.box else box
+        box = with_margin(box if shown and window != "fit" else self.take._survey().box, None)
+        if grid is None:
+            return box
+        return grid._framing(box) if window is None else box.overlap(grid._framing(box)) or box
+
+    def _camera(self, shown: Sequence[Pattern]) -> Callable[[Pattern], View]:
+        if self._options.window == "follow" and not self._still:
+            follower = Follower(self.take._survey(), self._options, self._even_scale)
+            return lambda pattern: follower.view(pattern.box)
+        view = View.of(self._box(shown), self._options, self._even_scale)
+        return lambda pattern: view
+
+    def _compose(self, patterns: Sequence[Pattern]) -> Cells:
+        panels = [scene.draw(pattern) for scene, pattern in zip(self._scenes, patterns)]
+        painter, frame = self._scenes[0].painter, panels[0]
+        if self.take._captions:
+            frame = _side_by_side(panels, self.take._captions, self._columns, painter)
+        if self._options.label:
+            label = painter.text(f"generation {patterns[0].generation:,}", frame.shape[1])
+            label[0] = painter.rule_line
+            frame = np.vstack([frame, label])
+        return frame
+
+
+def _side_by_side(
+    panels: list[Cells], captions: Sequence[str], columns: int, painter: Painter
+) -> Cells:
+    cards = []
+    for panel, caption in zip(panels, captions):
+        framed = np.pad(panel, 2, constant_values=painter.paper)
+        framed[[0, -1]] = framed[:, [0, -1]] = painter.rule_line
+        card = np.vstack([painter.text(caption, framed.shape[1]), framed])
+        cards.append(np.pad(card, ((0, _GAP), (0, _GAP)), constant_values=painter.paper))
+    cards += [np.full_like(cards[0], painter.paper)] * (-len(cards) % columns)
+    sheet = np.vstack([np.hstack(cards[i : i + columns]) for i in range(0, len(cards), columns)])
+    return np.pad(sheet, ((0, 0), (_GAP, 0)), constant_values=painter.paper)

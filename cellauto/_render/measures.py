@@ -1,0 +1,45 @@
+"""Numbers for each generation, as a CSV."""
+
+import csv
+from collections.abc import Sequence
+
+import numpy as np
+
+from cellauto import _limits
+from cellauto._core.pattern import Pattern
+from cellauto._files import spreadsheet_text
+from cellauto._render.options import TIMING_OPTIONS
+from cellauto._render.sink import Sink, Take
+
+
+def births_and_deaths(before: Pattern | None, after: Pattern) -> tuple[int, int]:
+    """How many cells have left the background state, and how many have gone back to it."""
+    if before is None:
+        return 0, 0
+    both = after._plane.combined(before._plane, lambda a, b: ((a != 0) & (b != 0)).view(np.uint8))
+    return after.population - both.store.population, before.population - both.store.population
+
+
+class CsvSink(Sink):
+    _accepts = TIMING_OPTIONS
+
+    def __init__(self, take: Take) -> None:
+        super().__init__(take)
+        _limits.ROWS.check(take._options.count(take.generations, _limits.ROWS.most))
+        self._file = take.path.open("w", newline="", encoding="utf-8")
+        self._rows = csv.writer(self._file)
+        self._before: Sequence[Pattern | None] = [None] * len(take.seeds)
+        self._labels = [
+            [spreadsheet_text(str(s.rule))] if take._captions else [] for s in take.seeds
+        ]
+        columns = ["generation", "population", "births", "deaths", "x", "y", "width", "height"]
+        self._rows.writerow(["rule"] * bool(take._captions) + columns)
+
+    def add(self, patterns: Sequence[Pattern]) -> None:
+        for label, before, now in zip(self._labels, self._before, patterns):
+            changes, box = births_and_deaths(before, now), now.box or ("", "", 0, 0)
+            self._rows.writerow([*label, now.generation, now.population, *changes, *box])
+        self._before = patterns
+
+    def close(self) -> None:
+        self._file.close()

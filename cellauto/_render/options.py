@@ -1,0 +1,95 @@
+"""The settings of one output."""
+
+import os
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from cellauto._core.box import Box
+from cellauto._errors import CellautoError, brief
+from cellauto._fields import (
+    Fields,
+    Positive,
+    array_schema,
+    one_of,
+    parse_integers,
+    parse_number,
+    read_by,
+)
+from cellauto._render.palettes import PALETTES, parse_palette
+
+
+def parse_box(value: Any) -> Box:
+    box = Box(*parse_integers(value, 4, "[x, y, width, height]"))
+    if box.width < 1 or box.height < 1:
+        raise CellautoError(f"the box {box} is empty. Its width and height must be at least 1.")
+    return box
+
+
+def _window(value: Any) -> Box | str:
+    if isinstance(value, str) and value.strip().isalpha():
+        if (name := value.strip().lower()) not in ("fit", "follow"):
+            raise CellautoError(
+                f"{brief(value)} is not fit, follow, or a box [x, y, width, height]."
+            )
+        return name
+    return parse_box(value)
+
+
+def _palette(value: Any) -> Any:
+    parse_palette(value)
+    return value
+
+
+def _number(least: float, most: float) -> Any:
+    schema = {"type": "number", "minimum": least, "maximum": most}
+    return read_by(lambda value: parse_number(value, least, most), schema)
+
+
+BoxField = Annotated[Any, read_by(parse_box, array_schema(4))]
+_PALETTE = {"anyOf": [{"enum": list(PALETTES)}, {"type": "array", "items": {"type": "string"}}]}
+_WINDOW = {"anyOf": [{"enum": ["fit", "follow"]}, array_schema(4)]}
+
+
+class Output(Fields):
+    """A file to write. Its extension says what it is."""
+
+    path: str
+    fps: Annotated[float, _number(0.01, 1000)] = Field(20, description="Frames a second.")
+    every: Positive = Field(1, description="Generations between frames or rows.")
+    growth: Annotated[float, _number(1, 1e6)] = Field(1, description="Multiplies each gap in turn.")
+    scale: Positive | None = Field(None, description="Pixels a cell.")
+    size: Positive | None = Field(None, description="The most pixels along a side.")
+    palette: Annotated[Any, read_by(_palette, _PALETTE)] = "classic"
+    window: Annotated[Any, read_by(_window, _WINDOW)] = Field(None, description="The part shown.")
+    grid_lines: bool = False
+    label: bool = Field(False, description="Show the generation.")
+    plot: Annotated[str, one_of("population", "births", "deaths")] | None = None
+
+    @classmethod
+    def _expanded(cls, short: Any) -> Any:
+        return {"path": os.fspath(short)} if isinstance(short, str | os.PathLike) else short
+
+    def moments(self, generations: int) -> Iterator[int]:
+        """The generations shown, counted from the first. Growing gaps end on the last."""
+        if self.growth == 1:
+            yield from range(0, generations + 1, self.every)
+            return
+        at, gap = 0, Fraction(self.every)
+        while at < generations:
+            yield at
+            at += round(gap)
+            gap = Fraction(round(gap * Fraction(self.growth) * 2**20), 2**20)
+        yield generations
+
+    def count(self, generations: int, most: int) -> int:
+        """How many moments there are, or a number past `most`."""
+        if self.growth == 1:
+            return generations // self.every + 1
+        return sum(1 for _ in zip(self.moments(generations), range(min(most, 10**6) + 1)))
+
+
+PICTURE_OPTIONS = frozenset({"scale", "size", "palette", "window", "grid_lines", "label"})
+TIMING_OPTIONS = frozenset({"every", "growth"})

@@ -1,0 +1,73 @@
+"""Plots of a measure over time."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from cellauto import _limits
+from cellauto._core.pattern import Pattern
+from cellauto._render.measures import births_and_deaths
+from cellauto._render.options import TIMING_OPTIONS
+from cellauto._render.sink import Sink, Take
+
+_MOST_POINTS = 5000
+LINE_COLOURS = ("#1b4f9c", "#d9480f", "#2b8a3e", "#9c36b5", "#b08900", "#0c8599", "#495057")
+
+
+def new_axes(columns: int = 1, size: tuple[float, float] = (8, 4.2)) -> tuple[Any, list[Any]]:
+    """A figure in the house style. It avoids pyplot, which is slow to load and keeps state."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(size, dpi=120, layout="constrained")
+    row = list(figure.subplots(1, columns, squeeze=False)[0])
+    for axes in row:
+        axes.set_prop_cycle(color=LINE_COLOURS)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#e9ecef")
+        axes.set_axisbelow(True)
+    return figure, row
+
+
+def plain(text: str) -> str:
+    """Users' text, kept from being read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+class PlotSink(Sink):
+    _accepts = TIMING_OPTIONS | {"plot"}
+
+    def __init__(self, take: Take) -> None:
+        super().__init__(take)
+        self._options = take._options
+        if not self._options.model_fields_set & TIMING_OPTIONS:
+            every = take.generations // _MOST_POINTS + 1
+            self._options = self._options.model_copy(update={"every": every})
+        _limits.FRAMES.check(self._options.count(take.generations, _limits.FRAMES.most))
+        self._before: Sequence[Pattern | None] = [None] * len(take.seeds)
+        self._generations: list[float] = []
+        self._values: list[list[float]] = []
+
+    def moments(self) -> Iterable[int]:
+        return self._options.moments(self.take.generations)
+
+    def add(self, patterns: Sequence[Pattern]) -> None:
+        if self._options.plot == "population":
+            values = [pattern.population for pattern in patterns]
+        else:
+            which = int(self._options.plot == "deaths")
+            values = [births_and_deaths(*pair)[which] for pair in zip(self._before, patterns)]
+        self._generations.append(min(patterns[0].generation, 1e300))
+        self._values.append([min(value, 1e300) for value in values])
+        self._before = patterns
+
+    def finish(self) -> None:
+        figure, (axes,) = new_axes()
+        for line in zip(*self._values):
+            axes.plot(list(map(float, self._generations)), list(map(float, line)), linewidth=1.3)
+        if self.take._captions:
+            axes.legend(map(plain, self.take._captions), frameon=False)
+        if self._options.growth > 1:
+            axes.set(xscale="symlog", yscale="symlog")
+        axes.set(xlabel="generation", ylabel=self._options.plot, ylim=(0, None))
+        axes.margins(x=0)
+        axes.set_title(plain(self.take._title or str(self.take.seeds[0].rule)), loc="left")
+        figure.savefig(self.take.path, format="png")

@@ -1,0 +1,141 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import ROOT, cli, cli_json, frames_of
+
+pytestmark = pytest.mark.usefixtures("here")
+
+PROGRAM = [sys.executable, "-m", "cellauto"]
+
+
+def test_json_is_the_only_output():
+    result = cli_json("run", "glider", "-n", "8", "-o", "a.rle")
+    expected = {
+        "rule": "B3/S23",
+        "engine": "simd",
+        "generation": 8,
+        "population": 5,
+        "box": [2, 2, 3, 3],
+    }
+    assert result.items() >= (expected | {"outputs": ["a.rle"]}).items()
+
+
+def test_flags_override_the_file():
+    Path("e.yaml").write_text(
+        "seed: soup\nrule: Life\ngrid: 9x9\noutputs: [{path: a.gif, scale: 2}]"
+    )
+    flags = "--rule Seeds --grid 30x20 --edges dead -n 3 --engine convolution -o b.gif --out-dir o"
+    result = cli_json("run", "e.yaml", *flags.split(), "--density", "1", "--every", "3")
+    assert (result["rule"], result["engine"], result["population"]) == ("B2/S", "convolution", 0)
+    assert [frame.shape for frame in frames_of("o/b.gif")] == [(40, 60, 3)] * 2
+    assert not Path("o/a.gif").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("run gosper-gnu.yaml", "gosper-gun.yaml"),
+        ("run glider -n x", "--generations: "),
+        ("run glider --grid 5y5", "--grid: "),
+        ("run glider --rule B9/S", "--rule: "),
+        ("run glider -o a.avi", "-o: "),
+        ("run glider --fps 5", "needs an output"),
+        ("run glider --memory 5", "unit"),
+        ("explain B3/S2x", "^"),
+        ("list rulez", "rules"),
+    ],
+)
+def test_bad_input_exits_2(arguments, words):
+    result = cli(*arguments.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [
+        ("rules", "HighLife"),
+        ("patterns", "acorn"),
+        ("palettes", "fire"),
+        ("engines", "simd"),
+        ("examples", "soup.yaml"),
+    ],
+)
+def test_list(kind, name):
+    assert name in cli("list", kind).stdout
+    assert name in [row["name"] for row in cli_json("list", kind)]
+
+
+def test_explain():
+    text = " ".join(cli("explain", "23/36").stdout.split())
+    for words in ("B36/S23", "HighLife", "born with 3 or 6", "survives with 2 or 3", "# [.] #"):
+        assert words in text
+
+
+@pytest.mark.parametrize(
+    "rule", ["Rule 30", "W30", "JvN29", "LifeHistory", "B2-a/S12", "Bosco", "Maze"]
+)
+def test_explain_gives_a_command_that_works(rule):
+    import shlex
+
+    command = shlex.split(cli_json("explain", rule)["command"])
+    assert cli_json(*command[1:], "-n", "3")["outputs"] == command[-1:]
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "examples").glob("*.yaml")))
+def test_examples_run_by_name(name):
+    outputs = cli_json("run", name)["outputs"]
+    assert outputs and all(Path(path).stat().st_size > 50 for path in outputs)
+
+
+def test_the_example_script():
+    text = subprocess.check_output(
+        [sys.executable, ROOT / "examples" / "two_gliders.py"], text=True
+    )
+    assert "17 cells" in text
+    assert len(frames_of("two-gliders.gif")) == 121
+
+
+def test_help_loads_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *PROGRAM[1:], "--help"], capture_output=True, text=True
+    )
+    assert "run" in done.stdout
+    assert not {"numpy", "pydantic"} & {
+        line.split("|")[-1].strip() for line in done.stderr.splitlines()
+    }
+
+
+if os.name == "posix":
+
+    @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+    def test_an_interrupted_run_harms_no_earlier_file(stop, here):
+        (here / "a.gif").write_bytes(b"earlier")
+        process = subprocess.Popen(
+            [*PROGRAM, "run", "soup", "--grid", "99x99", "-n", "1e5", "-o", "a.gif"]
+        )
+        while process.poll() is None and not any(p.stat().st_size for p in here.glob(".*")):
+            time.sleep(0.02)
+        process.send_signal(stop)
+        assert process.wait(60) == 130
+        assert [(p.name, p.read_bytes()) for p in here.iterdir()] == [("a.gif", b"earlier")]
+
+    @pytest.mark.parametrize("name", ["a.gif", "a.mp4", "a.csv", "a.rle", "a.png"])
+    def test_a_full_disk_harms_no_earlier_file(name, here):
+        import resource
+
+        (here / name).write_bytes(b"earlier")
+        done = subprocess.run(
+            [*PROGRAM, "run", "soup", "--grid", "200x200", "-n", "60", "-o", name],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 1
+        assert f"could not write {name}" in done.stderr and "Traceback" not in done.stderr
+        assert [(p.name, p.read_bytes()) for p in here.iterdir()] == [(name, b"earlier")]

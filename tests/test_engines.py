@@ -1,0 +1,162 @@
+"""The engines against each other, and the reference against a definition written out in full."""
+
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import PATHS, simulate
+
+import cellauto as ca
+from cellauto._engines.circuits import circuit_for, input_tables
+from cellauto._engines.simd.engine import compiled_world
+from cellauto._registry import ENGINES
+from cellauto.plugin import check_engine
+
+counts = st.lists(st.integers(0, 8), unique=True)
+life_like = st.builds(lambda b, s: {"birth": b, "survival": s}, counts, counts)
+seeds = st.integers(0, 2**32)
+
+
+@st.composite
+def weighted_rules(draw):
+    side = draw(st.sampled_from([3, 5, 7]))
+    weights = np.random.default_rng(draw(seeds)).integers(
+        draw(st.sampled_from([0, -2])), 4, (side, side)
+    )
+    some = st.lists(st.integers(0, int(np.maximum(weights, 0).sum())), max_size=20)
+    rule = {"birth": draw(some), "survival": draw(some), "states": draw(st.sampled_from([2, 2, 5]))}
+    return ca.parse_rule(rule, weights.tolist())
+
+
+@st.composite
+def shaped_rules(draw):
+    shape = draw(st.sampled_from(["moore", "von-neumann", "hexagonal", "circular"]))
+    radius = draw(st.integers(1, 9))
+    low = draw(st.integers(0, 2 * radius))
+    band = f"{low}-{draw(st.integers(low, 2 * radius * (radius + 1)))}"
+    rule = {"birth": band, "survival": band, "states": draw(st.sampled_from([2, 3, 256]))}
+    return ca.parse_rule(rule, {"shape": shape, "radius": radius})
+
+
+def random_map(seed):
+    import base64
+
+    return "MAP" + base64.b64encode(np.random.default_rng(seed).bytes(64)).decode()
+
+
+rules = st.one_of(life_like, weighted_rules(), shaped_rules(), seeds.map(random_map))
+sides = st.one_of(st.integers(1, 20), st.sampled_from([63, 64, 65, 127, 128, 129, 256, 257]))
+grids = st.one_of(
+    st.builds(ca.Grid, sides, st.integers(1, 40), st.sampled_from(["wrap", "dead"])),
+    st.builds(ca.Grid, st.none(), st.integers(1, 20), st.sampled_from(["wrap", "dead"])),
+    st.builds(ca.Grid, st.integers(1, 20), st.none(), st.sampled_from(["wrap", "dead"])),
+    st.none(),
+)
+
+
+@given(rules, grids, seeds, st.lists(st.integers(0, 7), min_size=1, max_size=3))
+def test_engines_agree(rule, grid, seed, jumps):
+    start = ca.soup((grid and grid.width) or 30, (grid and grid.height) or 25, 0.4, seed)
+    reference, *others = (simulate(start, path, rule=rule, grid=grid) for path in PATHS)
+    for jump in jumps:
+        reference.advance(jump)
+        for sim in others:
+            assert sim.advance(jump).population == reference.population
+            assert sim.pattern == reference.pattern
+
+
+def by_definition(cells, birth, survival, wrap):
+    padded = np.pad(cells, 1, "wrap" if wrap else "constant").astype(int)
+    following = np.zeros_like(cells)
+    for (y, x), own in np.ndenumerate(cells):
+        following[y, x] = padded[y : y + 3, x : x + 3].sum() - own in (survival if own else birth)
+    return following
+
+
+@given(life_like, st.integers(1, 9), st.integers(1, 9), st.sampled_from(["wrap", "dead"]), seeds)
+def test_reference_follows_the_definition(rule, width, height, edges, seed):
+    sim = ca.Simulation(
+        ca.soup(width, height, 0.5, seed), rule, ca.Grid(width, height, edges), "convolution"
+    )
+    expected = by_definition(sim.to_array(), rule["birth"], rule["survival"], edges == "wrap")
+    assert np.array_equal(sim.advance(1).to_array(), expected)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("rule", ["B3/S23", "B03/S23", "B36/S125", "345/2/4", "B0/S2/4"])
+def test_the_plane_equals_a_grid_too_large_to_matter(rule, path):
+    start, grid = ca.soup(60, 50, 0.4, 3).moved(140, 140), ca.Grid(340, 330, "dead")
+    bounded = ca.Simulation(start, rule, grid, "convolution").advance(133)
+    endless = simulate(start, path, rule=rule).advance(133)
+    assert np.array_equal(endless.to_array((0, 0, 340, 330)), bounded.to_array())
+
+
+@pytest.mark.parametrize("edges", ["wrap", "dead"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B03/S23", "/2/3", "R3,C2,S14-24,B14-19", "JvN29"])
+def test_threads_and_bands_change_nothing(rule, edges):
+    start, grid = (
+        ca.soup(1031, 800, 0.4, 5, states=ca.parse_rule(rule).states),
+        ca.Grid(1031, 800, edges),
+    )
+    generations = 41 if rule.startswith("B") else 3
+    one, three = (simulate(start, "kernels", rule=rule, grid=grid, threads=n) for n in (1, 3))
+    expected = ca.Simulation(start, rule, grid, "convolution").advance(generations).pattern
+    assert one.advance(generations).pattern == expected
+    assert three.advance(generations).pattern == expected
+
+
+@pytest.mark.parametrize("name", [*ENGINES.names(), "kernels"])
+def test_conformance(name):
+    kernels = SimpleNamespace(objection=lambda job: None, start=compiled_world)
+    assert check_engine(kernels if name == "kernels" else ENGINES.get(name)) >= 10
+
+
+def test_conformance_catches_a_wrong_engine():
+    def start(job, seed):
+        return ENGINES.get("convolution").start(job, seed.flipped("x"))
+
+    with pytest.raises(AssertionError, match="B3/S23"):
+        check_engine(SimpleNamespace(objection=lambda job: None, start=start))
+
+
+@given(st.one_of(life_like, seeds.map(random_map)), st.booleans())
+def test_circuit_computes_its_table(rule, share_below):
+    table = ca.parse_rule(rule)._form._block_table
+    output = circuit_for(table.tobytes()).apply(*input_tables(), share_below)
+    assert [output >> block & 1 for block in range(512)] == table.tolist()
+
+
+def test_far_apart_cells_cost_only_their_tiles():
+    glider = ca.load_pattern("glider")
+    pair = (glider | glider.moved(10**9, -(10**9))).moved(10**30, 0)
+    for path in PATHS:
+        assert simulate(pair, path).advance(400).pattern == pair.moved(100, 100)
+
+
+def test_a_small_job_loads_no_compiler():
+    code = "import sys, cellauto; cellauto.Simulation('acorn').advance(50); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "numpy" in loaded and "numba" not in loaded
+
+
+def test_a_first_compile_says_so_and_a_damaged_cache_heals(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    code = (
+        "import cellauto as ca; grid = ca.Grid(1024, 1024);"
+        "print(ca.Simulation('glider', grid=grid).advance(4000).population)"
+    )
+
+    def compiles():
+        done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+        assert done.stdout.strip() == "5", done.stderr
+        return "Compiling" in done.stderr
+
+    assert compiles()
+    for file in tmp_path.rglob("*.nb?"):
+        file.write_bytes(file.read_bytes()[:40])
+    assert compiles()
+    assert not compiles()
