@@ -25,6 +25,9 @@ FILE_BYTES = Limit("file size in bytes, once unpacked,", 2**27, "Save the patter
 RUN_COUNT = Limit("run count", 2**40, _DAMAGED)
 RUN_TOTAL = Limit("sum of run counts", 2**62, _DAMAGED)
 LISTED_CELLS = Limit("number of cells listed one by one", 2**27, "Use the macrocell format (.mc).")
+SCATTERED_CELLS = Limit(
+    "number of cells in long runs in a mostly empty box", 2**23, "Use the macrocell format (.mc)."
+)
 NUMBER_DIGITS = Limit("number of digits in a number", 1000, "Use a smaller number.")
 TREE_LEVELS = Limit("number of quadtree levels", 3000, _DAMAGED)
 YAML_BYTES = Limit(

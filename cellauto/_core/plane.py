@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -56,8 +56,7 @@ class Plane:
         population = int(lengths.sum())
         if not _suits_raster(width * height, 4 * population):
             # Each cell costs tens of bytes here, so a few long runs could take all the memory.
-            most = max(2**23, 16 * len(lengths))
-            replace(_limits.LISTED_CELLS, most=most).check(population)
+            _limits.SCATTERED_CELLS.check(population - 16 * len(lengths))
             xs = np.repeat(xs + lengths - np.cumsum(lengths), lengths)
             xs += np.arange(len(xs))
             return cls.from_points(xs, np.repeat(ys, lengths), np.repeat(states, lengths))

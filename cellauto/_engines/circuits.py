@@ -142,8 +142,8 @@ class _Search:
 
 
 @lru_cache(maxsize=256)
-def circuit_for(block_table: bytes) -> Circuit:
-    """`block_table` is a form's 512 next states."""
+def circuit_for(block_table: bytes, thorough: bool = True) -> Circuit:
+    """`block_table` is a form's 512 next states. A thorough search takes ten times as long."""
     above, row, below = input_tables()
     inputs = [table & _ALL for table in _inputs(above, row, below, share_below=True)]
     on = sum(state << block for block, state in enumerate(block_table))
@@ -151,11 +151,11 @@ def circuit_for(block_table: bytes) -> Circuit:
     others = [cell for cell in _CELLS if cell != _MIDDLE]
     outcomes = {(b.bit_count(), b & 16, state) for b, state in enumerate(block_table)}
     only_counts_matter = len(outcomes) == 18
-    plans = [[counted]] * 200 if only_counts_matter else [[counted, others], [list(_CELLS)]] * 10
+    plans = [[counted]] * 20 if only_counts_matter else [[counted, others], [list(_CELLS)]]
 
     chance = random.Random(0)
     found = []
-    for groups in plans:
+    for groups in plans * (10 if thorough else 1):
         order = [signal for group in groups for signal in chance.sample(group, len(group))]
         search = _Search(inputs, order)
         if only_counts_matter and chance.random() < 0.5:  # the count's true second bit may help

@@ -22,7 +22,6 @@ from cellauto._files import decode, is_file, no_such_file, read_bytes
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MAY_BE_EMPTY = ("birth", "survival", "outputs", "soup", "title")
-_NAMED_BY_USERS = ("probes",)  # the keys under these are names, and keep their spelling
 _HINTS = (
     (r"^\s*\t", "Indent with spaces, not tabs."),
     (r"[\[{,:]\s*#[0-9a-fA-F]{3}", 'A # starts a comment, so put a colour in quotes: "#ff0000".'),
@@ -112,8 +111,7 @@ class Document:
             with located(f"{self.name}, line {line}"):
                 if not isinstance(event, yaml.ScalarEvent):
                     raise CellautoError("a key must be a plain word.")
-                as_typed = place and place[-1] in _NAMED_BY_USERS
-                key = event.value if as_typed else standard_key(event.value)
+                key = standard_key(event.value)
                 if key in mapping:
                     first = self.lines[*place, key]
                     raise CellautoError(

@@ -62,7 +62,7 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
         ]
     captions = setup.names if experiment.rules else []
     recording = Recording(
-        simulations, experiment.generations, captions, experiment.title or "", {}, means.progress
+        simulations, experiment.generations, captions, experiment.title or "", means.progress
     )
     recording.write(outputs, lambda index: document.at("outputs", index, "path"))
 

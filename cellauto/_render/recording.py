@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from cellauto._catalogue.saving import encode, writable_extensions
-from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError, located, suggestion
 from cellauto._files import PathLike, staged, writing
@@ -77,7 +76,6 @@ class Recording:
     generations: int
     captions: Sequence[str] = ()
     title: str = ""
-    probes: Mapping[str, Box] = field(default_factory=dict)
     progress: Progress = silent
     _extents: dict[object, Extent] = field(default_factory=dict)
 
@@ -110,8 +108,9 @@ class Recording:
     def _take(self, output: Output, draft: Path) -> Take:
         seeds = [simulation.pattern for simulation in self.simulations]
         survey = partial(self._survey, output)
+        threads = self.simulations[0]._job.threads
         return Take(
-            draft, self.generations, seeds, output, self.captions, self.title, self.probes, survey
+            draft, self.generations, seeds, output, survey, self.captions, self.title, threads
         )
 
     def _survey(self, output: Output) -> Extent:
@@ -161,7 +160,7 @@ def save_picture(pattern: Pattern, path: Path, options: dict[str, Any]) -> None:
     output = Output.from_arguments({**options, "path": str(path)})
     extent = Extent(None, (1, 1)).including(pattern.box)
     with staged(path) as draft, writing(path):
-        sink = exporter_for(output)(Take(draft, 0, [pattern], output, (), "", {}, lambda: extent))
+        sink = exporter_for(output)(Take(draft, 0, [pattern], output, lambda: extent))
         _require_known_options(output, sink)
         sink.add([pattern])
         sink.finish()

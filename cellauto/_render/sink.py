@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -34,10 +34,10 @@ class Take:
     generations: int
     seeds: Sequence[Pattern]  # one for each rule that runs
     _options: Output
-    _captions: Sequence[str]  # one a seed if there are several, else none
-    _title: str
-    _probes: Mapping[str, Box]
     _survey: Callable[[], Extent]  # rehearses the run
+    _captions: Sequence[str] = ()  # one a seed if there are several
+    _title: str = ""
+    _threads: int = 1
 
 
 class Sink(ABC):

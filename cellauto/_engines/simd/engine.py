@@ -67,7 +67,8 @@ class _Uncompiled(World):
         return done
 
     def _successor(self, generations: int) -> World:
-        if self._spent + self._pace * min(generations, 2**60) < _start_up_cost():
+        # A caller that steps in small pieces does other work between them, and gains less.
+        if self._spent / 8 + self._pace * min(generations, 2**60) < _start_up_cost():
             return self
         return compiled_world(self._job, as_seed(self.snapshot(), self._job.grid))
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form, Tally
+from cellauto._engines.circuits import Circuit, Row, circuit_for
 from cellauto._engines.convolution import step_by_indexing
 from cellauto._engines.dense import Stepper, interior
 
@@ -13,11 +14,29 @@ _MOST_SLICES = 150  # past this many neighbours an FFT is quicker
 
 
 def numpy_stepper(form: Form) -> Stepper:
+    if form._block_table is not None and form.reach == (1, 1):
+        return partial(_step_as_bits, circuit_for(form._block_table.tobytes(), thorough=False))
     if not isinstance(form, Tally):
         return partial(step_by_indexing, form)
     if np.count_nonzero(form.weights) > _MOST_SLICES or form.states * len(form.columns) > 2**22:
         return SpectralStepper(form)
     return _SliceStepper(form)
+
+
+def _step_as_bits(circuit: Circuit, cells: Cells, out: Cells) -> None:
+    """Pack 64 cells a word and run the circuit on whole arrays. Rows leak only into halos."""
+    height, width = cells.shape
+    stride = -(-width // 64)
+    packed = np.zeros((height + 2, 8 * stride), np.uint8)
+    packed[1:-1, : -(-width // 8)] = np.packbits(cells, axis=1, bitorder="little")
+    words = packed.view("<u8").reshape(-1)
+    before, middle, after = (words[stride + i :][: height * stride] for i in (-1, 0, 1))
+    rows = Row.of(middle << 1 | before >> 63, middle, middle >> 1 | after << 63)
+    above, row, below = (
+        Row(*(signal[i * stride :][: (height - 2) * stride] for signal in rows)) for i in range(3)
+    )
+    result = circuit.apply(above, row, below).view(np.uint8).reshape(height - 2, -1)
+    out[1:-1] = np.unpackbits(result, axis=1, count=width, bitorder="little")
 
 
 class _SliceStepper:
