@@ -11,6 +11,7 @@ from cellauto._errors import CellautoError, CellautoWarning
 from cellauto._version import __version__
 
 if _TYPE_CHECKING:
+    from cellauto._analysis.classify import classify, compare
     from cellauto._catalogue.loading import load_pattern
     from cellauto._catalogue.rules import parse_rule
     from cellauto._catalogue.saving import save_pattern
@@ -29,6 +30,8 @@ __all__ = [
     "Rule",
     "Simulation",
     "__version__",
+    "classify",
+    "compare",
     "load_pattern",
     "parse_rule",
     "run_experiment",
@@ -41,6 +44,8 @@ _HOMES = {
     "Pattern": "_core.pattern",
     "Rule": "_core.rule",
     "Simulation": "_simulation",
+    "classify": "_analysis.classify",
+    "compare": "_analysis.classify",
     "load_pattern": "_catalogue.loading",
     "parse_rule": "_catalogue.rules",
     "run_experiment": "_experiment.run",

@@ -45,6 +45,9 @@ TREE_BRANCHES = Limit("number of cases in a rule tree", 2**22, "Use fewer states
 GRID_CELLS = Limit("number of cells in a grid or soup", 2**33, "Use a smaller size.")
 ARRAY_CELLS = Limit("number of cells in one array", 2**30, "Use a smaller box or grid.")
 TILED_SIDE = Limit("width or height of a pattern held as tiles", 2**34, "Use the hashlife engine.")
+TRIAL_CELLS = Limit(
+    "number of cells in all the soups of a comparison", 2**26, "Use fewer or smaller soups."
+)
 FRAME_SIDE = Limit("picture side in pixels", 8192, "Lower `scale`, or leave it out to zoom out.")
 FRAMES = Limit("number of frames", 10**6, "Raise `every`, or run fewer generations.")
 ROWS = Limit("number of measured generations", 10**8, "Raise `every`, or run fewer generations.")

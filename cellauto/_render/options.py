@@ -66,7 +66,8 @@ class Output(Fields):
     window: Annotated[Any, read_by(_window, _WINDOW)] = Field(None, description="The part shown.")
     grid_lines: bool = False
     label: bool = Field(False, description="Show the generation.")
-    plot: Annotated[str, one_of("population", "births", "deaths")] | None = None
+    plot: Annotated[str, one_of("population", "births", "deaths", "behaviour")] | None = None
+    view: Annotated[str, one_of("butterfly", "verdicts")] | None = None
 
     @classmethod
     def _expanded(cls, short: Any) -> Any:

@@ -6,8 +6,12 @@ A job starts in NumPy, and moves to compiled kernels once it is long enough to r
 import sys
 from time import perf_counter
 
+import numpy as np
+
+from cellauto._core.forms import Form, Tally
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World, as_seed
+from cellauto._engines.dense import Stepper
 from cellauto._engines.simd.numpy_steps import numpy_stepper
 from cellauto._engines.tiled import world_of_bytes
 
@@ -41,6 +45,16 @@ def compiled_world(job: Job, seed: Pattern) -> World:
         world = world_of_bytes(job, seed, byte_stepper(job.form, job.threads))
     world._engine = "simd"
     return world
+
+
+def uncompiled_rule_stepper(form: Form, cell_steps: int) -> Stepper:
+    """The quickest stepper for that much work that generates no code for the rule."""
+    neighbours = np.count_nonzero(form.weights) if isinstance(form, Tally) else 32
+    if cell_steps * min(neighbours, 200) / 8 / _NUMPY_CELLS_A_SECOND < _start_up_cost():
+        return numpy_stepper(form)
+    from cellauto._engines.simd.byte_steps import byte_stepper
+
+    return byte_stepper(form, threads=1)
 
 
 def _start_up_cost() -> float:

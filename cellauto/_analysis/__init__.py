@@ -1,0 +1,1 @@
+"""Measuring what rules and patterns do."""

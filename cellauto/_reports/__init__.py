@@ -1,0 +1,1 @@
+"""Films, plots and pages that show the results of comparisons and sweeps."""
