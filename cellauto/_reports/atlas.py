@@ -1,0 +1,84 @@
+"""A sweep as one web page. web/atlas.js unpacks what is packed here."""
+
+import base64
+import json
+import re
+import zlib
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from cellauto._analysis.trial import rule_on_trial
+from cellauto._analysis.verdicts import VERDICTS
+from cellauto._core.box import Array
+from cellauto._core.rule import Rule
+from cellauto._errors import CellautoError
+from cellauto._files import write_whole
+from cellauto._progress import Progress, silent
+from cellauto._reports.pages import page, web_file
+from cellauto._reports.style import VERDICT_COLOURS
+from cellauto._reports.sweep_table import catalogue_names, read_table
+from cellauto._reports.thumbnails import thumbnails
+
+_LIFE_LIKE = re.compile(r"B([0-8]*)/S([0-8]*)")
+_LIFE_LIKE_RULES = 2**18
+# What a stored whole number is divided by. The page shows no more digits than these keep.
+_SCALES = {"activity": 10_000, "damage": 1000, "density": 1000, "entropy": 1000, "growth": 10}
+
+
+def write_atlas(
+    results_csv: Path, path: Path, title: str = "", progress: Progress = silent
+) -> None:
+    table, parsed = read_table(results_csv), cache(_parsed)
+    others: dict[str, int] = {}
+    codes = {rule: _code(rule, others) for rule in dict.fromkeys(table.rules)}
+    columns = {
+        "rule": np.array([codes[rule] for rule in table.rules]),
+        "verdict": table.verdicts,
+        "trial": table.trials,
+        **{name: values * _SCALES.get(name, 1) for name, values in table.numbers.items()},
+    }
+    data = {
+        "rows": len(table.rules),
+        "columns": [[name, _SCALES.get(name, 1)] for name in columns],
+        "packed": _packed(list(columns.values())),
+        "others": list(others),
+        "rings": [codes[r] for r in others if (rule := parsed(r)) and rule._one_dimensional],
+        "names": [[codes[r], name] for r, name in catalogue_names().items() if r in codes],
+        # As text, since a random seed can be too large for a JavaScript number.
+        "trials": [{k: str(v) for k, v in asdict(trial).items()} for trial in table.settings],
+        "verdicts": [[verdict, VERDICT_COLOURS[verdict]] for verdict in VERDICTS],
+        "thumbnails": thumbnails(table, parsed, progress),
+    }
+    inert = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
+    title = title or f"An atlas of {len(codes):,} rule{'s' * (len(codes) > 1)}"
+    write_whole(path, page("atlas.html", title, data=inert, script=web_file("atlas.js")))
+
+
+def _parsed(rule: str) -> Rule | None:
+    """None for a rule that cannot be rebuilt from its text, such as one from a lost file."""
+    try:
+        return rule_on_trial(rule)
+    except CellautoError:
+        return None
+
+
+def _code(rule: str, others: dict[str, int]) -> int:
+    """Nine bits of birth and nine of survival; past those, a place in the list of `others`."""
+    if found := _LIFE_LIKE.fullmatch(rule):
+        return _bits(found[1]) | _bits(found[2]) << 9
+    return _LIFE_LIKE_RULES + others.setdefault(rule, len(others))
+
+
+@cache
+def _bits(digits: str) -> int:
+    return sum(1 << int(digit) for digit in set(digits))
+
+
+def _packed(columns: list[Array]) -> str:
+    """32-bit integers as [column, byte, row], which puts like bytes together for zlib."""
+    whole = np.clip(np.round(columns), -(2**31), 2**31 - 1).astype("<i4")
+    planes = whole.view(np.uint8).reshape(len(columns), -1, 4).transpose(0, 2, 1)
+    return base64.b64encode(zlib.compress(planes.tobytes(), 4)).decode()

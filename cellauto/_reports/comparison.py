@@ -1,0 +1,84 @@
+"""The files that a comparison can be written to."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from cellauto._analysis.classify import Comparison
+from cellauto._analysis.results import HEADER, csv_lines
+from cellauto._errors import CellautoError, located, suggestion
+from cellauto._files import staged, writing
+from cellauto._progress import Progress, silent
+from cellauto._render.options import PICTURE_OPTIONS, TIMING_OPTIONS, Output
+from cellauto._reports.films import write_film
+from cellauto._reports.report import report_page
+from cellauto._reports.series_plots import series_png
+
+_FILM = PICTURE_OPTIONS | TIMING_OPTIONS | {"fps", "view"}
+_ACCEPTS = {
+    ".gif": _FILM,
+    ".mp4": _FILM,
+    ".png": frozenset({"plot"}),
+    ".csv": frozenset[str](),
+    ".html": frozenset({"palette"}),
+}
+
+
+def check_comparison_output(output: Output) -> None:
+    with located(output.path):
+        if (extension := _extension(output)) not in _ACCEPTS:
+            raise CellautoError(
+                f"a comparison cannot be written with the extension {extension!r}. "
+                + suggestion(extension, _ACCEPTS)
+            )
+        if unused := output.model_fields_set - _ACCEPTS[extension] - {"path"}:
+            takes = ", ".join(sorted(_ACCEPTS[extension])) or "no options"
+            raise CellautoError(f"`{min(unused)}` means nothing here. This output takes {takes}.")
+        if output.plot not in (None, "behaviour"):
+            raise CellautoError(
+                "a comparison plots population, activity and damage together. "
+                "Leave out `plot`, or make it behaviour."
+            )
+
+
+def write_comparison(
+    comparison: Comparison,
+    outputs: Sequence[Output],
+    title: str = "",
+    film_generations: int = 300,
+    progress: Progress = silent,
+) -> None:
+    """Write every output, and keep them only if all succeed."""
+    if not comparison:
+        raise CellautoError("this comparison has no rules in it. Compare at least one.")
+    for output in outputs:
+        check_comparison_output(output)
+    with ExitStack() as renames:
+        drafts = [renames.enter_context(staged(Path(output.path))) for output in outputs]
+        for output, draft in zip(outputs, drafts):
+            with writing(Path(output.path)), located(output.path):
+                match _extension(output):
+                    case ".csv":
+                        draft.write_bytes(_csv(comparison))
+                    case ".png":
+                        draft.write_bytes(series_png(comparison, title))
+                    case ".html":
+                        csv, palette = _csv(comparison), output.palette
+                        draft.write_bytes(
+                            report_page(comparison, csv, title, palette, film_generations, progress)
+                        )
+                    case _:
+                        write_film(comparison, output, draft, film_generations, progress)
+
+
+def save_comparison(comparison: Comparison, arguments: dict[str, Any]) -> None:
+    write_comparison(comparison, [Output.from_arguments(arguments)])
+
+
+def _extension(output: Output) -> str:
+    return Path(output.path).suffix.lower()
+
+
+def _csv(comparison: Comparison) -> bytes:
+    return HEADER + csv_lines(comparison.records())

@@ -1,0 +1,26 @@
+"""Filling in the templates in web/, to make pages that need no other file."""
+
+import base64
+from html import escape
+from pathlib import Path
+from string import Template
+
+from cellauto._reports.style import VERDICT_COLOURS
+
+
+def web_file(name: str) -> str:
+    return (Path(__file__).with_name("web") / name).read_text(encoding="utf-8")
+
+
+def page(name: str, title: str, **markup: str) -> bytes:
+    """`title` is text. Everything else must be safe as HTML already."""
+    colours = "".join(
+        f".{verdict} {{ --verdict: {c}; }}\n" for verdict, c in VERDICT_COLOURS.items()
+    )
+    style = web_file("page.css") + colours
+    filled = Template(web_file(name)).substitute(markup, title=escape(title), style=style)
+    return filled.encode(errors="replace")
+
+
+def data_uri(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"

@@ -1,0 +1,98 @@
+"""A comparison as one web page, with its films, plots and CSV inside it."""
+
+import math
+import tempfile
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from cellauto._analysis.verdicts import EVIDENCE, Classification
+from cellauto._progress import Progress
+from cellauto._render.options import Output
+from cellauto._reports.films import write_film
+from cellauto._reports.pages import data_uri, page
+from cellauto._reports.series_plots import series_png
+from cellauto._reports.style import shortened
+
+_FILM_BYTES, _MOST_FILMED, _MOST_FRAMES = 2_000_000, 9, 300
+_PANEL, _ROW_PANEL = 280, 420  # pixels
+
+
+def report_page(
+    results: Sequence[Classification],
+    csv: bytes,
+    title: str,
+    palette: Any,
+    generations: int,
+    progress: Progress,
+) -> bytes:
+    rings = [bool(result._rule and result._rule._one_dimensional) for result in results]
+    trials = dict.fromkeys(r.settings._in_words(ring) for r, ring in zip(results, rings))
+    filmed, size = results[:_MOST_FILMED], _ROW_PANEL if all(rings[:_MOST_FILMED]) else _PANEL
+    options = Output.from_arguments({"path": "film.gif", "label": True, "size": size})
+    films = {
+        view: _film(
+            filmed,
+            options.model_copy(update={"view": view, "palette": palette}),
+            generations,
+            progress,
+        )
+        for view in ("verdicts", "butterfly")
+    }
+    names = ", ".join(shortened(result.name) for result in results)
+    return page(
+        "report.html",
+        title or (names if len(results) <= 5 else f"{len(results)} rules compared"),
+        settings=escape("; ".join(trials)),
+        rows="\n".join(map(_row, results)),
+        reasons="\n".join(
+            f"<dt>{escape(r.name)} {_badge(r)}</dt><dd>{escape(r.reason)}</dd>" for r in results
+        ),
+        which="Each rule"
+        if len(filmed) == len(results)
+        else f"Each of the first {len(filmed)} rules",
+        plots=data_uri("image/png", series_png(results, "")),
+        csv=data_uri("text/csv", csv),
+        **films,
+    )
+
+
+def _film(
+    results: Sequence[Classification], output: Output, generations: int, progress: Progress
+) -> str:
+    """How well a film packs depends on the rules, so it is thinned until it fits."""
+    every = max(1, math.ceil(generations / _MOST_FRAMES))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, output.path)
+        while True:
+            every |= 1  # an even gap would make blinkers look still
+            thinned = output.model_copy(update={"every": every, "fps": max(5, 20 / every)})
+            write_film(results, thinned, path, generations, progress)
+            if (excess := path.stat().st_size / _FILM_BYTES) <= 1 or every > generations:
+                return data_uri("image/gif", path.read_bytes())
+            every = math.ceil(every * excess * 1.05)
+
+
+def _badge(result: Classification) -> str:
+    return f'<span class="verdict {result.verdict}">{result.verdict}</span>'
+
+
+def _row(result: Classification) -> str:
+    rule = f"<small>{escape(shortened(result.rule))}</small>" * (result.rule != result.name)
+    cells = [
+        f'<th scope="row">{escape(shortened(result.name))}{rule}</th>',
+        f'<td class="text">{_badge(result)}</td>',
+        f"<td>{result.agreeing} of {result.settings.soups}</td>",
+    ]
+    for measure in EVIDENCE:
+        least, most = (_number(measure, value) for value in result.spread[measure])
+        spread = f"<small>{least} to {most}</small>" * (least != most)
+        cells.append(f"<td>{_number(measure, getattr(result, measure))}{spread}</td>")
+    return f"<tr>{''.join(cells)}</tr>"
+
+
+def _number(measure: str, value: float | None) -> str:
+    if value is None:
+        return "none" if measure == "period" else "never"
+    return format(value, {"settle_time": ",", "period": ",", "growth": ".1f"}.get(measure, ".3f"))

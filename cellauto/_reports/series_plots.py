@@ -1,0 +1,53 @@
+"""Population, activity and damage over time, for each rule of a comparison."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+
+from cellauto._analysis.verdicts import Classification
+from cellauto._errors import CellautoError
+from cellauto._render.plots import LINE_COLOURS, new_axes, plain
+from cellauto._reports.style import shortened
+
+_MEANINGS = {
+    "population": "Population: cells alive",
+    "activity": "Activity: cells that just changed",
+    "damage": "Damage: cells unlike the twin's",
+}
+_DASHES = ("-", "--", ":", "-.")
+_LEGEND_COLUMNS = 4
+
+
+def series_png(results: Sequence[Classification], title: str) -> bytes:
+    from matplotlib.ticker import PercentFormatter
+
+    figure, row = new_axes(3, (12, 4.2 + 0.22 * (len(results) // _LEGEND_COLUMNS)))
+    for axes, (measure, meaning) in zip(row, _MEANINGS.items()):
+        for index, result in enumerate(results):
+            if (series := result._series) is None:
+                raise CellautoError(f"{result.name} has no history. Classify it with `compare`.")
+            first = int(measure == "activity")  # nothing has changed yet at generation 0
+            moments, shares = series.generations[first:], getattr(series, measure)[first:]
+            lap, place = divmod(index, len(LINE_COLOURS))
+            colour, dashes = LINE_COLOURS[place], _DASHES[lap % len(_DASHES)]
+            axes.fill_between(moments, shares.min(1), shares.max(1), color=colour, alpha=0.18, lw=0)
+            axes.plot(moments, np.median(shares, axis=1), dashes, color=colour, linewidth=1.3)
+        top = max(axes.get_ylim()[1], 0.01)
+        axes.set(xlabel="generation", ylim=(-0.015 * top, top))  # a line at zero stays in sight
+        axes.margins(x=0)
+        axes.set_title(meaning, loc="left", fontsize=11)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(
+        row[0].lines,
+        [plain(f" {shortened(result.name)}: {result.verdict}") for result in results],
+        loc="outside lower center",
+        ncols=_LEGEND_COLUMNS,
+        frameon=False,
+        title="Lines are medians over the soups; bands run from the least to the greatest.",
+        title_fontsize=9,
+    )
+    if title:
+        figure.suptitle(plain(title), x=0.006, ha="left", fontsize=13)
+    figure.savefig(image := io.BytesIO(), format="png")
+    return image.getvalue()

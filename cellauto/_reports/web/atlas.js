@@ -1,0 +1,263 @@
+// Rows are indices into typed arrays, so that 262,144 of them cost no objects.
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const LIFE_LIKE = 2 ** 18, LIFE = (1 << 3) | (0b1100 << 9), PAGE = 25;
+const RANGES = ["activity", "damage", "density"];
+const names = new Map(data.names), pictures = new Map(data.thumbnails), rings = new Set(data.rings);
+const column = await unpack(), form = byId("filters");
+const everyRow = Uint32Array.from({ length: data.rows }, (_, row) => row);
+const state = { order: everyRow, shown: everyRow, page: 0, picked: 0, hovered: -1 };
+
+async function unpack() {
+  const text = atob(data.packed), bytes = new Uint8Array(text.length), n = data.rows;
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const b = new Uint8Array(await new Response(stream).arrayBuffer());
+  return Object.fromEntries(data.columns.map(([name, scale], place) => {
+    const values = new Float64Array(n);
+    for (let row = 0, i = 4 * n * place; row < n; row++, i++) {
+      values[row] = (b[i] | (b[i + n] << 8) | (b[i + 2 * n] << 16) | (b[i + 3 * n] << 24)) / scale;
+    }
+    return [name, values];
+  }));
+}
+
+// Strings become text nodes, so nothing from a user is ever read as markup.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+// Rules in words
+
+const DIGITS = Array.from({ length: 512 }, (_, bits) => [..."012345678"].filter((d) => (bits >> d) & 1).join(""));
+const count = (n) => n.toLocaleString("en-GB");
+const nameOf = (row) => names.get(column.rule[row]) ?? "";
+const labelOf = (row) => nameOf(row) || ruleOf(row);
+const trialOf = (row) => data.trials[column.trial[row]];
+const badge = (verdict, text) => element("span", { className: `verdict ${data.verdicts[verdict][0]}` }, text ?? data.verdicts[verdict][0]);
+
+function ruleOf(row) {
+  const code = column.rule[row];
+  return code < LIFE_LIKE ? `B${DIGITS[code & 511]}/S${DIGITS[code >> 9]}` : data.others[code - LIFE_LIKE];
+}
+
+const gridOf = (row) => `${trialOf(row).size}x${rings.has(column.rule[row]) ? 1 : trialOf(row).size}`;
+
+function trialInWords(row) {
+  const trial = trialOf(row);
+  return `${trial.soups} soup${trial.soups > 1 ? "s" : ""} at ${+(100 * trial.density).toFixed(4)}% on a ${gridOf(row)} torus, `
+    + `${count(+trial.generations)} generations, random seed ${trial.random_seed}`;
+}
+
+function commandOf(row) {
+  const quoted = (word) => (/^[\w/.,:+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const trial = trialOf(row), file = labelOf(row).replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "").slice(0, 40) || "rule";
+  return ["cellauto", "run", "soup", "--rule", ruleOf(row), "--grid", gridOf(row), "--density", trial.density,
+    "--random-seed", trial.random_seed, "-n", String(Math.min(trial.generations, 300)), "-o", `${file}.gif`].map(quoted).join(" ");
+}
+
+const fixed = (key, heading, digits) => ({ heading, key: (row) => column[key][row], show: (row) => column[key][row].toFixed(digits) });
+const reached = (key, heading, otherwise) => ({
+  heading,
+  key: (row) => (column[key][row] < 0 ? Number.MAX_VALUE : column[key][row]),
+  show: (row) => (column[key][row] < 0 ? otherwise : count(column[key][row])),
+});
+const setting = (key, heading) => ({ heading, key: (row) => +trialOf(row)[key], show: (row) => trialOf(row)[key], name: key });
+const MEASURES = [
+  fixed("activity", "Activity", 4), fixed("damage", "Damage", 3), fixed("density", "Density", 3), fixed("entropy", "Entropy", 3),
+  reached("settle_time", "Settles at", "never"), reached("period", "Period", "none"), fixed("growth", "Growth", 1),
+  { ...fixed("agreeing", "Soups agreeing"), show: (row) => `${column.agreeing[row]} of ${trialOf(row).soups}` },
+];
+const COLUMNS = [
+  { heading: "Rule", key: (row) => ruleOf(row).replace(/^Rule \d+$/, (rule) => `Rule ${rule.slice(5).padStart(3, 0)}`), show: ruleOf, text: true },
+  { heading: "Name", key: (row) => nameOf(row) || "\uffff", show: nameOf, text: true },
+  { heading: "Verdict", key: (row) => column.verdict[row], show: (row) => badge(column.verdict[row]), text: true },
+  ...MEASURES,
+  ...[setting("density", "Soup"), setting("size", "Size"), setting("generations", "Generations"), setting("random_seed", "Seed")]
+    .filter(({ name }) => data.trials.some((trial) => trial[name] !== data.trials[0][name])),
+];
+
+// Filtering and sorting
+
+function filter() {
+  const value = (name) => form.elements[name].value.trim();
+  const bits = (name) => [...value(name).replace(/[^0-8]/g, "")].reduce((all, digit) => all | (1 << digit), 0);
+  const required = bits("birthWith") | (bits("survivalWith") << 9), forbidden = bits("birthWithout") | (bits("survivalWithout") << 9);
+  const verdicts = data.verdicts.map(([name]) => form.elements[name].checked), text = value("text").toLowerCase();
+  const ranges = RANGES.map((key) => [column[key], +(value(`${key}From`) || -Infinity), +(value(`${key}To`) || Infinity)]);
+  const passes = (row) => {
+    const code = column.rule[row];
+    return verdicts[column.verdict[row]]
+      && (!(required | forbidden) || (code < LIFE_LIKE && (code & required) === required && !(code & forbidden)))
+      && ranges.every(([values, least, most]) => values[row] >= least && values[row] <= most)
+      && (!text || ruleOf(row).toLowerCase().includes(text) || nameOf(row).toLowerCase().includes(text));
+  };
+  Object.assign(state, { shown: state.order.filter(passes), page: 0 });
+  byId("gallery").replaceChildren(...data.thumbnails.filter(([row]) => passes(row)).map(([row, src]) =>
+    element("button", { title: ruleOf(row), onclick: () => reveal(row) }, element("img", { src, alt: "" }), badge(column.verdict[row], labelOf(row)))));
+  byId("interest").hidden = !byId("gallery").children.length;
+  drawMap();
+  drawTable();
+}
+
+function sortBy(heading, key) {
+  const sign = heading.ariaSort === "ascending" ? -1 : 1, keys = Array.from(everyRow, key);
+  for (const other of byId("headings").children) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  state.order = everyRow.slice().sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : a - b));
+  filter();
+}
+
+// The table and the chosen rule
+
+function drawTable() {
+  const first = state.page * PAGE, rows = [...state.shown.subarray(first, first + PAGE)], total = state.shown.length;
+  byId("rows").replaceChildren(...rows.map((row) => element(
+    "tr", { tabIndex: 0, className: row === state.picked ? "picked" : "", onclick: () => reveal(row), onkeydown: (event) => event.key === "Enter" && reveal(row) },
+    ...COLUMNS.map(({ show, text }) => element("td", { className: text ? "text" : "" }, show(row))))));
+  byId("place").textContent = total ? `${count(first + 1)} to ${count(first + rows.length)} of ${count(total)}` : "Nothing matches these filters";
+  byId("back").disabled = !first;
+  byId("forward").disabled = first + PAGE >= total;
+}
+
+function drawDetail() {
+  const row = state.hovered < 0 ? state.picked : state.hovered;
+  byId("detail").replaceChildren(
+    pictures.has(row) ? element("img", { src: pictures.get(row), alt: "" }) : "",
+    element("h3", {}, labelOf(row)), element("small", {}, nameOf(row) && ruleOf(row)), badge(column.verdict[row]),
+    element("table", {}, element("tbody", {}, ...MEASURES.map(({ heading, show }) => element("tr", {}, element("td", {}, heading), element("td", {}, show(row)))))),
+    element("small", {}, trialInWords(row)));
+  byId("command").textContent = commandOf(row);
+  drawMarks();
+}
+
+function pick(row) {
+  state.picked = row;
+  drawDetail();
+  drawTable();
+}
+
+function reveal(row) {
+  pick(row);
+  byId("explorer").scrollIntoView({ behavior: "smooth", block: "nearest" });
+}
+
+// The map. Activity is on a square-root scale, which opens up the calm end where Life is.
+
+const greatest = (values, least) => values.reduce((a, b) => Math.max(a, b), least);
+const mostActivity = greatest(column.activity, 0.3), mostDamage = greatest(column.damage, 1);
+const life = column.rule.indexOf(LIFE), size = { width: 0, height: 0 };
+const xOf = (activity) => 68 + (size.width - 92) * Math.sqrt(activity / mostActivity);
+const yOf = (damage) => size.height - 56 - ((size.height - 84) * damage) / mostDamage;
+const themed = (name) => getComputedStyle(document.body).getPropertyValue(name);
+
+function cleared(id) {
+  const canvas = Object.assign(byId(id), { width: size.width * devicePixelRatio, height: size.height * devicePixelRatio });
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  return Object.assign(pen, { font: "12px system-ui, sans-serif", textBaseline: "middle", textAlign: "center" });
+}
+
+function drawAxes(pen) {
+  const label = (text, x, y) => Object.assign(pen, { fillStyle: themed("--quiet") }).fillText(text, x, y);
+  const line = (...box) => Object.assign(pen, { fillStyle: themed("--line") }).fillRect(...box);
+  for (const activity of [0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1].filter((tick) => tick <= mostActivity)) {
+    line(xOf(activity), 20, 1, size.height - 68);
+    label(`${Math.round(100 * activity)}%`, xOf(activity), size.height - 38);
+  }
+  for (let damage = 0; damage <= mostDamage; damage += Math.ceil(mostDamage / 2) / 4) {
+    line(60, yOf(damage), size.width - 76, 1);
+    label(damage, 44, yOf(damage));
+  }
+  label("Activity: cells that fit no cycle", size.width / 2, size.height - 16);
+  pen.save();
+  pen.rotate(-Math.PI / 2);
+  label("Damage: how far a few flipped cells spread", -size.height / 2 + 14, 16);
+  pen.restore();
+}
+
+function drawMap() {
+  Object.assign(size, { width: byId("chart").clientWidth, height: byId("chart").clientHeight });
+  const pen = cleared("map"), total = state.shown.length, radius = Math.min(4, Math.max(0.8, 70 / Math.sqrt(total)));
+  drawAxes(pen);
+  pen.globalAlpha = total > 20000 ? 0.5 : 0.8;
+  const drawn = new Uint8Array(size.width * size.height); // a bit a verdict: a crowded pixel is painted once
+  for (const verdict of [4, 1, 2, 0, 3]) { // complex, the rarest, goes on top
+    pen.fillStyle = data.verdicts[verdict][1];
+    for (const row of state.shown) {
+      if (column.verdict[row] !== verdict) continue;
+      const x = xOf(column.activity[row]), y = yOf(column.damage[row]), pixel = (y | 0) * size.width + (x | 0);
+      if (drawn[pixel] & (1 << verdict)) continue;
+      drawn[pixel] |= 1 << verdict;
+      if (radius < 1.5) {
+        pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+      } else {
+        pen.beginPath();
+        pen.arc(x, y, radius, 0, 2 * Math.PI);
+        pen.fill();
+      }
+    }
+  }
+  drawMarks();
+}
+
+function drawMarks() {
+  const pen = Object.assign(cleared("marks"), { font: "600 13px system-ui, sans-serif", lineJoin: "round", fillStyle: themed("--ink") });
+  for (const row of new Set([life, state.picked, state.hovered].filter((row) => row >= 0))) {
+    const x = xOf(column.activity[row]), y = yOf(column.damage[row]), side = x > size.width - 200 ? -1 : 1;
+    const text = [labelOf(row).slice(0, 30), x + 11 * side, y - 9];
+    pen.beginPath();
+    pen.arc(x, y, 6, 0, 2 * Math.PI);
+    Object.assign(pen, { strokeStyle: themed("--ink"), lineWidth: 2 }).stroke();
+    Object.assign(pen, { strokeStyle: themed("--card"), lineWidth: 4, textAlign: side > 0 ? "left" : "right" }).strokeText(...text);
+    pen.fillText(...text);
+  }
+}
+
+function nearest({ offsetX, offsetY }) {
+  let found = -1, least = 16 ** 2;
+  for (const row of state.shown) {
+    const distance = (xOf(column.activity[row]) - offsetX) ** 2 + (yOf(column.damage[row]) - offsetY) ** 2;
+    if (distance < least) [found, least] = [row, distance];
+  }
+  return found;
+}
+
+// Wiring
+
+const tally = data.verdicts.map(() => 0);
+for (const verdict of column.verdict) tally[verdict]++;
+byId("summary").textContent = `${count(data.rows)} results, ${data.trials.length > 1 ? `under ${count(data.trials.length)} settings` : `each from ${trialInWords(0)}`}.`;
+byId("verdicts").append(...data.verdicts.map(([name], verdict) => element(
+  "label", {}, element("input", { type: "checkbox", name, defaultChecked: true }), " ", badge(verdict), " ",
+  element("small", {}, `${count(tally[verdict])} (${((100 * tally[verdict]) / data.rows).toFixed(1)}%)`))));
+byId("clear").before(...RANGES.map((key) => {
+  const input = (end) => element("input", { name: key + end, type: "number", step: "any", min: 0, placeholder: end.toLowerCase(), ariaLabel: `${key} ${end}` });
+  return element("div", {}, element("small", {}, key[0].toUpperCase() + key.slice(1)), input("From"), " ", input("To"));
+}));
+byId("headings").append(...COLUMNS.map(({ heading, key, text }) => {
+  const cell = element("th", { className: text ? "text" : "" }, element("button", { onclick: () => sortBy(cell, key) }, heading));
+  return cell;
+}));
+
+const hover = (row) => { state.hovered = row; drawDetail(); };
+const turn = (pages) => { state.page += pages; drawTable(); };
+Object.assign(form, { oninput: filter, onreset: () => setTimeout(filter), onsubmit: () => false });
+Object.assign(byId("marks"), {
+  onpointermove: (event) => hover(nearest(event)),
+  onpointerleave: () => hover(-1),
+  onclick: (event) => { const row = nearest(event); if (row >= 0) pick(row); },
+});
+byId("back").onclick = () => turn(-1);
+byId("forward").onclick = () => turn(1);
+byId("copy").onclick = () => {
+  getSelection().selectAllChildren(byId("command")); // leaves it ready to copy by hand if the browser refuses
+  navigator.clipboard?.writeText(byId("command").textContent);
+};
+addEventListener("resize", drawMap);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawMap);
+
+filter();
+pick(life >= 0 ? life : data.thumbnails[0]?.[0] ?? 0);
