@@ -46,7 +46,9 @@ def write_atlas(
         "packed": _packed(list(columns.values())),
         "others": list(others),
         "rings": [codes[r] for r in others if (rule := parsed(r)) and rule._one_dimensional],
-        "names": [[codes[r], name] for r, name in catalogue_names().items() if r in codes],
+        "names": [
+            [codes[r], name] for r, name in catalogue_names().items() if r in codes and name != r
+        ],
         # As text, since a random seed can be too large for a JavaScript number.
         "trials": [{k: str(v) for k, v in asdict(trial).items()} for trial in table.settings],
         "verdicts": [[verdict, VERDICT_COLOURS[verdict]] for verdict in VERDICTS],

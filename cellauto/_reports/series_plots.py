@@ -20,8 +20,6 @@ _LEGEND_COLUMNS = 4
 
 
 def series_png(results: Sequence[Classification], title: str) -> bytes:
-    from matplotlib.ticker import PercentFormatter
-
     figure, row = new_axes(3, (12, 4.2 + 0.22 * (len(results) // _LEGEND_COLUMNS)))
     for axes, (measure, meaning) in zip(row, _MEANINGS.items()):
         for index, result in enumerate(results):
@@ -37,7 +35,7 @@ def series_png(results: Sequence[Classification], title: str) -> bytes:
         axes.set(xlabel="generation", ylim=(-0.015 * top, top))  # a line at zero stays in sight
         axes.margins(x=0)
         axes.set_title(meaning, loc="left", fontsize=11)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     figure.legend(
         row[0].lines,
         [plain(f" {shortened(result.name)}: {result.verdict}") for result in results],

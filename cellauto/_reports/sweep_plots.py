@@ -139,5 +139,6 @@ def _phases(axes: Any, table: SweepTable, rows: Array, soup: Array) -> None:
     for measure, (_, dashes) in _CURVES.items():
         values = [np.median(table.numbers[measure][group]) for group in groups]
         axes.plot(densities, values, dashes, color="#212529", linewidth=1.3)
+    axes.set_yticks([0, 0.5, 1])
     axes.set(xlim=(edges[0], edges[-1]), ylim=(-0.04, 1.1 * max(1.05, axes.get_ylim()[1])))
     axes.spines[["top", "right"]].set_visible(False)

@@ -1,7 +1,6 @@
 """A sweep's CSV as columns, quick enough for the whole Life-like space."""
 
 import csv
-import re
 from dataclasses import dataclass
 from functools import cache
 from operator import itemgetter
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cellauto._analysis.results import SETTINGS, read_results
-from cellauto._analysis.trial import Settings
+from cellauto._analysis.trial import Settings, rule_on_trial
 from cellauto._analysis.verdicts import EVIDENCE, VERDICTS
 from cellauto._catalogue.entries import named_rules
 from cellauto._core.box import Array
@@ -64,5 +63,5 @@ def catalogue_names() -> dict[str, str]:
     """Names by rule as a sweep spells it, in the catalogue's order."""
     names: dict[str, str] = {}
     for entry in named_rules():
-        names.setdefault(re.sub(r"^W(?=[0-9]+$)", "Rule ", entry.rule), entry.name)
+        names.setdefault(str(rule_on_trial(entry.rule)), entry.name)
     return names

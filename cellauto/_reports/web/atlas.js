@@ -55,7 +55,7 @@ function commandOf(row) {
   const quoted = (word) => (/^[\w/.,:+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   const trial = trialOf(row), file = labelOf(row).replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "").slice(0, 40) || "rule";
   return ["cellauto", "run", "soup", "--rule", ruleOf(row), "--grid", gridOf(row), "--density", trial.density,
-    "--random-seed", trial.random_seed, "-n", String(Math.min(trial.generations, 300)), "-o", `${file}.gif`].map(quoted).join(" ");
+    "--random-seed", trial.random_seed, "-n", String(Math.min(trial.generations, 300)), "-o", `${file}.gif`].map(quoted);
 }
 
 const fixed = (key, heading, digits) => ({ heading, key: (row) => column[key][row], show: (row) => column[key][row].toFixed(digits) });
@@ -129,7 +129,7 @@ function drawDetail() {
     element("h3", {}, labelOf(row)), element("small", {}, nameOf(row) && ruleOf(row)), badge(column.verdict[row]),
     element("table", {}, element("tbody", {}, ...MEASURES.map(({ heading, show }) => element("tr", {}, element("td", {}, heading), element("td", {}, show(row)))))),
     element("small", {}, trialInWords(row)));
-  byId("command").textContent = commandOf(row);
+  byId("command").replaceChildren(...commandOf(row).flatMap((word) => [" ", element("span", {}, word)]).slice(1));
   drawMarks();
 }
 
