@@ -80,11 +80,14 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
-@contextmanager
-def staged(path: Path) -> Iterator[Path]:
-    """Give a temporary file beside `path`, which takes its place only if all goes well."""
+def user_path(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own can raise)
+
+
+def draft_beside(path: Path) -> Path:
+    """A new, empty, hidden file in the folder where `path` will be."""
     try:
-        target = path.resolve()  # write through a link rather than replace it
+        target = user_path(path).resolve()  # write through a link rather than replace it
         draft = target.with_name(f".{target.stem[:40]}.{secrets.token_hex(4)}.part")
         if target.exists() and not target.is_file():
             raise CellautoError("it is a folder or a device")
@@ -93,12 +96,19 @@ def staged(path: Path) -> Iterator[Path]:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise CellautoError(f"cannot write {path}: {cause}. Choose another place.") from None
+    return draft
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """Give a temporary file beside `path`, which takes its place only if all goes well."""
+    draft = draft_beside(path)
     try:
         yield draft
         with writing(path):
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
-            draft.replace(target)
+            draft.replace(user_path(path).resolve())
     finally:
         draft.unlink(missing_ok=True)
 

@@ -48,6 +48,7 @@ TILED_SIDE = Limit("width or height of a pattern held as tiles", 2**34, "Use the
 TRIAL_CELLS = Limit(
     "number of cells in all the soups of a comparison", 2**26, "Use fewer or smaller soups."
 )
+SWEEP_ROWS = Limit("number of rows in a sweep", 2**23, "Take a sample, or split the sweep.")
 FRAME_SIDE = Limit("picture side in pixels", 8192, "Lower `scale`, or leave it out to zoom out.")
 FRAMES = Limit("number of frames", 10**6, "Raise `every`, or run fewer generations.")
 ROWS = Limit("number of measured generations", 10**8, "Raise `every`, or run fewer generations.")

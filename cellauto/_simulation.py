@@ -6,12 +6,13 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
 from cellauto import _limits
-from cellauto._catalogue.loading import load_pattern, require_states
+from cellauto._catalogue.loading import in_true_states, load_pattern, require_states
 from cellauto._catalogue.rules import DEFAULT_RULE, RuleLike, parse_rule
 from cellauto._core.box import Box, Cells
 from cellauto._core.grid import Grid
@@ -61,11 +62,22 @@ class Simulation:
         cores = usable_cores() if threads is None else whole_number(threads, "threads", 1)
         self._job = Job(chosen._form, self._grid, cores, parse_memory(memory))
         self._asked_for = engine
-        self._now: Pattern | None = None
+        self._engine = able_engine(engine, self._rule, self._job)
 
-        seed = self._checked(seed)
-        self._beyond = seed.background
-        self._world: World = able_engine(engine, self._rule, self._job).start(self._job, seed)
+        self._seed = self._checked(seed)
+        self._beyond = self._seed.background
+        self._now: Pattern | None = self._labelled(
+            in_true_states(self._seed, self._grid)
+            if self._grid and self._grid._finite
+            else self._seed
+        )
+
+    @cached_property
+    def _world(self) -> World:
+        """Started on first need, so that looking at a huge seed costs nothing."""
+        world: World = self._engine.start(self._job, self._seed)
+        del self._seed
+        return world
 
     def _checked(self, seed: Pattern) -> Pattern:
         form, grid = self._job.form, self._grid
@@ -73,6 +85,7 @@ class Simulation:
         if seed.background and top_state > 1:  # the store holds states XOR the background
             top_state = int(seed.to_array().max(initial=seed.background))
         require_states(top_state, self._rule)
+        require_one_row(seed, self._rule)
         if grid:
             grid._require_inside(seed.box)
             _limits.GRID_CELLS.check((grid.width or 64) * (grid.height or 64))
@@ -107,14 +120,14 @@ class Simulation:
     def pattern(self) -> Pattern:
         """The cells now, with the rule, grid and generation."""
         if self._now is None:
-            self._now = replace(
-                self._world.snapshot(),
-                _rule=self._rule,
-                grid=self._grid,
-                generation=self._generation,
-                _beyond=self._beyond if self._job._finite else None,
-            )
+            self._now = self._labelled(self._world.snapshot())
         return self._now
+
+    def _labelled(self, cells: Pattern) -> Pattern:
+        beyond = self._beyond if self._job._finite else None
+        return replace(
+            cells, _rule=self._rule, grid=self._grid, generation=self._generation, _beyond=beyond
+        )
 
     def advance(self, generations: int = 1) -> Simulation:
         """Go on by exactly that many generations. Ctrl-C leaves it whole, at an earlier one."""
@@ -205,6 +218,14 @@ def grid_for(rule: Rule, asked: Grid | None, patterns_own: Grid | None) -> Grid 
                 f"such as {grid.width or 200}x1."
             )
     return grid
+
+
+def require_one_row(seed: Pattern, rule: Rule) -> None:
+    if rule._one_dimensional and seed.box and seed.box.height > 1:
+        raise CellautoError(
+            f"{rule} is one-dimensional, and the seed has {seed.box.height} rows. "
+            "Use one row, such as `cell` or a soup."
+        )
 
 
 def able_engine(name: str, rule: Rule, job: Job) -> Any:

@@ -71,6 +71,23 @@ def test_list(kind, name):
     assert name in [row["name"] for row in cli_json("list", kind)]
 
 
+@pytest.mark.parametrize(
+    ("text", "flags", "suffix"),
+    [
+        ("seed: k.rle", "--grid 30x30", "K30*,30"),
+        ("seed: k.rle\ngrid: {edges: klein}", "", "K20*,20"),
+        ("seed: block\ngrid: {size: 9, shift: [3, 0]}", "--edges wrap", "T9+3,9"),
+        ("seed: block\nrule: B3/S23:T20,20", "--edges dead", "P20,20"),
+        ("seed: soup\nrule: Rule 110", "--grid 200", "T200,1"),
+    ],
+)
+def test_changing_part_of_a_grid_keeps_the_rest(text, flags, suffix):
+    Path("k.rle").write_text("x = 2, y = 2, rule = B3/S23:K20*,20\n2o$2o!")
+    Path("e.yaml").write_text(text)
+    cli_json("run", "e.yaml", "-n", "0", "-o", "out.rle", *flags.split())
+    assert f":{suffix}\n" in Path("out.rle").read_text()
+
+
 def test_explain():
     text = " ".join(cli("explain", "23/36").stdout.split())
     for words in ("B36/S23", "HighLife", "born with 3 or 6", "survives with 2 or 3", "# [.] #"):
@@ -89,7 +106,8 @@ def test_explain_gives_a_command_that_works(rule):
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "examples").glob("*.yaml")))
 def test_examples_run_by_name(name):
-    outputs = cli_json("run", name)["outputs"]
+    (command,) = (row["command"] for row in cli_json("list", "examples") if row["name"] == name)
+    outputs = cli_json(*command.split()[1:])["outputs"]
     assert outputs and all(Path(path).stat().st_size > 50 for path in outputs)
 
 

@@ -158,6 +158,27 @@ def test_csv_measures(here):
     assert (here / "b.csv").read_text().split()[-1] == "4,5,4,4,1,1,3,3"
 
 
+def test_a_label_fits_below_a_tiny_frame():
+    ca.Simulation("blinker", grid=ca.Grid(5, 5)).animate("a.png", 1, label=True, scale=1)
+    label = dark(frames_of("a.png")[0][6:])
+    assert label.any() and not label[:, [0, -1]].any()
+
+
+def test_a_tilde_is_the_home_folder(here, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(here / "home"))
+    soup_run().animate("~/a.gif", 1)
+    assert [path.relative_to(here).as_posix() for path in here.rglob("*.gif")] == ["home/a.gif"]
+
+
+def test_what_a_file_cannot_hold_earns_a_warning():
+    with pytest.warns(ca.CellautoWarning, match="all space"):
+        ca.Simulation("glider", "B03/S23").animate("a.npy", 3)
+    with pytest.warns(ca.CellautoWarning, match="function"):
+        ca.Simulation("glider", lambda cell, neighbours: cell).animate("a.rle", 3)
+    assert ca.load_pattern("a.rle") == ca.load_pattern("glider")
+
+
 def test_npy_holds_the_whole_grid():
     sim = ca.Simulation("glider", grid=ca.Grid(9, 7))
     sim.animate("a.npy", 3)

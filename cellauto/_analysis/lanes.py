@@ -6,14 +6,19 @@ is compiled for them. A rule is a polynomial over GF(2) in the cell and the four
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from cellauto._analysis.batches import Batch
 from cellauto._core.box import Array, Cells
-from cellauto._engines.jit import helper, kernel
+from cellauto._engines.circuits import Row, block_count
+from cellauto._engines.jit import address_of, aligned_words, call_code, copy_words, kernel
+from cellauto._engines.machine_code import VECTOR_WORDS, Code, Value, step_columns
 
 LANES = 64
+_LEFT = VECTOR_WORDS  # where a row starts, after its halo
+_STRIP = 12  # rows stepped together, which stay in the first-level cache
 
 
 def coefficients(rules: Sequence[tuple[str, str]]) -> Array:
@@ -27,56 +32,57 @@ def coefficients(rules: Sequence[tuple[str, str]]) -> Array:
     return np.packbits(terms[:20], axis=1, bitorder="little").view("<u8").ravel()
 
 
-@helper
-def _full_add(a: Array, b: Array, c: Array) -> tuple[Array, Array]:
-    odd = a ^ b
-    return odd ^ c, (a & b) | (odd & c)
+@cache
+def _code() -> Code:
+    def read(at: Value) -> Row:
+        return Row.of((at - 8).load(), at.load(), (at + 8).load())
 
+    def emit(
+        source: Value, target: Value, stride: Value, vectors: Value, pairs: Value, terms: Value
+    ) -> None:
+        def polynomial(factors: list[Value], first: int) -> Value:
+            """Horner's scheme, over the terms from `first` that these factors tell apart."""
+            if not factors:
+                return (terms + 8 * VECTOR_WORDS * first).load()
+            *lower, highest = factors
+            return polynomial(lower, first) ^ highest & polynomial(lower, first + 2 ** len(lower))
 
-@helper
-def _sum_across(row: Array, ones: Array, twos: Array) -> None:
-    west, centre, east = row, row[1:], row[2:]
-    for x in range(len(ones)):
-        ones[x], twos[x] = _full_add(west[x], centre[x], east[x])
+        def rule(above: Row, row: Row, below: Row, share_below: bool) -> Value:
+            ones, carry, pair, four = block_count(above, row, below, share_below)
+            twos, more = carry ^ pair, carry & pair
+            below_eight = polynomial([row.centre, ones, twos, four ^ more], 0)
+            return below_eight ^ four & more & polynomial([row.centre, ones], 16)
 
+        step_columns(rule, read, source, target, stride, vectors, pairs)
 
-@helper
-def _two_bits(c: Sequence[Array], first: int, own: Array, ones: Array) -> Array:
-    return c[first] ^ own & c[first + 1] ^ ones & (c[first + 2] ^ own & c[first + 3])  # type: ignore[no-any-return]
+    return Code(6, emit)
 
 
 @kernel
-def _step(worlds: Array, generations: int, c: Sequence[Array], sums: Array) -> None:
-    """Step each world in place. Row sums are taken a row ahead, and kept for three rows.
-
-    A row has a halo word at each end, and is padded so that it is a whole number of vectors.
-    """
-    height, width = worlds.shape[1], worlds.shape[2] - 10
-    for world in worlds:
+def _step(
+    code: int, worlds: Array, spare: Array, generations: int, width: int, terms: Array
+) -> None:
+    """A world has a halo all round, and two spare rows below that."""
+    height, stride = worlds.shape[1] - 4, 8 * worlds.shape[2]
+    for home in worlds:
+        world, following = home, spare
         for _ in range(generations):
-            for row in world:
-                row[0], row[width + 1] = row[width], row[1]
-            _sum_across(world[height - 1], sums[3, 0], sums[3, 1])
-            _sum_across(world[0], sums[4, 0], sums[4, 1])
-            above, level = sums[3], sums[4]
-            for y in range(height):
-                below = sums[y % 3] if y + 1 < height else sums[4]
-                if y + 1 < height:
-                    _sum_across(world[y + 1], below[0], below[1])
-                cells = world[y, 1:]
-                for x in range(sums.shape[2]):
-                    ones, carry = _full_add(above[0, x], level[0, x], below[0, x])
-                    pair, four = _full_add(above[1, x], level[1, x], below[1, x])
-                    twos, more = pair ^ carry, pair & carry
-                    own = cells[x]
-                    cells[x] = (
-                        _two_bits(c, 0, own, ones)
-                        ^ twos & _two_bits(c, 4, own, ones)
-                        ^ (four ^ more)
-                        & (_two_bits(c, 8, own, ones) ^ twos & _two_bits(c, 12, own, ones))
-                        ^ four & more & _two_bits(c, 16, own, ones)
-                    )
-                above, level = level, below
+            for y in range(1, height + 1):
+                world[y, _LEFT - 1], world[y, _LEFT + width] = (
+                    world[y, _LEFT + width - 1],
+                    world[y, _LEFT],
+                )
+            copy_words(world[0], world[height])
+            copy_words(world[height + 1], world[1])
+            for y in range(1, height + 1, _STRIP):
+                at, pairs = y * stride + 8 * _LEFT, (min(_STRIP, height + 1 - y) + 1) // 2
+                source, target = address_of(world) + at, address_of(following) + at
+                vectors = -(-width // VECTOR_WORDS)
+                call_code(code, (source, target, stride, vectors, pairs, address_of(terms)))
+            world, following = following, world
+        if generations % 2:
+            for y in range(1, height + 1):
+                copy_words(home[y], spare[y])
 
 
 @kernel
@@ -105,18 +111,21 @@ def _count_bits(words: Array, counts: Array, nibbles: Array, bytes_: Array) -> N
 
 class LaneBatch(Batch):
     def __init__(self, rules: Sequence[tuple[str, str]], pairs: Cells) -> None:
-        self._rules, self._width = len(rules), pairs.shape[-1]
-        self._coefficients = tuple(coefficients(rules))
-        self._words = np.pad(-pairs.astype(np.uint64), ((0, 0), (0, 0), (0, 0), (1, 9)))
-        self._sums = np.zeros((5, 2, -(-self._width // 8) * 8), np.uint64)
+        soups, _, height, self._width = pairs.shape
+        self._rules = len(rules)
+        self._terms = aligned_words(20, VECTOR_WORDS)
+        self._terms[:] = coefficients(rules)[:, None]
+        shape = height + 4, VECTOR_WORDS * (self._width // VECTOR_WORDS + 2 | 1)
+        self._words, self._spare = aligned_words(2 * soups, *shape), aligned_words(*shape)
+        self._cells = self._words[:, 1:-3, _LEFT : _LEFT + self._width]
+        self._cells[:] = -pairs.reshape(self._cells.shape).astype(np.uint64)
         self._scratch = np.zeros(80, np.uint64), np.zeros((2, 80), np.uint64)
 
     def step(self, generations: int) -> None:
-        worlds = self._words.reshape(-1, *self._words.shape[2:])
-        _step(worlds, generations, self._coefficients, self._sums)
+        _step(_code().address, self._words, self._spare, generations, self._width, self._terms)
 
     def frame(self, twin: int = 0) -> Array:
-        return self._words[:, twin, :, 1 : 1 + self._width].copy()
+        return self._cells[twin::2].copy()
 
     def live(self, frame: Array) -> Array:
         return frame

@@ -70,7 +70,7 @@ class ResultsFile:
         else:
             return
         raise CellautoError(
-            f"{self._path}, line {self.rows + 1}: the file is from a sweep with different settings: "
+            f"{self._path}, line {self.rows + 1}: this is from a sweep with different settings: "
             f"{cause}. Repeat the first command to go on, or choose another file."
         )
 

@@ -137,13 +137,13 @@ def _reason(verdict: str, m: Mapping[str, Any]) -> str:
         case "dies":
             return f"Every cell ends in the same state{when}."
         case "chaotic":
-            return f"It never calms down: {percent(m['activity'])} of cells fit no repeating cycle, and {flips}."
+            return f"It never calms: {percent(m['activity'])} of cells fit no cycle, and {flips}."
         case "complex":
             return (
                 f"Most of the world calms down ({percent(m['activity'])} of cells fit no cycle), "
                 f"yet activity lasts and {flips}."
             )
         case "static":
-            return f"It freezes{when}: {percent(m['flicker'])} of its pattern still changes, and {flips}."
+            return f"It freezes{when}: {percent(m['flicker'])} of it still changes, and {flips}."
     cycle = f"a cycle of period {m['period']}" if m["period"] else "mostly short cycles"
     return f"It falls into {cycle}{when}, and {flips}."

@@ -12,6 +12,7 @@ from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern
 from cellauto._core.store import Raster
 from cellauto._errors import CellautoError, brief, located, warn
+from cellauto._families.functions import Tabulated
 from cellauto._files import PathLike, write_whole
 from cellauto._formats import npy
 from cellauto._registry import FORMATS, higher_layer
@@ -58,6 +59,9 @@ def encode(pattern: Pattern, file_name: str) -> bytes:
 
 
 def _raw(pattern: Pattern) -> RawPattern:
+    if pattern._rule and isinstance(pattern._rule._definition, Tabulated):
+        warn(f"A file cannot hold the function {pattern.rule}. Give the rule again when loading.")
+        pattern = replace(pattern, _rule=None)
     plane, rule, grid = pattern._plane, pattern._rule, pattern.grid
     assumed = golly_background(rule, pattern.generation) if rule else 0
     background, size = pattern.background, None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import json
 import logging
-import os
 import signal
 import sys
 import time
@@ -25,6 +24,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document an
 
 _BAR_AFTER = 0.5  # seconds
 _LINE_EVERY = 5.0  # seconds, where there is no terminal to draw a bar on
+
+
+def option(panel: str, metavar: str, help_text: str, *names: str) -> Any:
+    return typer.Option(
+        *names, metavar=metavar, help=help_text, rich_help_panel=panel, show_default=False
+    )
 
 
 def console(stderr: bool = False) -> Console:
@@ -47,9 +52,8 @@ def complain(label: str, colour: str, message: object) -> None:
 
 def print_json(value: Any) -> None:
     def plain(item: Any) -> Any:
-        return (
-            dataclasses.asdict(item) if hasattr(item, "__dataclass_fields__") else os.fspath(item)
-        )
+        public = (field.name for field in dataclasses.fields(item) if field.name[0] != "_")
+        return {name: getattr(item, name) for name in public}
 
     print(json.dumps(value, default=plain))
 
@@ -58,7 +62,7 @@ def print_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> No
     from rich import box
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
     for index, heading in enumerate(headings):
         table.add_column(heading, style="bold" if index == 0 else None, overflow="fold")
     for row in rows:

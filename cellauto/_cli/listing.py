@@ -94,8 +94,10 @@ def _examples() -> Rows:
 
     rows: Rows = []
     for path in examples():
-        title = re.search(r'^(?:title: *|""")"?(.*?)"*$', path.read_text("utf-8"), re.MULTILINE)
-        command = f"cellauto run {path.name}" if path.suffix == ".yaml" else f"python {path}"
+        text = path.read_text("utf-8")
+        title = re.search(r'^(?:title: *|""")"?(.*?)"*$', text, re.MULTILINE)
+        verb = "sweep" if "\nsweep:" in text else "run"
+        command = f"cellauto {verb} {path.name}" if path.suffix == ".yaml" else f"python {path}"
         rows.append({"name": path.name, "title": title and title[1], "command": command})
     return rows
 

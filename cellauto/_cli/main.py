@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cellauto._cli.compare import compare, sweep
 from cellauto._cli.explain import explain
 from cellauto._cli.listing import list_
 from cellauto._cli.run import run
@@ -37,6 +38,8 @@ def _options(
 
 
 app.command(epilog="Example: cellauto run acorn -n 1000 --every 5 -o acorn.gif")(run)
+app.command(epilog="Example: cellauto compare Life Seeds Maze -o report.html")(compare)
+app.command(epilog="Example: cellauto sweep life-like --sample 2000 -o atlas.html")(sweep)
 app.command()(explain)
 app.command("list")(list_)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ from cellauto._cli.console import (
     AsJson,
     ProgressBar,
     duration,
+    option,
     print_facts,
     print_json,
     print_table,
@@ -24,12 +25,6 @@ if TYPE_CHECKING:
 _WORLD, _FILES, _MACHINE = "World", "Outputs", "Machine"
 
 
-def _option(panel: str, metavar: str, help_text: str, *names: str) -> Any:
-    return typer.Option(
-        *names, metavar=metavar, help=help_text, rich_help_panel=panel, show_default=False
-    )
-
-
 def run(
     source: Annotated[
         str,
@@ -38,22 +33,20 @@ def run(
             help="An experiment file, 'soup', a pattern's name or file, an apgcode, or RLE text.",
         ),
     ],
-    rule: Annotated[str | None, _option(_WORLD, "RULE", "B36/S23, HighLife, 'Rule 30'...")] = None,
-    grid: Annotated[str | None, _option(_WORLD, "WxH", "A finite grid. Default: infinite.")] = None,
+    rule: Annotated[str | None, option(_WORLD, "RULE", "B36/S23, HighLife, 'Rule 30'...")] = None,
+    grid: Annotated[str | None, option(_WORLD, "WxH", "A finite grid. Default: infinite.")] = None,
     edges: Annotated[
-        str | None, _option(_WORLD, "EDGES", "wrap, dead, klein, cross-surface or sphere.")
+        str | None, option(_WORLD, "EDGES", "wrap, dead, klein, cross-surface or sphere.")
     ] = None,
     generations: Annotated[
         str | None,
-        _option(
-            _WORLD, "N", "How far to run: 300, 1e6, 2^20. Default: 100.", "--generations", "-n"
-        ),
+        option(_WORLD, "N", "How far to run: 300, 1e6, 2^20. Default: 100.", "--generations", "-n"),
     ] = None,
-    density: Annotated[str | None, _option(_WORLD, "D", "A soup's share of live cells.")] = None,
-    random_seed: Annotated[str | None, _option(_WORLD, "N", "Which soup. Default: 0.")] = None,
+    density: Annotated[str | None, option(_WORLD, "D", "A soup's share of live cells.")] = None,
+    random_seed: Annotated[str | None, option(_WORLD, "N", "Which soup. Default: 0.")] = None,
     output: Annotated[
         list[str] | None,
-        _option(
+        option(
             _FILES,
             "FILE",
             "A .gif, .mp4, .png, .csv, .rle, .mc or .npy. Repeatable.",
@@ -61,17 +54,15 @@ def run(
             "-o",
         ),
     ] = None,
-    out_dir: Annotated[
-        Path, _option(_FILES, "FOLDER", "Where outputs go. Default: here.")
-    ] = Path(),
-    fps: Annotated[str | None, _option(_FILES, "N", "Frames a second. Default: 20.")] = None,
-    every: Annotated[str | None, _option(_FILES, "N", "Generations between frames.")] = None,
-    scale: Annotated[str | None, _option(_FILES, "N", "Pixels a cell.")] = None,
-    palette: Annotated[str | None, _option(_FILES, "NAME", "See 'cellauto list palettes'.")] = None,
-    window: Annotated[str | None, _option(_FILES, "WINDOW", "fit, follow or X,Y,W,H.")] = None,
-    engine: Annotated[str | None, _option(_MACHINE, "NAME", "See 'cellauto list engines'.")] = None,
-    threads: Annotated[int | None, _option(_MACHINE, "N", "Cores to use. Default: all.")] = None,
-    memory: Annotated[str, _option(_MACHINE, "SIZE", "Memory cap. Default: 2GB.")] = "2GB",
+    out_dir: Annotated[Path, option(_FILES, "FOLDER", "Where outputs go. Default: here.")] = Path(),
+    fps: Annotated[str | None, option(_FILES, "N", "Frames a second. Default: 20.")] = None,
+    every: Annotated[str | None, option(_FILES, "N", "Generations between frames.")] = None,
+    scale: Annotated[str | None, option(_FILES, "N", "Pixels a cell.")] = None,
+    palette: Annotated[str | None, option(_FILES, "NAME", "See 'cellauto list palettes'.")] = None,
+    window: Annotated[str | None, option(_FILES, "WINDOW", "fit, follow or X,Y,W,H.")] = None,
+    engine: Annotated[str | None, option(_MACHINE, "NAME", "See 'cellauto list engines'.")] = None,
+    threads: Annotated[int | None, option(_MACHINE, "N", "Cores to use. Default: all.")] = None,
+    memory: Annotated[str, option(_MACHINE, "SIZE", "Memory cap. Default: 2GB.")] = "2GB",
     as_json: AsJson = False,
 ) -> None:
     """Run an experiment file, a pattern or a soup. Flags override the file."""
@@ -81,7 +72,7 @@ def run(
         from cellauto._experiment.sources import Overrides, open_source
 
         looks = {"fps": fps, "every": every, "scale": scale, "palette": palette, "window": window}
-        given = {option: value for option, value in looks.items() if value is not None}
+        given = {name: value for name, value in looks.items() if value is not None}
         document, folder = open_source(source)
         flags = Overrides(
             rule, grid, edges, generations, engine, random_seed, density, output or [], given
@@ -98,8 +89,8 @@ def report(result: RunResult, as_json: bool, seconds: float) -> None:
     facts: list[tuple[str, object]] = [("generation", f"{result.generation:,}")]
     if result.runs:
         print_table(
-            ["rule", "population", "box"],
-            ((r.rule, f"{r.population:,}", _box(r)) for r in result.runs),
+            ["rule", "verdict", "population", "box"],
+            ((r.rule, r.verdict, f"{r.population:,}", _box(r)) for r in result.runs),
         )
     else:
         facts = [

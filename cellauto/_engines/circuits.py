@@ -47,13 +47,16 @@ def _full_add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
     return a ^ odd, (b & c) | (a & odd)
 
 
-def _inputs(above: Row, row: Row, below: Row, share_below: bool) -> list[Any]:
-    """The nine cells, four signals worth 1, 2, 2 and 4 that add up to their count, and true."""
+def block_count(above: Row, row: Row, below: Row, share_below: bool) -> tuple[Any, ...]:
+    """Four signals, worth 1, 2, 2 and 4, that add up to the live cells of a 3x3 block."""
     outer, inner = (above, below) if share_below else (below, above)
-    count = (
-        *_full_add(outer.ones, row.ones, inner.ones),
-        *_full_add(outer.twos, row.twos, inner.twos),
-    )
+    ones = _full_add(outer.ones, row.ones, inner.ones)
+    return *ones, *_full_add(outer.twos, row.twos, inner.twos)
+
+
+def _inputs(above: Row, row: Row, below: Row, share_below: bool) -> list[Any]:
+    """The nine cells, their count, and a signal that is always true."""
+    count = block_count(above, row, below, share_below)
     return [*above[:3], *row[:3], *below[:3], *count, row.centre | ~row.centre]
 
 

@@ -6,10 +6,13 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
+
+from cellauto._core.box import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -80,3 +83,16 @@ def address_of(typing: Any, array: Any) -> Any:
         return builder.ptrtoint(data, ir.IntType(64))
 
     return types.int64(array), generate
+
+
+@helper
+def copy_words(target: Array, source: Array) -> None:
+    """Numba's own slice assignment is several times slower."""
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+def aligned_words(*shape: int) -> Array:
+    """Zeroed words that start on a cache line."""
+    spare = np.zeros(int(np.prod(shape)) + 8, np.uint64)
+    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 8].reshape(shape)

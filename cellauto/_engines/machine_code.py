@@ -14,11 +14,13 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite import ir
 
-from cellauto._engines.circuits import Circuit, Row
+from cellauto._engines.circuits import Row
 
-LANES = 4  # words in a vector. LLVM splits or joins vectors to suit the processor.
+VECTOR_WORDS = 4  # LLVM splits or joins vectors to suit the processor.
 WORD = ir.IntType(64)
-VECTOR = ir.VectorType(WORD, LANES)
+VECTOR = ir.VectorType(WORD, VECTOR_WORDS)
+
+BitRule = Callable[[Row, Row, Row, bool], "Value"]  # like Circuit.apply
 
 _LOCK = threading.Lock()
 
@@ -90,7 +92,7 @@ def loop(count: Value, start: Sequence[Value]) -> Iterator[list[Value]]:
 
 
 def step_down(
-    circuit: Circuit,
+    rule: BitRule,
     read: Callable[[Value], Row],
     source: Value,
     target: Value,
@@ -105,9 +107,24 @@ def step_down(
         source, target = state[:2]
         first, second = Row(*state[2:7]), Row(*state[7:])
         third, fourth = read(source + stride), read(source + stride * 2)
-        target.store(circuit.apply(first, second, third, share_below=True))
-        (target + stride).store(circuit.apply(second, third, fourth, share_below=False))
+        target.store(rule(first, second, third, True))
+        (target + stride).store(rule(second, third, fourth, False))
         state[:] = source + stride * 2, target + stride * 2, *third, *fourth
+
+
+def step_columns(
+    rule: BitRule,
+    read: Callable[[Value], Row],
+    source: Value,
+    target: Value,
+    stride: Value,
+    vectors: Value,
+    pairs: Value,
+) -> None:
+    """Emit that walk for each of several columns, side by side."""
+    with loop(vectors, [source, target]) as column:
+        step_down(rule, read, column[0], column[1], stride, pairs)
+        column[:] = (address + 8 * VECTOR_WORDS for address in column)
 
 
 class Code:

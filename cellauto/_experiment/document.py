@@ -23,6 +23,8 @@ from cellauto._files import decode, is_file, no_such_file, read_bytes
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MAY_BE_EMPTY = ("birth", "survival", "outputs", "soup", "title")
 _HINTS = (
+    (r"^```", "Remove the ``` lines round the text."),
+    (r"\u00a0", "Replace the non-breaking spaces with plain ones."),
     (r"^\s*\t", "Indent with spaces, not tabs."),
     (r"[\[{,:]\s*#[0-9a-fA-F]{3}", 'A # starts a comment, so put a colour in quotes: "#ff0000".'),
     (r"[\u201c\u201d\u2018\u2019]", "Use straight quotes, not curly ones."),
@@ -92,7 +94,10 @@ class Document:
             if isinstance(event, yaml.ScalarEvent):
                 if event.style or event.value not in _NULLS:
                     return event.value
-                if not event.value and place and place[-1] not in _MAY_BE_EMPTY:
+                key = place[-1] if place else None
+                if not event.value and isinstance(key, str) and key[:1].isdigit():
+                    raise CellautoError("a comma ends a value here. Write 0.35, or [3, 4].")
+                if not event.value and place and key not in _MAY_BE_EMPTY:
                     raise CellautoError(
                         "the value is missing. If it starts with #, put it in quotes."
                     )

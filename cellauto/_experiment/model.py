@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -95,6 +96,8 @@ class SeedItem(Fields):
     def _expanded(cls, short: Any) -> Any:
         if not isinstance(short, str):
             return short
+        if short.strip().isdigit():
+            raise CellautoError("`seed` is the starting pattern. For a number, use `random_seed`.")
         return {"soup": {}} if short.strip().lower() == "soup" else {"pattern": short}
 
     @model_validator(mode="after")
@@ -116,13 +119,23 @@ def _outputs(value: Any) -> Any:
     return [] if value is None else as_list(value)
 
 
+class CompareSpec(Fields):
+    """The soups on which rules are classified."""
+
+    size: Positive | None = None
+    density: Share | None = None
+    generations: Count | None = None
+    soups: Positive | None = None
+
+
+Version = Annotated[int, read_by(_version, {"const": VERSION})]
 RuleField = Annotated[Any, read_by(_rule, {"type": ["string", "object"]})]
 
 
 class Experiment(Fields):
     """A run of cellauto: a seed, a rule and the files to make."""
 
-    version: Annotated[int, read_by(_version, {"const": VERSION})] = VERSION
+    version: Version = VERSION
     title: str | None = None
     rule: RuleField = Field(None, description="By default the seed's own rule, or B3/S23.")
     rules: list[RuleField] | None = Field(None, description="Several rules, side by side.")
@@ -132,12 +145,17 @@ class Experiment(Fields):
     random_seed: Count = 0
     generations: Count = 100
     engine: str = "auto"
+    compare: CompareSpec = Field(default_factory=CompareSpec)
     outputs: Annotated[list[Output], BeforeValidator(_outputs)] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.rule is not None and self.rules is not None:
             raise FieldError("give `rule` or `rules`, but not both.", ("rules",))
+        loose = [item.pattern or "" for item in self.seed if item.at is None]
+        rows = [row for text in loose if re.fullmatch("[.Oo* ]+", text) for row in text.split()]
+        if len(rows) > 1:
+            raise FieldError("put the rows of a picture on lines below `seed: |`.", ("seed",))
         for key in ("rules", "seed"):
             if getattr(self, key) == []:
                 raise FieldError("the list is empty. Give at least one item.", (key,))

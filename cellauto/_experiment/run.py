@@ -1,19 +1,26 @@
 """Running an experiment from start to finish."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from cellauto._core.box import Box
 from cellauto._errors import CellautoError
 from cellauto._experiment.document import Document
 from cellauto._experiment.model import Experiment
-from cellauto._experiment.setup import set_up
+from cellauto._experiment.outputs import located_outputs
+from cellauto._experiment.setup import Setup, set_up
 from cellauto._experiment.sources import experiment_file
-from cellauto._files import PathLike
+from cellauto._files import PathLike, user_path
 from cellauto._progress import Progress, silent
 from cellauto._render.options import Output
 from cellauto._render.recording import Recording, exporter_for
 from cellauto._simulation import DEFAULT_MEMORY, Simulation
+
+if TYPE_CHECKING:
+    from cellauto._analysis.classify import Comparison
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +32,9 @@ class RunResult:
     generation: int
     population: int
     box: Box | None
-    outputs: list[str]
-    runs: "list[RunResult]" = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    runs: list[RunResult] = field(default_factory=list)
+    verdict: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,56 +54,78 @@ def run_experiment(
     memory: int | str = DEFAULT_MEMORY,
 ) -> RunResult:
     """Run an experiment file, or a shipped example by name, and write its outputs in `out_dir`."""
-    file = experiment_file(Path(path))
+    file = experiment_file(user_path(path))
     return run_document(Document.read(file), file.parent, Path(out_dir), Means(threads, memory))
 
 
 def run_document(document: Document, folder: Path, out_dir: Path, means: Means) -> RunResult:
+    if isinstance(document.data, dict) and "sweep" in document.data:
+        raise CellautoError(f"{document.name} describes a sweep. Run it with `cellauto sweep`.")
     with document.at():
         experiment = Experiment.checked(document.data)
-    outputs = _located_outputs(experiment, document, out_dir)
+    outputs = located_outputs(experiment.outputs, document, out_dir, _check_output)
     setup = set_up(experiment, document, folder)
     with document.at("engine"):
         simulations = [
             Simulation(setup.seed, rule, setup.grid, experiment.engine, means.threads, means.memory)
             for rule in setup.rules
         ]
-    captions = setup.names if experiment.rules else []
-    recording = Recording(
-        simulations, experiment.generations, captions, experiment.title or "", means.progress
+    title, reports = experiment.title or "", [output for output in outputs if _is_report(output)]
+    with document.at("compare"):
+        comparison = (
+            _compared(experiment, setup, means.progress) if experiment.rules or reports else None
+        )
+    verdicts = [result.verdict for result in comparison or []]
+    captions = (
+        [f"{name}: {verdict}" for name, verdict in zip(setup.names, verdicts)]
+        if experiment.rules
+        else []
     )
-    recording.write(outputs, lambda index: document.at("outputs", index, "path"))
 
-    paths = [output.path for output in outputs]
-    runs = [_result(simulation, [], []) for simulation in simulations] if experiment.rules else []
-    return _result(simulations[0], paths, runs)
+    recorded = [index for index, output in enumerate(outputs) if not _is_report(output)]
+    recording = Recording(simulations, experiment.generations, captions, title, means.progress)
+    recording.write(
+        [outputs[i] for i in recorded], lambda i: document.at("outputs", recorded[i], "path")
+    )
+    if comparison and reports:
+        from cellauto._reports.comparison import write_comparison
+
+        write_comparison(comparison, reports, title, experiment.generations, means.progress)
+
+    runs = [_result(sim, verdict) for sim, verdict in zip(simulations, verdicts or [None])]
+    return replace(
+        runs[0], outputs=[o.path for o in outputs], runs=runs if experiment.rules else []
+    )
 
 
-def _result(sim: Simulation, outputs: list[str], runs: list[RunResult]) -> RunResult:
+def _is_report(output: Output) -> bool:
+    """Whether it shows the rules' classification rather than the run."""
+    return bool(output.view) or output.plot == "behaviour" or output.path.lower().endswith(".html")
+
+
+def _check_output(output: Output) -> None:
+    if _is_report(output):
+        from cellauto._reports.comparison import check_comparison_output
+
+        check_comparison_output(output)
+    else:
+        exporter_for(output)
+
+
+def _compared(experiment: Experiment, setup: Setup, progress: Progress) -> Comparison:
+    from cellauto._analysis.classify import Comparison, compare_under
+    from cellauto._analysis.trial import Settings
+
+    given: dict[str, Any] = {"random_seed": experiment.random_seed}
+    if experiment.seed[0].pattern is None:
+        given["density"] = experiment.seed[0].soup.density
+    settings = Settings(**given | experiment.compare.model_dump(exclude_none=True))
+    results = compare_under(list(setup.rules), settings, progress)
+    return Comparison(replace(result, name=name) for result, name in zip(results, setup.names))
+
+
+def _result(sim: Simulation, verdict: str | None) -> RunResult:
     pattern = sim.pattern
     return RunResult(
-        str(sim.rule), sim.engine, sim.generation, pattern.population, pattern.box, outputs, runs
+        str(sim.rule), sim.engine, sim.generation, pattern.population, pattern.box, verdict=verdict
     )
-
-
-def _located_outputs(experiment: Experiment, document: Document, out_dir: Path) -> list[Output]:
-    """The outputs with their folder. A file from a stranger may write nowhere else."""
-    outputs: dict[Path, Output] = {}
-    for index, output in enumerate(experiment.outputs):
-        with document.at("outputs", index, "path"):
-            exporter_for(output)
-            if "\0" in output.path:
-                raise CellautoError("a file name cannot hold a null character.")
-            path = out_dir / output.path
-            typed = ("outputs", index, "path") in document.flags
-            if not typed and not path.resolve().is_relative_to(out_dir.resolve()):
-                raise CellautoError(
-                    f"{output.path} lies outside the output folder. Use a path within it, and "
-                    "choose the folder with --out-dir."
-                )
-            if path.resolve() in outputs:
-                raise CellautoError(
-                    f"{output.path} is listed twice. Give each output its own name."
-                )
-        outputs[path.resolve()] = output.model_copy(update={"path": str(path)})
-    return list(outputs.values())

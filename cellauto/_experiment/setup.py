@@ -17,8 +17,8 @@ from cellauto._core.rule import Rule
 from cellauto._core.soup import soup_from_stream
 from cellauto._errors import CellautoError
 from cellauto._experiment.document import Document
-from cellauto._experiment.model import Experiment, SeedItem
-from cellauto._simulation import Simulation, grid_for
+from cellauto._experiment.model import Experiment, GridSpec, SeedItem
+from cellauto._simulation import Simulation, grid_for, require_one_row
 
 Shared = TypeVar("Shared")
 
@@ -55,7 +55,8 @@ def set_up(experiment: Experiment, document: Document, folder: Path) -> Setup:
         with document.at("neighbourhood"):
             rules = [resolve_rule(own or DEFAULT_RULE, shape)]
     with document.at("grid"):
-        grid = _grid(experiment, rules, list(loaded.values()))
+        flagged = any(place[0] == "grid" for place in document.flags)
+        grid = _grid(experiment.grid, rules, list(loaded.values()), flagged)
 
     items = []
     for index, item in enumerate(experiment.seed):
@@ -91,19 +92,30 @@ def _agreed(values: set[Shared | None], key: str) -> Shared | None:
     return next(iter(found), None)
 
 
-def _grid(experiment: Experiment, rules: list[Rule], patterns: list[Pattern]) -> Grid | None:
-    spec, asked = experiment.grid, None
-    own = _agreed({rule.grid for rule in rules}, "grid")
-    if not (own or (spec and spec.size)):
-        own = _agreed({pattern.grid for pattern in patterns}, "grid")
-    if spec:
-        if spec.size is None and own is None:
-            raise CellautoError("edges need a grid. Give its size too, such as 160x120.")
-        size = spec.size or ((own.width, own.height) if own else (None, None))
-        asked = Grid(
-            *size, spec.edges or (own.edges if own else "wrap"), spec.twist, spec.shift or (0, 0)
-        )
-    return _agreed({grid_for(rule, asked, own) for rule in rules}, "grid")
+def _grid(
+    spec: GridSpec | None, rules: list[Rule], patterns: list[Pattern], flagged: bool
+) -> Grid | None:
+    """What the spec leaves out comes from the rule's suffix or the pattern's file."""
+    if len({(rule._one_dimensional, rule.grid) for rule in rules}) > 1:
+        raise CellautoError("rules side by side must share one grid, and be all 1-D or all 2-D.")
+    rule, own = rules[0], rules[0].grid
+    if own is None:
+        grids = {pattern.grid for pattern in patterns} - {None}
+        own = None if spec and spec.size and len(grids) > 1 else _agreed(grids, "grid")
+    if spec is None:
+        return grid_for(rule, None, own)
+    if spec.size is None and own is None:
+        raise CellautoError("edges need a grid. Give its size too, such as 160x120.")
+    base = own or Grid(None, None)
+    if spec.edges not in (None, base.edges):
+        base = Grid(base.width, base.height)
+    width, height = spec.size or (base.width, base.height)
+    if rule._one_dimensional and width == height:  # one number was given
+        height = 1
+    asked = Grid(
+        width, height, spec.edges or base.edges, spec.twist or base.twist, spec.shift or base.shift
+    )
+    return grid_for(replace(rule, grid=None) if flagged else rule, asked, None)
 
 
 def _soup(item: SeedItem, grid: Grid | None, random_seed: int, stream: int) -> tuple[Pattern, Box]:
@@ -140,6 +152,7 @@ def _placed(
             pattern = pattern.moved(item.at[0] - box.x, item.at[1] - box.y)
         elif grid and not at_home:
             pattern = pattern.moved(*grid._centring(box))
+    require_one_row(pattern, rules[0])
     if grid:
         grid._require_inside(pattern.box)
     return pattern

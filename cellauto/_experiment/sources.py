@@ -29,9 +29,13 @@ def experiment_file(source: Path) -> Path:
     raise no_such_file(source)
 
 
+def is_experiment(source: str) -> bool:
+    return source.lower().endswith((".yaml", ".yml"))
+
+
 def open_source(source: str) -> tuple[Document, Path]:
     """An experiment for an experiment file, `soup` or a pattern, and the folder of its inputs."""
-    if source.lower().endswith((".yaml", ".yml")):
+    if is_experiment(source):
         path = experiment_file(Path(source))
         return Document.read(path), path.parent
     if source.lower().endswith(".py"):
@@ -59,8 +63,7 @@ class Overrides:
             return  # checking will say so
         if self.rule is not None:
             data.pop("rules", None)
-            if str(data.get("neighbourhood")).lower() == "moore":
-                del data["neighbourhood"]
+            data.pop("neighbourhood", None)  # it was part of the file's rule
             if ":" in self.rule and not self.rule.lower().endswith(".rule"):
                 data.pop("grid", None)
         for key in ("rule", "generations", "engine", "random_seed"):
@@ -80,8 +83,9 @@ class Overrides:
         if self.grid is not None:
             document.override("--grid", self.grid, "grid", "size")
         if self.edges is not None:
-            for key in ("twist", "shift"):
-                grid.pop(key, None)
+            if str(grid.get("edges", "wrap")).lower() != self.edges.lower():
+                for key in ("twist", "shift"):
+                    grid.pop(key, None)
             document.override("--edges", self.edges, "grid", "edges")
 
     def _apply_density(self, document: Document) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
-from cellauto._errors import CellautoError
+from cellauto._errors import CellautoError, warn
 
 extensions = (".npy",)
 
@@ -32,6 +32,10 @@ def read(source: Source) -> RawPattern:
 
 
 def write_true_states(pattern: Pattern) -> bytes:
+    if pattern.background:
+        warn(
+            f"An array cannot say that all space round it is state {pattern.background}. Use .rle."
+        )
     file = io.BytesIO()
     np.save(file, pattern.to_array(pattern._whole()))
     return file.getvalue()

@@ -97,6 +97,8 @@ class FilmSink(Sink):
             return (AgeScene if self._palette.by_age else Scene)(painter, self._camera(shown))
         if self._palette.by_age or options.window == "follow":
             raise CellautoError("a space-time diagram cannot follow cells or colour them by age.")
+        if isinstance(options.window, Box) and options.window.y:
+            raise CellautoError("a 1-D world is one row, so its window is [x, 0, width, 1].")
         gap = options.every if self._still else 1
         box = space_time_box(self._box(()), self.take.generations // gap + 1, not self._still)
         view = View.of(box, options, self._even_scale)
@@ -131,6 +133,10 @@ class FilmSink(Sink):
         if self.take._captions:
             frame = _side_by_side(panels, self.take._captions, self._columns, painter)
         if self._options.label:
+            last = self.take.seeds[0].generation + self.take.generations
+            spare = max(0, painter.text_width(f"generation {last:,}") - frame.shape[1])
+            sides = (0, 0), (spare // 2, spare - spare // 2)
+            frame = np.pad(frame, sides, constant_values=painter.rule_line)
             label = painter.text(f"generation {patterns[0].generation:,}", frame.shape[1])
             label[0] = painter.rule_line
             frame = np.vstack([frame, label])

@@ -81,6 +81,10 @@ class Painter:
         levels = np.ceil(np.sqrt(shares) * (_INKS - 1)) if self._shaded else occupied * (_INKS - 1)
         return self._inks.take(levels.astype(np.uint8), mode="clip")
 
+    def text_width(self, words: str) -> int:
+        """The narrowest strip in which the words are easy to read."""
+        return int(_font(12).getlength(words)) + 10
+
     def text(self, words: str, width: int) -> Cells:
         """A strip that holds one centred line, in smaller type if it needs that to fit."""
         sizes = (14, 12, 10, 8)

@@ -64,10 +64,13 @@ class PlotSink(Sink):
         for line in zip(*self._values):
             axes.plot(list(map(float, self._generations)), list(map(float, line)), linewidth=1.3)
         if self.take._captions:
-            axes.legend(map(plain, self.take._captions), frameon=False)
+            axes.legend([plain(caption) for caption in self.take._captions], frameon=False)
         if self._options.growth > 1:
             axes.set(xscale="symlog", yscale="symlog")
+        else:
+            axes.locator_params(integer=True, min_n_ticks=1)
         axes.set(xlabel="generation", ylabel=self._options.plot, ylim=(0, None))
         axes.margins(x=0)
-        axes.set_title(plain(self.take._title or str(self.take.seeds[0].rule)), loc="left")
+        rules = ", ".join(str(seed.rule) for seed in self.take.seeds)
+        axes.set_title(plain(self.take._title or rules), loc="left")
         figure.savefig(self.take.path, format="png")

@@ -14,7 +14,7 @@ from typing import Any
 from cellauto._catalogue.saving import encode, writable_extensions
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError, located, suggestion
-from cellauto._files import PathLike, staged, writing
+from cellauto._files import PathLike, staged, user_path, writing
 from cellauto._progress import Progress, silent
 from cellauto._registry import EXPORTERS
 from cellauto._render.options import Output
@@ -153,7 +153,7 @@ def animate(
     sim: Simulation, path: PathLike, generations: int, options: dict[str, Any]
 ) -> Animation:
     Recording([sim], generations).write([Output.from_arguments({**options, "path": str(path)})])
-    return Animation(Path(path))
+    return Animation(user_path(path))
 
 
 def save_picture(pattern: Pattern, path: Path, options: dict[str, Any]) -> None:

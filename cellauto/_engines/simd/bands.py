@@ -15,8 +15,8 @@ from cellauto._core.plane import Plane
 from cellauto._core.store import Bitmap
 from cellauto._core.world import Job
 from cellauto._engines.circuits import Row, circuit_for
-from cellauto._engines.jit import address_of, call_code, helper, kernel
-from cellauto._engines.machine_code import LANES, Code, Value, loop, step_down
+from cellauto._engines.jit import address_of, aligned_words, call_code, copy_words, helper, kernel
+from cellauto._engines.machine_code import VECTOR_WORDS, Code, Value, step_columns
 from cellauto._engines.pacing import PacedWorld
 from cellauto._engines.threads import in_parallel, split
 
@@ -41,29 +41,21 @@ def _code_for(block_table: bytes) -> Code:
         return Row.of(cells << 1 | (at - 8).load() >> 63, cells, cells >> 1 | (at + 8).load() << 63)
 
     def emit(source: Value, target: Value, stride: Value, vectors: Value, pairs: Value) -> None:
-        with loop(vectors, [source, target]) as column:
-            step_down(circuit_for(block_table), read, column[0], column[1], stride, pairs)
-            column[:] = (address + 8 * LANES for address in column)
+        step_columns(circuit_for(block_table).apply, read, source, target, stride, vectors, pairs)
 
     return Code(5, emit)
 
 
 @helper
-def _copy(target: Array, source: Array) -> None:
-    for i in range(len(source)):
-        target[i] = source[i]
-
-
-@helper
 def _close_sides(band: Array, first: int, last: int, width: int, wraps: bool, beyond: int) -> None:
-    """Set the cell just outside each end of some rows. A row starts after LANES spare words."""
-    end, end_bit = np.uint64(LANES + width // 64), np.uint64(width % 64)
-    final, final_bit = np.uint64(LANES + (width - 1) // 64), np.uint64((width - 1) % 64)
+    """Set the cell just outside each end of some rows. A row starts after a spare vector."""
+    end, end_bit = np.uint64(VECTOR_WORDS + width // 64), np.uint64(width % 64)
+    final, final_bit = np.uint64(VECTOR_WORDS + (width - 1) // 64), np.uint64((width - 1) % 64)
     west = east = np.uint64(beyond)
     for y in range(np.uint64(first), np.uint64(last)):
         if wraps:
-            west, east = band[y, final] >> final_bit, band[y, LANES]
-        band[y, LANES - 1] = west << TOP_BIT
+            west, east = band[y, final] >> final_bit, band[y, VECTOR_WORDS]
+        band[y, VECTOR_WORDS - 1] = west << TOP_BIT
         band[y, end] = band[y, end] & ((ONE << end_bit) - ONE) | east << end_bit
 
 
@@ -86,12 +78,12 @@ def _run_band(
     top = max(len(above), 1)
     bottom = top + len(words)
     for y in range(len(above)):
-        _copy(band[y, LANES:], above[y])
+        copy_words(band[y, VECTOR_WORDS:], above[y])
     for y in range(len(words)):
-        _copy(band[top + y, LANES:], words[y])
+        copy_words(band[top + y, VECTOR_WORDS:], words[y])
     for y in range(len(below)):
-        _copy(band[bottom + y, LANES:], below[y])
-    stride, vectors = 8 * band.shape[1], -(-words.shape[1] // LANES)
+        copy_words(band[bottom + y, VECTOR_WORDS:], below[y])
+    stride, vectors = 8 * band.shape[1], -(-words.shape[1] // VECTOR_WORDS)
     _close_sides(band, 0, bottom + len(below), width, wraps, beyond[0])
 
     for done in range(len(beyond) - 1):
@@ -103,21 +95,15 @@ def _run_band(
                 for i in range(band.shape[1]):
                     band[edge, i] = band[opposite, i] if wraps else -np.uint64(beyond[done])
         for y in range(first, last, _STRIP):
-            rows, offset = min(_STRIP, last - y), y * stride + 8 * LANES
+            rows, offset = min(_STRIP, last - y), y * stride + 8 * VECTOR_WORDS
             source, target = address_of(band) + offset, address_of(following) + offset
             call_code(code, (source, target, stride, vectors, (rows + 1) // 2))
             _close_sides(following, y, y + rows, width, wraps, beyond[done + 1])
         band, following = following, band
 
     for y in range(len(words)):
-        _copy(words[y], band[top + y, LANES : LANES + words.shape[1]])
+        copy_words(words[y], band[top + y, VECTOR_WORDS : VECTOR_WORDS + words.shape[1]])
         words[y, -1] &= ~np.uint64(0) >> np.uint64(-width % 64)
-
-
-def aligned_words(*shape: int) -> Array:
-    """Zeroed words that start on a cache line."""
-    spare = np.zeros(int(np.prod(shape)) + 8, np.uint64)
-    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 8].reshape(shape)
 
 
 class BandWorld(PacedWorld):
@@ -132,7 +118,7 @@ class BandWorld(PacedWorld):
             self._words.view(np.uint8)[band.y : band.bottom, : packed.shape[1]] = packed
 
         # One word must follow each row; an odd number of vectors spreads rows over the cache.
-        stride = LANES * (self._words.shape[1] // LANES + 2 | 1)
+        stride = VECTOR_WORDS * (self._words.shape[1] // VECTOR_WORDS + 2 | 1)
         threads = min(job.threads, grid.width * grid.height // _CELLS_A_THREAD)
         threads = max(1, min(threads, grid.height // _LEAST_BAND))
         fitting = max(_LEAST_BAND, _BAND_BYTES // (8 * stride))

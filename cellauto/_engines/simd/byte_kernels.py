@@ -11,6 +11,12 @@ from cellauto._engines.jit import helper, kernel
 
 
 @helper
+def _fill(row: Array, value: int) -> None:
+    for x in range(len(row)):
+        row[x] = value
+
+
+@helper
 def _add(sums: Array, row: Array, weight: int) -> None:
     """Add a row's weighted values. A row of bytes holds states, of which only 1 counts."""
     for x in range(len(sums)):
@@ -52,7 +58,8 @@ def _revive(out: Cells, own: Cells, sums: Array, run: Array) -> None:
     """Cells in state run[0] whose sum is from run[1] to run[2] become alive."""
     state, low, high = np.uint8(run[0]), run[1], run[2]
     for x in range(len(out)):
-        out[x] = 1 if (own[x] == state) & (sums[x] >= low) & (sums[x] <= high) else out[x]
+        alive = (own[x] == state) & (sums[x] >= low) & (sums[x] <= high)
+        out[x] = out[x] & np.uint8(alive - 1) | alive  # a branch would spoil the vector store
 
 
 @kernel
@@ -84,12 +91,12 @@ def step_tally(
     for y in range(first, last):
         sliding = len(changes) > 0 and y > first
         if not sliding:
-            sums[:] = -lowest
+            _fill(sums, -lowest)
         for term in changes if sliding else terms:
             _add(sums, values[y + term[1], rx + term[0] :], term[2])
         if box:
             if y == first:
-                column_sums[:] = 0
+                _fill(column_sums, 0)
                 for row in range(y - ry, y + ry):
                     _add(column_sums, values[row], 1)
             _add(column_sums, values[y + ry], 1)
@@ -120,7 +127,7 @@ def step_tree(
     """Walk a whole row down the tree one level at a time, so that the look-ups overlap."""
     width = cells.shape[1] - 2 * rx
     for y in range(first, last):
-        work[:] = len(nodes) - 1
+        _fill(work, len(nodes) - 1)
         for offset in offsets:
             seen = cells[y + offset[1], rx + offset[0] :]
             for x in range(width):

@@ -1,0 +1,38 @@
+"""Where an experiment's outputs go."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from cellauto._errors import CellautoError
+from cellauto._experiment.document import Document
+from cellauto._files import user_path
+from cellauto._render.options import Output
+
+
+def located_outputs(
+    outputs: Sequence[Output], document: Document, out_dir: Path, check: Callable[[Output], object]
+) -> list[Output]:
+    """The outputs with their folder. A file from a stranger may write nowhere else."""
+    located: dict[Path, Output] = {}
+    out_dir = user_path(out_dir)
+    for index, output in enumerate(outputs):
+        with document.at("outputs", index, "path"):
+            if "\0" in output.path or len(output.path) > 4000:
+                raise CellautoError("this cannot be the name of a file.")
+            if re.search(r"\.\w{2,4}\s*[,;]", output.path):
+                raise CellautoError(f"this looks like several files. Write [{output.path}].")
+            check(output)
+            path = out_dir / user_path(output.path)
+            typed = ("outputs", index, "path") in document.flags
+            if not typed and not path.resolve().is_relative_to(out_dir.resolve()):
+                raise CellautoError(
+                    f"{output.path} lies outside the output folder. Use a path within it, and "
+                    "choose the folder with --out-dir."
+                )
+            if path.resolve() in located:
+                raise CellautoError(
+                    f"{output.path} is listed twice. Give each output its own name."
+                )
+        located[path.resolve()] = output.model_copy(update={"path": str(path)})
+    return list(located.values())
