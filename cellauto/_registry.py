@@ -107,6 +107,7 @@ ENGINES = Registry(
         "auto": "_engines.auto",
         "convolution": "_engines.convolution",
         "simd": "_engines.simd.engine",
+        "hashlife": "_engines.hashlife.engine",
     },
 )
 FORMATS = Registry(

@@ -146,7 +146,7 @@ class Simulation:
                 self._generation += done
                 self._beyond = self._job.form._background_after(self._beyond, done)
             left -= done
-            yield generations - left + int(self._world._partial())
+            yield generations - left + self._world._partial()
 
     def to_array(self, box: tuple[int, int, int, int] | None = None) -> Cells:
         """A new array of the states in `box`; by default the whole finite grid, or the live box."""

@@ -7,7 +7,6 @@ import cellauto as ca
 
 pytestmark = needs_golly
 
-MOST_CELLS_STEPPED = 10**6  # in a macrocell file; larger ones need HashLife
 # These use Nobili32 or Hutton32, extensions of von Neumann's rule that have no rule file.
 UNSUPPORTED = {
     "Boustrophedon-replicator.rle",
@@ -32,6 +31,4 @@ def test_file_reaches_gollys_population(case):
         return
     pattern = ca.load_pattern(name)
     assert pattern.population == case["start"]
-    if case["file"].endswith((".mc", ".mc.gz")) and pattern.population > MOST_CELLS_STEPPED:
-        return
     assert ca.Simulation(pattern).advance(case["generations"]).population == case["population"]

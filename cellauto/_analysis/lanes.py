@@ -51,7 +51,8 @@ def _code() -> Code:
             ones, carry, pair, four = block_count(above, row, below, share_below)
             twos, more = carry ^ pair, carry & pair
             below_eight = polynomial([row.centre, ones, twos, four ^ more], 0)
-            return below_eight ^ four & more & polynomial([row.centre, ones], 16)
+            eight_or_more: Value = four & more
+            return below_eight ^ eight_or_more & polynomial([row.centre, ones], 16)
 
         step_columns(rule, read, source, target, stride, vectors, pairs)
 

@@ -121,7 +121,7 @@ def measure(
 
 
 def _ratio(part: Array, whole: Array) -> Array:
-    return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)  # type: ignore[no-any-return]
+    return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)
 
 
 def _block_entropy(batch: Batch, frame: Array) -> Array:
@@ -133,7 +133,7 @@ def _block_entropy(batch: Batch, frame: Array) -> Array:
     a, b, c, d = ((cell, ~cell) for cell in (np.roll(live, offset, (1, 2)) for offset in offsets))
     tops, bottoms = [p & q for p in a for q in b], [p & q for p in c for q in d]
     shares = [batch.count(top & bottom) / frame[0].size for top in tops for bottom in bottoms]
-    entropy: Array = sum(share * np.log2(1 / np.maximum(share, 1e-300)) for share in shares) / 4
+    entropy: Array = np.sum(shares * np.log2(1 / np.maximum(shares, 1e-300)), axis=0) / 4
     return entropy
 
 

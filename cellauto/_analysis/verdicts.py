@@ -125,7 +125,7 @@ def _reason(verdict: str, m: Mapping[str, Any]) -> str:
     def percent(share: float) -> str:
         return f"{100 * share:.2g}%" if share < 0.1 else f"{share:.0%}"
 
-    when = "" if m["settle_time"] is None else f" by about generation {m['settle_time'] + 20}"
+    when = "" if m["settle_time"] is None else f" at about generation {m['settle_time']}"
     flips = "a few flipped cells spread over the whole world"
     if m["damage"] < SPREADING_DAMAGE:
         flips = "a few flipped cells " + (

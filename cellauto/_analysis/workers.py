@@ -27,7 +27,7 @@ def on_cores(
     yield from map(work, tasks if workers == 1 else itertools.islice(tasks, 1))
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        yield from _in_order(partial(pool.submit, work), tasks, lambda: 3 * workers)
+        yield from _in_order(lambda task: pool.submit(work, task), tasks, lambda: 3 * workers)
     except BrokenExecutor:
         raise RunError(f"a worker process died, perhaps for lack of memory. {_GO_ON}") from None
     finally:

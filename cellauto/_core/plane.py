@@ -10,7 +10,7 @@ import numpy as np
 from cellauto import _limits
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.quadtree import Quadtree, as_quadtree, depth_for, distinct_places, mosaic
-from cellauto._core.store import BLOCK, Raster, Store
+from cellauto._core.store import BLOCK, Points, Raster, Store
 
 
 def _suits_raster(area: int, occupied: int) -> bool:
@@ -87,11 +87,15 @@ class Plane:
         xs, ys = (columns[tile] - left) * wide + i, (rows[tile] - top) * tall + j
         return cls(Quadtree.from_blocks(xs, ys, blocks), left * width, top * height)
 
-    def tiles(self, width: int, height: int) -> tuple[Array, Array, Cells]:
-        """The occupied tiles, counted from the store's corner. Their sides divide by 8."""
+    def narrow_blocks(self) -> Points:
+        """The store's blocks, for engines whose coordinates are machine integers."""
         xs, ys, blocks = self.store.blocks()
         _limits.TILED_SIDE.check(BLOCK * int(max(xs.max(initial=0), ys.max(initial=0))))
-        xs, ys = xs.astype(np.int64), ys.astype(np.int64)
+        return xs.astype(np.int64), ys.astype(np.int64), blocks
+
+    def tiles(self, width: int, height: int) -> tuple[Array, Array, Cells]:
+        """The occupied tiles, counted from the store's corner. Their sides divide by 8."""
+        xs, ys, blocks = self.narrow_blocks()
         wide, tall = width // BLOCK, height // BLOCK
         columns, rows, tile = distinct_places(xs // wide, ys // tall)
         tiles = np.zeros((len(columns), tall, wide, BLOCK, BLOCK), np.uint8)

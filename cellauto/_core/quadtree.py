@@ -119,7 +119,7 @@ class Quadtree(Store):
         if zoom < BLOCK:
             return super().density(box, zoom)
         depth = (zoom // BLOCK).bit_length() - 1
-        tree = self._deepened(depth)
+        tree = self.deepened(depth)
         x, y = (box.x + zoom // 2 - 1) // zoom, (box.y + zoom // 2 - 1) // zoom
         nodes = tree._nodes(Box(x, y, box.width // zoom, box.height // zoom), depth)
         shares: Array = (tree._populations[depth] / zoom**2).astype(float)
@@ -158,7 +158,7 @@ class Quadtree(Store):
     def transposed(self) -> Quadtree:
         return Quadtree(self.leaves.swapaxes(1, 2), [level.swapaxes(1, 2) for level in self.levels])
 
-    def _deepened(self, depth: int) -> Quadtree:
+    def deepened(self, depth: int) -> Quadtree:
         if depth <= self.depth:
             return self
         levels, root = list(self.levels), self.root
@@ -173,7 +173,7 @@ class Quadtree(Store):
         Each new node lies across a 2x2 group of old ones, at the same offset throughout a level,
         so the distinct groups are the new nodes.
         """
-        tree, side = self._deepened(depth), BLOCK << depth
+        tree, side = self.deepened(depth), BLOCK << depth
         groups = tree._nodes(Box(x // side, y // side, 2, 2), depth)[None]
         levels = []
         for below in reversed(range(depth)):

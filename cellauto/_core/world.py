@@ -59,7 +59,7 @@ class World(ABC):
         """The world that should run the next generations: this one, or a faster copy."""
         return self
 
-    def _partial(self) -> float:
+    def _partial(self) -> int:
         """How many generations' worth of work is done towards a jump that has not yet landed."""
         return 0
 

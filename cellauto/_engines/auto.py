@@ -1,5 +1,144 @@
-"""The engine that picks an engine."""
+"""Picks the fastest engine, and hands a run from one to the other as its character shows.
 
-from cellauto._engines.simd.engine import objection, start
+Nothing short of trying tells whether HashLife will pay. So a run starts on `simd`, and HashLife
+may spend a share of the time that `simd` is on course to take. It keeps the run for as long as it
+is the quicker of the two, and loses it, with the generations it has made, if it is not.
+"""
 
-__all__ = ["objection", "start"]
+import sys
+from time import perf_counter
+
+from cellauto._core.pattern import Pattern
+from cellauto._core.quadtree import Quadtree
+from cellauto._core.world import Job, World
+from cellauto._engines.hashlife import engine as hashlife
+from cellauto._engines.simd import engine as simd
+from cellauto._errors import CellautoError
+
+_TRIAL_SHARE = 0.25
+_LOADING_HASHLIFE, _A_HANDOVER = 0.15, 0.002  # seconds
+_SECONDS_A_BLOCK = 1e-6  # to hand an 8x8 block over
+_MOST_BLOCKS_TO_EXPAND = 50_000  # a quadtree seed with more starts on HashLife
+_WIDEST_FOR_TILES = 2**32
+_FIRST_LEAPS = 64  # a trial's first leap is this part of what is left, and each later one doubles
+
+
+def objection(job: Job) -> str | None:
+    return None
+
+
+def start(job: Job, seed: Pattern) -> World:
+    return simd.start(job, seed) if hashlife.objection(job) else _Race(job, seed)
+
+
+def _blocks(pattern: Pattern) -> float:
+    """About how many 8x8 blocks are occupied; infinite if tiles cannot hold them at all."""
+    store, box = pattern._plane.store, pattern.box
+    if box is None:
+        return 1
+    if max(box.width, box.height) > _WIDEST_FOR_TILES:
+        return float("inf")
+    return (
+        store.block_count()
+        if isinstance(store, Quadtree)
+        else min(box.area / 64, pattern.population)
+    )
+
+
+class _Race(World):
+    def __init__(self, job: Job, seed: Pattern) -> None:
+        self._job = job
+        self._size = _blocks(seed)  # when simd last had the run
+        self._simd_pace = self._hash_pace = float("inf")  # seconds a generation
+        self._simd_time = self._wasted = 0.0
+        self._trial_time = self._leap_time = self._allowance = 0.0
+        self._leap = 1
+        tree = isinstance(seed._plane.store, Quadtree)
+        if tree and self._size > _MOST_BLOCKS_TO_EXPAND:
+            self._simd_pace = self._size * 64 / simd.cells_a_second(job.form)
+            self._allowance, self._leap = self._size * _SECONDS_A_BLOCK, 0
+            self._hold(hashlife.start(job, seed))
+        else:
+            self._hold(simd.start(job, seed))
+
+    def _hold(self, world: World) -> None:
+        self._world, self._engine = world, world._engine
+
+    def advance(self, generations: int) -> int:
+        start = perf_counter()
+        if self._engine == "simd":
+            done = self._world.advance(generations)
+            spent = perf_counter() - start
+            self._simd_time += spent
+            if not isinstance(self._world, simd.Uncompiled) and (done >= 64 or spent > 0.01):
+                self._simd_pace = spent / done
+            return done
+        try:
+            done = self._world.advance(min(1 << generations.bit_length() - 1, self._leap))
+        except CellautoError:
+            if not self._to_simd():
+                raise
+            self._wasted = float("inf")
+            return 0
+        self._trial_time += (spent := perf_counter() - start)
+        self._leap_time += spent
+        if done:
+            self._hash_pace, self._leap_time = self._leap_time / min(done, 2**900), 0.0
+            self._leap = 2 * max(self._leap // 2, done)
+        return done
+
+    def _successor(self, generations: int) -> World:
+        left = min(generations, 2**900)
+        first_leap = 1 << max(left // _FIRST_LEAPS, 1).bit_length() - 1
+        if self._engine == "simd":
+            self._hold(self._world._successor(generations))
+            self._consider_trial(left, first_leap)
+        elif not self._leap:  # it began on HashLife, before the length of the run was known
+            self._allowance += _TRIAL_SHARE * self._simd_pace * left
+            self._leap = first_leap
+        elif self._trial_time > self._allowance:
+            self._judge_trial()
+        return self
+
+    def _consider_trial(self, left: int, first_leap: int) -> None:
+        if self._simd_pace == float("inf"):
+            return
+        allowance = _TRIAL_SHARE * (self._simd_time + self._simd_pace * left) - self._wasted
+        loaded = "cellauto._engines.hashlife.world" in sys.modules
+        cost = (_A_HANDOVER if loaded else _LOADING_HASHLIFE) + self._size * _SECONDS_A_BLOCK
+        if allowance > max(2 * cost, self._wasted):
+            now = self._world.snapshot()
+            try:
+                self._hold(hashlife.start(self._job, now))
+            except CellautoError:
+                self._wasted = float("inf")
+                return
+            self._size, self._allowance, self._leap = _blocks(now), allowance, first_leap
+            self._trial_time, self._leap_time, self._hash_pace = cost, 0.0, float("inf")
+
+    def _judge_trial(self) -> None:
+        growth = _blocks(self._world.snapshot()) / self._size if self._size < float("inf") else 1
+        pace = max(self._hash_pace, self._leap_time / min(self._leap, 2**900))
+        if pace <= self._simd_pace * growth or not self._to_simd():
+            self._allowance = 1.5 * self._trial_time
+
+    def _to_simd(self) -> bool:
+        now = self._world.snapshot()
+        if 256 * _blocks(now) > self._job.memory:
+            return False
+        try:
+            self._hold(simd.compiled_world(self._job, now))
+        except CellautoError:
+            return False
+        self._size, self._simd_pace = _blocks(now), float("inf")
+        self._wasted += self._trial_time
+        return True
+
+    def snapshot(self) -> Pattern:
+        return self._world.snapshot()
+
+    def population(self) -> int:
+        return self._world.population()
+
+    def _partial(self) -> int:
+        return self._world._partial()

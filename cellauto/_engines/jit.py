@@ -10,9 +10,12 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core.caching import FunctionCache
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
 from cellauto._core.box import Array
+
+widened: Any = np.int64  # in a kernel, makes a narrower or constant integer an ordinary one
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -83,6 +86,19 @@ def address_of(typing: Any, array: Any) -> Any:
         return builder.ptrtoint(data, ir.IntType(64))
 
     return types.int64(array), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing: Any, address: Any) -> Any:
+    """In a kernel, start loading an address into the cache without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.inttoptr(values[0], pointer), flag(0), flag(3), flag(1)])
+
+    return types.void(address), generate
 
 
 @helper

@@ -12,12 +12,13 @@ class PacedWorld(World):
     """A world that steps generation by generation, in batches that last about a moment."""
 
     _batch = 1
+    _unit = 1  # it steps best by multiples of this
 
     @abstractmethod
     def _run(self, generations: int) -> None: ...
 
     def advance(self, generations: int) -> int:
-        generations = min(generations, self._batch)
+        generations = min(generations, -(-self._batch // self._unit) * self._unit)
         start = perf_counter()
         self._run(generations)
         in_a_moment = int(generations * MOMENT / max(perf_counter() - start, 1e-6))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -92,7 +93,7 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
 
         write_comparison(comparison, reports, title, experiment.generations, means.progress)
 
-    runs = [_result(sim, verdict) for sim, verdict in zip(simulations, verdicts or [None])]
+    runs = [_result(sim, verdict) for sim, verdict in zip_longest(simulations, verdicts)]
     return replace(
         runs[0], outputs=[o.path for o in outputs], runs=runs if experiment.rules else []
     )

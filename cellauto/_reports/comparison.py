@@ -20,7 +20,7 @@ _ACCEPTS = {
     ".gif": _FILM,
     ".mp4": _FILM,
     ".png": frozenset({"plot"}),
-    ".csv": frozenset[str](),
+    ".csv": frozenset({"view"}),
     ".html": frozenset({"palette"}),
 }
 

@@ -32,15 +32,17 @@ def start(job: Job, seed: Pattern) -> World:
         cells = min(box.area, 256 * seed.population) if box else 0
     if cells / _NUMPY_CELLS_A_SECOND > _start_up_cost() / 10:
         return compiled_world(job, seed)
-    return _Uncompiled(job, seed, cells / _NUMPY_CELLS_A_SECOND)
+    return Uncompiled(job, seed, cells / _NUMPY_CELLS_A_SECOND)
 
 
 def compiled_world(job: Job, seed: Pattern) -> World:
-    from cellauto._engines.simd import bands
+    from cellauto._engines.simd import bands, tiles
     from cellauto._engines.simd.byte_steps import byte_stepper
 
     if bands.suits(job):
         world: World = bands.BandWorld(job, seed)
+    elif tiles.suits(job):
+        world = tiles.TileWorld(job, seed)
     else:
         world = world_of_bytes(job, seed, byte_stepper(job.form, job.threads))
     world._engine = "simd"
@@ -57,11 +59,16 @@ def uncompiled_rule_stepper(form: Form, cell_steps: int) -> Stepper:
     return byte_stepper(form, threads=1)
 
 
+def cells_a_second(form: Form) -> float:
+    """Roughly, on the infinite plane, counting the occupied 8x8 blocks."""
+    return 1e10 if form._block_table is not None else 3e7
+
+
 def _start_up_cost() -> float:
     return _PREPARING_A_RULE if "cellauto._engines.jit" in sys.modules else _LOADING_NUMBA
 
 
-class _Uncompiled(World):
+class Uncompiled(World):
     _engine = "simd"
 
     def __init__(self, job: Job, seed: Pattern, seconds_a_generation: float) -> None:

@@ -1,0 +1,217 @@
+"""Every engine beside bgolly and lifelib, with populations checked. Run it on an idle machine.
+
+lifelib (pip install python-lifelib) needs a C++ compiler; without it, its rows are left out.
+"""
+
+import importlib.util
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import (
+    GOLLY,
+    RACE_HEADINGS,
+    best_of,
+    bgolly,
+    bgolly_population,
+    bgolly_seconds,
+    print_heading,
+    print_machine,
+    print_race,
+    print_row,
+    process,
+    seconds,
+    stepping_seconds,
+)
+
+import cellauto as ca
+
+TORUS = ca.Grid(2048, 2048)
+SOUPS = [
+    ("Life", TORUS, 1000, "QuickLife", 15),
+    ("Life", None, 1000, "QuickLife", 6),
+    ("B3/S2-i34q", TORUS, 1000, "QuickLife", 3),
+    ("Brian's Brain", TORUS, 30, "Generations", 500),
+    ("Bosco's Rule", TORUS, 100, "Larger than Life", 8),
+]
+REGULAR = [("HashLife/metapixel-galaxy.mc.gz", 2**20), ("HashLife/metacatacryst.mc", 2**26)]
+MACHINES = [
+    ("HashLife/demonoid-c512-hashlife-friendly.mc.gz", 2**21, "HashLife"),
+    ("Self-Rep/JvN/small-JvN-self-replicator.rle", 221_693, "JvN"),
+]
+IN_LIFELIB = """
+import sys, time, lifelib
+pattern = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=2000).load(sys.argv[1])
+start = time.perf_counter()
+pattern = pattern[int(sys.argv[2])]
+print(time.perf_counter() - start, pattern.population)
+"""
+IN_CELLAUTO = """
+import sys, time, cellauto as ca
+ca.Simulation("glider", engine="hashlife").advance(1)
+sim = ca.Simulation(sys.argv[1], engine="hashlife")
+sim.engine
+start = time.perf_counter()
+sim.advance(int(sys.argv[2]))
+print(time.perf_counter() - start, sim.population)
+"""
+
+
+def require_equal(ours: int, theirs: int, work: str) -> None:
+    if ours != theirs:
+        sys.exit(f"{work}: our population is {ours}, and the peer's is {theirs}")
+
+
+def last_line(script: str, *arguments: object) -> tuple[float, int, float]:
+    done = process(sys.executable, "-c", script, *arguments)
+    taken, population = done.output.split()[-2:]
+    return float(taken), int(population), done.megabytes
+
+
+def soups(folder: Path) -> None:
+    soup, file = ca.soup(2048, 2048, 0.5, 1), folder / "soup.rle"
+    for rule, grid, generations, algorithm, target in SOUPS:
+        work = f"{rule} soup on {'a torus' if grid else 'the plane'}, {generations:,} generations"
+
+        def start(rule: str = rule, grid: ca.Grid | None = grid) -> ca.Simulation:
+            return ca.Simulation(soup, rule, grid)
+
+        ca.save_pattern(start().pattern, file)
+        require_equal(
+            start().advance(generations).population,
+            bgolly_population(file, generations, algorithm),
+            work,
+        )
+        ca.save_pattern(start(grid=None).pattern, file)
+        theirs = bgolly_seconds(file, generations, algorithm)
+        print_race(work, stepping_seconds(start, generations), algorithm, theirs, target)
+
+
+def acorn(folder: Path) -> None:
+    ca.save_pattern(ca.load_pattern("acorn"), file := folder / "acorn.rle")
+    ours = stepping_seconds(lambda: ca.Simulation(file), 100_000)
+    for algorithm in ("QuickLife", "HashLife"):
+        require_equal(
+            ca.Simulation(file).advance(100_000).population,
+            bgolly_population(file, 100_000, algorithm),
+            "acorn",
+        )
+        print_race(
+            "Acorn to 100,000 on `auto`",
+            ours,
+            algorithm,
+            bgolly_seconds(file, 100_000, algorithm),
+            1,
+        )
+
+
+def regular_patterns() -> None:
+    for name, generations in REGULAR:
+        file, work = (
+            GOLLY / "Patterns" / name,
+            f"`{Path(name).name}` to 2^{generations.bit_length() - 1}",
+        )
+        ours = stepping_seconds(
+            lambda file=file: ca.Simulation(file, engine="hashlife"), generations
+        )
+        population = ca.Simulation(file).advance(generations).population
+        require_equal(population, bgolly_population(file, generations, "HashLife"), work)
+        print_race(work, ours, "HashLife", bgolly_seconds(file, generations, "HashLife"), 2)
+        if importlib.util.find_spec("lifelib"):
+            require_equal(population, last_line(IN_LIFELIB, file, generations)[1], work)
+            theirs = best_of(3, lambda job=(file, generations): last_line(IN_LIFELIB, *job)[0])
+            print_race(work, ours, "lifelib", theirs, 1)
+
+
+def machines(folder: Path) -> list[tuple[object, ...]]:
+    """bgolly steps singly by an odd count, so it leaps by each power of two in turn, as we do."""
+    rows = []
+    for name, generations, algorithm in MACHINES:
+        file = GOLLY / "Patterns" / name
+        ours, population, our_memory = last_line(IN_CELLAUTO, file, generations)
+        theirs = their_memory = 0.0
+        done = 0
+        for leap in (1 << bit for bit in range(64) if generations >> bit & 1):
+            done, following = done + leap, folder / f"{leap}.mc"
+            loading = bgolly(file, 0, algorithm, "-q", "-q", "-o", folder / "idle.mc")
+            run = process(
+                "bgolly",
+                "-q",
+                "-q",
+                "-a",
+                algorithm,
+                "-M",
+                2000,
+                "-m",
+                done,
+                "-i",
+                leap,
+                "-o",
+                following,
+                file,
+            )
+            theirs, their_memory = (
+                theirs + run.seconds - loading.seconds,
+                max(their_memory, run.megabytes),
+            )
+            file = following
+        require_equal(population, ca.load_pattern(file).population, name)
+        work = f"`{Path(name).name}` to {generations:,}, in {our_memory:.0f} MB"
+        rows.append((work, ours, f"{algorithm}, in {their_memory:.0f} MB,", theirs, 1.5))
+    return rows
+
+
+def auto_against_the_better() -> None:
+    print_heading(("Work", "`simd`", "`hashlife`", "`auto`"))
+    patterns = GOLLY / "Patterns"
+    for work, source, generations in [
+        ("2048x2048 Life soup, 4,096 generations", ca.soup(2048, 2048), 4096),
+        ("512x512 Life soup, 2^19 generations", ca.soup(512, 512), 2**19),
+        ("`breeder.lif`, 20,000 generations", patterns / "Life/Breeders/breeder.lif", 20_000),
+        (
+            "64x64 Seeds soup, 2,048 generations",
+            ca.Simulation(ca.soup(64, 64), "Seeds").pattern,
+            2048,
+        ),
+    ]:
+        times = (
+            stepping_seconds(lambda s=source, e=engine: ca.Simulation(s, engine=e), generations, 1)
+            for engine in ("simd", "hashlife", "auto")
+        )
+        print_row(work, *map(seconds, times))
+
+
+def scaling() -> list[tuple[object, ...]]:
+    rows = []
+    for side in (512, 2048, 8192, 65536):
+        generations = max(32, 2**33 // side**2)
+        script = (
+            "import json, sys, time, cellauto as ca; side, n, threads = map(int, sys.argv[1:]);"
+            "sim = ca.Simulation(ca.soup(side, side), grid=ca.Grid(side, side), threads=threads);"
+            "sim.advance(n); start = time.perf_counter(); sim.advance(n);"
+            "print(json.dumps([time.perf_counter() - start, sim.pattern.population]))"
+        )
+        runs = [process(sys.executable, "-c", script, side, generations, n) for n in (1, 2)]
+        speeds = (f"{side**2 * generations / json.loads(run.output)[0] / 1e9:.0f}" for run in runs)
+        rows.append((f"{side:,}", *speeds, f"{runs[1].megabytes:.0f} MB"))
+    return rows
+
+
+if __name__ == "__main__":
+    print_machine()
+    with tempfile.TemporaryDirectory() as name:
+        # Memory is measured first, as a child process starts with its parent's peak.
+        sizes, large = scaling(), machines(Path(name))
+        print_heading(RACE_HEADINGS)
+        soups(Path(name))
+        acorn(Path(name))
+        regular_patterns()
+    for row in large:
+        print_race(*row)
+    print()
+    auto_against_the_better()
+    print()
+    print_heading(("Life torus, side", "Gcell/s, one thread", "Two threads", "Peak memory"))
+    for row in sizes:
+        print_row(*row)

@@ -1,0 +1,16 @@
+"""Leaps any distance through regular patterns, for range-1 rules on the infinite plane."""
+
+from cellauto._core.pattern import Pattern
+from cellauto._core.world import Job, World
+
+
+def objection(job: Job) -> str | None:
+    if max(job.form.reach) > 1:
+        return "it takes only rules of range 1"
+    return None if job._on_plane else "it runs only on the infinite plane"
+
+
+def start(job: Job, seed: Pattern) -> World:
+    from cellauto._engines.hashlife.world import HashWorld
+
+    return HashWorld(job, seed)

@@ -1,0 +1,120 @@
+"""The smallest squares, four words each, and what steps them.
+
+A two-state leaf is 16x16 bits, and word j holds its rows j, j + 4, j + 8 and j + 12. Four leaves
+then make four vectors of 32-bit rows in which the row above is mostly the same lane of the vector
+before. Any other leaf is 4x4 bytes in its first two words, and steps by walking a Tree.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from cellauto._core.box import Array, Cells
+from cellauto._core.forms import BLOCK_OFFSETS, Form, Tally, Tree
+from cellauto._engines.circuits import Row, circuit_for
+from cellauto._engines.hashlife.kernels import LeafRule
+from cellauto._engines.machine_code import Code, Value, loop
+
+_HALF_ROWS, _ROWS = ir.VectorType(ir.IntType(16), 4), ir.VectorType(ir.IntType(32), 8)
+
+
+class BitLeaves:
+    side = 16
+
+    def __init__(self, block_table: bytes) -> None:
+        self._codes = _leaf_code(block_table), _leaf_code(None)
+        blank = np.zeros((0, 2), np.int64)
+        self.rule: LeafRule = (
+            self._codes[0].address,
+            self._codes[1].address,
+            blank.ravel(),
+            blank.astype(np.uint32),
+        )
+
+    def pack(self, cells: Cells) -> Array:
+        rows = np.packbits(cells, axis=2, bitorder="little").reshape(-1, 4, 4, 2)
+        return np.ascontiguousarray(rows.swapaxes(1, 2)).reshape(-1, 32).view(np.int64)
+
+    def unpack(self, words: Array) -> Cells:
+        rows = words.view(np.uint8).reshape(-1, 4, 4, 2).swapaxes(1, 2).reshape(-1, 16, 2)
+        return np.unpackbits(rows, axis=2, bitorder="little")
+
+
+class ByteLeaves:
+    side = 4
+
+    def __init__(self, tree: Tree) -> None:
+        steps = np.array([8 * dy + dx for dx, dy in tree.offsets])  # in an 8x8 block
+        self.rule: LeafRule = 0, 0, steps, tree.nodes.astype(np.uint32)
+
+    def pack(self, cells: Cells) -> Array:
+        return np.pad(cells.reshape(-1, 16), ((0, 0), (0, 16))).view(np.int64)
+
+    def unpack(self, words: Array) -> Cells:
+        return words.view(np.uint8)[:, :16].reshape(-1, 4, 4)
+
+
+@lru_cache(maxsize=16)
+def leaves_for(form: Form) -> BitLeaves | ByteLeaves:
+    if form._block_table is not None:
+        return BitLeaves(form._block_table.tobytes())
+    if isinstance(form, Tree):
+        return ByteLeaves(form)
+    assert isinstance(form, Tally)
+    return ByteLeaves(_as_tree(form))
+
+
+def _as_tree(form: Tally) -> Tree:
+    """The cell itself comes last, so that until then only the sum need be remembered."""
+    rx, ry = form.reach
+    weights = {
+        (dx, dy): int(form.weights[ry + dy, rx + dx])
+        for dx, dy in sorted(BLOCK_OFFSETS, key=lambda offset: offset == (0, 0))
+        if abs(dx) <= rx and abs(dy) <= ry and (form.weights[ry + dy, rx + dx] or dx == dy == 0)
+    }
+    by_position, values = list(weights.values()), list(map(int, form.values))
+
+    def absorb(total: int, position: int, state: int) -> int:
+        total += by_position[position] * values[state]
+        if position < len(by_position) - 1:
+            return total
+        return int(form.table[state, form.columns[total - form.lowest]])
+
+    return Tree.build(list(weights), form.states, 0, absorb, int)
+
+
+def _shuffled(a: Value, b: Value, lanes: list[int], kind: Any = None) -> Value:
+    picked = a.builder.shuffle_vector(
+        a.value, b.value, ir.VectorType(ir.IntType(32), len(lanes))(lanes)
+    )
+    return Value(a.builder, a.builder.bitcast(picked, kind) if kind else picked)
+
+
+def _leaf_code(block_table: bytes | None) -> Code:
+    """Code for the middle of four leaves some generations on or, without a rule, as it is now."""
+
+    def emit(nw: Value, ne: Value, sw: Value, se: Value, generations: Value, out: Value) -> None:
+        def joined(word: int) -> Value:
+            a, b, c, d = ((leaf + 8 * word).load(_HALF_ROWS) for leaf in (nw, ne, sw, se))
+            side_by_side = [0, 4, 1, 5, 2, 6, 3, 7]
+            top, bottom = _shuffled(a, b, side_by_side), _shuffled(c, d, side_by_side)
+            return _shuffled(top, bottom, list(range(16)), _ROWS)
+
+        vectors = [joined(word) for word in range(4)]
+        if block_table is not None:
+            circuit = circuit_for(block_table)
+            with loop(generations, vectors) as vectors:
+                rows = [Row.of(cells << 1, cells, cells >> 1) for cells in vectors]
+                first = Row(*(_shuffled(v, v, [7, *range(7)]) for v in rows[3]))
+                last = Row(*(_shuffled(v, v, [*range(1, 8), 0]) for v in rows[0]))
+                rows = [first, *rows, last]
+                vectors[:] = (
+                    circuit.apply(rows[j], rows[j + 1], rows[j + 2], j % 2 == 0) for j in range(4)
+                )
+        for word, cells in enumerate(vectors):
+            middle = _shuffled(cells >> 8, cells, [2, 3, 4, 5])
+            (out + 8 * word).store(Value(out.builder, out.builder.trunc(middle.value, _HALF_ROWS)))
+
+    return Code(6, emit)
