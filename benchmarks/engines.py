@@ -125,7 +125,10 @@ def regular_patterns() -> None:
 
 
 def machines(folder: Path) -> list[tuple[object, ...]]:
-    """bgolly steps singly by an odd count, so it leaps by each power of two in turn, as we do."""
+    """bgolly steps singly by an odd count, so it leaps by each power of two in turn, as we do.
+
+    Both sides have their default memory settings.
+    """
     rows = []
     for name, generations, algorithm in MACHINES:
         file = GOLLY / "Patterns" / name
@@ -141,8 +144,6 @@ def machines(folder: Path) -> list[tuple[object, ...]]:
                 "-q",
                 "-a",
                 algorithm,
-                "-M",
-                2000,
                 "-m",
                 done,
                 "-i",

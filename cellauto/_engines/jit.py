@@ -101,6 +101,33 @@ def prefetch(typing: Any, address: Any) -> Any:
     return types.void(address), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _fetch_and_add(typing: Any, address: Any, amount: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer = builder.inttoptr(values[0], ir.IntType(64).as_pointer())
+        return builder.atomic_rmw("add", pointer, values[1], "seq_cst")
+
+    return types.int64(types.int64, types.int64), generate
+
+
+@helper
+def count_up(counters: Array, which: int) -> int:
+    """Add one to a counter that threads share, and give what it was."""
+    before: int = _fetch_and_add(address_of(counters) + 8 * which, 1)
+    return before
+
+
+@helper
+def wait_for(counters: Array, which: int, least: int) -> None:
+    """Spin until a shared counter reaches a value. Waking a thread costs more than most waits.
+
+    Kernels take numbered tasks in order and wait only for earlier ones, which are already
+    running, so any number of threads will finish the work.
+    """
+    while _fetch_and_add(address_of(counters) + 8 * which, 0) < least:
+        pass
+
+
 @helper
 def copy_words(target: Array, source: Array) -> None:
     """Numba's own slice assignment is several times slower."""

@@ -12,8 +12,6 @@ and whether the children are leaves. A node's height is 1 if they are.
 
 from typing import Any
 
-import numpy as np
-
 from cellauto._core.box import Array
 from cellauto._engines.jit import address_of, call_code, helper, kernel, prefetch, widened
 
@@ -125,12 +123,14 @@ def _leaf(leaves: Table, words: Array) -> int:
 
 
 @helper
-def _walk_tree(rule: LeafRule, cells: Array, at: int) -> Any:
+def _walk_tree(rule: LeafRule, cells: Array, at: int) -> tuple[Any, Any]:
+    """The next states of two cells side by side, walked together so that their look-ups overlap."""
     _, _, steps, tree = rule
-    node = np.uint32(len(tree) - 1)
+    west = east = tree[len(tree) - 1]
     for step in steps:
-        node = tree[node, cells[low(at + step)]]
-    return node
+        seen = low(at + step)
+        west, east = tree[low(west + cells[seen])], tree[low(east + cells[seen + 1])]
+    return west, east
 
 
 @helper
@@ -146,8 +146,9 @@ def _step_byte_leaves(
     block, following = 8, 16
     for margin in range(3 - generations, 3):
         for y in range(margin, 8 - margin):
-            for x in range(8 * y + margin, 8 * y + 8 - margin):
-                cells[low(8 * following + x)] = _walk_tree(rule, cells, 8 * block + x)
+            for x in range(8 * y + margin, 8 * y + 8 - margin, 2):
+                to = low(8 * following + x)
+                cells[to], cells[to + 1] = _walk_tree(rule, cells, 8 * block + x)
         block, following = following, block
     for word in range(2):
         upper = block + 2 + 2 * word

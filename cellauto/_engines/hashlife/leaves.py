@@ -25,11 +25,11 @@ class BitLeaves:
 
     def __init__(self, block_table: bytes) -> None:
         self._codes = _leaf_code(block_table), _leaf_code(None)
-        blank = np.zeros((0, 2), np.int64)
+        blank = np.zeros(0, np.int64)
         self.rule: LeafRule = (
             self._codes[0].address,
             self._codes[1].address,
-            blank.ravel(),
+            blank,
             blank.astype(np.uint32),
         )
 
@@ -47,7 +47,7 @@ class ByteLeaves:
 
     def __init__(self, tree: Tree) -> None:
         steps = np.array([8 * dy + dx for dx, dy in tree.offsets])  # in an 8x8 block
-        self.rule: LeafRule = 0, 0, steps, tree.nodes.astype(np.uint32)
+        self.rule: LeafRule = 0, 0, steps, _flattened(tree)
 
     def pack(self, cells: Cells) -> Array:
         return np.pad(cells.reshape(-1, 16), ((0, 0), (0, 16))).view(np.int64)
@@ -64,6 +64,17 @@ def leaves_for(form: Form) -> BitLeaves | ByteLeaves:
         return ByteLeaves(form)
     assert isinstance(form, Tally)
     return ByteLeaves(_as_tree(form))
+
+
+def _flattened(tree: Tree) -> Array:
+    """One array in which a link is the position of its node. The last entry links to the root."""
+    levels, reached = [], np.array([len(tree.nodes) - 1])
+    for _ in tree.offsets[:-1]:
+        following, links = np.unique(tree.nodes[reached], return_inverse=True)
+        start = sum(map(len, levels)) + links.size
+        levels.append(start + tree.states * links.ravel())
+        reached = following
+    return np.concatenate([*levels, tree.nodes[reached].ravel(), [0]]).astype(np.uint32)
 
 
 def _as_tree(form: Tally) -> Tree:

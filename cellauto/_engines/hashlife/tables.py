@@ -9,6 +9,8 @@ from cellauto._engines.hashlife.kernels import CAPACITY, COUNT, LEAF_WORDS, NODE
 _SLOTS_AN_ENTRY = 2
 _FIRST_CAPACITY = 2**14
 _NODES_SHARE = 0.75  # of the memory; leaves get the rest
+_THRIFTY = 2**26  # bytes; a table larger than this is cleared of garbage before it may grow
+_WORTH_GROWING, _PATIENCE = 0.3, 16  # if this share survives, or after this many collections
 _CROWDED = 0.6  # after a collection, a table this full loses its remembered results too
 
 
@@ -36,6 +38,10 @@ class Table:
     @property
     def fullness(self) -> float:
         return float(self.state[COUNT] / self._most)
+
+    @property
+    def small(self) -> bool:
+        return 2 * (self.pool.nbytes + self.index.nbytes) <= _THRIFTY
 
     def _allocate(self) -> None:
         self.index = np.zeros(0, np.uint32)  # freed first, to stay under the cap
@@ -66,6 +72,10 @@ class Tables:
     def grow_for(self, entries: int) -> bool:
         return self.nodes.grow_for(entries) and self.leaves.grow_for(entries)
 
+    def have_room_cheaply(self, entries: int) -> bool:
+        tables = self.nodes, self.leaves
+        return all(t.room >= entries or (t.small and t.grow_for(entries)) for t in tables)
+
     @property
     def fullness(self) -> float:
         return max(self.nodes.fullness, self.leaves.fullness)
@@ -73,6 +83,7 @@ class Tables:
     def collect(self, roots: Array, height: int) -> Array:
         """Keep what these nodes lead to, and give their new numbers."""
         self.collections += 1
+        fuller = min(self.nodes, self.leaves, key=lambda table: table.room)
         pending = np.zeros(5 * height + 8, np.int64)
         for keep_results in (True, False):
             for table in (self.nodes, self.leaves):
@@ -85,4 +96,7 @@ class Tables:
         for table in (self.nodes, self.leaves):
             table.index[:] = 0
             kernels.reindex(table.parts, table.words)
+        crowded = fuller.state[COUNT] > _WORTH_GROWING * fuller.state[CAPACITY]
+        if crowded or self.collections % _PATIENCE == 0:
+            fuller.grow_for(fuller.room + 1)
         return roots

@@ -174,7 +174,7 @@ class HashWorld(World):
         return frames[: stopped[0] if len(stopped) else 0]
 
     def _make_room(self, entries: int) -> None:
-        if self._tables.grow_for(entries):
+        if self._tables.have_room_cheaply(entries):
             return
         roots = [self._root, self._goal[0] if self._step is not None else self._root]
         for frame in self._open_frames():  # their results are the work done so far

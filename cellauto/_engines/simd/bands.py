@@ -1,8 +1,8 @@
 """A finite two-state grid at 64 cells a word, stepped in bands that fit the cache.
 
 Bit b of word i in a row is cell 64i + b. A band is copied out with k spare rows above and below,
-runs k generations while the spare rows go stale from the outside in, and is copied back. So
-threads meet once in k generations, and the grid needs no second copy.
+runs k generations while the spare rows go stale from the outside in, and is copied back. So a band
+waits for its neighbours once in k generations, and the grid needs no second copy.
 """
 
 from functools import lru_cache
@@ -15,14 +15,23 @@ from cellauto._core.plane import Plane
 from cellauto._core.store import Bitmap
 from cellauto._core.world import Job
 from cellauto._engines.circuits import Row, circuit_for
-from cellauto._engines.jit import address_of, aligned_words, call_code, copy_words, helper, kernel
+from cellauto._engines.jit import (
+    address_of,
+    aligned_words,
+    call_code,
+    copy_words,
+    count_up,
+    helper,
+    kernel,
+    wait_for,
+)
 from cellauto._engines.machine_code import VECTOR_WORDS, Code, Value, step_columns
 from cellauto._engines.pacing import PacedWorld
 from cellauto._engines.threads import in_parallel, split
 
-_BAND_BYTES = 160 * 2**10  # two copies should fit a core's second-level cache
+_BAND_BYTES = 100 * 2**10  # two copies should fit a core's second-level cache
 _LEAST_BAND = 64  # rows
-_STRIP = 24  # rows stepped together, which stay in the first-level cache
+_STRIP = 32  # rows stepped together, which stay in the first-level cache
 _CELLS_A_THREAD = 2**18
 
 ONE, TOP_BIT = np.uint64(1), np.uint64(63)
@@ -59,7 +68,7 @@ def _close_sides(band: Array, first: int, last: int, width: int, wraps: bool, be
         band[y, end] = band[y, end] & ((ONE << end_bit) - ONE) | east << end_bit
 
 
-@kernel
+@helper
 def _run_band(
     code: int,
     words: Array,
@@ -106,6 +115,53 @@ def _run_band(
         words[y, -1] &= ~np.uint64(0) >> np.uint64(-width % 64)
 
 
+@helper
+def _publish(words: Array, rims: Array) -> None:
+    """Copy a band's first and last rows to where its neighbours will read them."""
+    depth = rims.shape[1]
+    for y in range(depth):
+        copy_words(rims[0, y], words[y])
+        copy_words(rims[1, y], words[len(words) - depth + y])
+
+
+@kernel
+def _run_bands(
+    code: int,
+    words: Array,
+    cuts: Array,
+    rims: Array,
+    counters: Array,
+    scratch: Array,
+    width: int,
+    wraps: bool,
+    beyond: Array,
+) -> None:
+    """Take tasks until none is left. A task is one round of one band; round 0 only publishes.
+
+    `rims` is [round % 2, band, top or bottom, y]. Counter b is band b's finished rounds, and the
+    last counter is the next task.
+    """
+    bands, generations = len(cuts) - 1, len(beyond) - 1
+    at_once = rims.shape[3] or generations + 1
+    while True:
+        round_, band = divmod(count_up(counters, bands), bands)
+        first = (round_ - 1) * at_once
+        if first >= generations:
+            return
+        own, up, down = words[cuts[band] : cuts[band + 1]], (band - 1) % bands, (band + 1) % bands
+        for other in (up, band, down):
+            wait_for(counters, other, round_)
+        if round_:
+            ready = rims[(round_ - 1) % 2]
+            above = ready[up, 1] if wraps or band > 0 else words[:0]
+            below = ready[down, 0] if wraps or band < bands - 1 else words[:0]
+            _run_band(
+                code, own, above, below, scratch, width, wraps, beyond[first : first + at_once + 1]
+            )
+        _publish(own, rims[round_ % 2, band])
+        count_up(counters, band)
+
+
 class BandWorld(PacedWorld):
     def __init__(self, job: Job, seed: Pattern) -> None:
         grid, table = job.grid, job.form._block_table
@@ -122,53 +178,25 @@ class BandWorld(PacedWorld):
         threads = min(job.threads, grid.width * grid.height // _CELLS_A_THREAD)
         threads = max(1, min(threads, grid.height // _LEAST_BAND))
         fitting = max(_LEAST_BAND, _BAND_BYTES // (8 * stride))
-        self._bands = split(0, grid.height, threads * -(-grid.height // (threads * fitting)))
-        rows = -(-grid.height // len(self._bands))
-        self._whole = len(self._bands) == 1
-        self._at_once = 4096 if self._whole else max(4, rows // 16)
-        spare = 1 if self._whole else self._at_once
-        self._shares = [
-            (self._bands[first:last], aligned_words(2, rows + 2 * spare + 2, stride))
-            for first, last in split(0, len(self._bands), threads)
-        ]
-        self._batch = self._at_once if grid.width * grid.height < 2**28 else 4
-        self._run_together(0)  # loads the kernel now, rather than in the first step
-
-    def _rows(self, first: int, last: int) -> Array:
-        """A copy of the spare rows from first to last, or none at an edge of the grid."""
-        if self._whole or not (self._wraps or (first >= 0 and last <= len(self._words))):
-            return self._words[:0]
-        return self._words.take(np.arange(first, last), axis=0, mode="wrap")
+        bands = split(0, grid.height, threads * -(-grid.height // (threads * fitting)))
+        self._cuts = np.array([0, *(bottom for _, bottom in bands)])
+        rows = -(-grid.height // len(bands))
+        spare = max(4, rows // 24) if len(bands) > 1 else 0
+        self._rims = np.zeros((2, len(bands), 2, spare, self._words.shape[1]), np.uint64)
+        self._scratch = [aligned_words(2, rows + 2 * spare + 4, stride) for _ in range(threads)]
+        self._unit = max(spare, 1)
+        self._batch = max(1, 2**30 // (64 * stride * (grid.height + 16)))
+        self._run(0)  # loads the kernel now, rather than in the first step
 
     def _run(self, generations: int) -> None:
-        for done in range(0, generations, self._at_once):
-            self._run_together(min(self._at_once, generations - done))
-
-    def _run_together(self, generations: int) -> None:
-        orbit = [self._form._background_after(self._beyond, n) for n in range(3)]
-        beyond = np.empty(generations + 1, np.int64)
+        beyond = np.empty(generations + 1, np.int8)
+        orbit = (self._form._background_after(self._beyond, n) for n in range(3))
         beyond[0], beyond[1::2], beyond[2::2] = orbit
-        spare = {
-            top: (self._rows(top - generations, top), self._rows(bottom, bottom + generations))
-            for top, bottom in self._bands
-        }
-
-        def work(share: tuple[list[tuple[int, int]], Array]) -> None:
-            bands, scratch = share
-            for top, bottom in bands:
-                words, (above, below) = self._words[top:bottom], spare[top]
-                _run_band(
-                    self._code.address,
-                    words,
-                    above,
-                    below,
-                    scratch,
-                    self._width,
-                    self._wraps,
-                    beyond,
-                )
-
-        in_parallel(work, self._shares)
+        shared = self._code.address, self._words, self._cuts, self._rims, np.zeros_like(self._cuts)
+        in_parallel(
+            lambda scratch: _run_bands(*shared, scratch, self._width, self._wraps, beyond),
+            self._scratch,
+        )
         self._beyond = int(beyond[-1])
 
     def snapshot(self) -> Pattern:

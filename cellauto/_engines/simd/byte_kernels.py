@@ -7,7 +7,7 @@ less `rx` cells at each end. Sums wrap round in the narrowest type that can hold
 import numpy as np
 
 from cellauto._core.box import Array, Cells
-from cellauto._engines.jit import helper, kernel
+from cellauto._engines.jit import helper, kernel, widened
 
 
 @helper
@@ -17,10 +17,24 @@ def _fill(row: Array, value: int) -> None:
 
 
 @helper
+def _value(row: Array, x: int) -> int:
+    """A row of bytes holds states, of which only 1 counts. A wider row holds values."""
+    value: int = widened(row[x] == 1) if isinstance(row[x], np.uint8) else widened(row[x])
+    return value
+
+
+@helper
 def _add(sums: Array, row: Array, weight: int) -> None:
-    """Add a row's weighted values. A row of bytes holds states, of which only 1 counts."""
-    for x in range(len(sums)):
-        sums[x] += weight * (np.int64(row[x] == 1) if row.itemsize == 1 else np.int64(row[x]))
+    """Add a row's weighted values. Bytes have no vector multiply, so avoid it where possible."""
+    if weight == 1:
+        for x in range(len(sums)):
+            sums[x] += _value(row, x)
+    elif weight == -1:
+        for x in range(len(sums)):
+            sums[x] -= _value(row, x)
+    else:
+        for x in range(len(sums)):
+            sums[x] += weight * _value(row, x)
 
 
 @helper

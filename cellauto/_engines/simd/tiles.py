@@ -17,18 +17,28 @@ from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree, distinct_places
 from cellauto._core.world import Job
 from cellauto._engines.circuits import Row, circuit_for
-from cellauto._engines.jit import address_of, aligned_words, call_code, helper, kernel, widened
+from cellauto._engines.jit import (
+    address_of,
+    aligned_words,
+    call_code,
+    count_up,
+    helper,
+    kernel,
+    wait_for,
+    widened,
+)
 from cellauto._engines.machine_code import VECTOR_WORDS, Code, Value, step_down
 from cellauto._engines.pacing import PacedWorld
-from cellauto._engines.threads import in_parallel, split
+from cellauto._engines.threads import in_parallel
 from cellauto._engines.tiled import out_of_memory
 
 SIDE, MARGIN = 48, 8
 CORE = (1 << SIDE) - 1 << MARGIN
 WEST, EAST = 0xFF << MARGIN, 0xFF << SIDE
 COUNT, AWAKE = range(2)
+NEXT_TASK, FINISHED_TASKS, STEPPED, ROUNDS_DONE = range(4)  # what threads share
 BYTES_A_TILE = 8 * (2 * SIDE + 20)
-_TILES_A_THREAD = 300
+_TILES_A_THREAD = 100
 
 
 class Tiles(NamedTuple):
@@ -178,21 +188,40 @@ def _step(
                 rows[y] = (result[VECTOR_WORDS * y] ^ -after) & CORE
 
 
+@helper
+def _has_room(tiles: Tiles) -> bool:
+    """Each tile that steps might add eight."""
+    return bool(tiles.totals[COUNT] + 8 * tiles.totals[AWAKE] <= len(tiles.rows))
+
+
 @kernel
 def _run_rounds(
-    tiles: Tiles, rounds: int, most: int, plan: tuple[int, int, int, int], work: Array
-) -> int:
-    """Run whole rounds while few tiles are awake and there is room for more. Say how many."""
-    for done in range(rounds):
-        awake = tiles.totals[AWAKE]
-        if not awake:
-            break
-        if awake > most or tiles.totals[COUNT] + 8 * awake > len(tiles.rows):
-            return done
-        count = _begin_round(tiles)
-        _step(tiles, widened(0), count, plan, work)
-        _commit(tiles, tiles.stepped[:count], tiles.fresh)
-    return rounds
+    tiles: Tiles,
+    rounds: int,
+    parts: int,
+    plan: tuple[int, int, int, int],
+    shared: Array,
+    work: Array,
+) -> None:
+    """Take tasks until the rounds are done or room runs short.
+
+    A round is one task that commits the last round and begins this one, then `parts` that step.
+    """
+    while True:
+        task = count_up(shared, NEXT_TASK)
+        round_, part = divmod(task, parts + 1)
+        wait_for(shared, FINISHED_TASKS, task if part == 0 else task - part + 1)
+        if part == 0 and shared[STEPPED] >= 0:
+            _commit(tiles, tiles.stepped[: shared[STEPPED]], tiles.fresh)
+            shared[ROUNDS_DONE] = round_ if tiles.totals[AWAKE] else rounds
+            go_on = shared[ROUNDS_DONE] < rounds and _has_room(tiles)
+            shared[STEPPED] = _begin_round(tiles) if go_on else -1
+        count = shared[STEPPED]
+        if part and count > 0:
+            _step(tiles, count * (part - 1) // parts, count * part // parts, plan, work)
+        count_up(shared, FINISHED_TASKS)
+        if count < 0:
+            return
 
 
 class TileWorld(PacedWorld):
@@ -211,7 +240,9 @@ class TileWorld(PacedWorld):
             blocks.reshape(-1, 64), axis=1, bitorder="little"
         )
         self._lay_out(columns, rows, as_bytes.reshape(-1, 8 * SIDE).view(np.int64))
-        self._run_rounds(0, 1)  # loads the kernels now, rather than in the first step
+        for _ in range(2):  # wakes the tiles and loads the kernels now, rather than in a step
+            self._run_rounds(0, MARGIN)
+        self._batch = max(1, 2**20 // (len(columns) + 64))
 
     def _lay_out(self, columns: Array, rows: Array, content: Array) -> None:
         if 2 * len(content) * BYTES_A_TILE > self._job.memory:
@@ -259,16 +290,13 @@ class TileWorld(PacedWorld):
             _commit(tiles, np.arange(1, count, dtype=np.uint32), tiles.fresh[:0])
             self._plan = plan
             return 0
-        threads = min(self._job.threads, awake // _TILES_A_THREAD)
-        if threads < 2:
-            most = 2 * _TILES_A_THREAD if self._job.threads > 1 else len(tiles.rows)
-            rounds = min(rounds, 2**40 if after == self._background else 1)
-            done = _run_rounds(tiles, rounds, most, plan, self._work[0])
-        else:
-            shares = list(zip(split(0, _begin_round(tiles), threads), self._work))
-            in_parallel(lambda share: _step(tiles, *share[0], plan, share[1]), shares)
-            _commit(tiles, tiles.stepped[:awake], tiles.fresh)
-            done = 1
+        threads = max(1, min(self._job.threads, awake // _TILES_A_THREAD))
+        parts, shared = 1 if threads == 1 else 4 * threads, np.zeros(4, np.int64)
+        rounds = min(rounds, 2**40 if after == self._background else 1)
+        in_parallel(
+            lambda work: _run_rounds(tiles, rounds, parts, plan, shared, work), self._work[:threads]
+        )
+        done = int(shared[ROUNDS_DONE])
         self._background = after if done else self._background
         return done
 
