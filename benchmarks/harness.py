@@ -43,7 +43,9 @@ class Process:
 def process(*command: object) -> Process:
     """Run a program to its end, and measure its wall time and peak memory."""
     start = time.perf_counter()
-    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True)
+    child = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )
     output = child.stdout.read()
     _, status, usage = os.wait4(child.pid, 0)
     if status:

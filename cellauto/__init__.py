@@ -11,7 +11,9 @@ from cellauto._errors import CellautoError, CellautoWarning
 from cellauto._version import __version__
 
 if _TYPE_CHECKING:
+    from cellauto._analysis.census import census
     from cellauto._analysis.classify import classify, compare
+    from cellauto._analysis.identify import identify
     from cellauto._catalogue.loading import load_pattern
     from cellauto._catalogue.rules import parse_rule
     from cellauto._catalogue.saving import save_pattern
@@ -30,8 +32,10 @@ __all__ = [
     "Rule",
     "Simulation",
     "__version__",
+    "census",
     "classify",
     "compare",
+    "identify",
     "load_pattern",
     "parse_rule",
     "run_experiment",
@@ -44,6 +48,8 @@ _HOMES = {
     "Pattern": "_core.pattern",
     "Rule": "_core.rule",
     "Simulation": "_simulation",
+    "census": "_analysis.census",
+    "identify": "_analysis.identify",
     "classify": "_analysis.classify",
     "compare": "_analysis.classify",
     "load_pattern": "_catalogue.loading",

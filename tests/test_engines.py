@@ -48,7 +48,14 @@ def random_map(seed):
     return "MAP" + base64.b64encode(np.random.default_rng(seed).bytes(64)).decode()
 
 
-rules = st.one_of(life_like, weighted_rules(), shaped_rules(), seeds.map(random_map))
+generations_rules = st.builds(
+    lambda rule, states: rule | {"states": states},
+    life_like,
+    st.sampled_from([3, 4, 5, 7, 10, 256]),
+)
+rules = st.one_of(
+    life_like, generations_rules, weighted_rules(), shaped_rules(), seeds.map(random_map)
+)
 sides = st.one_of(st.integers(1, 20), st.sampled_from([63, 64, 65, 127, 128, 129, 256, 257]))
 grids = st.one_of(
     st.builds(ca.Grid, sides, st.integers(1, 40), st.sampled_from(["wrap", "dead"])),
@@ -60,7 +67,11 @@ grids = st.one_of(
 
 @given(rules, grids, seeds, st.lists(st.integers(0, 7), min_size=1, max_size=3))
 def test_engines_agree(rule, grid, seed, jumps):
-    start = ca.soup((grid and grid.width) or 30, (grid and grid.height) or 25, 0.4, seed)
+    size, states = (
+        ((grid and grid.width) or 30, (grid and grid.height) or 25),
+        ca.parse_rule(rule).states,
+    )
+    start = ca.soup(*size, 0.4, seed) | ca.soup(*size, 0.2, seed + 1, states=states)
     reference, *others = (simulate(start, path, rule=rule, grid=grid) for path in PATHS)
     for jump in jumps:
         reference.advance(jump)
@@ -102,7 +113,7 @@ def test_threads_and_bands_change_nothing(rule, edges):
         ca.soup(1031, 800, 0.4, 5, states=ca.parse_rule(rule).states),
         ca.Grid(1031, 800, edges),
     )
-    generations = 41 if rule.startswith("B") else 3
+    generations = 41 if rule.startswith(("B", "/")) else 3
     one, three = (simulate(start, "kernels", rule=rule, grid=grid, threads=n) for n in (1, 3))
     expected = ca.Simulation(start, rule, grid, "convolution").advance(generations).pattern
     assert one.advance(generations).pattern == expected

@@ -7,6 +7,7 @@ import typer
 
 from cellauto._cli.compare import compare, sweep
 from cellauto._cli.explain import explain
+from cellauto._cli.identify import identify
 from cellauto._cli.listing import list_
 from cellauto._cli.run import run
 from cellauto._version import __version__
@@ -40,6 +41,7 @@ def _options(
 app.command(epilog="Example: cellauto run acorn -n 1000 --every 5 -o acorn.gif")(run)
 app.command(epilog="Example: cellauto compare Life Seeds Maze -o report.html")(compare)
 app.command(epilog="Example: cellauto sweep life-like --sample 2000 -o atlas.html")(sweep)
+app.command(epilog="Example: cellauto identify r-pentomino")(identify)
 app.command()(explain)
 app.command("list")(list_)
 

@@ -18,6 +18,7 @@ from cellauto._cli.console import (
     print_table,
     reporting,
 )
+from cellauto._cli.identify import counts_in_words
 
 if TYPE_CHECKING:
     from cellauto._experiment.run import RunResult
@@ -40,7 +41,13 @@ def run(
     ] = None,
     generations: Annotated[
         str | None,
-        option(_WORLD, "N", "How far to run: 300, 1e6, 2^20. Default: 100.", "--generations", "-n"),
+        option(
+            _WORLD,
+            "N",
+            "How far to run: 300, 2^20 or settled. Default: 100.",
+            "--generations",
+            "-n",
+        ),
     ] = None,
     density: Annotated[str | None, option(_WORLD, "D", "A soup's share of live cells.")] = None,
     random_seed: Annotated[str | None, option(_WORLD, "N", "Which soup. Default: 0.")] = None,
@@ -99,6 +106,12 @@ def report(result: RunResult, as_json: bool, seconds: float) -> None:
             ("population", f"{result.population:,}"),
             ("box", _box(result)),
         ]
+    if result.census is not None:
+        facts += [
+            ("lifespan", f"{result.lifespan:,}"),
+            ("census", counts_in_words(result.census, result.names)),
+        ]
+    facts += (("probe", f"{name}: {count:,}") for name, count in result.probes.items())
     facts.append(("engine", f"{result.engine}, {duration(seconds)}"))
     print_facts([*facts, *(("wrote", path) for path in result.outputs)])
 

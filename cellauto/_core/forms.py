@@ -50,8 +50,9 @@ class Form(ABC):
 
         The bits of an index, highest first, are the block's cells in reading order.
         """
-        if self.states != 2 or max(self.reach) > 1:
-            return None
+        return self._on_every_block() if self.states == 2 and max(self.reach) <= 1 else None
+
+    def _on_every_block(self) -> Cells:
         blocks = np.arange(512)
         return self._evaluate(lambda dx, dy: blocks >> (8 - BLOCK_OFFSETS.index((dx, dy))) & 1)
 
@@ -86,6 +87,15 @@ class Tally(Form):
             raise CellautoError("a Tally's table needs a row a state, and a column for each sum.")
         if self.table.shape[1] < needed[1] or self.table.max() >= self.states:
             raise CellautoError(f"this Tally's table must have shape {needed} and hold states.")
+
+    @cached_property
+    def _fades(self) -> bool:
+        """Whether only state 1 counts, and any cell not born or surviving just ages towards 0."""
+        aged = np.arange(1, self.states + 1) % self.states
+        aged[0] = 0
+        alive = self.table != aged[:, None]
+        only_ones = np.array_equal(self.values, np.arange(self.states) == 1)
+        return only_ones and not alive[2:].any() and bool((self.table[alive] == 1).all())
 
     def _look_up(self, own: Array, sums: Array) -> Cells:
         states: Cells = self.table[own, self.columns[sums - self.lowest]]

@@ -52,7 +52,7 @@ class _Race(World):
         self._simd_pace = self._hash_pace = float("inf")  # seconds a generation
         self._simd_time = self._wasted = 0.0
         self._trial_time = self._leap_time = self._allowance = 0.0
-        self._leap = 1
+        self._leap, self._glimpse = 1, 64  # the most that HashLife, and simd, may do in one go
         tree = isinstance(seed._plane.store, Quadtree)
         if tree and self._size > _MOST_BLOCKS_TO_EXPAND:
             self._simd_pace = self._size * 64 / simd.cells_a_second(job.form)
@@ -67,7 +67,8 @@ class _Race(World):
     def advance(self, generations: int) -> int:
         start = perf_counter()
         if self._engine == "simd":
-            done = self._world.advance(generations)
+            done = self._world.advance(min(generations, self._glimpse))
+            self._glimpse = max(self._glimpse, 4 * done)
             spent = perf_counter() - start
             self._simd_time += spent
             if not isinstance(self._world, simd.Uncompiled) and (done >= 64 or spent > 0.01):

@@ -91,6 +91,13 @@ def loop(count: Value, start: Sequence[Value]) -> Iterator[list[Value]]:
     builder.position_at_end(after)
 
 
+Write = Callable[[Value, Value, Value], None]  # the old cells' address, the new ones', and those
+
+
+def _store(source: Value, target: Value, cells: Value) -> None:
+    target.store(cells)
+
+
 def step_down(
     rule: BitRule,
     read: Callable[[Value], Row],
@@ -98,6 +105,7 @@ def step_down(
     target: Value,
     stride: Value | int,
     pairs: Value,
+    write: Write = _store,
 ) -> None:
     """Emit a walk down one column of vectors, two rows at a time, keeping row sums in registers.
 
@@ -107,8 +115,8 @@ def step_down(
         source, target = state[:2]
         first, second = Row(*state[2:7]), Row(*state[7:])
         third, fourth = read(source + stride), read(source + stride * 2)
-        target.store(rule(first, second, third, True))
-        (target + stride).store(rule(second, third, fourth, False))
+        write(source, target, rule(first, second, third, True))
+        write(source + stride, target + stride, rule(second, third, fourth, False))
         state[:] = source + stride * 2, target + stride * 2, *third, *fourth
 
 
@@ -120,10 +128,11 @@ def step_columns(
     stride: Value,
     vectors: Value,
     pairs: Value,
+    write: Write = _store,
 ) -> None:
     """Emit that walk for each of several columns, side by side."""
     with loop(vectors, [source, target]) as column:
-        step_down(rule, read, column[0], column[1], stride, pairs)
+        step_down(rule, read, column[0], column[1], stride, pairs, write)
         column[:] = (address + 8 * VECTOR_WORDS for address in column)
 
 

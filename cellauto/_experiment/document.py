@@ -116,7 +116,7 @@ class Document:
             with located(f"{self.name}, line {line}"):
                 if not isinstance(event, yaml.ScalarEvent):
                     raise CellautoError("a key must be a plain word.")
-                key = standard_key(event.value)
+                key = event.value if place == ("probes",) else standard_key(event.value)
                 if key in mapping:
                     first = self.lines[*place, key]
                     raise CellautoError(

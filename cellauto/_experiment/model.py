@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from cellauto._core.grid import checked_edges
-from cellauto._errors import CellautoError
+from cellauto._errors import CellautoError, brief
 from cellauto._fields import (
     Count,
     FieldError,
@@ -23,9 +23,11 @@ from cellauto._fields import (
     parse_integer,
     read_by,
 )
-from cellauto._render.options import Output
+from cellauto._render.measures import CSV_COLUMNS
+from cellauto._render.options import BoxField, Output
 
 VERSION = 1
+SETTLED = "settled"
 _EDGES = {"enum": ["wrap", "dead", "klein", "cross-surface", "sphere"]}
 
 
@@ -115,6 +117,14 @@ def _rule(value: Any) -> Any:
     return value
 
 
+def _generations(value: Any) -> int | str:
+    if isinstance(value, str) and value.strip().isalpha():
+        if value.strip().lower() != SETTLED:
+            raise CellautoError(f"expected a whole number or `{SETTLED}`, not {brief(value)}.")
+        return SETTLED
+    return parse_integer(value, 0)
+
+
 def _outputs(value: Any) -> Any:
     return [] if value is None else as_list(value)
 
@@ -143,7 +153,9 @@ class Experiment(Fields):
     grid: GridSpec | None = None
     seed: Annotated[list[SeedItem], BeforeValidator(as_list)]
     random_seed: Count = 0
-    generations: Count = 100
+    generations: Annotated[Any, read_by(_generations, {"type": ["integer", "string"]})] = 100
+    max_generations: Positive = Field(200_000, description="The bound for `generations: settled`.")
+    probes: dict[str, BoxField] = Field(default_factory=dict, description="Boxes to count in.")
     engine: str = "auto"
     compare: CompareSpec = Field(default_factory=CompareSpec)
     outputs: Annotated[list[Output], BeforeValidator(_outputs)] = Field(default_factory=list)
@@ -156,6 +168,14 @@ class Experiment(Fields):
         rows = [row for text in loose if re.fullmatch("[.Oo* ]+", text) for row in text.split()]
         if len(rows) > 1:
             raise FieldError("put the rows of a picture on lines below `seed: |`.", ("seed",))
+        if self.generations == SETTLED and len(self.rules or ()) > 1:
+            raise FieldError(
+                "several rules settle at different times. Give a number.", ("generations",)
+            )
+        for name in self.probes.keys() & set(CSV_COLUMNS):
+            raise FieldError(
+                "a column of measures has this name. Choose another.", ("probes", name)
+            )
         for key in ("rules", "seed"):
             if getattr(self, key) == []:
                 raise FieldError("the list is empty. Give at least one item.", (key,))

@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cellauto._core.box import Box
-from cellauto._errors import CellautoError
+from cellauto._core.pattern import Pattern
+from cellauto._errors import CellautoError, RunError, warn
 from cellauto._experiment.document import Document
-from cellauto._experiment.model import Experiment
+from cellauto._experiment.model import SETTLED, Experiment
 from cellauto._experiment.outputs import located_outputs
 from cellauto._experiment.setup import Setup, set_up
 from cellauto._experiment.sources import experiment_file
 from cellauto._files import PathLike, user_path
 from cellauto._progress import Progress, silent
+from cellauto._render.measures import population_in
 from cellauto._render.options import Output
 from cellauto._render.recording import Recording, exporter_for
 from cellauto._simulation import DEFAULT_MEMORY, Simulation
@@ -36,6 +38,10 @@ class RunResult:
     outputs: list[str] = field(default_factory=list)
     runs: list[RunResult] = field(default_factory=list)
     verdict: str | None = None
+    probes: dict[str, int] = field(default_factory=dict)  # their populations at the end
+    lifespan: int | None = None  # these three are for `generations: settled`
+    census: dict[str, int] | None = None
+    names: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +77,8 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
             Simulation(setup.seed, rule, setup.grid, experiment.engine, means.threads, means.memory)
             for rule in setup.rules
         ]
+    generations, fate = _length(experiment, simulations[0].pattern, means.progress)
+    _warn_of_edges(setup, simulations[0].pattern, generations)
     title, reports = experiment.title or "", [output for output in outputs if _is_report(output)]
     with document.at("compare"):
         comparison = (
@@ -84,18 +92,23 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
     )
 
     recorded = [index for index, output in enumerate(outputs) if not _is_report(output)]
-    recording = Recording(simulations, experiment.generations, captions, title, means.progress)
+    recording = Recording(
+        simulations, generations, captions, title, means.progress, experiment.probes
+    )
     recording.write(
         [outputs[i] for i in recorded], lambda i: document.at("outputs", recorded[i], "path")
     )
     if comparison and reports:
         from cellauto._reports.comparison import write_comparison
 
-        write_comparison(comparison, reports, title, experiment.generations, means.progress)
+        write_comparison(comparison, reports, title, generations, means.progress)
 
-    runs = [_result(sim, verdict) for sim, verdict in zip_longest(simulations, verdicts)]
+    runs = [
+        _result(sim, verdict, experiment.probes)
+        for sim, verdict in zip_longest(simulations, verdicts)
+    ]
     return replace(
-        runs[0], outputs=[o.path for o in outputs], runs=runs if experiment.rules else []
+        runs[0], outputs=[o.path for o in outputs], runs=runs if experiment.rules else [], **fate
     )
 
 
@@ -125,8 +138,51 @@ def _compared(experiment: Experiment, setup: Setup, progress: Progress) -> Compa
     return Comparison(replace(result, name=name) for result, name in zip(results, setup.names))
 
 
-def _result(sim: Simulation, verdict: str | None) -> RunResult:
+def _length(
+    experiment: Experiment, seed: Pattern, progress: Progress
+) -> tuple[int, dict[str, Any]]:
+    """How far to run and, if that is until it settles, what it settles into."""
+    if experiment.generations != SETTLED:
+        return experiment.generations, {}
+    from cellauto._analysis.census import census_of
+    from cellauto._analysis.naming import names_in
+    from cellauto._analysis.settling import settle
+
+    settled = settle(seed, experiment.max_generations, progress)
+    if settled is None:
+        raise RunError(
+            f"the pattern did not settle within {experiment.max_generations:,} generations, or grew "
+            "too large to. Raise max_generations, or give a number of generations."
+        )
+    lifespan, census = settled.lifespan().generation - seed.generation, census_of(settled)
+    return lifespan, {
+        "lifespan": lifespan,
+        "census": census,
+        "names": names_in(census, settled.ash),
+    }
+
+
+def _warn_of_edges(setup: Setup, seed: Pattern, generations: int) -> None:
+    """A soup, or a file that brings its grid, was meant for that grid."""
+    if setup.placed and seed._rule and not seed._rule._form._after_uniform[0]:
+        from cellauto._analysis.edges import first_edge_effect
+
+        if (age := first_edge_effect(seed, generations)) is not None:
+            warn(
+                f"The grid's edge has changed the pattern's fate by generation {age:,}. "
+                "Enlarge the grid, or leave it out for the infinite plane."
+            )
+
+
+def _result(sim: Simulation, verdict: str | None, probes: dict[str, Box]) -> RunResult:
     pattern = sim.pattern
+    counts = {name: population_in(pattern, box) for name, box in probes.items()}
     return RunResult(
-        str(sim.rule), sim.engine, sim.generation, pattern.population, pattern.box, verdict=verdict
+        str(sim.rule),
+        sim.engine,
+        sim.generation,
+        pattern.population,
+        pattern.box,
+        verdict=verdict,
+        probes=counts,
     )

@@ -31,6 +31,7 @@ class Setup:
     names: list[str]  # as the user knows them
     grid: Grid | None
     seed: Pattern
+    placed: bool  # whether it is patterns alone, on a grid that is not their own
 
 
 def set_up(experiment: Experiment, document: Document, folder: Path) -> Setup:
@@ -76,12 +77,15 @@ def set_up(experiment: Experiment, document: Document, folder: Path) -> Setup:
         else str(rule)
         for rule, text in zip(rules, given or [None])
     ]
+    homeless = [pattern for pattern in loaded.values() if pattern.grid is None]
+    placed = grid is not None and len(homeless) == len(items)
     generation = max(item.generation for item in items)
     return Setup(
         [replace(r, grid=None) for r in rules],
         names,
         grid,
         replace(seed, grid=grid, generation=generation),
+        placed,
     )
 
 

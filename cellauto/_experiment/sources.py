@@ -57,6 +57,8 @@ class Overrides:
     outputs: list[str] = field(default_factory=list)
     output_options: dict[str, Any] = field(default_factory=dict)
 
+    max_generations: str | None = None
+
     def apply(self, document: Document) -> None:
         data = document.data
         if not isinstance(data, dict):
@@ -66,7 +68,7 @@ class Overrides:
             data.pop("neighbourhood", None)  # it was part of the file's rule
             if ":" in self.rule and not self.rule.lower().endswith(".rule"):
                 data.pop("grid", None)
-        for key in ("rule", "generations", "engine", "random_seed"):
+        for key in ("rule", "generations", "max_generations", "engine", "random_seed"):
             if (value := getattr(self, key)) is not None:
                 document.override(f"--{key.replace('_', '-')}", value, key)
         self._apply_grid(document)

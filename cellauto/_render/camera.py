@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 
 from cellauto import _limits
 from cellauto._core.box import Box
@@ -74,6 +76,15 @@ def with_margin(box: Box | None, grid: Grid | None) -> Box:
     box = box or Box(0, 0, 1, 1)
     box = box.grown(max(2, max(box.width, box.height) // 25))
     return grid._framing(box) if grid else box
+
+
+def zooming(first: Box, last: Box, count: int) -> Iterator[Box]:
+    """Boxes that go from one to the other at an even rate of magnification."""
+    ratio = last.width / first.width
+    for frame in range(count):
+        time = frame / max(count - 1, 1)
+        way = Fraction(time if ratio == 1 else (ratio**time - 1) / (ratio - 1))
+        yield Box(*(a + round(way * (b - a)) for a, b in zip(first, last)))
 
 
 class Follower:

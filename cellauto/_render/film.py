@@ -12,7 +12,7 @@ from cellauto import _limits
 from cellauto._core.box import Box, Cells
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError
-from cellauto._render.camera import Follower, View, with_margin
+from cellauto._render.camera import Follower, View, with_margin, zooming
 from cellauto._render.options import PICTURE_OPTIONS, TIMING_OPTIONS
 from cellauto._render.painter import ColourTable, Painter
 from cellauto._render.palettes import AGES, parse_palette
@@ -26,7 +26,7 @@ _PANELS_WIDTH = 1200
 class FilmSink(Sink):
     """Draws frames, and leaves the writing of each to a subclass."""
 
-    _accepts = PICTURE_OPTIONS | TIMING_OPTIONS | {"fps"}
+    _accepts = PICTURE_OPTIONS | TIMING_OPTIONS | {"fps", "zoom_from"}
     _still = False  # whether only the last generation is drawn
     _even_scale = False
 
@@ -124,7 +124,11 @@ class FilmSink(Sink):
         if self._options.window == "follow" and not self._still:
             follower = Follower(self.take._survey(), self._options, self._even_scale)
             return lambda pattern: follower.view(pattern.box)
-        view = View.of(self._box(shown), self._options, self._even_scale)
+        view = View.of(box := self._box(shown), self._options, self._even_scale)
+        if self._options.zoom_from and not self._still:
+            count = self._options.count(self.take.generations, _limits.FRAMES.most)
+            boxes = zooming(self._options.zoom_from, box, count)
+            return lambda pattern: view.refitted(next(boxes))
         return lambda pattern: view
 
     def _compose(self, patterns: Sequence[Pattern]) -> Cells:

@@ -64,9 +64,12 @@ class Output(Fields):
     size: Positive | None = Field(None, description="The most pixels along a side.")
     palette: Annotated[Any, read_by(_palette, _PALETTE)] = "classic"
     window: Annotated[Any, read_by(_window, _WINDOW)] = Field(None, description="The part shown.")
+    zoom_from: BoxField = Field(None, description="A box from which a film zooms to the window.")
     grid_lines: bool = False
     label: bool = Field(False, description="Show the generation.")
-    plot: Annotated[str, one_of("population", "births", "deaths", "behaviour")] | None = None
+    plot: Annotated[str, one_of("population", "births", "deaths", "probes", "behaviour")] | None = (
+        None
+    )
     view: Annotated[str, one_of("butterfly", "verdicts")] | None = None
 
     @classmethod

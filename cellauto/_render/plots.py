@@ -5,7 +5,8 @@ from typing import Any
 
 from cellauto import _limits
 from cellauto._core.pattern import Pattern
-from cellauto._render.measures import births_and_deaths
+from cellauto._errors import CellautoError
+from cellauto._render.measures import births_and_deaths, population_in
 from cellauto._render.options import TIMING_OPTIONS
 from cellauto._render.sink import Sink, Take
 
@@ -38,6 +39,8 @@ class PlotSink(Sink):
     def __init__(self, take: Take) -> None:
         super().__init__(take)
         self._options = take._options
+        if self._options.plot == "probes" and not take._probes:
+            raise CellautoError("there are no probes. Add `probes: {name: [x, y, width, height]}`.")
         if not self._options.model_fields_set & TIMING_OPTIONS:
             every = take.generations // _MOST_POINTS + 1
             self._options = self._options.model_copy(update={"every": every})
@@ -52,6 +55,8 @@ class PlotSink(Sink):
     def add(self, patterns: Sequence[Pattern]) -> None:
         if self._options.plot == "population":
             values = [pattern.population for pattern in patterns]
+        elif self._options.plot == "probes":
+            values = [population_in(p, box) for p in patterns for box in self.take._probes.values()]
         else:
             which = int(self._options.plot == "deaths")
             values = [births_and_deaths(*pair)[which] for pair in zip(self._before, patterns)]
@@ -63,8 +68,13 @@ class PlotSink(Sink):
         figure, (axes,) = new_axes()
         for line in zip(*self._values):
             axes.plot(list(map(float, self._generations)), list(map(float, line)), linewidth=1.3)
-        if self.take._captions:
-            axes.legend([plain(caption) for caption in self.take._captions], frameon=False)
+        labels = list(self.take._captions)
+        if self._options.plot == "probes":
+            labels = [
+                f"{rule} {name}".strip() for rule in labels or [""] for name in self.take._probes
+            ]
+        if labels:
+            axes.legend([plain(label) for label in labels], frameon=False)
         if self._options.growth > 1:
             axes.set(xscale="symlog", yscale="symlog")
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from cellauto._catalogue.saving import encode, writable_extensions
+from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError, located, suggestion
 from cellauto._files import PathLike, staged, user_path, writing
@@ -77,6 +78,7 @@ class Recording:
     captions: Sequence[str] = ()
     title: str = ""
     progress: Progress = silent
+    probes: Mapping[str, Box] = field(default_factory=dict)
     _extents: dict[object, Extent] = field(default_factory=dict)
 
     def write(
@@ -110,7 +112,15 @@ class Recording:
         survey = partial(self._survey, output)
         threads = self.simulations[0]._job.threads
         return Take(
-            draft, self.generations, seeds, output, survey, self.captions, self.title, threads
+            draft,
+            self.generations,
+            seeds,
+            output,
+            survey,
+            self.captions,
+            self.title,
+            threads,
+            self.probes,
         )
 
     def _survey(self, output: Output) -> Extent:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,7 @@ class Take:
     _captions: Sequence[str] = ()  # one a seed if there are several
     _title: str = ""
     _threads: int = 1
+    _probes: Mapping[str, Box] = field(default_factory=dict)
 
 
 class Sink(ABC):

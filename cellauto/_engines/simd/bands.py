@@ -1,18 +1,23 @@
-"""A finite two-state grid at 64 cells a word, stepped in bands that fit the cache.
+"""A finite grid at 64 cells a word, stepped in bands that fit the cache.
 
 Bit b of word i in a row is cell 64i + b. A band is copied out with k spare rows above and below,
 runs k generations while the spare rows go stale from the outside in, and is copied back. So a band
 waits for its neighbours once in k generations, and the grid needs no second copy.
+
+Under a Generations rule those bits are the live cells, and more planes follow them in each row:
+the bits of how long each cell has been dying, which is 0 if it is not.
 """
 
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import and_, or_
 
 import numpy as np
 
 from cellauto._core.box import Array, Box
+from cellauto._core.forms import Tally
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.store import Bitmap
+from cellauto._core.store import Bitmap, Raster
 from cellauto._core.world import Job
 from cellauto._engines.circuits import Row, circuit_for
 from cellauto._engines.jit import (
@@ -40,17 +45,41 @@ ONE, TOP_BIT = np.uint64(1), np.uint64(63)
 def suits(job: Job) -> bool:
     grid = job.grid
     plain_edges = grid is not None and grid.edges in ("wrap", "dead") and not any(grid.shift)
-    return job._finite and plain_edges and job.form._block_table is not None
+    form = job.form
+    fades = (
+        isinstance(form, Tally)
+        and form._fades
+        and max(form.reach) == 1
+        and not form._after_uniform[0]
+    )
+    return job._finite and plain_edges and (fades or form._block_table is not None)
 
 
 @lru_cache(maxsize=64)
-def _code_for(block_table: bytes) -> Code:
+def _code_for(block_table: bytes, stages: int) -> Code:
+    """`stages` is the number of generations that a cell takes to die."""
+
     def read(at: Value) -> Row:
         cells = at.load()
         return Row.of(cells << 1 | (at - 8).load() >> 63, cells, cells >> 1 | (at + 8).load() << 63)
 
     def emit(source: Value, target: Value, stride: Value, vectors: Value, pairs: Value) -> None:
-        step_columns(circuit_for(block_table).apply, read, source, target, stride, vectors, pairs)
+        def write(old: Value, new: Value, alive: Value) -> None:
+            planes = [
+                (vectors + 1) * (8 * VECTOR_WORDS * n) for n in range(1, stages.bit_length() + 1)
+            ]
+            if ages := [(old + plane).load() for plane in planes]:
+                dying = reduce(or_, ages)
+                alive &= ~dying
+                last = reduce(and_, (age for bit, age in enumerate(ages) if stages >> bit & 1))
+                carry = dying | old.load() & ~alive
+                for plane, age in zip(planes, ages):
+                    (new + plane).store((age ^ carry) & ~last)
+                    carry &= age
+            new.store(alive)
+
+        rule = circuit_for(block_table).apply
+        step_columns(rule, read, source, target, stride, vectors, pairs, write)
 
     return Code(5, emit)
 
@@ -92,7 +121,7 @@ def _run_band(
         copy_words(band[top + y, VECTOR_WORDS:], words[y])
     for y in range(len(below)):
         copy_words(band[bottom + y, VECTOR_WORDS:], below[y])
-    stride, vectors = 8 * band.shape[1], -(-words.shape[1] // VECTOR_WORDS)
+    stride, vectors = 8 * band.shape[1], -(-width // (64 * VECTOR_WORDS))
     _close_sides(band, 0, bottom + len(below), width, wraps, beyond[0])
 
     for done in range(len(beyond) - 1):
@@ -112,7 +141,6 @@ def _run_band(
 
     for y in range(len(words)):
         copy_words(words[y], band[top + y, VECTOR_WORDS : VECTOR_WORDS + words.shape[1]])
-        words[y, -1] &= ~np.uint64(0) >> np.uint64(-width % 64)
 
 
 @helper
@@ -164,14 +192,22 @@ def _run_bands(
 
 class BandWorld(PacedWorld):
     def __init__(self, job: Job, seed: Pattern) -> None:
-        grid, table = job.grid, job.form._block_table
-        assert grid and grid.width and grid.height and table is not None
-        self._form, self._code = job.form, _code_for(table.tobytes())
-        self._width, self._wraps, self._beyond = grid.width, grid.edges == "wrap", seed.background
-        self._words = np.zeros((grid.height, -(-grid.width // 64)), np.uint64)
+        grid, form = job.grid, job.form
+        assert grid and grid.width and grid.height
+        self._form, self._width = form, grid.width
+        self._code = _code_for((form._on_every_block() == 1).tobytes(), form.states - 2)
+        self._wraps, self._beyond = grid.edges == "wrap", seed.background
+        plane_words = VECTOR_WORDS * (-(-grid.width // (64 * VECTOR_WORDS)) + 1)
+        starts = [plane_words * n for n in range((form.states - 2).bit_length() + 1)]
+        self._words = np.zeros((grid.height, starts[-1] + -(-grid.width // 64)), np.uint64)
+        self._planes = [
+            self._words[:, start:].view(np.uint8)[:, : -(-grid.width // 8)] for start in starts
+        ]
         for band in Box(0, 0, grid.width, grid.height).bands():
-            packed = np.packbits(seed.to_array(band), axis=1, bitorder="little")
-            self._words.view(np.uint8)[band.y : band.bottom, : packed.shape[1]] = packed
+            cells = seed.to_array(band)
+            for n, plane in enumerate(self._planes):
+                bits = np.maximum(cells, 1) - 1 & 1 << n - 1 if n else cells == 1
+                plane[band.y : band.bottom] = np.packbits(bits, axis=1, bitorder="little")
 
         # One word must follow each row; an odd number of vectors spreads rows over the cache.
         stride = VECTOR_WORDS * (self._words.shape[1] // VECTOR_WORDS + 2 | 1)
@@ -198,10 +234,21 @@ class BandWorld(PacedWorld):
             self._scratch,
         )
         self._beyond = int(beyond[-1])
+        for plane in self._planes:  # stepping leaves rubbish past the last cell
+            plane[:, -1] &= 0xFF >> -self._width % 8
 
     def snapshot(self) -> Pattern:
-        bitmap = Bitmap(self._words.view(np.uint8).copy(), self._width)
-        return Pattern(Plane(bitmap), _beyond=self._beyond)
+        if len(self._planes) == 1:
+            return Pattern(Plane(Bitmap(self._planes[0].copy(), self._width)), _beyond=self._beyond)
+        alive, *ages = (
+            np.unpackbits(p, axis=1, count=self._width, bitorder="little") for p in self._planes
+        )
+        age = reduce(or_, (bits << n for n, bits in enumerate(ages)))
+        return Pattern(Plane(Raster(alive + age + (age > 0))), _beyond=self._beyond)
 
     def population(self) -> int:
-        return int(np.bitwise_count(self._words).sum())
+        strips = (
+            reduce(or_, (plane[y : y + 1024] for plane in self._planes))
+            for y in range(0, len(self._words), 1024)
+        )
+        return sum(int(np.bitwise_count(strip).sum()) for strip in strips)

@@ -85,13 +85,10 @@ def _terms(weights: Array, x: int, y: int) -> Array:
 
 def _runs(form: Tally) -> Array:
     """Rows of (state, lowest sum, highest sum) that give state 1, if every other cell fades."""
-    faded = np.arange(1, form.states + 1) % form.states
-    faded[0] = 0
-    unusual = form.table != faded[:, None]
     runs = []
-    if not unusual[2:].any() and (form.table[unusual] == 1).all():
+    if form._fades:
         for state in (0, 1):
-            alive = unusual[state, form.columns[: form.highest - form.lowest + 1]]
+            alive = form.table[state, form.columns[: form.highest - form.lowest + 1]] == 1
             edges = np.flatnonzero(np.diff(alive, prepend=False, append=False))
             runs += [(state, low, end - 1) for low, end in edges.reshape(-1, 2).tolist()]
     return np.array(runs if len(runs) <= _MOST_RUNS else []).reshape(-1, 3)

@@ -1,0 +1,136 @@
+"""Counting the objects in ash by apgcode, as Catagolue does."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from cellauto._analysis.ash import Body, bodies_in
+from cellauto._analysis.naming import apgcode
+from cellauto._analysis.settling import MAX_GENERATIONS, Settled, settle
+from cellauto._analysis.shapes import Cycle, Piece, cycle_of, groups, joined, points_of, stepped
+from cellauto._catalogue.rules import RuleLike
+from cellauto._core.box import Array
+from cellauto._core.forms import Form
+from cellauto._core.pattern import Pattern
+from cellauto._errors import CellautoError, whole_number
+from cellauto._families.functions import RuleFunction
+from cellauto._simulation import PatternLike, Simulation
+
+UNIDENTIFIED = "zz_UNIDENTIFIED"
+_LONGEST_ON_A_GRID = 256  # period of one object
+_SEAM = 64  # cells repeated past a joined edge, so that objects across it are seen whole
+
+
+def census(
+    pattern: PatternLike,
+    rule: RuleLike | RuleFunction | None = None,
+    *,
+    max_generations: int = MAX_GENERATIONS,
+) -> dict[str, int]:
+    """Count a pattern's objects by apgcode, commonest first. It is run until it settles first."""
+    most = whole_number(max_generations, "max_generations", 0)
+    settled = settle(Simulation(pattern, rule).pattern, most)
+    if settled is None:
+        raise CellautoError(
+            f"the pattern has not settled into separate objects within {most:,} generations. "
+            "Raise max_generations, or ask `identify` whether it is a gun or a puffer."
+        )
+    return census_of(settled)
+
+
+def census_of(settled: Settled) -> dict[str, int]:
+    assert settled.ash._rule
+    form, bodies, unidentified = settled.ash._rule._form, settled.bodies, 0
+    if settled.period:
+        bodies, unidentified = _bodies_on_a_grid(settled.ash, form)
+    counts = tally(bodies, form) + Counter({UNIDENTIFIED: unidentified})
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def tally(bodies: Iterable[Body], form: Form) -> Counter[str]:
+    return Counter(code for body in bodies for code in objects_in(body.cycle, form))
+
+
+def _bodies_on_a_grid(ash: Pattern, form: Form) -> tuple[list[Body], int]:
+    """Objects that depend on an edge, or that go right round the grid, stay unidentified."""
+    grid, whole = ash.grid, ash._whole()
+    best: tuple[list[Body], int] | None = None
+    for _ in range(8):  # a ship may be passing something just now
+        points, box = points_of(ash), whole.moved(-ash._plane.x, -ash._plane.y)
+        if grid and grid._finite and grid.edges != "dead":
+            ys, xs = np.mgrid[-_SEAM : whole.height + _SEAM, -_SEAM : whole.width + _SEAM]
+            xs, ys = grid._sources(xs, ys)
+            points = points_of(Pattern.from_array(ash.to_array(whole)[ys, xs]))
+            box = whole.moved(_SEAM, _SEAM)
+        bodies, failed = bodies_in(points, ash.background, form, _LONGEST_ON_A_GRID, give_up=False)
+        inside = (
+            (points[0] >= box.x)
+            & (points[0] < box.right)
+            & (points[1] >= box.y)
+            & (points[1] < box.bottom)
+        )
+        lost = np.concatenate([np.zeros(0, int), *failed])
+        lost = lost[inside[lost]]
+        unidentified = sum(1 for _ in groups(points[0][lost], points[1][lost], 2 * max(form.reach)))
+        if best is None or unidentified < best[1]:
+            own = [b for b in bodies if box.x <= b.x < box.right and box.y <= b.y < box.bottom]
+            best = own, unidentified
+        if not unidentified:
+            break
+        ash = Simulation(ash).advance(21).pattern
+    assert best
+    return best
+
+
+@lru_cache(maxsize=2**14)
+def objects_in(body: Cycle, form: Form) -> list[str]:
+    """The apgcodes of the smallest parts of a body that do alone just what they do together."""
+    xs, ys, states = body.phases[0].points()
+    background = body.phases[0].shape.background
+    islands = (Piece.from_points(xs[g], ys[g], states[g], background) for g in groups(xs, ys, 1))
+    parts = [island for island in islands if island]
+    while len(parts) > 1 and (entangled := _entangled(parts, body, form)):
+        together = joined([parts[i] for i in entangled])
+        parts = [part for i, part in enumerate(parts) if i not in entangled] + [
+            together or body.phases[0]
+        ]
+    objects = []
+    for part in parts:
+        cycle = cycle_of(part.shape, form, body.period) or body
+        shapes, population = [phase.shape for phase in cycle.phases], len(part.points()[0])
+        objects.append(
+            apgcode(shapes, cycle.period, cycle.displacement != (0, 0), population, form)
+        )
+    return objects
+
+
+def _cells(piece: Piece) -> set[tuple[int, int, int]]:
+    return set(zip(*(array.tolist() for array in piece.points())))
+
+
+def _entangled(parts: list[Piece], body: Cycle, form: Form) -> set[int]:
+    """Some parts that cannot be told apart, or none."""
+    now = parts
+    for generation in range(1, body.period + 1):
+        before, now = now, [stepped(part, form) for part in now]
+        apart = Counter(cell for part in now for cell in _cells(part))
+        together = Counter(_cells(body.at(generation)))
+        if wrong := (apart - together) + (together - apart):
+            x, y, _ = min(wrong)
+            culprits = {i for i, part in enumerate(before) if _near(part.points(), x, y, form)}
+            return culprits if len(culprits) > 1 else set(range(len(parts)))
+    starts = [_cells(part.moved(*body.displacement)) for part in parts]
+    for i, part in enumerate(now):  # one part may make another, as a ship does its sparks
+        if len(made := {i, *(j for j, start in enumerate(starts) if start & _cells(part))}) > 1:
+            return made
+    return set()
+
+
+def _near(points: tuple[Array, Array, Array], x: int, y: int, form: Form) -> bool:
+    return bool(
+        ((abs(points[0] - x) <= form.reach[0]) & (abs(points[1] - y) <= form.reach[1])).any()
+    )

@@ -1,0 +1,133 @@
+"""Guns and puffers: patterns that gain the same cells in every period."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cellauto._analysis.ash import Body, bodies_in, body_of, small_enough
+from cellauto._analysis.census import tally
+from cellauto._analysis.shapes import Piece, groups, points_of
+from cellauto._core.box import Array, Box
+from cellauto._core.forms import Form
+from cellauto._core.pattern import Pattern
+from cellauto._simulation import Simulation
+
+Points = tuple[Array, Array, Array]
+
+_MULTIPLES = 12  # the population can repeat its steps sooner than the cells do
+_LONGEST_SHIP = 256  # period
+_LARGEST_HOME = 2**28  # cells
+_ESCORT = 16  # a ship this near an engine may be part of it
+
+
+@dataclass(frozen=True, slots=True)
+class Emitter:
+    kind: str
+    period: int
+    displacement: tuple[int, int] = (0, 0)
+    fires: dict[str, int] | None = None
+
+
+def emitter_now(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
+    """Watch the population for that many generations and, if it grows evenly, find out why."""
+    beat = _growth_period(np.array([sim.advance(1).population for _ in range(watch)], float))
+    start = sim.pattern
+    if beat is None or seed.box is None or not small_enough(start):
+        return None
+    home = seed.box.grown(max(32, (start.generation - seed.generation) // 32))
+    for period in range(beat, beat * _MULTIPLES + 1, beat):
+        copy = Simulation(start)
+        moments = [start, *(copy.advance(period).pattern for _ in range(2))]
+        if not small_enough(moments[-1]):
+            break
+        if found := _puffer(moments, period, sim._job.form) or _gun(moments, period, home):
+            return found
+    return None
+
+
+def _growth_period(populations: Array) -> int | None:
+    for period in range(1, len(populations) // 3 + 1):
+        gains = populations[period:] - populations[:-period]
+        if gains[0] > 0 and (gains == gains[0]).all():
+            return period
+    return None
+
+
+def _gun(moments: list[Pattern], period: int, home: Box) -> Emitter | None:
+    """At home it repeats, and all that lies further out is ships, more of them each period."""
+    start, rule = moments[0], moments[0]._rule
+    assert rule
+
+    def repeats(later: Pattern) -> bool:
+        return np.array_equal(later.to_array(home), start.to_array(home))
+
+    if home.area > _LARGEST_HOME or not all(map(repeats, moments[1:])):
+        return None
+    for shorter in (d for d in range(1, period) if period % d == 0):
+        if repeats(later := Simulation(start).advance(shorter).pattern):
+            period, moments = shorter, [start, later]
+            break
+    fleets = [_ships_outside(pattern, home, rule._form) for pattern in moments[:2]]
+    if fleets[0] is None or fleets[1] is None:
+        return None
+    fires = tally(fleets[1], rule._form) - tally(fleets[0], rule._form)
+    return Emitter("gun", period, fires=dict(fires)) if fires else None
+
+
+def _ships_outside(pattern: Pattern, home: Box, form: Form) -> list[Body] | None:
+    xs, ys, states = points_of(pattern)
+    box = home.moved(-pattern._plane.x, -pattern._plane.y)
+    away = (xs < box.x) | (xs >= box.right) | (ys < box.y) | (ys >= box.bottom)
+    for group in groups(xs, ys, 2 * max(form.reach)):  # a ship on the border counts as at home
+        away[group] = away[group].all()
+    ships, failed = bodies_in(
+        (xs[away], ys[away], states[away]), pattern.background, form, _LONGEST_SHIP
+    )
+    return None if failed or not all(ship.moves for ship in ships) else ships
+
+
+def _puffer(moments: list[Pattern], period: int, form: Form) -> Emitter | None:
+    """Its front moves on unchanged, and is more than a string of ships."""
+    trains = [_without_free_ships(pattern, form) for pattern in moments]
+    if not all(len(xs) for xs, _, _ in trains):
+        return None
+    for fronts in _fronts(trains, moments):
+        first, second, third = fronts
+        move = second.x - first.x, second.y - first.y
+        if first.shape == second.shape and third == second.moved(*move):
+            bodies, failed = bodies_in(first.points(), first.shape.background, form, _LONGEST_SHIP)
+            if failed or not all(body.moves for body in bodies):
+                return Emitter("puffer", period, move)
+    return None
+
+
+def _without_free_ships(pattern: Pattern, form: Form) -> Points:
+    xs, ys, states = points_of(pattern)
+    keep = np.ones(len(xs), bool)
+    for group in groups(xs, ys, _ESCORT):
+        if len(group) < 200:
+            piece = Piece.from_points(xs[group], ys[group], states[group], pattern.background)
+            body = body_of(piece, form, _LONGEST_SHIP // 4)
+            keep[group] = not (body and body.moves)
+    return xs[keep], ys[keep], states[keep]
+
+
+def _fronts(trains: list[Points], moments: list[Pattern]) -> Iterator[list[Piece]]:
+    """For each way in which the pattern advances, its foremost few periods' length at each moment."""
+    origins = [
+        (p._plane.x - moments[0]._plane.x, p._plane.y - moments[0]._plane.y) for p in moments
+    ]
+    trains = [(xs + x, ys + y, states) for (xs, ys, states), (x, y) in zip(trains, origins)]
+    for axis, sense in ((0, 1), (0, -1), (1, 1), (1, -1)):
+        along = [sense * train[axis] for train in trains]
+        if (advance := along[1].max() - along[0].max()) > 0:
+            near = [distance > distance.max() - max(3 * advance, 64) for distance in along]
+            fronts = [
+                Piece.from_points(xs[part], ys[part], states[part], pattern.background)
+                for (xs, ys, states), part, pattern in zip(trains, near, moments)
+            ]
+            if all(fronts):
+                yield [front for front in fronts if front]

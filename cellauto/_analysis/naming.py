@@ -1,0 +1,104 @@
+"""What objects are called: apgcodes, common names and speeds."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from cellauto._analysis.shapes import Piece, Shape, stepped
+from cellauto._catalogue.entries import named_patterns
+from cellauto._catalogue.loading import load_pattern
+from cellauto._core.box import Array
+from cellauto._core.forms import BLOCK_OFFSETS, Form, Tally
+from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule
+from cellauto._formats.apgcode import encode
+
+Turn = Callable[[Array], Array]
+
+LARGEST_CODED = 10**5  # cells in the box; past this an object is "oversized", as on Catagolue
+_TURNS: list[Turn] = [
+    lambda a, across=across, down=down, swap=swap: (a.T if swap else a)[::down, ::across]  # type: ignore[misc]
+    for swap in (False, True)
+    for down in (1, -1)
+    for across in (1, -1)
+]
+
+
+@lru_cache(maxsize=16)
+def symmetries(form: Form) -> list[Turn]:
+    """The turns and flips under which the rule is the same, so that an object stays itself."""
+    if (table := form._block_table) is not None:
+        bits = (np.arange(512)[:, None] >> np.arange(9)[::-1] & 1).T
+        places = np.arange(len(BLOCK_OFFSETS)).reshape(3, 3)
+        turned = (2 ** np.arange(9)[::-1] @ bits[turn(places).ravel()] for turn in _TURNS)
+        return [turn for turn, index in zip(_TURNS, turned) if np.array_equal(table[index], table)]
+    if isinstance(form, Tally):
+        return [turn for turn in _TURNS if np.array_equal(turn(form.weights), form.weights)]
+    return _TURNS[:1]
+
+
+def apgcode(phases: Iterable[Shape], period: int, moves: bool, population: int, form: Form) -> str:
+    """The shortest code, then the first in order, over every phase and orientation."""
+    prefix = f"q{period}" if moves else f"p{period}" if period > 1 else f"s{population}"
+    codes = [
+        _layers(turn(shape.cells))
+        for shape in phases
+        if len(shape.data) <= LARGEST_CODED
+        for turn in symmetries(form)
+    ]
+    return (
+        f"x{prefix}_{min(codes, key=lambda code: (len(code), code))}" if codes else f"ov_{prefix}"
+    )
+
+
+def _layers(cells: Array) -> str:
+    return "_".join(
+        encode(cells >> bit & 1).rstrip("z") or "0" for bit in range(int(cells.max()).bit_length())
+    )
+
+
+def common_name(
+    shape: Shape, rule: Rule, kind: str, period: int | None, lifespan: int | None
+) -> str | None:
+    """The catalogue's name for it, in any orientation and in any phase of one period."""
+    looks = [turn(shape.cells) for turn in symmetries(rule._form)]
+    for entry in named_patterns():
+        alike = (
+            entry.kind == kind
+            and entry.period in (None, period)
+            and entry.lifespan in (None, lifespan)
+        )
+        if alike and (known := load_pattern(entry.name))._rule == rule:
+            piece = Piece.of(known.to_array(), 0, 0, 0)
+            for _ in range(entry.period or 1):
+                if any(np.array_equal(piece.shape.cells, look) for look in looks):
+                    return entry.name
+                piece = stepped(piece, rule._form)
+    return None
+
+
+def names_in(codes: Iterable[str], like: Pattern) -> dict[str, str]:
+    """The common name of each apgcode that has one under a pattern's rule."""
+    names = {}
+    for code in codes:
+        found = re.fullmatch(r"x([spq])([0-9]+)_[0-9a-z]+", code)
+        if found and like._rule:
+            kind = {"s": "still-life", "p": "oscillator", "q": "spaceship"}[found[1]]
+            shape = Piece.of(load_pattern(code).to_array(), 0, 0, 0).shape
+            names[code] = common_name(
+                shape, like._rule, kind, 1 if found[1] == "s" else int(found[2]), None
+            )
+    return {code: name for code, name in names.items() if name}
+
+
+def speed(displacement: tuple[int, int], period: int) -> str:
+    slow, fast = sorted(map(abs, displacement))
+    if slow not in (0, fast):
+        return f"({fast},{slow})c/{period} oblique"
+    common = math.gcd(fast, period)
+    cells, generations = fast // common, period // common
+    ratio = f"{cells if cells > 1 else ''}c" + (f"/{generations}" if generations > 1 else "")
+    return f"{ratio} {'diagonal' if slow else 'orthogonal'}"

@@ -1,0 +1,158 @@
+"""Small groups of cells, and what becomes of each when it is left alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cellauto._core.box import Array, Box, Cells
+from cellauto._core.forms import Form
+from cellauto._core.pattern import Pattern
+from cellauto._core.plane import Plane
+from cellauto._core.store import Raster
+from cellauto._engines.dense import interior
+from cellauto._engines.simd.numpy_steps import numpy_stepper
+
+_LARGEST_SHAPE = 2**22  # cells in its box
+
+
+class Shape(NamedTuple):
+    """Cells trimmed to their box, as state XOR background. It hashes, so fates can be cached."""
+
+    data: bytes
+    width: int
+    background: int
+
+    @property
+    def cells(self) -> Cells:
+        return np.frombuffer(self.data, np.uint8).reshape(-1, max(self.width, 1))
+
+
+class Piece(NamedTuple):
+    """A shape at a place."""
+
+    shape: Shape
+    x: int = 0
+    y: int = 0
+
+    @classmethod
+    def of(cls, cells: Cells, background: int, x: int, y: int) -> Piece:
+        xs, ys = np.flatnonzero(cells.any(axis=0)), np.flatnonzero(cells.any(axis=1))
+        if not len(xs):
+            return cls(Shape(b"", 0, background))
+        cells = cells[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1]
+        return cls(
+            Shape(cells.tobytes(), cells.shape[1], background), x + int(xs[0]), y + int(ys[0])
+        )
+
+    @classmethod
+    def from_points(cls, xs: Array, ys: Array, states: Array, background: int) -> Piece | None:
+        """None if they are spread too widely to be one object."""
+        x, y = int(xs.min()), int(ys.min())
+        width, height = int(xs.max()) - x + 1, int(ys.max()) - y + 1
+        if width * height > _LARGEST_SHAPE:
+            return None
+        cells = np.zeros((height, width), np.uint8)
+        cells[ys - y, xs - x] = states
+        return cls(Shape(cells.tobytes(), width, background), x, y)
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, *self.shape.cells.shape[::-1])
+
+    def moved(self, dx: int, dy: int) -> Piece:
+        return Piece(self.shape, self.x + dx, self.y + dy)
+
+    def points(self) -> tuple[Array, Array, Array]:
+        ys, xs = np.nonzero(cells := self.shape.cells)
+        return xs + self.x, ys + self.y, cells[ys, xs]
+
+    def pattern(self) -> Pattern:
+        return Pattern(
+            Plane(Raster(self.shape.cells), self.x, self.y), background=self.shape.background
+        )
+
+
+def joined(pieces: list[Piece]) -> Piece | None:
+    xs, ys, states = map(np.concatenate, zip(*(piece.points() for piece in pieces)))
+    return Piece.from_points(xs, ys, states, pieces[0].shape.background)
+
+
+_stepper = lru_cache(maxsize=16)(numpy_stepper)
+
+
+def stepped(piece: Piece, form: Form) -> Piece:
+    """One generation on, alone in empty space."""
+    background, (rx, ry), own = piece.shape.background, form.reach, piece.shape.cells
+    cells = np.zeros((len(own) + 4 * ry + (not len(own)), own.shape[1] + 4 * rx), np.uint8)
+    cells[2 * ry : 2 * ry + len(own), 2 * rx : 2 * rx + own.shape[1]] = own
+    out, after = np.zeros_like(cells), form._after_uniform[background]
+    _stepper(form)(cells ^ np.uint8(background), out)
+    return Piece.of(interior(out, form.reach) ^ np.uint8(after), after, piece.x - rx, piece.y - ry)
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    """The phases of a shape that comes back, placed relative to the first."""
+
+    phases: tuple[Piece, ...]
+    displacement: tuple[int, int]
+
+    @property
+    def period(self) -> int:
+        return len(self.phases)
+
+    @cached_property
+    def envelope(self) -> Box:
+        """The box round all its phases."""
+        box = self.phases[0].box
+        for phase in self.phases:
+            box = box.union(phase.box)
+        return box
+
+    def at(self, generation: int) -> Piece:
+        """Where it is at any generation, before or after the first."""
+        laps, phase = divmod(generation, self.period)
+        return self.phases[phase].moved(laps * self.displacement[0], laps * self.displacement[1])
+
+
+@lru_cache(maxsize=2**14)
+def cycle_of(shape: Shape, form: Form, longest: int) -> Cycle | None:
+    phases, seen = [Piece(shape)], {shape}
+    for _ in range(longest):
+        now = stepped(phases[-1], form)
+        if now.shape == shape:
+            return Cycle(tuple(phases), (now.x, now.y))
+        if (
+            now.shape in seen
+            or len(now.shape.data) > 16 * len(shape.data) + 4096 * max(form.reach) ** 2
+        ):
+            return None
+        phases.append(now)
+        seen.add(now.shape)
+    return None
+
+
+def groups(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
+    """The indices of each set of points that are linked by hops of at most `distance` each way."""
+    from scipy.sparse import coo_array, csgraph
+    from scipy.spatial import KDTree
+
+    if not len(xs):
+        return
+    pairs = KDTree(np.stack([xs, ys], 1)).query_pairs(distance + 0.5, np.inf, output_type="ndarray")
+    links = coo_array((np.ones(len(pairs), bool), (pairs[:, 0], pairs[:, 1])), (len(xs), len(xs)))
+    labels = csgraph.connected_components(links, directed=False)[1]
+    order = np.argsort(labels, kind="stable")
+    yield from np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+
+
+def points_of(pattern: Pattern) -> tuple[Array, Array, Array]:
+    """Relative to the pattern's store, whose offset may be too large for NumPy."""
+    none = np.zeros(0, np.int64)
+    xs, ys, states = map(np.concatenate, zip((none, none, none), *pattern._plane.store.points()))
+    return xs, ys, states
