@@ -148,6 +148,13 @@ class Simulation:
             left -= done
             yield generations - left + self._world._partial()
 
+    def _populations(self, generations: int) -> Iterator[int]:
+        """Step singly, on an engine chosen for the whole stretch, and yield each population."""
+        for left in range(generations, 0, -1):
+            if left % 256 == 0:
+                self._world = self._world._successor(left)
+            yield self.advance(1).population
+
     def to_array(self, box: tuple[int, int, int, int] | None = None) -> Cells:
         """A new array of the states in `box`; by default the whole finite grid, or the live box."""
         return self.pattern.to_array(self.pattern._whole() if box is None else box)

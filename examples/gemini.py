@@ -28,7 +28,7 @@ sim, began = ca.Simulation(start, engine="hashlife", memory=memory), time.monoto
 while sim.generation < period:
     sim.advance(min(2**21, period - sim.generation))
     print(
-        f"generation {sim.generation:,}: {sim.population:,} cells, {time.monotonic() - began:.0f} s",
+        f"{sim.generation:,}: {sim.population:,} cells, {time.monotonic() - began:.0f} s",
         flush=True,
     )
 
@@ -36,6 +36,4 @@ end = sim.pattern
 dx, dy = end.box[0] - start.box[0], end.box[1] - start.box[1]
 if end != start.moved(dx, dy):
     sys.exit(f"After {period:,} generations it is not itself.")
-print(
-    f"After {period:,} generations its {end.population:,} cells are the same, moved by ({dx}, {dy})."
-)
+print(f"After {period:,} generations it is itself, moved by ({dx}, {dy}).")

@@ -88,6 +88,12 @@ def test_changing_part_of_a_grid_keeps_the_rest(text, flags, suffix):
     assert f":{suffix}\n" in Path("out.rle").read_text()
 
 
+def test_identify():
+    found = cli_json("identify", "xq4_153")
+    assert (found["kind"], found["name"], found["speed"]) == ("spaceship", "glider", "c/4 diagonal")
+    assert "1 glider a period" in cli("identify", "gosper-glider-gun").stdout
+
+
 def test_explain():
     text = " ".join(cli("explain", "23/36").stdout.split())
     for words in ("B36/S23", "HighLife", "born with 3 or 6", "survives with 2 or 3", "# [.] #"):

@@ -11,7 +11,16 @@ import numpy as np
 from cellauto._analysis.ash import Body, bodies_in
 from cellauto._analysis.naming import apgcode
 from cellauto._analysis.settling import MAX_GENERATIONS, Settled, settle
-from cellauto._analysis.shapes import Cycle, Piece, cycle_of, groups, joined, points_of, stepped
+from cellauto._analysis.shapes import (
+    Cycle,
+    Piece,
+    Shape,
+    cycle_of,
+    groups,
+    joined,
+    points_of,
+    stepped,
+)
 from cellauto._catalogue.rules import RuleLike
 from cellauto._core.box import Array
 from cellauto._core.forms import Form
@@ -98,14 +107,15 @@ def objects_in(body: Cycle, form: Form) -> list[str]:
         parts = [part for i, part in enumerate(parts) if i not in entangled] + [
             together or body.phases[0]
         ]
-    objects = []
-    for part in parts:
-        cycle = cycle_of(part.shape, form, body.period) or body
-        shapes, population = [phase.shape for phase in cycle.phases], len(part.points()[0])
-        objects.append(
-            apgcode(shapes, cycle.period, cycle.displacement != (0, 0), population, form)
-        )
-    return objects
+    return [_code(part.shape, form, body.period) for part in parts]
+
+
+@lru_cache(maxsize=2**14)
+def _code(shape: Shape, form: Form, longest: int) -> str:
+    if (cycle := cycle_of(shape, form, longest)) is None:
+        return UNIDENTIFIED
+    phases, moves = (phase.shape for phase in cycle.phases), cycle.displacement != (0, 0)
+    return apgcode(phases, cycle.period, moves, int(np.count_nonzero(shape.cells)), form)
 
 
 def _cells(piece: Piece) -> set[tuple[int, int, int]]:

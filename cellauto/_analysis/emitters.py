@@ -33,19 +33,30 @@ class Emitter:
 
 def emitter_now(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
     """Watch the population for that many generations and, if it grows evenly, find out why."""
-    beat = _growth_period(np.array([sim.advance(1).population for _ in range(watch)], float))
+    beat = _growth_period(np.fromiter(sim._populations(watch), float))
     start = sim.pattern
     if beat is None or seed.box is None or not small_enough(start):
         return None
     home = seed.box.grown(max(32, (start.generation - seed.generation) // 32))
-    for period in range(beat, beat * _MULTIPLES + 1, beat):
+
+    def with_period(period: int) -> Emitter | None:
         copy = Simulation(start)
         moments = [start, *(copy.advance(period).pattern for _ in range(2))]
         if not small_enough(moments[-1]):
-            break
-        if found := _puffer(moments, period, sim._job.form) or _gun(moments, period, home):
-            return found
-    return None
+            return None
+        return _gun(moments, period, home) or _puffer(moments, period, sim._job.form)
+
+    found = next(filter(None, map(with_period, range(beat, beat * _MULTIPLES + 1, beat))), None)
+    for prime in _prime_factors(found.period) if found else ():  # and it may repeat them later
+        found = (found and with_period(found.period // prime)) or found
+    return found
+
+
+def _prime_factors(number: int) -> Iterator[int]:
+    for factor in range(2, number + 1):
+        while number % factor == 0:
+            yield factor
+            number //= factor
 
 
 def _growth_period(populations: Array) -> int | None:
@@ -66,10 +77,6 @@ def _gun(moments: list[Pattern], period: int, home: Box) -> Emitter | None:
 
     if home.area > _LARGEST_HOME or not all(map(repeats, moments[1:])):
         return None
-    for shorter in (d for d in range(1, period) if period % d == 0):
-        if repeats(later := Simulation(start).advance(shorter).pattern):
-            period, moments = shorter, [start, later]
-            break
     fleets = [_ships_outside(pattern, home, rule._form) for pattern in moments[:2]]
     if fleets[0] is None or fleets[1] is None:
         return None
@@ -116,7 +123,7 @@ def _without_free_ships(pattern: Pattern, form: Form) -> Points:
 
 
 def _fronts(trains: list[Points], moments: list[Pattern]) -> Iterator[list[Piece]]:
-    """For each way in which the pattern advances, its foremost few periods' length at each moment."""
+    """For each way in which it advances, its foremost few periods' length at each moment."""
     origins = [
         (p._plane.x - moments[0]._plane.x, p._plane.y - moments[0]._plane.y) for p in moments
     ]

@@ -76,12 +76,15 @@ def identity_of(seed: Pattern, most: int, progress: Progress = silent) -> Identi
 
 
 def _unnamed(seed: Pattern, most: int, progress: Progress) -> Identity:
-    sim, stepped = Simulation(seed), 0
+    sim, singly, stepped = Simulation(seed), Simulation(seed), 0
     for horizon in horizons(most):
         watch = min(horizon, _LONGEST_WATCH)
-        if watch > stepped and seed.population:
-            if found := _recurring(seed, stepped := watch):
-                return found
+        if (
+            watch > stepped
+            and seed.population
+            and (found := _recurring(seed, singly, stepped := watch))
+        ):
+            return found
         advance_to(sim, seed, horizon, lambda done: progress("Watching", done, most))
         if horizon and (settled := settled_now(seed, sim, min(horizon, most - horizon))):
             return _ash(settled)
@@ -106,8 +109,9 @@ def _shape(pattern: Pattern) -> Shape | None:
     return Piece.of(pattern._plane.window(box), pattern.background, 0, 0).shape
 
 
-def _recurring(seed: Pattern, most: int) -> Identity | None:
-    sim, box = Simulation(seed), seed.box
+def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
+    """Step on, to an age of `most`, until the seed comes back."""
+    box, age = seed.box, sim.generation - seed.generation
     assert box
 
     def move(pattern: Pattern) -> tuple[int, int]:
@@ -117,8 +121,9 @@ def _recurring(seed: Pattern, most: int) -> Identity | None:
         """On a bounded grid, what has moved will meet an edge, so only a true return counts."""
         return pattern == (seed.moved(*move(pattern)) if sim._job._on_plane else seed)
 
-    if (period := return_time(sim, most, is_seed)) is None:
+    if return_time(sim, most - age, seed.population, is_seed) is None:
         return None
+    period = sim.generation - seed.generation
     displacement, again = move(sim.pattern), Simulation(seed)
     moves = displacement != (0, 0)
     phases = (_shape(again.advance(1).pattern) for _ in range(period if _shape(seed) else 0))
@@ -135,7 +140,11 @@ def _recurring(seed: Pattern, most: int) -> Identity | None:
 def _ash(settled: Settled) -> Identity:
     seed, final = settled.seed, settled.lifespan()
     lifespan = final.generation - seed.generation
-    if not lifespan and seed.population and (whole := _recurring(seed, settled.common_period())):
+    if (
+        not lifespan
+        and seed.population
+        and (whole := _recurring(seed, Simulation(seed), settled.common_period()))
+    ):
         return whole
     return Identity(
         "methuselah" if lifespan >= _METHUSELAH else "settles",

@@ -97,7 +97,7 @@ def settled_now(seed: Pattern, sim: Simulation, patience: int) -> Settled | None
     """Look for signs of settling, for which the simulation may run on by about `patience`."""
     now, age = sim.pattern, sim.generation - seed.generation
     if not sim._job._on_plane:
-        period = return_time(sim, max(patience, 32), lambda pattern: pattern == now)
+        period = return_time(sim, max(patience, 32), now.population, lambda pattern: pattern == now)
         return Settled(seed, now, [], period) if period else None
     if 0 < age < 2048 and patience and not _population_repeats(sim):
         return None
@@ -105,11 +105,12 @@ def settled_now(seed: Pattern, sim: Simulation, patience: int) -> Settled | None
     return None if bodies is None else Settled(seed, now, bodies)
 
 
-def return_time(sim: Simulation, most: int, matches: Callable[[Pattern], bool]) -> int | None:
-    """Step singly until a pattern with the present population matches."""
-    population = sim.population
-    for generations in range(1, most + 1):
-        if sim.advance(1).population == population and matches(sim.pattern):
+def return_time(
+    sim: Simulation, most: int, population: int, matches: Callable[[Pattern], bool]
+) -> int | None:
+    """Step singly until a pattern with that population matches."""
+    for generations, now in enumerate(sim._populations(most), 1):
+        if now == population and matches(sim.pattern):
             return generations
     return None
 

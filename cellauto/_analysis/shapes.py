@@ -91,7 +91,7 @@ def stepped(piece: Piece, form: Form) -> Piece:
     cells = np.zeros((len(own) + 4 * ry + (not len(own)), own.shape[1] + 4 * rx), np.uint8)
     cells[2 * ry : 2 * ry + len(own), 2 * rx : 2 * rx + own.shape[1]] = own
     out, after = np.zeros_like(cells), form._after_uniform[background]
-    _stepper(form)(cells ^ np.uint8(background), out)
+    _stepper(form, cells.size < 10_000)(cells ^ np.uint8(background), out)
     return Piece.of(interior(out, form.reach) ^ np.uint8(after), after, piece.x - rx, piece.y - ry)
 
 

@@ -102,7 +102,7 @@ class _Race(World):
         return self
 
     def _consider_trial(self, left: int, first_leap: int) -> None:
-        if self._simd_pace == float("inf"):
+        if self._simd_pace == float("inf") or left < _FIRST_LEAPS:
             return
         allowance = _TRIAL_SHARE * (self._simd_time + self._simd_pace * left) - self._wasted
         loaded = "cellauto._engines.hashlife.world" in sys.modules

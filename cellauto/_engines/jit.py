@@ -1,13 +1,15 @@
 """How kernels are compiled: cached on disk where possible, and never in silence."""
 
+import ctypes
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import njit, types
 from numba.core.caching import FunctionCache
 from numba.core.cgutils import get_or_insert_function
@@ -110,6 +112,19 @@ def _fetch_and_add(typing: Any, address: Any, amount: Any) -> Any:
     return types.int64(types.int64, types.int64), generate
 
 
+def _system_yield() -> Any:
+    if sys.platform == "win32":
+        system = ctypes.windll.kernel32.SwitchToThread
+    else:
+        system = ctypes.CDLL(None).sched_yield
+    binding.add_symbol("cellauto_yield", ctypes.cast(system, ctypes.c_void_p).value)
+    return types.ExternalFunction("cellauto_yield", types.int32())
+
+
+_yield_core = _system_yield()
+_SPINS_BEFORE_YIELDING = 2000
+
+
 @helper
 def count_up(counters: Array, which: int) -> int:
     """Add one to a counter that threads share, and give what it was."""
@@ -124,8 +139,11 @@ def wait_for(counters: Array, which: int, least: int) -> None:
     Kernels take numbered tasks in order and wait only for earlier ones, which are already
     running, so any number of threads will finish the work.
     """
+    spins = 0
     while _fetch_and_add(address_of(counters) + 8 * which, 0) < least:
-        pass
+        spins += 1
+        if spins > _SPINS_BEFORE_YIELDING:  # the thread awaited may need this very core
+            _yield_core()
 
 
 @helper

@@ -151,8 +151,8 @@ def _length(
     settled = settle(seed, experiment.max_generations, progress)
     if settled is None:
         raise RunError(
-            f"the pattern did not settle within {experiment.max_generations:,} generations, or grew "
-            "too large to. Raise max_generations, or give a number of generations."
+            f"the pattern did not settle within {experiment.max_generations:,} generations, or "
+            "grew too large to. Raise max_generations, or give a number of generations."
         )
     lifespan, census = settled.lifespan().generation - seed.generation, census_of(settled)
     return lifespan, {

@@ -13,8 +13,9 @@ from cellauto._engines.dense import Stepper, interior
 _MOST_SLICES = 150  # past this many neighbours an FFT is quicker
 
 
-def numpy_stepper(form: Form) -> Stepper:
-    if form._block_table is not None and form.reach == (1, 1):
+def numpy_stepper(form: Form, tiny: bool = False) -> Stepper:
+    """For `tiny` arrays the number of NumPy calls matters, rather than the work in each."""
+    if not tiny and form._block_table is not None and form.reach == (1, 1):
         return partial(_step_as_bits, circuit_for(form._block_table.tobytes(), thorough=False))
     if not isinstance(form, Tally):
         return partial(step_by_indexing, form)
