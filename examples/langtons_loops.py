@@ -30,7 +30,7 @@ def main():
         f"At generation {generation} an exact copy of its {loop.population} cells is at {offset}."
     )
     sim = ca.Simulation(loop)
-    sim.animate("langtons-loops.gif", generations=900, every=3, scale=4, label=True)
+    sim.animate("langtons-loops.gif", generations=900, every=3, scale=4)
     ca.save_pattern(sim.pattern, "langtons-loops.png", scale=4)
 
 
