@@ -49,6 +49,9 @@ TRIAL_CELLS = Limit(
     "number of cells in all the soups of a comparison", 2**26, "Use fewer or smaller soups."
 )
 SWEEP_ROWS = Limit("number of rows in a sweep", 2**23, "Take a sample, or split the sweep.")
+VIEWER_MESSAGE = Limit(
+    "message to the viewer, in bytes,", 2**25, "Open it with `cellauto view FILE`."
+)
 FRAME_SIDE = Limit("picture side in pixels", 8192, "Lower `scale`, or leave it out to zoom out.")
 FRAMES = Limit("number of frames", 10**6, "Raise `every`, or run fewer generations.")
 ROWS = Limit("number of measured generations", 10**8, "Raise `every`, or run fewer generations.")

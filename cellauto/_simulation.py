@@ -141,8 +141,9 @@ class Simulation:
         while left:
             self._world = self._world._successor(left)
             with uninterrupted():
-                self._now = None
-                done = self._world.advance(left)
+                now, self._now = self._now, None
+                if not (done := self._world.advance(left)):
+                    self._now = now  # a long leap is under way, and has yet to land
                 self._generation += done
                 self._beyond = self._job.form._background_after(self._beyond, done)
             left -= done
@@ -191,6 +192,9 @@ class Simulation:
     def _copy(self) -> Simulation:
         job = self._job
         return Simulation(self.pattern, None, None, self._asked_for, job.threads, job.memory)
+
+    def _repr_png_(self) -> bytes:
+        return self.pattern._repr_png_()
 
     def __repr__(self) -> str:
         return f"<Simulation of {self._rule} at generation {self._generation:,}>"

@@ -29,6 +29,10 @@ class Comparison(list[Classification]):
         """A flat row for each rule, as `pandas.DataFrame` takes."""
         return [result.record() for result in self]
 
+    def _repr_html_(self) -> str:
+        page: str = higher_layer("_reports.notebook:comparison_html")(self)
+        return page
+
     def save(self, path: PathLike, **options: Any) -> None:
         """Write a .gif or .mp4 of the rules side by side, .png plots, a .csv or an .html report.
 

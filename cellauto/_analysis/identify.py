@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from cellauto._analysis.census import census_of
 from cellauto._analysis.emitters import Emitter, emitter_now
-from cellauto._analysis.naming import LARGEST_CODED, apgcode, common_name, names_in, speed
+from cellauto._analysis.naming import (
+    LARGEST_CODED,
+    apgcode,
+    common_name,
+    counts_in_words,
+    names_in,
+    speed,
+)
 from cellauto._analysis.settling import (
     MAX_GENERATIONS,
     Settled,
@@ -50,6 +58,26 @@ class Identity:
     census: dict[str, int] | None = None
     names: dict[str, str] = field(default_factory=dict)
     tried: str | None = None
+
+    def record(self) -> dict[str, Any]:
+        """As a plain dictionary: a row for `pandas.DataFrame`."""
+        return asdict(self)
+
+    def _facts(self) -> dict[str, object]:
+        facts = {key: getattr(self, key) for key in ("kind", "name", "rule", "apgcode", "period")}
+        if self.speed:
+            facts["speed"] = f"{self.speed}, moving {self.displacement} a period"
+        if self.fires:
+            facts["fires"] = f"{counts_in_words(self.fires, self.names)} a period"
+        if self.census is not None:
+            facts["lifespan"] = f"{self.lifespan:,} generations"
+            facts["leaves"] = (
+                f"{self.final_population:,} cells: {counts_in_words(self.census, self.names)}"
+            )
+        return {name: value for name, value in (facts | {"tried": self.tried}).items() if value}
+
+    def _in_words(self) -> str:
+        return "\n".join(f"{name}: {value}" for name, value in self._facts().items())
 
 
 def identify(

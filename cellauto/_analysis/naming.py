@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -92,6 +92,12 @@ def names_in(codes: Iterable[str], like: Pattern) -> dict[str, str]:
                 shape, like._rule, kind, 1 if found[1] == "s" else int(found[2]), None
             )
     return {code: name for code, name in names.items() if name}
+
+
+def counts_in_words(counts: Mapping[str, int], names: Mapping[str, str]) -> str:
+    return (
+        ", ".join(f"{count} {names.get(code, code)}" for code, count in counts.items()) or "nothing"
+    )
 
 
 def speed(displacement: tuple[int, int], period: int) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +86,15 @@ def resolve_rule(
 
 def names_of(rule: Rule) -> list[NamedRule]:
     """The catalogue's entries for a rule."""
-    return [e for e in named_rules() if _definition(e.rule, None, None) == rule._definition]
+    return _entries_by_rule().get(rule._definition, [])
+
+
+@cache
+def _entries_by_rule() -> dict[Definition, list[NamedRule]]:
+    entries: dict[Definition, list[NamedRule]] = {}
+    for entry in named_rules():
+        entries.setdefault(_definition(entry.rule, None, None), []).append(entry)
+    return entries
 
 
 def _definition(text: str, neighbourhood: Neighbourhood | None, folder: Path | None) -> Definition:

@@ -10,6 +10,7 @@ from cellauto._cli.explain import explain
 from cellauto._cli.identify import identify
 from cellauto._cli.listing import list_
 from cellauto._cli.run import run
+from cellauto._cli.view import view
 from cellauto._version import __version__
 
 app = typer.Typer(
@@ -42,6 +43,7 @@ app.command(epilog="Example: cellauto run acorn -n 1000 --every 5 -o acorn.gif")
 app.command(epilog="Example: cellauto compare Life Seeds Maze -o report.html")(compare)
 app.command(epilog="Example: cellauto sweep life-like --sample 2000 -o atlas.html")(sweep)
 app.command(epilog="Example: cellauto identify r-pentomino")(identify)
+app.command()(view)
 app.command()(explain)
 app.command("list")(list_)
 

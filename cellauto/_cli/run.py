@@ -18,7 +18,6 @@ from cellauto._cli.console import (
     print_table,
     reporting,
 )
-from cellauto._cli.identify import counts_in_words
 
 if TYPE_CHECKING:
     from cellauto._experiment.run import RunResult
@@ -107,6 +106,8 @@ def report(result: RunResult, as_json: bool, seconds: float) -> None:
             ("box", _box(result)),
         ]
     if result.census is not None:
+        from cellauto._analysis.naming import counts_in_words
+
         facts += [
             ("lifespan", f"{result.lifespan:,}"),
             ("census", counts_in_words(result.census, result.names)),

@@ -15,6 +15,7 @@ from cellauto._core.plane import Plane
 from cellauto._core.rule import Rule
 from cellauto._core.store import Raster, Store
 from cellauto._errors import CellautoError, brief, whole_number
+from cellauto._registry import higher_layer
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -151,6 +152,10 @@ class Pattern:
 
     def __hash__(self) -> int:
         return hash((self.box, self.population, self.background))
+
+    def _repr_png_(self) -> bytes:
+        picture: bytes = higher_layer("_reports.notebook:pattern_png")(self)
+        return picture
 
     def __repr__(self) -> str:
         return f"<Pattern of {self.population:,} cells, box {self.box}, rule {self.rule}>"

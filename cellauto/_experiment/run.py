@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from cellauto._experiment.document import Document
 from cellauto._experiment.model import SETTLED, Experiment
 from cellauto._experiment.outputs import located_outputs
 from cellauto._experiment.setup import Setup, set_up
-from cellauto._experiment.sources import experiment_file
+from cellauto._experiment.sources import Overrides, experiment_file, open_source
 from cellauto._files import PathLike, user_path
 from cellauto._progress import Progress, silent
 from cellauto._render.measures import population_in
@@ -42,6 +42,10 @@ class RunResult:
     lifespan: int | None = None  # these three are for `generations: settled`
     census: dict[str, int] | None = None
     names: dict[str, str] = field(default_factory=dict)
+
+    def record(self) -> dict[str, Any]:
+        """As a plain dictionary: a row for `pandas.DataFrame`."""
+        return asdict(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +114,16 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
     return replace(
         runs[0], outputs=[o.path for o in outputs], runs=runs if experiment.rules else [], **fate
     )
+
+
+def starting_worlds(source: str, flags: Overrides) -> tuple[Experiment, list[Simulation]]:
+    """What `run` would start from, for commands that do something else with it."""
+    document, folder = open_source(source)
+    flags.apply(document)
+    with document.at():
+        experiment = Experiment.checked(document.data)
+    setup = set_up(experiment, document, folder)
+    return experiment, [Simulation(setup.seed, rule, setup.grid) for rule in setup.rules]
 
 
 def _is_report(output: Output) -> bool:

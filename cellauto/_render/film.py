@@ -16,7 +16,7 @@ from cellauto._render.camera import Follower, View, with_margin, zooming
 from cellauto._render.options import PICTURE_OPTIONS, TIMING_OPTIONS
 from cellauto._render.painter import ColourTable, Painter
 from cellauto._render.palettes import AGES, parse_palette
-from cellauto._render.scenes import AgeScene, Scene, SpaceTimeScene, space_time_box
+from cellauto._render.scenes import AgeScene, Scene, SpaceTimeScene, ZoomScene, space_time_box
 from cellauto._render.sink import Sink, Take
 
 _GAP = 10  # pixels between panels
@@ -93,6 +93,12 @@ class FilmSink(Sink):
             seed._rule.states if seed._rule else states,
             options.grid_lines,
         )
+        if options.zoom_from:
+            if self._palette.by_age or self._one_row() or options.window == "follow":
+                raise CellautoError("zoom_from needs a 2-D rule, a fixed window and plain colours.")
+            box, count = self._box(()), options.count(self.take.generations, _limits.FRAMES.most)
+            frame = View.of(box, options, self._even_scale)
+            return ZoomScene(painter, frame, zooming(options.zoom_from, box, count))
         if not self._one_row():
             return (AgeScene if self._palette.by_age else Scene)(painter, self._camera(shown))
         if self._palette.by_age or options.window == "follow":
@@ -124,11 +130,7 @@ class FilmSink(Sink):
         if self._options.window == "follow" and not self._still:
             follower = Follower(self.take._survey(), self._options, self._even_scale)
             return lambda pattern: follower.view(pattern.box)
-        view = View.of(box := self._box(shown), self._options, self._even_scale)
-        if self._options.zoom_from and not self._still:
-            count = self._options.count(self.take.generations, _limits.FRAMES.most)
-            boxes = zooming(self._options.zoom_from, box, count)
-            return lambda pattern: view.refitted(next(boxes))
+        view = View.of(self._box(shown), self._options, self._even_scale)
         return lambda pattern: view
 
     def _compose(self, patterns: Sequence[Pattern]) -> Cells:

@@ -14,6 +14,7 @@ from cellauto._render.palettes import Palette
 
 TEXT_HEIGHT = 24
 _INKS = 12  # steps from the background to the live colour, for text, lines and shading
+_LEAST_CONTRAST = 64  # below this, text and shading are black or white instead
 _LEAST_SCALE_FOR_LINES = 3
 
 
@@ -42,6 +43,8 @@ class Painter:
     ) -> None:
         colours = palette.for_states(states, rule)
         ink = colours[-1 if palette.by_age else 1].astype(float)
+        if abs(ink.mean() - colours[0].mean()) < _LEAST_CONTRAST:
+            ink = np.full(3, 255.0 * (colours[0].mean() < 128))
         self._states = table.indices(colours)
         self._renumber = not np.array_equal(self._states, np.arange(len(colours)))
         self._inks = table.indices(np.linspace(colours[0], ink, _INKS).round().astype(np.uint8))

@@ -79,7 +79,8 @@ class PlotSink(Sink):
             axes.set(xscale="symlog", yscale="symlog")
         else:
             axes.locator_params(integer=True, min_n_ticks=1)
-        axes.set(xlabel="generation", ylabel=self._options.plot, ylim=(0, None))
+        measure = "cells" if self._options.plot == "probes" else self._options.plot
+        axes.set(xlabel="generation", ylabel=measure, ylim=(0, None))
         axes.margins(x=0)
         rules = ", ".join(str(seed.rule) for seed in self.take.seeds)
         axes.set_title(plain(self.take._title or rules), loc="left")

@@ -17,7 +17,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError, located, suggestion
 from cellauto._files import PathLike, staged, user_path, writing
 from cellauto._progress import Progress, silent
-from cellauto._registry import EXPORTERS
+from cellauto._registry import EXPORTERS, higher_layer
 from cellauto._render.options import Output
 from cellauto._render.sink import Extent, Sink, Take
 from cellauto._simulation import Simulation
@@ -31,6 +31,10 @@ class Animation:
 
     def __fspath__(self) -> str:
         return str(self.path)
+
+    def _repr_html_(self) -> str | None:
+        page: str | None = higher_layer("_reports.notebook:media_html")(self.path)
+        return page
 
 
 class _PatternSink(Sink):

@@ -1,7 +1,7 @@
 """What one panel of a picture shows as a run goes on."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -45,6 +45,23 @@ class AgeScene(Scene):
 
     def draw(self, pattern: Pattern) -> Cells:
         return self.painter.paint(Pattern(self._ages), self._camera(pattern))
+
+
+class ZoomScene(Scene):
+    """A different box in each frame. It is drawn at a whole magnification, then stretched to fit."""
+
+    def __init__(self, painter: Painter, frame: View, boxes: Iterator[Box]) -> None:
+        super().__init__(painter, lambda pattern: frame)
+        self._frame, self._boxes = frame, boxes
+
+    def draw(self, pattern: Pattern) -> Cells:
+        view = self._frame.refitted(box := next(self._boxes))
+        used = max(box.width / view.box.width, box.height / view.box.height)
+        rows, columns = (
+            ((np.arange(side) + 0.5 - side / 2) * used + side / 2).astype(int)
+            for side in (view.height, view.width)
+        )
+        return self.painter.paint(pattern, view)[np.ix_(rows, columns)]
 
 
 class SpaceTimeScene(Scene):

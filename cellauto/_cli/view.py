@@ -1,0 +1,47 @@
+"""`cellauto view`."""
+
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from cellauto._cli.console import reporting
+from cellauto._errors import CellautoError
+
+
+def view(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="[SOURCE]", help="An experiment file, 'soup' or a pattern.", show_default=False
+        ),
+    ] = "!",
+    rule: Annotated[
+        str | None, typer.Option("--rule", metavar="RULE", help="Default: its own, or Life.")
+    ] = None,
+    grid: Annotated[str | None, typer.Option(metavar="WxH", help="Default: infinite.")] = None,
+    port: Annotated[int, typer.Option(help="Default: any free one.", show_default=False)] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
+) -> None:
+    """Draw, run and explore in the browser."""
+    with reporting():
+        if not all(map(find_spec, ("starlette", "uvicorn", "websockets"))):
+            raise CellautoError(
+                "the viewer needs the view extra. In cellauto's folder, run: pip install '.[view]'"
+            )
+        import threading
+        import webbrowser
+
+        from cellauto._experiment.run import starting_worlds
+        from cellauto._experiment.sources import Overrides
+        from cellauto._viewer.server import Viewer
+        from cellauto._viewer.session import Session
+
+        _, (first, *others) = starting_worlds(source, Overrides(rule=rule, grid=grid))
+        viewer = Viewer(Session(first.pattern, others[0].rule if others else None), port)
+        typer.echo(f"The viewer is at {viewer.url} (Ctrl-C stops it)")
+        if not no_browser:  # a text browser would not return
+            threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            viewer.serve()

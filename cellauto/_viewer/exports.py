@@ -1,0 +1,67 @@
+"""Files made from what is on screen. They go to the page, and never to a path that it names."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cellauto._catalogue.saving import encode
+from cellauto._core.box import Box
+from cellauto._core.pattern import Pattern
+from cellauto._core.quadtree import Quadtree
+from cellauto._experiment.inline import literal_dump
+from cellauto._render.options import Output
+from cellauto._render.recording import Recording
+from cellauto._simulation import Simulation
+
+_LEAST_FILMED, _MOST_FRAMES = 100, 300
+
+
+def as_text(pattern: Pattern) -> str:
+    """RLE, unless only a macrocell could hold it."""
+    vast = isinstance(pattern._plane.store, Quadtree) and pattern.population > 200_000
+    return encode(pattern, "pattern.mc" if vast else "pattern.rle").decode()
+
+
+class Run(NamedTuple):
+    """A world as it was last edited, and the generation that it has reached."""
+
+    seed: Pattern
+    reached: int
+
+    @property
+    def generations(self) -> int:
+        return self.reached - self.seed.generation
+
+
+def _film_options(seed: Pattern, generations: int, window: Box) -> dict[str, Any]:
+    if seed._rule and seed._rule._one_dimensional:
+        return {}
+    return {"window": list(window), "every": -(-max(generations, 1) // _MOST_FRAMES)}
+
+
+def experiment(runs: Sequence[Run], window: Box) -> bytes:
+    """A file that runs from the last edit to the present."""
+    first, rules = runs[0], [run.seed.rule for run in runs]
+    film = {"path": "viewed.gif", **_film_options(first.seed, first.generations, window)}
+    settings = {
+        "version": 1,
+        **({"rules": rules} if runs[1:] else {"rule": rules[0]}),
+        "generations": first.generations,
+        "outputs": [film] if runs[1:] else [film, "viewed.rle"],
+        "seed": as_text(first.seed),
+    }
+    return literal_dump(settings).encode()
+
+
+def film(runs: Sequence[Run], window: Box, extension: str) -> bytes:
+    """From the last edit to the present, or for a while longer if that is too short to watch."""
+    generations = max(runs[0].generations, _LEAST_FILMED)
+    captions = [str(run.seed.rule) for run in runs] if runs[1:] else []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"film.{extension}")
+        output = Output.checked(
+            {"path": str(path), **_film_options(runs[0].seed, generations, window)}
+        )
+        Recording([Simulation(run.seed) for run in runs], generations, captions).write([output])
+        return path.read_bytes()
