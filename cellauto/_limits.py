@@ -1,4 +1,4 @@
-"""Every limit on the size of input. They lie well above real use; docs/limits.md lists them."""
+"""Every limit on the size of input. They lie well above real use; docs/safety.md lists them."""
 
 from dataclasses import dataclass
 
@@ -51,6 +51,9 @@ TRIAL_CELLS = Limit(
 SWEEP_ROWS = Limit("number of rows in a sweep", 2**23, "Take a sample, or split the sweep.")
 VIEWER_MESSAGE = Limit(
     "message to the viewer, in bytes,", 2**25, "Open it with `cellauto view FILE`."
+)
+RECIPE_BYTES = Limit(
+    "recipe inside a picture, in bytes,", 2**24, "Keep the experiment file instead."
 )
 FRAME_SIDE = Limit("picture side in pixels", 8192, "Lower `scale`, or leave it out to zoom out.")
 FRAMES = Limit("number of frames", 10**6, "Raise `every`, or run fewer generations.")

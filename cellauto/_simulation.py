@@ -189,6 +189,14 @@ class Simulation:
         )
         return animation
 
+    def _skip_to(self, later: Pattern) -> None:
+        """Take up a later generation of this same run."""
+        job = self._job
+        vars(self).pop("_world", None)
+        vars(self).update(
+            vars(Simulation(later, None, None, self._asked_for, job.threads, job.memory))
+        )
+
     def _copy(self) -> Simulation:
         job = self._job
         return Simulation(self.pattern, None, None, self._asked_for, job.threads, job.memory)

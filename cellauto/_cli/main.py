@@ -9,6 +9,7 @@ from cellauto._cli.compare import compare, sweep
 from cellauto._cli.explain import explain
 from cellauto._cli.identify import identify
 from cellauto._cli.listing import list_
+from cellauto._cli.replay import replay
 from cellauto._cli.run import run
 from cellauto._cli.view import view
 from cellauto._version import __version__
@@ -45,6 +46,7 @@ app.command(epilog="Example: cellauto sweep life-like --sample 2000 -o atlas.htm
 app.command(epilog="Example: cellauto identify r-pentomino")(identify)
 app.command()(view)
 app.command()(explain)
+app.command(epilog="Example: cellauto replay made.gif -o again.mp4")(replay)
 app.command("list")(list_)
 
 

@@ -69,6 +69,9 @@ def run(
     engine: Annotated[str | None, option(_MACHINE, "NAME", "See 'cellauto list engines'.")] = None,
     threads: Annotated[int | None, option(_MACHINE, "N", "Cores to use. Default: all.")] = None,
     memory: Annotated[str, option(_MACHINE, "SIZE", "Memory cap. Default: 2GB.")] = "2GB",
+    checkpoint: Annotated[
+        Path | None, option(_MACHINE, "FILE", "Save the run here as it goes, and go on from it.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an experiment file, a pattern or a soup. Flags override the file."""
@@ -84,7 +87,9 @@ def run(
             rule, grid, edges, generations, engine, random_seed, density, output or [], given
         )
         flags.apply(document)
-        result = run_document(document, folder, out_dir, Means(threads, memory, progress))
+        result = run_document(
+            document, folder, out_dir, Means(threads, memory, progress, checkpoint)
+        )
     report(result, as_json, time.monotonic() - started)
 
 

@@ -152,6 +152,9 @@ class Quadtree(Store):
         if len(order):
             yield xs[order], ys[order], blocks[block, down, across][order]
 
+    def arrays(self) -> list[Array]:
+        return [self.leaves, *self.levels]
+
     def mirrored(self) -> Quadtree:
         return Quadtree(self.leaves[:, :, ::-1], [level[:, :, ::-1] for level in self.levels])
 

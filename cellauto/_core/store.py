@@ -45,6 +45,10 @@ class Store(ABC):
         """The non-zero cells in reading order, in batches of whole rows."""
 
     @abstractmethod
+    def arrays(self) -> list[Array]:
+        """All that it holds."""
+
+    @abstractmethod
     def mirrored(self) -> Store:
         """With left and right swapped, about any axis."""
 
@@ -72,12 +76,12 @@ class Raster(Store):
     """A byte a cell. It owns its array, which nobody may change afterwards."""
 
     def __init__(self, cells: Cells) -> None:
-        self._cells = cells
+        self.array = cells
         self.frame = Box(0, 0, cells.shape[1], cells.shape[0])
 
     def _part(self, box: Box) -> Cells:
         """The cells of a box inside the frame; possibly a view."""
-        return self._cells[box.within(self.frame)]
+        return self.array[box.within(self.frame)]
 
     @cached_property
     def box(self) -> Box | None:
@@ -94,11 +98,11 @@ class Raster(Store):
 
     @cached_property
     def population(self) -> int:
-        return int(np.count_nonzero(self._cells))
+        return int(np.count_nonzero(self.array))
 
     @cached_property
     def top_state(self) -> int:
-        return int(self._cells.max(initial=0))
+        return int(self.array.max(initial=0))
 
     def window(self, box: Box) -> Cells:
         _limits.ARRAY_CELLS.check(max(box.area, box.width, box.height))
@@ -122,6 +126,9 @@ class Raster(Store):
             if len(xs):
                 yield xs, ys + band.y, cells[ys, xs]
 
+    def arrays(self) -> list[Array]:
+        return [self.array]
+
     def mirrored(self) -> Store:
         return Raster(self.window(self.frame)[:, ::-1])
 
@@ -133,18 +140,18 @@ class Bitmap(Raster):
     """A bit a cell, lowest bit first, for large two-state grids. Bits past `width` are zero."""
 
     def __init__(self, packed: Cells, width: int) -> None:
-        self._cells = packed
+        self.array = packed
         self.frame = Box(0, 0, width, len(packed))
 
     def _part(self, box: Box) -> Cells:
-        packed = self._cells[box.y : box.bottom, box.x // 8 : -(-box.right // 8)]
+        packed = self.array[box.y : box.bottom, box.x // 8 : -(-box.right // 8)]
         return np.unpackbits(packed, axis=1, bitorder="little")[:, box.x % 8 :][:, : box.width]
 
     @cached_property
     def population(self) -> int:
-        strips = (self._cells[band.y : band.bottom] for band in self.frame.bands())
+        strips = (self.array[band.y : band.bottom] for band in self.frame.bands())
         return sum(int(np.bitwise_count(strip).sum()) for strip in strips)
 
     @cached_property
     def top_state(self) -> int:
-        return int(self._cells.any())
+        return int(self.array.any())

@@ -67,7 +67,14 @@ class _Race(World):
     def advance(self, generations: int) -> int:
         start = perf_counter()
         if self._engine == "simd":
-            done = self._world.advance(min(generations, self._glimpse))
+            try:
+                done = self._world.advance(min(generations, self._glimpse))
+            except CellautoError:  # out of memory, which a quadtree may not be
+                if self._wasted == float("inf"):
+                    raise
+                self._hold(hashlife.start(self._job, self._world.snapshot()))
+                self._allowance = self._wasted = float("inf")
+                return 0
             self._glimpse = max(self._glimpse, 4 * done)
             spent = perf_counter() - start
             self._simd_time += spent
@@ -77,7 +84,7 @@ class _Race(World):
         try:
             done = self._world.advance(min(1 << generations.bit_length() - 1, self._leap))
         except CellautoError:
-            if not self._to_simd():
+            if self._wasted == float("inf") or not self._to_simd():
                 raise
             self._wasted = float("inf")
             return 0

@@ -39,13 +39,14 @@ class DenseWorld(PacedWorld):
             xs, ys = grid._sources(xs - rx, ys - ry)
             self._sources = (ys + ry) * padded.width + xs + rx
 
-    def _run(self, generations: int) -> None:
+    def _run(self, generations: int) -> int:
         for _ in range(generations):
             flat = self._cells.reshape(-1)
             flat[self._halo] = self._beyond if self._sources is None else flat[self._sources]
             self._step(self._cells, self._spare)
             self._cells, self._spare = self._spare, self._cells
             self._beyond = self._form._after_uniform[self._beyond]
+        return generations
 
     def snapshot(self) -> Pattern:
         cells = interior(self._cells, self._form.reach).copy()

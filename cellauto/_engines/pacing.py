@@ -15,12 +15,13 @@ class PacedWorld(World):
     _unit = 1  # it steps best by multiples of this
 
     @abstractmethod
-    def _run(self, generations: int) -> None: ...
+    def _run(self, generations: int) -> int:
+        """Say how many were run. Fewer, or an error before any, if memory runs short."""
 
     def advance(self, generations: int) -> int:
         generations = min(generations, -(-self._batch // self._unit) * self._unit)
         start = perf_counter()
-        self._run(generations)
+        generations = self._run(generations)
         in_a_moment = int(generations * MOMENT / max(perf_counter() - start, 1e-6))
         self._batch = max(1, min(in_a_moment, max(8 * generations, self._batch)))
         return generations

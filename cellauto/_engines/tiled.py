@@ -120,11 +120,18 @@ class TiledWorld(PacedWorld):
             padded = np.pad(padded, ((0, 0), y, x), mode)
         return padded
 
-    def _run(self, generations: int) -> None:
-        for _ in range(generations):
-            self._generation()
+    def _run(self, generations: int) -> int:
+        for done in range(generations):
+            try:
+                self._generation()
+            except RunError:
+                self._backgrounds[:2] = -1, -1  # the older copies are now half updated
+                if done:
+                    return done
+                raise
             if len(self._places) > self._crowded:
                 self._drop_empty_tiles()
+        return generations
 
     def _generation(self) -> None:
         two_ago, one_ago, background = self._backgrounds

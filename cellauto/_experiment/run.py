@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError, RunError, warn
+from cellauto._experiment.checkpoint import Checkpoint
 from cellauto._experiment.document import Document
 from cellauto._experiment.model import SETTLED, Experiment
 from cellauto._experiment.outputs import located_outputs
@@ -55,6 +57,7 @@ class Means:
     threads: int | None = None
     memory: int | str = DEFAULT_MEMORY
     progress: Progress = silent
+    checkpoint: Path | None = None
 
 
 def run_experiment(
@@ -99,9 +102,17 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
     recording = Recording(
         simulations, generations, captions, title, means.progress, experiment.probes
     )
-    recording.write(
-        [outputs[i] for i in recorded], lambda i: document.at("outputs", recorded[i], "path")
-    )
+    guard: AbstractContextManager[None] = nullcontext()
+    if means.checkpoint:
+        if user_path(means.checkpoint).resolve() in (Path(o.path).resolve() for o in outputs):
+            raise CellautoError("the checkpoint and an output have one name. Change one of them.")
+        checkpoint = Checkpoint(means.checkpoint, simulations, generations)
+        recording.head_start, recording.stepping = checkpoint.saved, checkpoint.stepping
+        guard = checkpoint.guarding()
+    with guard:
+        recording.write(
+            [outputs[i] for i in recorded], lambda i: document.at("outputs", recorded[i], "path")
+        )
     if comparison and reports:
         from cellauto._reports.comparison import write_comparison
 

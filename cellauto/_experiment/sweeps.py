@@ -22,9 +22,10 @@ from cellauto._experiment.model import VERSION, Version
 from cellauto._experiment.outputs import located_outputs
 from cellauto._experiment.sources import experiment_file, is_experiment
 from cellauto._fields import Count, Fields, Positive, Share, as_list, parse_number
-from cellauto._files import draft_beside
+from cellauto._files import draft_beside, staged, writing
 from cellauto._progress import Progress
 from cellauto._render.options import Output
+from cellauto._render.recipes import embed
 
 _DENSITY_STEP = 0.05
 _FLAGS = {"sizes": "--size", "densities": "--density", "random_seeds": "--random-seed"}
@@ -121,16 +122,27 @@ def run_sweep(
         resumed = sweep.run(table, workers, scheduler, progress)
         verdicts = Counter(row["verdict"] for row in read_results(table))
     for path in paths:
-        if path.suffix.lower() == ".html":
-            from cellauto._reports.atlas import write_atlas
-
-            write_atlas(table, path, experiment.title or "", progress)
-        elif path.suffix.lower() == ".png":
-            from cellauto._reports.sweep_plots import write_sweep_plot
-
-            write_sweep_plot(table, path, experiment.title or "")
+        if path not in tables:
+            _draw(table, path, experiment, progress)
     written = dict.fromkeys([table, *paths] if paths else [])
     return SweepResult(len(sweep), resumed, dict(verdicts), list(map(str, written)))
+
+
+def _draw(table: Path, path: Path, experiment: SweepExperiment, progress: Progress) -> None:
+    from cellauto._reports.atlas import write_atlas
+    from cellauto._reports.sweep_plots import write_sweep_plot
+
+    title, extension = experiment.title or "", path.suffix.lower()
+    with staged(path) as draft, writing(path):
+        if extension == ".html":
+            write_atlas(table, draft, title, progress)
+        else:
+            write_sweep_plot(table, draft, title)
+        embed(
+            draft,
+            extension,
+            {"kind": "sweep", "title": title, "sweep": experiment.sweep.model_dump()},
+        )
 
 
 def _check_output(output: Output) -> None:

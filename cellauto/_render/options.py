@@ -76,6 +76,10 @@ class Output(Fields):
     def _expanded(cls, short: Any) -> Any:
         return {"path": os.fspath(short)} if isinstance(short, str | os.PathLike) else short
 
+    def settings(self) -> dict[str, Any]:
+        """The options that were given, without the path."""
+        return {name: getattr(self, name) for name in sorted(self.model_fields_set - {"path"})}
+
     def moments(self, generations: int) -> Iterator[int]:
         """The generations shown, counted from the first. Growing gaps end on the last."""
         if self.growth == 1:

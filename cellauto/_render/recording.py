@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import itertools
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cellauto._catalogue.packing import pack_pattern
 from cellauto._catalogue.saving import encode, writable_extensions
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
@@ -19,6 +21,7 @@ from cellauto._files import PathLike, staged, user_path, writing
 from cellauto._progress import Progress, silent
 from cellauto._registry import EXPORTERS, higher_layer
 from cellauto._render.options import Output
+from cellauto._render.recipes import CARRIERS, embed
 from cellauto._render.sink import Extent, Sink, Take
 from cellauto._simulation import Simulation
 
@@ -83,6 +86,8 @@ class Recording:
     title: str = ""
     progress: Progress = silent
     probes: Mapping[str, Box] = field(default_factory=dict)
+    head_start: Sequence[Pattern] = ()  # later generations of the same runs, from a checkpoint
+    stepping: Callable[[Simulation, int], Iterator[int]] = Simulation._batches
     _extents: dict[object, Extent] = field(default_factory=dict)
 
     def write(
@@ -100,16 +105,19 @@ class Recording:
                     sinks.append(exporter(self._take(output, renames.enter_context(staged(path)))))
                     closing.callback(_close_quietly, sinks[-1])
                     _require_known_options(output, sinks[-1])
+            origin = self.simulations[0].generation
+            self._use_head_start(origin, sinks)
             wanted = heapq.merge(
                 *(zip(s.moments(), itertools.repeat(i)) for i, s in enumerate(sinks))
             )
-            for index, patterns in self._visit(self.simulations, wanted, "Running"):
+            for index, patterns in self._visit(self.simulations, origin, wanted):
                 with writing(paths[index]):
                     sinks[index].add(patterns)
             for path, sink in zip(paths, sinks):
                 with writing(path):
                     sink.finish()
                     sink.close()
+                    _sign(sink.take, "run")
 
     def _take(self, output: Output, draft: Path) -> Take:
         seeds = [simulation.pattern for simulation in self.simulations]
@@ -131,25 +139,55 @@ class Recording:
         if (key := (output.every, output.growth)) not in self._extents:
             extent, copies = Extent(None, (1, 1)), [sim._copy() for sim in self.simulations]
             wanted = zip(output.moments(self.generations), itertools.repeat(0))
-            for _, patterns in self._visit(copies, wanted, "Finding the extent"):
+            for _, patterns in self._visit(copies, copies[0].generation, wanted):
                 for pattern in patterns:
                     extent = extent.including(pattern.box)
             self._extents[key] = extent
         return self._extents[key]
 
+    def _use_head_start(self, origin: int, sinks: Sequence[Sink]) -> None:
+        if not self.head_start:
+            return
+        earliest = min(
+            (next(iter(s.moments()), self.generations) for s in sinks), default=self.generations
+        )
+        if all(pattern.generation <= origin + earliest for pattern in self.head_start):
+            for simulation, pattern in zip(self.simulations, self.head_start):
+                simulation._skip_to(pattern)
+        else:
+            logging.getLogger("cellauto").warning(
+                "An output shows earlier generations, so those are run again."
+            )
+
     def _visit(
-        self, simulations: Sequence[Simulation], wanted: Iterable[tuple[int, int]], task: str
+        self, simulations: Sequence[Simulation], origin: int, wanted: Iterable[tuple[int, int]]
     ) -> Iterator[tuple[int, list[Pattern]]]:
         """For each (moment, tag), run on to the moment and yield the tag and the patterns."""
-        now = 0
+        real = simulations is self.simulations
+        task, stepping = (
+            ("Running", self.stepping) if real else ("Finding the extent", Simulation._batches)
+        )
         for moment, tag in itertools.chain(wanted, [(self.generations, -1)]):
-            for turn, simulation in enumerate(simulations):
-                for done in simulation._batches(moment - now):
-                    share = (turn * (moment - now) + done) // len(simulations)
-                    self.progress(task, now + share, self.generations)
-            now = moment
+            for simulation in simulations:
+                before = sum(each.generation - origin for each in simulations)
+                for done in stepping(simulation, origin + moment - simulation.generation):
+                    self.progress(task, (before + done) // len(simulations), self.generations)
             if tag >= 0:
                 yield tag, [simulation.pattern for simulation in simulations]
+
+
+def _sign(take: Take, kind: str) -> None:
+    if (extension := Path(take._options.path).suffix.lower()) in CARRIERS:
+        recipe = {
+            "kind": kind,
+            "title": take._title,
+            "generations": take.generations,
+            "captions": take._captions,
+            "probes": take._probes,
+            "output": take._options.settings(),
+            "seeds": [pack_pattern(seed) for seed in take.seeds],
+        }
+        embed(take.path, extension, recipe)
 
 
 def _close_quietly(sink: Sink) -> None:
@@ -178,3 +216,4 @@ def save_picture(pattern: Pattern, path: Path, options: dict[str, Any]) -> None:
         _require_known_options(output, sink)
         sink.add([pattern])
         sink.finish()
+        _sign(sink.take, "picture")

@@ -48,7 +48,7 @@ class AgeScene(Scene):
 
 
 class ZoomScene(Scene):
-    """A different box in each frame. It is drawn at a whole magnification, then stretched to fit."""
+    """A different box in each frame, drawn at a whole magnification and stretched to fit."""
 
     def __init__(self, painter: Painter, frame: View, boxes: Iterator[Box]) -> None:
         super().__init__(painter, lambda pattern: frame)

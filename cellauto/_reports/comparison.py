@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from cellauto._analysis.classify import Comparison
 from cellauto._analysis.results import HEADER, csv_lines
+from cellauto._catalogue.packing import pack_rule
 from cellauto._errors import CellautoError, located, suggestion
 from cellauto._files import staged, writing
 from cellauto._progress import Progress, silent
 from cellauto._render.options import PICTURE_OPTIONS, TIMING_OPTIONS, Output
+from cellauto._render.recipes import CARRIERS, embed
 from cellauto._reports.films import write_film
 from cellauto._reports.report import report_page
 from cellauto._reports.series_plots import series_png
@@ -70,6 +73,12 @@ def write_comparison(
                         )
                     case _:
                         write_film(comparison, output, draft, film_generations, progress)
+                if _extension(output) in CARRIERS:
+                    embed(
+                        draft,
+                        _extension(output),
+                        _recipe(comparison, output, title, film_generations),
+                    )
 
 
 def save_comparison(comparison: Comparison, arguments: dict[str, Any]) -> None:
@@ -78,6 +87,24 @@ def save_comparison(comparison: Comparison, arguments: dict[str, Any]) -> None:
 
 def _extension(output: Output) -> str:
     return Path(output.path).suffix.lower()
+
+
+def _recipe(comparison: Comparison, output: Output, title: str, generations: int) -> dict[str, Any]:
+    trials = [
+        {
+            "rule": result._rule and pack_rule(result._rule),
+            "name": result.name,
+            "settings": asdict(result.settings),
+        }
+        for result in comparison
+    ]
+    return {
+        "kind": "comparison",
+        "title": title,
+        "generations": generations,
+        "output": output.settings(),
+        "trials": trials,
+    }
 
 
 def _csv(comparison: Comparison) -> bytes:

@@ -224,7 +224,7 @@ class BandWorld(PacedWorld):
         self._batch = max(1, 2**30 // (64 * stride * (grid.height + 16)))
         self._run(0)  # loads the kernel now, rather than in the first step
 
-    def _run(self, generations: int) -> None:
+    def _run(self, generations: int) -> int:
         beyond = np.empty(generations + 1, np.int8)
         orbit = (self._form._background_after(self._beyond, n) for n in range(3))
         beyond[0], beyond[1::2], beyond[2::2] = orbit
@@ -236,6 +236,7 @@ class BandWorld(PacedWorld):
         self._beyond = int(beyond[-1])
         for plane in self._planes:  # stepping leaves rubbish past the last cell
             plane[:, -1] &= 0xFF >> -self._width % 8
+        return generations
 
     def snapshot(self) -> Pattern:
         if len(self._planes) == 1:

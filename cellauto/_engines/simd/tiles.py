@@ -31,6 +31,7 @@ from cellauto._engines.machine_code import VECTOR_WORDS, Code, Value, step_down
 from cellauto._engines.pacing import PacedWorld
 from cellauto._engines.threads import in_parallel
 from cellauto._engines.tiled import out_of_memory
+from cellauto._errors import RunError
 
 SIDE, MARGIN = 48, 8
 CORE = (1 << SIDE) - 1 << MARGIN
@@ -269,12 +270,16 @@ class TileWorld(PacedWorld):
         slots = np.flatnonzero(tiles.rows[: tiles.totals[COUNT]].any(axis=1))
         return tiles.places[slots, 0], tiles.places[slots, 1], tiles.rows[slots]
 
-    def _run(self, generations: int) -> None:
-        rounds, rest = divmod(generations, MARGIN)
-        while rounds:
-            rounds -= self._run_rounds(rounds, MARGIN)
-        while rest and not self._run_rounds(1, rest):
-            pass
+    def _run(self, generations: int) -> int:
+        done = 0
+        try:
+            while left := generations - done:
+                length = min(left, MARGIN)
+                done += length * self._run_rounds(left // length, length)
+        except RunError:
+            if not done:
+                raise
+        return done
 
     def _run_rounds(self, rounds: int, generations: int) -> int:
         tiles = self._tiles

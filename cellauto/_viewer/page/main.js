@@ -30,6 +30,7 @@ const replies = {
   },
   state({ rules, grid, speed, catalogue, note, fit }) {
     if (JSON.stringify(rules) !== JSON.stringify(board.rules) || !$("rule-error").hidden) {
+      $("answer").textContent = "";
       showRules(rules, (part, count) => send("toggle", { part, count }));
     }
     Object.assign(board, { rules, grid });
@@ -195,6 +196,8 @@ document.onkeydown = (event) => {
   event.preventDefault();
   action();
 };
+// After a choice, keys and pastes belong to the world again.
+document.onchange = (event) => event.target.matches("select, #rule, #second") && event.target.blur();
 document.onpaste = (event) => {
   if (!typing(event)) load(event.clipboardData.files[0] ?? new Blob([event.clipboardData.getData("text")]));
 };

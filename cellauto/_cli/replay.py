@@ -1,0 +1,22 @@
+"""`cellauto replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cellauto._cli.console import ProgressBar, print_facts, reporting
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A GIF, MP4, PNG or report.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="NEW", help="The file to write.")
+    ],
+) -> None:
+    """Make a picture, film or report again from the recipe inside it."""
+    with reporting(), ProgressBar() as progress:
+        from cellauto._experiment.replay import replay as make_again
+
+        make_again(file, output, progress)
+    print_facts([("wrote", output)])

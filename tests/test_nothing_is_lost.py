@@ -1,0 +1,246 @@
+"""Checkpoints, recipes, and faults injected into real processes."""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import ROOT, cli, cli_json, frames_of
+
+import cellauto as ca
+from cellauto._experiment import checkpoint
+
+pytestmark = pytest.mark.usefixtures("here")
+
+PROGRAM = [sys.executable, "-m", "cellauto"]
+STORED = ROOT / "tests" / "stored"
+
+
+def stop_after(monkeypatch, batches):
+    """Press Ctrl-C once that many batches have run."""
+    stepping, count = checkpoint.Checkpoint.stepping, iter(range(batches))
+
+    def interrupted(self, sim, generations):
+        for done in stepping(self, sim, generations):
+            if next(count, None) is None:
+                raise KeyboardInterrupt
+            yield done
+
+    monkeypatch.setattr(checkpoint.Checkpoint, "stepping", interrupted)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "acorn --engine hashlife",
+        "acorn --engine convolution --rule B03/S23",
+        "soup --grid 40x30 --edges dead --rule B03/S23 --engine simd",
+        "soup --grid 40x30 --edges klein --rule 345/2/4",
+    ],
+)
+@pytest.mark.parametrize("outputs", ["-o end.rle", "-o end.rle -o all.csv"])
+def test_a_stopped_run_goes_on_to_the_same_files(arguments, outputs, monkeypatch):
+    command = ["run", *arguments.split(), "-n", "151", *outputs.split()]
+    cli_json(*command, "--out-dir", "whole")
+    with monkeypatch.context() as patch:
+        stop_after(patch, 4)
+        stopped = cli(*command, "--checkpoint", "c.json")
+    assert stopped.exit_code == 130 and "goes on from there" in stopped.stderr
+    assert not Path("end.rle").exists()
+    resumed = cli(*command, "--checkpoint", "c.json")
+    assert ("run again" in resumed.stderr) == ("csv" in outputs)
+    for whole in Path("whole").iterdir():
+        assert Path(whole.name).read_bytes() == whole.read_bytes()
+
+
+def test_a_checkpoint_really_skips_the_work_done(monkeypatch):
+    command = ["run", "acorn", "-n", "500", "--checkpoint", "c.json"]
+    population = cli_json(*command)["population"]
+    stop_after(monkeypatch, 0)
+    assert cli_json(*command)["population"] == population
+
+
+@pytest.mark.parametrize(
+    "other", ["glider -n 9", "acorn -n 10", "acorn -n 9 --rule B36/S23", "acorn -n 9 --grid 99x99"]
+)
+def test_a_checkpoint_from_a_different_experiment_is_refused(other):
+    cli_json("run", "acorn", "-n", "9", "--checkpoint", "c.json")
+    before = Path("c.json").read_bytes()
+    result = cli("run", *other.split(), "--checkpoint", "c.json")
+    assert (result.exit_code, Path("c.json").read_bytes()) == (2, before)
+    assert "different experiment" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda data: data[:-30],
+        lambda data: data.replace(b'"generation": 9', b'"generation": 8'),
+        lambda data: b"notes",
+    ],
+)
+def test_a_damaged_checkpoint_is_refused(harm):
+    cli_json("run", "acorn", "-n", "9", "--checkpoint", "c.json")
+    Path("c.json").write_bytes(harm(Path("c.json").read_bytes()))
+    assert cli("run", "acorn", "-n", "9", "--checkpoint", "c.json").exit_code == 2
+
+
+@pytest.mark.parametrize("engine", ["auto", "simd", "hashlife", "convolution"])
+def test_a_pattern_that_outgrows_memory_stops_with_its_checkpoint(engine):
+    command = [
+        "run",
+        "soup",
+        "--rule",
+        "B1/S1358",
+        "-n",
+        "400",
+        "--engine",
+        engine,
+        "--checkpoint",
+        "c.json",
+    ]
+    stopped = cli(*command, "--memory", "150kB")
+    assert stopped.exit_code == 1 and "memory cap" in stopped.stderr and "c.json" in stopped.stderr
+    assert (
+        cli_json(*command)["population"]
+        == ca.Simulation(ca.soup(256, 256), "B1/S1358").advance(400).population
+    )
+
+
+def test_files_from_format_1_keep_opening():
+    Path("c.json").write_bytes((STORED / "checkpoint-1.json").read_bytes())
+    assert (
+        cli_json("run", "r-pentomino", "-n", "1103", "--checkpoint", "c.json")["population"] == 116
+    )
+    assert cli("replay", STORED / "recipe-1.gif", "-o", "again.gif").exit_code == 0
+    assert [f.tolist() for f in frames_of("again.gif")] == [
+        f.tolist() for f in frames_of(STORED / "recipe-1.gif")
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["a.gif", "a.mp4", "a.png", "plot.png", "b.gif", "b.png", "r.html"]
+)
+def test_replay_makes_the_same_file_without_its_inputs(name):
+    Path("mine.rle").write_text("x = 3, y = 3\nb2o$2o$bo!")
+    Path("Mine.rule").write_text(
+        "@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:permute\n0,1,0,0,0,1"
+    )
+    options = {
+        "a.gif": ", palette: fire, window: follow",
+        "plot.png": ", plot: probes",
+        "b.gif": ", view: butterfly",
+        "b.png": ", plot: behaviour",
+    }
+    Path("e.yaml").write_text(
+        "title: <b>--> cellauto-recipe\ngenerations: 12\nprobes: {top: [0, 0, 9, 9]}\n"
+        f"rules: [Life, {'Seeds' if name == 'r.html' else 'Mine.rule'}]\n"
+        "seed: [mine.rle, {soup: {size: 9}, at: [9, 9]}]\n"
+        "compare: {size: 17, generations: 20, soups: 1}\n"
+        f"outputs: [{{path: {name}{options.get(name, '')}}}]"
+    )
+    ca.run_experiment("e.yaml")
+    for source in ("mine.rle", "Mine.rule", "e.yaml"):
+        Path(source).unlink()
+    assert cli("replay", name, "-o", f"again/{name}").exit_code == 0
+    assert Path("again", name).read_bytes() == Path(name).read_bytes()
+
+
+def test_python_calls_and_sweeps_leave_recipes_too():
+    ca.Simulation("glider", lambda cell, neighbours: neighbours[0]).animate("a.gif", 5)
+    ca.save_pattern(ca.load_pattern("acorn"), "a.png", palette="ocean")
+    cli_json("sweep", "around:Life", "--size", "11", "-n", "20", "--workers", "1", "-o", "map.png")
+    for name in ("a.gif", "a.png", "map.png"):
+        assert cli("replay", name, "-o", f"again/{name}").exit_code == 0
+        assert Path("again", name).read_bytes() == Path(name).read_bytes()
+    assert cli("replay", "a.gif", "-o", "other.png").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "harm", [lambda data: data[:-40], lambda data: data[:50], lambda data: b""]
+)
+def test_replay_refuses_a_file_without_a_whole_recipe(harm):
+    ca.Simulation("glider").animate("a.gif", 2)
+    Path("a.gif").write_bytes(harm(Path("a.gif").read_bytes()))
+    result = cli("replay", "a.gif", "-o", "b.gif")
+    assert result.exit_code == 2 and "recipe" in result.stderr
+
+
+def test_an_unwritable_folder_is_found_before_the_run():
+    Path("taken").write_text("a file")
+    for flags in (["-o", "taken/a.gif"], ["--checkpoint", "taken/c.json"]):
+        result = cli("run", "soup", "--grid", "99x99", "-n", "1e5", *flags)
+        assert result.exit_code == 2 and "cannot write" in result.stderr
+
+
+def test_an_unwritable_compile_cache_costs_only_a_compile(here):
+    (here / "taken").write_text("a file")
+    nowhere = {
+        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
+        "NUMBA_CACHE_DIR": str(here / "taken" / "cache"),
+    }
+    command = [*PROGRAM, "run", "glider", "--grid", "1024x1024", "-n", "4000"]
+    done = subprocess.run(command, env=os.environ | nowhere, capture_output=True, text=True)
+    assert done.returncode == 0 and "Compiling" in done.stderr, done.stderr
+
+
+def test_kills_at_random_moments_and_two_runs_at_once_harm_nothing():
+    command = [
+        *PROGRAM,
+        "run",
+        "soup",
+        "--grid",
+        "64x64",
+        "-n",
+        "1500",
+        "--every",
+        "5",
+        "--scale",
+        "2",
+    ]
+    command += ["-o", "a.gif", "-o", "a.rle", "--checkpoint", "c.json"]
+    started = time.monotonic()
+    assert [run.wait() for run in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
+    length, whole = (
+        time.monotonic() - started,
+        {name: Path(name).read_bytes() for name in ("a.gif", "a.rle")},
+    )
+    assert len(frames_of("a.gif")) == 301
+    chance = random.Random(1)
+    for _ in range(4):
+        Path("c.json").unlink(missing_ok=True)
+        process = subprocess.Popen(command)
+        time.sleep(chance.uniform(0.3, 1) * length)
+        process.kill()
+        process.wait()
+        assert {name: Path(name).read_bytes() for name in whole} == whole
+    assert subprocess.run(command).returncode == 0
+
+
+if os.name == "posix":
+
+    @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+    def test_a_signal_leaves_a_checkpoint_that_goes_on(stop, monkeypatch):
+        command = [
+            "run",
+            "soup",
+            "--grid",
+            "200x200",
+            "-n",
+            "1e9",
+            "--engine",
+            "convolution",
+            "--checkpoint",
+            "c.json",
+        ]
+        process = subprocess.Popen([*PROGRAM, *command])
+        while process.poll() is None and not Path("c.json").exists():
+            time.sleep(0.02)
+        process.send_signal(stop)
+        process.wait(60)
+        stop_after(monkeypatch, 0)
+        assert "holds generation" in cli(*command).stderr
