@@ -33,9 +33,10 @@ def playing(speed: str, *source: str) -> Iterator[Page]:
     ):
         try:
             browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+                executable_path=shutil.which("chromium"),
+                args=["--disable-background-networking", "--disable-gpu"],
             )
-            page = browser.new_page(viewport={"width": 1600, "height": 1280})
+            page = browser.new_page(viewport={"width": 1460, "height": 1260})
             page.goto(server.stdout.readline().split()[4])
             page.wait_for_selector("#engine:not(:empty)")
             page.select_option("#speed", label=speed)
@@ -57,7 +58,7 @@ def report(page: Page, work: str, seconds: float) -> None:
 if __name__ == "__main__":
     print_machine()
     print_heading(("Work", "Picture width", "New generations drawn a second"))
-    with playing("60 / s", "soup", "--grid", "1024x1024") as page:
+    with playing("250 / s", "soup", "--grid", "1024x1024") as page:
         report(page, "1024x1024 Life soup, a cell a pixel", 5)
     with playing("1,000 / s", "golly:HashLife/metapixel-galaxy") as page:
         for presses, work in ((0, "whole"), (4, "16 times closer"), (5, "single cells")):

@@ -124,6 +124,16 @@ def test_objects_across_a_torus_join_are_seen_whole(dx, dy):
     assert ca.census(ca.Simulation(cells, grid=ca.Grid(31, 31)).pattern) == ca.census(ash)
 
 
+def test_a_tube_has_a_seam_and_room_for_ships():
+    split_block = ca.load_pattern("2o19$2o!")
+    assert ca.census(ca.Simulation(split_block, grid=ca.Grid(None, 20)).pattern) == {"xs4_33": 1}
+    assert ca.identify(ca.Simulation(split_block, grid=ca.Grid(20, 20)).pattern).apgcode is None
+    ship = ca.identify(ca.Simulation("glider", grid=ca.Grid(None, 20)).pattern)
+    assert (ship.kind, ship.displacement, ship.period) == ("spaceship", (20, 0), 80)
+    with pytest.raises(ca.CellautoError, match="too large to split"):
+        ca.census(split_block | split_block.moved(10**20, 0))
+
+
 def test_soup_ash_has_catagolues_shares():
     counts = Counter()
     for number in range(2000):

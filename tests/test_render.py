@@ -164,6 +164,11 @@ def test_a_label_fits_below_a_tiny_frame():
     assert label.any() and not label[:, [0, -1]].any()
 
 
+def test_slowly_growing_gaps_are_counted_before_the_run():
+    with pytest.raises(ca.CellautoError, match="number of frames"):
+        ca.Simulation("glider").animate("a.gif", 10**30, growth=1.0000001)
+
+
 def test_a_tilde_is_the_home_folder(here, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(here / "home"))

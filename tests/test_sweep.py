@@ -88,6 +88,14 @@ def test_different_settings_are_refused(change):
     assert "different settings" in result.stderr
 
 
+def test_a_damaged_row_and_a_backward_range_are_named():
+    arguments = ["sweep", "Life", "Seeds", *SMALL, "--workers", "1", "-o", "r.csv"]
+    cli_json(*arguments)
+    Path("r.csv").write_text(Path("r.csv").read_text().rpartition("B2/S")[0] + "B2/S,chaotic\n")
+    assert "line 3: this row is damaged" in cli(*arguments).stderr
+    assert "low to high" in cli("sweep", "Life", "--density", "0.9..0.1").stderr
+
+
 def test_someone_elses_file_is_left_alone():
     Path("r.csv").write_text("my,data")
     assert cli("sweep", "Life", "-o", "r.csv").exit_code == 2

@@ -233,6 +233,17 @@ def test_a_one_dimensional_rule_shows_its_past(ask):
     ]
 
 
+def test_a_rule_can_change_the_grid_and_the_background_back(ask):
+    load(ask, "bo$2bo$3o!")
+    assert [
+        ask(do="rule", text=text)["grid"] for text in ("Life:T20,20", "Seeds", "B03/S23:T0,0")
+    ] == [[20, 20], [20, 20], None]
+    ask(do="step", by=1)
+    assert on_screen(ask).background == 1
+    assert "swapped" in ask(do="rule", text="Life")["note"]
+    assert on_screen(ask).background == 0
+
+
 def test_questions(ask):
     load(ask, "3o!")
     assert "name: blinker" in ask(do="identify")["text"]

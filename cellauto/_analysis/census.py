@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from cellauto._analysis.ash import Body, bodies_in
+from cellauto._analysis.ash import MOST_CELLS, Body, bodies_in, small_enough
 from cellauto._analysis.naming import apgcode
 from cellauto._analysis.settling import MAX_GENERATIONS, Settled, settle
 from cellauto._analysis.shapes import (
@@ -22,7 +22,7 @@ from cellauto._analysis.shapes import (
     stepped,
 )
 from cellauto._catalogue.rules import RuleLike
-from cellauto._core.box import Array
+from cellauto._core.box import Array, Box
 from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError, whole_number
@@ -42,7 +42,13 @@ def census(
 ) -> dict[str, int]:
     """Count a pattern's objects by apgcode, commonest first. It is run until it settles first."""
     most = whole_number(max_generations, "max_generations", 0)
-    settled = settle(Simulation(pattern, rule).pattern, most)
+    seed = Simulation(pattern, rule).pattern
+    if seed.grid is None and not small_enough(seed):
+        raise CellautoError(
+            f"the pattern is too large to split into objects: the most is {MOST_CELLS:,} cells, "
+            "within about 10^15 of each other. Take a part of it."
+        )
+    settled = settle(seed, most)
     if settled is None:
         raise CellautoError(
             f"the pattern has not settled into separate objects within {most:,} generations. "
@@ -75,6 +81,11 @@ def _bodies_on_a_grid(ash: Pattern, form: Form) -> tuple[list[Body], int]:
             xs, ys = grid._sources(xs, ys)
             points = points_of(Pattern.from_array(ash.to_array(whole)[ys, xs]))
             box = whole.moved(_SEAM, _SEAM)
+        elif grid and grid.edges == "wrap" and ash.box:
+            dx, dy = (_SEAM if side else 0 for side in (grid.width, grid.height))
+            cells = np.pad(ash.to_array(whole := ash._whole()), ((dy, dy), (dx, dx)), "wrap")
+            points = points_of(Pattern.from_array(cells ^ np.uint8(ash.background)))
+            box = Box(dx, dy, whole.width, whole.height)
         bodies, failed = bodies_in(points, ash.background, form, _LONGEST_ON_A_GRID, give_up=False)
         inside = (
             (points[0] >= box.x)

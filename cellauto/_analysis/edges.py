@@ -7,6 +7,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._simulation import Simulation
 
 _LONGEST_CHECK = 2**16  # generations
+_CHEAP_GRID = 2**18  # cells
 
 
 def first_edge_effect(seed: Pattern, generations: int) -> int | None:
@@ -15,17 +16,12 @@ def first_edge_effect(seed: Pattern, generations: int) -> int | None:
     A ship that merely wraps round a torus does not count.
     """
     assert seed.grid
-    free = Simulation(replace(seed, grid=None))
-    bounded, touched = Simulation(seed), False
-    for age in horizons(min(generations, _LONGEST_CHECK)):
-        free.advance(seed.generation + age - free.generation)
-        box = free.pattern.box
-        touched = (
-            touched
-            or box is None
-            or seed.grid._framing(box).overlap(box) != box
-            or age == generations
-        )
+    free, bounded = Simulation(replace(seed, grid=None)), Simulation(seed)
+    # A touch can fall between two looks, so a grid that is cheap to run is always compared.
+    touched = (seed.grid.width or 1) * (seed.grid.height or 1) <= _CHEAP_GRID
+    for age in () if bounded._job._on_plane else horizons(min(generations, _LONGEST_CHECK)):
+        box = free.advance(seed.generation + age - free.generation).pattern.box
+        touched = touched or (box is not None and seed.grid._framing(box).overlap(box) != box)
         if (
             touched
             and bounded.advance(free.generation - bounded.generation).population != free.population

@@ -24,7 +24,7 @@ from cellauto._analysis.settling import (
     return_time,
     settled_now,
 )
-from cellauto._analysis.shapes import Piece, Shape
+from cellauto._analysis.shapes import Piece, Shape, cycle_of
 from cellauto._catalogue.rules import RuleLike
 from cellauto._core.pattern import Pattern
 from cellauto._errors import whole_number
@@ -146,8 +146,12 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
         return (pattern.box.x - box.x, pattern.box.y - box.y) if pattern.box else (0, 0)
 
     def is_seed(pattern: Pattern) -> bool:
-        """On a bounded grid, what has moved will meet an edge, so only a true return counts."""
-        return pattern == (seed.moved(*move(pattern)) if sim._job._on_plane else seed)
+        """Only a move along an endless side can go on for ever."""
+        moved = move(pattern)
+        sides = (seed.grid.width, seed.grid.height) if seed.grid else (None, None)
+        return not any(side and way for side, way in zip(sides, moved)) and pattern == seed.moved(
+            *moved
+        )
 
     if return_time(sim, most - age, seed.population, is_seed) is None:
         return None
@@ -155,10 +159,17 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
     displacement, again = move(sim.pattern), Simulation(seed)
     moves = displacement != (0, 0)
     phases = (_shape(again.advance(1).pattern) for _ in range(period if _shape(seed) else 0))
+    code: str | None = apgcode(filter(None, phases), period, moves, seed.population, sim._job.form)
+    if not sim._job._on_plane:  # a code describes an object on the plane, which this may not be
+        shape = _shape(seed)
+        alone = shape and cycle_of(shape, sim._job.form, period)
+        code = (
+            code if alone and (alone.period, alone.displacement) == (period, displacement) else None
+        )
     return Identity(
         "spaceship" if moves else "oscillator" if period > 1 else "still-life",
         str(seed.rule),
-        apgcode=apgcode(filter(None, phases), period, moves, seed.population, sim._job.form),
+        apgcode=code,
         period=period,
         displacement=displacement,
         speed=speed(displacement, period) if moves else None,

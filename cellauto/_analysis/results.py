@@ -63,6 +63,10 @@ class ResultsFile:
             self.append(HEADER)
 
     def _require_match(self, row: Mapping[str, str], wanted: Mapping[str, str] | None) -> None:
+        if None in row or None in row.values():
+            raise CellautoError(
+                f"{self._path}, line {self.rows + 1}: this row is damaged. Delete from there on."
+            )
         if wanted is None:
             cause = "it has more rows than this sweep"
         elif key := next((k for k, v in {"format": FORMAT, **wanted}.items() if row[k] != v), None):

@@ -97,6 +97,7 @@ def settled_now(seed: Pattern, sim: Simulation, patience: int) -> Settled | None
     """Look for signs of settling, for which the simulation may run on by about `patience`."""
     now, age = sim.pattern, sim.generation - seed.generation
     if not sim._job._on_plane:
+        patience = patience if sim._job._finite else min(patience, _LONGEST_PERIOD)
         period = return_time(sim, max(patience, 32), now.population, lambda pattern: pattern == now)
         return Settled(seed, now, [], period) if period else None
     if 0 < age < 2048 and patience and not _population_repeats(sim):

@@ -128,7 +128,7 @@ class Pattern:
 
     def _whole(self) -> Box:
         """The whole of each bounded side of the grid, and the pattern's extent along the others."""
-        box = self.box or Box(0, 0, 0, 0)
+        box = (None if self.grid and self.grid._finite else self.box) or Box(0, 0, 0, 0)
         return self.grid._framing(box) if self.grid else box
 
     def __or__(self, other: Pattern) -> Pattern:

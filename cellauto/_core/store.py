@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -60,8 +60,16 @@ class Store(ABC):
         shares = np.zeros((box.height // zoom, box.width // zoom))
         if self.box is None or (seen := self.box.overlap(box)) is None:
             return shares
+        counts: Array
+        if zoom <= BLOCK:  # a few strided additions beat a reduction over many short runs
+            for band in box.bands(zoom):
+                if band.overlap(seen):
+                    counts = reduce(np.add, _strides(self.window(band) != 0, zoom))
+                    counts = reduce(np.add, _strides(counts.T, zoom)).T
+                    shares[(band.y - box.y) // zoom :][: len(counts)] = counts * (1 / zoom**2)
+            return shares
         for band in seen.bands():
-            counts: Array = self.window(band) != 0
+            counts = self.window(band) != 0
             place = []
             for axis, offset in enumerate((band.y - box.y, band.x - box.x)):
                 length = counts.shape[axis]
@@ -70,6 +78,10 @@ class Store(ABC):
                 place.append(slice(offset // zoom, offset // zoom + len(cuts)))
             shares[tuple(place)] += counts * (1 / zoom**2)
         return shares
+
+
+def _strides(rows: Array, step: int) -> Iterator[Array]:
+    return (rows[first::step].view(np.uint8) for first in range(step))
 
 
 class Raster(Store):

@@ -5,7 +5,6 @@ may spend a share of the time that `simd` is on course to take. It keeps the run
 is the quicker of the two, and loses it, with the generations it has made, if it is not.
 """
 
-import sys
 from time import perf_counter
 
 from cellauto._core.pattern import Pattern
@@ -16,7 +15,7 @@ from cellauto._engines.simd import engine as simd
 from cellauto._errors import CellautoError
 
 _TRIAL_SHARE = 0.25
-_LOADING_HASHLIFE, _A_HANDOVER = 0.15, 0.002  # seconds
+_A_HANDOVER = 0.004  # seconds
 _SECONDS_A_BLOCK = 1e-6  # to hand an 8x8 block over
 _MOST_BLOCKS_TO_EXPAND = 50_000  # a quadtree seed with more starts on HashLife
 _WIDEST_FOR_TILES = 2**32
@@ -112,8 +111,7 @@ class _Race(World):
         if self._simd_pace == float("inf") or left < _FIRST_LEAPS:
             return
         allowance = _TRIAL_SHARE * (self._simd_time + self._simd_pace * left) - self._wasted
-        loaded = "cellauto._engines.hashlife.world" in sys.modules
-        cost = (_A_HANDOVER if loaded else _LOADING_HASHLIFE) + self._size * _SECONDS_A_BLOCK
+        cost = _A_HANDOVER + self._size * _SECONDS_A_BLOCK
         if allowance > max(2 * cost, self._wasted):
             now = self._world.snapshot()
             try:

@@ -161,7 +161,7 @@ def circuit_for(block_table: bytes, thorough: bool = True) -> Circuit:
     for groups in plans * (10 if thorough else 1):
         order = [signal for group in groups for signal in chance.sample(group, len(group))]
         search = _Search(inputs, order)
-        if only_counts_matter and chance.random() < 0.5:  # the count's true second bit may help
+        if _COUNT[0] in order and chance.random() < 0.5:  # the count's true second bit may help
             order.insert(chance.randrange(3), search.gate("xor", _COUNT[1], _COUNT[2]))
         output = search.build(on, _ALL ^ on, order, chance)
         found.append(Circuit(tuple(search.gates), output))

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cellauto._core.box import Box
-from cellauto._core.pattern import Pattern
-from cellauto._errors import CellautoError, RunError, warn
+from cellauto._errors import CellautoError
 from cellauto._experiment.checkpoint import Checkpoint
 from cellauto._experiment.document import Document
-from cellauto._experiment.model import SETTLED, Experiment
+from cellauto._experiment.fate import run_length, warn_of_edges
+from cellauto._experiment.model import Experiment
 from cellauto._experiment.outputs import located_outputs
 from cellauto._experiment.setup import Setup, set_up
 from cellauto._experiment.sources import Overrides, experiment_file, open_source
@@ -84,8 +84,8 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
             Simulation(setup.seed, rule, setup.grid, experiment.engine, means.threads, means.memory)
             for rule in setup.rules
         ]
-    generations, fate = _length(experiment, simulations[0].pattern, means.progress)
-    _warn_of_edges(setup, simulations[0].pattern, generations)
+    generations, fate = run_length(experiment, simulations[0].pattern, means.progress)
+    warn_of_edges(setup, simulations[0].pattern, generations)
     title, reports = experiment.title or "", [output for output in outputs if _is_report(output)]
     with document.at("compare"):
         comparison = (
@@ -98,21 +98,10 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
         else []
     )
 
-    recorded = [index for index, output in enumerate(outputs) if not _is_report(output)]
     recording = Recording(
         simulations, generations, captions, title, means.progress, experiment.probes
     )
-    guard: AbstractContextManager[None] = nullcontext()
-    if means.checkpoint:
-        if user_path(means.checkpoint).resolve() in (Path(o.path).resolve() for o in outputs):
-            raise CellautoError("the checkpoint and an output have one name. Change one of them.")
-        checkpoint = Checkpoint(means.checkpoint, simulations, generations)
-        recording.head_start, recording.stepping = checkpoint.saved, checkpoint.stepping
-        guard = checkpoint.guarding()
-    with guard:
-        recording.write(
-            [outputs[i] for i in recorded], lambda i: document.at("outputs", recorded[i], "path")
-        )
+    _record(recording, outputs, document, means.checkpoint)
     if comparison and reports:
         from cellauto._reports.comparison import write_comparison
 
@@ -125,6 +114,23 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
     return replace(
         runs[0], outputs=[o.path for o in outputs], runs=runs if experiment.rules else [], **fate
     )
+
+
+def _record(
+    recording: Recording, outputs: list[Output], document: Document, saved_in: Path | None
+) -> None:
+    guard: AbstractContextManager[None] = nullcontext()
+    if saved_in:
+        if user_path(saved_in).resolve() in (Path(output.path).resolve() for output in outputs):
+            raise CellautoError("the checkpoint and an output have one name. Change one of them.")
+        checkpoint = Checkpoint(saved_in, recording.simulations, recording.generations)
+        recording.head_start, recording.stepping = checkpoint.saved, checkpoint.stepping
+        guard = checkpoint.guarding()
+    indices = [index for index, output in enumerate(outputs) if not _is_report(output)]
+    with guard:
+        recording.write(
+            [outputs[i] for i in indices], lambda i: document.at("outputs", indices[i], "path")
+        )
 
 
 def starting_worlds(source: str, flags: Overrides) -> tuple[Experiment, list[Simulation]]:
@@ -161,42 +167,6 @@ def _compared(experiment: Experiment, setup: Setup, progress: Progress) -> Compa
     settings = Settings(**given | experiment.compare.model_dump(exclude_none=True))
     results = compare_under(list(setup.rules), settings, progress)
     return Comparison(replace(result, name=name) for result, name in zip(results, setup.names))
-
-
-def _length(
-    experiment: Experiment, seed: Pattern, progress: Progress
-) -> tuple[int, dict[str, Any]]:
-    """How far to run and, if that is until it settles, what it settles into."""
-    if experiment.generations != SETTLED:
-        return experiment.generations, {}
-    from cellauto._analysis.census import census_of
-    from cellauto._analysis.naming import names_in
-    from cellauto._analysis.settling import settle
-
-    settled = settle(seed, experiment.max_generations, progress)
-    if settled is None:
-        raise RunError(
-            f"the pattern did not settle within {experiment.max_generations:,} generations, or "
-            "grew too large to. Raise max_generations, or give a number of generations."
-        )
-    lifespan, census = settled.lifespan().generation - seed.generation, census_of(settled)
-    return lifespan, {
-        "lifespan": lifespan,
-        "census": census,
-        "names": names_in(census, settled.ash),
-    }
-
-
-def _warn_of_edges(setup: Setup, seed: Pattern, generations: int) -> None:
-    """A soup, or a file that brings its grid, was meant for that grid."""
-    if setup.placed and seed._rule and not seed._rule._form._after_uniform[0]:
-        from cellauto._analysis.edges import first_edge_effect
-
-        if (age := first_edge_effect(seed, generations)) is not None:
-            warn(
-                f"The grid's edge has changed the pattern's fate by generation {age:,}. "
-                "Enlarge the grid, or leave it out for the infinite plane."
-            )
 
 
 def _result(sim: Simulation, verdict: str | None, probes: dict[str, Box]) -> RunResult:

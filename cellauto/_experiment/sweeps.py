@@ -39,6 +39,8 @@ def _densities(value: Any) -> Any:
     if not (isinstance(value, str) and ".." in value):
         return _listed(value)
     low, high = (parse_number(end, 0, 1) for end in value.split("..", 1))
+    if low > high:
+        raise CellautoError(f"a range runs from low to high, as in {high:g}..{low:g}.")
     steps = int((high - low) / _DENSITY_STEP + 1e-9)
     return [round(low + step * _DENSITY_STEP, 6) for step in range(steps + 1)]
 

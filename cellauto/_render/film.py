@@ -43,7 +43,7 @@ class FilmSink(Sink):
                 update={"size": _PANELS_WIDTH // self._columns}
             )
         if not self._still:
-            _limits.FRAMES.check(self._options.count(take.generations, _limits.FRAMES.most))
+            self._options.checked_count(take.generations, _limits.FRAMES)
         self._scenes: list[Scene] = []
         self._drawn = iter(self._frames())
         self._next_drawn: int | None = next(self._drawn)
@@ -96,7 +96,7 @@ class FilmSink(Sink):
         if options.zoom_from:
             if self._palette.by_age or self._one_row() or options.window == "follow":
                 raise CellautoError("zoom_from needs a 2-D rule, a fixed window and plain colours.")
-            box, count = self._box(()), options.count(self.take.generations, _limits.FRAMES.most)
+            box, count = self._box(()), options.checked_count(self.take.generations, _limits.FRAMES)
             frame = View.of(box, options, self._even_scale)
             return ZoomScene(painter, frame, zooming(options.zoom_from, box, count))
         if not self._one_row():

@@ -37,7 +37,7 @@ class CsvSink(Sink):
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
-        _limits.ROWS.check(take._options.count(take.generations, _limits.ROWS.most))
+        take._options.checked_count(take.generations, _limits.ROWS)
         self._file = take.path.open("w", newline="", encoding="utf-8")
         self._rows = csv.writer(self._file)
         self._before: Sequence[Pattern | None] = [None] * len(take.seeds)

@@ -1,5 +1,6 @@
 """The settings of one output."""
 
+import math
 import os
 from collections.abc import Iterator
 from fractions import Fraction
@@ -18,6 +19,7 @@ from cellauto._fields import (
     parse_number,
     read_by,
 )
+from cellauto._limits import Limit
 from cellauto._render.palettes import PALETTES, parse_palette
 
 
@@ -89,14 +91,21 @@ class Output(Fields):
         while at < generations:
             yield at
             at += round(gap)
-            gap = Fraction(round(gap * Fraction(self.growth) * 2**20), 2**20)
+            gap = Fraction(round(gap * Fraction(self.growth) * 2**60), 2**60)
         yield generations
 
-    def count(self, generations: int, most: int) -> int:
-        """How many moments there are, or a number past `most`."""
+    def checked_count(self, generations: int, limit: Limit) -> int:
+        """How many moments there are, which must be within the limit."""
         if self.growth == 1:
-            return generations // self.every + 1
-        return sum(1 for _ in zip(self.moments(generations), range(min(most, 10**6) + 1)))
+            count = generations // self.every + 1
+        else:
+            rate = Fraction(self.growth) - 1
+            total = 1 + generations * rate / self.every
+            estimate = (math.log(total.numerator) - math.log(total.denominator)) / math.log1p(rate)
+            limit.check(int(estimate))  # before counting them one by one
+            count = sum(1 for _ in self.moments(generations))
+        limit.check(count)
+        return count
 
 
 PICTURE_OPTIONS = frozenset({"scale", "size", "palette", "window", "grid_lines", "label"})

@@ -44,7 +44,7 @@ class PlotSink(Sink):
         if not self._options.model_fields_set & TIMING_OPTIONS:
             every = take.generations // _MOST_POINTS + 1
             self._options = self._options.model_copy(update={"every": every})
-        _limits.FRAMES.check(self._options.count(take.generations, _limits.FRAMES.most))
+        self._options.checked_count(take.generations, _limits.FRAMES)
         self._before: Sequence[Pattern | None] = [None] * len(take.seeds)
         self._generations: list[float] = []
         self._values: list[list[float]] = []

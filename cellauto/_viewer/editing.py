@@ -74,7 +74,8 @@ def under_rule(pattern: Pattern, rule: Rule) -> tuple[Pattern, str]:
     if plane.store.top_state >= rule.states:
         plane = plane.combined(Plane.empty(), lambda cells, _: cells * (cells < rule.states))
         note = "Cells in states that this rule lacks were removed."
-    changed = Pattern(
-        plane, bare, grid, pattern.generation, min(pattern.background, rule.states - 1)
-    )
+    background = pattern.background
+    if background and (background >= rule.states or not rule._form._after_uniform[0]):
+        background, note = 0, "Space was full, so live and dead cells have been swapped."
+    changed = Pattern(plane, bare, grid, pattern.generation, background)
     return changed.centred(grid) if grid and grid != pattern.grid else changed, note

@@ -7,7 +7,9 @@ import json
 import secrets
 import socket
 import struct
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +29,7 @@ from cellauto._viewer.session import Reply, Session, Slow
 
 _PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_SLOW_AT_ONCE = 3
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
@@ -98,17 +101,18 @@ class Viewer:
 
     async def _converse(self, link: WebSocket) -> None:
         await link.accept()
-        slow: asyncio.Task[None] | None = None
+        slow: set[asyncio.Task[None]] = set()
         with suppress(WebSocketDisconnect):
             while (message := await link.receive())["type"] == "websocket.receive":
                 async with self._turn:
                     reply = await asyncio.to_thread(self._answer, message.get("text") or "")
                 if isinstance(reply, Reply):
                     await _send(link, reply)
-                elif slow and not slow.done():
-                    await _send(link, _refusal("still working on the last request.", None))
+                elif len(slow) >= _SLOW_AT_ONCE:
+                    await _send(link, _refusal("still working on earlier requests.", None))
                 else:
-                    slow = asyncio.create_task(_send_later(link, reply))
+                    slow.add(task := asyncio.create_task(_send_later(link, reply)))
+                    task.add_done_callback(slow.discard)
 
     def _answer(self, text: str) -> Reply | Slow:
         command = None
@@ -125,8 +129,19 @@ def _refusal(text: str, command: str | None) -> Reply:
 
 
 async def _send_later(link: WebSocket, work: Callable[[], Reply]) -> None:
+    """The work gets a daemon thread, so that Ctrl-C need not wait for it."""
+    outcome: Future[Reply] = Future()
+
+    def run() -> None:
+        outcome.set_running_or_notify_cancel()
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
     try:
-        reply = await asyncio.to_thread(work)
+        reply = await asyncio.wrap_future(outcome)
     except (CellautoError, MemoryError) as error:
         reply = _refusal(str(error) or "there is not enough memory.", None)
     with suppress(WebSocketDisconnect, RuntimeError):  # the page may have gone

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any
 
+import numpy as np
+
 from cellauto._analysis.classify import classify
 from cellauto._analysis.identify import identity_of
 from cellauto._catalogue.entries import find_pattern, named_patterns, named_rules
@@ -24,14 +26,15 @@ from cellauto._files import unpacked
 from cellauto._render.camera import View
 from cellauto._render.palettes import PALETTES
 from cellauto._viewer import commands, editing, exports
-from cellauto._viewer.pictures import extent, picture
+from cellauto._viewer.pictures import extent, picture, within_grid
 from cellauto._viewer.timeline import Timeline
 
 _STEPPING_A_FRAME = 0.015  # seconds
 _LONGEST_PAUSE = 0.25  # a page that was away does not owe the time it missed
 _DOUBLING_EVERY = 0.2
+_WORTH_PACKING = 2**14  # cells; a larger two-state frame goes as bits
 _LAST_GENERATION = 10**250
-_IDENTIFY_WITHIN = 30_000  # generations
+_IDENTIFY_WITHIN = 40_000  # generations
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,10 @@ class Session:
     def _state(self, **extra: Any) -> Reply:
         grid = self._now.grid
         rules = [_rule_facts(world.sim.rule) for world in self._worlds]
+        if grid and grid.height != 1:
+            rules[0]["about"] += (
+                f" It runs on a {grid._in_words()}; add :T0,0 for the infinite plane."
+            )
         size = grid and [grid.width, grid.height]
         return Reply({"kind": "state", "rules": rules, "grid": size, "speed": self._speed, **extra})
 
@@ -83,8 +90,14 @@ class Session:
             world.catch_up(_STEPPING_A_FRAME)
         view = View(command.x, command.y, command.columns, command.rows, 1, 1 << command.level)
         first = self._worlds[0]
-        about = command.model_dump() | {
+        view = within_grid(view, first)
+        about: dict[str, Any] = {
             "kind": "frame",
+            "x": view.x,
+            "y": view.y,
+            "columns": view.width,
+            "rows": view.height,
+            "level": command.level,
             "generation": str(first.sim.generation),
             "span": [str(first.earliest), str(first.furthest)],
             "populations": [str(world.sim.population) for world in self._worlds],
@@ -92,7 +105,11 @@ class Session:
             "engine": first.sim.engine,
             "busy": any(world.busy for world in self._worlds),
         }
-        return Reply(about, b"".join(picture(world, view).tobytes() for world in self._worlds))
+        cells = np.stack([picture(world, view) for world in self._worlds])
+        about["packed"] = bool(cells.size > _WORTH_PACKING and cells.max() <= 1)
+        return Reply(
+            about, (np.packbits(cells, bitorder="little") if about["packed"] else cells).tobytes()
+        )
 
     def _pass_time(self) -> None:
         now = monotonic()
@@ -175,7 +192,10 @@ class Session:
         rule = parse_rule(command.text)
         if not command.second:
             before = self._now
-            pattern, note = editing.under_rule(before, rule)
+            # Without a suffix the grid stays; `:T0,0` asks for the infinite plane.
+            pattern, note = editing.under_rule(
+                replace(before, grid=None) if ":" in command.text else before, rule
+            )
             self._edit(pattern)
             return self._state(note=note, fit=pattern.grid != before.grid or "1-D" in note)
         if rule.grid or rule._one_dimensional != self._worlds[0].sim.rule._one_dimensional:

@@ -12,7 +12,7 @@ export class Board {
 
   constructor(canvas) {
     this.canvas = canvas;
-    this.context = canvas.getContext("2d");
+    this.context = canvas.getContext("2d", { alpha: false });
     this.picture = document.createElement("canvas");
   }
 
@@ -71,35 +71,42 @@ export class Board {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) => Math.round(n * ratio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
-    const size = frame.columns * frame.rows;
-    this.rules.slice(0, bytes.length / size).forEach((rule, index) => {
+    this.rules.slice(0, frame.populations.length).forEach((rule, index) => {
       context.save();
       const beside = pane.width < canvas.clientWidth;
       context.translate(beside ? index * pane.width : 0, beside ? 0 : index * pane.height);
       context.beginPath();
       context.rect(0, 0, pane.width, pane.height);
       context.clip();
-      this.drawWorld(frame, bytes.subarray(index * size, (index + 1) * size), rule);
+      this.drawWorld(frame, bytes, index * frame.columns * frame.rows, rule);
       if (this.rules.length > 1) this.drawCaption(rule, index);
       context.restore();
     });
   }
 
-  drawWorld(frame, cells, rule) {
+  /** Kept from frame to frame, since making one costs more than filling it. */
+  bufferFor({ columns: width, rows: height }) {
+    if (this.buffer?.image.width !== width || this.buffer.image.height !== height) {
+      const image = new ImageData(width, height);
+      this.buffer = { image, pixels: new Uint32Array(image.data.buffer) };
+      Object.assign(this.picture, { width, height });
+    }
+    return this.buffer;
+  }
+
+  drawWorld(frame, bytes, first, rule) {
     const { context, pane, picture, scale } = this, corner = this.cellAt(0, 0);
     const colours = rule[document.documentElement.dataset.theme];
-    const table = colourTable(colours, frame.level > 0);
-    const image = new ImageData(frame.columns, frame.rows), pixels = new Uint32Array(image.data.buffer);
-    for (let i = 0; i < cells.length; i++) pixels[i] = table[cells[i]];
-    Object.assign(picture, { width: frame.columns, height: frame.rows });
-    picture.getContext("2d").putImageData(image, 0, 0);
+    const { image, pixels } = this.bufferFor(frame), table = colourTable(colours, frame.level > 0);
+    (frame.packed ? fromBits : fromBytes)(pixels, bytes, first, table);
+    picture.getContext("2d", { alpha: false }).putImageData(image, 0, 0);
 
     const left = (x) => (x - corner.x) * scale, top = (y) => (y - corner.y) * scale;
     context.fillStyle = `rgb(${colours[0]})`;
     context.fillRect(0, 0, pane.width, pane.height);
     const unit = scale * 2 ** frame.level;
     context.imageSmoothingEnabled = unit < 2 && !Number.isInteger(unit);
-    context.drawImage(picture, left(frame.x), top(frame.y), frame.columns * unit, frame.rows * unit);
+    context.drawImage(picture, Math.round(left(frame.x)), Math.round(top(frame.y)), frame.columns * unit, frame.rows * unit);
 
     context.fillStyle = colour("--line");
     if (scale >= LINES_FROM) {
@@ -129,6 +136,19 @@ export class Board {
     context.fillRect((pane.width - width) / 2, 62, width, 26);
     context.fillStyle = colour(index ? "--second" : "--accent");
     context.fillText(text, (pane.width - width) / 2 + 10, 80);
+  }
+}
+
+function fromBytes(pixels, bytes, first, table) {
+  for (let i = 0; i < pixels.length; i++) pixels[i] = table[bytes[first + i]];
+}
+
+function fromBits(pixels, bytes, first, [paper, ink]) {
+  pixels.fill(paper);
+  for (let byte = first >> 3; byte < bytes.length; byte++) {
+    for (let bits = bytes[byte]; bits; bits &= bits - 1) {
+      pixels[8 * byte + 31 - Math.clz32(bits & -bits) - first] = ink; // ignored past either end
+    }
   }
 }
 

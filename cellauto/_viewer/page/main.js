@@ -10,7 +10,7 @@ const SPEEDS = [1, 3, 10, 30, 60, 250, 1000, 10_000, 100_000, 1_000_000, null];
 const LARGEST_FILE = 16 * 2 ** 20;
 
 const board = new Board($("board")), plot = new Plot($("plot"));
-const state = { tool: "draw", turns: 0, playing: false, waiting: false, stale: true, fit: false };
+const state = { tool: "draw", turns: 0, playing: false, waiting: false, stale: true, fit: false, drawings: 0 };
 let latest = null; // the last frame and its bytes
 
 const server = new Connection((about, bytes) => replies[about.kind](about, bytes), (open) => {
@@ -22,11 +22,12 @@ const send = server.send.bind(server);
 
 const replies = {
   frame(frame, bytes) {
+    const keepingUp = latest?.drawn;
     latest = { frame, bytes, drawn: false };
     state.waiting = false;
     if (state.fit) fit();
     plot.add(Number(frame.generation), frame.populations.map(Number));
-    requestFrame();
+    if (keepingUp) requestFrame();
   },
   state({ rules, grid, speed, catalogue, note, fit }) {
     if (JSON.stringify(rules) !== JSON.stringify(board.rules) || !$("rule-error").hidden) {
@@ -59,9 +60,9 @@ const replies = {
   },
 };
 
-/** One frame is asked for at a time, and only once the last has been drawn. */
+/** One frame is asked for at a time, and never more than one ahead of the drawing. */
 function requestFrame() {
-  if (state.waiting || latest?.drawn === false || !board.rules.length) return;
+  if (state.waiting || !board.rules.length) return;
   if (state.stale || state.playing || latest?.frame.busy) {
     state.waiting = send("frame", board.request);
     state.stale = false;
@@ -72,9 +73,8 @@ function animate() {
   if (latest && (!latest.drawn || state.stale)) {
     const { frame, bytes } = latest;
     latest.drawn = true;
-    requestFrame();
     board.draw(frame, bytes);
-    plot.draw();
+    if (!state.playing || state.drawings++ % 6 === 0) plot.draw();
     showFigures(frame);
   }
   requestFrame();
