@@ -63,7 +63,8 @@ def bodies_in(
     """
     xs, ys, states = points
     found: dict[int, Body] = {}  # by the index of its first cell
-    lost, failed = np.ones(len(xs), bool), []
+    lost = np.ones(len(xs), bool)
+    failed: list[Array] = []
     for hop in _HOPS:
         failed = []
         suspects = (group for group in groups(xs, ys, hop * max(form.reach)) if lost[group].any())

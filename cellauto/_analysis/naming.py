@@ -56,7 +56,8 @@ def apgcode(phases: Iterable[Shape], period: int, moves: bool, population: int, 
 
 def _layers(cells: Array) -> str:
     return "_".join(
-        encode(cells >> bit & 1).rstrip("z") or "0" for bit in range(int(cells.max()).bit_length())
+        encode((cells >> bit & 1).astype(np.uint8)).rstrip("z") or "0"
+        for bit in range(int(cells.max()).bit_length())
     )
 
 

@@ -26,7 +26,7 @@ from cellauto._errors import CellautoError, whole_number
 from cellauto._families.functions import Tabulated
 from cellauto._families.rule_files import RuleFile, parse_rule_file
 
-_TYPES = {"bytes": np.dtype(np.uint8), "numbers": np.dtype("<i4")}
+_TYPES: dict[str, np.dtype[Any]] = {"bytes": np.dtype(np.uint8), "numbers": np.dtype("<i4")}
 
 
 @contextmanager

@@ -61,7 +61,7 @@ class ZoomScene(Scene):
             ((np.arange(side) + 0.5 - side / 2) * used + side / 2).astype(int)
             for side in (view.height, view.width)
         )
-        return self.painter.paint(pattern, view)[np.ix_(rows, columns)]
+        return self.painter.paint(pattern, view).take(rows, axis=0).take(columns, axis=1)
 
 
 class SpaceTimeScene(Scene):

@@ -68,7 +68,8 @@ def leaves_for(form: Form) -> BitLeaves | ByteLeaves:
 
 def _flattened(tree: Tree) -> Array:
     """One array in which a link is the position of its node. The last entry links to the root."""
-    levels, reached = [], np.array([len(tree.nodes) - 1])
+    levels: list[Array] = []
+    reached = np.array([len(tree.nodes) - 1])
     for _ in tree.offsets[:-1]:
         following, links = np.unique(tree.nodes[reached], return_inverse=True)
         start = sum(map(len, levels)) + links.size
