@@ -12,6 +12,8 @@ import cellauto as ca
 from cellauto._catalogue.golly import golly_folder
 from cellauto._core.world import as_seed
 from cellauto._engines.simd.engine import compiled_world
+from cellauto._engines.simd.numpy_steps import numpy_stepper
+from cellauto._engines.tiled import world_of_bytes
 
 ROOT = Path(__file__).parents[1]
 GOLLY = golly_folder()
@@ -21,8 +23,8 @@ needs_golly = pytest.mark.skipif(
     reason="needs Golly's bgolly and pattern collection (apt install golly)",
 )
 
-# "simd" stays in NumPy for a job as small as a test, so "kernels" forces its compiled paths.
-PATHS = ["convolution", "simd", "kernels"]
+# "simd" picks its path by the size of the job, so tests force each of the two.
+PATHS = ["convolution", "numpy", "kernels"]
 
 
 def cases(name):
@@ -30,10 +32,16 @@ def cases(name):
 
 
 def simulate(pattern, path, **settings):
-    if path != "kernels":
+    if path not in ("numpy", "kernels"):
         return ca.Simulation(pattern, engine=path, **settings)
     sim = ca.Simulation(pattern, engine="simd", **settings)
-    sim._world = compiled_world(sim._job, as_seed(sim.pattern, sim.grid))
+    job, seed = sim._job, as_seed(sim.pattern, sim.grid)
+    in_numpy = path == "numpy"
+    sim._world = (
+        world_of_bytes(job, seed, numpy_stepper(job.form))
+        if in_numpy
+        else compiled_world(job, seed)
+    )
     return sim
 
 

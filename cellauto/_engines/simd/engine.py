@@ -5,6 +5,7 @@ A job starts in NumPy, and moves to compiled kernels once it is long enough to r
 
 import sys
 from time import perf_counter
+from weakref import WeakSet
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _NUMPY_CELLS_A_SECOND = 5e8
 _LOADING_NUMBA = 0.7  # seconds, with its cache warm
 _PREPARING_A_RULE = 0.05
 
+_prepared: WeakSet[Form] = WeakSet()  # forms whose kernels are ready, and cost nothing to start
+
 
 def objection(job: Job) -> str | None:
     return None
@@ -30,7 +33,7 @@ def start(job: Job, seed: Pattern) -> World:
         cells = job.grid.width * job.grid.height
     else:
         cells = min(box.area, 256 * seed.population) if box else 0
-    if cells / _NUMPY_CELLS_A_SECOND > _start_up_cost() / 10:
+    if job.form in _prepared or cells / _NUMPY_CELLS_A_SECOND > _start_up_cost() / 10:
         return compiled_world(job, seed)
     return Uncompiled(job, seed, cells / _NUMPY_CELLS_A_SECOND)
 
@@ -46,6 +49,7 @@ def compiled_world(job: Job, seed: Pattern) -> World:
     else:
         world = world_of_bytes(job, seed, byte_stepper(job.form, job.threads))
     world._engine = "simd"
+    _prepared.add(job.form)
     return world
 
 
@@ -70,6 +74,7 @@ def _start_up_cost() -> float:
 
 class Uncompiled(World):
     _engine = "simd"
+    _spent_by_all = 0.0  # many small jobs in one process repay the loading too
 
     def __init__(self, job: Job, seed: Pattern, seconds_a_generation: float) -> None:
         self._job = job
@@ -81,7 +86,8 @@ class Uncompiled(World):
     def advance(self, generations: int) -> int:
         start = perf_counter()
         done = self._world.advance(generations)
-        self._spent += perf_counter() - start
+        self._spent += (spent := perf_counter() - start)
+        Uncompiled._spent_by_all += spent
         self._done += done
         if self._done >= 8:  # the first few steps are no guide
             self._pace = self._spent / self._done
@@ -89,7 +95,7 @@ class Uncompiled(World):
 
     def _successor(self, generations: int) -> World:
         # A caller that steps in small pieces does other work between them, and gains less.
-        if self._spent / 8 + self._pace * min(generations, 2**60) < _start_up_cost():
+        if self._spent_by_all / 8 + self._pace * min(generations, 2**60) < _start_up_cost():
             return self
         return compiled_world(self._job, as_seed(self.snapshot(), self._job.grid))
 
