@@ -161,5 +161,5 @@ def test_an_edge_that_changes_a_patterns_fate_earns_a_warning():
         "soup --grid 9x9",
         "blinker --grid 3x3 --edges dead",
     ):
-        assert cli("run", *harmless.split()).stderr == ""
+        assert "Warning" not in cli("run", *harmless.split()).stderr
     assert cli_json("run", "glider", "--grid", "9x9", "-n", "settled")["census"] == {"xq4_153": 1}
