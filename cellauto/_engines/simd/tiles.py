@@ -21,6 +21,7 @@ from cellauto._engines.jit import (
     address_of,
     aligned_words,
     call_code,
+    copy_words,
     count_up,
     helper,
     kernel,
@@ -51,6 +52,7 @@ class Tiles(NamedTuple):
     stepped: Array  # those of this round
     listed: Array  # [slot], whether it is among the awake
     fresh: Array  # [position among the stepped, y], their new rows
+    changes: Array  # [position among the stepped], as `_summarise` gives them
     totals: Array  # COUNT and AWAKE
 
 
@@ -103,9 +105,9 @@ def _add_all(tiles: Tiles, xs: Array, ys: Array) -> None:
 
 
 @helper
-def _wake_around(tiles: Tiles, slot: int, top: int, anywhere: int, bottom: int) -> None:
-    """Wake, and if need be make, the tiles that can see the marked columns of these parts."""
-    for dy, part in enumerate((top, anywhere, bottom)):
+def _wake_around(tiles: Tiles, slot: int, changes: Array) -> None:
+    """Wake, and if need be make, the tiles that can see these changes."""
+    for dy, part in enumerate((changes[0], changes[1], changes[2])):
         for dx, columns in enumerate((WEST, CORE, EAST)):
             if part & columns:
                 other = widened(tiles.links[slot, 3 * dy + dx])
@@ -119,24 +121,33 @@ def _wake_around(tiles: Tiles, slot: int, top: int, anywhere: int, bottom: int) 
                     tiles.totals[AWAKE] += 1
 
 
+@helper
+def _summarise(rows: Array, old: Array, into: Array) -> None:
+    """The columns in which two tiles differ: near the top, anywhere, and near the bottom."""
+    top = middle = bottom = 0
+    for y in range(MARGIN):
+        top |= rows[y] ^ old[y]
+        bottom |= rows[SIDE - MARGIN + y] ^ old[SIDE - MARGIN + y]
+    for y in range(MARGIN, SIDE - MARGIN):
+        middle |= rows[y] ^ old[y]
+    into[0], into[1], into[2] = top, top | middle | bottom, bottom
+
+
 @kernel
-def _commit(tiles: Tiles, slots: Array, fresh: Array) -> None:
-    """Store new rows, and wake whatever can see a difference. With none, any live cell counts."""
-    for i in range(len(slots)):
-        rows, top, middle, bottom = tiles.rows[slots[i]], 0, 0, 0
-        if len(fresh):
-            for y in range(SIDE):
-                rows[y] ^= fresh[i, y]
-        for y in range(MARGIN):
-            top |= rows[y]
-            bottom |= rows[SIDE - MARGIN + y]
-        for y in range(MARGIN, SIDE - MARGIN):
-            middle |= rows[y]
-        if len(fresh):
-            for y in range(SIDE):
-                rows[y] = fresh[i, y]
-        if top | middle | bottom:
-            _wake_around(tiles, slots[i], top, top | middle | bottom, bottom)
+def _wake_all(tiles: Tiles) -> None:
+    """As if every live cell had just appeared."""
+    for slot in range(1, tiles.totals[COUNT]):
+        _summarise(tiles.rows[slot], tiles.rows[0], tiles.changes[0])
+        _wake_around(tiles, slot, tiles.changes[0])
+
+
+@kernel
+def _commit(tiles: Tiles, count: int) -> None:
+    """Store the stepped tiles' new rows, and wake whatever can see a difference."""
+    for i in range(count):
+        if tiles.changes[i, 1]:
+            copy_words(tiles.rows[tiles.stepped[i]], tiles.fresh[i])
+            _wake_around(tiles, widened(tiles.stepped[i]), tiles.changes[i])
 
 
 @kernel
@@ -187,6 +198,7 @@ def _step(
             rows, result = tiles.fresh[group + lane], work[lane + VECTOR_WORDS * MARGIN :]
             for y in range(SIDE):
                 rows[y] = (result[VECTOR_WORDS * y] ^ -after) & CORE
+            _summarise(rows, tiles.rows[tiles.stepped[group + lane]], tiles.changes[group + lane])
 
 
 @helper
@@ -213,7 +225,7 @@ def _run_rounds(
         round_, part = divmod(task, parts + 1)
         wait_for(shared, FINISHED_TASKS, task if part == 0 else task - part + 1)
         if part == 0 and shared[STEPPED] >= 0:
-            _commit(tiles, tiles.stepped[: shared[STEPPED]], tiles.fresh)
+            _commit(tiles, shared[STEPPED])
             shared[ROUNDS_DONE] = round_ if tiles.totals[AWAKE] else rounds
             go_on = shared[ROUNDS_DONE] < rounds and _has_room(tiles)
             shared[STEPPED] = _begin_round(tiles) if go_on else -1
@@ -258,6 +270,7 @@ class TileWorld(PacedWorld):
             np.zeros(size, np.uint32),
             np.zeros(size, bool),
             np.zeros((size // 2, SIDE), np.int64),
+            np.zeros((size // 2, 3), np.int64),
             np.array([1, 0]),
         )
         self._tiles.rows[1 : 1 + len(content)] = content
@@ -292,7 +305,7 @@ class TileWorld(PacedWorld):
             self._lay_out(*self._occupied())
             return 0
         if plan != self._plan:  # a tile's sleep holds only for rounds like the last
-            _commit(tiles, np.arange(1, count, dtype=np.uint32), tiles.fresh[:0])
+            _wake_all(tiles)
             self._plan = plan
             return 0
         threads = max(1, min(self._job.threads, awake // _TILES_A_THREAD))
