@@ -78,6 +78,12 @@ class Output(Fields):
     def _expanded(cls, short: Any) -> Any:
         return {"path": os.fspath(short)} if isinstance(short, str | os.PathLike) else short
 
+    def require_only(self, accepted: frozenset[str] | None) -> None:
+        """Refuse an option that would have no effect. None accepts them all."""
+        if accepted is not None and (unused := self.model_fields_set - accepted - {"path"}):
+            takes = ", ".join(sorted(accepted)) or "no options"
+            raise CellautoError(f"`{min(unused)}` means nothing here. This output takes {takes}.")
+
     def settings(self) -> dict[str, Any]:
         """The options that were given, without the path."""
         return {name: getattr(self, name) for name in sorted(self.model_fields_set - {"path"})}

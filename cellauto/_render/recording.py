@@ -104,7 +104,7 @@ class Recording:
                     exporter = exporter_for(output)
                     sinks.append(exporter(self._take(output, renames.enter_context(staged(path)))))
                     closing.callback(_close_quietly, sinks[-1])
-                    _require_known_options(output, sinks[-1])
+                    output.require_only(sinks[-1]._accepts)
             origin = self.simulations[0].generation
             self._use_head_start(origin, sinks)
             wanted = heapq.merge(
@@ -195,12 +195,6 @@ def _close_quietly(sink: Sink) -> None:
         sink.close()
 
 
-def _require_known_options(output: Output, sink: Sink) -> None:
-    if sink._accepts is not None and (unused := output.model_fields_set - sink._accepts - {"path"}):
-        takes = ", ".join(sorted(sink._accepts)) or "no options"
-        raise CellautoError(f"`{min(unused)}` means nothing here. This output takes {takes}.")
-
-
 def animate(
     sim: Simulation, path: PathLike, generations: int, options: dict[str, Any]
 ) -> Animation:
@@ -213,7 +207,7 @@ def save_picture(pattern: Pattern, path: Path, options: dict[str, Any]) -> None:
     extent = Extent(None, (1, 1)).including(pattern.box)
     with staged(path) as draft, writing(path):
         sink = exporter_for(output)(Take(draft, 0, [pattern], output, lambda: extent))
-        _require_known_options(output, sink)
+        output.require_only(sink._accepts)
         sink.add([pattern])
         sink.finish()
         _sign(sink.take, "picture")

@@ -35,9 +35,7 @@ def check_comparison_output(output: Output) -> None:
                 f"a comparison cannot be written with the extension {extension!r}. "
                 + suggestion(extension, _ACCEPTS)
             )
-        if unused := output.model_fields_set - _ACCEPTS[extension] - {"path"}:
-            takes = ", ".join(sorted(_ACCEPTS[extension])) or "no options"
-            raise CellautoError(f"`{min(unused)}` means nothing here. This output takes {takes}.")
+        output.require_only(_ACCEPTS[extension])
         if output.plot not in (None, "behaviour"):
             raise CellautoError(
                 "a comparison plots population, activity and damage together. "
