@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from cellauto._errors import LimitError
 
+VAST = 10**24  # past every limit, and too long to print
+
 
 @dataclass(frozen=True, slots=True)
 class Limit:
@@ -13,7 +15,7 @@ class Limit:
 
     def check(self, amount: int) -> None:
         if amount > self.most:
-            shown = f"{amount:,}" if amount < 10**24 else "a vast number"
+            shown = f"{amount:,}" if amount < VAST else "a vast number"
             raise LimitError(
                 f"{self.what} too large: {shown} is past the limit of {self.most:,}. {self.fix}"
             )
@@ -22,6 +24,8 @@ class Limit:
 _DAMAGED = "The file may be damaged."
 
 FILE_BYTES = Limit("file size in bytes, once unpacked,", 2**27, "Save the pattern as macrocell.")
+FILE_LINES = Limit("number of lines in a pattern file", 10**7, "Save it as RLE or macrocell.")
+APGCODE = Limit("number of characters in an apgcode", 10**6, "Save the pattern as RLE.")
 RUN_COUNT = Limit("run count", 2**40, _DAMAGED)
 RUN_TOTAL = Limit("sum of run counts", 2**62, _DAMAGED)
 LISTED_CELLS = Limit("number of cells listed one by one", 2**27, "Use the macrocell format (.mc).")
@@ -37,6 +41,8 @@ YAML_VALUES = Limit("number of YAML values", 50_000, "Split the experiment.")
 YAML_DEPTH = Limit("YAML nesting depth", 16, "Check the brackets and the indentation.")
 RADIUS = Limit("neighbourhood range", 500, "Use a smaller range.")
 NEIGHBOUR_SUM = Limit("range of weighted neighbour sums", 2**24, "Use smaller weights.")
+RULE_FILE_BYTES = Limit("rule file size in bytes", 2**24, "Use variables and symmetries.")
+RULE_FILE_LINES = Limit("number of lines in a rule file", 200_000, "Use variables and symmetries.")
 TABLE_TRANSITIONS = Limit(
     "rule table, with variables and symmetries expanded,", 250_000, "Bind fewer variables."
 )

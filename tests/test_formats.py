@@ -18,7 +18,7 @@ from support import at_origin, cases, needs_golly
 import cellauto as ca
 from cellauto._catalogue.loading import pattern_from_bytes
 from cellauto._core.box import Box
-from cellauto._formats import apgcode
+from cellauto._formats import apgcode, life, lines, runs
 
 GLIDER = [[1, 0, 1], [2, 1, 1], [0, 2, 1], [1, 2, 1], [2, 2, 1]]
 SAMPLES = {
@@ -237,6 +237,38 @@ def test_a_vast_macrocell_pattern_is_never_expanded(tmp_path):
     assert ca.load_pattern(tmp_path / "vast.mc") == turned
     with pytest.raises(ca.CellautoError, match="macrocell"):
         ca.save_pattern(pattern, tmp_path / "vast.rle")
+
+
+def outcome(data):
+    try:
+        return pattern_from_bytes(data)
+    except ca.CellautoError as error:
+        return str(error)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["b", "o", "$", "12", "pA", "yO", "X", "x", " ", "\n", "90000b", "o" * 9]),
+        max_size=30,
+    ),
+    st.integers(1, 9),
+)
+def test_where_a_large_file_is_cut_into_chunks_makes_no_difference(tokens, chunk):
+    data = f"x = 0, y = 0, rule = /2/256\n{''.join(tokens)}!".encode()
+    whole = outcome(data)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runs, "_CHUNK", chunk)
+        patch.setattr(runs, "_RUNS_A_PLANE", 2)
+        chunked = outcome(data)
+    assert chunked == whole or (isinstance(whole, str) and isinstance(chunked, str))
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_every_format_can_be_read_in_small_pieces(kind, monkeypatch):
+    whole = pattern_from_bytes(SAMPLES[kind].encode())
+    for module, name in ((runs, "_CHUNK"), (lines, "_CHUNK"), (life, "_CELLS_AT_ONCE")):
+        monkeypatch.setattr(module, name, 2)
+    assert pattern_from_bytes(SAMPLES[kind].encode()) == whole
 
 
 CAPPED = """

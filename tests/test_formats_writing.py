@@ -1,6 +1,7 @@
 """What cellauto writes comes back the same, and means the same to Golly."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis.extra.numpy import arrays
 from support import at_origin, needs_golly, run_in_golly
 
 import cellauto as ca
+from cellauto import _limits
 
 TWO_STATES = ["B3/S23", "B36/S23", "B2/S34H", "B013/S2", "B0123478/S01234678"]
 GRIDS = [
@@ -155,3 +157,9 @@ def test_golly_reads_plaintext(tmp_path):
     sim = ca.Simulation("acorn").advance(9)
     theirs = run_in_golly(save(sim.pattern, tmp_path / "p.cells"), 5, tmp_path / "out.rle")
     assert at_origin(theirs) == at_origin(sim.advance(5).pattern)
+
+
+def test_saving_more_than_can_be_read_back_gives_a_warning(tmp_path, monkeypatch):
+    monkeypatch.setattr(_limits, "FILE_LINES", replace(_limits.FILE_LINES, most=5))
+    with pytest.warns(ca.CellautoWarning, match="reads back"):
+        ca.save_pattern(ca.load_pattern("acorn"), tmp_path / "a.lif")

@@ -33,6 +33,9 @@ if os.name == "posix":
         ("arguments", "content", "words"),
         [
             ("in.rle", lambda: gzip.compress(b"b" * 2**22) * 1000, "file size"),
+            ("in.rle", lambda: gzip.compress(b"#C\n" * 2**20) * 40, "number of lines"),
+            ("in.rle", lambda: gzip.compress(b"xp2_" + b"7" * 2**22), "apgcode"),
+            ("glider --rule in.rule", lambda: b"@TABLE\n" + b"010001\n" * 2**20, "number of lines"),
             ("999999999999o!", None, "number of cells"),
             ("soup --grid 1e6x1e6", None, "grid or soup"),
             ("glider --grid 1e6x1e6", None, "grid or soup"),

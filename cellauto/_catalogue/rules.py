@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from cellauto import _limits
 from cellauto._catalogue.entries import NamedRule, find_rule, named_rules
 from cellauto._catalogue.golly import golly_folder
 from cellauto._core.grid import parse_grid_suffix
@@ -183,7 +184,7 @@ def _rule_file(name: str, folders: Iterable[Path]) -> Path | None:
 
 def _load(path: Path, reference: str) -> Definition:
     with located(str(path)):
-        return _parsed(decode(read_bytes(path)), path.stem, reference)
+        return _parsed(decode(read_bytes(path, _limits.RULE_FILE_BYTES)), path.stem, reference)
 
 
 _parsed = lru_cache(maxsize=32)(parse_rule_file)

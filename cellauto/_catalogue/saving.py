@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from cellauto import _limits
 from cellauto._catalogue.loading import golly_background
 from cellauto._catalogue.rules import DEFAULT_RULE
 from cellauto._core.pattern import Pattern
@@ -55,6 +56,8 @@ def encode(pattern: Pattern, file_name: str) -> bytes:
             f"cannot save a pattern as {extension!r}. Use {', '.join(kinds)} or .png."
         )
     data: bytes = npy.write_true_states(pattern) if kind is npy else kind.write(_raw(pattern))
+    if len(data) > _limits.FILE_BYTES.most or data.count(b"\n") > _limits.FILE_LINES.most:
+        warn(f"{file_name} is past the size that cellauto reads back. Macrocell (.mc) is smaller.")
     return data
 
 

@@ -140,7 +140,7 @@ class Pattern:
                 f"cannot combine patterns on backgrounds {self.background} and "
                 f"{other.background}. Advance one until the backgrounds agree."
             )
-        plane = other._plane.combined(self._plane, lambda top, under: np.where(top, top, under))
+        plane = other._plane.over(self._plane)
         return replace(
             other, _plane=plane, _rule=other._rule or self._rule, grid=other.grid or self.grid
         )

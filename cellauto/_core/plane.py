@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -87,6 +88,16 @@ class Plane:
         xs, ys = (columns[tile] - left) * wide + i, (rows[tile] - top) * tall + j
         return cls(Quadtree.from_blocks(xs, ys, blocks), left * width, top * height)
 
+    @classmethod
+    def union(cls, planes: Iterable[Plane]) -> Plane:
+        """All their cells. Merging in pairs, then pairs of pairs, copies each only a few times."""
+        waiting: list[Plane] = []
+        for count, plane in enumerate(planes, 1):
+            for _ in range((count & -count).bit_length() - 1):
+                plane = plane.over(waiting.pop())
+            waiting.append(plane)
+        return reduce(Plane.over, reversed(waiting or [cls.empty()]))
+
     def narrow_blocks(self) -> Points:
         """The store's blocks, for engines whose coordinates are machine integers."""
         xs, ys, blocks = self.store.blocks()
@@ -141,6 +152,12 @@ class Plane:
         x, y = box.x - (box.x - self.x) % unit, box.y - (box.y - self.y) % unit
         depth = depth_for(max(box.right - x, box.bottom - y))
         return Plane(self.square(x, y, depth).combined(other.square(x, y, depth), operation), x, y)
+
+    def over(self, other: Plane) -> Plane:
+        """The cells of both, with these on top."""
+        if not (self.box and other.box):
+            return self if self.box else other
+        return self.combined(other, lambda top, under: top | under * (top == 0))
 
     def same_cells(self, other: Plane) -> bool:
         box = self.box

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
+from cellauto import _limits
 from cellauto._core.pattern import Pattern
 from cellauto._files import decode
 
 _FORUM_MARKUP = re.compile(
     r"\[/?(?:code|pre|quote)(?:=[^\]\n]{0,80})?\]|```[a-z]*$|^[ \t]*```", re.I | re.M
 )
-_ODD_SPACES = re.compile("[\u00a0\u200b\ufeff\x1a]")
+_ODD_SPACES = "\u00a0\u200b\ufeff\x1a"
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,12 @@ class Source:
     @cached_property
     def text(self) -> str:
         """As text with plain newlines, and without forum markup. Empty if it is binary."""
-        text = decode(self.data)
-        if "\0" in text[:4096] or self.data.startswith((b"\x89PNG", b"\x93NUMPY")):
+        if "\0" in decode(self.data[:8192]) or self.data.startswith((b"\x89PNG", b"\x93NUMPY")):
             return ""
-        if not text.isascii() or "\x1a" in text:
-            text = _ODD_SPACES.sub(" ", text)
+        _limits.FILE_LINES.check(max(self.data.count(b"\n"), self.data.count(b"\r")))
+        text = decode(self.data)
+        for space in _ODD_SPACES:
+            text = text.replace(space, " ")
         return _FORUM_MARKUP.sub("", text) if "[" in text or "```" in text else text
 
 

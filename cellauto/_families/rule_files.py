@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cellauto import _limits
 from cellauto._core.forms import Tree
 from cellauto._core.rule import Colour, Definition
 from cellauto._errors import CellautoError, brief, located
@@ -49,6 +50,7 @@ class RuleFile(Definition):
 
 
 def parse_rule_file(text: str, name: str, reference: str) -> RuleFile:
+    _limits.RULE_FILE_LINES.check(text.count("\n"))
     sections = _sections(text)
     kind = next((kind for kind in sections if kind in ("TABLE", "TREE")), None)
     if kind is None:

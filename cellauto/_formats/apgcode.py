@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from cellauto import _limits
 from cellauto._core.box import Cells
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
@@ -23,6 +24,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> RawPattern:
+    _limits.APGCODE.check(len(source.text))
     found = _CODE.fullmatch(source.text.strip().lower())
     if not found or re.sub("y.", "", found[3]).endswith("y"):
         raise CellautoError("this is not a whole two-state apgcode, such as xq4_153.")

@@ -8,10 +8,21 @@ from cellauto import _limits
 from cellauto._core.raw import RawPattern
 from cellauto._errors import CellautoError, brief
 
+_CHUNK = 2**20  # characters split at once
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Like `text.split("\\n")`, without holding millions of strings."""
+    start = 0
+    while (end := text.find("\n", start + _CHUNK)) >= 0:
+        yield from text[start:end].split("\n")
+        start = end + 1
+    yield from text[start:].split("\n")
+
 
 def numbered(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers."""
-    return ((n, line) for n, raw in enumerate(text.split("\n"), 1) if (line := raw.strip()))
+    return ((n, line) for n, raw in enumerate(lines_of(text), 1) if (line := raw.strip()))
 
 
 def integer(text: str) -> int:
@@ -28,6 +39,8 @@ def note(mark: str, name: str, value: int | None) -> list[str]:
 
 
 def read_note(text: str, name: str) -> int | None:
+    if "cellauto" not in text.lower():  # many times quicker than the search
+        return None
     found = re.search(rf"(?im)^[ \t]*(?:!|#[CD]) cellauto {name} ([0-9]+)[ \t]*$", text)
     return integer(found[1]) if found else None
 

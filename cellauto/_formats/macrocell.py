@@ -1,6 +1,7 @@
 """Golly's macrocell format: a quadtree, one node a line. It is read without being expanded."""
 
 import re
+from array import array
 
 import numpy as np
 
@@ -54,8 +55,8 @@ class _Nodes:
     """The nodes of a file, sorted into levels."""
 
     def __init__(self) -> None:
-        self.places = [(0, 0)]  # each node's level, and its index there
-        self.levels: dict[int, list[int]] = {}  # four children a node, after an empty node
+        self.level_of, self.index_of = array("i", [0]), array("i", [0])  # by the file's numbers
+        self.levels: dict[int, array[int]] = {}  # four children a node, after an empty node
         self.leaves = bytearray(64)
 
     def add(self, line: str) -> None:
@@ -64,7 +65,7 @@ class _Nodes:
             self._add_node(level, children)
         elif _LEAF.fullmatch(line):
             rows = [*line.encode().translate(_LEAF_STATES).split(b"$"), *[b""] * 8][:8]
-            self.places.append((_LEAF_LEVEL, len(self.leaves) // 64))
+            self._number(_LEAF_LEVEL, len(self.leaves) // 64)
             self.leaves += b"".join(row.ljust(8, b"\0") for row in rows)
         else:
             raise CellautoError(f"{brief(line)} is neither an 8x8 leaf nor five numbers.")
@@ -75,20 +76,25 @@ class _Nodes:
             raise CellautoError("levels start at 1, where the four numbers are states below 256.")
         for corner, child in enumerate(children):
             if level > 1 and child:
-                if child >= len(self.places):
+                if child >= len(self.level_of):
                     raise CellautoError(f"undefined node {child}. A node must come before its use.")
-                below, children[corner] = self.places[child]
+                below, children[corner] = self.level_of[child], self.index_of[child]
                 if below != level - 1:
                     raise CellautoError(f"node {child} has level {below}, not {level - 1}.")
-        siblings = self.levels.setdefault(level, [0] * 4)
-        self.places.append((level, len(siblings) // 4))
-        siblings += children
+        if level not in self.levels:
+            self.levels[level] = array("i", [0] * 4)
+        self._number(level, len(self.levels[level]) // 4)
+        self.levels[level].extend(children)
+
+    def _number(self, level: int, index: int) -> None:
+        self.level_of.append(level)
+        self.index_of.append(index)
 
     def _level(self, level: int) -> Array:
         return np.array(self.levels.get(level, [0] * 4), np.int32).reshape(-1, 2, 2)
 
     def plane(self) -> Plane:
-        top, root = self.places[-1]
+        top, root = self.level_of[-1], self.index_of[-1]
         if not top:
             return Plane.empty()
         if top < max(self.levels, default=0) or root > 1:

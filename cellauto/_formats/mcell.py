@@ -1,10 +1,12 @@
 """Mirek's Cellebration files, for the games that have a rule string."""
 
+import io
 import re
 
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
 from cellauto._errors import CellautoError, brief
+from cellauto._formats.lines import lines_of
 from cellauto._formats.runs import read_runs
 from cellauto._formats.sniffing import text_format
 
@@ -18,14 +20,15 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> RawPattern:
-    settings: dict[str, str] = {}
-    body = []
-    for line in source.text.split("\n"):
+    parts: dict[str, list[str]] = {}  # a long setting takes several lines
+    body = io.StringIO()  # with a line for each of the file's, so that errors can name it
+    for line in lines_of(source.text):
         tag, value = [*line.split(maxsplit=1), "", ""][:2]
         tag = tag.upper()
-        body.append(value if tag == "#L" else "")
+        body.write(f"{value}\n" if tag == "#L" else "\n")
         if tag in ("#GAME", "#GOLLY", "#RULE", "#BOARD", "#WRAP"):
-            settings[tag] = settings.get(tag, "") + value.strip()
+            parts.setdefault(tag, []).append(value.strip())
+    settings = {tag: "".join(values) for tag, values in parts.items()}
 
     rule = settings.get("#GOLLY") or settings.get("#RULE")
     if "#GOLLY" not in settings and (game := settings.get("#GAME", "Life")).lower() not in _GAMES:
@@ -38,6 +41,6 @@ def read(source: Source) -> RawPattern:
             raise CellautoError(f"#BOARD should be like 200x100, not {brief(settings['#BOARD'])}.")
         edges = "P" if settings["#WRAP"] == "0" else "T"
         rule = f"{rule or 'B3/S23'}:{edges}{board[1]},{board[2]}"
-    plane = read_runs("\n".join(body), 1, "abcdefghij", multi_state=True)
+    plane = read_runs(body.getvalue(), 1, "abcdefghij", multi_state=True)
     size = (plane.box.right, plane.box.bottom) if plane.box else None
     return RawPattern(Pattern(plane), rule, size=size)

@@ -1,21 +1,24 @@
 """Pictures in text: `.` for a dead cell and `O` for a live one, below `!` comments."""
 
+import io
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from cellauto import _limits
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
-from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
 from cellauto._errors import CellautoError, warn
-from cellauto._formats.lines import require_two_states, time_notes, with_time_notes
+from cellauto._formats.lines import lines_of, require_two_states, time_notes, with_time_notes
+from cellauto._formats.runs import read_runs
 from cellauto._formats.sniffing import text_format
 
 extensions = (".cells", ".txt")
 
 _ALIVE = "Oo*Xx"
+_AS_RUNS = str.maketrans(_ALIVE, "o" * len(_ALIVE))
 _STRAY = re.compile(f"[^.{_ALIVE}]")
 
 
@@ -24,44 +27,47 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> RawPattern:
-    rows = _rows(source.text)
-    size = max((len(row) for _, row in rows), default=0), len(rows)
+    picture, width, height = io.StringIO(), 0, 0
+    for row in _rows(source.text):
+        picture.write(row + "$")
+        width, height = max(width, len(row)), height + 1
+    plane = read_runs(picture.getvalue().translate(_AS_RUNS), 1, "", multi_state=False)
     rule = re.search(r"(?im)^[ \t]*![ \t]*rule:[ \t]*(\S.*)", source.text)
-    raw = RawPattern(Pattern(read_picture(rows)), rule[1].strip() if rule else None, size=size)
+    raw = RawPattern(Pattern(plane), rule[1].strip() if rule else None, size=(width, height))
     return with_time_notes(raw, source.text)
 
 
-def _rows(text: str) -> list[tuple[int, str]]:
-    """The picture's lines with their numbers. A blank one is an empty row."""
-    rows: list[tuple[int, str]] = []
-    for number, line in enumerate(text.rstrip().split("\n"), 1):
-        mark = line.lstrip()[:1]
+def _rows(text: str) -> Iterator[str]:
+    """The picture's lines, stripped. A blank one is an empty row."""
+    started, dotted = False, False
+    indents: dict[int, int] = {}  # the first line that has each
+    for number, line in enumerate(lines_of(text.rstrip()), 1):
+        row = line.strip()
         # Inside the picture, # is likelier a live cell than a comment, and is not skipped.
-        if mark != "!" and (rows or mark not in ("", "#")):
-            rows.append((number, line))
-    if not any("." in row for _, row in rows):
-        indents = [(number, len(row) - len(row.lstrip())) for number, row in rows if row.strip()]
-        for number, indent in indents:
-            if indent != indents[0][1]:
-                raise CellautoError(
-                    f"line {number}: the spaces may be dead cells or indentation. "
-                    "Use . for a dead cell, or indent all rows alike."
-                )
-    return [(number, row.strip()) for number, row in rows]
+        if row[:1] != "!" and (started or row[:1] not in ("", "#")):
+            started, dotted = True, dotted or "." in row
+            if row:
+                indents.setdefault(line.index(row[0]), number)
+            yield checked_row(number, row)
+    if len(indents) > 1 and not dotted:
+        raise _unclear_spaces(list(indents.values())[1])
 
 
-def read_picture(rows: list[tuple[int, str]]) -> Plane:
-    """From numbered lines, one a row."""
-    for number, row in rows:
-        if stray := _STRAY.search(row):
-            raise CellautoError(
-                f"line {number}: {stray[0]!r} is not a cell. Use . for dead and O or * for alive."
-            )
-    text = np.frombuffer("".join(row for _, row in rows).encode(), np.uint8)
-    starts = np.cumsum([0] + [len(row) for _, row in rows])
-    live = np.flatnonzero(text != ord("."))
-    ys = np.searchsorted(starts, live, side="right") - 1
-    return Plane.from_points(live - starts[ys], ys)
+def checked_row(number: int, row: str) -> str:
+    if stray := _STRAY.search(row):
+        if stray[0] == " " and "." not in row:
+            raise _unclear_spaces(number)
+        raise CellautoError(
+            f"line {number}: {stray[0]!r} is not a cell. Use . for dead and O or * for alive."
+        )
+    return row
+
+
+def _unclear_spaces(number: int) -> CellautoError:
+    return CellautoError(
+        f"line {number}: the spaces may be dead cells or indentation. "
+        "Use . for a dead cell, and indent all rows alike."
+    )
 
 
 def write(raw: RawPattern) -> bytes:

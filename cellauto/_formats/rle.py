@@ -6,8 +6,8 @@ from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
 from cellauto._errors import CellautoError, brief, located, warn
-from cellauto._formats.lines import integer, note, read_note
-from cellauto._formats.runs import read_runs, write_runs
+from cellauto._formats.lines import integer, note, numbered, read_note
+from cellauto._formats.runs import RLE_PREFIXES, read_runs, write_runs
 from cellauto._formats.sniffing import RLE_HEADER, text_format
 
 extensions = (".rle",)
@@ -18,7 +18,8 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_LINE_WIDTH = 70
+_SCRIPT = re.compile(r"\[\[[^\[\]\n]*\]\]")  # for LifeViewer
+_LINE_WIDTH = 69  # and a closing ! makes the usual 70
 
 
 def recognises(source: Source) -> bool:
@@ -35,22 +36,22 @@ def read(source: Source) -> RawPattern:
         with located(f"line {line}"):
             size, rule, on_header_line = _read_header(header)
         body = f"{on_header_line}\n{body}"
-    body = re.sub(r"\[\[[^\[\]\n]*\]\]", "", _COMMENT.sub("", body))  # LifeViewer scripts
+    body = _SCRIPT.sub("", _COMMENT.sub("", body) if "#" in body else body)
     body, closed, after = body.partition("!")
     if extra := RLE_HEADER.search(after):  # no error, since published files do this
         at = line + body.count("\n") + after.count("\n", 0, extra.start())
         warn(f"line {at}: a second pattern starts here, and is not read. Give it its own file.")
 
     position, generation = None, 0
-    for comment in _COMMENT.finditer(comments):
-        tag, rest = [*comment[0].split(maxsplit=1), ""][:2]
+    for number, comment in numbered(comments):
+        tag, rest = [*comment.split(maxsplit=1), ""][:2]
         if rule is None and (tag == "#r" or (tag == "#R" and re.fullmatch(r"\w*/\S*\s*", rest))):
             rule = rest.strip()
         elif tag.upper() == "#CXRLE":
-            with located(f"line {comments.count(chr(10), 0, comment.start()) + 1}"):
+            with located(f"line {number}"):
                 position, generation = _read_extension(rest, position, generation)
 
-    plane = read_runs(body, line, "pqrstuvwxy", multi_state=not _in_capitals(header, body))
+    plane = read_runs(body, line, RLE_PREFIXES, multi_state=not _in_capitals(header, body))
     rows = plane.box.bottom if plane.box else 0
     if size and not closed and rows < size[1]:
         line += body.rstrip().count("\n")
@@ -102,10 +103,5 @@ def write(raw: RawPattern) -> bytes:
     rule = f", rule = {raw.rule}" if raw.rule else ""
     notes = note("#C", "background", raw._background)
     lines = [head, *notes, f"x = {box.width}, y = {box.height}{rule}"]
-    line = ""
-    for token in write_runs(raw.cells._plane, raw.states > 2):
-        if len(line) + len(token) >= _LINE_WIDTH:
-            lines.append(line)
-            line = ""
-        line += token
-    return "\n".join([*lines, line + "!\n"]).encode()
+    body = write_runs(raw.cells._plane, raw.states > 2, _LINE_WIDTH)
+    return "\n".join([*lines, body + "!\n"]).encode()

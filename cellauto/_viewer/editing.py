@@ -42,9 +42,7 @@ def stamped(pattern: Pattern, stamp: Pattern, x: int, y: int) -> Pattern:
     require_states(stamp._plane.store.top_state, pattern._rule)
     y = 0 if pattern._rule._one_dimensional else y
     placed = stamp._plane.placed(x - stamp.box.width // 2, y - stamp.box.height // 2)
-    return replace(
-        pattern, _plane=pattern._plane.combined(placed, lambda old, new: np.where(new, new, old))
-    )
+    return replace(pattern, _plane=placed.over(pattern._plane))
 
 
 def cleared(pattern: Pattern) -> Pattern:
