@@ -84,7 +84,7 @@ def user_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own can raise)
 
 
-def draft_beside(path: Path) -> Path:
+def _draft_beside(path: Path) -> Path:
     """A new, empty, hidden file in the folder where `path` will be."""
     try:
         target = user_path(path).resolve()  # write through a link rather than replace it
@@ -99,10 +99,15 @@ def draft_beside(path: Path) -> Path:
     return draft
 
 
+def require_writable(path: Path) -> None:
+    """Find out before a long run, rather than after it."""
+    _draft_beside(path).unlink()
+
+
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """Give a temporary file beside `path`, which takes its place only if all goes well."""
-    draft = draft_beside(path)
+    draft = _draft_beside(path)
     try:
         yield draft
         with writing(path):

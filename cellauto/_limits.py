@@ -64,3 +64,7 @@ RECIPE_BYTES = Limit(
 FRAME_SIDE = Limit("picture side in pixels", 8192, "Lower `scale`, or leave it out to zoom out.")
 FRAMES = Limit("number of frames", 10**6, "Raise `every`, or run fewer generations.")
 ROWS = Limit("number of measured generations", 10**8, "Raise `every`, or run fewer generations.")
+
+# Users can raise these two.
+DEFAULT_MEMORY = "2GB"
+MAX_GENERATIONS = 200_000  # for a pattern to settle, or to be identified

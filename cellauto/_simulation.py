@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -12,26 +11,27 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from cellauto import _limits
-from cellauto._catalogue.loading import in_true_states, load_pattern, require_states
+from cellauto._catalogue.conventions import in_true_states, require_states
+from cellauto._catalogue.loading import load_pattern
 from cellauto._catalogue.rules import DEFAULT_RULE, RuleLike, parse_rule
 from cellauto._core.box import Box, Cells
 from cellauto._core.grid import Grid
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
 from cellauto._core.world import Job, World, as_seed
+from cellauto._engines.memory import parse_memory
 from cellauto._engines.threads import usable_cores
 from cellauto._errors import CellautoError, brief, whole_number
 from cellauto._families.functions import RuleFunction
 from cellauto._files import PathLike
 from cellauto._interrupts import uninterrupted
+from cellauto._limits import DEFAULT_MEMORY
 from cellauto._registry import ENGINES, fold, higher_layer
 
 if TYPE_CHECKING:
-    from cellauto._render.recording import Animation
+    from cellauto._render.calls import Animation
 
 PatternLike = Pattern | PathLike | ArrayLike
-
-DEFAULT_MEMORY = "2GB"
 
 
 class Simulation:
@@ -184,7 +184,7 @@ class Simulation:
         The options are those of an output there: `fps`, `every`, `scale`, `palette`, `window`...
         """
         generations = whole_number(generations, "the number of generations", 0)
-        animation: Animation = higher_layer("_render.recording:animate")(
+        animation: Animation = higher_layer("_render.calls:animate")(
             self, path, generations, options
         )
         return animation
@@ -255,15 +255,3 @@ def able_engine(name: str, rule: Rule, job: Job) -> Any:
             f"{name} cannot run {rule}: {reason}. Choose one of: {', '.join(able)}."
         )
     return engine
-
-
-def parse_memory(memory: int | str) -> int:
-    """Bytes, from a number of them or from text with a unit."""
-    if isinstance(memory, str):
-        found = re.fullmatch(r"(?i)\s*([0-9]{1,9}(?:\.[0-9]+)?)\s*([kmgt])i?b?\s*", memory)
-        if not found:
-            raise CellautoError(
-                f"memory is {brief(memory)}. Give a size with a unit, like 500MB or 4GB."
-            )
-        memory = int(float(found[1]) * 1024 ** ("kmgt".index(found[2].lower()) + 1))
-    return whole_number(memory, "memory, in bytes,", 2**16)

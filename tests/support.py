@@ -11,9 +11,9 @@ import pytest
 import cellauto as ca
 from cellauto._catalogue.golly import golly_folder
 from cellauto._core.world import as_seed
+from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.simd.engine import compiled_world
 from cellauto._engines.simd.numpy_steps import numpy_stepper
-from cellauto._engines.tiled import world_of_bytes
 
 ROOT = Path(__file__).parents[1]
 GOLLY = golly_folder()

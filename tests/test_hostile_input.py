@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cellauto as ca
+from cellauto._experiment.assembly import set_up
 from cellauto._experiment.document import Document
 from cellauto._experiment.model import Experiment
 from cellauto._experiment.schema import schema
-from cellauto._experiment.setup import set_up
-from cellauto._experiment.sweeps import SweepExperiment
+from cellauto._experiment.sweep_model import SweepExperiment
 
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
     f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60)

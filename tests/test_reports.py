@@ -18,10 +18,10 @@ from cellauto._analysis.results import HEADER, csv_lines
 from cellauto._analysis.trial import twin_soups
 from cellauto._render.options import Output
 from cellauto._render.painter import TEXT_HEIGHT
-from cellauto._reports.atlas import write_atlas
+from cellauto._reports.atlas import atlas_page
 from cellauto._reports.comparison import check_comparison_output, write_comparison
 from cellauto._reports.style import VERDICT_COLOURS
-from cellauto._reports.sweep_plots import write_sweep_plot
+from cellauto._reports.sweep_plots import sweep_png
 
 SIDE = 23
 SMALL = {"size": SIDE, "generations": 40, "soups": 2}
@@ -115,7 +115,7 @@ def test_the_report_holds_everything_and_keeps_text_as_text(comparison, tmp_path
 def test_the_atlas_packs_each_row(comparison, tmp_path):
     life = comparison[0].record()
     records = [life, life | {"rule": HOSTILE, "period": 7}, life | {"rule": "Rule 30"}]
-    write_atlas(results_file(tmp_path, records), tmp_path / "a.html", HOSTILE)
+    (tmp_path / "a.html").write_bytes(atlas_page(results_file(tmp_path, records), HOSTILE))
     text = (tmp_path / "a.html").read_text()
     assert "<b " not in text and not re.search("https?://", text)
     data = json.loads(re.search(r'application/json">(.*?)</script>', text)[1])
@@ -134,7 +134,7 @@ def test_a_phase_diagram_has_a_band_for_each_verdict_in_order(comparison, tmp_pa
     life = comparison[0].record()
     verdicts = {0.8: "dies", 0.2: "static", 0.5: "chaotic"}
     records = [life | {"soup_density": d, "verdict": v} for d, v in verdicts.items()]
-    write_sweep_plot(results_file(tmp_path, records), tmp_path / "a.png", HOSTILE)
+    (tmp_path / "a.png").write_bytes(sweep_png(results_file(tmp_path, records), HOSTILE))
     pixels = np.asarray(Image.open(tmp_path / "a.png").convert("RGB"))
     static, chaotic, dies = (
         np.median(np.nonzero((pixels == ImageColor.getrgb(VERDICT_COLOURS[v])).all(axis=2))[1])
@@ -149,18 +149,18 @@ def test_the_map_puts_a_rule_where_its_measures_say(comparison, tmp_path):
         life | {"verdict": "static", "activity": 0, "damage": 0},
         life | {"rule": "B2/S", "verdict": "chaotic", "activity": 0.4, "damage": 1},
     ]
-    write_sweep_plot(results_file(tmp_path, records), tmp_path / "a.png")
+    (tmp_path / "a.png").write_bytes(sweep_png(results_file(tmp_path, records)))
     pixels = np.asarray(Image.open(tmp_path / "a.png").convert("RGB"))
     top = pixels[: len(pixels) // 2]
     _, xs = np.nonzero((top == ImageColor.getrgb(VERDICT_COLOURS["chaotic"])).all(axis=2))
     assert xs.min() > 0.75 * pixels.shape[1]
 
 
-@pytest.mark.parametrize("writer", [write_atlas, write_sweep_plot])
+@pytest.mark.parametrize("writer", [atlas_page, sweep_png])
 @pytest.mark.parametrize(
     ("content", "message"), [(HEADER, "holds no results"), (b"a,b\n1,2\n", "not a file of sweep")]
 )
 def test_other_files_are_refused(writer, content, message, tmp_path):
     (tmp_path / "a.csv").write_bytes(content)
     with pytest.raises(ca.CellautoError, match=message):
-        writer(tmp_path / "a.csv", tmp_path / "out")
+        writer(tmp_path / "a.csv")

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellauto._analysis.shapes import Cycle, Piece, cycle_of, groups, joined, points_of
+from cellauto._analysis.pieces import Cycle, Piece, cycle_of, gathered, groups, joined, points_of
 from cellauto._core.box import Array, Box
 from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
+from cellauto._core.store import Points
 
 MOST_CELLS = 200_000
 _WIDEST = 2**50  # distances stay exact in floating point
@@ -51,7 +52,7 @@ def small_enough(pattern: Pattern) -> bool:
 
 
 def bodies_in(
-    points: tuple[Array, Array, Array],
+    points: Points,
     background: int,
     form: Form,
     longest: int,
@@ -140,6 +141,4 @@ def _sliding_box(body: Body) -> Box:
 
 
 def plane_of(pieces: Iterable[Piece]) -> Plane:
-    none = np.zeros(0, np.int64)
-    xs, ys, states = map(np.concatenate, zip((none, none, none), *(p.points() for p in pieces)))
-    return Plane.from_points(xs, ys, states)
+    return Plane.from_points(*gathered(map(Piece.points, pieces)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form
-from cellauto._engines.dense import interior
+from cellauto._engines.byte_grid import interior
 from cellauto._engines.simd.engine import uncompiled_rule_stepper
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from cellauto._analysis.ash import MOST_CELLS, Body, bodies_in, small_enough
 from cellauto._analysis.naming import apgcode
-from cellauto._analysis.settling import MAX_GENERATIONS, Settled, settle
-from cellauto._analysis.shapes import (
+from cellauto._analysis.pieces import (
     Cycle,
     Piece,
     Shape,
@@ -21,12 +20,15 @@ from cellauto._analysis.shapes import (
     points_of,
     stepped,
 )
+from cellauto._analysis.settling import Settled, settle
 from cellauto._catalogue.rules import RuleLike
-from cellauto._core.box import Array, Box
+from cellauto._core.box import Box
 from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern
+from cellauto._core.store import Points
 from cellauto._errors import CellautoError, whole_number
 from cellauto._families.functions import RuleFunction
+from cellauto._limits import MAX_GENERATIONS
 from cellauto._simulation import PatternLike, Simulation
 
 UNIDENTIFIED = "zz_UNIDENTIFIED"
@@ -151,7 +153,7 @@ def _entangled(parts: list[Piece], body: Cycle, form: Form) -> set[int]:
     return set()
 
 
-def _near(points: tuple[Array, Array, Array], x: int, y: int, form: Form) -> bool:
+def _near(points: Points, x: int, y: int, form: Form) -> bool:
     return bool(
         ((abs(points[0] - x) <= form.reach[0]) & (abs(points[1] - y) <= form.reach[1])).any()
     )

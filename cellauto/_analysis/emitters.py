@@ -9,13 +9,12 @@ import numpy as np
 
 from cellauto._analysis.ash import Body, bodies_in, body_of, small_enough
 from cellauto._analysis.census import tally
-from cellauto._analysis.shapes import Piece, groups, points_of
+from cellauto._analysis.pieces import Piece, groups, points_of
 from cellauto._core.box import Array, Box
 from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern
+from cellauto._core.store import Points
 from cellauto._simulation import Simulation
-
-Points = tuple[Array, Array, Array]
 
 _MULTIPLES = 12  # the population can repeat its steps sooner than the cells do
 _LONGEST_SHIP = 256  # period

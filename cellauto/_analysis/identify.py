@@ -15,8 +15,8 @@ from cellauto._analysis.naming import (
     names_in,
     speed,
 )
+from cellauto._analysis.pieces import Piece, Shape, cycle_of
 from cellauto._analysis.settling import (
-    MAX_GENERATIONS,
     Settled,
     advance_to,
     grown_too_large,
@@ -24,11 +24,11 @@ from cellauto._analysis.settling import (
     return_time,
     settled_now,
 )
-from cellauto._analysis.shapes import Piece, Shape, cycle_of
 from cellauto._catalogue.rules import RuleLike
 from cellauto._core.pattern import Pattern
 from cellauto._errors import whole_number
 from cellauto._families.functions import RuleFunction
+from cellauto._limits import MAX_GENERATIONS
 from cellauto._progress import Progress, silent
 from cellauto._simulation import PatternLike, Simulation
 

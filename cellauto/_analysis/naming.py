@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from cellauto._analysis.shapes import Piece, Shape, stepped
+from cellauto._analysis.pieces import Piece, Shape, stepped
 from cellauto._catalogue.entries import named_patterns
 from cellauto._catalogue.loading import load_pattern
 from cellauto._core.box import Array

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from cellauto._analysis.ash import Body, plane_of, settled_bodies
 from cellauto._core.pattern import Pattern
+from cellauto._limits import MAX_GENERATIONS
 from cellauto._progress import Progress, silent
 from cellauto._simulation import Simulation
 
-MAX_GENERATIONS = 200_000
 _MOST_CELLS_WATCHED = 10**6  # a pattern that has grown by this many is not about to settle
 _LONGEST_PERIOD = 1024  # of one object in ash
 _STRIDE = 12  # the commonest periods divide this

@@ -15,6 +15,7 @@ from cellauto._families.elementary import Elementary
 from cellauto._families.totalistic import SUFFIXES, Totalistic, short_spelling
 from cellauto._registry import fold
 
+LIFE_LIKE = re.compile(r"B([0-8]*)/S([0-8]*)")  # in canonical text
 _NAMED = {"life-like": "B/S..B012345678/S012345678", "elementary": "Rule 0..Rule 255"}
 _AROUND = re.compile(r"(?i)\s*(?:around|near|neighbou?rs)\s*:(.*)")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import partial
@@ -12,6 +11,7 @@ from pathlib import Path
 from cellauto._analysis.classify import judged
 from cellauto._analysis.measures import measure
 from cellauto._analysis.results import SETTINGS, ResultsFile, csv_lines
+from cellauto._analysis.spaces import LIFE_LIKE
 from cellauto._analysis.trial import Settings, rule_on_trial
 from cellauto._analysis.verdicts import Classification, classifications
 from cellauto._analysis.workers import on_cluster, on_cores
@@ -19,7 +19,6 @@ from cellauto._engines.threads import usable_cores
 from cellauto._files import spreadsheet_text
 from cellauto._progress import Progress, silent
 
-_LIFE_LIKE = re.compile(r"B([0-8]*)/S([0-8]*)")
 _LIFE_LIKE_AT_ONCE, _FEWEST_FOR_LANES = 64, 4
 _LARGEST_FOR_LANES = 2**22  # cells in all soups; each costs eight bytes a frame there
 
@@ -46,7 +45,7 @@ class Sweep:
 
     def _trials(self) -> Iterator[Trial]:
         one_row = [
-            not _LIFE_LIKE.fullmatch(r) and rule_on_trial(r)._one_dimensional for r in self.rules
+            not LIFE_LIKE.fullmatch(r) and rule_on_trial(r)._one_dimensional for r in self.rules
         ]
         for settings in self.settings:
             sized = {flat: settings._sized(flat) for flat in set(one_row)}
@@ -84,7 +83,7 @@ def _tasks(trials: Iterable[Trial]) -> Iterator[Task]:
     def kind(trial: Trial) -> tuple[Settings, bool]:
         rule, settings = trial
         small = settings.soups * (settings.size or 0) ** 2 <= _LARGEST_FOR_LANES
-        return settings, small and _LIFE_LIKE.fullmatch(rule) is not None
+        return settings, small and LIFE_LIKE.fullmatch(rule) is not None
 
     for (settings, life_like), group in itertools.groupby(trials, kind):
         rules, count = [rule for rule, _ in group], _LIFE_LIKE_AT_ONCE if life_like else 1
@@ -100,6 +99,6 @@ def classified(task: Task) -> Iterable[Classification]:
         return [judged(rule_on_trial(rule), task.settings) for rule in task.rules]
     from cellauto._analysis.lanes import LaneBatch
 
-    digits = [(found[1], found[2]) for rule in task.rules if (found := _LIFE_LIKE.fullmatch(rule))]
+    digits = [(found[1], found[2]) for rule in task.rules if (found := LIFE_LIKE.fullmatch(rule))]
     measures = measure(partial(LaneBatch, digits), task.settings, False, 2, keep_series=False)
     return classifications(task.rules, measures, task.settings)

@@ -12,6 +12,7 @@ import numpy as np
 from cellauto import _limits
 from cellauto._catalogue.rules import parse_rule
 from cellauto._core.box import Box, Cells
+from cellauto._core.forms import Tree
 from cellauto._core.rule import Rule
 from cellauto._core.soup import soup_from_stream
 from cellauto._errors import CellautoError, located
@@ -75,7 +76,7 @@ def rule_on_trial(rule: Any) -> Rule:
 
 def states_in_soup(rule: Rule) -> int:
     """All of them where states are kinds of cell; two where the others only record the past."""
-    kinds = rule._definition.colours() is not None or hasattr(rule._form, "nodes")
+    kinds = rule._definition.colours() is not None or isinstance(rule._form, Tree)
     return rule.states if kinds and not isinstance(rule._definition, History) else 2
 
 

@@ -1,22 +1,18 @@
-"""From a name, a path or text to a pattern, with Golly's conventions undone."""
+"""From a name, a path or text to a pattern: finding its content, and telling its format."""
 
 import os
 import re
 from dataclasses import replace
 from pathlib import Path
 
+from cellauto._catalogue.conventions import interpreted
 from cellauto._catalogue.entries import find_pattern, named_patterns
 from cellauto._catalogue.golly import golly_pattern
-from cellauto._catalogue.rules import resolve_rule
-from cellauto._core.box import Box
-from cellauto._core.grid import Grid
 from cellauto._core.pattern import Pattern
-from cellauto._core.plane import Plane
 from cellauto._core.raw import Format, RawPattern, Source
 from cellauto._core.rule import Rule
-from cellauto._core.store import Raster
 from cellauto._errors import CellautoError, brief, located, suggestion
-from cellauto._files import PathLike, is_file, no_such_file, read_bytes
+from cellauto._files import PathLike, is_file, no_such_file, read_bytes, user_path
 from cellauto._formats import apgcode, plaintext, rle
 from cellauto._formats.lines import numbered
 from cellauto._registry import FORMATS
@@ -38,13 +34,15 @@ def resolve_pattern(
         raise CellautoError(f"a pattern is a name, a path or text, not {brief(source)}.")
     if path := pattern_file(source, folder):
         with located(str(path)):
-            return _applied(_read(Source(read_bytes(path)), path.name), path.parent, rule)
+            return interpreted(_read(Source(read_bytes(path)), path.name), path.parent, rule)
     text = str(source)
     content = Source(text.encode(errors="replace"))
     if "\n" in text.strip() or any(kind.recognises(content) for kind in (rle, plaintext, apgcode)):
-        return _applied(_read(content, ""), folder, rule)
+        return interpreted(_read(content, ""), folder, rule)
     if entry := find_pattern(text):
-        return _applied(replace(rle.read(Source(entry.rle.encode())), rule=entry.rule), None, None)
+        return interpreted(
+            replace(rle.read(Source(entry.rle.encode())), rule=entry.rule), None, None
+        )
     if re.search(r"[./\\]", text):
         raise no_such_file((folder or Path()) / text.strip())
     hint = suggestion(
@@ -60,7 +58,7 @@ def pattern_file(source: PathLike, folder: Path | None) -> Path | None:
     text = os.fspath(source)
     if text.lower().startswith("golly:"):
         return golly_pattern(text[len("golly:") :].strip())
-    path = (folder or Path()) / os.path.expanduser(text)  # noqa: PTH111 (Path's can raise)
+    path = (folder or Path()) / user_path(text)
     if is_file(path):
         return path
     if not isinstance(source, str):
@@ -70,7 +68,7 @@ def pattern_file(source: PathLike, folder: Path | None) -> Path | None:
 
 def pattern_from_bytes(data: bytes, name: str = "", rule: Rule | None = None) -> Pattern:
     """Load a file's unpacked content, without ever taking it for a path."""
-    return _applied(_read(Source(data), name), None, rule)
+    return interpreted(_read(Source(data), name), None, rule)
 
 
 def _read(source: Source, file_name: str) -> RawPattern:
@@ -112,71 +110,3 @@ def _unrecognised(source: Source) -> CellautoError:
         f"line {number}: {brief(line)} is in no known pattern format. "
         f"The formats are {', '.join(FORMATS.names())}."
     )
-
-
-def _applied(raw: RawPattern, folder: Path | None, stand_in: Rule | None) -> Pattern:
-    """Give raw cells their rule, grid, place and true states."""
-    if raw.generation < 0:
-        raise CellautoError(f"the generation is {raw.generation}, but it cannot be negative.")
-    if raw.rule is None:
-        return replace(raw.cells, generation=raw.generation)
-    with located(f"its rule {brief(raw.rule)}"):
-        rule = _file_rule(raw.rule, folder, stand_in)
-    plane, grid = raw.cells._plane, rule.grid
-    background = (
-        golly_background(rule, raw.generation) if raw._background is None else raw._background
-    )
-    if background >= rule.states:
-        raise CellautoError(f"the background {background} is not a state of the rule {rule}.")
-    if not background or rule.states == 2:
-        require_states(plane.store.top_state, rule)
-    if grid:
-        plane = _on_grid(plane, raw.size, grid)
-    pattern = Pattern(plane, replace(rule, grid=None), grid, raw.generation, background)
-    return in_true_states(pattern, grid) if grid and grid._finite else pattern
-
-
-def _file_rule(text: str, folder: Path | None, stand_in: Rule | None) -> Rule:
-    name, colon, suffix = text.partition(":")
-    if stand_in and name.strip() == stand_in._definition._in_files():
-        return replace(stand_in, grid=resolve_rule(f"B3/S23{colon}{suffix}").grid)
-    if ".rule" in text.lower():
-        raise CellautoError("a pattern names its rule without a folder or `.rule`.")
-    return resolve_rule(text, folder=folder)
-
-
-def _on_grid(plane: Plane, size: tuple[int, int] | None, grid: Grid) -> Plane:
-    if size and (box := plane.box):
-        if Box(0, 0, *size).overlap(box) != box or any(
-            side and declared > side for declared, side in zip(size, (grid.width, grid.height))
-        ):  # a header's size need not be right
-            plane, size = plane.placed(0, 0), (box.width, box.height)
-        plane = plane.moved(-(size[0] // 2), -(size[1] // 2))
-    x, y = grid._golly_corner
-    plane = plane.moved(-x, -y)
-    grid._require_inside(plane.box)
-    return plane
-
-
-def golly_background(rule: Rule, generation: int) -> int:
-    """The state that a file's dead cells stand for: Golly stores B0 worlds inverted."""
-    form = rule._form
-    if form.states == 2 and form._after_uniform == [1, 1] and not rule._one_dimensional:
-        return 1
-    return form._background_after(0, generation)
-
-
-def in_true_states(pattern: Pattern, grid: Grid) -> Pattern:
-    """A pattern as a finite grid holds it: on a background of 0, the old one lying beyond."""
-    plane = pattern._plane
-    if pattern.background:
-        plane = Plane(Raster(pattern.to_array(grid._framing(Box(0, 0, 0, 0)))))
-    return replace(pattern, _plane=plane, background=0, _beyond=pattern.background)
-
-
-def require_states(top_state: int, rule: Rule) -> None:
-    if top_state >= rule.states:
-        raise CellautoError(
-            f"the pattern has state {top_state}, but the rule {brief(str(rule))} has "
-            f"{rule.states} states, 0 to {rule.states - 1}. Name the rule it was made for."
-        )

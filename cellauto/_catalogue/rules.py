@@ -18,7 +18,7 @@ from cellauto._errors import CellautoError, brief, located, suggestion, whole_nu
 from cellauto._families.functions import RuleFunction, tabulate
 from cellauto._families.rule_files import parse_rule_file
 from cellauto._families.totalistic import Totalistic, from_mapping
-from cellauto._files import PathLike, decode, is_file, no_such_file, read_bytes
+from cellauto._files import PathLike, decode, is_file, no_such_file, read_bytes, user_path
 from cellauto._registry import FAMILIES, fold
 
 RuleLike = Rule | PathLike | Mapping[str, Any]
@@ -102,7 +102,7 @@ def _definition(text: str, neighbourhood: Neighbourhood | None, folder: Path | N
     if not text:
         raise CellautoError("the rule is empty. Give one such as B3/S23, or a name such as Life.")
     if text.lower().endswith(".rule"):
-        path = (folder or Path()) / os.path.expanduser(text)  # noqa: PTH111 (Path's can raise)
+        path = (folder or Path()) / user_path(text)
         if not is_file(path):
             raise no_such_file(path)
         return _reshaped(_load(path, str(path)), neighbourhood)

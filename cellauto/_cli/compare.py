@@ -1,60 +1,43 @@
-"""`cellauto compare` and `cellauto sweep`."""
+"""`cellauto compare`."""
 
 from __future__ import annotations
 
-import time
-from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cellauto._cli.console import (
+from cellauto._cli.console import print_facts, print_json, print_table, printable, reporting
+from cellauto._cli.options import (
+    FILES,
+    SOUPS,
     AsJson,
-    ProgressBar,
-    duration,
+    Soups,
+    TrialGenerations,
+    given,
     option,
-    print_facts,
-    print_json,
-    print_table,
-    printable,
-    reporting,
+    outputs_option,
 )
+from cellauto._cli.progress import ProgressBar
 
 if TYPE_CHECKING:
     from cellauto._analysis.classify import Comparison
-
-_SOUPS, _FILES, _MACHINE = "Soups", "Outputs", "Machine"
-
-Generations = Annotated[str | None, option(_SOUPS, "N", "Default: 1000.", "--generations", "-n")]
-Soups = Annotated[str | None, option(_SOUPS, "N", "Soups for each rule. Default: 5.")]
-
-
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 def compare(
     rules: Annotated[list[str], typer.Argument(metavar="RULE...", help="Names or notations.")],
     size: Annotated[
-        str | None, option(_SOUPS, "N", "Side of the torus. Default: 131, or 401 in 1-D.")
+        str | None, option(SOUPS, "N", "Side of the torus. Default: 131, or 401 in 1-D.")
     ] = None,
-    density: Annotated[str | None, option(_SOUPS, "D", "Default: 0.5.")] = None,
-    generations: Generations = None,
+    density: Annotated[str | None, option(SOUPS, "D", "Default: 0.5.")] = None,
+    generations: TrialGenerations = None,
     soups: Soups = None,
-    random_seed: Annotated[str | None, option(_SOUPS, "N", "Default: 0.")] = None,
+    random_seed: Annotated[str | None, option(SOUPS, "N", "Default: 0.")] = None,
     output: Annotated[
         list[str] | None,
-        option(
-            _FILES,
-            "FILE",
-            "A .gif or .mp4 side by side, .png plots, a .csv or an .html report.",
-            "--output",
-            "-o",
-        ),
+        outputs_option("A .gif or .mp4 side by side, .png plots, a .csv or an .html report."),
     ] = None,
     butterfly: Annotated[
-        str | None, option(_FILES, "FILE", "Film each world, its twin and their difference.")
+        str | None, option(FILES, "FILE", "Film each world, its twin and their difference.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -64,7 +47,7 @@ def compare(
         from cellauto._analysis.trial import Settings
 
         settings = Settings(
-            **_given(
+            **given(
                 size=size,
                 density=density,
                 generations=generations,
@@ -87,11 +70,11 @@ def compare(
     if as_json:
         print_json(comparison)
     else:
-        print_comparison(comparison)
+        _print_comparison(comparison)
         print_facts(("wrote", arguments["path"]) for arguments in wanted)
 
 
-def print_comparison(comparison: Comparison) -> None:
+def _print_comparison(comparison: Comparison) -> None:
     def cells(result: Any) -> list[str]:
         shares = (
             f"{getattr(result, name):.3f}" for name in ("activity", "damage", "density", "entropy")
@@ -123,65 +106,3 @@ def print_comparison(comparison: Comparison) -> None:
     typer.echo(
         f"\nMedians of {'; and of '.join(conditions)}. Beside each verdict: the soups that agree."
     )
-
-
-def sweep(
-    space: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="SPACE...",
-            help="life-like, elementary, catalogue, a range like B3/S23..B3678/S234678, "
-            "around:RULE for its one-digit neighbours, rules, or an experiment file.",
-        ),
-    ],
-    output: Annotated[
-        list[str] | None,
-        option(
-            _FILES,
-            "FILE",
-            "A .csv of results, an .html atlas, or a .png map or phase diagram.",
-            "--output",
-            "-o",
-        ),
-    ] = None,
-    sample: Annotated[str | None, option(_SOUPS, "N", "Take this many rules at random.")] = None,
-    size: Annotated[
-        str | None, option(_SOUPS, "N,...", "Sides of the torus. Default: 131.")
-    ] = None,
-    density: Annotated[
-        str | None, option(_SOUPS, "D,...", "A list, or a range like 0.1..0.9.")
-    ] = None,
-    generations: Generations = None,
-    soups: Soups = None,
-    random_seed: Annotated[str | None, option(_SOUPS, "N,...", "Default: 0.")] = None,
-    workers: Annotated[int | None, option(_MACHINE, "N", "Processes. Default: one a core.")] = None,
-    scheduler: Annotated[
-        str | None, option(_MACHINE, "ADDRESS", "Run on this Dask cluster.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Classify a whole space of rules. After a stop, the same command goes on from there."""
-    started = time.monotonic()
-    with reporting(), ProgressBar() as progress:
-        from cellauto._experiment.sweeps import open_sweep, run_sweep
-
-        flags = _given(
-            sample=sample,
-            sizes=size,
-            densities=density,
-            generations=generations,
-            soups=soups,
-            random_seeds=random_seed,
-        )
-        document, folder = open_sweep(space, flags, output or [])
-        result = run_sweep(document, folder, Path(), workers, scheduler, progress)
-    if as_json:
-        print_json(result)
-        return
-    shares = Counter(result.verdicts).most_common()
-    print_table(
-        ("verdict", "rows", "share"), ((v, f"{n:,}", f"{n / result.rows:.1%}") for v, n in shares)
-    )
-    resumed = f", {result.resumed:,} of them from an earlier run" if result.resumed else ""
-    typer.echo(f"\n{result.rows:,} rows{resumed}, in {duration(time.monotonic() - started)}.")
-    print_facts(("wrote", path) for path in result.outputs)

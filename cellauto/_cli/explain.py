@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cellauto._cli.console import AsJson, print_facts, print_json, printable, reporting
+from cellauto._cli.console import print_facts, print_json, printable, reporting
+from cellauto._cli.options import AsJson
 
 if TYPE_CHECKING:
     from cellauto._catalogue.entries import NamedRule

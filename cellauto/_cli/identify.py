@@ -4,7 +4,12 @@ from typing import Annotated
 
 import typer
 
-from cellauto._cli.console import AsJson, ProgressBar, print_facts, print_json, reporting
+from cellauto._cli.console import print_facts, print_json, reporting
+from cellauto._cli.options import (
+    AsJson,
+    OtherRule,
+)
+from cellauto._cli.progress import ProgressBar
 
 
 def identify(
@@ -15,9 +20,7 @@ def identify(
             help="A pattern's name or file, an apgcode, RLE text, or an experiment file.",
         ),
     ],
-    rule: Annotated[
-        str | None, typer.Option("--rule", metavar="RULE", help="Default: its own, or Life.")
-    ] = None,
+    rule: OtherRule = None,
     max_generations: Annotated[
         str | None, typer.Option(metavar="N", help="When to give up. Default: 200,000.")
     ] = None,
@@ -26,8 +29,8 @@ def identify(
     """Say what a pattern is: a still life, oscillator, spaceship, gun, puffer or methuselah."""
     with reporting(), ProgressBar() as progress:
         from cellauto._analysis.identify import identity_of
+        from cellauto._experiment.overrides import Overrides
         from cellauto._experiment.run import starting_worlds
-        from cellauto._experiment.sources import Overrides
 
         experiment, worlds = starting_worlds(
             source, Overrides(rule=rule, max_generations=max_generations)

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from cellauto._cli.console import AsJson, print_json, print_table, reporting
+from cellauto._cli.console import print_json, print_table, reporting
+from cellauto._cli.options import AsJson
 
 Rows = list[dict[str, object]]
 

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from cellauto._cli.compare import compare, sweep
+from cellauto._cli.compare import compare
 from cellauto._cli.explain import explain
 from cellauto._cli.identify import identify
 from cellauto._cli.listing import list_
 from cellauto._cli.replay import replay
 from cellauto._cli.run import run
+from cellauto._cli.sweep import sweep
 from cellauto._cli.view import view
 from cellauto._version import __version__
 

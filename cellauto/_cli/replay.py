@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cellauto._cli.console import ProgressBar, print_facts, reporting
+from cellauto._cli.console import print_facts, reporting
+from cellauto._cli.progress import ProgressBar
 
 
 def replay(

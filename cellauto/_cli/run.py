@@ -8,21 +8,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cellauto._cli.console import (
+from cellauto._cli.console import print_facts, print_json, print_table, reporting
+from cellauto._cli.options import (
+    FILES,
+    MACHINE,
+    WORLD,
     AsJson,
-    ProgressBar,
-    duration,
+    OutDir,
+    generations_option,
+    given,
     option,
-    print_facts,
-    print_json,
-    print_table,
-    reporting,
+    outputs_option,
 )
+from cellauto._cli.progress import ProgressBar, duration
+from cellauto._limits import DEFAULT_MEMORY
 
 if TYPE_CHECKING:
     from cellauto._experiment.run import RunResult
-
-_WORLD, _FILES, _MACHINE = "World", "Outputs", "Machine"
 
 
 def run(
@@ -33,67 +35,55 @@ def run(
             help="An experiment file, 'soup', a pattern's name or file, an apgcode, or RLE text.",
         ),
     ],
-    rule: Annotated[str | None, option(_WORLD, "RULE", "B36/S23, HighLife, 'Rule 30'...")] = None,
-    grid: Annotated[str | None, option(_WORLD, "WxH", "A finite grid. Default: infinite.")] = None,
+    rule: Annotated[str | None, option(WORLD, "RULE", "B36/S23, HighLife, 'Rule 30'...")] = None,
+    grid: Annotated[str | None, option(WORLD, "WxH", "A finite grid. Default: infinite.")] = None,
     edges: Annotated[
-        str | None, option(_WORLD, "EDGES", "wrap, dead, klein, cross-surface or sphere.")
+        str | None, option(WORLD, "EDGES", "wrap, dead, klein, cross-surface or sphere.")
     ] = None,
     generations: Annotated[
-        str | None,
-        option(
-            _WORLD,
-            "N",
-            "How far to run: 300, 2^20 or settled. Default: 100.",
-            "--generations",
-            "-n",
-        ),
+        str | None, generations_option(WORLD, "How far to run: 300, 2^20 or settled. Default: 100.")
     ] = None,
-    density: Annotated[str | None, option(_WORLD, "D", "A soup's share of live cells.")] = None,
-    random_seed: Annotated[str | None, option(_WORLD, "N", "Which soup. Default: 0.")] = None,
+    density: Annotated[str | None, option(WORLD, "D", "A soup's share of live cells.")] = None,
+    random_seed: Annotated[str | None, option(WORLD, "N", "Which soup. Default: 0.")] = None,
     output: Annotated[
-        list[str] | None,
-        option(
-            _FILES,
-            "FILE",
-            "A .gif, .mp4, .png, .csv, .rle, .mc or .npy. Repeatable.",
-            "--output",
-            "-o",
-        ),
+        list[str] | None, outputs_option("A .gif, .mp4, .png, .csv, .rle, .mc or .npy.")
     ] = None,
-    out_dir: Annotated[Path, option(_FILES, "FOLDER", "Where outputs go. Default: here.")] = Path(),
-    fps: Annotated[str | None, option(_FILES, "N", "Frames a second. Default: 20.")] = None,
-    every: Annotated[str | None, option(_FILES, "N", "Generations between frames.")] = None,
-    scale: Annotated[str | None, option(_FILES, "N", "Pixels a cell.")] = None,
-    palette: Annotated[str | None, option(_FILES, "NAME", "See 'cellauto list palettes'.")] = None,
-    window: Annotated[str | None, option(_FILES, "WINDOW", "fit, follow or X,Y,W,H.")] = None,
-    engine: Annotated[str | None, option(_MACHINE, "NAME", "See 'cellauto list engines'.")] = None,
-    threads: Annotated[int | None, option(_MACHINE, "N", "Cores to use. Default: all.")] = None,
-    memory: Annotated[str, option(_MACHINE, "SIZE", "Memory cap. Default: 2GB.")] = "2GB",
+    out_dir: OutDir = Path(),
+    fps: Annotated[str | None, option(FILES, "N", "Frames a second. Default: 20.")] = None,
+    every: Annotated[str | None, option(FILES, "N", "Generations between frames.")] = None,
+    scale: Annotated[str | None, option(FILES, "N", "Pixels a cell.")] = None,
+    palette: Annotated[str | None, option(FILES, "NAME", "See 'cellauto list palettes'.")] = None,
+    window: Annotated[str | None, option(FILES, "WINDOW", "fit, follow or X,Y,W,H.")] = None,
+    engine: Annotated[str | None, option(MACHINE, "NAME", "See 'cellauto list engines'.")] = None,
+    threads: Annotated[int | None, option(MACHINE, "N", "Cores to use. Default: all.")] = None,
+    memory: Annotated[
+        str, option(MACHINE, "SIZE", f"Memory cap. Default: {DEFAULT_MEMORY}.")
+    ] = DEFAULT_MEMORY,
     checkpoint: Annotated[
-        Path | None, option(_MACHINE, "FILE", "Save the run here as it goes, and go on from it.")
+        Path | None, option(MACHINE, "FILE", "Save the run here as it goes, and go on from it.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an experiment file, a pattern or a soup. Flags override the file."""
     started = time.monotonic()
     with reporting(), ProgressBar() as progress:
+        from cellauto._experiment.overrides import Overrides
         from cellauto._experiment.run import Means, run_document
-        from cellauto._experiment.sources import Overrides, open_source
+        from cellauto._experiment.sources import open_source
 
-        looks = {"fps": fps, "every": every, "scale": scale, "palette": palette, "window": window}
-        given = {name: value for name, value in looks.items() if value is not None}
+        looks = given(fps=fps, every=every, scale=scale, palette=palette, window=window)
         document, folder = open_source(source)
         flags = Overrides(
-            rule, grid, edges, generations, engine, random_seed, density, output or [], given
+            rule, grid, edges, generations, engine, random_seed, density, output or [], looks
         )
         flags.apply(document)
         result = run_document(
             document, folder, out_dir, Means(threads, memory, progress, checkpoint)
         )
-    report(result, as_json, time.monotonic() - started)
+    _report(result, as_json, time.monotonic() - started)
 
 
-def report(result: RunResult, as_json: bool, seconds: float) -> None:
+def _report(result: RunResult, as_json: bool, seconds: float) -> None:
     if as_json:
         print_json(result)
         return

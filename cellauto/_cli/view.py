@@ -7,6 +7,9 @@ from typing import Annotated
 import typer
 
 from cellauto._cli.console import reporting
+from cellauto._cli.options import (
+    OtherRule,
+)
 from cellauto._errors import CellautoError
 
 
@@ -17,9 +20,7 @@ def view(
             metavar="[SOURCE]", help="An experiment file, 'soup' or a pattern.", show_default=False
         ),
     ] = "!",
-    rule: Annotated[
-        str | None, typer.Option("--rule", metavar="RULE", help="Default: its own, or Life.")
-    ] = None,
+    rule: OtherRule = None,
     grid: Annotated[str | None, typer.Option(metavar="WxH", help="Default: infinite.")] = None,
     port: Annotated[int, typer.Option(help="Default: any free one.", show_default=False)] = 0,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
@@ -33,8 +34,8 @@ def view(
         import threading
         import webbrowser
 
+        from cellauto._experiment.overrides import Overrides
         from cellauto._experiment.run import starting_worlds
-        from cellauto._experiment.sources import Overrides
         from cellauto._viewer.server import Viewer
         from cellauto._viewer.session import Session
 

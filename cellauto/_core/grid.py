@@ -10,7 +10,7 @@ import numpy as np
 from cellauto._core.box import Array, Box
 from cellauto._errors import CellautoError, brief, located, suggestion, whole_number
 
-_LETTERS = {"wrap": "T", "dead": "P", "klein": "K", "cross-surface": "C", "sphere": "S"}
+EDGE_LETTERS = {"wrap": "T", "dead": "P", "klein": "K", "cross-surface": "C", "sphere": "S"}
 _SYNONYMS = {"torus": "wrap", "klein-bottle": "klein"}
 _SIDE = re.compile(r"([0-9]{1,18})(\*?)([+-][0-9]{1,18})?(\*?)")
 
@@ -81,7 +81,7 @@ class Grid:
             f"{side or 0}{'*' * (self.twist == axis)}{f'{shift:+}' if shift else ''}"
             for side, axis, shift in zip((self.width, self.height), "xy", self.shift)
         )
-        return _LETTERS[self.edges] + ",".join(sides)
+        return EDGE_LETTERS[self.edges] + ",".join(sides)
 
     @property
     def _finite(self) -> bool:
@@ -140,8 +140,8 @@ class Grid:
 def checked_edges(edges: object) -> str:
     name = re.sub(r"[ _]", "-", str(edges).strip().lower())
     name = _SYNONYMS.get(name, name)
-    if name not in _LETTERS:
-        raise CellautoError(f"unknown edges {brief(edges)}. {suggestion(name, _LETTERS)}")
+    if name not in EDGE_LETTERS:
+        raise CellautoError(f"unknown edges {brief(edges)}. {suggestion(name, EDGE_LETTERS)}")
     return name
 
 
@@ -151,7 +151,7 @@ def parse_grid_suffix(suffix: str) -> Grid | None:
         text = "".join(suffix.split()).upper()
         if not text:
             return None
-        edges = {letter: name for name, letter in _LETTERS.items()}.get(text[0])
+        edges = {letter: name for name, letter in EDGE_LETTERS.items()}.get(text[0])
         if edges is None:
             raise CellautoError(
                 f"unknown topology {text[0]}. Use T (torus), P (dead edges), K (Klein bottle), "

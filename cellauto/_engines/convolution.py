@@ -11,8 +11,8 @@ from cellauto._core.box import Cells
 from cellauto._core.forms import Form, Tally
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World
-from cellauto._engines.dense import interior
-from cellauto._engines.tiled import world_of_bytes
+from cellauto._engines.byte_grid import interior
+from cellauto._engines.byte_tiles import world_of_bytes
 
 _LARGEST_DIRECT_KERNEL = 25  # cells; past this an FFT is quicker, and exact once rounded
 

@@ -13,7 +13,7 @@ from time import monotonic
 from cellauto._catalogue.packing import distrusting, pack_pattern, pack_rule, unpack_pattern
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError, RunError, located
-from cellauto._files import draft_beside, user_path, write_whole
+from cellauto._files import require_writable, user_path, write_whole
 from cellauto._interrupts import uninterrupted
 from cellauto._simulation import Simulation
 
@@ -28,7 +28,7 @@ class Checkpoint:
         self._path, self._simulations = user_path(path), simulations
         self._experiment = _fingerprint([sim.pattern for sim in simulations], generations)
         self._due, self._stride = monotonic() + _FIRST_SAVE, 1
-        draft_beside(path).unlink()  # find out now whether it can be written
+        require_writable(path)
         with located(str(path)):
             self.saved = self._read() if self._path.exists() else []
         self._reached = sum(pattern.generation for pattern in self.saved)

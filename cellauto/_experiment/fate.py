@@ -4,8 +4,8 @@ from typing import Any
 
 from cellauto._core.pattern import Pattern
 from cellauto._errors import RunError, warn
+from cellauto._experiment.assembly import Setup
 from cellauto._experiment.model import SETTLED, Experiment
-from cellauto._experiment.setup import Setup
 from cellauto._progress import Progress
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from cellauto._core.grid import checked_edges
+from cellauto._core.grid import EDGE_LETTERS, checked_edges
 from cellauto._errors import CellautoError, brief
 from cellauto._fields import (
     Count,
@@ -23,12 +23,13 @@ from cellauto._fields import (
     parse_integer,
     read_by,
 )
+from cellauto._limits import MAX_GENERATIONS
 from cellauto._render.measures import CSV_COLUMNS
 from cellauto._render.options import BoxField, Output
 
 VERSION = 1
 SETTLED = "settled"
-_EDGES = {"enum": ["wrap", "dead", "klein", "cross-surface", "sphere"]}
+_EDGES = {"enum": list(EDGE_LETTERS)}
 
 
 def _version(value: Any) -> int:
@@ -154,7 +155,9 @@ class Experiment(Fields):
     seed: Annotated[list[SeedItem], BeforeValidator(as_list)]
     random_seed: Count = 0
     generations: Annotated[Any, read_by(_generations, {"type": ["integer", "string"]})] = 100
-    max_generations: Positive = Field(200_000, description="The bound for `generations: settled`.")
+    max_generations: Positive = Field(
+        MAX_GENERATIONS, description="The bound for `generations: settled`."
+    )
     probes: dict[str, BoxField] = Field(default_factory=dict, description="Boxes to count in.")
     engine: str = "auto"
     compare: CompareSpec = Field(default_factory=CompareSpec)

@@ -9,9 +9,10 @@ from cellauto._errors import CellautoError, located, whole_number
 from cellauto._experiment.document import Document
 from cellauto._files import user_path
 from cellauto._progress import Progress
+from cellauto._render.calls import save_picture
 from cellauto._render.options import PICTURE_OPTIONS, Output, parse_box
 from cellauto._render.recipes import extract
-from cellauto._render.recording import Recording, save_picture
+from cellauto._render.recording import Recording
 from cellauto._simulation import Simulation
 
 _FILMS = {".gif", ".mp4"}

@@ -10,19 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 from cellauto._core.box import Box
 from cellauto._errors import CellautoError
+from cellauto._experiment.assembly import Setup, set_up
 from cellauto._experiment.checkpoint import Checkpoint
 from cellauto._experiment.document import Document
 from cellauto._experiment.fate import run_length, warn_of_edges
 from cellauto._experiment.model import Experiment
 from cellauto._experiment.outputs import located_outputs
-from cellauto._experiment.setup import Setup, set_up
-from cellauto._experiment.sources import Overrides, experiment_file, open_source
+from cellauto._experiment.overrides import Overrides
+from cellauto._experiment.sources import experiment_file, open_source
 from cellauto._files import PathLike, user_path
+from cellauto._limits import DEFAULT_MEMORY
 from cellauto._progress import Progress, silent
+from cellauto._render.exporters import exporter_for
 from cellauto._render.measures import population_in
 from cellauto._render.options import Output
-from cellauto._render.recording import Recording, exporter_for
-from cellauto._simulation import DEFAULT_MEMORY, Simulation
+from cellauto._render.recording import Recording
+from cellauto._simulation import Simulation
 
 if TYPE_CHECKING:
     from cellauto._analysis.classify import Comparison
@@ -145,7 +148,7 @@ def starting_worlds(source: str, flags: Overrides) -> tuple[Experiment, list[Sim
 
 def _is_report(output: Output) -> bool:
     """Whether it shows the rules' classification rather than the run."""
-    return bool(output.view) or output.plot == "behaviour" or output.path.lower().endswith(".html")
+    return bool(output.view) or output.plot == "behaviour" or output.extension == ".html"
 
 
 def _check_output(output: Output) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from cellauto._experiment.model import Experiment
-from cellauto._experiment.sweeps import SweepExperiment
+from cellauto._experiment.sweep_model import SweepExperiment
 
 _TEXT, _LIST = {"type": "string"}, {"type": "array"}
 _SHORT_FORMS: dict[str, list[dict[str, Any]]] = {

@@ -7,9 +7,6 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field
 
 from cellauto import _limits
 from cellauto._analysis.results import read_results
@@ -18,52 +15,15 @@ from cellauto._analysis.sweep import Sweep
 from cellauto._analysis.trial import Settings
 from cellauto._errors import CellautoError, whole_number
 from cellauto._experiment.document import Document
-from cellauto._experiment.model import VERSION, Version
 from cellauto._experiment.outputs import located_outputs
 from cellauto._experiment.sources import experiment_file, is_experiment
-from cellauto._fields import Count, Fields, Positive, Share, as_list, parse_number
-from cellauto._files import draft_beside, staged, writing
+from cellauto._experiment.sweep_model import SweepExperiment, SweepSpec
+from cellauto._files import require_writable, staged, writing
 from cellauto._progress import Progress
 from cellauto._render.options import Output
 from cellauto._render.recipes import embed
 
-_DENSITY_STEP = 0.05
 _FLAGS = {"sizes": "--size", "densities": "--density", "random_seeds": "--random-seed"}
-
-
-def _listed(value: Any) -> Any:
-    return value.split(",") if isinstance(value, str) else as_list(value)
-
-
-def _densities(value: Any) -> Any:
-    if not (isinstance(value, str) and ".." in value):
-        return _listed(value)
-    low, high = (parse_number(end, 0, 1) for end in value.split("..", 1))
-    if low > high:
-        raise CellautoError(f"a range runs from low to high, as in {high:g}..{low:g}.")
-    steps = int((high - low) / _DENSITY_STEP + 1e-9)
-    return [round(low + step * _DENSITY_STEP, 6) for step in range(steps + 1)]
-
-
-class SweepSpec(Fields):
-    """Every rule is classified under every combination of the settings."""
-
-    rules: Annotated[list[str], BeforeValidator(as_list)] = Field(min_length=1)
-    sample: Positive | None = None
-    sizes: Annotated[list[Positive | None], BeforeValidator(_listed)] = Field([None], min_length=1)
-    densities: Annotated[list[Share], BeforeValidator(_densities)] = Field([0.5], min_length=1)
-    random_seeds: Annotated[list[Count], BeforeValidator(_listed)] = Field([0], min_length=1)
-    soups: Positive = 5
-    generations: Count = 1000
-
-
-class SweepExperiment(Fields):
-    """A sweep over rules and soups."""
-
-    version: Version = VERSION
-    title: str | None = None
-    sweep: SweepSpec
-    outputs: Annotated[list[Output], BeforeValidator(as_list)] = Field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +74,7 @@ def run_sweep(
         raise CellautoError("a sweep streams to one .csv file. Leave the others out.")
     sweep = _sweep(experiment.sweep, document, folder)
     for path in set(paths) - set(tables):
-        draft_beside(path).unlink()  # find out now whether it can be written
+        require_writable(path)
 
     with tempfile.TemporaryDirectory() as scratch:
         # An atlas or a plot alone still gets its table beside it, so that the sweep can go on.
@@ -131,27 +91,19 @@ def run_sweep(
 
 
 def _draw(table: Path, path: Path, experiment: SweepExperiment, progress: Progress) -> None:
-    from cellauto._reports.atlas import write_atlas
-    from cellauto._reports.sweep_plots import write_sweep_plot
+    from cellauto._reports.atlas import atlas_page
+    from cellauto._reports.sweep_plots import sweep_png
 
     title, extension = experiment.title or "", path.suffix.lower()
+    data = atlas_page(table, title, progress) if extension == ".html" else sweep_png(table, title)
+    recipe = {"kind": "sweep", "title": title, "sweep": experiment.sweep.model_dump()}
     with staged(path) as draft, writing(path):
-        if extension == ".html":
-            write_atlas(table, draft, title, progress)
-        else:
-            write_sweep_plot(table, draft, title)
-        embed(
-            draft,
-            extension,
-            {"kind": "sweep", "title": title, "sweep": experiment.sweep.model_dump()},
-        )
+        draft.write_bytes(data)
+        embed(draft, extension, recipe)
 
 
 def _check_output(output: Output) -> None:
-    if (
-        Path(output.path).suffix.lower() not in (".csv", ".html", ".png")
-        or len(output.model_fields_set) > 1
-    ):
+    if output.extension not in (".csv", ".html", ".png") or output.settings():
         raise CellautoError(
             "a sweep writes a .csv, an .html atlas or a .png plot, with no options."
         )

@@ -35,9 +35,8 @@ class FilmSink(Sink):
         self._options = take._options
         self._table = ColourTable()
         self._palette = parse_palette(self._options.palette)
-        self._columns = (
-            len(take.seeds) if len(take.seeds) < 4 else math.ceil(len(take.seeds) ** 0.5)
-        )
+        panels = len(take.seeds)
+        self._columns = take._columns or (panels if panels < 4 else math.ceil(panels**0.5))
         if self._columns > 1 and not self._options.size:
             self._options = self._options.model_copy(
                 update={"size": _PANELS_WIDTH // self._columns}

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterator
 from fractions import Fraction
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -77,6 +78,10 @@ class Output(Fields):
     @classmethod
     def _expanded(cls, short: Any) -> Any:
         return {"path": os.fspath(short)} if isinstance(short, str | os.PathLike) else short
+
+    @property
+    def extension(self) -> str:
+        return Path(self.path).suffix.lower()
 
     def require_only(self, accepted: frozenset[str] | None) -> None:
         """Refuse an option that would have no effect. None accepts them all."""

@@ -1,36 +1,16 @@
 """Plots of a measure over time."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from cellauto import _limits
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError
+from cellauto._render.figures import new_axes, plain, png_of
 from cellauto._render.measures import births_and_deaths, population_in
 from cellauto._render.options import TIMING_OPTIONS
 from cellauto._render.sink import Sink, Take
 
 _MOST_POINTS = 5000
-LINE_COLOURS = ("#1b4f9c", "#d9480f", "#2b8a3e", "#9c36b5", "#b08900", "#0c8599", "#495057")
-
-
-def new_axes(columns: int = 1, size: tuple[float, float] = (8, 4.2)) -> tuple[Any, list[Any]]:
-    """A figure in the house style. It avoids pyplot, which is slow to load and keeps state."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(size, dpi=120, layout="constrained")
-    row = list(figure.subplots(1, columns, squeeze=False)[0])
-    for axes in row:
-        axes.set_prop_cycle(color=LINE_COLOURS)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(color="#e9ecef")
-        axes.set_axisbelow(True)
-    return figure, row
-
-
-def plain(text: str) -> str:
-    """Users' text, kept from being read as mathematics."""
-    return text.replace("$", r"\$")
 
 
 class PlotSink(Sink):
@@ -84,4 +64,4 @@ class PlotSink(Sink):
         axes.margins(x=0)
         rules = ", ".join(str(seed.rule) for seed in self.take.seeds)
         axes.set_title(plain(self.take._title or rules), loc="left")
-        figure.savefig(self.take.path, format="png")
+        self.take.path.write_bytes(png_of(figure))

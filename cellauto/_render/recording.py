@@ -10,70 +10,18 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from cellauto._catalogue.packing import pack_pattern
-from cellauto._catalogue.saving import encode, writable_extensions
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
-from cellauto._errors import CellautoError, located, suggestion
-from cellauto._files import PathLike, staged, user_path, writing
+from cellauto._errors import located
+from cellauto._files import staged, writing
 from cellauto._progress import Progress, silent
-from cellauto._registry import EXPORTERS, higher_layer
+from cellauto._render.exporters import exporter_for
 from cellauto._render.options import Output
 from cellauto._render.recipes import CARRIERS, embed
 from cellauto._render.sink import Extent, Sink, Take
 from cellauto._simulation import Simulation
-
-
-@dataclass(frozen=True, slots=True)
-class Animation:
-    """A file that `Simulation.animate` wrote. It can be used wherever a path can."""
-
-    path: Path
-
-    def __fspath__(self) -> str:
-        return str(self.path)
-
-    def _repr_html_(self) -> str | None:
-        page: str | None = higher_layer("_reports.notebook:media_html")(self.path)
-        return page
-
-
-class _PatternSink(Sink):
-    """The last generation, as a pattern file."""
-
-    _accepts = frozenset()
-
-    def __init__(self, take: Take) -> None:
-        super().__init__(take)
-        if len(take.seeds) > 1:
-            raise CellautoError("a pattern file holds one world, and several rules are running.")
-        states = take.seeds[0]._rule.states if take.seeds[0]._rule else 2
-        if states > 2 and take._options.path.lower().endswith((".cells", ".txt", ".lif", ".life")):
-            raise CellautoError(
-                f"this format holds two states, and the rule has {states}. Use .rle."
-            )
-
-    def moments(self) -> Iterable[int]:
-        return [self.take.generations]
-
-    def add(self, patterns: Sequence[Pattern]) -> None:
-        self.take.path.write_bytes(encode(patterns[0], self.take._options.path))
-
-
-def exporter_for(output: Output) -> Callable[[Take], Sink]:
-    name = Path(output.path.lower())
-    if Path(name.name.removesuffix(".gz")).suffix in (patterns := writable_extensions()):
-        return _PatternSink
-    exporter: Callable[[Take], Sink] | None = EXPORTERS.find(name.suffix)
-    if exporter is None:
-        known = [*(f".{extension}" for extension in EXPORTERS.names()), *patterns]
-        raise CellautoError(
-            f"cannot tell what to write from the extension {name.suffix!r}. "
-            + suggestion(name.suffix, known)
-        )
-    return exporter
 
 
 @dataclass
@@ -117,7 +65,7 @@ class Recording:
                 with writing(path):
                     sink.finish()
                     sink.close()
-                    _sign(sink.take, "run")
+                    sign(sink.take, "run")
 
     def _take(self, output: Output, draft: Path) -> Take:
         seeds = [simulation.pattern for simulation in self.simulations]
@@ -176,7 +124,7 @@ class Recording:
                 yield tag, [simulation.pattern for simulation in simulations]
 
 
-def _sign(take: Take, kind: str) -> None:
+def sign(take: Take, kind: str) -> None:
     if (extension := Path(take._options.path).suffix.lower()) in CARRIERS:
         recipe = {
             "kind": kind,
@@ -193,21 +141,3 @@ def _sign(take: Take, kind: str) -> None:
 def _close_quietly(sink: Sink) -> None:
     with suppress(OSError):  # the error that stopped the run is the one to report
         sink.close()
-
-
-def animate(
-    sim: Simulation, path: PathLike, generations: int, options: dict[str, Any]
-) -> Animation:
-    Recording([sim], generations).write([Output.from_arguments({**options, "path": str(path)})])
-    return Animation(user_path(path))
-
-
-def save_picture(pattern: Pattern, path: Path, options: dict[str, Any]) -> None:
-    output = Output.from_arguments({**options, "path": str(path)})
-    extent = Extent(None, (1, 1)).including(pattern.box)
-    with staged(path) as draft, writing(path):
-        sink = exporter_for(output)(Take(draft, 0, [pattern], output, lambda: extent))
-        output.require_only(sink._accepts)
-        sink.add([pattern])
-        sink.finish()
-        _sign(sink.take, "picture")

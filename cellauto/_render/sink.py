@@ -39,6 +39,7 @@ class Take:
     _title: str = ""
     _threads: int = 1
     _probes: Mapping[str, Box] = field(default_factory=dict)
+    _columns: int | None = None  # of panels; by default they make about a square
 
 
 class Sink(ABC):

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import zlib
 from dataclasses import asdict
 from functools import cache
@@ -10,27 +9,24 @@ from pathlib import Path
 
 import numpy as np
 
+from cellauto._analysis.spaces import LIFE_LIKE
 from cellauto._analysis.trial import rule_on_trial
 from cellauto._analysis.verdicts import VERDICTS
 from cellauto._core.box import Array
 from cellauto._core.rule import Rule
 from cellauto._errors import CellautoError
-from cellauto._files import write_whole
 from cellauto._progress import Progress, silent
 from cellauto._reports.pages import page, web_file
 from cellauto._reports.style import VERDICT_COLOURS
 from cellauto._reports.sweep_table import catalogue_names, read_table
 from cellauto._reports.thumbnails import thumbnails
 
-_LIFE_LIKE = re.compile(r"B([0-8]*)/S([0-8]*)")
 _LIFE_LIKE_RULES = 2**18
 # What a stored whole number is divided by. The page shows no more digits than these keep.
 _SCALES = {"activity": 10_000, "damage": 1000, "density": 1000, "entropy": 1000, "growth": 10}
 
 
-def write_atlas(
-    results_csv: Path, path: Path, title: str = "", progress: Progress = silent
-) -> None:
+def atlas_page(results_csv: Path, title: str = "", progress: Progress = silent) -> bytes:
     table, parsed = read_table(results_csv), cache(_parsed)
     others: dict[str, int] = {}
     codes = {rule: _code(rule, others) for rule in dict.fromkeys(table.rules)}
@@ -56,7 +52,7 @@ def write_atlas(
     }
     inert = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
     title = title or f"An atlas of {len(codes):,} rule{'s' * (len(codes) > 1)}"
-    write_whole(path, page("atlas.html", title, data=inert, script=web_file("atlas.js")))
+    return page("atlas.html", title, data=inert, script=web_file("atlas.js"))
 
 
 def _parsed(rule: str) -> Rule | None:
@@ -69,7 +65,7 @@ def _parsed(rule: str) -> Rule | None:
 
 def _code(rule: str, others: dict[str, int]) -> int:
     """Nine bits of birth and nine of survival; past those, a place in the list of `others`."""
-    if found := _LIFE_LIKE.fullmatch(rule):
+    if found := LIFE_LIKE.fullmatch(rule):
         return _bits(found[1]) | _bits(found[2]) << 9
     return _LIFE_LIKE_RULES + others.setdefault(rule, len(others))
 

@@ -30,7 +30,7 @@ _ACCEPTS = {
 
 def check_comparison_output(output: Output) -> None:
     with located(output.path):
-        if (extension := _extension(output)) not in _ACCEPTS:
+        if (extension := output.extension) not in _ACCEPTS:
             raise CellautoError(
                 f"a comparison cannot be written with the extension {extension!r}. "
                 + suggestion(extension, _ACCEPTS)
@@ -59,7 +59,7 @@ def write_comparison(
         drafts = [renames.enter_context(staged(Path(output.path))) for output in outputs]
         for output, draft in zip(outputs, drafts):
             with writing(Path(output.path)), located(output.path):
-                match _extension(output):
+                match output.extension:
                     case ".csv":
                         draft.write_bytes(_csv(comparison))
                     case ".png":
@@ -71,20 +71,13 @@ def write_comparison(
                         )
                     case _:
                         write_film(comparison, output, draft, film_generations, progress)
-                if _extension(output) in CARRIERS:
-                    embed(
-                        draft,
-                        _extension(output),
-                        _recipe(comparison, output, title, film_generations),
-                    )
+                if output.extension in CARRIERS:
+                    recipe = _recipe(comparison, output, title, film_generations)
+                    embed(draft, output.extension, recipe)
 
 
 def save_comparison(comparison: Comparison, arguments: dict[str, Any]) -> None:
     write_comparison(comparison, [Output.from_arguments(arguments)])
-
-
-def _extension(output: Output) -> str:
-    return Path(output.path).suffix.lower()
 
 
 def _recipe(comparison: Comparison, output: Output, title: str, generations: int) -> dict[str, Any]:

@@ -13,9 +13,8 @@ from cellauto._core.rule import Rule
 from cellauto._engines.threads import usable_cores
 from cellauto._errors import CellautoError
 from cellauto._progress import Progress
-from cellauto._render.film import FilmSink
+from cellauto._render.exporters import exporter_for
 from cellauto._render.options import Output
-from cellauto._render.recording import exporter_for
 from cellauto._render.sink import Extent, Take
 from cellauto._reports.reels import Reel
 from cellauto._reports.style import shortened
@@ -54,10 +53,17 @@ def write_film(
         size = _SMALL_BUTTERFLY_PANEL if square and len(results) > 2 else _BUTTERFLY_PANEL
         output = output.model_copy(update={"size": size})
     extent = Extent(box, (box.width, box.height))
-    take = Take(draft, generations, panels(0), output, lambda: extent, captions, "", usable_cores())
+    take = Take(
+        draft,
+        generations,
+        panels(0),
+        output,
+        lambda: extent,
+        captions,
+        _threads=usable_cores(),
+        _columns=3 if butterfly else None,
+    )
     with closing(exporter_for(output)(take)) as sink:
-        if butterfly and isinstance(sink, FilmSink):
-            sink._columns = 3
         for moment in sink.moments():
             progress("Filming", moment, generations)
             sink.add(panels(moment))

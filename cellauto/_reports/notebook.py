@@ -1,6 +1,5 @@
 """How results show in Jupyter."""
 
-import base64
 import html
 import tempfile
 from pathlib import Path
@@ -8,7 +7,8 @@ from pathlib import Path
 from cellauto._analysis.classify import Comparison
 from cellauto._analysis.verdicts import EVIDENCE
 from cellauto._core.pattern import Pattern
-from cellauto._render.recording import save_picture
+from cellauto._render.calls import save_picture
+from cellauto._reports.pages import data_uri
 
 _MEDIA = {".gif": "image/gif", ".png": "image/png", ".mp4": "video/mp4"}
 
@@ -24,7 +24,7 @@ def pattern_png(pattern: Pattern) -> bytes:
 def media_html(path: Path) -> str | None:
     if (kind := _MEDIA.get(path.suffix.lower())) is None or not path.is_file():
         return None
-    source = f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    source = data_uri(kind, path.read_bytes())
     if kind.startswith("video"):
         return f'<video src="{source}" controls autoplay loop muted></video>'
     return f'<img src="{source}" alt="{html.escape(path.name)}">'

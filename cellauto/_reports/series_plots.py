@@ -1,13 +1,12 @@
 """Population, activity and damage over time, for each rule of a comparison."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
 
 from cellauto._analysis.verdicts import Classification
 from cellauto._errors import CellautoError
-from cellauto._render.plots import LINE_COLOURS, new_axes, plain
+from cellauto._render.figures import LINE_COLOURS, new_axes, plain, png_of
 from cellauto._reports.style import shortened
 
 _MEANINGS = {
@@ -47,5 +46,4 @@ def series_png(results: Sequence[Classification], title: str) -> bytes:
     )
     if title:
         figure.suptitle(plain(title), x=0.006, ha="left", fontsize=13)
-    figure.savefig(image := io.BytesIO(), format="png")
-    return image.getvalue()
+    return png_of(figure)

@@ -1,6 +1,5 @@
 """A sweep in one picture: a map of the rules, or a phase diagram over the soup's density."""
 
-import io
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,7 @@ import numpy as np
 
 from cellauto._analysis.verdicts import VERDICTS
 from cellauto._core.box import Array
-from cellauto._files import write_whole
-from cellauto._render.plots import new_axes, plain
+from cellauto._render.figures import new_axes, plain, png_of
 from cellauto._reports.style import VERDICT_COLOURS, shortened
 from cellauto._reports.sweep_table import LIFE, SweepTable, catalogue_names, read_table
 
@@ -22,12 +20,10 @@ _CURVES = {
 }
 
 
-def write_sweep_plot(results_csv: Path, path: Path, title: str = "") -> None:
+def sweep_png(results_csv: Path, title: str = "") -> bytes:
     table = read_table(results_csv)
     several = len({settings.density for settings in table.settings}) > 1
-    figure = (_phase_diagram if several else _map)(table, title)
-    figure.savefig(image := io.BytesIO(), format="png")
-    write_whole(path, image.getvalue())
+    return png_of((_phase_diagram if several else _map)(table, title))
 
 
 def _map(table: SweepTable, title: str) -> Any:

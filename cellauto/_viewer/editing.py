@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cellauto._catalogue.loading import load_pattern, require_states
+from cellauto._catalogue.conventions import require_states
+from cellauto._catalogue.loading import load_pattern
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane

@@ -9,10 +9,10 @@ from cellauto._catalogue.saving import encode
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._core.quadtree import Quadtree
-from cellauto._experiment.inline import literal_dump
 from cellauto._render.options import Output
 from cellauto._render.recording import Recording
 from cellauto._simulation import Simulation
+from cellauto._viewer.literal_yaml import literal_dump
 
 _LEAST_FILMED, _MOST_FRAMES = 100, 300
 

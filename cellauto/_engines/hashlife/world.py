@@ -18,7 +18,7 @@ from cellauto._engines.hashlife import kernels
 from cellauto._engines.hashlife.kernels import FRAME_WORDS, NEXT, NODE, QUARTERS, ROOM_FOR_A_FRAME
 from cellauto._engines.hashlife.leaves import leaves_for
 from cellauto._engines.hashlife.tables import Tables
-from cellauto._engines.tiled import out_of_memory
+from cellauto._engines.memory import out_of_memory
 
 _NODES_A_CALL = 150_000  # about a tenth of a second
 _HOPELESS = 0.85  # the share of the cap that may survive a collection

@@ -6,7 +6,7 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form, Tally, Tree
-from cellauto._engines.dense import Stepper
+from cellauto._engines.byte_grid import Stepper
 from cellauto._engines.simd.byte_kernels import step_tally, step_tree
 from cellauto._engines.simd.numpy_steps import SpectralStepper
 from cellauto._engines.threads import in_parallel, split

@@ -12,9 +12,9 @@ import numpy as np
 from cellauto._core.forms import Form, Tally
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World, as_seed
-from cellauto._engines.dense import Stepper
+from cellauto._engines.byte_grid import Stepper
+from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.simd.numpy_steps import numpy_stepper
-from cellauto._engines.tiled import world_of_bytes
 
 _NUMPY_CELLS_A_SECOND = 5e8
 _LOADING_NUMBA = 0.7  # seconds, with its cache warm

@@ -6,9 +6,9 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form, Tally
+from cellauto._engines.byte_grid import Stepper, interior
 from cellauto._engines.circuits import Circuit, Row, circuit_for
 from cellauto._engines.convolution import step_by_indexing
-from cellauto._engines.dense import Stepper, interior
 
 _MOST_SLICES = 150  # past this many neighbours an FFT is quicker
 

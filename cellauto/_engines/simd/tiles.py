@@ -29,9 +29,9 @@ from cellauto._engines.jit import (
     widened,
 )
 from cellauto._engines.machine_code import VECTOR_WORDS, Code, Value, step_down
+from cellauto._engines.memory import out_of_memory
 from cellauto._engines.pacing import PacedWorld
 from cellauto._engines.threads import in_parallel
-from cellauto._engines.tiled import out_of_memory
 from cellauto._errors import RunError
 
 SIDE, MARGIN = 48, 8

@@ -6,8 +6,9 @@ from operator import or_
 from pathlib import Path
 from typing import TypeVar
 
+from cellauto._catalogue.conventions import require_states
 from cellauto._catalogue.entries import find_rule
-from cellauto._catalogue.loading import require_states, resolve_pattern
+from cellauto._catalogue.loading import resolve_pattern
 from cellauto._catalogue.rules import DEFAULT_RULE, resolve_rule
 from cellauto._core.box import Box
 from cellauto._core.grid import Grid

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -12,9 +12,8 @@ import numpy as np
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern
-from cellauto._core.plane import Plane
-from cellauto._core.store import Raster
-from cellauto._engines.dense import interior
+from cellauto._core.store import Points
+from cellauto._engines.byte_grid import interior
 from cellauto._engines.simd.numpy_steps import numpy_stepper
 
 _LARGEST_SHAPE = 2**22  # cells in its box
@@ -67,19 +66,13 @@ class Piece(NamedTuple):
     def moved(self, dx: int, dy: int) -> Piece:
         return Piece(self.shape, self.x + dx, self.y + dy)
 
-    def points(self) -> tuple[Array, Array, Array]:
+    def points(self) -> Points:
         ys, xs = np.nonzero(cells := self.shape.cells)
         return xs + self.x, ys + self.y, cells[ys, xs]
 
-    def pattern(self) -> Pattern:
-        return Pattern(
-            Plane(Raster(self.shape.cells), self.x, self.y), background=self.shape.background
-        )
-
 
 def joined(pieces: list[Piece]) -> Piece | None:
-    xs, ys, states = map(np.concatenate, zip(*(piece.points() for piece in pieces)))
-    return Piece.from_points(xs, ys, states, pieces[0].shape.background)
+    return Piece.from_points(*gathered(map(Piece.points, pieces)), pieces[0].shape.background)
 
 
 _stepper = lru_cache(maxsize=16)(numpy_stepper)
@@ -151,8 +144,12 @@ def groups(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
     yield from np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def points_of(pattern: Pattern) -> tuple[Array, Array, Array]:
+def points_of(pattern: Pattern) -> Points:
     """Relative to the pattern's store, whose offset may be too large for NumPy."""
+    return gathered(pattern._plane.store.points())
+
+
+def gathered(batches: Iterable[Points]) -> Points:
     none = np.zeros(0, np.int64)
-    xs, ys, states = map(np.concatenate, zip((none, none, none), *pattern._plane.store.points()))
+    xs, ys, states = map(np.concatenate, zip((none, none, none), *batches))
     return xs, ys, states

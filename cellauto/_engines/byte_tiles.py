@@ -14,7 +14,8 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.store import BLOCK
 from cellauto._core.world import Job
-from cellauto._engines.dense import DenseWorld, Stepper, interior
+from cellauto._engines.byte_grid import DenseWorld, Stepper, interior
+from cellauto._engines.memory import out_of_memory
 from cellauto._engines.pacing import PacedWorld
 from cellauto._errors import RunError
 
@@ -24,13 +25,6 @@ _CELLS_AT_ONCE = 2**22
 
 def world_of_bytes(job: Job, seed: Pattern, step: Stepper) -> PacedWorld:
     return DenseWorld(job, seed, step) if job._finite else TiledWorld(job, seed, step)
-
-
-def out_of_memory(job: Job) -> RunError:
-    return RunError(
-        f"the pattern has outgrown the memory cap of {job.memory / 2**20:,.0f} MB. "
-        "Raise it with --memory, or run on a finite grid."
-    )
 
 
 class TiledWorld(PacedWorld):

@@ -1,4 +1,4 @@
-"""Writing an experiment that carries its own patterns."""
+"""Writing YAML that carries its own patterns, and stays readable."""
 
 from typing import Any
 

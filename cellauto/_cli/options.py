@@ -1,0 +1,34 @@
+"""Options that several commands share. Numbers come as text, so that 1e6 and 2^20 work."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+WORLD, SOUPS, FILES, MACHINE = "World", "Soups", "Outputs", "Machine"  # panels in --help
+
+
+def option(panel: str | None, metavar: str, help_text: str, *names: str) -> Any:
+    return typer.Option(
+        *names, metavar=metavar, help=help_text, rich_help_panel=panel, show_default=False
+    )
+
+
+def outputs_option(help_text: str) -> Any:
+    return option(FILES, "FILE", f"{help_text} Repeatable.", "--output", "-o")
+
+
+def generations_option(panel: str, help_text: str) -> Any:
+    return option(panel, "N", help_text, "--generations", "-n")
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """The options that were typed."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+OutDir = Annotated[Path, option(FILES, "FOLDER", "Where outputs go. Default: here.")]
+OtherRule = Annotated[str | None, option(None, "RULE", "Default: its own, or Life.", "--rule")]
+TrialGenerations = Annotated[str | None, generations_option(SOUPS, "Default: 1000.")]
+Soups = Annotated[str | None, option(SOUPS, "N", "Soups for each rule. Default: 5.")]

@@ -1,0 +1,82 @@
+"""`cellauto sweep`."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cellauto._cli.console import print_facts, print_json, print_table, reporting
+from cellauto._cli.options import (
+    MACHINE,
+    SOUPS,
+    AsJson,
+    OutDir,
+    Soups,
+    TrialGenerations,
+    given,
+    option,
+    outputs_option,
+)
+from cellauto._cli.progress import ProgressBar, duration
+
+if TYPE_CHECKING:
+    pass
+
+
+def sweep(
+    space: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SPACE...",
+            help="life-like, elementary, catalogue, a range like B3/S23..B3678/S234678, "
+            "around:RULE for its one-digit neighbours, rules, or an experiment file.",
+        ),
+    ],
+    output: Annotated[
+        list[str] | None,
+        outputs_option("A .csv of results, an .html atlas, or a .png map or phase diagram."),
+    ] = None,
+    out_dir: OutDir = Path(),
+    sample: Annotated[str | None, option(SOUPS, "N", "Take this many rules at random.")] = None,
+    size: Annotated[str | None, option(SOUPS, "N,...", "Sides of the torus. Default: 131.")] = None,
+    density: Annotated[
+        str | None, option(SOUPS, "D,...", "A list, or a range like 0.1..0.9.")
+    ] = None,
+    generations: TrialGenerations = None,
+    soups: Soups = None,
+    random_seed: Annotated[str | None, option(SOUPS, "N,...", "Default: 0.")] = None,
+    workers: Annotated[int | None, option(MACHINE, "N", "Processes. Default: one a core.")] = None,
+    scheduler: Annotated[
+        str | None, option(MACHINE, "ADDRESS", "Run on this Dask cluster.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Classify a whole space of rules. After a stop, the same command goes on from there."""
+    started = time.monotonic()
+    with reporting(), ProgressBar() as progress:
+        from cellauto._experiment.sweeps import open_sweep, run_sweep
+
+        flags = given(
+            sample=sample,
+            sizes=size,
+            densities=density,
+            generations=generations,
+            soups=soups,
+            random_seeds=random_seed,
+        )
+        document, folder = open_sweep(space, flags, output or [])
+        result = run_sweep(document, folder, out_dir, workers, scheduler, progress)
+    if as_json:
+        print_json(result)
+        return
+    shares = Counter(result.verdicts).most_common()
+    print_table(
+        ("verdict", "rows", "share"), ((v, f"{n:,}", f"{n / result.rows:.1%}") for v, n in shares)
+    )
+    resumed = f", {result.resumed:,} of them from an earlier run" if result.resumed else ""
+    typer.echo(f"\n{result.rows:,} rows{resumed}, in {duration(time.monotonic() - started)}.")
+    print_facts(("wrote", path) for path in result.outputs)

@@ -1,0 +1,25 @@
+"""The cap on what an engine may hold for an endless grid."""
+
+import re
+
+from cellauto._core.world import Job
+from cellauto._errors import CellautoError, RunError, brief, whole_number
+
+
+def out_of_memory(job: Job) -> RunError:
+    return RunError(
+        f"the pattern has outgrown the memory cap of {job.memory / 2**20:,.0f} MB. "
+        "Raise it with --memory, or run on a finite grid."
+    )
+
+
+def parse_memory(memory: int | str) -> int:
+    """Bytes, from a number of them or from text with a unit."""
+    if isinstance(memory, str):
+        found = re.fullmatch(r"(?i)\s*([0-9]{1,9}(?:\.[0-9]+)?)\s*([kmgt])i?b?\s*", memory)
+        if not found:
+            raise CellautoError(
+                f"memory is {brief(memory)}. Give a size with a unit, like 500MB or 4GB."
+            )
+        memory = int(float(found[1]) * 1024 ** ("kmgt".index(found[2].lower()) + 1))
+    return whole_number(memory, "memory, in bytes,", 2**16)

@@ -1,0 +1,49 @@
+"""The keys of an experiment file that describes a sweep."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from cellauto._errors import CellautoError
+from cellauto._experiment.model import VERSION, Version
+from cellauto._fields import Count, Fields, Positive, Share, as_list, parse_number
+from cellauto._render.options import Output
+
+_DENSITY_STEP = 0.05
+
+
+def _listed(value: Any) -> Any:
+    return value.split(",") if isinstance(value, str) else as_list(value)
+
+
+def _densities(value: Any) -> Any:
+    if not (isinstance(value, str) and ".." in value):
+        return _listed(value)
+    low, high = (parse_number(end, 0, 1) for end in value.split("..", 1))
+    if low > high:
+        raise CellautoError(f"a range runs from low to high, as in {high:g}..{low:g}.")
+    steps = int((high - low) / _DENSITY_STEP + 1e-9)
+    return [round(low + step * _DENSITY_STEP, 6) for step in range(steps + 1)]
+
+
+class SweepSpec(Fields):
+    """Every rule is classified under every combination of the settings."""
+
+    rules: Annotated[list[str], BeforeValidator(as_list)] = Field(min_length=1)
+    sample: Positive | None = None
+    sizes: Annotated[list[Positive | None], BeforeValidator(_listed)] = Field([None], min_length=1)
+    densities: Annotated[list[Share], BeforeValidator(_densities)] = Field([0.5], min_length=1)
+    random_seeds: Annotated[list[Count], BeforeValidator(_listed)] = Field([0], min_length=1)
+    soups: Positive = 5
+    generations: Count = 1000
+
+
+class SweepExperiment(Fields):
+    """A sweep over rules and soups."""
+
+    version: Version = VERSION
+    title: str | None = None
+    sweep: SweepSpec
+    outputs: Annotated[list[Output], BeforeValidator(as_list)] = Field(default_factory=list)
