@@ -58,19 +58,19 @@ class Simulation:
         self._grid = grid_for(chosen, grid, seed.grid)
         if self._grid and self._grid != seed.grid and isinstance(pattern, str | os.PathLike):
             seed = seed.centred(self._grid)
-        self._generation = seed.generation
         cores = usable_cores() if threads is None else whole_number(threads, "threads", 1)
         self._job = Job(chosen._form, self._grid, cores, parse_memory(memory))
         self._asked_for = engine
         self._engine = able_engine(engine, self._rule, self._job)
 
-        self._seed = self._checked(seed)
-        self._beyond = self._seed.background
-        self._now: Pattern | None = self._labelled(
-            in_true_states(self._seed, self._grid)
-            if self._grid and self._grid._finite
-            else self._seed
-        )
+        self._begin(seed)
+
+    def _begin(self, seed: Pattern) -> None:
+        self._seed = seed = self._checked(seed)
+        self._generation, self._beyond = seed.generation, seed.background
+        if self._grid and self._grid._finite:
+            seed = in_true_states(seed, self._grid)
+        self._now: Pattern | None = self._labelled(seed)
 
     @cached_property
     def _world(self) -> World:
@@ -191,11 +191,8 @@ class Simulation:
 
     def _skip_to(self, later: Pattern) -> None:
         """Take up a later generation of this same run."""
-        job = self._job
+        self._begin(replace(later, _rule=self._rule))
         vars(self).pop("_world", None)
-        vars(self).update(
-            vars(Simulation(later, None, None, self._asked_for, job.threads, job.memory))
-        )
 
     def _copy(self) -> Simulation:
         job = self._job

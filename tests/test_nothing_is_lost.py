@@ -6,13 +6,15 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from support import ROOT, cli, cli_json, frames_of
 
 import cellauto as ca
-from cellauto._experiment import checkpoint
+from cellauto._errors import RunError
+from cellauto._experiment.checkpoint import file, runner, tables
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -22,15 +24,15 @@ STORED = ROOT / "tests" / "stored"
 
 def stop_after(monkeypatch, batches):
     """Press Ctrl-C once that many batches have run."""
-    stepping, count = checkpoint.Checkpoint.stepping, iter(range(batches))
+    advance, count = runner.Checkpoint.advance, iter(range(batches))
 
-    def interrupted(self, sim, generations):
-        for done in stepping(self, sim, generations):
+    def interrupted(*arguments):
+        for done in advance(*arguments):
             if next(count, None) is None:
                 raise KeyboardInterrupt
             yield done
 
-    monkeypatch.setattr(checkpoint.Checkpoint, "stepping", interrupted)
+    monkeypatch.setattr(runner.Checkpoint, "advance", interrupted)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +44,9 @@ def stop_after(monkeypatch, batches):
         "soup --grid 40x30 --edges klein --rule 345/2/4",
     ],
 )
-@pytest.mark.parametrize("outputs", ["-o end.rle", "-o end.rle -o all.csv"])
+@pytest.mark.parametrize(
+    "outputs", ["-o end.rle", "-o end.rle -o all.csv", "-o end.rle -o all.gif --every 9"]
+)
 def test_a_stopped_run_goes_on_to_the_same_files(arguments, outputs, monkeypatch):
     command = ["run", *arguments.split(), "-n", "151", *outputs.split()]
     cli_json(*command, "--out-dir", "whole")
@@ -52,20 +56,101 @@ def test_a_stopped_run_goes_on_to_the_same_files(arguments, outputs, monkeypatch
     assert stopped.exit_code == 130 and "goes on from there" in stopped.stderr
     assert not Path("end.rle").exists()
     resumed = cli(*command, "--checkpoint", "c.json")
-    assert ("run again" in resumed.stderr) == ("csv" in outputs)
+    assert resumed.exit_code == 0 and "holds generation" in resumed.stderr
     for whole in Path("whole").iterdir():
         assert Path(whole.name).read_bytes() == whole.read_bytes()
 
 
-def test_a_checkpoint_really_skips_the_work_done(monkeypatch):
+@pytest.mark.parametrize(
+    "outputs",
+    [
+        "[]",
+        "[all.csv, {path: some.csv, every: 7}, {path: births.png, plot: births}]",
+        "[{path: a.gif, every: 20}, {path: b.gif, every: 30, window: follow}, all.csv]",
+    ],
+)
+def test_no_work_is_done_twice_however_often_a_run_is_stopped(outputs, monkeypatch):
+    Path("e.yaml").write_text(
+        "seed: acorn\nrules: [Life, HighLife]\ngenerations: 60\nprobes: {home: [0, 0, 9, 9]}\n"
+        f"compare: {{size: 9, generations: 8, soups: 1}}\noutputs: {outputs}"
+    )
+    whole = ca.run_experiment("e.yaml", "whole")
+    monkeypatch.setattr(runner, "_SLOW_FRAME", 0)
+    monkeypatch.setattr(runner, "_SAVING_SHARE", float("inf"))
+    monkeypatch.setattr(tables, "_ROWS_A_BLOCK", 5)
+    batches, asked = ca.Simulation._batches, []
+
+    def counted(sim, generations):
+        for _ in batches(sim, generations):
+            pass
+        asked.append(generations)
+        yield generations
+
+    monkeypatch.setattr(ca.Simulation, "_batches", counted)
+    for stops in range(1, 200):  # noqa: B007
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            stop_after(patch, 6)
+            resumed = ca.run_experiment("e.yaml", checkpoint="c.json")
+            break
+    assert stops > 1 and resumed.population == whole.population
+    passes = 1 + 2 * ("gif" in outputs)  # a film's extent is found by a pass of its own
+    assert 2 * 60 <= sum(asked) <= 2 * 60 * passes
+    for path in map(Path, whole.outputs):
+        assert Path(path.name).read_bytes() == path.read_bytes()
+    asked.clear()
+    ca.run_experiment("e.yaml", checkpoint="c.json")
+    assert not asked
+
+
+def test_a_film_of_generations_that_were_not_kept_runs_them_again():
+    cli_json("run", "acorn", "-n", "50", "--checkpoint", "c.json")
+    cli_json("run", "acorn", "-n", "50", "-o", "whole/a.gif")
+    result = cli("run", "acorn", "-n", "50", "--checkpoint", "c.json", "-o", "a.gif")
+    assert "run again" in result.stderr
+    assert Path("a.gif").read_bytes() == Path("whole/a.gif").read_bytes()
+
+
+def test_a_checkpoint_that_cannot_be_saved_for_a_while_does_not_end_the_run(monkeypatch):
+    write, faults = file.write_whole, [RunError("could not write c.json: No space left.")]
+
+    def failing(path, data):
+        if faults:
+            raise faults.pop()
+        write(path, data)
+
+    monkeypatch.setattr(file, "write_whole", failing)
+    monkeypatch.setattr(runner, "_FIRST_SAVE", -1)
+    result = cli("run", "acorn", "-n", "50", "--checkpoint", "c.json", "-o", "a.rle")
+    assert result.exit_code == 0 and "No space left" in result.stderr
+    assert ca.load_pattern("a.rle").generation == 50
+
+
+def test_when_the_machine_runs_out_of_memory_the_last_save_stands(monkeypatch):
     command = ["run", "acorn", "-n", "500", "--checkpoint", "c.json"]
-    population = cli_json(*command)["population"]
-    stop_after(monkeypatch, 0)
-    assert cli_json(*command)["population"] == population
+    with monkeypatch.context() as patch:
+        stop_after(patch, 3)
+        cli(*command)
+    before = Path("c.json").read_bytes()
+
+    def spoiling(sim, generations):
+        sim._generation += 1
+        raise MemoryError
+
+    monkeypatch.setattr(ca.Simulation, "_batches", spoiling)
+    result = cli(*command)
+    assert result.exit_code == 1 and "c.json holds the run" in result.stderr
+    assert Path("c.json").read_bytes() == before
 
 
 @pytest.mark.parametrize(
-    "other", ["glider -n 9", "acorn -n 10", "acorn -n 9 --rule B36/S23", "acorn -n 9 --grid 99x99"]
+    "other",
+    [
+        "glider -n 9",
+        "acorn -n 10",
+        "acorn -n 9 --rule B36/S23",
+        "acorn -n 9 --grid 99x99",
+        "2o2b3o$3bo$bo! -n 9",
+    ],
 )
 def test_a_checkpoint_from_a_different_experiment_is_refused(other):
     cli_json("run", "acorn", "-n", "9", "--checkpoint", "c.json")
@@ -111,11 +196,17 @@ def test_a_pattern_that_outgrows_memory_stops_with_its_checkpoint(engine):
     )
 
 
-def test_files_from_format_1_keep_opening():
-    Path("c.json").write_bytes((STORED / "checkpoint-1.json").read_bytes())
-    assert (
-        cli_json("run", "r-pentomino", "-n", "1103", "--checkpoint", "c.json")["population"] == 116
-    )
+@pytest.mark.parametrize("name", ["checkpoint-1.json", "checkpoint-2.json"])
+def test_stored_checkpoints_keep_opening(name, monkeypatch):
+    Path("c.json").write_bytes((STORED / name).read_bytes())
+    assert cli("run", "b2o$2o$o!", "-n", "1103", "--checkpoint", "c.json").exit_code == 2
+    stop_after(monkeypatch, 0)  # so that nothing can be worked out afresh
+    outputs = ["-o", "a.csv", "-o", "a.gif", "--every", "500"] if "2" in name else []
+    result = cli_json("run", "r-pentomino", "-n", "1103", "--checkpoint", "c.json", *outputs)
+    assert result["population"] == 116
+
+
+def test_stored_recipes_keep_opening():
     assert cli("replay", STORED / "recipe-1.gif", "-o", "again.gif").exit_code == 0
     assert [f.tolist() for f in frames_of("again.gif")] == [
         f.tolist() for f in frames_of(STORED / "recipe-1.gif")

@@ -4,10 +4,12 @@ Nothing here is pickled, and nothing read back is trusted.
 """
 
 import base64
+import json
 import math
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,44 +28,65 @@ from cellauto._errors import CellautoError, whole_number
 from cellauto._families.functions import Tabulated
 from cellauto._families.rule_files import RuleFile, parse_rule_file
 
+Packed = dict[str, Any]
+
 _TYPES: dict[str, np.dtype[Any]] = {"bytes": np.dtype(np.uint8), "numbers": np.dtype("<i4")}
 
 
+_SURPRISES = ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError
+
+
 @contextmanager
-def distrusting(what: str) -> Iterator[None]:
+def distrusting(what: str, fix: str) -> Iterator[None]:
     """Report any surprise in stored data as damage."""
     try:
         yield
     except CellautoError:
         raise
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-        zlib.error,
-    ) as error:
-        raise CellautoError(f"the {what} is damaged ({type(error).__name__}: {error}).") from None
+    except (*_SURPRISES, zlib.error) as error:
+        cause = f"{type(error).__name__}: {str(error)[:100]}"
+        raise CellautoError(f"the {what} is damaged ({cause}). {fix}") from None
 
 
-def _pack_array(array: Array, kind: str) -> dict[str, Any]:
-    data = zlib.compress(np.ascontiguousarray(array, _TYPES[kind]).tobytes(), 1)
-    return {"shape": list(array.shape), "zlib": base64.b64encode(data).decode()}
+def _deflated(data: bytes) -> str:
+    return base64.b64encode(zlib.compress(data, 1)).decode()
 
 
-def _unpack_array(packed: dict[str, Any], kind: str) -> Array:
-    size = math.prod(packed["shape"]) * _TYPES[kind].itemsize
-    _limits.ARRAY_CELLS.check(size)
-    data = zlib.decompressobj().decompress(base64.b64decode(packed["zlib"]), max(size, 0) + 1)
-    return np.frombuffer(data, _TYPES[kind]).reshape(packed["shape"])
+def _inflated(text: str, most: int) -> bytes:
+    """A byte past `most` is kept, so that data which is too long does not pass for whole."""
+    return zlib.decompressobj().decompress(base64.b64decode(text), most + 1)
 
 
-def pack_rule(rule: Rule) -> dict[str, Any]:
+def pack_json(value: Any) -> str:
+    return _deflated(json.dumps(value).encode())
+
+
+def unpack_json(text: str) -> Any:
+    return json.loads(_inflated(text, _limits.FILE_BYTES.most))
+
+
+def _pack_array(array: Array, kind: str) -> Packed:
+    data = np.ascontiguousarray(array, _TYPES[kind]).tobytes()
+    return {"shape": list(array.shape), "zlib": _deflated(data)}
+
+
+def _size(packed: Packed, kind: str) -> int:
+    sides = (
+        whole_number(side, "an array's side", 0, _limits.ARRAY_CELLS.most)
+        for side in packed["shape"][:4]
+    )
+    return math.prod(sides) * _TYPES[kind].itemsize
+
+
+def _unpack_array(packed: Packed, kind: str) -> Array:
+    _limits.ARRAY_CELLS.check(size := _size(packed, kind))
+    return np.frombuffer(_inflated(packed["zlib"], size), _TYPES[kind]).reshape(packed["shape"])
+
+
+def pack_rule(rule: Rule) -> Packed:
     """A rule from a file or a function travels whole, since its source may not."""
     definition = rule._definition
-    packed: dict[str, Any] = {"text": definition._in_files()}
+    packed: Packed = {"text": definition._in_files()}
     if isinstance(definition, RuleFile):
         packed["file"] = definition.text
     elif isinstance(definition, Tabulated):
@@ -74,7 +97,7 @@ def pack_rule(rule: Rule) -> dict[str, Any]:
     return packed
 
 
-def unpack_rule(packed: dict[str, Any]) -> Rule:
+def unpack_rule(packed: Packed) -> Rule:
     text = packed["text"]
     if "file" in packed:
         return Rule(parse_rule_file(packed["file"], text, text))
@@ -90,9 +113,9 @@ def unpack_rule(packed: dict[str, Any]) -> Rule:
     return parse_rule(text)
 
 
-def pack_pattern(pattern: Pattern) -> dict[str, Any]:
+def pack_pattern(pattern: Pattern) -> Packed:
     plane, store = pattern._plane, pattern._plane.store
-    cells: dict[str, Any]
+    cells: Packed
     if isinstance(store, Quadtree):
         levels = [_pack_array(level, "numbers") for level in store.levels]
         cells = {"leaves": _pack_array(store.leaves, "bytes"), "levels": levels}
@@ -111,7 +134,12 @@ def pack_pattern(pattern: Pattern) -> dict[str, Any]:
     }
 
 
-def unpack_pattern(packed: dict[str, Any]) -> Pattern:
+def pack_cells(pattern: Pattern) -> Packed:
+    """Without the rule, for where that is known already."""
+    return pack_pattern(replace(pattern, _rule=None))
+
+
+def unpack_pattern(packed: Packed) -> Pattern:
     rule = packed["rule"] and unpack_rule(packed["rule"])
     top_state, beyond = rule.states - 1 if rule else 255, packed["beyond"]
     return Pattern(
@@ -127,9 +155,10 @@ def unpack_pattern(packed: dict[str, Any]) -> Pattern:
     )
 
 
-def _unpack_store(cells: dict[str, Any]) -> Store:
+def _unpack_store(cells: Packed) -> Store:
     if "leaves" in cells:
         _limits.TREE_LEVELS.check(len(cells["levels"]))
+        _limits.ARRAY_CELLS.check(sum(_size(level, "numbers") for level in cells["levels"]))
         leaves = _unpack_array(cells["leaves"], "bytes").reshape(-1, 8, 8)
         levels = [_unpack_array(level, "numbers").reshape(-1, 2, 2) for level in cells["levels"]]
         if not levels:
@@ -139,4 +168,7 @@ def _unpack_store(cells: dict[str, Any]) -> Store:
     _, width = rows.shape
     if "bits_a_row" not in cells:
         return Raster(rows)
-    return Bitmap(rows, whole_number(cells["bits_a_row"], "the width", 8 * width - 7, 8 * width))
+    bits = whole_number(cells["bits_a_row"], "the width", 8 * width - 7, 8 * width)
+    if bits % 8 and (rows[:, -1] >> bits % 8).any():
+        raise ValueError("there are cells past the end of a row")
+    return Bitmap(rows, bits)

@@ -84,6 +84,12 @@ def _strides(rows: Array, step: int) -> Iterator[Array]:
     return (rows[first::step].view(np.uint8) for first in range(step))
 
 
+def _span(marks: Array) -> tuple[int, int]:
+    """The first mark, and the length from there to the last."""
+    first = int(marks.argmax())
+    return first, len(marks) - int(marks[::-1].argmax()) - first
+
+
 class Raster(Store):
     """A byte a cell. It owns its array, which nobody may change afterwards."""
 
@@ -97,16 +103,16 @@ class Raster(Store):
 
     @cached_property
     def box(self) -> Box | None:
-        in_row = np.zeros(self.frame.height, np.uint8)
-        in_column = np.zeros(self.frame.width, np.uint8)
-        for band in self.frame.bands():
-            cells = self._part(band)
-            in_row[band.y : band.bottom] = cells.max(axis=1, initial=0)
-            np.maximum(in_column, cells.max(axis=0), out=in_column)
-        xs, ys = np.flatnonzero(in_column), np.flatnonzero(in_row)
-        if not len(xs):
+        in_row = np.bitwise_or.reduce(self.array, axis=1) != 0
+        if not in_row.any():
             return None
-        return Box(int(xs[0]), int(ys[0]), int(xs[-1] - xs[0]) + 1, int(ys[-1] - ys[0]) + 1)
+        (x, width), (y, height) = _span(self._in_column() != 0), _span(in_row)
+        return Box(x, y, width, height)
+
+    def _in_column(self) -> Cells:
+        """Non-zero for each column that has a cell."""
+        merged: Cells = np.bitwise_or.reduce(self.array, axis=0)
+        return merged
 
     @cached_property
     def population(self) -> int:
@@ -158,6 +164,9 @@ class Bitmap(Raster):
     def _part(self, box: Box) -> Cells:
         packed = self.array[box.y : box.bottom, box.x // 8 : -(-box.right // 8)]
         return np.unpackbits(packed, axis=1, bitorder="little")[:, box.x % 8 :][:, : box.width]
+
+    def _in_column(self) -> Cells:
+        return np.unpackbits(super()._in_column(), count=self.frame.width, bitorder="little")
 
     @cached_property
     def population(self) -> int:

@@ -16,7 +16,7 @@ from cellauto._errors import CellautoError
 
 _TRIAL_SHARE = 0.25
 _A_HANDOVER = 0.004  # seconds
-_SECONDS_A_BLOCK = 1e-6  # to hand an 8x8 block over
+_SECONDS_A_BLOCK, _BYTES_A_BLOCK = 1e-6, 256  # to hand an 8x8 block over
 _MOST_BLOCKS_TO_EXPAND = 50_000  # a quadtree seed with more starts on HashLife
 _WIDEST_FOR_TILES = 2**32
 _FIRST_LEAPS = 64  # a trial's first leap is this part of what is left, and each later one doubles
@@ -69,9 +69,9 @@ class _Race(World):
             try:
                 done = self._world.advance(min(generations, self._glimpse))
             except CellautoError:  # out of memory, which a quadtree may not be
-                if self._wasted == float("inf"):
+                if self._wasted == float("inf") or not self._fits(now := self._world.snapshot()):
                     raise
-                self._hold(hashlife.start(self._job, self._world.snapshot()))
+                self._hold(hashlife.start(self._job, now))
                 self._allowance = self._wasted = float("inf")
                 return 0
             self._glimpse = max(self._glimpse, 4 * done)
@@ -114,6 +114,9 @@ class _Race(World):
         cost = _A_HANDOVER + self._size * _SECONDS_A_BLOCK
         if allowance > max(2 * cost, self._wasted):
             now = self._world.snapshot()
+            if not self._fits(now):
+                self._size, self._wasted = _blocks(now), self._wasted + 2 * allowance
+                return
             try:
                 self._hold(hashlife.start(self._job, now))
             except CellautoError:
@@ -128,9 +131,12 @@ class _Race(World):
         if pace <= self._simd_pace * growth or not self._to_simd():
             self._allowance = 1.5 * self._trial_time
 
+    def _fits(self, pattern: Pattern) -> bool:
+        """Whether there is memory enough to hand it from one engine to the other."""
+        return _BYTES_A_BLOCK * _blocks(pattern) <= self._job.memory
+
     def _to_simd(self) -> bool:
-        now = self._world.snapshot()
-        if 256 * _blocks(now) > self._job.memory:
+        if not self._fits(now := self._world.snapshot()):
             return False
         try:
             self._hold(simd.compiled_world(self._job, now))

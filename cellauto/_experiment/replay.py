@@ -19,7 +19,7 @@ _FILMS = {".gif", ".mp4"}
 
 
 def replay(file: Path, target: Path, progress: Progress) -> None:
-    with located(str(file)), distrusting("recipe"):
+    with located(str(file)), distrusting("recipe", "Use the file just as cellauto wrote it."):
         recipe = extract(user_path(file))
         kind, title = recipe["kind"], str(recipe.get("title", ""))
         options = _options_for(target, recipe.get("output", {}), recipe["extension"])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from cellauto._core.box import Box
 from cellauto._errors import CellautoError
 from cellauto._experiment.assembly import Setup, set_up
-from cellauto._experiment.checkpoint import Checkpoint
+from cellauto._experiment.checkpoint.runner import Checkpoint
 from cellauto._experiment.document import Document
 from cellauto._experiment.fate import run_length, warn_of_edges
 from cellauto._experiment.model import Experiment
@@ -69,10 +69,15 @@ def run_experiment(
     *,
     threads: int | None = None,
     memory: int | str = DEFAULT_MEMORY,
+    checkpoint: PathLike | None = None,
 ) -> RunResult:
-    """Run an experiment file, or a shipped example by name, and write its outputs in `out_dir`."""
+    """Run an experiment file, or a shipped example by name, and write its outputs in `out_dir`.
+
+    With a `checkpoint` file the run is saved as it goes, and the same call goes on from there.
+    """
     file = experiment_file(user_path(path))
-    return run_document(Document.read(file), file.parent, Path(out_dir), Means(threads, memory))
+    means = Means(threads, memory, checkpoint=None if checkpoint is None else Path(checkpoint))
+    return run_document(Document.read(file), file.parent, Path(out_dir), means)
 
 
 def run_document(document: Document, folder: Path, out_dir: Path, means: Means) -> RunResult:
@@ -127,8 +132,7 @@ def _record(
         if user_path(saved_in).resolve() in (Path(output.path).resolve() for output in outputs):
             raise CellautoError("the checkpoint and an output have one name. Change one of them.")
         checkpoint = Checkpoint(saved_in, recording.simulations, recording.generations)
-        recording.head_start, recording.stepping = checkpoint.saved, checkpoint.stepping
-        guard = checkpoint.guarding()
+        recording.runner, guard = checkpoint, checkpoint.guarding()
     indices = [index for index, output in enumerate(outputs) if not _is_report(output)]
     with guard:
         recording.write(

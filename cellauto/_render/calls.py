@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cellauto._catalogue.packing import pack_pattern
 from cellauto._core.pattern import Pattern
 from cellauto._files import PathLike, staged, user_path, writing
 from cellauto._registry import higher_layer
@@ -45,4 +46,4 @@ def save_picture(pattern: Pattern, path: Path, options: dict[str, Any]) -> None:
         output.require_only(sink._accepts)
         sink.add([pattern])
         sink.finish()
-        sign(sink.take, "picture")
+        sign(sink.take, "picture", lambda: [pack_pattern(pattern)])

@@ -1,7 +1,9 @@
 """Numbers for each generation, as a CSV."""
 
 import csv
+from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -12,16 +14,15 @@ from cellauto._files import spreadsheet_text
 from cellauto._render.options import TIMING_OPTIONS
 from cellauto._render.sink import Sink, Take
 
+Row = list[list[int | None]]  # one moment's numbers for each world
+
 CSV_COLUMNS = ("rule", "generation", "population", "births", "deaths", "x", "y", "width", "height")
 
 
 def population_in(pattern: Pattern, box: Box) -> int:
     seen = pattern.box and box.overlap(pattern.box)
-    return (
-        sum(int(np.count_nonzero(pattern._plane.window(band))) for band in seen.bands())
-        if seen
-        else 0
-    )
+    bands = seen.bands() if seen else ()
+    return sum(int(np.count_nonzero(pattern._plane.window(band))) for band in bands)
 
 
 def births_and_deaths(before: Pattern | None, after: Pattern) -> tuple[int, int]:
@@ -32,27 +33,51 @@ def births_and_deaths(before: Pattern | None, after: Pattern) -> tuple[int, int]
     return after.population - both.store.population, before.population - both.store.population
 
 
-class CsvSink(Sink):
+class MeasuringSink(Sink):
+    """Measuring is apart from writing, so that a checkpoint can keep the rows in between."""
+
+    _before: Sequence[Pattern] = ()
+
+    def add(self, patterns: Sequence[Pattern]) -> None:
+        self.write_row(self.measure(self._before, patterns))
+        self._before = patterns
+
+    def measure(self, before: Sequence[Pattern], patterns: Sequence[Pattern]) -> Row:
+        """`before` is empty at the first moment."""
+        return [
+            [now.generation, *self._numbers(old, now)] for old, now in zip_longest(before, patterns)
+        ]
+
+    def _probed(self, pattern: Pattern) -> list[int]:
+        return [population_in(pattern, box) for box in self.take._probes.values()]
+
+    @abstractmethod
+    def _numbers(self, before: Pattern | None, now: Pattern) -> Sequence[int | None]: ...
+
+    @abstractmethod
+    def write_row(self, row: Row) -> None: ...
+
+
+class CsvSink(MeasuringSink):
     _accepts = TIMING_OPTIONS
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
         take._options.checked_count(take.generations, _limits.ROWS)
         self._file = take.path.open("w", newline="", encoding="utf-8")
-        self._rows = csv.writer(self._file)
-        self._before: Sequence[Pattern | None] = [None] * len(take.seeds)
+        self._lines = csv.writer(self._file)
         self._labels = [
             [spreadsheet_text(str(s.rule))] if take._captions else [] for s in take.seeds
         ]
         probes = map(spreadsheet_text, take._probes)
-        self._rows.writerow([*CSV_COLUMNS[not take._captions :], *probes])
+        self._lines.writerow([*CSV_COLUMNS[not take._captions :], *probes])
 
-    def add(self, patterns: Sequence[Pattern]) -> None:
-        for label, before, now in zip(self._labels, self._before, patterns):
-            changes, box = births_and_deaths(before, now), now.box or ("", "", 0, 0)
-            probed = (population_in(now, probe) for probe in self.take._probes.values())
-            self._rows.writerow([*label, now.generation, now.population, *changes, *box, *probed])
-        self._before = patterns
+    def _numbers(self, before: Pattern | None, now: Pattern) -> Sequence[int | None]:
+        box = now.box or (None, None, 0, 0)
+        return now.population, *births_and_deaths(before, now), *box, *self._probed(now)
+
+    def write_row(self, row: Row) -> None:
+        self._lines.writerows([*label, *numbers] for label, numbers in zip(self._labels, row))
 
     def close(self) -> None:
         self._file.close()

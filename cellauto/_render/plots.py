@@ -6,14 +6,14 @@ from cellauto import _limits
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError
 from cellauto._render.figures import new_axes, plain, png_of
-from cellauto._render.measures import births_and_deaths, population_in
+from cellauto._render.measures import MeasuringSink, Row, births_and_deaths
 from cellauto._render.options import TIMING_OPTIONS
-from cellauto._render.sink import Sink, Take
+from cellauto._render.sink import Take
 
 _MOST_POINTS = 5000
 
 
-class PlotSink(Sink):
+class PlotSink(MeasuringSink):
     _accepts = TIMING_OPTIONS | {"plot"}
 
     def __init__(self, take: Take) -> None:
@@ -25,29 +25,27 @@ class PlotSink(Sink):
             every = take.generations // _MOST_POINTS + 1
             self._options = self._options.model_copy(update={"every": every})
         self._options.checked_count(take.generations, _limits.FRAMES)
-        self._before: Sequence[Pattern | None] = [None] * len(take.seeds)
-        self._generations: list[float] = []
-        self._values: list[list[float]] = []
+        self._points: list[list[float]] = []  # the generation, then a value for each line
 
     def moments(self) -> Iterable[int]:
         return self._options.moments(self.take.generations)
 
-    def add(self, patterns: Sequence[Pattern]) -> None:
+    def _numbers(self, before: Pattern | None, now: Pattern) -> Sequence[int]:
         if self._options.plot == "population":
-            values = [pattern.population for pattern in patterns]
-        elif self._options.plot == "probes":
-            values = [population_in(p, box) for p in patterns for box in self.take._probes.values()]
-        else:
-            which = int(self._options.plot == "deaths")
-            values = [births_and_deaths(*pair)[which] for pair in zip(self._before, patterns)]
-        self._generations.append(min(patterns[0].generation, 1e300))
-        self._values.append([min(value, 1e300) for value in values])
-        self._before = patterns
+            return [now.population]
+        if self._options.plot == "probes":
+            return self._probed(now)
+        return [births_and_deaths(before, now)[self._options.plot == "deaths"]]
+
+    def write_row(self, row: Row) -> None:
+        numbers = [row[0][0], *(value for world in row for value in world[1:])]
+        self._points.append([float(min(number or 0, 1e300)) for number in numbers])
 
     def finish(self) -> None:
         figure, (axes,) = new_axes()
-        for line in zip(*self._values):
-            axes.plot(list(map(float, self._generations)), list(map(float, line)), linewidth=1.3)
+        generations, *lines = zip(*self._points)
+        for line in lines:
+            axes.plot(generations, line, linewidth=1.3)
         labels = list(self.take._captions)
         if self._options.plot == "probes":
             labels = [

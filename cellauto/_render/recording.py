@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import heapq
 import itertools
-import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from cellauto._catalogue.packing import pack_pattern
+from cellauto._catalogue.packing import Packed, pack_pattern
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._errors import located
 from cellauto._files import staged, writing
 from cellauto._progress import Progress, silent
 from cellauto._render.exporters import exporter_for
+from cellauto._render.measures import MeasuringSink
 from cellauto._render.options import Output
 from cellauto._render.recipes import CARRIERS, embed
+from cellauto._render.runner import Runner
 from cellauto._render.sink import Extent, Sink, Take
 from cellauto._simulation import Simulation
 
@@ -34,8 +35,7 @@ class Recording:
     title: str = ""
     progress: Progress = silent
     probes: Mapping[str, Box] = field(default_factory=dict)
-    head_start: Sequence[Pattern] = ()  # later generations of the same runs, from a checkpoint
-    stepping: Callable[[Simulation, int], Iterator[int]] = Simulation._batches
+    runner: Runner = field(default_factory=Runner)
     _extents: dict[object, Extent] = field(default_factory=dict)
 
     def write(
@@ -53,19 +53,19 @@ class Recording:
                     sinks.append(exporter(self._take(output, renames.enter_context(staged(path)))))
                     closing.callback(_close_quietly, sinks[-1])
                     output.require_only(sinks[-1]._accepts)
-            origin = self.simulations[0].generation
-            self._use_head_start(origin, sinks)
-            wanted = heapq.merge(
-                *(zip(s.moments(), itertools.repeat(i)) for i, s in enumerate(sinks))
-            )
-            for index, patterns in self._visit(self.simulations, origin, wanted):
+            fed = [self.runner.feeding(sink) for sink in sinks]
+            wanted = [zip(sink.moments(), itertools.repeat(i)) for i, sink in enumerate(fed)]
+            for index, patterns in self._visit("Running", self.simulations, heapq.merge(*wanted)):
+                if not isinstance(sinks[index], MeasuringSink):
+                    self.runner.showing(patterns)
                 with writing(paths[index]):
-                    sinks[index].add(patterns)
+                    fed[index].add(patterns)
+            packed = cache(lambda: [pack_pattern(seed) for seed in sinks[0].take.seeds])
             for path, sink in zip(paths, sinks):
                 with writing(path):
                     sink.finish()
                     sink.close()
-                    sign(sink.take, "run")
+                    sign(sink.take, "run", packed)
 
     def _take(self, output: Output, draft: Path) -> Take:
         seeds = [simulation.pattern for simulation in self.simulations]
@@ -87,45 +87,31 @@ class Recording:
         if (key := (output.every, output.growth)) not in self._extents:
             extent, copies = Extent(None, (1, 1)), [sim._copy() for sim in self.simulations]
             wanted = zip(output.moments(self.generations), itertools.repeat(0))
-            for _, patterns in self._visit(copies, copies[0].generation, wanted):
+            for _, patterns in self._visit("Finding the extent", copies, wanted):
+                self.runner.showing(patterns)
                 for pattern in patterns:
                     extent = extent.including(pattern.box)
             self._extents[key] = extent
         return self._extents[key]
 
-    def _use_head_start(self, origin: int, sinks: Sequence[Sink]) -> None:
-        if not self.head_start:
-            return
-        earliest = min(
-            (next(iter(s.moments()), self.generations) for s in sinks), default=self.generations
-        )
-        if all(pattern.generation <= origin + earliest for pattern in self.head_start):
-            for simulation, pattern in zip(self.simulations, self.head_start):
-                simulation._skip_to(pattern)
-        else:
-            logging.getLogger("cellauto").warning(
-                "An output shows earlier generations, so those are run again."
-            )
-
     def _visit(
-        self, simulations: Sequence[Simulation], origin: int, wanted: Iterable[tuple[int, int]]
+        self, task: str, simulations: Sequence[Simulation], wanted: Iterable[tuple[int, int]]
     ) -> Iterator[tuple[int, list[Pattern]]]:
         """For each (moment, tag), run on to the moment and yield the tag and the patterns."""
-        real = simulations is self.simulations
-        task, stepping = (
-            ("Running", self.stepping) if real else ("Finding the extent", Simulation._batches)
-        )
+        origin = simulations[0].generation
         for moment, tag in itertools.chain(wanted, [(self.generations, -1)]):
-            for simulation in simulations:
+            for world, simulation in enumerate(simulations):
                 before = sum(each.generation - origin for each in simulations)
-                for done in stepping(simulation, origin + moment - simulation.generation):
+                gap = origin + moment - simulation.generation
+                for done in self.runner.advance(world, simulation, gap):
                     self.progress(task, (before + done) // len(simulations), self.generations)
             if tag >= 0:
                 yield tag, [simulation.pattern for simulation in simulations]
 
 
-def sign(take: Take, kind: str) -> None:
-    if (extension := Path(take._options.path).suffix.lower()) in CARRIERS:
+def sign(take: Take, kind: str, packed_seeds: Callable[[], list[Packed]]) -> None:
+    """Put the recipe in a finished file, if it is of a kind that can carry one."""
+    if (extension := take._options.extension) in CARRIERS:
         recipe = {
             "kind": kind,
             "title": take._title,
@@ -133,7 +119,7 @@ def sign(take: Take, kind: str) -> None:
             "captions": take._captions,
             "probes": take._probes,
             "output": take._options.settings(),
-            "seeds": [pack_pattern(seed) for seed in take.seeds],
+            "seeds": packed_seeds(),
         }
         embed(take.path, extension, recipe)
 

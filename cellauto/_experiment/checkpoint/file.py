@@ -1,0 +1,128 @@
+"""The checkpoint file: whose it is, and whether it is whole."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cellauto._catalogue.packing import (
+    Packed,
+    distrusting,
+    pack_cells,
+    pack_rule,
+    unpack_pattern,
+)
+from cellauto._core.box import Array
+from cellauto._core.pattern import Pattern
+from cellauto._errors import CellautoError, located, whole_number
+from cellauto._files import is_file, require_writable, user_path, write_whole
+
+FORMAT = 2
+_NAME = "cellauto checkpoint"
+_START = f'{{"{_NAME}": '.encode()
+
+Moments = dict[int, Packed]  # one world's cells, by generation
+
+
+@dataclass
+class Contents:
+    """`latest` and `frames` have an entry for each world. `tables` has the rows of each output."""
+
+    latest: list[Moments]
+    frames: list[Moments]
+    tables: dict[str, Packed] = field(default_factory=dict)
+
+
+class CheckpointFile:
+    def __init__(self, path: Path, seeds: Sequence[Pattern], generations: int) -> None:
+        require_writable(path)
+        self.path, self._seeds, self._generations = user_path(path), seeds, generations
+
+    @cached_property
+    def _about(self) -> Packed:
+        return {"experiment": self._fingerprint(), "seed": pack_cells(self._seeds[0])}
+
+    def _fingerprint(self, arrays: Iterable[Array] = ()) -> str:
+        """Of what decides the cells. The engine, threads and outputs may change between runs."""
+        seed, rules = self._seeds[0], [s._rule and pack_rule(s._rule) for s in self._seeds]
+        facts = rules, str(seed.grid), seed.generation, self._generations, seed.box, seed.background
+        digest = hashlib.sha256(json.dumps(facts).encode())
+        for array in arrays:
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Cells and rows are unpacked only when they are needed, inside this."""
+        with located(str(self.path)), distrusting("checkpoint", "Delete it to start again."):
+            yield
+
+    def read(self) -> Contents:
+        if not is_file(self.path):
+            return Contents([{} for _ in self._seeds], [{} for _ in self._seeds])
+        with self.reading():
+            stored = self._stored()
+            run = self._from_format_1(stored) if stored[_NAME] == 1 else _verified(stored, "run")
+            # The seed is compared as cells, since how a pattern holds them may change.
+            ours = run["experiment"] == self._fingerprint()
+            if not ours or unpack_pattern(run["seed"]) != self._seeds[0]:
+                raise CellautoError(
+                    "this checkpoint is from a different experiment: its rule, grid, seed or "
+                    "length differs. Repeat the first command, or choose another file."
+                )
+            latest, frames = (self._by_generation(run[key]) for key in ("latest", "frames"))
+            return Contents(latest, frames, dict(run["tables"]))
+
+    def _stored(self) -> Any:
+        try:
+            with self.path.open("rb") as file:
+                start = file.read(len(_START))
+                if start != _START:
+                    raise CellautoError(
+                        "this file exists, and is not a checkpoint. Choose another name."
+                    )
+                stored = json.loads(start + file.read())
+        except OSError as error:
+            raise CellautoError(f"cannot read the checkpoint: {error.strerror}.") from None
+        if stored[_NAME] > FORMAT:
+            raise CellautoError("this checkpoint is from a later cellauto. Upgrade.")
+        return stored
+
+    def _from_format_1(self, stored: Packed) -> Packed:
+        """It has only the latest worlds, and knows its seed by a hash of the seed's arrays."""
+        worlds = _verified(stored, "worlds")
+        ours = stored["experiment"] == self._fingerprint(self._seeds[0]._plane.store.arrays())
+        return (self._about if ours else {"experiment": None}) | {
+            "latest": [[world] for world in worlds],
+            "frames": [[] for _ in worlds],
+            "tables": {},
+        }
+
+    def _by_generation(self, worlds: list[list[Packed]]) -> list[Moments]:
+        return [
+            {whole_number(cells["generation"], "a generation"): cells for cells in moments}
+            for moments, _ in zip(worlds, self._seeds, strict=True)
+        ]
+
+    def write(self, contents: Contents) -> None:
+        run = self._about | {
+            "latest": [list(moments.values()) for moments in contents.latest],
+            "frames": [list(moments.values()) for moments in contents.frames],
+            "tables": contents.tables,
+        }
+        stored = {_NAME: FORMAT, "sha256": checksum(run), "run": run}
+        write_whole(self.path, json.dumps(stored).encode())
+
+
+def checksum(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def _verified(stored: Packed, key: str) -> Any:
+    if stored["sha256"] != checksum(stored[key]):
+        raise ValueError("its checksum is wrong")
+    return stored[key]

@@ -1,0 +1,59 @@
+"""Keeping the rows of a CSV or the points of a plot, so that they need not be measured again."""
+
+import json
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from cellauto._catalogue.packing import Packed, pack_cells, pack_json, unpack_json, unpack_pattern
+from cellauto._core.pattern import Pattern
+from cellauto._interrupts import uninterrupted
+from cellauto._render.measures import MeasuringSink, Row
+from cellauto._render.sink import Sink
+
+_ROWS_A_BLOCK = 4096
+
+
+def table_name(sink: MeasuringSink) -> str:
+    """The same for any output that would have the same rows."""
+    output = sink.take._options
+    return json.dumps([output.extension, output.settings(), list(sink.take._probes.values())])
+
+
+class KeptTable(Sink):
+    """Stands before a measuring sink, and keeps a packed copy of all that it passes on."""
+
+    def __init__(self, sink: MeasuringSink) -> None:
+        super().__init__(sink.take)
+        self._sink, self._count = sink, 0
+        self._blocks: list[str] = []
+        self._rows: list[Row] = []
+        self._before: Sequence[Pattern] = ()
+
+    def take_up(self, saved: Packed) -> None:
+        shape = list(map(len, self._sink.measure((), self.take.seeds)))
+        for block in saved["blocks"]:
+            for row in unpack_json(block):
+                numbers = all(n is None or type(n) is int for world in row for n in world)
+                if not numbers or list(map(len, row)) != shape:
+                    raise ValueError("a row of measures has the wrong form")
+                self._sink.write_row(row)
+                self._count += 1
+        self._blocks = list(saved["blocks"])
+        self._before = [unpack_pattern(cells) for cells in saved["before"]]
+
+    def packed(self) -> Packed:
+        blocks = [*self._blocks, pack_json(self._rows)] if self._rows else self._blocks
+        return {"blocks": blocks, "before": [pack_cells(pattern) for pattern in self._before]}
+
+    def moments(self) -> Iterable[int]:
+        return islice(self._sink.moments(), self._count, None)
+
+    def add(self, patterns: Sequence[Pattern]) -> None:
+        row = self._sink.measure(self._before, patterns)
+        self._sink.write_row(row)
+        with uninterrupted():  # a save on Ctrl-C must find these in step
+            self._rows.append(row)
+            self._before = patterns
+            if len(self._rows) == _ROWS_A_BLOCK:
+                self._blocks.append(pack_json(self._rows))
+                self._rows = []
