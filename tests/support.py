@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 import cellauto as ca
 from cellauto._catalogue.golly import golly_folder
@@ -25,6 +26,12 @@ needs_golly = pytest.mark.skipif(
 
 # "simd" picks its path by the size of the job, so tests force each of the two.
 PATHS = ["convolution", "numpy", "kernels"]
+
+
+def examples(count):
+    """That many examples in a quick run, and as many times more as the profile asks."""
+    scale = settings().max_examples / settings.get_profile("quick").max_examples
+    return settings(max_examples=round(count * scale))
 
 
 def cases(name):

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from support import cases, cli, cli_json
+from support import cases, cli, cli_json, examples
 
 import cellauto as ca
 from cellauto._analysis.spaces import rules_in
@@ -66,7 +66,7 @@ def test_measures_are_those_of_a_plain_run():
 LIFE_LIKE = rules_in("life-like")
 
 
-@settings(max_examples=10)
+@examples(10)
 @given(
     st.lists(st.integers(0, 2**18 - 1), min_size=4, max_size=7),
     st.integers(8, 40),

@@ -2,9 +2,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from support import cases, cli, cli_json, needs_golly
+from support import cases, cli, cli_json, examples, needs_golly
 
 import cellauto as ca
 from cellauto._catalogue.entries import named_patterns
@@ -114,7 +114,7 @@ def test_neighbours_count_apart_and_objects_stay_whole(source, expected):
         assert ca.census(ca.Simulation(source).advance(phase).pattern) == expected
 
 
-@settings(max_examples=15)
+@examples(15)
 @given(st.integers(0, 30), st.integers(0, 30))
 def test_objects_across_a_torus_join_are_seen_whole(dx, dy):
     import numpy as np

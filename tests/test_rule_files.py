@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from support import GOLLY, needs_golly, run_in_golly
+from support import GOLLY, examples, needs_golly, run_in_golly
 
 import cellauto as ca
 from cellauto._families import rule_tables
@@ -179,7 +179,7 @@ def test_where_a_name_is_looked_up(tmp_path, monkeypatch):
         ca.Simulation(pattern)
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(data=st.data())
 def test_a_damaged_file_is_a_rule_or_a_clean_error(tmp_path, data):
     text = data.draw(st.sampled_from([FALL, TREE])) + "@COLORS\n1 2 3 4\n"

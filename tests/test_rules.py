@@ -7,9 +7,9 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
-from support import cases
+from support import cases, examples
 
 import cellauto as ca
 from cellauto._families import hensel
@@ -184,7 +184,7 @@ FAMILIES = {
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@settings(max_examples=30)
+@examples(30)
 @given(data=st.data())
 def test_the_canonical_spelling_reads_back(family, data):
     rule = ca.parse_rule(data.draw(FAMILIES[family]))
@@ -332,7 +332,7 @@ def damaged_rules(draw):
     return text
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(damaged_rules() | st.text())
 @example("a" * 300 + ".rule")
 def test_any_text_is_a_rule_or_a_clean_error(text):

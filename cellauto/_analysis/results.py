@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from cellauto._analysis.verdicts import EVIDENCE
+from cellauto._analysis.verdicts import EVIDENCE, VERDICTS
 from cellauto._errors import CellautoError, RunError
 from cellauto._files import spreadsheet_text, writing
 
@@ -31,7 +31,15 @@ def csv_lines(records: Iterable[Mapping[str, Any]]) -> bytes:
 def read_results(path: Path) -> Iterator[dict[str, str]]:
     """The whole rows of a results file, as text. A kill can leave the last line cut short."""
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        yield from csv.DictReader(line for line in file if line.endswith("\n"))
+        rows = csv.DictReader(line for line in file if line.endswith("\n"))
+        try:
+            yield from rows
+        except csv.Error:
+            raise _damaged(path, rows.line_num + 1) from None
+
+
+def _damaged(path: Path, line: int) -> CellautoError:
+    return CellautoError(f"{path}, line {line}: this row is damaged. Delete from there on.")
 
 
 class ResultsFile:
@@ -63,10 +71,8 @@ class ResultsFile:
             self.append(HEADER)
 
     def _require_match(self, row: Mapping[str, str], wanted: Mapping[str, str] | None) -> None:
-        if None in row or None in row.values():
-            raise CellautoError(
-                f"{self._path}, line {self.rows + 1}: this row is damaged. Delete from there on."
-            )
+        if None in row or None in row.values() or row["verdict"] not in VERDICTS:
+            raise _damaged(self._path, self.rows + 1)
         if wanted is None:
             cause = "it has more rows than this sweep"
         elif key := next((k for k, v in {"format": FORMAT, **wanted}.items() if row[k] != v), None):

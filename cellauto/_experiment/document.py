@@ -134,6 +134,11 @@ class Document:
         holder[place[-1]] = value
         self.flags[place] = flag
 
+    def set_outputs(self, outputs: list[Any]) -> None:
+        """Outputs that the user has typed, which may therefore go anywhere."""
+        self.data["outputs"] = outputs
+        self.flags |= {("outputs", index, "path"): "-o" for index in range(len(outputs))}
+
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
         """Name the file, line and key in any error raised inside."""

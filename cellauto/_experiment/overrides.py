@@ -86,7 +86,7 @@ class Overrides:
             listed = [
                 looks.get(_extension({"path": path}), {}) | {"path": path} for path in self.outputs
             ]
-            document.flags.update({("outputs", i, "path"): "-o" for i in range(len(listed))})
+            document.set_outputs(listed)
         for option, value in self.output_options.items():
             flag, kinds = f"--{option.replace('_', '-')}", _FILM_ONLY.get(option, _PICTURES)
             suited = [

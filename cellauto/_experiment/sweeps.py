@@ -49,8 +49,7 @@ def open_sweep(
     for key, value in flags.items():
         document.override(_FLAGS.get(key, f"--{key}"), value, "sweep", key)
     if outputs:
-        document.data["outputs"] = outputs
-        document.flags.update({("outputs", i, "path"): "-o" for i in range(len(outputs))})
+        document.set_outputs(outputs)
     return document, folder
 
 

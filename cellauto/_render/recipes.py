@@ -16,6 +16,7 @@ from cellauto._version import __version__
 FORMAT = 1
 CARRIERS = (".gif", ".mp4", ".png", ".html")
 
+DAMAGE_FIX = "Use the file just as cellauto wrote it."
 _MARK = b"cellauto-recipe"
 _GIF_COMMENT, _PNG_END = b"!\xfe", 12
 

@@ -1,6 +1,5 @@
 """A sweep's CSV as columns, quick enough for the whole Life-like space."""
 
-import csv
 from dataclasses import dataclass
 from functools import cache
 from operator import itemgetter
@@ -45,7 +44,7 @@ def read_table(path: Path) -> SweepTable:
         settings = [Settings(int(a), float(b), int(c), int(d), int(e)) for a, b, c, d, e in seen]
     except OSError as error:
         raise CellautoError(f"cannot read {path}: {error.strerror}. Check the file.") from None
-    except (KeyError, ValueError, TypeError, csv.Error):
+    except (KeyError, ValueError, TypeError):
         raise CellautoError(
             f"{path} is damaged, or is not a file of sweep results. "
             "Give a CSV that `cellauto sweep` wrote."
