@@ -139,18 +139,7 @@ def machines(folder: Path) -> list[tuple[object, ...]]:
             done, following = done + leap, folder / f"{leap}.mc"
             loading = bgolly(file, 0, algorithm, "-q", "-q", "-o", folder / "idle.mc")
             run = process(
-                "bgolly",
-                "-q",
-                "-q",
-                "-a",
-                algorithm,
-                "-m",
-                done,
-                "-i",
-                leap,
-                "-o",
-                following,
-                file,
+                "bgolly", "-q", "-q", "-a", algorithm, "-m", done, "-i", leap, "-o", following, file
             )
             theirs, their_memory = (
                 theirs + run.seconds - loading.seconds,

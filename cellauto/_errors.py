@@ -3,7 +3,7 @@
 import difflib
 import operator
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -51,6 +51,12 @@ def suggestion(word: str, choices: Iterable[str], otherwise: str | None = None) 
     if near := difflib.get_close_matches(word[:80].lower(), by_lower, n=1, cutoff=0.65):
         return f"Did you mean {by_lower[near[0]]!r}?"
     return otherwise or f"Choose one of: {', '.join(by_lower.values())}."
+
+
+def require_known_keys(given: Iterable[object], known: Collection[str], noun: str) -> None:
+    for key in given:
+        if key not in known:
+            raise CellautoError(f"unknown {noun} key {brief(key)}. {suggestion(str(key), known)}")
 
 
 def whole_number(value: Any, name: str, least: int | None = None, most: int | None = None) -> int:

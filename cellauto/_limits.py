@@ -40,6 +40,9 @@ YAML_BYTES = Limit(
 YAML_VALUES = Limit("number of YAML values", 50_000, "Split the experiment.")
 YAML_DEPTH = Limit("YAML nesting depth", 16, "Check the brackets and the indentation.")
 RADIUS = Limit("neighbourhood range", 500, "Use a smaller range.")
+BIRTH_SURVIVAL_TEXT = Limit(
+    "number of characters in a B/S rule", 5000, "Use ranges, as in B3-5/S2-9."
+)
 NEIGHBOUR_SUM = Limit("range of weighted neighbour sums", 2**24, "Use smaller weights.")
 RULE_FILE_BYTES = Limit("rule file size in bytes", 2**24, "Use variables and symmetries.")
 RULE_FILE_LINES = Limit("number of lines in a rule file", 200_000, "Use variables and symmetries.")

@@ -52,11 +52,7 @@ def small_enough(pattern: Pattern) -> bool:
 
 
 def bodies_in(
-    points: Points,
-    background: int,
-    form: Form,
-    longest: int,
-    give_up: bool = True,
+    points: Points, background: int, form: Form, longest: int, give_up: bool = True
 ) -> tuple[list[Body], list[Array]]:
     """The groups of cells that recur when alone, and the indices of those that do not.
 

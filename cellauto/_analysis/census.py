@@ -74,27 +74,11 @@ def tally(bodies: Iterable[Body], form: Form) -> Counter[str]:
 
 def _bodies_on_a_grid(ash: Pattern, form: Form) -> tuple[list[Body], int]:
     """Objects that depend on an edge, or that go right round the grid, stay unidentified."""
-    grid, whole = ash.grid, ash._whole()
     best: tuple[list[Body], int] | None = None
     for _ in range(8):  # a ship may be passing something just now
-        points, box = points_of(ash), whole.moved(-ash._plane.x, -ash._plane.y)
-        if grid and grid._finite and grid.edges != "dead":
-            ys, xs = np.mgrid[-_SEAM : whole.height + _SEAM, -_SEAM : whole.width + _SEAM]
-            xs, ys = grid._sources(xs, ys)
-            points = points_of(Pattern.from_array(ash.to_array(whole)[ys, xs]))
-            box = whole.moved(_SEAM, _SEAM)
-        elif grid and grid.edges == "wrap" and ash.box:
-            dx, dy = (_SEAM if side else 0 for side in (grid.width, grid.height))
-            cells = np.pad(ash.to_array(whole := ash._whole()), ((dy, dy), (dx, dx)), "wrap")
-            points = points_of(Pattern.from_array(cells ^ np.uint8(ash.background)))
-            box = Box(dx, dy, whole.width, whole.height)
+        points, box = _with_seams(ash)
         bodies, failed = bodies_in(points, ash.background, form, _LONGEST_ON_A_GRID, give_up=False)
-        inside = (
-            (points[0] >= box.x)
-            & (points[0] < box.right)
-            & (points[1] >= box.y)
-            & (points[1] < box.bottom)
-        )
+        inside = box.holds(*points[:2])
         lost = np.concatenate([np.zeros(0, int), *failed])
         lost = lost[inside[lost]]
         unidentified = sum(1 for _ in groups(points[0][lost], points[1][lost], 2 * max(form.reach)))
@@ -108,6 +92,20 @@ def _bodies_on_a_grid(ash: Pattern, form: Form) -> tuple[list[Body], int]:
     return best
 
 
+def _with_seams(ash: Pattern) -> tuple[Points, Box]:
+    """The cells, with those seen past each joined edge, and the box of the grid among them."""
+    grid, whole = ash.grid, ash._whole()
+    if grid and grid._finite and grid.edges != "dead":
+        ys, xs = np.mgrid[-_SEAM : whole.height + _SEAM, -_SEAM : whole.width + _SEAM]
+        xs, ys = grid._sources(xs, ys)
+        return points_of(Pattern.from_array(ash.to_array(whole)[ys, xs])), whole.moved(_SEAM, _SEAM)
+    if grid and grid.edges == "wrap" and ash.box:
+        dx, dy = (_SEAM if side else 0 for side in (grid.width, grid.height))
+        cells = np.pad(ash._plane.window(whole), ((dy, dy), (dx, dx)), "wrap")
+        return points_of(Pattern.from_array(cells)), Box(dx, dy, whole.width, whole.height)
+    return points_of(ash), whole.moved(-ash._plane.x, -ash._plane.y)
+
+
 @lru_cache(maxsize=2**14)
 def objects_in(body: Cycle, form: Form) -> list[str]:
     """The apgcodes of the smallest parts of a body that do alone just what they do together."""
@@ -117,9 +115,8 @@ def objects_in(body: Cycle, form: Form) -> list[str]:
     parts = [island for island in islands if island]
     while len(parts) > 1 and (entangled := _entangled(parts, body, form)):
         together = joined([parts[i] for i in entangled])
-        parts = [part for i, part in enumerate(parts) if i not in entangled] + [
-            together or body.phases[0]
-        ]
+        parts = [part for i, part in enumerate(parts) if i not in entangled]
+        parts.append(together or body.phases[0])
     return [_code(part.shape, form, body.period) for part in parts]
 
 

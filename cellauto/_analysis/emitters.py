@@ -86,7 +86,7 @@ def _gun(moments: list[Pattern], period: int, home: Box) -> Emitter | None:
 def _ships_outside(pattern: Pattern, home: Box, form: Form) -> list[Body] | None:
     xs, ys, states = points_of(pattern)
     box = home.moved(-pattern._plane.x, -pattern._plane.y)
-    away = (xs < box.x) | (xs >= box.right) | (ys < box.y) | (ys >= box.bottom)
+    away = ~box.holds(xs, ys)
     for group in groups(xs, ys, 2 * max(form.reach)):  # a ship on the border counts as at home
         away[group] = away[group].all()
     ships, failed = bodies_in(

@@ -107,12 +107,10 @@ def _unnamed(seed: Pattern, most: int, progress: Progress) -> Identity:
     sim, singly, stepped = Simulation(seed), Simulation(seed), 0
     for horizon in horizons(most):
         watch = min(horizon, _LONGEST_WATCH)
-        if (
-            watch > stepped
-            and seed.population
-            and (found := _recurring(seed, singly, stepped := watch))
-        ):
-            return found
+        if watch > stepped and seed.population:
+            stepped = watch
+            if found := _recurring(seed, singly, watch):
+                return found
         advance_to(sim, seed, horizon, lambda done: progress("Watching", done, most))
         if horizon and (settled := settled_now(seed, sim, min(horizon, most - horizon))):
             return _ash(settled)
@@ -148,10 +146,8 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
     def is_seed(pattern: Pattern) -> bool:
         """Only a move along an endless side can go on for ever."""
         moved = move(pattern)
-        sides = (seed.grid.width, seed.grid.height) if seed.grid else (None, None)
-        return not any(side and way for side, way in zip(sides, moved)) and pattern == seed.moved(
-            *moved
-        )
+        bounded = any(side and way for side, way in zip(seed._sides, moved))
+        return not bounded and pattern == seed.moved(*moved)
 
     if return_time(sim, most - age, seed.population, is_seed) is None:
         return None
@@ -163,9 +159,8 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
     if not sim._job._on_plane:  # a code describes an object on the plane, which this may not be
         shape = _shape(seed)
         alone = shape and cycle_of(shape, sim._job.form, period)
-        code = (
-            code if alone and (alone.period, alone.displacement) == (period, displacement) else None
-        )
+        if not alone or (alone.period, alone.displacement) != (period, displacement):
+            code = None
     return Identity(
         "spaceship" if moves else "oscillator" if period > 1 else "still-life",
         str(seed.rule),
@@ -179,11 +174,8 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
 def _ash(settled: Settled) -> Identity:
     seed, final = settled.seed, settled.lifespan()
     lifespan = final.generation - seed.generation
-    if (
-        not lifespan
-        and seed.population
-        and (whole := _recurring(seed, Simulation(seed), settled.common_period()))
-    ):
+    recurs = not lifespan and seed.population
+    if recurs and (whole := _recurring(seed, Simulation(seed), settled.common_period())):
         return whole
     return Identity(
         "methuselah" if lifespan >= _METHUSELAH else "settles",

@@ -69,10 +69,8 @@ def _step(
         world, following = home, spare
         for _ in range(generations):
             for y in range(1, height + 1):
-                world[y, _LEFT - 1], world[y, _LEFT + width] = (
-                    world[y, _LEFT + width - 1],
-                    world[y, _LEFT],
-                )
+                world[y, _LEFT - 1] = world[y, _LEFT + width - 1]
+                world[y, _LEFT + width] = world[y, _LEFT]
             copy_words(world[0], world[height])
             copy_words(world[height + 1], world[1])
             for y in range(1, height + 1, _STRIP):

@@ -24,9 +24,8 @@ def interpreted(raw: RawPattern, folder: Path | None, stand_in: Rule | None) -> 
     with located(f"its rule {brief(raw.rule)}"):
         rule = _file_rule(raw.rule, folder, stand_in)
     plane, grid = raw.cells._plane, rule.grid
-    background = (
-        golly_background(rule, raw.generation) if raw._background is None else raw._background
-    )
+    if (background := raw._background) is None:
+        background = golly_background(rule, raw.generation)
     if background >= rule.states:
         raise CellautoError(f"the background {background} is not a state of the rule {rule}.")
     if not background or rule.states == 2:

@@ -71,10 +71,8 @@ def _pack_array(array: Array, kind: str) -> Packed:
 
 
 def _size(packed: Packed, kind: str) -> int:
-    sides = (
-        whole_number(side, "an array's side", 0, _limits.ARRAY_CELLS.most)
-        for side in packed["shape"][:4]
-    )
+    most = _limits.ARRAY_CELLS.most
+    sides = (whole_number(side, "a side", 0, most) for side in packed["shape"][:3])
     return math.prod(sides) * _TYPES[kind].itemsize
 
 
@@ -98,7 +96,8 @@ def pack_rule(rule: Rule) -> Packed:
 
 
 def unpack_rule(packed: Packed) -> Rule:
-    text = packed["text"]
+    if not isinstance(text := packed["text"], str):
+        raise TypeError("a rule's name is not text")
     if "file" in packed:
         return Rule(parse_rule_file(packed["file"], text, text))
     if "nodes" in packed:

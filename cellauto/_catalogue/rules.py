@@ -34,9 +34,8 @@ _FOREIGN = {
     r"b[0-8]*/?s[0-8]*/?f[0-8]*/?k[0-8]*/?l[0-8]*": "BSFKL rules",
 }
 # What web pages and word processors do to a rule: long dashes, and characters with no width.
-_TYPOGRAPHY = dict.fromkeys([*range(0x2010, 0x2015), 0x2212], "-") | dict.fromkeys(
-    [0xAD, 0x200B, 0x200E, 0x2060, 0xFEFF], ""
-)
+_DASHES, _INVISIBLE = [*range(0x2010, 0x2015), 0x2212], [0xAD, 0x200B, 0x200E, 0x2060, 0xFEFF]
+_TYPOGRAPHY = dict.fromkeys(_DASHES, "-") | dict.fromkeys(_INVISIBLE, "")
 
 
 def parse_rule(

@@ -22,6 +22,8 @@ from cellauto._cli.progress import ProgressBar
 if TYPE_CHECKING:
     from cellauto._analysis.classify import Comparison
 
+_SHARES = "activity", "damage", "density", "entropy"
+
 
 def compare(
     rules: Annotated[list[str], typer.Argument(metavar="RULE...", help="Names or notations.")],
@@ -76,27 +78,16 @@ def compare(
 
 def _print_comparison(comparison: Comparison) -> None:
     def cells(result: Any) -> list[str]:
-        shares = (
-            f"{getattr(result, name):.3f}" for name in ("activity", "damage", "density", "entropy")
-        )
+        shares = (f"{getattr(result, name):.3f}" for name in _SHARES)
         times = (
             "-" if value is None else str(value) for value in (result.settle_time, result.period)
         )
         verdict = f"{result.verdict} {result.agreeing}/{result.settings.soups}"
         return [result.name, verdict, *shares, *times, f"{result.growth:.1f}x"]
 
-    headings = (
-        "rule",
-        "verdict",
-        "activity",
-        "damage",
-        "density",
-        "entropy",
-        "settles",
-        "period",
-        "growth",
+    print_table(
+        ("rule", "verdict", *_SHARES, "settles", "period", "growth"), map(cells, comparison)
     )
-    print_table(headings, map(cells, comparison))
     typer.echo()
     for result in comparison:
         typer.echo(printable(f"{result.name} ({result.verdict}): {result.reason}"))

@@ -5,10 +5,7 @@ from typing import Annotated
 import typer
 
 from cellauto._cli.console import print_facts, print_json, reporting
-from cellauto._cli.options import (
-    AsJson,
-    OtherRule,
-)
+from cellauto._cli.options import AsJson, OtherRule
 from cellauto._cli.progress import ProgressBar
 
 

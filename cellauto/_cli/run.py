@@ -24,7 +24,7 @@ from cellauto._cli.progress import ProgressBar, duration
 from cellauto._limits import DEFAULT_MEMORY
 
 if TYPE_CHECKING:
-    from cellauto._experiment.run import RunResult
+    from cellauto._experiment.results import RunResult
 
 
 def run(

@@ -7,9 +7,7 @@ from typing import Annotated
 import typer
 
 from cellauto._cli.console import reporting
-from cellauto._cli.options import (
-    OtherRule,
-)
+from cellauto._cli.options import OtherRule
 from cellauto._errors import CellautoError
 
 

@@ -68,6 +68,10 @@ class Box(NamedTuple):
         width, height = min(self.right, other.right) - x, min(self.bottom, other.bottom) - y
         return Box(x, y, width, height) if width > 0 and height > 0 else None
 
+    def holds(self, xs: Array, ys: Array) -> Array:
+        """For each point, whether it is inside."""
+        return (xs >= self.x) & (xs < self.right) & (ys >= self.y) & (ys < self.bottom)
+
     def within(self, outer: Box) -> tuple[slice, slice]:
         """The index of this box in an array that covers `outer`."""
         x, y = self.x - outer.x, self.y - outer.y

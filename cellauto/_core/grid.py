@@ -63,9 +63,8 @@ class Grid:
         if not (self.width and self.height) or self.edges not in ("wrap", "klein"):
             raise CellautoError("only a finite torus or Klein bottle can have a shift.")
         if self.edges == "wrap":
-            return int(np.sign(dx)) * (abs(dx) % self.width), int(np.sign(dy)) * (
-                abs(dy) % self.height
-            )
+            sign = 1 if dx + dy > 0 else -1
+            return sign * (abs(dx) % self.width), sign * (abs(dy) % self.height)
         if self.twist != ("x" if dx else "y") or (self.width if dx else self.height) % 2:
             raise CellautoError(
                 "a Klein bottle can be shifted only along its twisted edges, "

@@ -10,7 +10,7 @@ import numpy as np
 
 from cellauto import _limits
 from cellauto._core.box import Array
-from cellauto._errors import CellautoError, brief, suggestion, whole_number
+from cellauto._errors import CellautoError, require_known_keys, whole_number
 from cellauto._registry import NEIGHBOURHOODS, fold
 
 _SYNONYMS = {"hex": "hexagonal", "neumann": "von-neumann", "diamond": "von-neumann"}
@@ -92,9 +92,7 @@ def parse_neighbourhood(spec: Any) -> Neighbourhood:
         return Neighbourhood.named(spec)
     if not isinstance(spec, Mapping):
         return Neighbourhood.weighted(spec)
-    keys = ("shape", "radius", "weights")
-    for key in spec.keys() - keys:
-        raise CellautoError(f"unknown neighbourhood key {brief(key)}. {suggestion(str(key), keys)}")
+    require_known_keys(spec, ("shape", "radius", "weights"), "neighbourhood")
     if "weights" not in spec:
         return Neighbourhood.named(str(spec.get("shape", "moore")), spec.get("radius", 1))
     if len(spec) > 1:

@@ -126,6 +126,11 @@ class Pattern:
         box = self.box
         return replace(self, _plane=Plane(store).placed(box.x, box.y)) if box else self
 
+    @property
+    def _sides(self) -> tuple[int | None, int | None]:
+        """The grid's width and height. None is endless."""
+        return (self.grid.width, self.grid.height) if self.grid else (None, None)
+
     def _whole(self) -> Box:
         """The whole of each bounded side of the grid, and the pattern's extent along the others."""
         box = (None if self.grid and self.grid._finite else self.box) or Box(0, 0, 0, 0)

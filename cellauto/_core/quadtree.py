@@ -219,6 +219,14 @@ def mosaic(squares: Array) -> Array:
     return squares.swapaxes(-3, -2).reshape(*rest, rows * height, columns * width)
 
 
+def quartered(squares: Cells) -> tuple[Cells, Array]:
+    """The distinct quarters of some squares, and a level of nodes that puts them together again."""
+    half = squares.shape[1] // 2
+    quarters = squares.reshape(-1, 2, half, 2, half).swapaxes(2, 3).reshape(-1, half, half)
+    quarters, numbers = distinct(quarters)
+    return quarters, numbers.reshape(-1, 2, 2)
+
+
 def distinct(items: Array) -> tuple[Array, Array]:
     """The distinct items, with an all-zero one first, and the number of each item among them."""
     shape = items.shape[1:]

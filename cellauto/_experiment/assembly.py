@@ -45,12 +45,7 @@ def set_up(experiment: Experiment, document: Document, folder: Path) -> Setup:
     for index, text in enumerate(given):
         with document.at("rules", index) if experiment.rules else document.at("rule"):
             rules.append(resolve_rule(text, shape, folder))
-
-    loaded = {}
-    for index, item in enumerate(experiment.seed):
-        if item.pattern is not None:
-            with document.at("seed", index, "pattern"):
-                loaded[index] = resolve_pattern(item.pattern, folder, rules[0] if rules else None)
+    loaded = _loaded(experiment.seed, document, folder, rules[0] if rules else None)
     if not rules:
         with document.at("seed"):
             own = _agreed({pattern._rule for pattern in loaded.values()}, "rule")
@@ -66,28 +61,32 @@ def set_up(experiment: Experiment, document: Document, folder: Path) -> Setup:
             if index in loaded:
                 pattern, frame = loaded[index], None
             else:
-                pattern, frame = _soup(
-                    item, grid, experiment.random_seed, index - sum(i < index for i in loaded)
-                )
+                stream = index - sum(earlier < index for earlier in loaded)
+                pattern, frame = _soup(item, grid, experiment.random_seed, stream)
             items.append(_placed(pattern, frame, item, rules, grid))
     with document.at("seed"):
-        seed = reduce(or_, items)
-    names = [
-        entry.name
-        if not shape and isinstance(text, str) and (entry := find_rule(text))
-        else str(rule)
-        for rule, text in zip(rules, given or [None])
-    ]
+        seed = replace(reduce(or_, items), grid=grid, generation=max(i.generation for i in items))
+    names = [_name(rule, None if shape else text) for rule, text in zip(rules, given or [None])]
     homeless = [pattern for pattern in loaded.values() if pattern.grid is None]
     placed = grid is not None and len(homeless) == len(items)
-    generation = max(item.generation for item in items)
-    return Setup(
-        [replace(r, grid=None) for r in rules],
-        names,
-        grid,
-        replace(seed, grid=grid, generation=generation),
-        placed,
-    )
+    return Setup([replace(rule, grid=None) for rule in rules], names, grid, seed, placed)
+
+
+def _loaded(
+    items: list[SeedItem], document: Document, folder: Path, rule: Rule | None
+) -> dict[int, Pattern]:
+    """The items that are patterns, by their place in the list."""
+    loaded = {}
+    for index, item in enumerate(items):
+        if item.pattern is not None:
+            with document.at("seed", index, "pattern"):
+                loaded[index] = resolve_pattern(item.pattern, folder, rule)
+    return loaded
+
+
+def _name(rule: Rule, typed: object) -> str:
+    entry = find_rule(typed) if isinstance(typed, str) else None
+    return entry.name if entry else str(rule)
 
 
 def _agreed(values: set[Shared | None], key: str) -> Shared | None:
@@ -129,9 +128,8 @@ def _soup(item: SeedItem, grid: Grid | None, random_seed: int, stream: int) -> t
         raise CellautoError("a soup cannot be endless. Give its width and height.")
     width, height = spec.size or ((grid.width, grid.height) if grid else (None, None))
     frame = Box(0, 0, width or _SOUP_SIDE, height or _SOUP_SIDE)
-    return soup_from_stream(
-        frame.width, frame.height, spec.density, random_seed, spec.states, stream
-    ), frame
+    cells = soup_from_stream(*frame[2:], spec.density, random_seed, spec.states, stream)
+    return cells, frame
 
 
 def _placed(
@@ -143,10 +141,8 @@ def _placed(
         require_states(pattern._plane.store.top_state, rule)
     if item.advance:
         world = grid if at_home else None
-        advanced = Simulation(replace(pattern, grid=world), replace(rules[0], grid=None)).advance(
-            item.advance
-        )
-        pattern = replace(advanced.pattern, generation=pattern.generation)
+        sim = Simulation(replace(pattern, grid=world), replace(rules[0], grid=None))
+        pattern = replace(sim.advance(item.advance).pattern, generation=pattern.generation)
     if item.flip:
         pattern = pattern.flipped(item.flip)
     pattern = pattern.rotated(item.rotate)

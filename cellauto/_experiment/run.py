@@ -3,54 +3,31 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from cellauto._core.box import Box
 from cellauto._errors import CellautoError
-from cellauto._experiment.assembly import Setup, set_up
+from cellauto._experiment.assembly import set_up
 from cellauto._experiment.checkpoint.runner import Checkpoint
+from cellauto._experiment.comparing import check_output, compared, is_report
 from cellauto._experiment.document import Document
 from cellauto._experiment.fate import run_length, warn_of_edges
 from cellauto._experiment.model import Experiment
 from cellauto._experiment.outputs import located_outputs
 from cellauto._experiment.overrides import Overrides
+from cellauto._experiment.results import RunResult, result_of
 from cellauto._experiment.sources import experiment_file, open_source
 from cellauto._files import PathLike, user_path
 from cellauto._limits import DEFAULT_MEMORY
 from cellauto._progress import Progress, silent
-from cellauto._render.exporters import exporter_for
-from cellauto._render.measures import population_in
 from cellauto._render.options import Output
 from cellauto._render.recording import Recording
 from cellauto._simulation import Simulation
 
 if TYPE_CHECKING:
-    from cellauto._analysis.classify import Comparison
-
-
-@dataclass(frozen=True, slots=True)
-class RunResult:
-    """How a run ended. With several rules these are the first one's, and `runs` has each."""
-
-    rule: str
-    engine: str
-    generation: int
-    population: int
-    box: Box | None
-    outputs: list[str] = field(default_factory=list)
-    runs: list[RunResult] = field(default_factory=list)
-    verdict: str | None = None
-    probes: dict[str, int] = field(default_factory=dict)  # their populations at the end
-    lifespan: int | None = None  # these three are for `generations: settled`
-    census: dict[str, int] | None = None
-    names: dict[str, str] = field(default_factory=dict)
-
-    def record(self) -> dict[str, Any]:
-        """As a plain dictionary: a row for `pandas.DataFrame`."""
-        return asdict(self)
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +58,8 @@ def run_experiment(
 
 
 def run_document(document: Document, folder: Path, out_dir: Path, means: Means) -> RunResult:
-    if isinstance(document.data, dict) and "sweep" in document.data:
-        raise CellautoError(f"{document.name} describes a sweep. Run it with `cellauto sweep`.")
-    with document.at():
-        experiment = Experiment.checked(document.data)
-    outputs = located_outputs(experiment.outputs, document, out_dir, _check_output)
+    experiment = _experiment_in(document)
+    outputs = located_outputs(experiment.outputs, document, out_dir, check_output)
     setup = set_up(experiment, document, folder)
     with document.at("engine"):
         simulations = [
@@ -94,18 +68,14 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
         ]
     generations, fate = run_length(experiment, simulations[0].pattern, means.progress)
     warn_of_edges(setup, simulations[0].pattern, generations)
-    title, reports = experiment.title or "", [output for output in outputs if _is_report(output)]
-    with document.at("compare"):
-        comparison = (
-            _compared(experiment, setup, means.progress) if experiment.rules or reports else None
-        )
+    title, reports = experiment.title or "", [output for output in outputs if is_report(output)]
+    comparison, captions = None, []
+    if experiment.rules or reports:
+        with document.at("compare"):
+            comparison = compared(experiment, setup, means.progress)
     verdicts = [result.verdict for result in comparison or []]
-    captions = (
-        [f"{name}: {verdict}" for name, verdict in zip(setup.names, verdicts)]
-        if experiment.rules
-        else []
-    )
-
+    if experiment.rules:
+        captions = [f"{name}: {verdict}" for name, verdict in zip(setup.names, verdicts)]
     recording = Recording(
         simulations, generations, captions, title, means.progress, experiment.probes
     )
@@ -116,12 +86,19 @@ def run_document(document: Document, folder: Path, out_dir: Path, means: Means) 
         write_comparison(comparison, reports, title, generations, means.progress)
 
     runs = [
-        _result(sim, verdict, experiment.probes)
+        result_of(sim, verdict, experiment.probes)
         for sim, verdict in zip_longest(simulations, verdicts)
     ]
     return replace(
         runs[0], outputs=[o.path for o in outputs], runs=runs if experiment.rules else [], **fate
     )
+
+
+def _experiment_in(document: Document) -> Experiment:
+    if isinstance(document.data, dict) and "sweep" in document.data:
+        raise CellautoError(f"{document.name} describes a sweep. Run it with `cellauto sweep`.")
+    with document.at():
+        return Experiment.checked(document.data)
 
 
 def _record(
@@ -133,7 +110,7 @@ def _record(
             raise CellautoError("the checkpoint and an output have one name. Change one of them.")
         checkpoint = Checkpoint(saved_in, recording.simulations, recording.generations)
         recording.runner, guard = checkpoint, checkpoint.guarding()
-    indices = [index for index, output in enumerate(outputs) if not _is_report(output)]
+    indices = [index for index, output in enumerate(outputs) if not is_report(output)]
     with guard:
         recording.write(
             [outputs[i] for i in indices], lambda i: document.at("outputs", indices[i], "path")
@@ -144,47 +121,6 @@ def starting_worlds(source: str, flags: Overrides) -> tuple[Experiment, list[Sim
     """What `run` would start from, for commands that do something else with it."""
     document, folder = open_source(source)
     flags.apply(document)
-    with document.at():
-        experiment = Experiment.checked(document.data)
+    experiment = _experiment_in(document)
     setup = set_up(experiment, document, folder)
     return experiment, [Simulation(setup.seed, rule, setup.grid) for rule in setup.rules]
-
-
-def _is_report(output: Output) -> bool:
-    """Whether it shows the rules' classification rather than the run."""
-    return bool(output.view) or output.plot == "behaviour" or output.extension == ".html"
-
-
-def _check_output(output: Output) -> None:
-    if _is_report(output):
-        from cellauto._reports.comparison import check_comparison_output
-
-        check_comparison_output(output)
-    else:
-        exporter_for(output)
-
-
-def _compared(experiment: Experiment, setup: Setup, progress: Progress) -> Comparison:
-    from cellauto._analysis.classify import Comparison, compare_under
-    from cellauto._analysis.trial import Settings
-
-    given: dict[str, Any] = {"random_seed": experiment.random_seed}
-    if experiment.seed[0].pattern is None:
-        given["density"] = experiment.seed[0].soup.density
-    settings = Settings(**given | experiment.compare.model_dump(exclude_none=True))
-    results = compare_under(list(setup.rules), settings, progress)
-    return Comparison(replace(result, name=name) for result, name in zip(results, setup.names))
-
-
-def _result(sim: Simulation, verdict: str | None, probes: dict[str, Box]) -> RunResult:
-    pattern = sim.pattern
-    counts = {name: population_in(pattern, box) for name, box in probes.items()}
-    return RunResult(
-        str(sim.rule),
-        sim.engine,
-        sim.generation,
-        pattern.population,
-        pattern.box,
-        verdict=verdict,
-        probes=counts,
-    )

@@ -77,9 +77,8 @@ def run_sweep(
 
     with tempfile.TemporaryDirectory() as scratch:
         # An atlas or a plot alone still gets its table beside it, so that the sweep can go on.
-        table = (
-            tables or [path.with_suffix(".csv") for path in paths] or [Path(scratch, "results.csv")]
-        )[0]
+        beside = [path.with_suffix(".csv") for path in paths]
+        table = [*tables, *beside, Path(scratch, "results.csv")][0]
         resumed = sweep.run(table, workers, scheduler, progress)
         verdicts = Counter(row["verdict"] for row in read_results(table))
     for path in paths:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from cellauto import _limits
 from cellauto._core.neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
 from cellauto._core.rule import Definition, RuleText
 from cellauto._errors import CellautoError
@@ -33,6 +34,7 @@ class _Field:
 def parse(rule: RuleText) -> Definition | None:
     if not _LOOKS_LIKE_ONE.match(rule.text):
         return None
+    _limits.BIRTH_SURVIVAL_TEXT.check(len(rule.text))
     # Catagolue's spelling puts the state count first; C is otherwise a Hensel letter.
     text = "".join(c.lower() if c.isascii() else c for c in rule.text)
     text = re.sub(r"(^|/\s*)c(?=\s*[0-9])", r"\1g", text)

@@ -1,6 +1,5 @@
 """The History form of a two-state rule, which remembers and marks where cells have lived."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from cellauto._core.forms import Tally
 from cellauto._core.rule import Colour, Definition, RuleText, lowered
 from cellauto._families.blockwise import BLOCK_BITS
 
+_SUFFIX = "history"
 _BOUNDARY = 6
 _IF_ALIVE = (1, 1, 1, 3, 3, 5, 6)  # each state's successor, by what the plain rule says
 _IF_DEAD = (0, 2, 2, 4, 4, 4, 6)
@@ -67,11 +67,11 @@ def _as_tally(plain: Definition) -> Tally | None:
 
 
 def parse(rule: RuleText) -> Definition | None:
-    found = re.fullmatch(r"(?i)(.+?)\s*history", rule.text)
-    if not found:
+    name, ending = rule.text[: -len(_SUFFIX)].rstrip(), rule.text[-len(_SUFFIX) :]
+    if not name or ending.lower() != _SUFFIX:
         return None
-    plain = None if found[1].lower().endswith("history") else rule.parse(found[1])
+    plain = None if name.lower().endswith(_SUFFIX) else rule.parse(name)
     if plain is None or (tally := _as_tally(plain)) is None:
-        raise rule.error(found.end(1), "History needs a two-state rule without negative weights.")
+        raise rule.error(len(name), "History needs a two-state rule without negative weights.")
     _limits.NEIGHBOUR_SUM.check(tally.highest * (tally.highest + 1))
     return History(plain)

@@ -11,7 +11,7 @@ import numpy as np
 from cellauto._core.forms import Tally, sum_range
 from cellauto._core.neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
 from cellauto._core.rule import Definition
-from cellauto._errors import CellautoError, brief, located, suggestion, whole_number
+from cellauto._errors import CellautoError, located, require_known_keys, whole_number
 from cellauto._families.counts import Counts
 from cellauto._families.fading import describe_dying, fading_tally, only_live_cells_count
 from cellauto._families.shape_codes import shape_code
@@ -79,10 +79,8 @@ def short_spelling(birth: str, survival: str, states: int) -> str:
 
 def from_mapping(spec: Mapping[Any, Any], neighbourhood: Neighbourhood | None) -> Totalistic:
     """Read `{birth: [3], survival: [2, 3], states: 2}`."""
-    keys = ("birth", "survival", "states")
-    for key in spec.keys() - keys:
-        raise CellautoError(f"unknown rule key {brief(key)}. {suggestion(str(key), keys)}")
-    if not spec.keys() & keys[:2]:
+    require_known_keys(spec, ("birth", "survival", "states"), "rule")
+    if "birth" not in spec and "survival" not in spec:
         raise CellautoError(
             "a rule needs `birth` or `survival`, as in {birth: [3], survival: [2, 3]}."
         )

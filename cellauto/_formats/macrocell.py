@@ -9,7 +9,7 @@ from cellauto import _limits
 from cellauto._core.box import Array
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.quadtree import Quadtree, depth_for, distinct, mosaic
+from cellauto._core.quadtree import Quadtree, depth_for, mosaic, quartered
 from cellauto._core.raw import RawPattern, Source
 from cellauto._core.store import BLOCK
 from cellauto._errors import CellautoError, brief, located
@@ -143,10 +143,9 @@ def _node_lines(tree: Quadtree, multi_state: bool) -> list[str]:
     lines: list[str] = []
     if multi_state:
         levels, squares = list(tree.levels), tree.leaves
-        for side in (4, 2):
-            quarters = squares.reshape(-1, 2, side, 2, side).swapaxes(2, 3)
-            squares, numbers = distinct(quarters.reshape(-1, side, side))
-            levels.insert(0, numbers.reshape(-1, 2, 2))
+        while squares.shape[1] > 2:
+            squares, nodes = quartered(squares)
+            levels.insert(0, nodes)
         numbered_levels = enumerate([squares, *levels], 1)
     else:
         for leaf in np.where(tree.leaves[1:], ord("*"), ord(".")).astype(np.uint8):

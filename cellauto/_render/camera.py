@@ -12,10 +12,8 @@ from cellauto._core.grid import Grid
 from cellauto._render.options import Output
 from cellauto._render.sink import Extent
 
-_COMFORTABLE, _LARGEST = (
-    720,
-    1200,
-)  # pixels: small worlds grow to one, large ones shrink to the other
+_COMFORTABLE = 720  # pixels a side, to which a small world grows
+_LARGEST = 1200  # and to which a large one shrinks
 _LARGEST_CELL = 64
 
 

@@ -52,6 +52,7 @@ def _number(least: float, most: float) -> Any:
 
 
 BoxField = Annotated[Any, read_by(parse_box, array_schema(4))]
+_PLOTS = "population", "births", "deaths", "probes", "behaviour"
 _PALETTE = {"anyOf": [{"enum": list(PALETTES)}, {"type": "array", "items": {"type": "string"}}]}
 _WINDOW = {"anyOf": [{"enum": ["fit", "follow"]}, array_schema(4)]}
 
@@ -70,9 +71,7 @@ class Output(Fields):
     zoom_from: BoxField = Field(None, description="A box from which a film zooms to the window.")
     grid_lines: bool = False
     label: bool = Field(False, description="Show the generation.")
-    plot: Annotated[str, one_of("population", "births", "deaths", "probes", "behaviour")] | None = (
-        None
-    )
+    plot: Annotated[str, one_of(*_PLOTS)] | None = None
     view: Annotated[str, one_of("butterfly", "verdicts")] | None = None
 
     @classmethod

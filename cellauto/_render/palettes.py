@@ -32,9 +32,8 @@ class Palette:
         own = rule._definition.colours() if rule else None
         background, *stops = np.array([ImageColor.getrgb(c)[:3] for c in self.colours], float)
         if self.by_age:
-            return np.vstack([background, _along(stops, np.linspace(0, 1, AGES) ** 0.5)]).astype(
-                np.uint8
-            )
+            ages = _along(stops, np.linspace(0, 1, AGES) ** 0.5)
+            return np.vstack([background, ages]).astype(np.uint8)
         if len(stops) == 1:
             stops += [0.5 * stops[0] + 0.5 * background, 0.12 * stops[0] + 0.88 * background]
         dying = _along(stops[1:], np.linspace(0, 1, states - 2))

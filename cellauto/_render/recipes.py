@@ -28,18 +28,13 @@ def embed(file: Path, extension: str, recipe: dict[str, Any]) -> None:
         warn("The seed is too large to be kept inside the picture, so it cannot be replayed.")
         return
     # With these escaped, users' text can neither close an HTML comment nor forge the mark.
-    note = (
-        text.replace("<", "\\u003c")
-        .replace(">", "\\u003e")
-        .replace("-recipe", "\\u002drecipe")
-        .encode()
-    )
+    note = text.replace("<", r"\u003c").replace(">", r"\u003e").replace("-recipe", r"\u002drecipe")
     with file.open("rb+") as out:
         ending = {".gif": 1, ".png": _PNG_END}.get(extension, 0)
         out.seek(-ending, os.SEEK_END)
         last = out.read()
         out.seek(-ending, os.SEEK_END)
-        out.write(_wrapped(note, extension) + last)
+        out.write(_wrapped(note.encode(), extension) + last)
 
 
 def _wrapped(note: bytes, extension: str) -> bytes:

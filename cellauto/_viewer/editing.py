@@ -25,9 +25,7 @@ def painted(pattern: Pattern, points: Sequence[tuple[int, int]], state: int) -> 
     if pattern._rule._one_dimensional:
         ys = np.zeros_like(ys)
     inside = np.ones(len(xs), bool)
-    for along, side in (
-        zip((xs, ys), (pattern.grid.width, pattern.grid.height)) if pattern.grid else ()
-    ):
+    for along, side in zip((xs, ys), pattern._sides):
         inside &= (along >= 0) & (along < side) if side else True
     brush, stored = Plane.from_points(xs[inside], ys[inside]), np.uint8(state ^ pattern.background)
     return replace(
@@ -66,9 +64,8 @@ def under_rule(pattern: Pattern, rule: Rule) -> tuple[Pattern, str]:
     bare, was_row = replace(rule, grid=None), pattern._rule and pattern._rule._one_dimensional
     grid = rule.grid or (None if was_row != rule._one_dimensional else pattern.grid)
     if rule._one_dimensional and not was_row:
-        return replace(
-            load_pattern("o!"), _rule=bare, grid=grid
-        ), "A 1-D rule starts from one cell."
+        cell = replace(load_pattern("o!"), _rule=bare, grid=grid)
+        return cell, "A 1-D rule starts from one cell."
     plane, note = pattern._plane, ""
     if plane.store.top_state >= rule.states:
         plane = plane.combined(Plane.empty(), lambda cells, _: cells * (cells < rule.states))

@@ -259,12 +259,8 @@ def leap(
             _nine_keys(nodes, keys, low(frame[NODE]))
             if own_step == leaf_level + height - 2:  # at full speed, each half of the time passes
                 north, south = _children(pool, low(frame[NODE]))
-                frame[0], frame[2], frame[6], frame[8] = (
-                    low(north),
-                    high(north),
-                    low(south),
-                    high(south),
-                )
+                frame[0], frame[2] = low(north), high(north)
+                frame[6], frame[8] = low(south), high(south)
                 for i in (1, 3, 4, 5, 7):
                     frame[i] = _node(nodes, keys[i, 0], keys[i, 1], height - 1)
                 frame[NEXT] = 0

@@ -25,13 +25,8 @@ class BitLeaves:
 
     def __init__(self, block_table: bytes) -> None:
         self._codes = _leaf_code(block_table), _leaf_code(None)
-        blank = np.zeros(0, np.int64)
-        self.rule: LeafRule = (
-            self._codes[0].address,
-            self._codes[1].address,
-            blank,
-            blank.astype(np.uint32),
-        )
+        step, centre = (code.address for code in self._codes)
+        self.rule: LeafRule = step, centre, np.zeros(0, np.int64), np.zeros(0, np.uint32)
 
     def pack(self, cells: Cells) -> Array:
         rows = np.packbits(cells, axis=2, bitorder="little").reshape(-1, 4, 4, 2)

@@ -11,7 +11,7 @@ from cellauto import _limits
 from cellauto._core.box import Array
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.quadtree import Quadtree, as_quadtree, distinct, mosaic
+from cellauto._core.quadtree import Quadtree, as_quadtree, mosaic, quartered
 from cellauto._core.store import BLOCK
 from cellauto._core.world import Job, World
 from cellauto._engines.hashlife import kernels
@@ -74,10 +74,8 @@ class HashWorld(World):
         if self._leaves.side > BLOCK:
             cells, levels = mosaic(cells[levels[0]]), levels[1:]
         else:
-            cells, quarters = distinct(
-                cells.reshape(-1, 2, 4, 2, 4).swapaxes(2, 3).reshape(-1, 4, 4)
-            )
-            levels = [quarters.reshape(-1, 2, 2), *levels]
+            cells, level = quartered(cells)
+            levels = [level, *levels]
         numbers = self._find(self._leaves.pack(cells), 0)
         for height, level in enumerate(levels, 1):
             numbers = self._find(numbers[level], height)
@@ -94,14 +92,11 @@ class HashWorld(World):
             wanted, numbers = np.unique(self._children(wanted) ^ empty, return_inverse=True)
             levels.append(numbers.reshape(-1, 2, 2).astype(np.int32))
             wanted ^= empty
-        cells = self._leaves.unpack(self._tables.leaves.entries[wanted]) ^ np.uint8(
-            self._background
-        )
+        cells = self._leaves.unpack(self._tables.leaves.entries[wanted])
+        cells = cells ^ np.uint8(self._background)
         if self._leaves.side > BLOCK:
-            cells, quarters = distinct(
-                cells.reshape(-1, 2, 8, 2, 8).swapaxes(2, 3).reshape(-1, 8, 8)
-            )
-            levels.append(quarters.reshape(-1, 2, 2))
+            cells, level = quartered(cells)
+            levels.append(level)
         else:
             cells = mosaic(cells[levels.pop()])
         return Pattern(

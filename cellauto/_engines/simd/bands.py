@@ -20,9 +20,7 @@ from cellauto._core.plane import Plane
 from cellauto._core.store import Bitmap, Raster
 from cellauto._core.world import Job
 from cellauto._engines.circuits import Row, circuit_for
-from cellauto._engines.jit import (
-    aligned_words,
-)
+from cellauto._engines.jit import aligned_words
 from cellauto._engines.machine_code import VECTOR_WORDS, Code, Value, step_columns
 from cellauto._engines.pacing import PacedWorld
 from cellauto._engines.simd.band_kernels import run_bands
@@ -37,12 +35,8 @@ def suits(job: Job) -> bool:
     grid = job.grid
     plain_edges = grid is not None and grid.edges in ("wrap", "dead") and not any(grid.shift)
     form = job.form
-    fades = (
-        isinstance(form, Tally)
-        and form._fades
-        and max(form.reach) == 1
-        and not form._after_uniform[0]
-    )
+    fades = isinstance(form, Tally) and form._fades and max(form.reach) == 1
+    fades = fades and not form._after_uniform[0]
     return job._finite and plain_edges and (fades or form._block_table is not None)
 
 

@@ -14,9 +14,7 @@ from cellauto._core.box import Array
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job
 from cellauto._engines.circuits import Row, circuit_for
-from cellauto._engines.jit import (
-    aligned_words,
-)
+from cellauto._engines.jit import aligned_words
 from cellauto._engines.machine_code import VECTOR_WORDS, Code, Value, step_down
 from cellauto._engines.memory import out_of_memory
 from cellauto._engines.pacing import PacedWorld

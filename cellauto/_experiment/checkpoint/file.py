@@ -9,13 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cellauto._catalogue.packing import (
-    Packed,
-    distrusting,
-    pack_cells,
-    pack_rule,
-    unpack_pattern,
-)
+from cellauto._catalogue.packing import Packed, distrusting, pack_cells, pack_rule, unpack_pattern
 from cellauto._core.box import Array
 from cellauto._core.pattern import Pattern
 from cellauto._errors import CellautoError, located, whole_number
