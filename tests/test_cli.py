@@ -117,6 +117,16 @@ def test_examples_run_by_name(name):
     assert outputs and all(Path(path).stat().st_size > 50 for path in outputs)
 
 
+def test_arguments_reach_the_program_as_typed():
+    text = subprocess.check_output([*PROGRAM, "run", "3o$$3o!", "-n", "0", "--json"], text=True)
+    assert '"box": [0, 0, 3, 3]' in text
+
+
+def test_the_shell_takes_the_command_from_explain():
+    arguments = cli_json("explain", "Rule 30")["command"].removeprefix("cellauto")
+    subprocess.run(f'"{sys.executable}" -m cellauto {arguments} -n 3', shell=True, check=True)
+
+
 def test_the_example_script():
     text = subprocess.check_output(
         [sys.executable, ROOT / "examples" / "two_gliders.py"], text=True

@@ -7,6 +7,7 @@ from support import GOLLY, cases, digest, frames_of, needs_golly, simulate
 from test_engines import life_like, random_map, seeds
 
 import cellauto as ca
+from cellauto._engines.hashlife import engine as hashlife
 
 ON_THE_PLANE = [
     case
@@ -124,3 +125,13 @@ def test_hashlife_says_what_it_cannot_run(settings, words):
 def test_a_macrocell_file_is_never_expanded():
     sim = ca.Simulation(GOLLY / "Patterns/HashLife/metapixel-p216-gun.mc.gz", memory="64MB")
     assert sim.advance(1).engine == "hashlife"
+
+
+def test_auto_leaves_hashlife_when_the_steps_turn_short():
+    sim = ca.Simulation("gosper-glider-gun", engine="auto")
+    sim._world._hold(hashlife.start(sim._job, sim.pattern))
+    sim._world._allowance = float("inf")
+    populations = [sim.advance(1).population for _ in range(900)]
+    assert sim.engine == "simd"
+    reference = ca.Simulation("gosper-glider-gun", engine="convolution")
+    assert populations == [reference.advance(1).population for _ in range(900)]

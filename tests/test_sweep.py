@@ -91,7 +91,7 @@ def test_different_settings_are_refused(change):
 def test_a_damaged_row_and_a_backward_range_are_named():
     arguments = ["sweep", "Life", "Seeds", *SMALL, "--workers", "1", "-o", "r.csv"]
     cli_json(*arguments)
-    Path("r.csv").write_text(Path("r.csv").read_text().rpartition("B2/S")[0] + "B2/S,chaotic\n")
+    Path("r.csv").write_bytes(Path("r.csv").read_bytes().rpartition(b"B2/S")[0] + b"B2/S,chaotic\n")
     assert "line 3: this row is damaged" in cli(*arguments).stderr
     assert "low to high" in cli("sweep", "Life", "--density", "0.9..0.1").stderr
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import textwrap
 from typing import TYPE_CHECKING, Annotated, Any
@@ -85,4 +86,11 @@ def _showcase(rule: Rule, entries: list[NamedRule]) -> str:
     if not (entry and entry.seed):
         words += [] if rule.grid else ["--grid", "200x1" if rule._one_dimensional else "200x200"]
         words += ["--density", str(entry.density)] if entry and entry.density else []
-    return shlex.join([*words, "-o", "run.png" if rule._one_dimensional else "run.gif"])
+    words += ["-o", "run.png" if rule._one_dimensional else "run.gif"]
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """cmd.exe knows only double quotes, but inside those PowerShell would expand a $."""
+    quoted = shlex.quote(word)
+    return f'"{word}"' if os.name == "nt" and quoted != word and "$" not in word else quoted

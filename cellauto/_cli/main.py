@@ -55,4 +55,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # an old console may lack some characters
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    app()
+    app(windows_expand_args=False)  # which would read the $$ in RLE as $

@@ -2,7 +2,8 @@
 
 Nothing short of trying tells whether HashLife will pay. So a run starts on `simd`, and HashLife
 may spend a share of the time that `simd` is on course to take. It keeps the run for as long as it
-is the quicker of the two, and loses it, with the generations it has made, if it is not.
+is the quicker of the two, and loses it, with the generations it has made, if it is not. It also
+loses a run that turns to short steps, where it has nothing to leap over.
 """
 
 from time import perf_counter
@@ -19,6 +20,7 @@ _A_HANDOVER = 0.004  # seconds
 _SECONDS_A_BLOCK, _BYTES_A_BLOCK = 1e-6, 256  # to hand an 8x8 block over
 _MOST_BLOCKS_TO_EXPAND = 50_000  # a quadtree seed with more starts on HashLife
 _WIDEST_FOR_TILES = 2**32
+_SHORT_STEP = 8  # generations
 _FIRST_LEAPS = 64  # a trial's first leap is this part of what is left, and each later one doubles
 
 
@@ -52,6 +54,7 @@ class _Race(World):
         self._simd_time = self._wasted = 0.0
         self._trial_time = self._leap_time = self._allowance = 0.0
         self._leap, self._glimpse = 1, 64  # the most that HashLife, and simd, may do in one go
+        self._short_steps, self._short_time = 0, 0.0  # of those that HashLife has made in a row
         tree = isinstance(seed._plane.store, Quadtree)
         if tree and self._size > _MOST_BLOCKS_TO_EXPAND:
             self._simd_pace = self._size * 64 / simd.cells_a_second(job.form)
@@ -89,6 +92,10 @@ class _Race(World):
             return 0
         self._trial_time += (spent := perf_counter() - start)
         self._leap_time += spent
+        if generations < _SHORT_STEP:
+            self._short_steps, self._short_time = self._short_steps + done, self._short_time + spent
+        else:
+            self._short_steps, self._short_time = 0, 0.0
         if done:
             self._hash_pace, self._leap_time = self._leap_time / min(done, 2**900), 0.0
             self._leap = 2 * max(self._leap // 2, done)
@@ -105,13 +112,15 @@ class _Race(World):
             self._leap = first_leap
         elif self._trial_time > self._allowance:
             self._judge_trial()
+        elif self._short_steps >= 2 * _SHORT_STEP and self._short_time > self._handover_time():
+            self._judge_short_steps()
         return self
 
     def _consider_trial(self, left: int, first_leap: int) -> None:
         if self._simd_pace == float("inf") or left < _FIRST_LEAPS:
             return
         allowance = _TRIAL_SHARE * (self._simd_time + self._simd_pace * left) - self._wasted
-        cost = _A_HANDOVER + self._size * _SECONDS_A_BLOCK
+        cost = self._handover_time()
         if allowance > max(2 * cost, self._wasted):
             now = self._world.snapshot()
             if not self._fits(now):
@@ -130,6 +139,17 @@ class _Race(World):
         pace = max(self._hash_pace, self._leap_time / min(self._leap, 2**900))
         if pace <= self._simd_pace * growth or not self._to_simd():
             self._allowance = 1.5 * self._trial_time
+
+    def _judge_short_steps(self) -> None:
+        """They have cost as much as a hand-over, so see whether `simd` would be quicker."""
+        self._size = _blocks(self._world.snapshot())
+        on_simd = self._short_steps * self._size * 64 / simd.cells_a_second(self._job.form)
+        if on_simd < self._short_time:
+            self._to_simd()
+        self._short_steps, self._short_time = 0, 0.0
+
+    def _handover_time(self) -> float:
+        return _A_HANDOVER + self._size * _SECONDS_A_BLOCK
 
     def _fits(self, pattern: Pattern) -> bool:
         """Whether there is memory enough to hand it from one engine to the other."""
