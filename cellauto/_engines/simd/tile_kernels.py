@@ -8,7 +8,6 @@ from cellauto._core.box import Array
 from cellauto._engines.jit import (
     address_of,
     call_code,
-    copy_words,
     count_up,
     helper,
     kernel,
@@ -25,28 +24,28 @@ NEXT_TASK, FINISHED_TASKS, STEPPED, ROUNDS_DONE = range(4)  # what threads share
 
 
 class Tiles(NamedTuple):
-    rows: Array  # [slot, y]
+    rows: Array  # [page, y]. Slot n has pages 2n and 2n + 1: its cells now, and room for the next.
+    pages: Array  # [slot], the one that holds its cells now
     places: Array  # [slot, (column, row)]
     links: Array  # [slot, 3 * dy + dx + 4], the slots round each tile
     slots: Array  # an open-addressed hash from places to slots
     awake: Array  # slots to step in the next round
     stepped: Array  # those of this round
     listed: Array  # [slot], whether it is among the awake
-    fresh: Array  # [position among the stepped, y], their new rows
     changes: Array  # [position among the stepped], as `_summarise` gives them
     totals: Array  # COUNT and AWAKE
 
     @classmethod
     def with_room(cls, size: int) -> "Tiles":
         return cls(
-            rows=np.zeros((size, SIDE), np.int64),
+            rows=np.zeros((2 * size, SIDE), np.int64),
+            pages=np.zeros(size, np.uint32),
             places=np.zeros((size, 2), np.int64),
             links=np.zeros((size, 9), np.uint32),
             slots=np.zeros(2 << size.bit_length(), np.uint32),
             awake=np.zeros(size, np.uint32),
             stepped=np.zeros(size, np.uint32),
             listed=np.zeros(size, bool),
-            fresh=np.zeros((size // 2, SIDE), np.int64),
             changes=np.zeros((size // 2, 3), np.int64),
             totals=np.array([1, 0]),
         )
@@ -71,6 +70,7 @@ def _add(tiles: Tiles, x: int, y: int) -> int:
     tiles.totals[COUNT] += 1
     tiles.slots[_probe(tiles, x, y)] = slot
     tiles.places[slot, 0], tiles.places[slot, 1] = x, y
+    tiles.pages[slot] = 2 * slot
     for way in range(9):
         other = tiles.slots[_probe(tiles, x + way % 3 - 1, y + way // 3 - 1)]
         if other:
@@ -117,16 +117,16 @@ def _summarise(rows: Array, old: Array, into: Array) -> None:
 def wake_all(tiles: Tiles) -> None:
     """As if every live cell had just appeared."""
     for slot in range(1, tiles.totals[COUNT]):
-        _summarise(tiles.rows[slot], tiles.rows[0], tiles.changes[0])
+        _summarise(tiles.rows[tiles.pages[slot]], tiles.rows[0], tiles.changes[0])
         _wake_around(tiles, slot, tiles.changes[0])
 
 
 @kernel
 def _commit(tiles: Tiles, count: int) -> None:
-    """Store the stepped tiles' new rows, and wake whatever can see a difference."""
+    """Turn to the stepped tiles' new pages, and wake whatever can see a difference."""
     for i in range(count):
         if tiles.changes[i, 1]:
-            copy_words(tiles.rows[tiles.stepped[i]], tiles.fresh[i])
+            tiles.pages[tiles.stepped[i]] ^= 1
             _wake_around(tiles, widened(tiles.stepped[i]), tiles.changes[i])
 
 
@@ -146,11 +146,9 @@ def _gather(
 ) -> None:
     """Rows of three tiles side by side, as true states, into every fourth word."""
     links = tiles.links[slot]
-    west, own, east = (
-        tiles.rows[links[way], first:],
-        tiles.rows[links[way + 1], first:],
-        tiles.rows[links[way + 2], first:],
-    )
+    west = tiles.rows[tiles.pages[links[way]], first:]
+    own = tiles.rows[tiles.pages[links[way + 1]], first:]
+    east = tiles.rows[tiles.pages[links[way + 2]], first:]
     for y in range(count):
         into[VECTOR_WORDS * y] = (west[y] >> SIDE | own[y] | east[y] << SIDE) ^ ground
 
@@ -159,7 +157,7 @@ def _gather(
 def _step(
     tiles: Tiles, first: int, last: int, plan: tuple[int, int, int, int], work: Array
 ) -> None:
-    """Fill `fresh` for some of the stepped tiles."""
+    """Fill the spare pages of some of the stepped tiles."""
     code, generations, before, after = plan
     for group in range(first, last, VECTOR_WORDS):
         lanes = min(VECTOR_WORDS, last - group)
@@ -175,16 +173,17 @@ def _step(
                 code, (address_of(work) + 8 * VECTOR_WORDS * (MARGIN - spare), SIDE // 2 + spare)
             )
         for lane in range(lanes):
-            rows, result = tiles.fresh[group + lane], work[lane + VECTOR_WORDS * MARGIN :]
+            page = tiles.pages[tiles.stepped[group + lane]]
+            rows, result = tiles.rows[page ^ 1], work[lane + VECTOR_WORDS * MARGIN :]
             for y in range(SIDE):
                 rows[y] = (result[VECTOR_WORDS * y] ^ -after) & CORE
-            _summarise(rows, tiles.rows[tiles.stepped[group + lane]], tiles.changes[group + lane])
+            _summarise(rows, tiles.rows[page], tiles.changes[group + lane])
 
 
 @helper
 def _has_room(tiles: Tiles) -> bool:
     """Each tile that steps might add eight."""
-    return bool(tiles.totals[COUNT] + 8 * tiles.totals[AWAKE] <= len(tiles.rows))
+    return bool(tiles.totals[COUNT] + 8 * tiles.totals[AWAKE] <= len(tiles.pages))
 
 
 @kernel

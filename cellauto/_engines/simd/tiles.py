@@ -33,7 +33,7 @@ from cellauto._engines.threads import in_parallel
 from cellauto._errors import RunError
 
 BYTES_A_TILE = 8 * (2 * SIDE + 20)
-_TILES_A_THREAD = 100
+_TILES_A_THREAD, _TILE_ROUNDS_A_THREAD = 100, 500  # to repay waiting for it, and waking it
 
 
 def suits(job: Job) -> bool:
@@ -75,15 +75,19 @@ class TileWorld(PacedWorld):
             raise RunError(
                 "the pattern has outgrown the memory that this process may use."
             ) from None
-        self._tiles.rows[1 : 1 + len(content)] = content
+        self._tiles.rows[2::2][: len(content)] = content
         add_all(self._tiles, np.ascontiguousarray(columns), np.ascontiguousarray(rows))
         self._crowded = min(3 * len(content), self._job.memory // BYTES_A_TILE) + 512
         self._plan: tuple[int, int, int, int] | None = None
 
     def _occupied(self) -> Placed:
+        places, cells = self._tiles.places, self._cells()
+        slots = np.flatnonzero(cells.any(axis=1))
+        return places[slots, 0], places[slots, 1], cells[slots]
+
+    def _cells(self) -> Array:
         tiles = self._tiles
-        slots = np.flatnonzero(tiles.rows[: tiles.totals[COUNT]].any(axis=1))
-        return tiles.places[slots, 0], tiles.places[slots, 1], tiles.rows[slots]
+        return tiles.rows.take(tiles.pages[: tiles.totals[COUNT]], axis=0)
 
     def _run(self, generations: int) -> int:
         done = 0
@@ -102,16 +106,17 @@ class TileWorld(PacedWorld):
         after = self._job.form._background_after(self._background, generations)
         plan = self._code.address, generations, self._background, after
         stepping = awake if plan == self._plan else count
-        if count > self._crowded or count + 8 * stepping > len(tiles.rows):
+        if count > self._crowded or count + 8 * stepping > len(tiles.pages):
             self._lay_out(*self._occupied())
             return 0
         if plan != self._plan:  # a tile's sleep holds only for rounds like the last
             wake_all(tiles)
             self._plan = plan
             return 0
-        threads = max(1, min(self._job.threads, awake // _TILES_A_THREAD))
-        parts, shared = 1 if threads == 1 else 4 * threads, np.zeros(4, np.int64)
         rounds = min(rounds, 2**40 if after == self._background else 1)
+        worth = min(awake // _TILES_A_THREAD, awake * rounds // _TILE_ROUNDS_A_THREAD)
+        threads = max(1, min(self._job.threads, worth))
+        parts, shared = 1 if threads == 1 else 4 * threads, np.zeros(4, np.int64)
         in_parallel(
             lambda work: run_rounds(tiles, rounds, parts, plan, shared, work), self._work[:threads]
         )
@@ -124,4 +129,4 @@ class TileWorld(PacedWorld):
         return Pattern(plane, background=self._background)
 
     def population(self) -> int:
-        return int(np.bitwise_count(self._tiles.rows[: self._tiles.totals[COUNT]]).sum())
+        return int(np.bitwise_count(self._cells()).sum())
