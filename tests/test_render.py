@@ -1,7 +1,9 @@
 """Outputs are decoded again and compared with the cells."""
 
 import csv
+import os
 import subprocess
+import sys
 
 import imageio.v2 as imageio
 import imageio_ffmpeg
@@ -83,6 +85,18 @@ def test_an_encoder_that_dies_harms_no_earlier_file(here, monkeypatch):
     with pytest.raises(ca.CellautoError, match="encoder stopped"):
         soup_run().animate("a.mp4", 3, scale=1)
     assert [(p.name, p.read_bytes()) for p in here.iterdir()] == [("a.mp4", b"earlier")]
+
+
+@pytest.mark.parametrize("program", [sys.executable, "no-such-program"])
+def test_an_encoder_that_is_not_ffmpeg_is_reported(program, here):
+    done = subprocess.run(
+        [sys.executable, "-m", "cellauto", "run", "glider", "-o", "a.mp4"],
+        env=os.environ | {"IMAGEIO_FFMPEG_EXE": program},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "IMAGEIO_FFMPEG_EXE can name" in done.stderr
+    assert not list(here.iterdir())
 
 
 @pytest.mark.parametrize("palette", [name for name in PALETTES if name != "age"])

@@ -125,3 +125,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows():
         assert cli_json("sweep", "around:Life", *SMALL, *flags)["rows"] == 19
     assert not victims
     assert Path("cluster.csv").read_bytes() == Path("local.csv").read_bytes()
+
+
+def test_results_that_were_saved_again_on_windows_go_on():
+    arguments = ["sweep", "Life", "Seeds", *SMALL, "--workers", "1", "-o", "r.csv"]
+    whole = cli_json(*arguments)
+    lines = Path("r.csv").read_text().splitlines()[:-1]
+    Path("r.csv").write_bytes("\r\n".join([*lines, ""]).encode("utf-8-sig"))
+    assert cli_json(*arguments) == whole | {"resumed": 1}

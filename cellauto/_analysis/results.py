@@ -1,5 +1,6 @@
 """The CSV of results that a sweep streams to, and goes on from."""
 
+import codecs
 import csv
 import io
 import os
@@ -30,7 +31,7 @@ def csv_lines(records: Iterable[Mapping[str, Any]]) -> bytes:
 
 def read_results(path: Path) -> Iterator[dict[str, str]]:
     """The whole rows of a results file, as text. A kill can leave the last line cut short."""
-    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         rows = csv.DictReader(line for line in file if line.endswith("\n"))
         try:
             yield from rows
@@ -57,7 +58,9 @@ class ResultsFile:
             raise CellautoError(
                 f"cannot write {path}: {error.strerror}. Choose another place."
             ) from None
-        if not HEADER.startswith(content[: len(HEADER)]):
+        # An editor or git may have added a byte order mark, or changed the line endings.
+        start = content[: 2 * len(HEADER)].removeprefix(codecs.BOM_UTF8).replace(b"\r", b"")
+        if not HEADER.startswith(start[: len(HEADER)]):
             raise CellautoError(
                 f"{path} exists, and is not a file of sweep results. Choose another name."
             )
