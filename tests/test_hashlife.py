@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from strategies import life_like, random_map, seeds
 from support import GOLLY, cases, digest, frames_of, needs_golly, simulate
-from test_engines import life_like, random_map, seeds
 
 import cellauto as ca
 from cellauto._engines.hashlife import engine as hashlife

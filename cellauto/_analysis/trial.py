@@ -18,7 +18,7 @@ from cellauto._core.soup import soup_from_stream
 from cellauto._errors import CellautoError, located
 from cellauto._families.elementary import Drawing
 from cellauto._families.history import History
-from cellauto._fields import parse_integer, parse_number
+from cellauto._numbers import parse_integer, parse_number
 
 # Primes, because rules that add their neighbours modulo 2 cancel out on a power of two.
 _SIDE, _ROW_LENGTH = 131, 401

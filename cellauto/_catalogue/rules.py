@@ -11,10 +11,11 @@ from typing import Any
 from cellauto import _limits
 from cellauto._catalogue.entries import NamedRule, find_rule, named_rules
 from cellauto._catalogue.golly import golly_folder
+from cellauto._catalogue.rule_hints import foreign_notation, unknown_name
 from cellauto._core.grid import parse_grid_suffix
 from cellauto._core.neighbourhood import Neighbourhood, parse_neighbourhood
 from cellauto._core.rule import Definition, Rule, RuleText
-from cellauto._errors import CellautoError, brief, located, suggestion, whole_number
+from cellauto._errors import CellautoError, brief, located, whole_number
 from cellauto._families.functions import RuleFunction, tabulate
 from cellauto._families.rule_files import parse_rule_file
 from cellauto._families.totalistic import Totalistic, from_mapping
@@ -24,15 +25,6 @@ from cellauto._registry import FAMILIES, fold
 RuleLike = Rule | PathLike | Mapping[str, Any]
 
 DEFAULT_RULE = "B3/S23"
-_KNOWN_BUT_ABSENT = ("nobili32", "hutton32")
-# Notations from elsewhere, which would otherwise be reported as slips of the pen.
-_FOREIGN = {
-    r".+(?:super|investigator)": "Super and Investigator rules",
-    r".*[0-9].*\|.+": "alternating rules",
-    r"[bs0-9/xyz]*[0-9/][bs0-9/xyz]*l[eviou]?|r[0-9]+,.*,n(?:l|[@w].*l)": "triangular rules",
-    r"m[0-9]+(?:,[0-9]+){15}|ms,d[0-9;]+": "Margolus rules",
-    r"b[0-8]*/?s[0-8]*/?f[0-8]*/?k[0-8]*/?l[0-8]*": "BSFKL rules",
-}
 # What web pages and word processors do to a rule: long dashes, and characters with no width.
 _DASHES, _INVISIBLE = [*range(0x2010, 0x2015), 0x2212], [0xAD, 0x200B, 0x200E, 0x2060, 0xFEFF]
 _TYPOGRAPHY = dict.fromkeys(_DASHES, "-") | dict.fromkeys(_INVISIBLE, "")
@@ -122,7 +114,7 @@ def _definition(text: str, neighbourhood: Neighbourhood | None, folder: Path | N
     golly = golly_folder()
     if golly and (path_found := _rule_file(text, [golly / "Rules"])):
         return _reshaped(_load(path_found, path_found.stem), neighbourhood)
-    raise _foreign(text) or mistake or _unknown(text)
+    raise foreign_notation(text) or mistake or unknown_name(text)
 
 
 def _by_families(text: RuleText) -> Definition | None:
@@ -187,33 +179,3 @@ def _load(path: Path, reference: str) -> Definition:
 
 
 _parsed = lru_cache(maxsize=32)(parse_rule_file)
-
-
-def _foreign(text: str) -> CellautoError | None:
-    for notation, kind in _FOREIGN.items():
-        if re.fullmatch(notation, text[:200], re.IGNORECASE):
-            return CellautoError(
-                f"cannot run {brief(text)}: {kind} are not supported. "
-                "Use a .rule file that emulates it."
-            )
-    return None
-
-
-def _unknown(name: str) -> CellautoError:
-    if fold(name) in _KNOWN_BUT_ABSENT:
-        return CellautoError(
-            f"the rule {name} is not supported: of the von Neumann family only JvN29 is built in. "
-            f"Put a {name}.rule file beside the pattern to run it."
-        )
-    if name.isdigit():
-        return CellautoError(
-            f"the rule {brief(name)} is ambiguous. Write 'Rule {name[:9]}' for a one-dimensional "
-            "rule, or birth and survival counts as in B3/S23."
-        )
-    hint = suggestion(
-        name,
-        (known for entry in named_rules() for known in (entry.name, *entry.aliases)),
-        "Use a notation such as B3/S23, a name from `cellauto list rules`, or put its .rule file "
-        "beside the pattern or in a folder of CELLAUTO_PATH. Golly's rules need Golly installed.",
-    )
-    return CellautoError(f"unknown rule name {brief(name)}. {hint}")

@@ -20,10 +20,10 @@ from cellauto._fields import (
     Size,
     as_list,
     one_of,
-    parse_integer,
     read_by,
 )
 from cellauto._limits import MAX_GENERATIONS
+from cellauto._numbers import parse_integer
 from cellauto._render.measures import CSV_COLUMNS
 from cellauto._render.options import BoxField, Output
 

@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field
 
 from cellauto._errors import CellautoError
 from cellauto._experiment.model import VERSION, Version
-from cellauto._fields import Count, Fields, Positive, Share, as_list, parse_number
+from cellauto._fields import Count, Fields, Positive, Share, as_list
+from cellauto._numbers import parse_number
 from cellauto._render.options import Output
 
 _DENSITY_STEP = 0.05

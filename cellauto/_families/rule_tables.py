@@ -6,17 +6,11 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from functools import reduce
-
-import numpy as np
 
 from cellauto import _limits
-from cellauto._core.box import Array
 from cellauto._core.forms import Offset, Tree
 from cellauto._errors import CellautoError, brief, located, suggestion
-
-States = frozenset[int]
-Transition = tuple[tuple[States, ...], int]  # the states allowed at each position, and the result
+from cellauto._families.table_trees import States, Transition, tree_of
 
 _N, _NE, _E, _SE = (0, -1), (1, -1), (1, 0), (1, 1)
 _S, _SW, _W, _NW = (0, 1), (-1, 1), (-1, 0), (-1, -1)
@@ -27,7 +21,6 @@ _RINGS: dict[str, list[Offset]] = {
     "onedimensional": [_W, _E],
 }
 _HEADERS = ("n_states", "neighborhood", "symmetries")
-_CASE_OVERHEAD = 4096  # a case takes as long in Python as this many transitions do in its bit set
 
 
 def parse_table(lines: Iterable[tuple[int, str]]) -> Tree:
@@ -42,7 +35,7 @@ def parse_table(lines: Iterable[tuple[int, str]]) -> Tree:
         for ((own, *ring), result), orders in zip(table.transitions, table.symmetries)
         for image in (_images(ring, orders) if orders else _arrangements(ring))
     ]
-    return _tree(transitions, table.states, table.ring)
+    return tree_of(transitions, table.states, table.ring)
 
 
 class _Table:
@@ -165,48 +158,3 @@ def _arrangements(ring: list[States]) -> Collection[tuple[States, ...]]:
             (*order[:i], item, *order[i:]) for order in orders for i in range(size + 1)
         )
     return orders
-
-
-def _bits(flags: Array) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little"), "little")
-
-
-def _tree(transitions: list[Transition], states: int, ring: list[Offset]) -> Tree:
-    """The summary of the cells so far is the transitions that could still win, a bit each."""
-    anything = frozenset(range(states))
-    unchanged = [((frozenset({s}), *[anything] * len(ring)), s) for s in range(states)]
-    transitions = transitions + unchanged
-    everything = (1 << len(transitions)) - 1
-    matching = []
-    for position in range(len(ring) + 1):
-        sets: dict[States, int] = {}
-        which = np.array(
-            [sets.setdefault(inputs[position], len(sets)) for inputs, _ in transitions]
-        )
-        allowed = np.zeros((states, len(sets)), bool)
-        for members, column in sets.items():
-            allowed[list(members), column] = True
-        matching.append([_bits(row.take(which)) for row in allowed])
-    # For each position, the transitions that accept anything after it.
-    certain = [everything]
-    for masks in matching[:0:-1]:
-        certain.insert(0, reduce(operator.and_, masks, certain[0]))
-
-    summaries = [everything]
-    numbers: list[dict[int, int]] = [{} for _ in matching]
-
-    def absorb(number: int, position: int, state: int) -> int:
-        live = summaries[number] & matching[position][state]
-        sure = live & certain[position]
-        live &= sure ^ (sure - 1)  # the first match wins, so none after a sure one can
-        number = numbers[position].setdefault(live, len(summaries))
-        if number == len(summaries):
-            summaries.append(live)
-            if position < len(ring):  # charged when found, so an explosion is refused early
-                _limits.TABLE_WORK.check(number * states * (len(transitions) + _CASE_OVERHEAD))
-        return number
-
-    def decide(number: int) -> int:
-        return transitions[summaries[number].bit_length() - 1][1]
-
-    return Tree.build([(0, 0), *ring], states, 0, absorb, decide)

@@ -11,16 +11,9 @@ from pydantic import Field
 
 from cellauto._core.box import Box
 from cellauto._errors import CellautoError, brief
-from cellauto._fields import (
-    Fields,
-    Positive,
-    array_schema,
-    one_of,
-    parse_integers,
-    parse_number,
-    read_by,
-)
+from cellauto._fields import Fields, Positive, array_schema, one_of, read_by
 from cellauto._limits import Limit
+from cellauto._numbers import parse_integers, parse_number
 from cellauto._render.palettes import PALETTES, parse_palette
 
 
