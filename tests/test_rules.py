@@ -335,6 +335,7 @@ def damaged_rules(draw):
 @examples(400)
 @given(damaged_rules() | st.text())
 @example("a" * 300 + ".rule")
+@example("/Life")
 def test_any_text_is_a_rule_or_a_clean_error(text):
     rule = None
     with contextlib.suppress(ca.CellautoError):

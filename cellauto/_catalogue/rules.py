@@ -168,7 +168,7 @@ def _rule_file(name: str, folders: Iterable[Path]) -> Path | None:
         if is_file(path := folder / f"{stem}.rule"):
             return path
         for path in sorted(folder.glob("*.rule")):
-            if fold(path.stem) == fold(stem):
+            if fold(path.stem) == fold(name) or path.stem.casefold() == stem.casefold():
                 return path
     return None
 
