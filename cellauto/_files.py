@@ -5,9 +5,10 @@ import gzip
 import io
 import os
 import secrets
+import shutil
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from cellauto import _limits
@@ -84,38 +85,47 @@ def user_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own can raise)
 
 
-def _draft_beside(path: Path) -> Path:
-    """A new, empty, hidden file in the folder where `path` will be."""
-    try:
-        target = user_path(path).resolve()  # write through a link rather than replace it
-        draft = target.with_name(f".{target.stem[:40]}.{secrets.token_hex(4)}.part")
-        if target.exists() and not target.is_file():
-            raise CellautoError("it is a folder or a device")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(exist_ok=False)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise CellautoError(f"cannot write {path}: {cause}. Choose another place.") from None
-    return draft
+@contextmanager
+def _drafted(path: Path) -> Iterator[Path]:
+    """A new, empty, hidden file in the folder where `path` will be. It is removed afterwards."""
+    with ExitStack() as cleaning:
+        try:
+            target = user_path(path).resolve()  # write through a link rather than replace it
+            draft = target.with_name(f".{target.stem[:40]}.{secrets.token_hex(4)}.part")
+            if target.exists() and not target.is_file():
+                raise CellautoError("it is a folder or a device")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            cleaning.callback(_remove, draft)
+            draft.touch(exist_ok=False)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise CellautoError(f"cannot write {path}: {cause}. Choose another place.") from None
+        yield draft
+
+
+def _remove(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
 
 
 def require_writable(path: Path) -> None:
     """Find out before a long run, rather than after it."""
-    _draft_beside(path).unlink()
+    with _drafted(path):
+        pass
 
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """Give a temporary file beside `path`, which takes its place only if all goes well."""
-    draft = _draft_beside(path)
-    try:
+    with _drafted(path) as draft:
         yield draft
+        target = user_path(path).resolve()
         with writing(path):
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
-            draft.replace(user_path(path).resolve())
-    finally:
-        draft.unlink(missing_ok=True)
+            with suppress(OSError):  # a file that was private stays so
+                shutil.copymode(target, draft)
+            draft.replace(target)
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -33,7 +33,7 @@ SCATTERED_CELLS = Limit(
     "number of cells in long runs in a mostly empty box", 2**23, "Use the macrocell format (.mc)."
 )
 NUMBER_DIGITS = Limit("number of digits in a number", 1000, "Use a smaller number.")
-TREE_LEVELS = Limit("number of quadtree levels", 3000, _DAMAGED)
+TREE_LEVELS = Limit("number of quadtree levels", 3000, "Keep cells and generations below 2^2900.")
 YAML_BYTES = Limit(
     "experiment file size in bytes", 2**22, "Keep large patterns in their own files."
 )

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,8 +11,10 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from support import cli
 
 import cellauto as ca
+from cellauto._experiment import assembly
 from cellauto._experiment.assembly import set_up
 from cellauto._experiment.document import Document
 from cellauto._experiment.model import Experiment
@@ -137,3 +140,32 @@ def test_any_settings_give_an_experiment_or_an_error(settings):
 def test_any_slip_of_the_keyboard_gives_an_experiment_or_an_error(at, cut, typed):
     assert read(SOUND)
     read(SOUND[:at] + typed + SOUND[at + cut :])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("seed: soup\ngenerations: settled\noutputs: {path: a.gif, scale: 9000}", "picture side"),
+        ("seed: soup\nrules: [Life, Maze]\ngenerations: 1e7\noutputs: a.gif", "number of frames"),
+        ("seed: [" + "{soup: {size: 20000}}," * 100 + "]", "grid or soup"),
+    ],
+)
+def test_limits_are_checked_before_any_work(text, words, here, monkeypatch):
+    monkeypatch.delattr(assembly, "soup_from_stream")
+    Path("e.yaml").write_text(text)
+    with pytest.raises(ca.CellautoError, match=words):
+        ca.run_experiment("e.yaml")
+
+
+def test_indentation_pasted_from_a_web_page_is_indentation():
+    pasted = Document.parse(SOUND.replace("\n  ", "\n\u00a0\u00a0"), "e.yaml")
+    assert pasted.data == Document.parse(SOUND, "e.yaml").data
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "words"),
+    [("e.yaml.txt", "utf-8", r"\.yaml"), ("e.yaml", "utf-16-le", "as UTF-8")],
+)
+def test_an_experiment_saved_wrongly_gets_the_cause(name, encoding, words, here):
+    Path(name).write_bytes(SOUND.encode(encoding))
+    assert re.search(rf"\. .*{words}\.$", cli("run", name).stderr)

@@ -1,5 +1,6 @@
 """Checkpoints, recipes, and faults injected into real processes."""
 
+import json
 import os
 import random
 import signal
@@ -9,12 +10,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import ROOT, cli, cli_json, frames_of
 
 import cellauto as ca
 from cellauto._errors import RunError
 from cellauto._experiment.checkpoint import file, runner, tables
+from cellauto._render import recipes
+from cellauto._reports import comparison
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -206,11 +210,81 @@ def test_stored_checkpoints_keep_opening(name, monkeypatch):
     assert result["population"] == 116
 
 
-def test_stored_recipes_keep_opening():
-    assert cli("replay", STORED / "recipe-1.gif", "-o", "again.gif").exit_code == 0
-    assert [f.tolist() for f in frames_of("again.gif")] == [
-        f.tolist() for f in frames_of(STORED / "recipe-1.gif")
-    ]
+@pytest.mark.parametrize("name", ["recipe-1.gif", "recipe-2.gif"])
+def test_stored_recipes_keep_opening(name):
+    assert cli("replay", STORED / name, "-o", "again.gif").exit_code == 0
+    assert np.array_equal(frames_of("again.gif"), frames_of(STORED / name))
+
+
+def test_a_soup_adds_almost_nothing_to_its_picture():
+    cli_json("run", "soup", "--grid", "2000x2000", "--density", "0.3", "-n", "0", "-o", "a.png")
+    assert len(json.dumps(recipes.extract(Path("a.png")))) < 1000
+    assert cli("replay", "a.png", "-o", "b.png").exit_code == 0
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+
+
+def test_a_still_can_be_replayed_as_a_whole_gif():
+    ca.save_pattern(ca.soup(64, 64), "a.png")
+    assert cli("replay", "a.png", "-o", "a.gif").exit_code == 0
+    assert Path("a.gif").read_bytes().endswith(b"\0;")
+    assert np.array_equal(frames_of("a.gif"), frames_of("a.png"))
+
+
+def test_a_report_that_fails_leaves_the_other_outputs_as_they_were(monkeypatch):
+    def full(*arguments):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(comparison, "report_page", full)
+    Path("a.csv").write_text("earlier")
+    Path("e.yaml").write_text("seed: glider\ncompare: {size: 9}\noutputs: [a.csv, a.html]")
+    assert cli("run", "e.yaml").exit_code == 1
+    assert Path("a.csv").read_text() == "earlier"
+
+
+def test_a_slower_run_does_not_set_a_shared_checkpoint_back(monkeypatch):
+    command = ["run", "acorn", "-n", "500", "--checkpoint", "c.json"]
+    slower = runner.Checkpoint(Path("c.json"), [sim := ca.Simulation("acorn")], 500)
+    population = cli_json(*command)["population"]
+    with slower.guarding():
+        list(slower.advance(0, sim, 3))
+    stop_after(monkeypatch, 0)
+    assert cli_json(*command)["population"] == population
+
+
+def test_a_table_goes_on_after_a_run_that_left_it_out(monkeypatch):
+    command = ["run", "acorn", "-n", "20", "--checkpoint", "c.json"]
+    with monkeypatch.context() as patch:
+        stop_after(patch, 15)
+        assert cli(*command, "-o", "a.csv").exit_code == 130
+    cli_json(*command)
+    cli_json("run", "acorn", "-n", "20", "-o", "whole.csv")
+    stop_after(monkeypatch, 6)
+    cli_json(*command, "-o", "a.csv")
+    assert Path("a.csv").read_bytes() == Path("whole.csv").read_bytes()
+
+
+INTERRUPTED_IMPORT = """
+import signal, sys
+import cellauto as ca
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "numba.core.errors" and not sent:
+        sent.append(signal.raise_signal(signal.SIGINT))
+
+sent = []
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(interrupt)
+try:
+    ca.Simulation("acorn", engine="hashlife").advance(100)
+except KeyboardInterrupt:
+    sent.append(None)
+    print(ca.Simulation("acorn", engine="hashlife").advance(5206).population)
+"""
+
+
+def test_ctrl_c_while_numba_loads_leaves_it_usable():
+    output = subprocess.check_output([sys.executable, "-c", INTERRUPTED_IMPORT], text=True)
+    assert output.strip() == "633"
 
 
 @pytest.mark.parametrize(
@@ -314,24 +388,48 @@ def test_kills_at_random_moments_and_two_runs_at_once_harm_nothing():
 
 if os.name == "posix":
 
-    @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
-    def test_a_signal_leaves_a_checkpoint_that_goes_on(stop, monkeypatch):
-        command = [
-            "run",
-            "soup",
-            "--grid",
-            "200x200",
-            "-n",
-            "1e9",
-            "--engine",
-            "convolution",
-            "--checkpoint",
-            "c.json",
-        ]
-        process = subprocess.Popen([*PROGRAM, *command])
+    @pytest.mark.parametrize(
+        ("stop", "program"),
+        [
+            (signal.SIGTERM, "-m cellauto run e.yaml --checkpoint c.json"),
+            (signal.SIGHUP, "-m cellauto run e.yaml --checkpoint c.json"),
+            (signal.SIGKILL, "-m cellauto run e.yaml --checkpoint c.json"),
+            (
+                signal.SIGTERM,
+                "-c __import__('cellauto').run_experiment('e.yaml',checkpoint='c.json')",
+            ),
+        ],
+    )
+    def test_a_signal_leaves_a_checkpoint_that_goes_on(stop, program, monkeypatch):
+        Path("e.yaml").write_text("seed: soup\ngrid: 200\ngenerations: 1e9\noutputs: [a.rle]")
+        process = subprocess.Popen(
+            [sys.executable, *program.split()],
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # even under nohup
+        )
         while process.poll() is None and not Path("c.json").exists():
             time.sleep(0.02)
+        first = Path("c.json").read_bytes()
+        time.sleep(0.2)
         process.send_signal(stop)
         process.wait(60)
+        if stop != signal.SIGKILL:
+            assert Path("c.json").read_bytes() != first and not list(Path().glob(".*.part"))
         stop_after(monkeypatch, 0)
-        assert "holds generation" in cli(*command).stderr
+        assert "holds generation" in cli("run", "e.yaml", "--checkpoint", "c.json").stderr
+
+    def test_a_private_file_stays_private():
+        Path("a.rle").touch(0o600)
+        cli_json("run", "glider", "-o", "a.rle")
+        assert Path("a.rle").stat().st_mode & 0o777 == 0o600
+
+    def test_output_that_cannot_be_printed_gives_no_traceback():
+        import resource
+
+        with Path("full").open("w") as full:
+            done = subprocess.run(
+                [*PROGRAM, "run", "glider", "--json"],
+                stdout=full,
+                stderr=subprocess.PIPE,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+            )
+        assert done.returncode == 1 and done.stderr.startswith(b"Error: the output:"), done.stderr

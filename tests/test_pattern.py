@@ -177,3 +177,15 @@ def test_a_soup_of_several_bands_follows_the_raw_stream():
 
 def test_soup_densities_of_0_and_1():
     assert [ca.soup(9, 7, density).population for density in (0, 1)] == [0, 63]
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(-40, 40)] * 2), max_size=30),
+    st.tuples(*[st.integers(0, 45)] * 4),
+)
+def test_the_population_of_a_vast_box_needs_no_array(places, margins):
+    points = [(x * 10**6 + y, y * 10**6 + x) for x, y in places]
+    left, top, right, bottom = (n * 10**6 for n in margins)
+    plane = Plane.from_points(*np.array(points, int).reshape(-1, 2).T)
+    inside = {(x, y) for x, y in points if -left <= x < right and -top <= y < bottom}
+    assert plane.population_in(Box(-left, -top, left + right, top + bottom)) == len(inside)

@@ -16,6 +16,7 @@ from cellauto._errors import CellautoError, RunError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_MOST_ON_WINDOWS = 61  # processes in a pool
 _GO_ON = "Run the same command to go on from where it stopped."
 
 
@@ -25,6 +26,7 @@ def on_cores(
     tasks = iter(tasks)
     # The first task runs here, so that kernels are compiled once and tiny sweeps start no workers.
     yield from map(work, tasks if workers == 1 else itertools.islice(tasks, 1))
+    workers = min(workers, _MOST_ON_WINDOWS) if os.name == "nt" else workers
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         yield from _in_order(lambda task: pool.submit(work, task), tasks, lambda: 3 * workers)
@@ -53,7 +55,7 @@ def on_cluster(
         from distributed import Client, KilledWorker
     except ImportError:
         raise CellautoError(
-            "--scheduler needs Dask. In cellauto's folder, run: pip install '.[cluster]'"
+            "--scheduler needs Dask, the cluster extra. Run: pip install distributed"
         ) from None
     try:
         client = Client(address, timeout=15, set_as_default=False)

@@ -23,6 +23,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree
 from cellauto._core.rule import Rule
+from cellauto._core.soup import soup_from_stream
 from cellauto._core.store import Bitmap, Raster, Store
 from cellauto._errors import CellautoError, whole_number
 from cellauto._families.functions import Tabulated
@@ -118,6 +119,8 @@ def pack_pattern(pattern: Pattern) -> Packed:
     if isinstance(store, Quadtree):
         levels = [_pack_array(level, "numbers") for level in store.levels]
         cells = {"leaves": _pack_array(store.leaves, "bytes"), "levels": levels}
+    elif isinstance(store, Raster) and store.soup:  # it is the same in every release
+        cells = {"soup": store.soup}
     else:
         assert isinstance(store, Raster)
         cells = {"rows": _pack_array(store.array, "bytes")}
@@ -155,6 +158,8 @@ def unpack_pattern(packed: Packed) -> Pattern:
 
 
 def _unpack_store(cells: Packed) -> Store:
+    if "soup" in cells:
+        return soup_from_stream(*cells["soup"])._plane.store
     if "leaves" in cells:
         _limits.TREE_LEVELS.check(len(cells["levels"]))
         _limits.ARRAY_CELLS.check(sum(_size(level, "numbers") for level in cells["levels"]))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import json
 import logging
-import signal
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from cellauto._errors import CellautoError, CellautoWarning, RunError
+from cellauto._interrupts import stopping_gently
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -43,7 +43,7 @@ def print_json(value: Any) -> None:
         public = (field.name for field in dataclasses.fields(item) if field.name[0] != "_")
         return {name: getattr(item, name) for name in public}
 
-    print(json.dumps(value, default=plain))
+    typer.echo(json.dumps(value, default=plain))
 
 
 def print_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
@@ -73,9 +73,8 @@ def reporting() -> Iterator[None]:
     """Turn errors into a message and an exit status, and warnings into plain lines."""
     notices = _Notices()
     logging.getLogger("cellauto").addHandler(notices)
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with warnings.catch_warnings():
+        with stopping_gently(), warnings.catch_warnings():
             warnings.simplefilter("default", CellautoWarning)
             warnings.showwarning = lambda message, *_, **__: complain("Warning", "yellow", message)
             yield
@@ -89,5 +88,4 @@ def reporting() -> Iterator[None]:
         complain("Stopped", "yellow", str(stop) or "earlier files are unharmed.")
         raise typer.Exit(130) from None
     finally:
-        signal.signal(signal.SIGTERM, previous)
         logging.getLogger("cellauto").removeHandler(notices)

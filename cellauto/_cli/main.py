@@ -1,11 +1,14 @@
 """The `cellauto` program."""
 
+import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from cellauto._cli.compare import compare
+from cellauto._cli.console import complain
 from cellauto._cli.explain import explain
 from cellauto._cli.identify import identify
 from cellauto._cli.listing import list_
@@ -55,4 +58,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # an old console may lack some characters
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    app(windows_expand_args=False)  # which would read the $$ in RLE as $
+    try:
+        app(windows_expand_args=False)  # which would read the $$ in RLE as $
+    except OSError as error:  # files have messages of their own, so this is mostly stdout
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes it again
+        with suppress(OSError):
+            complain(
+                "Error", "red", f"{error.filename or 'the output'}: {error.strerror or error}."
+            )
+        sys.exit(1)

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from cellauto._limits import DEFAULT_MEMORY
+
 WORLD, SOUPS, FILES, MACHINE = "World", "Soups", "Outputs", "Machine"  # panels in --help
 
 
@@ -29,6 +31,7 @@ def given(**values: Any) -> dict[str, Any]:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 OutDir = Annotated[Path, option(FILES, "FOLDER", "Where outputs go. Default: here.")]
+Memory = Annotated[str, option(MACHINE, "SIZE", f"Memory cap. Default: {DEFAULT_MEMORY}.")]
 OtherRule = Annotated[str | None, option(None, "RULE", "Default: its own, or Life.", "--rule")]
 TrialGenerations = Annotated[str | None, generations_option(SOUPS, "Default: 1000.")]
 Soups = Annotated[str | None, option(SOUPS, "N", "Soups for each rule. Default: 5.")]

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from cellauto._cli.console import print_facts, reporting
+from cellauto._cli.options import Memory
 from cellauto._cli.progress import ProgressBar
+from cellauto._limits import DEFAULT_MEMORY
 
 
 def replay(
@@ -14,10 +16,11 @@ def replay(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="NEW", help="The file to write.")
     ],
+    memory: Memory = DEFAULT_MEMORY,
 ) -> None:
     """Make a picture, film or report again from the recipe inside it."""
     with reporting(), ProgressBar() as progress:
         from cellauto._experiment.replay import replay as make_again
 
-        make_again(file, output, progress)
+        make_again(file, output, memory, progress)
     print_facts([("wrote", output)])

@@ -14,6 +14,7 @@ from cellauto._cli.options import (
     MACHINE,
     WORLD,
     AsJson,
+    Memory,
     OutDir,
     generations_option,
     given,
@@ -56,9 +57,7 @@ def run(
     window: Annotated[str | None, option(FILES, "WINDOW", "fit, follow or X,Y,W,H.")] = None,
     engine: Annotated[str | None, option(MACHINE, "NAME", "See 'cellauto list engines'.")] = None,
     threads: Annotated[int | None, option(MACHINE, "N", "Cores to use. Default: all.")] = None,
-    memory: Annotated[
-        str, option(MACHINE, "SIZE", f"Memory cap. Default: {DEFAULT_MEMORY}.")
-    ] = DEFAULT_MEMORY,
+    memory: Memory = DEFAULT_MEMORY,
     checkpoint: Annotated[
         Path | None, option(MACHINE, "FILE", "Save the run here as it goes, and go on from it.")
     ] = None,

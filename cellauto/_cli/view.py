@@ -27,7 +27,7 @@ def view(
     with reporting():
         if not all(map(find_spec, ("starlette", "uvicorn", "websockets"))):
             raise CellautoError(
-                "the viewer needs the view extra. In cellauto's folder, run: pip install '.[view]'"
+                "the viewer needs the view extra. Run: pip install starlette uvicorn websockets"
             )
         import threading
         import webbrowser

@@ -124,6 +124,18 @@ class Plane:
     def density(self, box: Box, zoom: int) -> Array:
         return self.store.density(box.moved(-self.x, -self.y), zoom)
 
+    def population_in(self, box: Box) -> int:
+        if (seen := self.box and box.overlap(self.box)) is None:
+            return 0
+        if seen == self.box:
+            return self.store.population
+        if isinstance(self.store, Raster) or _suits_raster(seen.area, 0):
+            return sum(int(np.count_nonzero(self.window(band))) for band in seen.bands())
+        # One square cuts off what lies right and below, and a second what lies left and above.
+        side = BLOCK << (depth := depth_for(max(seen.width, seen.height)))
+        tree = self.square(seen.right - side, seen.bottom - side, depth)
+        return tree.square(side - seen.width, side - seen.height, depth).population
+
     def square(self, x: int, y: int, depth: int) -> Quadtree:
         """The cells of one square, as a tree with its corner at (x, y)."""
         return as_quadtree(self.store).square(x - self.x, y - self.y, depth)

@@ -34,7 +34,11 @@ def soup_from_stream(
         raise CellautoError(f"density is {brief(density)}, but it must be from 0 to 1, like 0.35.")
     _limits.GRID_CELLS.check(box.area)
     _limits.ARRAY_CELLS.check(box.area if states > 2 else 8 * box.width)
-    bits = np.random.PCG64(whole_number(random_seed, "random_seed", 0)).jumped(stream)
+    random_seed, stream = (
+        whole_number(random_seed, "random_seed", 0),
+        whole_number(stream, "the stream", 0),
+    )
+    bits = np.random.PCG64(random_seed).jumped(stream)
     threshold = round(float(density) * 2**32)
 
     packed = states == 2
@@ -48,4 +52,6 @@ def soup_from_stream(
             if packed
             else alive * (1 + draws % (states - 1))
         )
-    return Pattern(Plane(Bitmap(cells, box.width) if packed else Raster(cells)))
+    store = Bitmap(cells, box.width) if packed else Raster(cells)
+    store.soup = box.width, box.height, float(density), random_seed, states, stream
+    return Pattern(Plane(store))

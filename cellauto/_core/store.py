@@ -93,6 +93,8 @@ def _span(marks: Array) -> tuple[int, int]:
 class Raster(Store):
     """A byte a cell. It owns its array, which nobody may change afterwards."""
 
+    soup: tuple[int, int, float, int, int, int] | None = None  # the arguments that drew it, if any
+
     def __init__(self, cells: Cells) -> None:
         self.array = cells
         self.frame = Box(0, 0, cells.shape[1], cells.shape[0])

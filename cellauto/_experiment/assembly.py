@@ -1,11 +1,13 @@
 """From an experiment's settings to its rules, grid and seed."""
 
+import itertools
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 from pathlib import Path
 from typing import TypeVar
 
+from cellauto import _limits
 from cellauto._catalogue.conventions import require_states
 from cellauto._catalogue.entries import find_rule
 from cellauto._catalogue.loading import resolve_pattern
@@ -55,14 +57,15 @@ def set_up(experiment: Experiment, document: Document, folder: Path) -> Setup:
         flagged = any(place[0] == "grid" for place in document.flags)
         grid = _grid(experiment.grid, rules, list(loaded.values()), flagged)
 
-    items = []
+    frames, items = _soup_frames(experiment.seed, document, grid), []
+    streams = itertools.count()
     for index, item in enumerate(experiment.seed):
         with document.at("seed", index):
-            if index in loaded:
-                pattern, frame = loaded[index], None
+            if frame := frames.get(index):
+                draws = item.soup.density, experiment.random_seed, item.soup.states, next(streams)
+                pattern = soup_from_stream(frame.width, frame.height, *draws)
             else:
-                stream = index - sum(earlier < index for earlier in loaded)
-                pattern, frame = _soup(item, grid, experiment.random_seed, stream)
+                pattern = loaded[index]
             items.append(_placed(pattern, frame, item, rules, grid))
     with document.at("seed"):
         seed = replace(reduce(or_, items), grid=grid, generation=max(i.generation for i in items))
@@ -122,14 +125,19 @@ def _grid(
     return grid_for(replace(rule, grid=None) if flagged else rule, asked, None)
 
 
-def _soup(item: SeedItem, grid: Grid | None, random_seed: int, stream: int) -> tuple[Pattern, Box]:
-    spec = item.soup
-    if spec.size and None in spec.size:
-        raise CellautoError("a soup cannot be endless. Give its width and height.")
-    width, height = spec.size or ((grid.width, grid.height) if grid else (None, None))
-    frame = Box(0, 0, width or _SOUP_SIDE, height or _SOUP_SIDE)
-    cells = soup_from_stream(*frame[2:], spec.density, random_seed, spec.states, stream)
-    return cells, frame
+def _soup_frames(items: list[SeedItem], document: Document, grid: Grid | None) -> dict[int, Box]:
+    """Each soup's rectangle, by its place in the list. All are checked before any is drawn."""
+    frames, cells = {}, 0
+    for index, item in enumerate(items):
+        if item.pattern is None:
+            with document.at("seed", index):
+                size = item.soup.size
+                if size and None in size:
+                    raise CellautoError("a soup cannot be endless. Give its width and height.")
+                width, height = size or ((grid.width, grid.height) if grid else (None, None))
+                frames[index] = Box(0, 0, width or _SOUP_SIDE, height or _SOUP_SIDE)
+                _limits.GRID_CELLS.check(cells := cells + frames[index].area)
+    return frames
 
 
 def _placed(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cellauto._experiment.assembly import Setup
 from cellauto._experiment.model import Experiment
 from cellauto._progress import Progress
-from cellauto._render.exporters import exporter_for
+from cellauto._render.exporters import check_length
 from cellauto._render.options import Output
 
 if TYPE_CHECKING:
@@ -20,13 +20,13 @@ def is_report(output: Output) -> bool:
     return bool(output.view) or output.plot == "behaviour" or output.extension == ".html"
 
 
-def check_output(output: Output) -> None:
+def check_output(output: Output, generations: int) -> None:
     if is_report(output):
         from cellauto._reports.comparison import check_comparison_output
 
         check_comparison_output(output)
     else:
-        exporter_for(output)
+        check_length(output, generations)
 
 
 def compared(experiment: Experiment, setup: Setup, progress: Progress) -> Comparison:

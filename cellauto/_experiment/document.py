@@ -22,7 +22,9 @@ from cellauto._files import decode, is_file, no_such_file, read_bytes
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MAY_BE_EMPTY = ("birth", "survival", "outputs", "soup", "title")
+_PASTED_INDENT = re.compile("^[ \u00a0]+", re.MULTILINE)  # web pages make spaces non-breaking
 _HINTS = (
+    (r"\x00", "Save the file as UTF-8."),
     (r"^```", "Remove the ``` lines round the text."),
     (r"\u00a0", "Replace the non-breaking spaces with plain ones."),
     (r"^\s*\t", "Indent with spaces, not tabs."),
@@ -56,6 +58,7 @@ class Document:
     @classmethod
     def parse(cls, text: str, name: str) -> Document:
         document = cls(None, name)
+        text = _PASTED_INDENT.sub(lambda indent: " " * len(indent[0]), text)
         try:
             document._load(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
         except yaml.YAMLError as error:

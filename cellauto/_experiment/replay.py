@@ -42,7 +42,7 @@ class _Recipe(Fields):
     sweep: Any = None
 
 
-def replay(file: Path, target: Path, progress: Progress) -> None:
+def replay(file: Path, target: Path, memory: str, progress: Progress) -> None:
     with located(str(file)):
         with distrusting("recipe", DAMAGE_FIX):
             stored = extract(user_path(file))
@@ -51,7 +51,7 @@ def replay(file: Path, target: Path, progress: Progress) -> None:
         _require_sound(recipe)
         output = Output.from_arguments({**_options_for(target, recipe), "path": str(target)})
     if recipe.kind == "run":
-        worlds = [Simulation(seed) for seed in recipe.seeds]
+        worlds = [Simulation(seed, memory=memory) for seed in recipe.seeds]
         Recording(
             worlds, recipe.generations, recipe.captions, recipe.title, progress, recipe.probes
         ).write([output])

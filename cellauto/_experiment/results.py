@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from cellauto._core.box import Box
-from cellauto._render.measures import population_in
 from cellauto._simulation import Simulation
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ class RunResult:
 
 def result_of(sim: Simulation, verdict: str | None, probes: dict[str, Box]) -> RunResult:
     pattern = sim.pattern
-    counts = {name: population_in(pattern, box) for name, box in probes.items()}
+    counts = {name: pattern._plane.population_in(box) for name, box in probes.items()}
     return RunResult(
         str(sim.rule),
         sim.engine,

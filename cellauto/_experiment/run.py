@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cellauto._errors import CellautoError
 from cellauto._experiment.assembly import set_up
@@ -14,7 +13,7 @@ from cellauto._experiment.checkpoint.runner import Checkpoint
 from cellauto._experiment.comparing import check_output, compared, is_report
 from cellauto._experiment.document import Document
 from cellauto._experiment.fate import run_length, warn_of_edges
-from cellauto._experiment.model import Experiment
+from cellauto._experiment.model import SETTLED, Experiment
 from cellauto._experiment.outputs import located_outputs
 from cellauto._experiment.overrides import Overrides
 from cellauto._experiment.results import RunResult, result_of
@@ -24,10 +23,8 @@ from cellauto._limits import DEFAULT_MEMORY
 from cellauto._progress import Progress, silent
 from cellauto._render.options import Output
 from cellauto._render.recording import Recording
+from cellauto._render.runner import Runner
 from cellauto._simulation import Simulation
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,39 +56,46 @@ def run_experiment(
 
 def run_document(document: Document, folder: Path, out_dir: Path, means: Means) -> RunResult:
     experiment = _experiment_in(document)
-    outputs = located_outputs(experiment.outputs, document, out_dir, check_output)
+    length = 0 if experiment.generations == SETTLED else experiment.generations
+    check = partial(check_output, generations=length)
+    outputs = located_outputs(experiment.outputs, document, out_dir, check)
     setup = set_up(experiment, document, folder)
     with document.at("engine"):
         simulations = [
             Simulation(setup.seed, rule, setup.grid, experiment.engine, means.threads, means.memory)
             for rule in setup.rules
         ]
-    generations, fate = run_length(experiment, simulations[0].pattern, means.progress)
-    warn_of_edges(setup, simulations[0].pattern, generations)
-    title, reports = experiment.title or "", [output for output in outputs if is_report(output)]
-    comparison, captions = None, []
+    seed, title = simulations[0].pattern, experiment.title or ""
+    generations, fate = run_length(experiment, seed, means.progress)
+    runner = _runner(means.checkpoint, outputs, simulations, generations)
+
+    reports, comparison, captions = list(filter(is_report, outputs)), None, []
     if experiment.rules or reports:
         with document.at("compare"):
             comparison = compared(experiment, setup, means.progress)
     verdicts = [result.verdict for result in comparison or []]
     if experiment.rules:
         captions = [f"{name}: {verdict}" for name, verdict in zip(setup.names, verdicts)]
-    recording = Recording(
-        simulations, generations, captions, title, means.progress, experiment.probes
-    )
-    _record(recording, outputs, document, means.checkpoint)
-    if comparison and reports:
-        from cellauto._reports.comparison import write_comparison
 
-        write_comparison(comparison, reports, title, generations, means.progress)
+    def write_reports() -> None:
+        if comparison and reports:
+            from cellauto._reports.comparison import write_comparison
 
-    runs = [
-        result_of(sim, verdict, experiment.probes)
-        for sim, verdict in zip_longest(simulations, verdicts)
-    ]
-    return replace(
-        runs[0], outputs=[o.path for o in outputs], runs=runs if experiment.rules else [], **fate
-    )
+            write_comparison(comparison, reports, title, generations, means.progress)
+
+    recorded = [index for index, output in enumerate(outputs) if not is_report(output)]
+    with runner.guarding():
+        Recording(
+            simulations, generations, captions, title, means.progress, experiment.probes, runner
+        ).write(
+            [outputs[index] for index in recorded],
+            lambda nth: document.at("outputs", recorded[nth], "path"),
+            write_reports,
+        )
+    warn_of_edges(setup, seed, generations)
+    runs = [result_of(*each, experiment.probes) for each in zip_longest(simulations, verdicts)]
+    paths = [output.path for output in outputs]
+    return replace(runs[0], outputs=paths, runs=runs if experiment.rules else [], **fate)
 
 
 def _experiment_in(document: Document) -> Experiment:
@@ -101,20 +105,14 @@ def _experiment_in(document: Document) -> Experiment:
         return Experiment.checked(document.data)
 
 
-def _record(
-    recording: Recording, outputs: list[Output], document: Document, saved_in: Path | None
-) -> None:
-    guard: AbstractContextManager[None] = nullcontext()
-    if saved_in:
-        if user_path(saved_in).resolve() in (Path(output.path).resolve() for output in outputs):
-            raise CellautoError("the checkpoint and an output have one name. Change one of them.")
-        checkpoint = Checkpoint(saved_in, recording.simulations, recording.generations)
-        recording.runner, guard = checkpoint, checkpoint.guarding()
-    indices = [index for index, output in enumerate(outputs) if not is_report(output)]
-    with guard:
-        recording.write(
-            [outputs[i] for i in indices], lambda i: document.at("outputs", indices[i], "path")
-        )
+def _runner(
+    checkpoint: Path | None, outputs: list[Output], simulations: list[Simulation], generations: int
+) -> Runner:
+    if checkpoint is None:
+        return Runner()
+    if user_path(checkpoint).resolve() in (Path(output.path).resolve() for output in outputs):
+        raise CellautoError("the checkpoint and an output have one name. Change one of them.")
+    return Checkpoint(checkpoint, simulations, generations)
 
 
 def starting_worlds(source: str, flags: Overrides) -> tuple[Experiment, list[Simulation]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from cellauto._files import PathLike, staged, user_path, writing
 from cellauto._registry import higher_layer
 from cellauto._render.exporters import exporter_for
 from cellauto._render.options import Output
-from cellauto._render.recording import Recording, sign
+from cellauto._render.recording import Recording, complete
 from cellauto._render.sink import Extent, Take
 from cellauto._simulation import Simulation
 
@@ -43,7 +44,7 @@ def save_picture(pattern: Pattern, path: Path, options: dict[str, Any]) -> None:
     extent = Extent(None, (1, 1)).including(pattern.box)
     with staged(path) as draft, writing(path):
         sink = exporter_for(output)(Take(draft, 0, [pattern], output, lambda: extent))
-        output.require_only(sink._accepts)
-        sink.add([pattern])
-        sink.finish()
-        sign(sink.take, "picture", lambda: [pack_pattern(pattern)])
+        with closing(sink):
+            output.require_only(sink._accepts)
+            sink.add([pattern])
+            complete(sink, "picture", lambda: [pack_pattern(pattern)])

@@ -35,6 +35,12 @@ class _PatternSink(Sink):
         self.take.path.write_bytes(encode(patterns[0], self.take._options.path))
 
 
+def check_length(output: Output, generations: int) -> None:
+    """Refuse too many frames or rows before any work is done."""
+    if limit := getattr(exporter_for(output), "_most_moments", None):
+        output.checked_count(generations, limit)
+
+
 def exporter_for(output: Output) -> Callable[[Take], Sink]:
     name = Path(output.path.lower())
     if Path(name.name.removesuffix(".gz")).suffix in (patterns := writable_extensions()):

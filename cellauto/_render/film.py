@@ -29,6 +29,7 @@ class FilmSink(Sink):
     _accepts = PICTURE_OPTIONS | TIMING_OPTIONS | {"fps", "zoom_from"}
     _still = False  # whether only the last generation is drawn
     _even_scale = False
+    _most_moments = _limits.FRAMES
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
@@ -41,8 +42,6 @@ class FilmSink(Sink):
             self._options = self._options.model_copy(
                 update={"size": _PANELS_WIDTH // self._columns}
             )
-        if not self._still:
-            self._options.checked_count(take.generations, _limits.FRAMES)
         self._scenes: list[Scene] = []
         self._drawn = iter(self._frames())
         self._next_drawn: int | None = next(self._drawn)

@@ -8,7 +8,6 @@ from itertools import zip_longest
 import numpy as np
 
 from cellauto import _limits
-from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._files import spreadsheet_text
 from cellauto._render.options import TIMING_OPTIONS
@@ -17,12 +16,6 @@ from cellauto._render.sink import Sink, Take
 Row = list[list[int | None]]  # one moment's numbers for each world
 
 CSV_COLUMNS = ("rule", "generation", "population", "births", "deaths", "x", "y", "width", "height")
-
-
-def population_in(pattern: Pattern, box: Box) -> int:
-    seen = pattern.box and box.overlap(pattern.box)
-    bands = seen.bands() if seen else ()
-    return sum(int(np.count_nonzero(pattern._plane.window(band))) for band in bands)
 
 
 def births_and_deaths(before: Pattern | None, after: Pattern) -> tuple[int, int]:
@@ -49,7 +42,7 @@ class MeasuringSink(Sink):
         ]
 
     def _probed(self, pattern: Pattern) -> list[int]:
-        return [population_in(pattern, box) for box in self.take._probes.values()]
+        return [pattern._plane.population_in(box) for box in self.take._probes.values()]
 
     @abstractmethod
     def _numbers(self, before: Pattern | None, now: Pattern) -> Sequence[int | None]: ...
@@ -60,10 +53,10 @@ class MeasuringSink(Sink):
 
 class CsvSink(MeasuringSink):
     _accepts = TIMING_OPTIONS
+    _most_moments = _limits.ROWS
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
-        take._options.checked_count(take.generations, _limits.ROWS)
         self._file = take.path.open("w", newline="", encoding="utf-8")
         self._lines = csv.writer(self._file)
         self._labels = [

@@ -7,12 +7,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from cellauto._core.box import Box
 from cellauto._errors import CellautoError, brief
 from cellauto._fields import Fields, Positive, array_schema, one_of, read_by
-from cellauto._limits import Limit
+from cellauto._limits import FRAME_SIDE, Limit
 from cellauto._numbers import parse_integers, parse_number
 from cellauto._render.palettes import PALETTES, parse_palette
 
@@ -70,6 +70,12 @@ class Output(Fields):
     @classmethod
     def _expanded(cls, short: Any) -> Any:
         return {"path": os.fspath(short)} if isinstance(short, str | os.PathLike) else short
+
+    @field_validator("scale")
+    @classmethod
+    def _one_cell_fits(cls, scale: int | None) -> int | None:
+        FRAME_SIDE.check(scale or 1)
+        return scale
 
     @property
     def extension(self) -> str:

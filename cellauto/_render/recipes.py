@@ -13,7 +13,7 @@ from cellauto._errors import CellautoError, warn
 from cellauto._files import is_file, no_such_file
 from cellauto._version import __version__
 
-FORMAT = 1
+FORMAT = 2  # 1 is the same, but that it holds a soup as cells
 CARRIERS = (".gif", ".mp4", ".png", ".html")
 
 DAMAGE_FIX = "Use the file just as cellauto wrote it."

@@ -16,7 +16,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._errors import located
 from cellauto._files import staged, writing
 from cellauto._progress import Progress, silent
-from cellauto._render.exporters import exporter_for
+from cellauto._render.exporters import check_length, exporter_for
 from cellauto._render.measures import MeasuringSink
 from cellauto._render.options import Output
 from cellauto._render.recipes import CARRIERS, embed
@@ -42,13 +42,18 @@ class Recording:
         self,
         outputs: Sequence[Output],
         place: Callable[[int], AbstractContextManager[None]] = lambda index: nullcontext(),
+        last_of_all: Callable[[], None] = lambda: None,
     ) -> None:
-        """Run to the end. `place` says where in the input an output's mistake lies."""
+        """Run to the end. `place` says where in the input an output's mistake lies.
+
+        The files take their names only if `last_of_all` succeeds too.
+        """
         paths = [Path(output.path) for output in outputs]
         with ExitStack() as renames, ExitStack() as closing:
             sinks = []
             for index, (output, path) in enumerate(zip(outputs, paths)):
                 with place(index), located(output.path):
+                    check_length(output, self.generations)
                     exporter = exporter_for(output)
                     sinks.append(exporter(self._take(output, renames.enter_context(staged(path)))))
                     closing.callback(_close_quietly, sinks[-1])
@@ -63,9 +68,8 @@ class Recording:
             packed = cache(lambda: [pack_pattern(seed) for seed in sinks[0].take.seeds])
             for path, sink in zip(paths, sinks):
                 with writing(path):
-                    sink.finish()
-                    sink.close()
-                    sign(sink.take, "run", packed)
+                    complete(sink, "run", packed)
+            last_of_all()
 
     def _take(self, output: Output, draft: Path) -> Take:
         seeds = [simulation.pattern for simulation in self.simulations]
@@ -109,8 +113,11 @@ class Recording:
                 yield tag, [simulation.pattern for simulation in simulations]
 
 
-def sign(take: Take, kind: str, packed_seeds: Callable[[], list[Packed]]) -> None:
-    """Put the recipe in a finished file, if it is of a kind that can carry one."""
+def complete(sink: Sink, kind: str, packed_seeds: Callable[[], list[Packed]]) -> None:
+    """Finish the file, and put the recipe in it if it is of a kind that can carry one."""
+    sink.finish()
+    sink.close()
+    take = sink.take
     if (extension := take._options.extension) in CARRIERS:
         recipe = {
             "kind": kind,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
+from cellauto._limits import Limit
 from cellauto._render.options import Output
 
 
@@ -46,6 +47,7 @@ class Sink(ABC):
     """Writes one output as the run goes."""
 
     _accepts: frozenset[str] | None = None  # the options that mean something to it
+    _most_moments: Limit | None = None
 
     def __init__(self, take: Take) -> None:
         self.take = take

@@ -13,7 +13,7 @@ from cellauto._core.rule import Rule
 from cellauto._engines.threads import usable_cores
 from cellauto._errors import CellautoError
 from cellauto._progress import Progress
-from cellauto._render.exporters import exporter_for
+from cellauto._render.exporters import check_length, exporter_for
 from cellauto._render.options import Output
 from cellauto._render.sink import Extent, Take
 from cellauto._reports.reels import Reel
@@ -30,6 +30,7 @@ def write_film(
     progress: Progress,
 ) -> None:
     """A difference is no simulation, so this feeds the film's sink itself."""
+    check_length(output, generations)
     butterfly = output.view == "butterfly"
     rules = [_rule_of(result) for result in results]
     sides = {r.settings.size or 0 for r, rule in zip(results, rules) if not rule._one_dimensional}

@@ -2,6 +2,7 @@
 
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World
+from cellauto._engines import compiler
 
 
 def objection(job: Job) -> str | None:
@@ -11,6 +12,7 @@ def objection(job: Job) -> str | None:
 
 
 def start(job: Job, seed: Pattern) -> World:
+    compiler.load()
     from cellauto._engines.hashlife.world import HashWorld
 
     return HashWorld(job, seed)

@@ -3,7 +3,6 @@
 A job starts in NumPy, and moves to compiled kernels once it is long enough to repay loading them.
 """
 
-import sys
 from time import perf_counter
 from weakref import WeakSet
 
@@ -12,6 +11,7 @@ import numpy as np
 from cellauto._core.forms import Form, Tally
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World, as_seed
+from cellauto._engines import compiler
 from cellauto._engines.byte_grid import Stepper
 from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.simd.numpy_steps import numpy_stepper
@@ -39,6 +39,7 @@ def start(job: Job, seed: Pattern) -> World:
 
 
 def compiled_world(job: Job, seed: Pattern) -> World:
+    compiler.load()
     from cellauto._engines.simd import bands, tiles
     from cellauto._engines.simd.byte_steps import byte_stepper
 
@@ -58,6 +59,7 @@ def uncompiled_rule_stepper(form: Form, cell_steps: int) -> Stepper:
     neighbours = np.count_nonzero(form.weights) if isinstance(form, Tally) else 32
     if cell_steps * min(neighbours, 200) / 8 / _NUMPY_CELLS_A_SECOND < _start_up_cost():
         return numpy_stepper(form)
+    compiler.load()
     from cellauto._engines.simd.byte_steps import byte_stepper
 
     return byte_stepper(form, threads=1)
@@ -69,7 +71,7 @@ def cells_a_second(form: Form) -> float:
 
 
 def _start_up_cost() -> float:
-    return _PREPARING_A_RULE if "cellauto._engines.jit" in sys.modules else _LOADING_NUMBA
+    return _PREPARING_A_RULE if compiler.is_loaded() else _LOADING_NUMBA
 
 
 class Uncompiled(World):

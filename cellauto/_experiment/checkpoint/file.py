@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -30,11 +30,27 @@ class Contents:
     frames: list[Moments]
     tables: dict[str, Packed] = field(default_factory=dict)
 
+    def absorb(self, other: "Contents") -> None:
+        for ours, theirs in zip([*self.latest, *self.frames], [*other.latest, *other.frames]):
+            ours |= theirs
+        self.tables = other.tables | self.tables
+
 
 class CheckpointFile:
     def __init__(self, path: Path, seeds: Sequence[Pattern], generations: int) -> None:
         require_writable(path)
         self.path, self._seeds, self._generations = user_path(path), seeds, generations
+        self._seen: tuple[int, int, int] | None = None
+
+    def _stamp(self) -> tuple[int, int, int] | None:
+        with suppress(OSError):
+            status = self.path.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+        return None
+
+    def changed(self) -> bool:
+        """Since it was last read or written here."""
+        return self._stamp() != self._seen
 
     @cached_property
     def _about(self) -> Packed:
@@ -59,7 +75,7 @@ class CheckpointFile:
         if not is_file(self.path):
             return Contents([{} for _ in self._seeds], [{} for _ in self._seeds])
         with self.reading():
-            stored = self._stored()
+            stamp, stored = self._stamp(), self._stored()
             run = self._from_format_1(stored) if stored[_NAME] == 1 else _verified(stored, "run")
             # The seed is compared as cells, since how a pattern holds them may change.
             ours = run["experiment"] == self._fingerprint()
@@ -69,6 +85,7 @@ class CheckpointFile:
                     "length differs. Repeat the first command, or choose another file."
                 )
             latest, frames = (self._by_generation(run[key]) for key in ("latest", "frames"))
+            self._seen = stamp
             return Contents(latest, frames, dict(run["tables"]))
 
     def _stored(self) -> Any:
@@ -110,6 +127,7 @@ class CheckpointFile:
         }
         stored = {_NAME: FORMAT, "sha256": checksum(run), "run": run}
         write_whole(self.path, json.dumps(stored).encode())
+        self._seen = self._stamp()
 
 
 def checksum(value: object) -> str:

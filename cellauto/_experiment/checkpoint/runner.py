@@ -6,7 +6,7 @@ and that was slow to reach. A film is drawn again from those.
 
 import logging
 import math
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
@@ -15,10 +15,10 @@ from time import monotonic
 
 from cellauto._catalogue.packing import pack_cells, unpack_pattern
 from cellauto._core.pattern import Pattern
-from cellauto._errors import CellautoError, RunError, warn
+from cellauto._errors import CellautoError, LimitError, RunError, warn
 from cellauto._experiment.checkpoint.file import CheckpointFile
 from cellauto._experiment.checkpoint.tables import KeptTable, table_name
-from cellauto._interrupts import uninterrupted
+from cellauto._interrupts import stopping_gently, uninterrupted
 from cellauto._render.measures import MeasuringSink
 from cellauto._render.runner import Runner
 from cellauto._render.sink import Sink
@@ -45,8 +45,9 @@ class Checkpoint(Runner):
             sorted((latest | frames).items())
             for latest, frames in zip(self._kept.latest, self._kept.frames)
         ]
-        if self._earlier[0]:
-            _log.warning(f"{path} holds generation {self._earlier[0][-1][0]:,}.")
+        if any(self._earlier):
+            reached = dict.fromkeys(f"{saved[-1][0]:,}" for saved in self._earlier if saved)
+            _log.warning(f"{path} holds generation {' and '.join(reached)}.")
 
     def feeding(self, sink: Sink) -> Sink:
         if not isinstance(sink, MeasuringSink):
@@ -55,6 +56,9 @@ class Checkpoint(Runner):
         if name in self._kept.tables:
             with self._file.reading():
                 table.take_up(self._kept.tables[name])
+                # Its last row's cells are a place to go on from, even if no others are left there.
+                for earlier, cells in zip(self._earlier, self._kept.tables[name]["before"]):
+                    insort(earlier, (cells["generation"], cells), key=itemgetter(0))
         self._tables[name] = table
         return table
 
@@ -68,7 +72,7 @@ class Checkpoint(Runner):
             started = monotonic()
             for done in sim._batches(stride):
                 if monotonic() > self._due:
-                    started += self._save_in_passing()
+                    started += self._try_to_save()
                 yield before + done - start
             self._since_frame += (spent := monotonic() - started)
             if stride == self._stride and spent < _LEAST_INTERVAL / 2:
@@ -99,6 +103,8 @@ class Checkpoint(Runner):
                 self._slow_frame = max(_SLOW_FRAME, (monotonic() - started) / _SAVING_SHARE)
 
     def _save(self) -> None:
+        if self._file.changed():  # another run is using it too
+            self._kept.absorb(self._file.read())
         for world, sim in enumerate(self._running):
             # An earlier run may have got further, and that is worth as much as ever.
             latest = {
@@ -110,13 +116,14 @@ class Checkpoint(Runner):
         self._kept.tables |= {name: table.packed() for name, table in self._tables.items()}
         self._file.write(self._kept)
 
-    def _save_in_passing(self) -> float:
+    def _try_to_save(self) -> float:
         """Say how long it took. A full disk should not cost the run as well."""
         started = monotonic()
         try:
-            self._save()
-        except CellautoError as error:
-            warn(f"The run goes on, but {error}")
+            with uninterrupted():
+                self._save()
+        except (CellautoError, MemoryError) as error:
+            warn(f"The checkpoint was not saved: {str(error) or 'memory ran out.'}")
         spent = monotonic() - started
         self._due = monotonic() + max(_LEAST_INTERVAL, spent / _SAVING_SHARE)
         return spent
@@ -124,19 +131,16 @@ class Checkpoint(Runner):
     @contextmanager
     def guarding(self) -> Iterator[None]:
         """Save when the run ends, whether it has finished, failed or been stopped."""
-        try:
-            yield
-        except (KeyboardInterrupt, RunError) as stop:
+        with stopping_gently():
             try:
-                with uninterrupted():
-                    self._save()
-            except (CellautoError, MemoryError) as error:
-                warn(f"The checkpoint is not up to date: {str(error) or 'memory ran out.'}")
-            raise type(stop)(f"{stop} {self._how_to_go_on()}".strip()) from None
-        except MemoryError:  # a step may be half done, so the last save stands
-            raise RunError(f"the machine ran out of memory. {self._how_to_go_on()}") from None
-        with uninterrupted():
-            self._save()
+                yield
+            except (KeyboardInterrupt, RunError, LimitError) as stop:
+                self._try_to_save()
+                advice = "" if isinstance(stop, LimitError) else self._how_to_go_on()
+                raise type(stop)(f"{stop} {advice}".strip()) from None
+            except MemoryError:  # a step may be half done, so the last save stands
+                raise RunError(f"the machine ran out of memory. {self._how_to_go_on()}") from None
+            self._try_to_save()
 
     def _how_to_go_on(self) -> str:
         held = f"{self._file.path} holds the run so far; the same command goes on from there."
