@@ -1,5 +1,6 @@
 """HashLife, sleeping tiles, and the hand-over between them."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -135,3 +136,8 @@ def test_auto_leaves_hashlife_when_the_steps_turn_short():
     assert sim.engine == "simd"
     reference = ca.Simulation("gosper-glider-gun", engine="convolution")
     assert populations == [reference.advance(1).population for _ in range(900)]
+
+
+def test_auto_starts_a_large_machine_of_a_rule_table_on_hashlife():
+    wire = ca.Pattern.from_array(np.full((1, 4_000_000), 9, np.uint8))
+    assert ca.Simulation(wire, "JvN29").engine == "hashlife"

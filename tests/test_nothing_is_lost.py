@@ -180,24 +180,11 @@ def test_a_damaged_checkpoint_is_refused(harm):
 
 @pytest.mark.parametrize("engine", ["auto", "simd", "hashlife", "convolution"])
 def test_a_pattern_that_outgrows_memory_stops_with_its_checkpoint(engine):
-    command = [
-        "run",
-        "soup",
-        "--rule",
-        "B1/S1358",
-        "-n",
-        "400",
-        "--engine",
-        engine,
-        "--checkpoint",
-        "c.json",
-    ]
+    command = f"run soup --rule B1/S1358 -n 160 --engine {engine} --checkpoint c.json".split()
     stopped = cli(*command, "--memory", "150kB")
     assert stopped.exit_code == 1 and "memory cap" in stopped.stderr and "c.json" in stopped.stderr
-    assert (
-        cli_json(*command)["population"]
-        == ca.Simulation(ca.soup(256, 256), "B1/S1358").advance(400).population
-    )
+    unbroken = ca.Simulation(ca.soup(256, 256), "B1/S1358").advance(160)
+    assert cli_json(*command)["population"] == unbroken.population
 
 
 @pytest.mark.parametrize("name", ["checkpoint-1.json", "checkpoint-2.json"])

@@ -8,6 +8,7 @@ loses a run that turns to short steps, where it has nothing to leap over.
 
 from time import perf_counter
 
+from cellauto._core.forms import Tree
 from cellauto._core.pattern import Pattern
 from cellauto._core.quadtree import Quadtree
 from cellauto._core.world import Job, World
@@ -18,7 +19,7 @@ from cellauto._errors import CellautoError
 _TRIAL_SHARE = 0.25
 _A_HANDOVER = 0.004  # seconds
 _SECONDS_A_BLOCK, _BYTES_A_BLOCK = 1e-6, 256  # to hand an 8x8 block over
-_MOST_BLOCKS_TO_EXPAND = 50_000  # a quadtree seed with more starts on HashLife
+_MOST_BLOCKS_TO_EXPAND = 50_000  # a regular seed with more starts on HashLife
 _WIDEST_FOR_TILES = 2**32
 _SHORT_STEP = 8  # generations
 _FIRST_LEAPS = 64  # a trial's first leap is this part of what is left, and each later one doubles
@@ -55,8 +56,9 @@ class _Race(World):
         self._trial_time = self._leap_time = self._allowance = 0.0
         self._leap, self._glimpse = 1, 64  # the most that HashLife, and simd, may do in one go
         self._short_steps, self._short_time = 0, 0.0  # of those that HashLife has made in a row
-        tree = isinstance(seed._plane.store, Quadtree)
-        if tree and self._size > _MOST_BLOCKS_TO_EXPAND:
+        # Rule tables are slow on simd, and their large patterns are machines, which repeat.
+        regular = isinstance(seed._plane.store, Quadtree) or isinstance(job.form, Tree)
+        if regular and self._size > _MOST_BLOCKS_TO_EXPAND:
             self._simd_pace = self._size * 64 / simd.cells_a_second(job.form)
             self._allowance, self._leap = self._size * _SECONDS_A_BLOCK, 0
             self._hold(hashlife.start(job, seed))
