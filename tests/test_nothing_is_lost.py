@@ -180,10 +180,11 @@ def test_a_damaged_checkpoint_is_refused(harm):
 
 @pytest.mark.parametrize("engine", ["auto", "simd", "hashlife", "convolution"])
 def test_a_pattern_that_outgrows_memory_stops_with_its_checkpoint(engine):
-    command = f"run soup --rule B1/S1358 -n 160 --engine {engine} --checkpoint c.json".split()
+    length = 160 if engine == "convolution" else 500  # bytes fill the memory sooner than bits
+    command = f"run soup --rule B1/S1358 -n {length} --engine {engine} --checkpoint c.json".split()
     stopped = cli(*command, "--memory", "150kB")
     assert stopped.exit_code == 1 and "memory cap" in stopped.stderr and "c.json" in stopped.stderr
-    unbroken = ca.Simulation(ca.soup(256, 256), "B1/S1358").advance(160)
+    unbroken = ca.Simulation(ca.soup(256, 256), "B1/S1358").advance(length)
     assert cli_json(*command)["population"] == unbroken.population
 
 

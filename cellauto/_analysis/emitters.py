@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from cellauto._analysis.ash import Body, bodies_in, body_of, small_enough
 from cellauto._analysis.census import tally
 from cellauto._analysis.pieces import Piece, groups, points_of
-from cellauto._core.box import Array, Box
+from cellauto._core.box import Box
 from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern
 from cellauto._core.store import Points
 from cellauto._simulation import Simulation
 
 _MULTIPLES = 12  # the population can repeat its steps sooner than the cells do
+_GLANCE = 32  # generations past the longest period, by when most patterns have ruled all out
 _LONGEST_SHIP = 256  # period
 _LARGEST_HOME = 2**28  # cells
 _ESCORT = 16  # a ship this near an engine may be part of it
@@ -32,7 +34,11 @@ class Emitter:
 
 def emitter_now(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
     """Watch the population for that many generations and, if it grows evenly, find out why."""
-    beat = _growth_period(np.fromiter(sim._populations(watch), float))
+    watching, longest = sim._populations(watch), watch // 3
+    populations = list(islice(watching, longest + _GLANCE))
+    beat = _growth_period(populations, longest) and _growth_period(
+        [*populations, *watching], longest
+    )
     start = sim.pattern
     if beat is None or seed.box is None or not small_enough(start):
         return None
@@ -58,8 +64,9 @@ def _prime_factors(number: int) -> Iterator[int]:
             number //= factor
 
 
-def _growth_period(populations: Array) -> int | None:
-    for period in range(1, len(populations) // 3 + 1):
+def _growth_period(counts: list[int], longest: int) -> int | None:
+    populations = np.array(counts, float)
+    for period in range(1, longest + 1):
         gains = populations[period:] - populations[:-period]
         if gains[0] > 0 and (gains == gains[0]).all():
             return period
