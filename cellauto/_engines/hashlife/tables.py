@@ -10,7 +10,8 @@ _SLOTS_AN_ENTRY = 2
 _FIRST_CAPACITY = 2**14
 _NODES_SHARE = 0.75  # of the memory; leaves get the rest
 _THRIFTY = 2**26  # bytes; a table larger than this is cleared of garbage before it may grow
-_WORTH_GROWING, _PATIENCE = 0.3, 16  # if this share survives, or after this many collections
+_WORTH_GROWING = 0.3  # if this share survives
+_FIRST_GROWTH, _PATIENCE = 2, 16  # collections; each forgets results, so a long run grows anyway
 _CROWDED = 0.6  # after a collection, a table this full loses its remembered results too
 
 
@@ -18,7 +19,7 @@ class Table:
     def __init__(self, words: int, memory: float) -> None:
         self.words = words
         self._most = min(int(memory) // (8 * words + 4 * _SLOTS_AN_ENTRY), 2**30)
-        self._halvings = (self._most // _FIRST_CAPACITY // 2).bit_length()
+        self._halvings: float = (self._most // _FIRST_CAPACITY // 2).bit_length()  # from the most
         self.pool = np.zeros(words, np.int64)
         self.state = np.array([1, 0, (1 << self._most.bit_length()) - 1], np.int64)
         self._allocate()
@@ -43,9 +44,13 @@ class Table:
     def small(self) -> bool:
         return 2 * (self.pool.nbytes + self.index.nbytes) <= _THRIFTY
 
+    @property
+    def _capacity(self) -> int:
+        return int(self._most / 2**self._halvings)
+
     def _allocate(self) -> None:
         self.index = np.zeros(0, np.uint32)  # freed first, to stay under the cap
-        capacity = self.state[CAPACITY] = self._most >> self._halvings
+        capacity = self.state[CAPACITY] = self._capacity
         used = self.pool[: self.words * self.state[COUNT]]
         self.pool = np.empty(self.words * capacity, np.int64)
         self.pool[: len(used)] = used
@@ -53,11 +58,11 @@ class Table:
         self.index = np.zeros(_SLOTS_AN_ENTRY * capacity, np.uint32)
         kernels.reindex(self.parts, self.words)
 
-    def grow_for(self, entries: int) -> bool:
+    def grow_for(self, entries: int, doublings: float = 1) -> bool:
         """Make room for that many more, if the cap allows."""
         before = self._halvings
-        while self._halvings and (self._most >> self._halvings) - self.state[COUNT] < entries:
-            self._halvings -= 1
+        while self._halvings and self._capacity - self.state[COUNT] < entries:
+            self._halvings = max(0, self._halvings - doublings)
         if self._halvings != before:
             self._allocate()
         return self.room >= entries
@@ -97,6 +102,6 @@ class Tables:
             table.index[:] = 0
             kernels.reindex(table.parts, table.words)
         crowded = fuller.state[COUNT] > _WORTH_GROWING * fuller.state[CAPACITY]
-        if crowded or self.collections % _PATIENCE == 0:
-            fuller.grow_for(fuller.room + 1)
+        if crowded or self.collections % _PATIENCE == _FIRST_GROWTH:
+            fuller.grow_for(fuller.room + 1, doublings=1 if crowded else 0.5)
         return roots
