@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import sys
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
 from cellauto._cli.console import console
-
-if TYPE_CHECKING:
-    pass
 
 _BAR_AFTER = 0.5  # seconds
 _LINE_EVERY = 5.0  # seconds, where there is no terminal to draw a bar on

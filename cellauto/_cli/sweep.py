@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,9 +22,6 @@ from cellauto._cli.options import (
     outputs_option,
 )
 from cellauto._cli.progress import ProgressBar, duration
-
-if TYPE_CHECKING:
-    pass
 
 
 def sweep(

@@ -59,7 +59,7 @@ class _Race(World):
         # Rule tables are slow on simd, and their large patterns are machines, which repeat.
         regular = isinstance(seed._plane.store, Quadtree) or isinstance(job.form, Tree)
         if regular and self._size > _MOST_BLOCKS_TO_EXPAND:
-            self._simd_pace = self._size * 64 / simd.cells_a_second(job.form)
+            self._simd_pace = self._likely_simd_pace()
             self._allowance, self._leap = self._size * _SECONDS_A_BLOCK, 0
             self._hold(hashlife.start(job, seed))
         else:
@@ -145,10 +145,13 @@ class _Race(World):
     def _judge_short_steps(self) -> None:
         """They have cost as much as a hand-over, so see whether `simd` would be quicker."""
         self._size = _blocks(self._world.snapshot())
-        on_simd = self._short_steps * self._size * 64 / simd.cells_a_second(self._job.form)
-        if on_simd < self._short_time:
+        if self._short_steps * self._likely_simd_pace() < self._short_time:
             self._to_simd()
         self._short_steps, self._short_time = 0, 0.0
+
+    def _likely_simd_pace(self) -> float:
+        """From the pattern's size, for when there is no measurement."""
+        return self._size * 64 / simd.cells_a_second(self._job.form)
 
     def _handover_time(self) -> float:
         return _A_HANDOVER + self._size * _SECONDS_A_BLOCK
