@@ -49,6 +49,10 @@ class Model(Definition):
     def with_value(self, parameter: str, given: Any) -> "Model":
         """`parameter` is in lower case."""
 
+    def bounds(self, parameter: str) -> tuple[float, float]:
+        """The least and the most that a number among its values may be."""
+        return 0, 1
+
     @property
     def in_catalogue(self) -> bool:
         """Whether its title leads back to it."""

@@ -1,11 +1,13 @@
 """What the page shows of a rule."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from cellauto._core.lattices import lattice_for
 from cellauto._core.palettes import PALETTES
 from cellauto._core.pattern import Pattern, running_rule
 from cellauto._core.rule import (
+    Rule,
     definition_of,
     file_text,
     name_in_files,
@@ -20,8 +22,6 @@ from cellauto._rules.parsing import names_of
 def rule_facts(world: Pattern) -> dict[str, Any]:
     rule = running_rule(world)
     definition, entries = plain_of(rule), names_of(rule)
-    own = definition.values if isinstance(definition, Model) else {}
-    values = {**own, **UNDISTURBED, **disturbance_of(definition_of(rule))}
     facts = {
         "text": name_in_files(rule) if file_text(rule) else str(rule),
         "name": entries[0].name if entries else "",
@@ -30,11 +30,7 @@ def rule_facts(world: Pattern) -> dict[str, Any]:
         "oneRow": rule.one_dimensional,
         "lattice": type(lattice_for(world, None)).__name__,
         "states": list(state_names(rule)),
-        "parameters": [
-            {"name": name, "value": value, "whole": isinstance(value, int)}
-            for name, value in values.items()
-            if isinstance(value, int | float)
-        ],
+        "parameters": list(_parameters(rule)),
         "light": PALETTES["classic"].for_states(rule.states, rule).tolist(),
         "dark": PALETTES["night"].for_states(rule.states, rule).tolist(),
     }
@@ -42,3 +38,14 @@ def rule_facts(world: Pattern) -> dict[str, Any]:
         counts = {"birth": list(definition.birth), "survival": list(definition.survival)}
         facts["counts"] = counts | {"most": definition.neighbourhood.size}
     return facts
+
+
+def _parameters(rule: Rule) -> Iterator[dict[str, Any]]:
+    """Those that are numbers."""
+    if isinstance(model := plain_of(rule), Model):
+        for name, value in model.values.items():
+            if not isinstance(value, str):
+                whole = isinstance(value, int)
+                yield {"name": name, "value": value, "whole": whole, "bounds": model.bounds(name)}
+    for name, chance in (UNDISTURBED | disturbance_of(definition_of(rule))).items():
+        yield {"name": name, "value": chance, "whole": False, "bounds": (0, 1)}

@@ -32,7 +32,10 @@ class Ising(Model):
         return {"temperature": self.temperature}
 
     def with_value(self, parameter: str, given: Any) -> Model:
-        return Ising(parse_number(given, 0, _HOTTEST))
+        return Ising(parse_number(given, *self.bounds(parameter)))
+
+    def bounds(self, parameter: str) -> tuple[float, float]:
+        return 0, _HOTTEST
 
     def lower(self) -> Choice:
         def numbered(numbers: Array, are_states: bool) -> Tally:

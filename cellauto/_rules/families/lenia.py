@@ -20,8 +20,10 @@ from cellauto._rules.spelling import Values, number_text
 
 _FULL = 255
 _TOTAL_WEIGHT = 2**16  # at most, which keeps sums within their limit
-_LONGEST_T, _MOST_RINGS = 100, 16
+_MOST_RINGS = 16
 _SHAPES = "a polynomial", "an exponential", "a stepped"
+_WHOLE = {"r": (2, limits.RADIUS.most), "kn": (1, len(_SHAPES)), "gn": (1, len(_SHAPES))}
+_REAL = {"t": (1, 100), "m": (0, 1), "s": (1e-4, 1)}
 _SHADES = (
     (255, 255, 255),
     (150, 205, 225),
@@ -51,18 +53,18 @@ class Lenia(Model):
 
     def with_value(self, parameter: str, given: Any) -> Model:
         value: Any
-        match parameter:
-            case "r":
-                limits.RADIUS.check(value := parse_integer(given, 2))
-            case "t":
-                value = parse_number(given, 1, _LONGEST_T)
-            case "m" | "s":
-                value = parse_number(given, 1e-4 if parameter == "s" else 0, 1)
-            case "b":
-                value = _heights(given)
-            case _:
-                value = parse_integer(given, 1, len(_SHAPES))
+        if parameter == "r":
+            limits.RADIUS.check(parse_integer(given))
+        if parameter in _WHOLE:
+            value = parse_integer(given, *_WHOLE[parameter])
+        else:
+            value = (
+                parse_number(given, *_REAL[parameter]) if parameter in _REAL else _heights(given)
+            )
         return replace(self, **{parameter: value})
+
+    def bounds(self, parameter: str) -> tuple[float, float]:
+        return {**_WHOLE, **_REAL}[parameter.lower()]
 
     def lower(self) -> Tally:
         """The growth has few whole values, and the table has a column for each."""

@@ -42,16 +42,17 @@ export function showRules([rule, second], send) {
   if (focused) document.querySelector(`[aria-label="${CSS.escape(focused)}"]`)?.focus();
 }
 
-/** A model does not say how far a parameter goes, so the slider suits its value, and the box takes any. */
-function slider({ name, value, whole }, send) {
-  const small = value > 0 && value < 0.1, large = whole || value > 1;
-  const suited = large ? Math.max(10, Math.ceil(2 * value)) : small ? 10 ** Math.floor(Math.log10(value) + 1) : 1;
+/** The slider covers as much of a parameter's range as suits its value, and the box takes the rest. */
+function slider({ name, value, whole, bounds: [least, most] }, send) {
+  const small = most <= 1 && value > 0 && value < 0.1 && !CHANCES.includes(name);
+  const suited = small ? 10 ** Math.floor(Math.log10(value) + 1) : Math.max(10, Math.ceil(2 * value));
   const before = Number(document.querySelector(`[aria-label="${CSS.escape(name)} slider"]`)?.max);
-  const max = CHANCES.includes(name) ? 1 : value <= before ? before : suited; // it must not change under the hand
+  const max = Math.min(most, value <= before ? before : suited); // it must not change under the hand
+  const step = whole ? 1 : max / 200;
   const onchange = ({ target }) => target.value && send("parameter", { name, value: Number(target.value) });
   const box = element("input", { type: "number", step: "any", value, ariaLabel: name, onchange });
   const range = element("input", {
-    type: "range", min: Math.min(0, 2 * value), max, step: whole ? 1 : max / 200, value, ariaLabel: `${name} slider`, onchange,
+    type: "range", min: Math.ceil(least / step) * step, max, step, value, ariaLabel: `${name} slider`, onchange,
     oninput: () => (box.value = range.value),
   });
   return element("div", {}, element("span", {}, name), range, box);
