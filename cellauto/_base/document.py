@@ -56,11 +56,18 @@ class Document:
         if not os.path.isfile(path):
             raise no_such_file(path)
         with located(str(path)):
+            content = read_bytes(path, limits.YAML_BYTES)
+        return replace(cls.from_bytes(content, str(path)), folder=path.parent)
+
+    @classmethod
+    def from_bytes(cls, content: bytes, name: str) -> Document:
+        with located(name):
+            limits.YAML_BYTES.check(len(content))
             try:
-                text = decode(read_bytes(path, limits.YAML_BYTES), "strict")
+                text = decode(content, "strict")
             except UnicodeError:
                 raise CellautoError("the text is not UTF-8 or UTF-16. Save it as UTF-8.") from None
-        return replace(cls.parse(text, str(path)), folder=path.parent)
+        return cls.parse(text, name)
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Document:

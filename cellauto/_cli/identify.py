@@ -36,7 +36,7 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
     on standard input.
     """
     with reporting(), ProgressBar() as progress:
-        from cellauto._experiment.run import starting_worlds
+        from cellauto._experiment.starting import starting_worlds
         from cellauto._objects.identify import facts_of, identity_of
         from cellauto._run.drafts import Drafts
         from cellauto._run.loop import check_options, record

@@ -29,7 +29,7 @@ def view(source: str, port: int, no_browser: bool, **flags: str | None) -> None:
         import threading
         import webbrowser
 
-        from cellauto._experiment.run import starting_worlds
+        from cellauto._experiment.starting import starting_worlds
         from cellauto._viewer.server import Viewer
         from cellauto._viewer.session import Session
 

@@ -21,10 +21,10 @@ from cellauto._experiment.endings import check_ending, run_length, warn_of_edges
 from cellauto._experiment.measuring import checked_measures, source_of
 from cellauto._experiment.model import SETTLED, Experiment
 from cellauto._experiment.outputs import located_outputs
-from cellauto._experiment.overrides import apply_flags
 from cellauto._experiment.request import Request, is_study
 from cellauto._experiment.results import RunResult, result_of, with_records
-from cellauto._experiment.sources import open_experiment, open_source
+from cellauto._experiment.sources import open_experiment
+from cellauto._experiment.starting import experiment_in
 from cellauto._run.drafts import Drafts
 from cellauto._run.loop import record
 from cellauto._run.options import Output
@@ -63,7 +63,7 @@ def run_experiment(
 
 
 def run_document(document: Document, request: Request) -> RunResult:
-    if is_study(document) or any(o.needs_study for o in _experiment_in(document).outputs):
+    if is_study(document) or any(o.needs_study for o in experiment_in(document).outputs):
         from cellauto._experiment.study.run import run_study
 
         return run_study(document, request)
@@ -71,7 +71,7 @@ def run_document(document: Document, request: Request) -> RunResult:
         raise CellautoError(
             "a scheduler runs a study, and this is one run. Add `repeats` or `vary`."
         )
-    return _run_once(_experiment_in(document), document, request)
+    return _run_once(experiment_in(document), document, request)
 
 
 def _run_once(experiment: Experiment, document: Document, request: Request) -> RunResult:
@@ -130,16 +130,6 @@ def _run_once(experiment: Experiment, document: Document, request: Request) -> R
     return with_records(first, runs)
 
 
-def _experiment_in(document: Document) -> Experiment:
-    for job in ("sweep", "search"):
-        if isinstance(document.data, dict) and job in document.data:
-            raise CellautoError(
-                f"{document.name} describes a {job}. Run it with `cellauto {job}` or `ca.{job}`."
-            )
-    with document.at():
-        return Experiment.checked(document.data)
-
-
 def _runner(
     checkpoint: Path | None, outputs: list[Output], simulations: list[Simulation], generations: int
 ) -> Runner:
@@ -148,10 +138,3 @@ def _runner(
     if user_path(checkpoint).resolve() in (Path(output.path).resolve() for output in outputs):
         raise CellautoError("the checkpoint and an output have one name. Change one of them.")
     return Checkpoint(checkpoint, simulations, generations)
-
-
-def starting_worlds(source: str, flags: Mapping[str, Any]) -> tuple[Experiment, list[Simulation]]:
-    """What `run` would start from, for commands that do something else with it."""
-    apply_flags(document := open_source(source), flags)
-    experiment = _experiment_in(document)
-    return experiment, worlds_of(experiment, document, Resources())[1]

@@ -19,6 +19,8 @@ from cellauto._patterns.formats import apgcode, plaintext, rle
 from cellauto._patterns.formats.lines import numbered
 from cellauto._patterns.riders import check_scripts, own_rule, split_off_rules
 
+_LIKE_A_PATH = re.compile(r"[./\\]")
+
 
 def load_pattern(source: PathLike) -> Pattern:
     """Load a name, a file, `golly:PATH`, an apgcode, `soup:C1:TEXT`, or RLE or picture text.
@@ -43,9 +45,7 @@ def resolve_pattern(
     if path := pattern_file(source, folder):
         with located(str(path)):
             return _loaded(Source(read_bytes(path)), path.name, path.parent, rule)
-    text = str(source)
-    content = Source(text.encode(errors="replace"))
-    if "\n" in text.strip() or any(kind.recognises(content) for kind in (rle, plaintext, apgcode)):
+    if content := _written_out(text := str(source)):
         return _loaded(content, "", folder, rule)
     if entry := find_pattern(text):
         return catalogue_pattern(entry)
@@ -54,7 +54,7 @@ def resolve_pattern(
             f"{brief(text)} names a find, and does not hold its cells. Use its soup, or the RLE on "
             "the search's page."
         )
-    if re.search(r"[./\\]", text):
+    if _LIKE_A_PATH.search(text):
         raise no_such_file((folder or Path()) / text.strip())
     hint = suggestion(
         text,
@@ -62,6 +62,18 @@ def resolve_pattern(
         "Give a file, RLE text, or a name from `cellauto list patterns`.",
     )
     raise CellautoError(f"unknown pattern {brief(text)}. {hint}")
+
+
+def _written_out(text: str) -> Source | None:
+    content = Source(text.encode(errors="replace"))
+    known = "\n" in text.strip() or any(k.recognises(content) for k in (rle, plaintext, apgcode))
+    return content if known else None
+
+
+def names_a_file(text: str) -> bool:
+    """Whether loading it would read a file, or report one missing."""
+    meant = _LIKE_A_PATH.search(text) and not (_written_out(text) or find_pattern(text))
+    return bool(meant or pattern_file(text, None))
 
 
 def pattern_file(source: PathLike, folder: Path | None) -> Path | None:

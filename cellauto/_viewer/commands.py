@@ -112,6 +112,7 @@ class Soup(Area):
 class Load(Command):
     do: Literal["load"]
     base64: str
+    name: Annotated[str, Field(max_length=1000)] = ""
     pasted: bool = False  # then what the viewer itself copied becomes a stamp
 
 

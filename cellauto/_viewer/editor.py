@@ -1,5 +1,7 @@
 """The tools that change cells, and what they remember between commands."""
 
+from functools import lru_cache
+
 from cellauto._base.errors import CellautoError, brief
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern, altered
@@ -13,7 +15,7 @@ from cellauto._viewer.workbench import Workbench
 class Editor:
     def __init__(self, bench: Workbench) -> None:
         self._bench, self._ink, self.copied_text = bench, 0, ""
-        self._copied: Pattern | None = None
+        self.copied: Pattern | None = None
         self._held: tuple[Pattern, pieces.Lifted] | None = None  # a world, and what moved in it
 
     def paint(self, command: commands.Paint) -> None:
@@ -26,12 +28,11 @@ class Editor:
         )
 
     def stamp_for(self, name: str) -> Pattern:
-        if not name and self._copied:
-            return self._copied
-        if (entry := find_pattern(name)) is None:
-            cause = f"the catalogue has no pattern {brief(name)}."
-            raise CellautoError(cause if name else "nothing has been copied. Select cells first.")
-        return catalogue_pattern(entry)
+        if name:
+            return _from_catalogue(name)
+        if self.copied is None:
+            raise CellautoError("nothing has been copied. Select cells first.")
+        return self.copied
 
     def placed(self, command: commands.Stamp) -> Pattern:
         how = command.x, command.y, command.turns, command.flip
@@ -52,7 +53,7 @@ class Editor:
     def copy(self, command: commands.OnSelection) -> None:
         if not (piece := self.selection(command).piece).population and command.area:
             raise CellautoError("there are no cells in the selection.")
-        self._copied, self.copied_text = piece, exports.as_text(piece)
+        self.copied, self.copied_text = piece, exports.as_text(piece)
 
     def erase(self, command: commands.OnSelection) -> None:
         self._bench.edit(command.pane, lambda _: self.selection(command).beneath)
@@ -63,3 +64,10 @@ class Editor:
         self._bench.edit(command.pane, lambda _: pieces.with_piece(held.beneath, held.piece))
         self._held = self._bench.world(command.pane), held
         return held.piece.box
+
+
+@lru_cache(maxsize=1)  # each move of the pointer asks for it again
+def _from_catalogue(name: str) -> Pattern:
+    if (entry := find_pattern(name)) is None:
+        raise CellautoError(f"the catalogue has no pattern {brief(name)}.")
+    return catalogue_pattern(entry)

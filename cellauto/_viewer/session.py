@@ -16,6 +16,8 @@ from cellauto._behaviour.classify import classify
 from cellauto._core.grid import grid_in_words
 from cellauto._core.pattern import Pattern, altered, plane_of, rule_of, running_rule
 from cellauto._core.rule import Rule, definition_of
+from cellauto._experiment.sources import is_experiment
+from cellauto._experiment.starting import uploaded_worlds
 from cellauto._objects.identify import facts_of, identity_of
 from cellauto._patterns.catalogue import named_patterns
 from cellauto._patterns.loading import pattern_from_bytes
@@ -38,6 +40,7 @@ _STEPPING_A_FRAME = 0.015  # seconds
 _WORTH_PACKING = 2**14  # cells; a larger two-state frame goes as bits
 _IDENTIFY_WITHIN = 40_000  # generations
 _MOST_PREVIEWED = 5000  # cells
+_HOW_TO_ADD = "This is a new world. To add it to the last one instead, press Undo and then Paste."
 _ONLY_LOOK = {
     "hello",
     "state",
@@ -98,7 +101,7 @@ class Session:
             "grid": grid and [grid.width, grid.height],
             "playing": self._player.playing,
             "speed": self._player.speed,
-            "copied": bool(self._editor.copied_text),
+            "copied": self._editor.copied is not None,
             "can": {"undo": bool(self._bench.done), "redo": bool(self._bench.undone)},
         }
         return Reply(about | extra)
@@ -212,7 +215,20 @@ class Session:
             raise CellautoError("the file did not arrive whole. Open it again.") from None
         if command.pasted and data.split() == self._editor.copied_text.encode().split():
             return self._state(paste=True)
-        return self._open(pattern_from_bytes(unpacked(data), rule=rule_of(self._now)))
+        if is_experiment(command.name):
+            return self._open_experiment(data, command.name)
+        pattern = pattern_from_bytes(unpacked(data), command.name, rule_of(self._now))
+        displaces = command.pasted and self._now.population
+        if command.pasted:
+            self._editor.copied = pattern
+        return self._open(pattern, _HOW_TO_ADD if displaces else "")
+
+    def _open_experiment(self, content: bytes, name: str) -> Reply:
+        experiment, sims = uploaded_worlds(content, name)
+        self._bench.open(tuple(sim.pattern for sim in sims), experiment.random_seed)
+        self._player.playing = False
+        note = f"Of its {len(sims)} worlds, these are the first two." if sims[2:] else ""
+        return self._state(fit=True, note=note)
 
     def _open(self, pattern: Pattern, note: str = "") -> Reply:
         pattern = altered(pattern, rule=rule_of(pattern) or rule_of(self._now))

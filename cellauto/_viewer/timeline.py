@@ -23,6 +23,7 @@ class Snapshot(NamedTuple):
     edits: tuple[Moment, ...]
     present: Moment
     rows: tuple[tuple[Pattern, ...], ...]
+    random_seed: int
 
 
 class Timeline:
@@ -69,9 +70,11 @@ class Timeline:
         self.target = generation
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(tuple(self._edits), self.present, tuple(tuple(w.rows) for w in self.worlds))
+        rows = tuple(tuple(world.rows) for world in self.worlds)
+        return Snapshot(tuple(self._edits), self.present, rows, self.random_seed)
 
     def restore(self, snapshot: Snapshot) -> None:
+        self.random_seed = snapshot.random_seed
         self._start(snapshot.present)
         self._edits, self.furthest = deque(snapshot.edits, _MOST_KEPT), self.target
         self._waypoints.clear()

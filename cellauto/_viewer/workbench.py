@@ -35,6 +35,13 @@ class Workbench:
             self.done.append(before)
         self.undone.clear()
 
+    def open(self, seeds: Moment, random_seed: int) -> None:
+        """With no past, since that may have been drawn with another random seed."""
+        opened = Timeline(_side_by_side(*seeds[:2]), random_seed)
+        self.done.append(self.timeline.snapshot())
+        self.undone.clear()
+        self.timeline.restore(opened.snapshot())
+
     def start_again(self, first: Pattern) -> None:
         self.put(first, *(_like(first, other) for other in self.now[1:] if _can_join(first, other)))
 

@@ -1,5 +1,6 @@
 """The viewer's commands, without a server or a page."""
 
+import base64
 import json
 import zipfile
 from io import BytesIO
@@ -15,7 +16,8 @@ import cellauto as ca
 pytest.importorskip("pydantic", reason="needs the view extra")
 
 from cellauto._base import limits
-from cellauto._experiment.run import starting_worlds
+from cellauto._experiment.sources import examples
+from cellauto._experiment.starting import starting_worlds
 from cellauto._viewer.commands import read_command
 from cellauto._viewer.session import Reply, Session
 
@@ -187,3 +189,79 @@ def test_a_stamp_is_the_catalogues_even_beside_a_file_of_its_name():
     person = Person()
     person.ask("stamp", name="glider", x=0, y=0)
     assert person.cells().population == 5
+
+
+def opened(person, text, name="a.yaml", **details):
+    content = text if isinstance(text, bytes) else text.encode()
+    return person.ask("load", base64=base64.b64encode(content).decode(), name=name, **details)
+
+
+@pytest.mark.parametrize(
+    "example", [e for e in examples() if e.suffix == ".yaml"], ids=lambda e: e.name
+)
+def test_an_experiment_opens_from_the_page_as_from_the_command_line(example):
+    person, content = Person(), example.read_bytes()
+    if b"\nsweep:" in content:
+        with pytest.raises(ca.CellautoError, match="describes a sweep"):
+            opened(person, content)
+    elif b"golly:" in content or b".rle\n" in content.split(b"outputs:")[0]:
+        with pytest.raises(ca.CellautoError, match="needs other files"):
+            opened(person, content)
+    else:
+        opened(person, content)
+        sims = starting_worlds(str(example), {})[1]
+        assert person.worlds == Person(*(sim.pattern for sim in sims)).worlds
+
+
+def test_an_opened_experiment_brings_its_random_seed_and_undo_takes_it_away():
+    person = Person(ca.Simulation(seed := ca.soup(9, 9), "Life synchrony=0.5").pattern)
+    person.ask("step", by=2)
+    opened(person, "rule: Life synchrony=0.5\nseed: acorn\nrandom_seed: 7", "A.YML")
+    for start, random_seed, then in (("acorn", 7, "undo"), (seed, 0, "state")):
+        person.ask("goto", generation=9)
+        sim = ca.Simulation(start, "Life synchrony=0.5", random_seed=random_seed)
+        assert person.cells() == sim.advance(9).pattern
+        person.ask(then)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "seed: mine.rle",
+        "seed: mine",
+        "seed: absent.rle",
+        "seed: [glider, {pattern: HERE/mine.rle}]",
+        "rules: [Life, {rule: Seeds, seed: mine.rle}]",
+        "rule: mine.yaml",
+        'rule: {name: "mine\\x2eyaml"}',
+        "rules: [Life, mine.yaml synchrony=0.5]",
+    ],
+)
+def test_an_experiment_from_the_page_cannot_name_a_file(text, here):
+    for name, content in {"mine.rle": "3o!", "mine": "3o!", "mine.yaml": "rule: Seeds"}.items():
+        Path(name).write_text(content)
+    with pytest.raises(ca.CellautoError, match=r"Run: cellauto view a\.yaml"):
+        opened(
+            Person(),
+            text.replace("HERE", here.as_posix()) + "\nseed: glider" * text.startswith("rule"),
+        )
+
+
+def test_a_pattern_pasted_from_elsewhere_can_be_added_to_the_world_that_it_replaced():
+    person = Person(ca.Simulation("block").pattern)
+    assert "Undo and then Paste" in opened(person, "3o!", "", pasted=True)["note"]
+    assert person.cells().population == 3
+    person.ask("undo")
+    person.ask("stamp", x=9, y=9)
+    assert person.cells().population == 7
+
+
+@pytest.mark.parametrize("rule", ["Lenia", "Ising", "Forest fire", "Critters"])
+def test_a_rule_takes_each_parameter_at_its_least_and_refuses_what_is_out_of_bounds(rule):
+    person = Person()
+    for parameter in person.ask("rule", text=rule)["rules"][0]["parameters"]:
+        name, (least, most) = parameter["name"], parameter["bounds"]
+        person.ask("parameter", name=name, value=least)
+        for value in (least - 1, most + 1):
+            with pytest.raises(ca.CellautoError):
+                person.ask("parameter", name=name, value=value)

@@ -175,7 +175,7 @@ function useTool(tool, stamp = "") {
 function load(blob, pasted = false) {
   if (blob.size > LARGEST_FILE) return notify("That is over 16 MB. Open it with: cellauto view FILE");
   const reader = new FileReader();
-  reader.onload = () => send("load", { base64: reader.result.split(",").at(-1), pasted });
+  reader.onload = () => send("load", { base64: reader.result.split(",").at(-1), name: blob.name, pasted });
   reader.readAsDataURL(blob);
 }
 

@@ -1,0 +1,43 @@
+"""What `run` would start from, for commands that do something else with it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cellauto._base.document import Document
+from cellauto._base.errors import CellautoError
+from cellauto._engines.resources import Resources
+from cellauto._experiment.assembly import worlds_of
+from cellauto._experiment.model import Experiment
+from cellauto._experiment.overrides import apply_flags
+from cellauto._experiment.sources import open_source
+from cellauto._patterns.loading import names_a_file
+from cellauto._rules.spelling import mentions_rule_path
+from cellauto._simulation import Simulation
+
+
+def experiment_in(document: Document) -> Experiment:
+    for job in ("sweep", "search"):
+        if isinstance(document.data, dict) and job in document.data:
+            raise CellautoError(
+                f"{document.name} describes a {job}. Run it with `cellauto {job}` or `ca.{job}`."
+            )
+    with document.at():
+        return Experiment.checked(document.data)
+
+
+def starting_worlds(source: str, flags: Mapping[str, Any]) -> tuple[Experiment, list[Simulation]]:
+    apply_flags(document := open_source(source), flags)
+    experiment = experiment_in(document)
+    return experiment, worlds_of(experiment, document, Resources())[1]
+
+
+def uploaded_worlds(content: bytes, name: str) -> tuple[Experiment, list[Simulation]]:
+    """From a file that came without its folder, and so may name no other."""
+    experiment = experiment_in(document := Document.from_bytes(content, name))
+    for part in (experiment, *(experiment.rules or ())):
+        patterns = [item.pattern for item in part.seed or () if isinstance(item.pattern, str)]
+        if mentions_rule_path(str(part.rule)) or any(map(names_a_file, patterns)):
+            raise CellautoError(
+                f"{name} needs other files, which the page cannot open. Run: cellauto view {name}"
+            )
+    return experiment, worlds_of(experiment, document, Resources())[1]
