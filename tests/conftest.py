@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from browsers import downloads, new_page  # noqa: F401
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(

@@ -1,7 +1,6 @@
 """The report, the atlas and the page of finds, as a person uses them in a browser."""
 
 import shlex
-import shutil
 
 import numpy as np
 import pytest
@@ -13,7 +12,6 @@ from cellauto._behaviour.soups import twin_soups
 
 api = pytest.importorskip("playwright.sync_api", reason="needs the test extra")
 axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="needs the test extra")
-pytestmark = pytest.mark.skipif(shutil.which("chromium") is None, reason="needs Chromium")
 
 SMALL = {"size": 13, "generations": 40, "soups": 1}
 RULES = ["Life", "HighLife", "Seeds", "Brian's Brain", "Rule 30", "WireWorld", "B3/S238"]
@@ -29,21 +27,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture
-def opened(folder):
-    with api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-        faults = []
-
-        def open_page(name, width=1200, **settings):
-            page = browser.new_page(viewport={"width": width, "height": 700}, **settings)
-            page.on("pageerror", faults.append)
-            page.goto(f"{folder.as_uri()}/{name}")
-            return page
-
-        yield open_page
-        assert not faults
+def opened(folder, new_page):
+    return lambda name, width=1200, **how: new_page(f"{folder.as_uri()}/{name}", width, **how)
 
 
 def test_every_page_passes_axe_in_either_theme_and_fits_a_phone(opened, folder):

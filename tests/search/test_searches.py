@@ -219,23 +219,19 @@ def test_an_experiment_file_describes_a_search():
     assert "cellauto search" in cli("run", "s.yaml").stderr
 
 
-@pytest.mark.skipif(shutil.which("chromium") is None, reason="needs Chromium")
-def test_the_atlas_filters_by_conways_test():
-    api = pytest.importorskip("playwright.sync_api", reason="needs the test extra")
+def test_the_atlas_filters_by_conways_test(new_page):
+    from playwright.sync_api import expect
+
     ca.search(["Life", "Seeds", "B3/S", "B3/S2"], 20, output="atlas.html", workers=1)
-    with api.sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        ).new_page()
-        page.goto(Path("atlas.html").resolve().as_uri())
-        shown = page.locator("#rows tr td:first-child")
-        api.expect(page.locator("#rows")).to_contain_text("none found in 20 soups")
-        api.expect(page.locator("#rows")).to_contain_text("none can exist")
-        page.get_by_label("Has a ship").check()
-        api.expect(shown).to_have_text(["B3/S23", "B2/S"])
-        page.get_by_label("Passes Conway's test").check()
-        api.expect(shown).to_have_text(["B3/S23"])
-        api.expect(page.locator("#ships img")).to_have_count(1)
+    page = new_page(Path("atlas.html").resolve().as_uri())
+    shown = page.locator("#rows tr td:first-child")
+    expect(page.locator("#rows")).to_contain_text("none found in 20 soups")
+    expect(page.locator("#rows")).to_contain_text("none can exist")
+    page.get_by_label("Has a ship").check()
+    expect(shown).to_have_text(["B3/S23", "B2/S"])
+    page.get_by_label("Passes Conway's test").check()
+    expect(shown).to_have_text(["B3/S23"])
+    expect(page.locator("#ships img")).to_have_count(1)
 
 
 def test_compare_shows_the_test_and_the_ship_beside_each_verdict():

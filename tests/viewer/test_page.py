@@ -1,21 +1,20 @@
 """The viewer's page, used by mouse, keyboard and touch."""
 
-import shutil
 import threading
 
+import imageio_ffmpeg
 import pytest
+from browsers import only_chromium, saved_by, type_into
 
 import cellauto as ca
 
 pytest.importorskip("uvicorn", reason="needs the view extra")
 
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from cellauto._viewer.server import Viewer
 from cellauto._viewer.session import Session
-
-pytestmark = pytest.mark.skipif(shutil.which("chromium") is None, reason="needs Chromium")
 
 INK = """([x, y, width, height]) => board.getContext('2d').getImageData(x, y, width, height)
   .data.filter((byte, index) => index % 4 === 0 && byte < 60).length"""
@@ -44,8 +43,7 @@ class Tab:
             expect(self.page.locator(f"#{name}")).to_have_text(str(text))
 
     def use_rule(self, text):
-        self.page.fill("#rule", text)
-        self.page.press("#rule", "Enter")
+        type_into(self.page, "#rule", text)
 
     def wait_for_ink(self, *box):
         for _ in range(200):
@@ -66,22 +64,8 @@ def viewer():
 
 
 @pytest.fixture
-def opened(viewer):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-        expect.set_options(timeout=30_000)
-        faults = []
-
-        def open_tab(width=1130, **settings):
-            page = browser.new_page(viewport={"width": width, "height": 700}, **settings)
-            page.on("pageerror", faults.append)
-            page.goto(viewer.url)
-            return Tab(page)
-
-        yield open_tab
-        assert not faults
+def opened(viewer, new_page):
+    return lambda width=1130, **settings: Tab(new_page(viewer.url, width, **settings))
 
 
 def cells_in(viewer):
@@ -130,7 +114,7 @@ def test_nothing_on_show_is_stale(opened, viewer):
     tab.page.locator("#states button").first.click()
     tab.use_rule("HighLife")
     tab.page.select_option("#speed", label="250 / s")
-    tab.page.fill("#rule", "B9")
+    type_into(tab.page, "#rule", "B9", then="End")
     tab.page.mouse.click(*tab.at(0, 0))
     other.shows(population=1, **{"rule-name": "HighLife"})
     expect(other.page.locator("#speed")).to_have_value("250 / s")
@@ -154,6 +138,7 @@ def test_nothing_on_show_is_stale(opened, viewer):
     expect(tab.page.locator("#notice")).to_contain_text("The server has stopped")
 
 
+@only_chromium
 def test_hexagons_triangles_and_parameters_by_touch_on_a_small_phone(opened, viewer):
     tab = opened(320, has_touch=True)
     page = tab.page
@@ -177,3 +162,46 @@ def test_hexagons_triangles_and_parameters_by_touch_on_a_small_phone(opened, vie
         page.tap("#menu")
     page.get_by_label("synchrony slider").fill("0.5")
     expect(page.locator("#rule")).to_have_value("B4/S3456L synchrony=0.5")
+
+
+@only_chromium
+def test_two_fingers_zoom_without_drawing_and_one_selects_and_moves(opened, viewer):
+    tab = opened(390, has_touch=True)
+    page, screen = tab.page, tab.page.context.new_cdp_session(tab.page)
+
+    def swipe(*fingers):
+        for step, kind in enumerate(["touchStart", "touchMove", "touchMove"]):
+            points = [dict(zip("xy", tab.at(*path[step])), id=n) for n, path in enumerate(fingers)]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            page.evaluate("new Promise(requestAnimationFrame)")
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    page.touchscreen.tap(*tab.at(0, 0))
+    tab.shows(population=1)
+    page.tap("[data-tool=select]")
+    swipe([(-2, -2), (0, 0), (2, 2)])
+    swipe([(0, 0), (2, 0), (4, 0)])
+    tab.wait_for_ink(*tab.at(4, 0), 1, 1)
+    page.tap("[data-tool=draw]")
+    swipe([(-2, 0), (-3, 0), (-4, 0)], [(2, 0), (3, 0), (4, 0)])
+    tab.wait_for_ink(*tab.at(8, 0), 1, 1)
+    assert cells_in(viewer) == [(4, 0)]
+
+
+def test_a_saved_file_of_two_rules_opens_again_and_is_filmed(opened, downloads, here):
+    tab = opened()
+    page = tab.page
+    tab.drag((0, 0), (4, 0))
+    type_into(page, "#second", "Seeds")
+    tab.shows(population="5 / 5")
+    (here / "two.yaml").write_bytes(saved_by(page, "[data-save=yaml]", downloads))
+    type_into(page, "#second", " ")
+    tab.use_rule("Lenia")
+    for name in ("R", "T", "s", "kn"):
+        page.get_by_label(f"{name} slider", exact=True).press("Home")
+    expect(page.locator("#rule")).to_have_value("Lenia R=2 T=1 m=0.15 s=0.0005 b=1 kn=1 gn=1")
+
+    page.set_input_files("#file", here / "two.yaml")
+    tab.shows(population="5 / 5", **{"rule-name": "Life"})
+    (here / "two.mp4").write_bytes(saved_by(page, "[data-save=mp4]", downloads))
+    assert imageio_ffmpeg.count_frames_and_secs(here / "two.mp4")[0] == 101

@@ -1,22 +1,22 @@
-"""The viewer on a real server: its page in Chromium, and its guards from a plain client."""
+"""The viewer on a real server: its page in browsers, and its guards from a plain client."""
 
 import base64
 import http.client
 import json
-import shutil
 import struct
 import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from browsers import paste, saved_by, type_into
 from support import cli_json, frames_of
 
 import cellauto as ca
 
 pytest.importorskip("uvicorn", reason="needs the view extra")
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -73,57 +73,39 @@ def load(ask, text):
     return ask(do="load", base64=base64.b64encode(text.encode()).decode())
 
 
-@pytest.mark.skipif(
-    shutil.which("chromium") is None, reason="needs Chromium (apt install chromium)"
-)
-def test_a_person_draws_steps_changes_the_rule_pastes_and_saves(url, ask, here):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-        page, faults = browser.new_page(viewport={"width": 1130, "height": 800}), []
-        page.on("pageerror", faults.append)
-        expect.set_options(timeout=30_000)
-        page.goto(url)
-        expect(page.locator("#engine")).to_have_text("simd")
-        page.evaluate("new Promise(requestAnimationFrame)")
-        middle = (64 + page.locator("nav").bounding_box()["y"]) / 2
-        for x, y, _ in GLIDER.cells():  # an empty world is fitted with cell (0, 0) in the middle
-            page.mouse.click(400 + 16 * x, middle + 16 * y)
-        expect(page.locator("#population")).to_have_text("5")
-        for _ in range(4):
-            page.keyboard.press("ArrowRight")
-        expect(page.locator("#generation")).to_have_text("4")
-        assert on_screen(ask) == GLIDER.moved(1, 1)
-        inked = "([x, y]) => board.getContext('2d').getImageData(x, y, 1, 1).data[0] === 0"
-        assert [
-            page.evaluate(inked, [400 + 16 * x, middle + 16 * y]) for x, y in [(3, 3), (1, 0)]
-        ] == [True, False]
+def test_a_person_draws_steps_changes_the_rule_pastes_and_saves(
+    url, ask, here, new_page, downloads
+):
+    page = new_page(url, height=800)
+    expect(page.locator("#engine")).to_have_text("simd")
+    page.evaluate("new Promise(requestAnimationFrame)")
+    middle = (64 + page.locator("nav").bounding_box()["y"]) / 2
+    for x, y, _ in GLIDER.cells():  # an empty world is fitted with cell (0, 0) in the middle
+        page.mouse.click(400 + 16 * x, middle + 16 * y)
+    expect(page.locator("#population")).to_have_text("5")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator("#generation")).to_have_text("4")
+    assert on_screen(ask) == GLIDER.moved(1, 1)
+    inked = "([x, y]) => board.getContext('2d').getImageData(x, y, 1, 1).data[0] === 0"
+    assert [page.evaluate(inked, [400 + 16 * x, middle + 16 * y]) for x, y in [(3, 3), (1, 0)]] == [
+        True,
+        False,
+    ]
 
-        page.fill("#rule", "B3/S29")
-        page.press("#rule", "Enter")
-        expect(page.locator("#rule-error")).to_contain_text("9 never occurs")
-        page.get_by_label("birth on 6").click()
-        expect(page.locator("#rule-name")).to_have_text("HighLife")
+    type_into(page, "#rule", "B3/S29")
+    expect(page.locator("#rule-error")).to_contain_text("9 never occurs")
+    page.get_by_label("birth on 6").click()
+    expect(page.locator("#rule-name")).to_have_text("HighLife")
 
-        paste = """text => {
-            const clipboardData = new DataTransfer();
-            clipboardData.setData('text', text);
-            const event = new ClipboardEvent('paste', {clipboardData, bubbles: true});
-            document.body.dispatchEvent(event);
-        }"""
-        page.evaluate(paste, "x = 3, y = 3, rule = <img src=x onerror=fail()>\n3o!")
-        expect(page.locator("#notice")).to_contain_text("<img src=x")
-        page.evaluate(paste, "x = 7, y = 3\nbo$3bo$2o2b3o!")
-        expect(page.locator("#population")).to_have_text("7")
-        for _ in range(9):
-            page.click("#step")
-        expect(page.locator("#generation")).to_have_text("9")
-        with page.expect_download() as download:
-            page.click("[data-save=yaml]")
-        download.value.save_as("saved.yaml")
-        browser.close()
-    assert not faults
+    paste(page, "x = 3, y = 3, rule = <img src=x onerror=fail()>\n3o!")
+    expect(page.locator("#notice")).to_contain_text("<img src=x")
+    paste(page, "x = 7, y = 3\nbo$3bo$2o2b3o!")
+    expect(page.locator("#population")).to_have_text("7")
+    for _ in range(9):
+        page.click("#step")
+    expect(page.locator("#generation")).to_have_text("9")
+    Path("saved.yaml").write_bytes(saved_by(page, "[data-save=yaml]", downloads))
     assert cli_json("run", "saved.yaml")["rule"] == "B36/S23"
     assert (
         ca.load_pattern("viewed.rle")
