@@ -1,5 +1,6 @@
 """From measures to a verdict, and the sentence that gives the reason."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -117,9 +118,12 @@ def trial_of(result: Classification) -> Trial:
 
 
 def conditions_of(results: Iterable[Classification]) -> list[str]:
-    """Each of the settings that they were made under, in words."""
-    said = (settings_in_words(r.settings, trial_of(r).rule.one_dimensional) for r in results)
-    return list(dict.fromkeys(said))
+    """Each of the settings that they were made under, in words, with its rules if they differ."""
+    names = defaultdict(list)
+    for r in results:
+        names[settings_in_words(r.settings, trial_of(r).rule.one_dimensional)].append(r.name)
+    usual = max(names, key=lambda words: len(names[words]))
+    return [usual, *(f"{w} for {', '.join(own)}" for w, own in names.items() if w != usual)]
 
 
 def _verdicts(values: Mapping[str, Array]) -> Array:

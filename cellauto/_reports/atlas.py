@@ -10,20 +10,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cellauto._base.progress import Progress, silent
+from cellauto._behaviour.settings import Settings, settings_in_words
 from cellauto._behaviour.soups import rule_if_known, soup_states
 from cellauto._behaviour.spaces import LIFE_LIKE
 from cellauto._behaviour.verdicts import VERDICTS
 from cellauto._core.box import Array
 from cellauto._engines.resources import Resources
+from cellauto._reports.films import FILM_GENERATIONS
 from cellauto._reports.pages import page, web_file
-from cellauto._reports.style import VERDICT_COLOURS
-from cellauto._reports.sweep_table import SweepTable, catalogue_aliases, catalogue_names
+from cellauto._reports.spellings import names_for, wide_spellings
+from cellauto._reports.style import MEASURE_COLUMNS, NOT_SEEN, VERDICT_COLOURS
+from cellauto._reports.sweep_table import SweepTable, catalogue_aliases
 from cellauto._reports.thumbnails import thumbnails
+from cellauto._rules.families import hensel
 
+SHARES = "die", "settle", "grow", "explode", "linger", "long_lived"  # of a search's soups
 _LIFE_LIKE_RULES = 2**18
 # What a stored whole number is divided by. The page shows no more digits than these keep.
-_SCALES = {"activity": 10_000, "damage": 1000, "density": 1000, "entropy": 1000, "growth": 10}
-_SCALES |= dict.fromkeys(("die", "settle", "explode", "long_lived"), 10_000)
+_SCALES = {name: 10**places for name, (_, places) in MEASURE_COLUMNS.items()}
+_SCALES |= dict.fromkeys(SHARES, 10_000)
 
 
 class Searched(NamedTuple):
@@ -43,6 +48,8 @@ def atlas_page(
     others: dict[str, int] = {}
     codes = {rule: _code(rule, others) for rule in dict.fromkeys(table.rules)}
     known = {codes[text]: rule for text in others if (rule := rule_if_known(text))}
+    names = {codes[text]: own for text, own in catalogue_aliases().items() if text in codes}
+    names |= {code: names_for(rule) for code, rule in known.items()}
     numbers = table.numbers | (searched.columns if searched else {})
     columns = {
         "rule": np.array([codes[rule] for rule in table.rules]),
@@ -57,19 +64,27 @@ def atlas_page(
         "others": list(others),
         "rings": [code for code, rule in known.items() if rule.one_dimensional],
         "states": [[code, n] for code, rule in known.items() if (n := soup_states(rule)) > 2],
-        "aliases": [[codes[r], names] for r, names in catalogue_aliases().items() if r in codes],
-        "names": [
-            [codes[r], name] for r, name in catalogue_names().items() if r in codes and name != r
-        ],
-        # As text, since a random seed can be too large for a JavaScript number.
-        "trials": [{k: str(v) for k, v in asdict(trial).items()} for trial in table.settings],
+        "names": [[code, own] for code, own in names.items() if own],
+        "spellings": [[c, own] for c, rule in known.items() if (own := wide_spellings(rule))],
+        "letters": ["".join(hensel.classes(count)) for count in range(9)],
+        "trials": list(map(_trial, table.settings)),
+        "measures": [[name, *column] for name, column in MEASURE_COLUMNS.items()],
+        "notSeen": NOT_SEEN,
+        "filmed": FILM_GENERATIONS,
         "verdicts": [[verdict, VERDICT_COLOURS[verdict]] for verdict in VERDICTS],
         "thumbnails": thumbnails(table, resources, progress),
         "search": searched and searched.data,
     }
     inert = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
     title = title or f"An atlas of {len(codes):,} rule{'s' * (len(codes) > 1)}"
-    return page("atlas.html", title, data=inert, script=web_file("atlas.js"))
+    script = "".join(map(web_file, ("spellings.js", "atlas.js")))
+    return page("atlas.html", title, data=inert, script=script)
+
+
+def _trial(settings: Settings) -> dict[str, Any]:
+    """As text, since a random seed can be too large for a JavaScript number."""
+    words = [settings_in_words(settings, one_row) for one_row in (False, True)]
+    return {"words": words, **{name: str(value) for name, value in asdict(settings).items()}}
 
 
 def _code(rule: str, others: dict[str, int]) -> int:

@@ -73,7 +73,7 @@ def finds_page(result: SearchResult, title: str, progress: Progress) -> bytes:
         )
     return page(
         "finds.html",
-        title or f"What lives in {', '.join([*known, shortened(result.rule)])}",
+        title or f"What lives in {', '.join(dict.fromkeys([*known, shortened(result.rule)]))}",
         settings=escape(
             f"{result.soups:,} soups of symmetry {result.symmetry}, from the root {result.root}: "
             + fates_in_words(findings.haul)

@@ -4,6 +4,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
+from cellauto._behaviour.evidence import GROWTH_GENERATIONS
 from cellauto._reports.style import VERDICT_COLOURS
 
 
@@ -17,8 +18,9 @@ def page(name: str, title: str, **markup: str) -> bytes:
         f".{verdict} {{ --verdict: {c}; }}\n" for verdict, c in VERDICT_COLOURS.items()
     )
     style = web_file("page.css") + colours
-    films = f'<button id="pause" hidden></button><script>{web_file("films.js")}</script>'
-    shared = {"style": style, "terms": web_file("terms.html"), "films": films}
+    films = f"<script>{web_file('films.js')}</script>"
+    terms = Template(web_file("terms.html")).substitute(growth=GROWTH_GENERATIONS)
+    shared = {"style": style, "terms": terms, "films": films}
     template = Template(web_file("head.html") + web_file(name))
     filled = template.substitute(markup | shared, title=escape(title))
     return filled.encode(errors="replace")

@@ -3,15 +3,19 @@
 import math
 from collections.abc import Sequence
 from html import escape
+from io import BytesIO
+
+from PIL import Image
 
 from cellauto._base.progress import Progress
 from cellauto._behaviour.results import results_csv
-from cellauto._behaviour.verdicts import EVIDENCE, Classification, conditions_of, trial_of
+from cellauto._behaviour.verdicts import Classification, conditions_of, trial_of
 from cellauto._reports.conway import conway_table
 from cellauto._reports.films import comparison_film
 from cellauto._reports.pages import page
 from cellauto._reports.series_plots import MEANINGS, series_png
-from cellauto._reports.style import shortened
+from cellauto._reports.style import MEASURE_COLUMNS, NOT_SEEN, shortened
+from cellauto._rules.families.counts import listed_in_words
 from cellauto._run.animation import data_uri
 from cellauto._run.loop import rendered
 from cellauto._run.options import Output
@@ -54,12 +58,12 @@ def report_page(
         ),
         test=escape(CONWAY_IN_WORDS),
         conway=conway_table(results, progress),
-        which="Each rule"
-        if len(filmed) == len(results)
-        else f"Each of the first {len(filmed)} rules",
+        order=escape(listed_in_words([f"{shortened(r.name)} ({r.verdict})" for r in filmed], "and"))
+        + f", the first {len(filmed)} rules" * (len(filmed) < len(results)),
+        headings="".join(f"<th>{heading}</th>" for heading, _ in MEASURE_COLUMNS.values()),
         plots="".join(
             f'<img class="figure" alt="A plot. {escape(meaning)}" '
-            f'src="{data_uri("image/png", series_png(results, "", measure))}">'
+            f'src="{data_uri("image/png", _few_colours(series_png(results, "", measure)))}">'
             for measure, meaning in MEANINGS.items()
         ),
         csv=data_uri("text/csv", results_csv(result.record() for result in results)),
@@ -81,6 +85,12 @@ def _film(
         every = math.ceil(every * excess * 1.05)
 
 
+def _few_colours(png: bytes) -> bytes:
+    """A plot looks the same in 256 colours, at a third of the size."""
+    Image.open(BytesIO(png)).convert("RGB").quantize().save(smaller := BytesIO(), "PNG")
+    return smaller.getvalue()
+
+
 def _badge(result: Classification) -> str:
     return f'<span class="verdict {result.verdict}">{result.verdict}</span>'
 
@@ -92,7 +102,7 @@ def _row(result: Classification) -> str:
         f'<td class="text">{_badge(result)}</td>',
         f"<td>{result.agreeing} of {result.settings.soups}</td>",
     ]
-    for measure in EVIDENCE:
+    for measure in MEASURE_COLUMNS:
         least, most = (_number(measure, value) for value in result.spread[measure])
         spread = f"<small>{least} to {most}</small>" * (least != most)
         cells.append(f"<td>{_number(measure, getattr(result, measure))}{spread}</td>")
@@ -100,6 +110,4 @@ def _row(result: Classification) -> str:
 
 
 def _number(measure: str, value: float | None) -> str:
-    if value is None:
-        return "none" if measure == "period" else "never"
-    return format(value, {"settle_time": ",", "period": ",", "growth": ".1f"}.get(measure, ".3f"))
+    return NOT_SEEN if value is None else f"{value:,.{MEASURE_COLUMNS[measure][1]}f}"

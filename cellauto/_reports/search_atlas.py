@@ -12,10 +12,10 @@ from cellauto._behaviour.spaces import rule_in_space
 from cellauto._behaviour.sweep import Sweep
 from cellauto._engines.resources import Resources
 from cellauto._objects.naming import cycle_from
-from cellauto._reports.atlas import Searched, atlas_page
+from cellauto._reports.atlas import SHARES, Searched, atlas_page
 from cellauto._reports.specimens import cycle_picture
 from cellauto._reports.sweep_table import read_table
-from cellauto._search.conway import CANNOT_EXIST, Outlook
+from cellauto._search.conway import CANNOT_EXIST, LONG_LIFE, Outlook
 from cellauto._search.words import CONWAY_IN_WORDS
 
 _MOST_PICTURES = 2000
@@ -37,16 +37,15 @@ def search_atlas(
         table = read_table(path)
     ships, numbers = _ships(found, progress)
     rows = [found[rule] for rule in table.rules]
-    named = "conway", "soups", "die", "settle", "explode", "long_lived", "longest_lifespan", "kinds"
+    named = "conway", "soups", *SHARES, "longest_lifespan", "kinds"
     columns = {
         name: np.array([-1 if (value := getattr(row, name)) is None else value for row in rows])
         for name in named
     }
     columns["ship"] = np.array([numbers[rule] for rule in table.rules])
     sources = [row.ship_soup or "" for row in rows]
-    searched = Searched(
-        columns, {"ships": ships, "soups": sources, "test": CONWAY_IN_WORDS, "settings": settings}
-    )
+    words = {"test": CONWAY_IN_WORDS, "settings": settings, "longLife": LONG_LIFE}
+    searched = Searched(columns, {"ships": ships, "soups": sources, **words})
     return atlas_page(table, title, Resources(), progress, searched)
 
 

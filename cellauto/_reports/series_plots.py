@@ -38,7 +38,8 @@ def series_png(results: Sequence[Classification], title: str, only: str | None =
         axes.set(xlabel="generation", ylim=(-0.015 * top, top))  # a line at zero stays in sight
         axes.margins(x=0)
         axes.set_title(meaning, loc="left", fontsize=11)
-        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        if not only:  # a report's table has plain shares
+            axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     figure.legend(
         row[0].lines,
         [plain(f" {shortened(result.name)}: {result.verdict}") for result in results],

@@ -9,6 +9,18 @@ VERDICT_COLOURS = {
     "chaotic": "#cf4455",
 }
 
+# Each measure's heading in a table, and its decimal places.
+MEASURE_COLUMNS = {
+    "activity": ("Activity", 4),
+    "damage": ("Damage", 3),
+    "density": ("Density", 3),
+    "entropy": ("Entropy", 3),
+    "settle_time": ("Settles at", 0),
+    "period": ("Period", 0),
+    "growth": ("Growth", 1),
+}
+NOT_SEEN = "not seen"  # a settle time or period, within the run
+
 
 def shortened(name: str, length: int = 36) -> str:
     """A name that fits a caption. Some rules are hundreds of characters long."""

@@ -11,7 +11,12 @@ from cellauto._base.progress import Progress
 from cellauto._behaviour.settings import sized
 from cellauto._behaviour.soups import needs_of, rule_if_known
 from cellauto._behaviour.verdicts import VERDICTS
+from cellauto._core.box import Box, Cells
+from cellauto._core.grid import Grid
+from cellauto._core.lattices import SQUARE, lattice_for
 from cellauto._core.palettes import PALETTES
+from cellauto._core.pattern import Pattern, altered
+from cellauto._core.rule import Rule
 from cellauto._engines.resources import Resources
 from cellauto._patterns.packing import Packed
 from cellauto._reports.films import FILM_GENERATIONS, Panel, SideBySide, TwinSoup
@@ -77,14 +82,29 @@ def _of_interest(table: SweepTable) -> list[int]:
 
 
 def _picture(panel: Panel) -> str:
+    """A corner of the world that was measured or, if that is large, of a smaller one."""
     rule, settings = panel.rule, panel.settings
     # A prime just past what is shown, since some rules cancel out on a power of two.
-    small = panel._replace(
-        settings=sized(replace(settings, size=_SIDE + 3, soups=1), needs_of(rule))
+    size = min(settings.size or _SIDE, _SIDE + 3)
+    small = panel._replace(settings=sized(replace(settings, size=size, soups=1), needs_of(rule)))
+    generations = min(
+        settings.generations, min(size, _SIDE) if rule.one_dimensional else _GENERATIONS
     )
-    generations = min(settings.generations, _SIDE if rule.one_dimensional else _GENERATIONS)
-    (soup := TwinSoup(small, generations, _SIDE)).move_to(generations)
-    image = Image.fromarray(np.ascontiguousarray(soup.cells()[0][:_SIDE, :_SIDE]))
+    (soup := TwinSoup(small, generations, min(size, _SIDE))).move_to(generations)
+    image = Image.fromarray(np.ascontiguousarray(_pixels(soup.cells()[0], rule)))
     image.putpalette(PALETTES["classic"].for_states(rule.states, rule).tobytes())
     image.save(file := io.BytesIO(), "PNG")
     return data_uri("image/png", file.getvalue())
+
+
+def _pixels(cells: Cells, rule: Rule) -> Cells:
+    """Hexagons and triangles need a few pixels each, so fewer are shown."""
+    height, width = cells.shape
+    world = altered(Pattern.from_array(cells), rule=rule, grid=Grid(width, height))
+    if (lattice := lattice_for(world, None)) is SQUARE:
+        return cells[:_SIDE, :_SIDE]
+    side = min(width, _SIDE // 2)
+    columns, rows = lattice.tiles_in(side, side)
+    tiles = Box(0, 0, columns, min(rows, height))
+    tiled = lattice.tiled(world.to_array(lattice.cells_for(tiles, 1)), tiles, 1)
+    return lattice.pixels(tiled, 0, 2 * _SIDE // side, 0, None)

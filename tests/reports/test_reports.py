@@ -136,7 +136,7 @@ def test_the_atlas_packs_each_row(comparison, tmp_path):
     assert columns["activity"][0] == pytest.approx(life["activity"], abs=1e-4)
     assert columns["period"][1] == 7
     assert (data["others"], data["rings"]) == ([HOSTILE, "Rule 30"], [2**18 + 1])
-    assert data["names"][0][1] == "Life"
+    assert data["names"][0][1][0] == "Life"
     assert [row for row, _ in data["thumbnails"]] == [0, 2]
 
 

@@ -2,13 +2,14 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const LIFE_LIKE = 2 ** 18, LIFE = (1 << 3) | (0b1100 << 9), PAGE = 25;
-const NO_PICTURE = "To keep the page small, only rules of interest have a picture. The command below films this one.";
+const NO_PICTURE = "To keep the page small, only rules of interest have a picture, and then only if their files were at hand.";
+const NO_MATCH = "No rule matches these filters.", NO_SPELLING = " Try the spelling that cellauto explain gives.";
 const RANGES = ["activity", "damage", "density"];
 const names = new Map(data.names), pictures = new Map(data.thumbnails), rings = new Set(data.rings);
-const soupStates = new Map(data.states), aliases = new Map(data.aliases);
+const soupStates = new Map(data.states), spellings = new Map(data.spellings);
 const column = await unpack(), form = byId("filters");
 const everyRow = Uint32Array.from({ length: data.rows }, (_, row) => row);
-const state = { order: everyRow, shown: everyRow, page: 0, picked: -1, hovered: -1, restingAt: null };
+const state = { order: everyRow, shown: everyRow, page: 0, picked: -1, hovered: -1, restingAt: null, cameFrom: null };
 
 async function unpack() {
   const text = atob(data.packed), bytes = new Uint8Array(text.length), n = data.rows;
@@ -34,8 +35,8 @@ function element(tag, properties, ...children) {
 // Rules in words
 
 const DIGITS = Array.from({ length: 512 }, (_, bits) => [..."012345678"].filter((d) => (bits >> d) & 1).join(""));
-const count = (n) => n.toLocaleString("en-GB");
-const nameOf = (row) => names.get(column.rule[row]) ?? "";
+const count = (n, digits = 0) => n.toLocaleString("en-GB", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+const nameOf = (row) => (names.get(column.rule[row]) ?? []).slice(0, 1).find((name) => name !== ruleOf(row)) ?? "";
 const labelOf = (row) => nameOf(row) || ruleOf(row);
 const trialOf = (row) => data.trials[column.trial[row]];
 const badge = (verdict, text) => element("span", { className: `verdict ${data.verdicts[verdict][0]}` }, text ?? data.verdicts[verdict][0]);
@@ -47,11 +48,8 @@ function ruleOf(row) {
 
 const gridOf = (row) => `${trialOf(row).size}x${rings.has(column.rule[row]) ? 1 : trialOf(row).size}`;
 
-function trialInWords(row) {
-  const trial = trialOf(row);
-  return `${trial.soups} soup${trial.soups > 1 ? "s" : ""} at ${+(100 * trial.density).toFixed(4)}% on a ${gridOf(row)} torus, `
-    + `${count(+trial.generations)} generations, random seed ${trial.random_seed}`;
-}
+const trialInWords = (row) => trialOf(row).words[+rings.has(column.rule[row])];
+const filmedOf = (row) => (shipOf(row) ? data.filmed : Math.min(trialOf(row).generations, data.filmed));
 
 const shipOf = (row) => data.search?.ships[column.ship[row]]; // its code, speed and picture
 
@@ -63,30 +61,28 @@ function shipInWords(row) {
 function commandOf(row) {
   const quoted = (word) => (/^[\w/.,:=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   const trial = trialOf(row), file = labelOf(row).replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "").slice(0, 40) || "rule";
-  if (shipOf(row)) return ["cellauto", "run", data.search.soups[row], "--rule", ruleOf(row), "-n", "300", "-o", `${file}.gif`].map(quoted);
+  if (shipOf(row)) return ["cellauto", "run", data.search.soups[row], "--rule", ruleOf(row), "-n", filmedOf(row), "-o", `${file}.gif`].map(quoted);
   const states = soupStates.get(column.rule[row]);
   return ["cellauto", "run", "soup", "--rule", ruleOf(row), "--grid", gridOf(row), "--density", trial.density,
-    ...(states ? ["--set", `seed.soup.states=${states}`] : []), "--random-seed", trial.random_seed, "-n", String(Math.min(trial.generations, 300)), "-o", `${file}.gif`].map(quoted);
+    ...(states ? ["--set", `seed.soup.states=${states}`] : []), "--random-seed", trial.random_seed, "-n", filmedOf(row), "-o", `${file}.gif`].map(quoted);
 }
 
-const fixed = (key, heading, digits) => ({ heading, key: (row) => column[key][row], show: (row) => column[key][row].toFixed(digits) });
-const reached = (key, heading, otherwise) => ({
+const measure = (key, heading, digits = 0, otherwise = data.notSeen) => ({
   heading,
   key: (row) => (column[key][row] < 0 ? Number.MAX_VALUE : column[key][row]),
-  show: (row) => (column[key][row] < 0 ? otherwise : count(column[key][row])),
+  show: (row) => (column[key][row] < 0 ? otherwise : count(column[key][row], digits)),
 });
 const setting = (key, heading) => ({ heading, key: (row) => +trialOf(row)[key], show: (row) => trialOf(row)[key], name: key });
 const MEASURES = [
-  fixed("activity", "Activity", 4), fixed("damage", "Damage", 3), fixed("density", "Density", 3), fixed("entropy", "Entropy", 3),
-  reached("settle_time", "Settles at", "never"), reached("period", "Period", "none"), fixed("growth", "Growth", 1),
-  { ...fixed("agreeing", "Soups agreeing"), show: (row) => `${column.agreeing[row]} of ${trialOf(row).soups}` },
+  ...data.measures.map((named) => measure(...named)),
+  { ...measure("agreeing", "Soups agreeing"), show: (row) => `${column.agreeing[row]} of ${trialOf(row).soups}` },
 ];
-const share = (key, heading) => ({ ...fixed(key, heading), show: (row) => `${+(100 * column[key][row]).toFixed(2)}%` });
+const share = (key, heading) => ({ ...measure(key, heading), show: (row) => `${+(100 * column[key][row]).toFixed(2)}%` });
 const SEARCHED = !data.search ? [] : [
   { heading: "Conway's test", key: (row) => -column.conway[row], show: (row) => (column.conway[row] ? "passes" : "fails"), text: true },
   { heading: "Commonest ship", key: (row) => (shipOf(row) ? "" : "\uffff") + shipInWords(row), show: shipInWords, text: true },
-  share("die", "Soups that die"), share("settle", "Settle"), share("explode", "Explode"), share("long_lived", "Live long"),
-  reached("longest_lifespan", "Longest life", "none"), fixed("kinds", "Kinds of object", 0),
+  share("die", "Soups that die"), share("settle", "Settle"), share("grow", "Grow"), share("explode", "Explode"), share("linger", "Linger"),
+  share("long_lived", "Live long"), measure("longest_lifespan", "Longest life", 0, "none"), measure("kinds", "Kinds of object"),
 ];
 const COLUMNS = [
   { heading: "Rule", key: (row) => ruleOf(row).replace(/^Rule \d+$/, (rule) => `Rule ${rule.slice(5).padStart(3, 0)}`), show: ruleOf, text: true },
@@ -99,37 +95,51 @@ const COLUMNS = [
 
 // Filtering and sorting
 
-const folded = (text) => text.toLowerCase().replaceAll("&", "and").replace(/[^a-z0-9|]/g, "");
-const spellingsOf = (row) => [ruleOf(row), ...(aliases.get(column.rule[row]) ?? [])].map(folded);
+const digitBits = (text) => [...text.replace(/[^0-8]/g, "")].reduce((all, digit) => all | (1 << digit), 0);
+const otherCounts = data.others.map((text) => countsIn(text, data.letters));
+const otherBits = otherCounts.map((counts) => counts && digitBits(counts.birth) | (digitBits(counts.survival) << 9));
+const bitsOf = (code) => (code < LIFE_LIKE ? code : otherBits[code - LIFE_LIKE]);
+const keyOf = (code) => (code < LIFE_LIKE ? `${DIGITS[code & 511]}/${DIGITS[code >> 9]}/2` : otherCounts[code - LIFE_LIKE]?.key);
 
-// What was typed, and the rule that it is if it puts survival first or has its digits out of order.
-function readings(text) {
-  const sorted = (digits) => [...new Set(digits)].sort().join(""), tight = text.toLowerCase().replace(/\s/g, "");
-  const { b, s, c } = [/^b(?<b>\d*)\/?s(?<s>\d*)(?:\/[cg]?(?<c>\d+))?$/, /^s?(?<s>\d*)\/b?(?<b>\d*)(?:\/[cg]?(?<c>\d+))?$/]
-    .map((spelling) => tight.match(spelling)?.groups).find(Boolean) ?? {};
-  const whole = b === undefined ? "" : c > 2 ? `${sorted(s)}/${sorted(b)}/${c}` : `B${sorted(b)}/S${sorted(s)}`;
-  return { part: /\/$/.test(tight) ? `${folded(text)}s` : folded(text).replace(/^(?:w|eca)(?=\d+$)/, "rule"), whole };
+function spellingsOf(row) {
+  const code = column.rule[row];
+  if (code < LIFE_LIKE && !names.has(code)) return [`b${DIGITS[code & 511]}s${DIGITS[code >> 9]}`];
+  return [ruleOf(row), ...(names.get(code) ?? []), ...(spellings.get(code) ?? [])].map(folded);
+}
+
+/** Tests of a row: whether it is the rule that was typed, and whether it is that or holds the text. */
+function searchFor(text) {
+  const key = countsIn(text, data.letters)?.key;
+  const part = /\/$/.test(text) ? `${folded(text)}s` : folded(text).replace(/^(?:w|eca)(?=\d+$)/, "rule");
+  const test = (matches) => (row) => (key && keyOf(column.rule[row]) === key) || (part && spellingsOf(row).some(matches));
+  return { is: test((spelling) => spelling === part), holds: test((spelling) => spelling.includes(part)) };
+}
+
+function tile(row, src, note = "") {
+  const ariaLabel = [labelOf(row), data.verdicts[column.verdict[row]][0], note].filter(Boolean).join(", ");
+  return element("button", { title: ruleOf(row), ariaLabel, onclick: (event) => reveal(row, event) },
+    element("img", { loading: "lazy", src, alt: "" }), badge(column.verdict[row], labelOf(row)), element("small", {}, note ?? ""));
 }
 
 function filter() {
   const value = (name) => form.elements[name].value.trim();
-  const bits = (name) => [...value(name).replace(/[^0-8]/g, "")].reduce((all, digit) => all | (1 << digit), 0);
+  const bits = (name) => digitBits(value(name)), text = value("text"), search = searchFor(text);
   const required = bits("birthWith") | (bits("survivalWith") << 9), forbidden = bits("birthWithout") | (bits("survivalWithout") << 9);
-  const verdicts = data.verdicts.map(([name]) => form.elements[name].checked), { part, whole } = readings(value("text"));
+  const verdicts = data.verdicts.map(([name]) => form.elements[name].checked);
   const ranges = RANGES.map((key) => [column[key], +(value(`${key}From`) || -Infinity), +(value(`${key}To`) || Infinity)]);
   const conway = form.elements.conway.checked, ship = form.elements.ship.checked;
   const passes = (row) => {
-    const code = column.rule[row];
+    const own = bitsOf(column.rule[row]);
     return verdicts[column.verdict[row]] && (!conway || column.conway[row]) && (!ship || shipOf(row))
-      && (!(required | forbidden) || (code < LIFE_LIKE && (code & required) === required && !(code & forbidden)))
+      && (!(required | forbidden) || (own !== null && (own & required) === required && !(own & forbidden)))
       && ranges.every(([values, least, most]) => values[row] >= least && values[row] <= most)
-      && (!(part || whole) || ruleOf(row) === whole || (part && spellingsOf(row).some((spelling) => spelling.includes(part))));
+      && (!text || search.holds(row));
   };
-  Object.assign(state, { shown: state.order.filter(passes), page: 0 });
-  const exact = part || whole ? state.shown.find((row) => ruleOf(row) === whole || spellingsOf(row).includes(part)) : undefined;
+  Object.assign(state, { shown: state.order.filter(passes), page: 0, hovered: -1 });
+  const exact = text ? state.shown.find(search.is) : undefined;
   state.picked = exact ?? (state.shown.includes(state.picked) ? state.picked : state.shown[0] ?? -1);
   byId("gallery").replaceChildren(...data.thumbnails.filter(([row]) => passes(row)).map(([row, src]) =>
-    element("button", { title: ruleOf(row), onclick: () => reveal(row) }, element("img", { src, alt: "" }), badge(column.verdict[row], labelOf(row)))));
+    tile(row, src)));
   byId("interest").hidden = !byId("gallery").children.length;
   if (data.search) drawShips();
   drawDetail();
@@ -162,9 +172,7 @@ function drawShips() {
     const [code, , picture] = shipOf(row) ?? [];
     if (picture && (!best.has(code) || merit(row) > merit(best.get(code)))) best.set(code, row);
   }
-  byId("ships").replaceChildren(...[...best.values()].sort((a, b) => merit(b) - merit(a)).map((row) => element(
-    "button", { title: shipOf(row)[0], onclick: () => reveal(row) }, element("img", { loading: "lazy", src: shipOf(row)[2], alt: "" }),
-    badge(column.verdict[row], labelOf(row)), element("small", {}, shipOf(row)[1] ?? ""))));
+  byId("ships").replaceChildren(...[...best.values()].sort((a, b) => merit(b) - merit(a)).map((row) => tile(row, shipOf(row)[2], shipOf(row)[1])));
   byId("fleet").hidden = !best.size;
 }
 
@@ -181,8 +189,8 @@ function sortBy(heading, key) {
 function drawTable() {
   const first = state.page * PAGE, rows = [...state.shown.subarray(first, first + PAGE)], total = state.shown.length;
   byId("rows").replaceChildren(...rows.map((row) => element(
-    "tr", { row, onclick: () => reveal(row) },
-    ...COLUMNS.map(({ show, text }, place) => element("td", { className: text ? "text" : "" }, place ? show(row) : element("button", {}, show(row)))))));
+    "tr", { row, onclick: (event) => reveal(row, event) },
+    ...COLUMNS.map(({ show, text }, place) => element("td", { className: text ? "text" : "" }, place ? show(row) : element("button", { title: show(row) }, show(row)))))));
   markPicked();
   byId("place").textContent = total ? `${count(first + 1)} to ${count(first + rows.length)} of ${count(total)}` : "Nothing matches these filters";
   byId("back").disabled = !first;
@@ -197,30 +205,37 @@ function markPicked() {
 }
 
 function drawDetail() {
-  byId("command").hidden = byId("copy").hidden = state.picked < 0;
-  if (state.picked < 0) return byId("detail").replaceChildren("No rule matches these filters.");
+  byId("film").hidden = state.picked < 0;
+  drawMarks();
+  if (state.picked < 0) return byId("detail").replaceChildren(NO_MATCH + (/\d/.test(form.elements.text.value) ? NO_SPELLING : ""));
   const row = state.hovered < 0 ? state.picked : state.hovered, picture = shipOf(row)?.[2] ?? pictures.get(row);
   const table = (columns) => element("table", {}, element("tbody", {}, ...columns.map(({ heading, show }) =>
     element("tr", {}, element("td", {}, heading), element("td", {}, show(row))))));
   byId("detail").replaceChildren(
     picture ? element("img", { src: picture, alt: "" }) : element("small", {}, NO_PICTURE),
-    element("h2", {}, labelOf(row)), element("small", {}, nameOf(row) && ruleOf(row)), badge(column.verdict[row]),
+    element("h2", {}, labelOf(row)), element("small", { className: "rule" }, nameOf(row) && ruleOf(row)), badge(column.verdict[row]),
     ...(data.search ? [table(SEARCHED), element("small", {}, `${count(column.soups[row])} small soups in endless space`)] : []),
     table(MEASURES), element("small", {}, trialInWords(row)));
   byId("command").replaceChildren(...commandOf(row).flatMap((word) => [" ", element("span", {}, word)]).slice(1));
-  drawMarks();
+  byId("shows").textContent = `This films ${shipOf(row) ? "the soup that left that ship" : "the first of those soups"}, for ${count(filmedOf(row))} generations:`;
+  byId("copy").textContent = "Copy the command";
 }
 
 function pick(row) {
   Object.assign(state, { picked: row, hovered: -1 });
   drawDetail();
   markPicked();
+  byId("spoken").textContent = `${labelOf(row)}: ${data.verdicts[column.verdict[row]][0]}`;
 }
 
-function reveal(row) {
+/** Focus goes with the view, and a button leads back. */
+function reveal(row, { currentTarget }) {
   pick(row);
+  state.cameFrom = currentTarget.querySelector("button") ?? currentTarget;
+  byId("return").hidden = false;
+  byId("chosen").focus({ preventScroll: true });
   state.restingAt = "unknown"; // the map is about to slide under the pointer
-  byId("explorer").scrollIntoView({ block: "nearest" });
+  for (const id of ["explorer", "chosen"]) byId(id).scrollIntoView({ block: "nearest" });
 }
 
 // The map. Activity is on a square-root scale, which opens up the calm end where Life is.
@@ -250,7 +265,7 @@ function drawAxes(pen) {
     line(60, yOf(damage), size.width - 76, 1);
     label(damage, 44, yOf(damage));
   }
-  label("Activity: cells that fit no cycle", size.width / 2, size.height - 16);
+  label("Activity, on a square-root scale", size.width / 2, size.height - 16);
   pen.save();
   pen.rotate(-Math.PI / 2);
   label("Damage: how far a few flipped cells spread", -size.height / 2 + 14, 16);
@@ -263,7 +278,7 @@ function drawMap() {
   drawAxes(pen);
   pen.globalAlpha = total > 20000 ? 0.5 : 0.8;
   const drawn = new Uint8Array(size.width * size.height); // a bit a verdict: a crowded pixel is painted once
-  for (const verdict of [4, 1, 2, 0, 3]) { // complex, the rarest, goes on top
+  for (const verdict of [...tally.keys()].sort((a, b) => tally[b] - tally[a])) { // the rarest goes on top
     pen.fillStyle = data.verdicts[verdict][1];
     for (const row of state.shown) {
       if (column.verdict[row] !== verdict) continue;
@@ -320,7 +335,9 @@ function neighbour(dx, dy) {
 
 const tally = data.verdicts.map(() => 0);
 for (const verdict of column.verdict) tally[verdict]++;
-byId("summary").textContent = `${count(data.rows)} results, ${data.trials.length > 1 ? `under ${count(data.trials.length)} settings` : `each from ${trialInWords(0)}`}.`;
+const conditions = [...new Set(Array.from(everyRow, trialInWords))];
+const judged = conditions.length > 3 ? `${count(conditions.length)} settings, which each card gives` : conditions.join("; or from ");
+byId("summary").textContent = `${count(data.rows)} results, each from ${conditions.length > 3 ? "one of " : ""}${judged}.`;
 byId("verdicts").append(...data.verdicts.map(([name], verdict) => element(
   "label", {}, element("input", { type: "checkbox", name, defaultChecked: true }), " ", badge(verdict), " ",
   element("small", {}, `${count(tally[verdict])} (${((100 * tally[verdict]) / data.rows).toFixed(1)}%)`))));
@@ -329,8 +346,9 @@ if (data.search) {
   passing.textContent = count(everyRow.filter((row) => column.conway[row]).length);
   withShips.textContent = count(everyRow.filter(shipOf).length);
   byId("test").textContent = data.search.test;
-  byId("summary").textContent = `${count(data.rows)} rules, each searched in ${data.search.settings}. Verdicts are from ${trialInWords(0)}.`;
-  byId("searched").hidden = false;
+  byId("summary").textContent = `${count(data.rows)} rules, each searched in ${data.search.settings}. Verdicts are from ${judged}.`;
+  byId("long-life").textContent = data.search.longLife;
+  byId("searched").hidden = byId("search-terms").hidden = false;
 }
 byId("clear").before(...RANGES.map((key) => {
   const input = (end) => element("input", { name: key + end, type: "number", step: "any", min: 0, placeholder: end.toLowerCase(), ariaLabel: `${key} ${end}` });
@@ -342,7 +360,12 @@ byId("headings").append(...COLUMNS.map(({ heading, key, text }) => {
 }));
 
 const hover = (row) => { if (row !== state.hovered) { state.hovered = row; drawDetail(); } };
-const turn = (pages) => { state.page += pages; drawTable(); };
+function turn(pages) {
+  state.page += pages;
+  drawTable();
+  const [pressed, other] = (pages > 0 ? ["forward", "back"] : ["back", "forward"]).map(byId);
+  if (pressed.disabled) other.focus();
+}
 Object.assign(form, { oninput: filter, onreset: () => setTimeout(filter), onsubmit: () => false });
 Object.assign(byId("marks"), {
   onpointermove: (event) => {
@@ -362,9 +385,15 @@ Object.assign(byId("marks"), {
 });
 byId("back").onclick = () => turn(-1);
 byId("forward").onclick = () => turn(1);
-byId("copy").onclick = () => {
+byId("skip").onclick = () => byId("results").focus();
+byId("return").onclick = () => {
+  byId("return").hidden = true;
+  (state.cameFrom.isConnected ? state.cameFrom : byId("results")).focus();
+};
+byId("copy").onclick = async () => {
   getSelection().selectAllChildren(byId("command")); // leaves it ready to copy by hand if the browser refuses
-  navigator.clipboard?.writeText(byId("command").textContent);
+  const done = await navigator.clipboard?.writeText(byId("command").textContent).then(() => true, () => false);
+  byId("copy").textContent = byId("spoken").textContent = done ? "Copied" : "Selected: press Ctrl-C";
 };
 new ResizeObserver(drawMap).observe(byId("chart"));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawMap);
