@@ -14,6 +14,10 @@ from cellauto._experiment.schema import schema
 PINNED = ROOT / "tests" / "stored" / "public-surface.txt"
 
 
+def inherited(kind, name):
+    return any(issubclass(kind, base) and hasattr(base, name) for base in (list, tuple))
+
+
 def members(prefix, value):
     if inspect.isfunction(value):
         yield f"{prefix}({', '.join(inspect.signature(value).parameters)})"
@@ -29,7 +33,7 @@ def members(prefix, value):
                 plugin.Tally,
                 plugin.Tree,
             )
-            if own_init or not (name.startswith("_") or hasattr(list, name)):
+            if own_init or not (name.startswith("_") or inherited(value, name)):
                 yield from members(f"{prefix}.{name}", member)
 
 

@@ -177,6 +177,8 @@ class Document:
     def where(self, place: Place) -> str:
         if flagged := [place[:n] for n in range(len(place) + 1) if place[:n] in self.flags]:
             return self.flags[flagged[-1]]
+        if flag := self.flags.get((*place, "path")):  # an output that the command line named
+            return flag
         sets = (flag for at, flag in self.flags.items() if at[:2] == place[:2] and "--set" in flag)
         if flag := next(sets, None):  # it has changed another part of the same item
             return f"{flag} (at {'.'.join(map(str, place))})"

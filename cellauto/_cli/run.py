@@ -40,12 +40,12 @@ _MOST_ROWS, _MOST_COLUMNS = 50, 8  # on the screen
 @option(
     WORLD, "--set assignments KEY=VALUE", "Any key, as in seed.soup.density=0.3.", multiple=True
 )
-@options.outputs("A .gif, .mp4, .webp, .png, .svg, .pdf, .csv, .rle, .mc or .npy; - prints RLE.")
+@options.outputs("A .gif, .mp4, .webp, .png, .svg, .pdf, .csv, or a pattern file; - prints RLE.")
 @options.out_dir
 @option(FILES, "--fps N", "Frames a second. Default: 20.")
 @option(FILES, "--every N", "Generations between frames.")
 @option(FILES, "--scale N", "Pixels a cell.")
-@option(FILES, "--size WxH", "The exact frame, such as 1920x1080, or its longest side.")
+@option(FILES, "--size WxH", "The exact frame, such as 1920x1080, or the world's longest side.")
 @option(
     FILES, "--palette NAME", "See 'cellauto list palettes'. Or viridis, or 0=transparent,1=teal."
 )
@@ -53,7 +53,7 @@ _MOST_ROWS, _MOST_COLUMNS = 50, 8  # on the screen
 @option(FILES, "--caption TEXT", "A line below the picture.")
 @options.switch(FILES, "--legend", "Show a key to the states.")
 @options.switch(FILES, "--label", "Show the generation.")
-@option(FILES, "--lattice NAME", "square or hexagonal. Default: the rule's own.")
+@option(FILES, "--lattice NAME", "square, hexagonal or triangular. Default: the rule's own.")
 @option(FILES, "--trail N", "Dead cells fade over N generations.")
 @option(FILES, "--inset MEASURE", "Plot it beside the film.")
 @option(FILES, "--loop [seamless]", "Film whole periods.", is_flag=False, flag_value="seamless")

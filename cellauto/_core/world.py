@@ -99,7 +99,7 @@ class _PluginWorld(OwnWorld):
 def objection_of(engine: Engine, job: Job) -> str | None:
     """An engine of plugin API 1 knows two forms, and is not even asked about the third."""
     if isinstance(job.form, Choice) and not getattr(engine, "knows_choices", False):
-        return "it was written for rules without chance"
+        return "it was written for rules without chance or parity"
     return engine.objection(job)
 
 

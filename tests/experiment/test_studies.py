@@ -387,3 +387,8 @@ def test_vast_values_have_a_mean():
         SMALL | {"repeats": 2}, measures={"m": lambda p: 1e200 * p.population}
     )
     assert result.summary()[0]["m"] == pytest.approx(1e200 * result.summary()[0]["population"])
+
+
+def test_a_wrong_output_from_the_command_line_is_blamed_on_its_flag():
+    Path("a.yaml").write_text("seed: soup\ngrid: 16\nrepeats: 2\noutputs: [a.csv]")
+    assert "-o: " in cli("run", "a.yaml", "-o", "a.rle").stderr

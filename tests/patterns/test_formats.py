@@ -320,3 +320,12 @@ def test_damage_gives_a_pattern_or_a_plain_refusal(kind, edits):
     with suppress(ca.CellautoError):
         pattern = pattern_from_bytes(bytes(data))
         assert (pattern.box is None) == (pattern.population == 0)
+
+
+def test_our_own_picture_reads_back_at_scale_1_and_otherwise_warns(here):
+    world = ca.Simulation("glider", grid=(8, 8)).pattern
+    ca.save_pattern(world, "exact.png", scale=1)
+    assert ca.load_pattern("exact.png") == world
+    ca.save_pattern(world, "large.png", scale=10)
+    with pytest.warns(ca.CellautoWarning, match="cellauto replay"):
+        assert ca.load_pattern("large.png").population == 500

@@ -1,11 +1,12 @@
 """A picture as a seed: a cell a pixel, and dark pixels are alive."""
 
 import io
+import re
 import warnings
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError
+from cellauto._base.errors import CellautoError, warn
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
 
@@ -31,4 +32,9 @@ def read(source: Source) -> RawPattern:
                     dark = np.asarray(paper.convert("L")) < 128
     except Exception as error:  # Pillow raises many kinds
         raise CellautoError(f"the PNG is damaged or too large: {error}") from None
+    if re.search(rb'cellauto-recipe\0(?!.*"scale": 1[,}])', source.data):
+        warn(
+            "This picture was drawn by cellauto, and each of its pixels is read as a cell. For the "
+            "cells that it shows, run: cellauto replay PICTURE -o cells.rle"
+        )
     return RawPattern(Pattern.from_array(dark), size=dark.shape[::-1])
