@@ -4,7 +4,7 @@ import threading
 
 import imageio_ffmpeg
 import pytest
-from browsers import only_chromium, saved_by, type_into
+from browsers import only_chromium, paste, saved_by, type_into
 
 import cellauto as ca
 
@@ -108,6 +108,56 @@ def test_drawing_selecting_and_undoing(opened, viewer):
     assert not Axe().run(page).violations_count, Axe().run(page).generate_report()
 
 
+def test_no_slip_loses_a_drawing(opened, viewer):
+    tab = opened()
+    page, press = tab.page, tab.page.keyboard.press
+    press("ArrowRight")
+    tab.shows(generation=1)
+    tab.drag((0, 0), (4, 0))
+    tab.shows(population=5)
+    drawing = cells_in(viewer)
+    for slip in (
+        lambda: press("ArrowLeft"),
+        lambda: press("s"),
+        lambda: paste(page, "3o!"),
+        lambda: page.select_option("#rules", "Rule 30"),
+    ):
+        slip()
+        expect(page.locator("#population")).not_to_have_text("5")
+        press("Control+z")
+        tab.shows(population=5, generation=1, **{"rule-name": "Life"})
+        assert cells_in(viewer) == drawing
+
+
+def test_each_pane_is_drawn_on_alone_and_a_long_film_can_be_cancelled(opened, viewer):
+    tab = opened()
+    page = tab.page
+    tab.drag((0, 0), (2, 0))
+    type_into(page, "#second", "B3/S")
+    tab.shows(population="3 / 3")
+    page.click("#step")
+    tab.shows(population="3 / 2")
+    page.mouse.click(tab.x * 1.5, 150)
+    tab.shows(population="3 / 3")
+
+    tab.use_rule("B3/S23 noise=0.1:T2000,2000")
+    expect(page.locator("#about")).to_contain_text("2000")
+    page.click("[data-save=gif]")
+    page.wait_for_function("() => saved.value > 0")
+    page.click("#cancel")
+    tab.shows(notice="Saving was cancelled.")
+    expect(page.locator("#saving")).to_be_hidden()
+
+
+def test_fit_leaves_no_cell_under_the_bar_of_a_phone(opened):
+    tab = opened(320)
+    paste(tab.page, "o$" * 59 + "o!")
+    tab.shows(population=60)
+    bar = tab.page.locator("nav").bounding_box()["y"]
+    tab.wait_for_ink(0, bar - 60, 320, 60)
+    assert not tab.page.evaluate(INK, [0, bar, 320, 700 - bar])
+
+
 def test_nothing_on_show_is_stale(opened, viewer):
     tab, other = opened(), opened()
     tab.use_rule("WireWorld")
@@ -145,6 +195,7 @@ def test_hexagons_triangles_and_parameters_by_touch_on_a_small_phone(opened, vie
     for control in page.locator("nav button:visible").all():
         box = control.bounding_box()
         assert box["x"] >= 0 and box["x"] + box["width"] <= 320
+    assert page.locator("nav").bounding_box()["height"] < 100  # two rows
     page.tap("#menu")
     for rule, name, place, cell in [
         ("B2/S34H", "Hexagons", (-8, 13.9 * 3), (1, 3)),

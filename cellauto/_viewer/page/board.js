@@ -2,7 +2,7 @@
 
 import { cellUnder, LATTICES, rectangle, SQUARES } from "./lattices.js";
 
-const LARGEST_SCALE = 80, SMALLEST_SCALE = 2 ** -40, SHAPES_FROM = 6, LINES_FROM = 9, HEADER = 64;
+const LARGEST_SCALE = 80, SMALLEST_SCALE = 2 ** -40, SHAPES_FROM = 6, LINES_FROM = 9, HEADER = 64, CAPTION = 26;
 
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
 
@@ -96,11 +96,12 @@ export class Board {
   /** `bar` is how many pixels the controls cover at the bottom. */
   fit(extent, bar) {
     const [x, y, width, height] = extent ?? [0, 0, 1, 1], { wide, tall, shear } = this.lattice;
-    const clear = Math.max(this.pane.height - HEADER - bar, this.pane.height / 4);
+    const above = HEADER + (this.rules.length > 1 ? CAPTION : 0);
+    const clear = Math.max(this.pane.height - above - bar, this.pane.height / 4);
     const room = 0.92 * Math.min(this.pane.width / (wide * width - shear * height), clear / (tall * height));
     this.scale = Math.max(SMALLEST_SCALE, room >= 1 ? Math.min(16, Math.floor(room)) : room);
     this.centre = { x: x + width / 2, y: y + height / 2 };
-    this.pan(0, Math.min(0, Math.round((HEADER - bar) / 2)));
+    this.pan(0, Math.round((above - bar) / 2));
   }
 
   /** Scrolls a 1-D world's newest row into sight, and says whether that took any scrolling. */
@@ -234,9 +235,9 @@ export class Board {
     context.font = "600 14px system-ui, sans-serif";
     const width = context.measureText(text).width + 20;
     context.fillStyle = colour("--card");
-    context.fillRect((pane.width - width) / 2, 62, width, 26);
+    context.fillRect((pane.width - width) / 2, HEADER - 2, width, CAPTION);
     context.fillStyle = colour(index ? "--second" : "--accent");
-    context.fillText(text, (pane.width - width) / 2 + 10, 80);
+    context.fillText(text, (pane.width - width) / 2 + 10, HEADER + 16);
   }
 }
 
