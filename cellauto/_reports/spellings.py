@@ -10,6 +10,8 @@ from cellauto._rules.spelling import with_values
 
 def names_for(rule: Rule) -> list[str]:
     """The first is the one to show."""
+    if names := catalogue_aliases().get(str(rule)):
+        return names
     plain, chance = plain_of(rule), disturbance_of(definition_of(rule))
     names = catalogue_aliases().get(str(plain), [])
     if not names and isinstance(plain, Model) and not str(plain).startswith(plain.title):
