@@ -37,13 +37,15 @@ def new_page(request, downloads):
     def open_page(address, width=1130, height=700, **settings):
         asked = (p for s, p in _FIREFOX_PREFERENCES.items() if in_firefox and s in settings.items())
         page = browser(*asked).new_page(viewport={"width": width, "height": height}, **settings)
-        page.on("pageerror", lambda error: faults.append(error))
+        page.on("pageerror", lambda error: faults.append(f"{error}\n{error.stack}"))
         page.goto(address)
         return page
 
     with api.sync_playwright() as playwright:
         yield open_page
-    assert not faults
+    # Firefox logs a refused socket as if a script had failed.
+    faults = [fault for fault in faults if "establish a connection to the server" not in fault]
+    assert not faults, faults
 
 
 # Playwright can send touches only to Chromium.

@@ -186,6 +186,8 @@ def test_nothing_on_show_is_stale(opened, viewer):
     tab.wait_for_ink(0, 300, 800, 100)
     viewer.stop()
     expect(tab.page.locator("#notice")).to_contain_text("The server has stopped")
+    tab.page.wait_for_timeout(1500)  # the notice outlasts a try to connect again
+    expect(tab.page.locator("#notice")).to_be_visible()
 
 
 @only_chromium
