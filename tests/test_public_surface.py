@@ -24,7 +24,7 @@ def members(prefix, value):
         return
     yield prefix
     if inspect.isclass(value) and not issubclass(value, Exception):
-        names = {*dir(value), *getattr(value, "__annotations__", ())}
+        names = {*dir(value), *inspect.get_annotations(value)}
         for name in sorted(names):
             member = getattr(value, name, None)
             own_init = name == "__init__" and value in (

@@ -3,6 +3,7 @@
 A validation library would do much of this, but takes longer to import than most runs take.
 """
 
+import inspect
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,7 +42,7 @@ class Fields:
     other_keys: ClassVar[dict[str, Any] | bool] = False  # the schema of those taken out beforehand
 
     def __init_subclass__(cls) -> None:
-        cls.keys = cls.keys | vars(cls).get("__annotations__", {})
+        cls.keys = cls.keys | inspect.get_annotations(cls)
 
     def __init__(self, **given: Any) -> None:
         vars(self).update(given)
