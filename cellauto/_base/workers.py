@@ -66,6 +66,9 @@ def _on_cores(
     if not (waiting := list(itertools.islice(tasks, 1))):
         return
     tasks = itertools.chain(waiting, tasks)
+    if _is_daemon():
+        yield from map(work, tasks)
+        return
     try:
         _parcel(work)
     except CellautoError as error:
@@ -81,6 +84,13 @@ def _on_cores(
         raise RunError(f"a worker process died, perhaps for lack of memory. {GO_ON}") from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _is_daemon() -> bool:
+    """Whether this process may start no others, as in a worker of `multiprocessing.Pool`."""
+    import multiprocessing
+
+    return multiprocessing.current_process().daemon
 
 
 def _parcel(work: Callable[..., Any]) -> bytes:

@@ -1,6 +1,7 @@
 """Studies: their rows, summaries, files and mistakes, and going on after a stop."""
 
 import csv
+import multiprocessing
 import os
 import pickle
 import shutil
@@ -9,6 +10,7 @@ import statistics
 import subprocess
 import threading
 import time
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -392,3 +394,9 @@ def test_vast_values_have_a_mean():
 def test_a_wrong_output_from_the_command_line_is_blamed_on_its_flag():
     Path("a.yaml").write_text("seed: soup\ngrid: 16\nrepeats: 2\noutputs: [a.csv]")
     assert "-o: " in cli("run", "a.yaml", "-o", "a.rle").stderr
+
+
+def test_a_study_runs_inside_a_pool_of_the_users_own():
+    study = partial(ca.run_experiment, SMALL | {"repeats": 6}, workers=2)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(study).records() == study().records()
