@@ -9,6 +9,7 @@ from cellauto._core.pattern import Pattern, plane_of
 from cellauto._core.quadtree import Quadtree
 from cellauto._core.world import Job, OwnWorld, handed_over
 from cellauto._engines.hashlife import engine as hashlife
+from cellauto._engines.native.code_cache import can_run_kernels
 from cellauto._engines.referee import Referee
 from cellauto._engines.simd import engine as simd
 from cellauto._engines.simd.patches import seconds_a_cell
@@ -56,7 +57,7 @@ class Race(OwnWorld):
         self._glimpse = 64  # the most that simd may do before the referee is asked again
         # Rule tables are slow on simd, and their large patterns are machines, which repeat.
         regular = isinstance(plane_of(seed).store, Quadtree) or isinstance(job.form, Tree)
-        if regular and self._size > _MOST_BLOCKS_TO_EXPAND:
+        if regular and self._size > _MOST_BLOCKS_TO_EXPAND and can_run_kernels():
             self.referee.pace = min(self._size, _VAST) * 64 * seconds_a_cell(job.form)
             self._hold(hashlife.start(job, seed))
         else:
@@ -78,7 +79,8 @@ class Race(OwnWorld):
 
     def _consider_hashlife(self, left: int) -> None:
         referee = self.referee
-        if referee.wants_hashlife(left, self._hand_over() + hashlife.seconds_to_load()):
+        cost = self._hand_over() + hashlife.seconds_to_load()
+        if referee.wants_hashlife(left, cost) and can_run_kernels():
             now = self._looked_at()
             wanted = referee.wants_hashlife(left, self._hand_over())
             if wanted and not self.move_to(hashlife.start, now):

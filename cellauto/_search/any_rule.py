@@ -9,6 +9,7 @@ from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern, ground_of
 from cellauto._core.rule import Rule
 from cellauto._engines.soups import fates
+from cellauto._engines.soups.counting import can_count
 from cellauto._engines.soups.fates import BEATS, STRIDE, Bounds, due_a_look, steady_growth
 from cellauto._objects.ash import Body, bodies_in, body_of, settled_bodies, small_enough
 from cellauto._objects.census import tally
@@ -33,7 +34,8 @@ def run_soup(rule: Rule, cells: Cells, bounds: Bounds) -> tuple[Outcome, Counter
     now, period, gain = len(history) - 1, 0, 0
     if fate <= fates.SETTLES:
         now, ash = _lifespan(history, bodies), Settled(start, sim.pattern, bodies)
-        if not ash.is_ash(start.copy().advance(STRIDE * now).pattern):  # a rule may conserve cells
+        # The kernel goes by population alone. Other rules may conserve cells, so check those.
+        if not (can_count(form) or ash.is_ash(start.copy().advance(STRIDE * now).pattern)):
             now = -(-ash.lifespan().generation // STRIDE)
     else:
         period, gain = steady_growth(history)

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from cellauto._core.rule import Rule, has_chance
+from cellauto._engines.soups.counting import can_count
 from cellauto._search.conway import CANNOT_EXIST, MOSTLY, Outlook, outlook_of
 from cellauto._search.hauls import USUAL_SOUPS, Haul, Soups
 from cellauto._search.running import haul_of
@@ -17,7 +18,7 @@ def glance_at(rule: Rule) -> Outlook | None:
     if has_chance(rule):
         return None
     soups, haul, effort = Soups(rule), Haul(), 0
-    if not soups.compiled:
+    if not can_count(rule.form):
         while effort < _PLAIN_GLANCE:
             haul.add(one := haul_of(soups, range(haul.soups, haul.soups + 1)))
             effort += _LEAST_EFFORT + min(one.lifespans, default=_PLAIN_GLANCE // 4)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cellauto._core.box import Cells
 from cellauto._core.catagolue import ROW, copies_in, hashed_soups, soup_source
 from cellauto._core.rule import Rule
+from cellauto._engines.native.code_cache import can_run_kernels
 from cellauto._engines.soups.counting import can_count
 from cellauto._engines.soups.fates import FATES, Bounds
 
@@ -35,11 +36,13 @@ class Soups:
 
     @property
     def compiled(self) -> bool:
-        return can_count(self.rule.form)
+        """Whether the soup kernel runs them on this machine."""
+        return can_count(self.rule.form) and can_run_kernels()
 
     @property
     def bounds(self) -> Bounds:
-        usual = _IN_KERNEL if self.compiled else _OUTSIDE_KERNEL
+        """When to give a soup up. They follow from the rule, so every machine counts alike."""
+        usual = _IN_KERNEL if can_count(self.rule.form) else _OUTSIDE_KERNEL
         times = copies_in(self.shape) * max(1, *self.rule.form.reach)
         return usual._replace(most_cells=usual.most_cells * times)
 

@@ -112,3 +112,49 @@ def test_many_short_runs_in_one_process_get_kernels():
     ca.Simulation(ca.soup(64, 64), grid=(64, 64), engine="simd").advance(10**5)
     assert "llvmlite.binding" not in modules_after(f"{job}.advance(50)")
     assert "llvmlite.binding" in modules_after(f"[{job}.advance(50) for _ in range(300)]")
+
+
+def test_many_short_runs_get_kernels_although_the_cache_is_unwritable(here):
+    (here / "taken").write_text("a file")
+    nowhere = os.environ | {"NUMBA_CACHE_DIR": str(here / "taken" / "cache")}
+    command = [*PROGRAM, "run", "soup", "--grid", "128", "--set", "repeats=400", "--workers", "1"]
+    done = subprocess.run(command, env=nowhere, capture_output=True, text=True)
+    assert done.returncode == 0 and "Compiling" in done.stderr, done.stderr
+
+
+EVERY_KIND_OF_JOB = """
+import cellauto as ca
+
+print(ca.Simulation(ca.soup(512, 512), grid=(512, 512)).advance(300).population)
+print(ca.Simulation("acorn").advance(1000).population)
+print(ca.sweep("around:Life", size=31, generations=60, soups=1, workers=1).records())
+print(ca.search("Life", 6, workers=1).summary())
+"""
+# Linux's PR_SET_MDWE, which systemd's MemoryDenyWriteExecute sets.
+FORBID_EXECUTABLE_MEMORY = """
+import ctypes, sys
+if ctypes.CDLL(None).prctl(65, *map(ctypes.c_ulong, (1, 0, 0, 0))):  # older kernels lack it
+    import llvmlite.binding as llvm
+
+    def forbidden():
+        raise PermissionError
+
+    llvm.check_jit_execution = forbidden
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's prctl")
+@pytest.mark.parametrize(
+    ("prelude", "cause"),
+    [
+        ("import os; os.environ['NUMBA_DISABLE_JIT'] = '1'", "NUMBA_DISABLE_JIT is set"),
+        (FORBID_EXECUTABLE_MEMORY, "forbids executable memory"),
+    ],
+    ids=["NUMBA_DISABLE_JIT", "no executable memory"],
+)
+def test_where_no_kernel_may_run_numpy_gives_the_same_results(prelude, cause, capsys):
+    script = prelude + EVERY_KIND_OF_JOB + "ca.Simulation('acorn', engine='hashlife').advance(9)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    exec(EVERY_KIND_OF_JOB)
+    assert done.stdout == capsys.readouterr().out, done.stderr
+    assert cause in done.stderr.splitlines()[-1]

@@ -96,10 +96,7 @@ def test_the_kernel_counts_as_census_does(rule, symmetry):
     haul = haul_of(soups, range(6))
     expected = sum((Counter(ca.census(soups.source(n), rule)) for n in range(6)), Counter())
     assert counts(haul) == expected != {}
-    plain = plain_haul_of(soups, range(6))
-    assert (haul.fates, haul.objects) == (plain.fates, plain.objects)
-    ages = (sorted(each.lifespans.elements()) for each in (haul, plain))
-    assert all(0 <= true - by_population <= 8 for by_population, true in zip(*ages))
+    assert haul == plain_haul_of(soups, range(6))
 
 
 @pytest.mark.parametrize("rule", ["Seeds", "B38/S02367", "B45678/S2345"])

@@ -3,6 +3,7 @@
 from cellauto._core.choice import Choice, is_certain
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, OwnWorld
+from cellauto._engines.native.code_cache import require_kernels
 
 knows_choices = True
 
@@ -20,6 +21,7 @@ def objection(job: Job) -> str | None:
 def start(job: Job, seed: Pattern) -> OwnWorld:
     from cellauto._engines.hashlife.world import HashWorld
 
+    require_kernels()
     return HashWorld(job, seed)
 
 

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cellauto._base.errors import CellautoError
+from cellauto._base.errors import CellautoError, RunError
 from cellauto._base.files import user_path, write_whole
 from cellauto._base.interrupts import uninterrupted
 
@@ -41,6 +41,7 @@ def cached_routine(name: str, key: object, build: Callable[[], tuple[bytes, bool
     def digest(code: bytes) -> bytes:
         return hashlib.sha256(repr((_sources_digest(), _processor(), key)).encode() + code).digest()
 
+    require_kernels()
     with _LOCK:
         # Machines that share a home folder each keep their own files.
         file = f"{name}.{hashlib.sha256(repr(_processor()).encode()).hexdigest()[:8]}.code"
@@ -55,6 +56,27 @@ def cached_routine(name: str, key: object, build: Callable[[], tuple[bytes, bool
                 write_whole(folder / file, digest(code) + code)
                 break
         return Routine(code)
+
+
+def can_run_kernels() -> bool:
+    """Whether this process may run compiled code. This loads LLVM, so ask it last."""
+    return _why_no_kernels() is None
+
+
+def require_kernels() -> None:
+    if cause := _why_no_kernels():
+        raise RunError(f"this engine needs compiled code, and {cause}. Use the engine `auto`.")
+
+
+@cache
+def _why_no_kernels() -> str | None:
+    if os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0"):
+        return "NUMBA_DISABLE_JIT is set"
+    try:
+        binding().check_jit_execution()
+    except OSError:
+        return "this system forbids executable memory"
+    return None
 
 
 def is_cached(name: str) -> bool:

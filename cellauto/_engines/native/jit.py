@@ -88,9 +88,8 @@ class Kernel(Generic[Parameters]):
         """
         if (seconds := self.seconds_to_load()) < _SECONDS_TO_COMPILE:
             return max(seconds - self._missed, 0)
-        return max(
-            seconds_to_read() - self._missed, _WORTH_COMPILING - seconds_missed(self.name), 0
-        )
+        missed_in_all = max(self._missed, seconds_missed(self.name))  # the disk may be read-only
+        return max(seconds_to_read() - self._missed, _WORTH_COMPILING - missed_in_all, 0)
 
     def went_without(self, seconds: float) -> None:
         self._missed += seconds

@@ -13,6 +13,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job
 from cellauto._engines.batches import Batch, StackedBatch
 from cellauto._engines.byte_grid import Setting, interior
+from cellauto._engines.native.code_cache import can_run_kernels
 from cellauto._engines.simd.byte_steps import byte_stepper, kernel_for
 from cellauto._engines.simd.numpy_steps import numpy_seconds, numpy_stepper
 from cellauto._engines.simd.world import SimdWorld
@@ -38,6 +39,7 @@ def can_batch(jobs: Sequence[Job], cells: int) -> bool:
         len(jobs) in _RULES_FOR_LANES
         and cells <= _LARGEST_FOR_LANES
         and all(_is_life_like(job.form) for job in jobs)
+        and can_run_kernels()
     )
 
 
@@ -51,7 +53,8 @@ def start_batch(
 
         return LaneBatch([job.form for job in jobs if isinstance(job.form, Tally)], worlds)
     brief = generations * numpy_seconds(form, worlds.size) < kernel_for(form).seconds_to_repay()
-    step = numpy_stepper(form) if brief else byte_stepper(form, threads=1)
+    in_numpy = brief or not can_run_kernels()
+    step = numpy_stepper(form) if in_numpy else byte_stepper(form, threads=1)
     return StackedBatch(form, worlds, step, random_seeds)
 
 

@@ -14,6 +14,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, OwnWorld, handed_over, in_true_states
 from cellauto._engines.byte_grid import Setting
 from cellauto._engines.byte_tiles import world_of_bytes
+from cellauto._engines.native.code_cache import can_run_kernels
 from cellauto._engines.native.jit import Kernel
 from cellauto._engines.native.rule_code import seconds_to_get
 from cellauto._engines.simd import bands, patches, tiles
@@ -52,7 +53,7 @@ class SimdWorld(OwnWorld):
     def plan_for(self, generations: int) -> None:
         held, ahead = self._held, (self._numpy_pace + self._overhead) * min(generations, 2**60)
         worth_asking = not self.compiled and self.work + ahead > _NOT_WORTH_ASKING
-        repaid = worth_asking and self.work + ahead > self._seconds_to_repay
+        repaid = worth_asking and self.work + ahead > self._seconds_to_repay and can_run_kernels()
         in_patches = held if isinstance(held, patches.PatchWorld) else None
         if repaid or (self.compiled and not held) or (in_patches and in_patches.at_brink):
             self._compile()
