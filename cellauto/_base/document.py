@@ -6,6 +6,7 @@ converts its own.
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,7 @@ from cellauto._base import limits
 from cellauto._base.errors import CellautoError, FieldError, Place, brief, located
 from cellauto._base.fields import place_in_words, standard_key
 from cellauto._base.files import decode, no_such_file, read_bytes
+from cellauto._base.numbers import require_separate
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MAY_BE_EMPTY = ("birth", "survival", "outputs", "soup", "title")
@@ -138,11 +140,18 @@ class Document:
                     )
                 return None
         if isinstance(event, yaml.SequenceStartEvent):
-            items: list[Any] = []
-            while not isinstance(item := next(events), yaml.SequenceEndEvent):
-                items.append(self._value(item, events, (*place, len(items))))
-            return items
+            return self._list(events, place)
         return self._mapping(events, place)
+
+    def _list(self, events: Iterator[Any], place: Place) -> list[Any]:
+        items: list[Any] = []
+        starts = []
+        while not isinstance(event := next(events), yaml.SequenceEndEvent):
+            starts.append(event)
+            items.append(self._value(event, events, (*place, len(items))))
+        with self.at(*place):
+            _require_no_split_numbers(starts, _lists_choices(place))
+        return items
 
     def _mapping(self, events: Iterator[Any], place: Place) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
@@ -191,6 +200,25 @@ class Document:
         return f"{self.name}, line {self.lines[found]}" + (
             f", {place_in_words(shown)}" if shown else ""
         )
+
+
+def _lists_choices(place: Place) -> bool:
+    """Whether the list at a place has any length, unlike a point or a box."""
+    if not place or isinstance(place[-1], int):
+        return False
+    return place[0] in ("vary", "sweep") or place[-1] == "sheet"
+
+
+def _require_no_split_numbers(items: list[Any], any_length: bool) -> None:
+    """Refuse [500, 1,000], which YAML reads as three numbers. `items` are the parser's events."""
+    if not all(isinstance(item, yaml.ScalarEvent) for item in items):
+        return
+    pairs = list(itertools.pairwise(items))
+    unspaced = [(a, b) for a, b in pairs if b.start_mark.index == a.end_mark.index + 1]
+    others_are_spaced = any_length and len(unspaced) < len(pairs)
+    for before, after in unspaced:
+        if not (before.style or after.style):  # neither is in quotes
+            require_separate(before.value, after.value, others_are_spaced)
 
 
 def copied(value: Any) -> Any:

@@ -4,6 +4,7 @@ A validation library would do much of this, but takes longer to import than most
 """
 
 import inspect
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,13 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Self, Union, get_args, get_origin
 
 from cellauto._base.errors import CellautoError, FieldError, Place, brief, suggestion, within
-from cellauto._base.numbers import parse_integer, parse_integers, parse_number, parse_size
+from cellauto._base.numbers import (
+    parse_integer,
+    parse_integers,
+    parse_number,
+    parse_size,
+    require_separate,
+)
 
 _TRUE, _FALSE = ("true", "yes", "on", "y", "t", "1"), ("false", "no", "off", "n", "f", "0")
 _IN_WORDS: dict[type, str] = {str: "text", list: "a list", dict: "keys and values"}
@@ -137,7 +144,7 @@ def _as(kind: type, value: Any) -> Any:
 
 
 def place_in_words(place: Place) -> str:
-    return "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
+    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
 
 
 def standard_key(key: object) -> str:
@@ -161,7 +168,12 @@ def as_list(value: Any) -> Any:
 
 
 def comma_list(value: Any) -> Any:
-    return value.split(",") if isinstance(value, str) else as_list(value)
+    if not isinstance(value, str):
+        return as_list(value)
+    items = value.split(",")
+    for before, after in itertools.pairwise(items):
+        require_separate(before.strip(), after, ", " in value)
+    return items
 
 
 def array_schema(length: int, item: Any = "integer") -> dict[str, Any]:

@@ -58,12 +58,25 @@ def parse_size(value: Any) -> tuple[int | None, ...]:
     return tuple(None if str(part).lower() in endless else parse_integer(part, 1) for part in parts)
 
 
-def parse_bytes(value: Any, kilo: int) -> int:
-    """A number of them, or text such as 500MB. KiB and MiB always count in 1,024s."""
+def parse_bytes(value: Any) -> int:
+    """A size in bytes, also from text such as 500MB. A KB is 1,000 bytes, and a KiB 1,024."""
     units = r"(?i)\s*([0-9]{1,9}(?:\.[0-9]+)?)\s*([kmgt])(i?)b?\s*"
     if found := isinstance(value, str) and re.fullmatch(units, value):
         power = "kmgt".index(found[2].lower()) + 1
-        return int(Decimal(found[1]) * (1024 if found[3] else kilo) ** power)
+        return int(Decimal(found[1]) * (1024 if found[3] else 1000) ** power)
     if isinstance(value, str) and re.search("[a-df-zA-DF-Z]", value):
         raise CellautoError(f"expected a size with a unit, like 500KB or 2MB, not {brief(value)}.")
     return parse_integer(value, 1)
+
+
+def require_separate(before: str, after: str, others_are_spaced: bool = False) -> None:
+    """Refuse two items of a list, with a bare comma between them, that may be one number."""
+    if not (re.fullmatch(r"[+-]?[0-9]{1,3}", before) and after.isdecimal()):
+        return
+    in_thousands = len(after) == 3 and (after[0] == "0" or others_are_spaced)
+    if in_thousands or (before == "0" and others_are_spaced):
+        number = before + after if in_thousands else f"{before}.{after}"
+        raise CellautoError(
+            f"a comma ends a value in a list, so {before},{after} would be two values. "
+            f"Write {number} for one, or {before}, {int(after)} for two."
+        )

@@ -15,16 +15,16 @@ def out_of_memory(job: Job) -> RunError:
 
 
 def _in_units(size: int) -> str:
-    return f"{size / 2**10:,.4g} KB" if size < 2**20 else f"{round(size / 2**20, 1):,g} MB"
+    return f"{size / 10**3:,.4g} KB" if size < 10**6 else f"{round(size / 10**6, 1):,g} MB"
 
 
 def parse_memory(memory: int | str) -> int:
     """Bytes, from a number of them or from text with a unit."""
     if isinstance(memory, str):
         try:
-            memory = parse_bytes(memory if re.search("[kmgtKMGT]", memory) else "none", 1024)
+            memory = parse_bytes(memory if re.search("[kmgtKMGT]", memory) else "none")
         except CellautoError:
             raise CellautoError(
                 f"memory is {brief(memory)}. Give a size with a unit, like 500MB or 4GB."
             ) from None
-    return whole_number(memory, "memory, in bytes,", 2**16)
+    return whole_number(memory, "memory, in bytes,", 64_000)

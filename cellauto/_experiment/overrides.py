@@ -1,5 +1,6 @@
 """Laying the command line's flags over an experiment file."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -50,10 +51,9 @@ def apply_flags(
             set_key(document, Experiment, (*soup, name), value, flag_for(name))
             for other in set(_REPLACES[name]) - flags.keys():
                 set_key(document, Experiment, (*soup, other), None, flag_for(name))
-    if outputs:  # each keeps the look of the file's own output of its kind
-        own = {_extension(item): item for item in reversed(_outputs_in(data)) if "plot" not in item}
-        listed = [own.get(_extension({"path": path}), {}) | {"path": path} for path in outputs]
-        data["outputs"] = listed
+    if outputs:
+        own = _outputs_in(data)
+        data["outputs"] = [_options_for(path, own) | {"path": path} for path in outputs]
         for index, path in enumerate(outputs):
             set_key(document, Experiment, ("outputs", index, "path"), path, "-o")
     for option, value in (looks or {}).items():
@@ -80,6 +80,17 @@ def _soups(data: dict[str, Any], flag: str) -> list[Place]:
 
 def _outputs_in(data: dict[str, Any]) -> list[dict[str, Any]]:
     return [x if isinstance(x, dict) else {"path": x} for x in as_list(data.get("outputs") or [])]
+
+
+def _options_for(path: str, own: list[dict[str, Any]]) -> dict[str, Any]:
+    """The file's own output that `-o` means: the one of that name, or the first of its kind."""
+    for item in own:
+        if Path(str(item.get("path"))) == Path(path):
+            return item
+    extension = _extension({"path": path})
+    alike = [item for item in own if _extension(item) == extension and "plot" not in item]
+    plain = [item for item in alike if "view" not in item]
+    return next(iter(plain + alike), {})
 
 
 def _outputs_for(option: str, data: dict[str, Any]) -> list[int]:
@@ -111,4 +122,5 @@ def _assign(document: Document, assignment: str) -> None:
     # Only what is plainly YAML is read as YAML, so that rules and titles need no quotes.
     is_yaml = text[0] in "[{'\"" or text in ("null", "~")
     value = Document.parse(f"value: {text}", flag).data["value"] if is_yaml else text
-    set_key(document, Experiment, key.split("."), value, flag)
+    dotted = re.sub(r"\[([0-9]+)\]", r".\1", key)  # as messages write an item
+    set_key(document, Experiment, dotted.split("."), value, flag)

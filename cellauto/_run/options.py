@@ -99,7 +99,7 @@ _SIZE = {"anyOf": [{"type": ["integer", "string"]}, array_schema(2)]}
 SizeField = Annotated[Any, ReadBy(_size, _SIZE)] | None
 _SHEET = {"type": "array", "items": {"type": "integer"}}
 _TRAIL = ReadBy(lambda value: parse_integer(value, 0, 254), {"type": "integer", "maximum": 254})
-_BYTES = ReadBy(lambda value: max(parse_bytes(value, 1000), 1), {"type": ["integer", "string"]})
+_BYTES = ReadBy(lambda value: max(parse_bytes(value), 1), {"type": ["integer", "string"]})
 _WINDOW = {"anyOf": [{"enum": ["fit", "follow"]}, array_schema(4)]}
 
 

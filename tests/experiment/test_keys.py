@@ -8,6 +8,8 @@ import yaml
 from support import cli, cli_json, frames_of
 
 import cellauto as ca
+from cellauto._engines.memory import parse_memory
+from cellauto._run.options import Output
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -82,7 +84,7 @@ def test_a_mapping_may_hold_pythons_own_values_and_is_left_as_it_was(tmp_path_fa
     assert ca.run_experiment(settings).population == 9
     assert "B36/S23:K30,20*" in path.read_text()
     assert settings["outputs"] == (path,)
-    with pytest.raises(ca.CellautoError, match=r"the experiment, seed\[1\].rotat: unknown key"):
+    with pytest.raises(ca.CellautoError, match=r"the experiment, seed\[0\].rotat: unknown key"):
         ca.run_experiment({"seed": {"pattern": "glider", "rotat": 90}})
 
 
@@ -97,3 +99,41 @@ def test_a_file_that_set_names_is_found_from_here():
     Path("elsewhere/e.yaml").write_text("seed: glider")
     Path("here.rle").write_text("3o!")
     assert cli_json("run", "elsewhere/e.yaml", "--set", "seed=here.rle")["population"] == 3
+
+
+@pytest.mark.parametrize(
+    ("line", "fix"),
+    [
+        ("vary: {generations: [500, 1,000]}", "Write 1000 for one"),
+        ("vary: {generations: [500,1,000]}", "Write 1000 for one"),
+        ("vary: {generations: [500, 2,500]}", "Write 2500 for one"),
+        ("vary: {rule.noise: [0,5, 1]}", "Write 0.5 for one"),
+        ("outputs: [{path: a.png, sheet: [0, 1,200]}]", "Write 1200 for one"),
+        ("outputs: [{path: a.png, sheet: '5,1,000'}]", "Write 1000 for one"),
+    ],
+)
+def test_a_comma_inside_a_number_in_a_list_is_refused(line, fix):
+    Path("a.yaml").write_text(f"seed: block\n{line}")
+    result = cli("run", "a.yaml")
+    assert result.exit_code == 2 and "line 2" in result.stderr and fix in result.stderr
+
+
+def test_lists_without_spaces_are_lists():
+    Path("a.yaml").write_text(
+        "seed: block\nvary: {generations: [5,100,'1,000']}\nprobes: {p: [0,0, 100,200]}"
+    )
+    assert [row["generation"] for row in cli_json("run", "a.yaml")["records"]] == [5, 100, 1000]
+
+
+def test_a_message_names_an_item_as_set_takes_it():
+    Path("a.yaml").write_text("seed: [block, {pattern: glider, at: [9, 9], rotate: 45}]")
+    assert "seed[1]:" in cli("run", "a.yaml").stderr
+    for key in ("seed[1].rotate", "seed.1.rotate"):
+        assert cli_json("run", "a.yaml", "--set", f"{key}=90")["population"] == 9
+
+
+@pytest.mark.parametrize(("text", "size"), [("2MB", 2 * 10**6), ("2MiB", 2**21), ("64kb", 64_000)])
+def test_a_unit_means_the_same_for_memory_as_for_files(text, size):
+    assert (
+        parse_memory(text) == Output.checked({"path": "a.gif", "max_bytes": text}).max_bytes == size
+    )
