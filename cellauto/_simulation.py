@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,14 +26,25 @@ from cellauto._core.parity import fits
 from cellauto._core.pattern import (
     Pattern,
     altered,
+    apgcode_states,
     beyond_of,
     new_array,
     painted,
     plane_of,
+    random_seed_of,
     rule_of,
     whole_box,
+    window_round,
 )
-from cellauto._core.rule import Rule, RuleLike, definition_of, for_world, has_parity, without_grid
+from cellauto._core.rule import (
+    Rule,
+    RuleLike,
+    definition_of,
+    for_world,
+    has_parity,
+    require_accurate,
+    without_grid,
+)
 from cellauto._core.world import Job, OwnWorld, as_seed, in_true_states, started
 from cellauto._engines.resources import Resources
 from cellauto._patterns.conventions import require_states
@@ -55,6 +67,7 @@ class Simulation:
     is; one loaded here is centred on a grid that is not its own. `threads` caps the cores used.
     `memory`, in bytes or as text such as "500MB", caps what an engine may hold for an endless
     grid. `random_seed` decides the draws of a rule with chance, and changes nothing otherwise.
+    It defaults to that of the run which the pattern comes from, and then to 0.
     """
 
     def __init__(
@@ -65,17 +78,21 @@ class Simulation:
         engine: str = "auto",
         threads: int | None = None,
         memory: int | str = DEFAULT_MEMORY,
-        random_seed: int = 0,
+        random_seed: int | None = None,
     ) -> None:
         seed, asked = as_pattern(pattern), None if grid is None else as_grid(grid)
         chosen = parse_rule((rule_of(seed) or DEFAULT_RULE) if rule is None else rule)
         chosen = for_world(chosen, asked or chosen.grid or seed.grid, seed.box)
+        require_accurate(chosen)
         self._grid = grid_for(chosen, asked, seed.grid)
         self._resources = Resources(engine, threads, memory)
+        if random_seed is None:
+            random_seed = random_seed_of(seed) or 0
         self._random_seed = whole_number(random_seed, "random_seed", 0)
         self._begin(self._placed(seed, pattern, chosen), without_grid(chosen))
 
     def _placed(self, seed: Pattern, source: PatternLike, rule: Rule) -> Pattern:
+        seed = apgcode_states(seed, rule.form)
         seed = altered(seed, rule=without_grid(rule)) if has_parity(rule) else seed
         loaded = isinstance(source, str | os.PathLike)
         return seed.centred(self._grid) if loaded and self._grid not in (None, seed.grid) else seed
@@ -99,8 +116,15 @@ class Simulation:
 
     def _labelled(self, cells: Pattern) -> Pattern:
         beyond = self._beyond if self._job.finite else None
+        random_seed = None if is_certain(self._job.form) else self._random_seed
         return Pattern(
-            plane_of(cells), self._rule, self._grid, self._generation, cells.background, beyond
+            plane_of(cells),
+            self._rule,
+            self._grid,
+            self._generation,
+            cells.background,
+            beyond,
+            random_seed,
         )
 
     @property
@@ -111,6 +135,7 @@ class Simulation:
     @rule.setter
     def rule(self, rule: RuleLike | RuleFunction) -> None:
         chosen = for_world(parse_rule(rule), self._grid, self.pattern.box)
+        require_accurate(chosen)
         if (needed := grid_for(chosen, None, self._grid)) != self._grid:
             raise CellautoError(
                 f"{chosen} needs the grid :{needed}, and a simulation keeps its own. "
@@ -183,25 +208,37 @@ class Simulation:
 
     def to_array(self, box: tuple[int, int, int, int] | None = None) -> Cells:
         """A new array of the states in `box`; by default the whole finite grid, or the live box."""
-        return self.pattern.to_array(whole_box(self.pattern) if box is None else box)
+        return self.pattern.to_array(box)
 
     def frames(
         self, generations: int, every: int = 1, box: tuple[int, int, int, int] | None = None
     ) -> Iterator[Cells]:
-        """Yield `to_array(box)` now and after each `every` generations, up to `generations` on."""
+        """Yield an array now and after each `every` generations, up to `generations` on.
+
+        All show one window. By default it is the whole of a finite grid. On an endless one it is
+        the least box round all the frames, and a copy is run first to find that.
+        """
         steps, rest = divmod(
             whole_number(generations, "the number of generations", 0),
             whole_number(every, "every", 1),
         )
-        window = None if box is None else Box.checked(box)
+        given = None if box is None else Box.checked(box)
 
         def arrays() -> Iterator[Cells]:
+            window = given or self._window_for(steps, every)
             yield self.to_array(window)
             for _ in range(steps):
                 yield self.advance(every).to_array(window)
             self.advance(rest)
 
         return arrays()
+
+    def _window_for(self, steps: int, every: int) -> Box:
+        if self._job.finite:
+            return whole_box(self.pattern)
+        ahead = self.copy()
+        later = (ahead.advance(every).pattern for _ in range(steps))
+        return window_round(itertools.chain([self.pattern], later))
 
     def animate(
         self, path: PathLike, generations: int = 100, **options: Unpack[OutputOptions]
@@ -301,7 +338,7 @@ def as_pattern(source: PatternLike) -> Pattern:
 def _checked(seed: Pattern, rule: Rule, grid: Grid | None) -> Pattern:
     top_state = max(plane_of(seed).store.top_state, seed.background)
     if seed.background and top_state > 1:  # the store holds states XOR the background
-        top_state = int(seed.to_array().max(initial=seed.background))
+        top_state = int(seed.to_array(seed.box).max(initial=seed.background))
     require_states(top_state, rule)
     require_one_row(seed, rule)
     if grid:

@@ -12,7 +12,7 @@ from support import GOLLY, ROOT, cli
 from cellauto._base import limits
 from cellauto._experiment.schema import schema
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCHEMA = json.loads((ROOT / "docs" / "experiment.schema.json").read_text())
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -124,6 +124,34 @@ def staged(path: Path) -> Iterator[Path]:
             draft.replace(target)
 
 
+def hidden_beside(path: Path, ending: str) -> Path:
+    """The name of a hidden file that belongs to `path`, wherever a link to it was made."""
+    target = user_path(path).resolve()
+    return target.with_name(f".{target.name[-200:]}.{ending}")
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Keep other jobs from writing to `path`. The lock ends with the process, even on a kill."""
+    import filelock  # slow to import, and few commands need it
+
+    require_writable(path)
+    lock_file = hidden_beside(path, "lock")
+    lock = filelock.FileLock(lock_file, timeout=0)
+    with writing(path):
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise RunError(
+                f"another program is writing to {path}. Wait for it, or choose another file."
+            ) from None
+    try:
+        yield
+    finally:
+        _remove(lock_file)
+        lock.release()
+
+
 def write_whole(path: Path, data: bytes) -> None:
     with staged(path) as draft, writing(path):
         draft.write_bytes(data)

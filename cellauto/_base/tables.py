@@ -1,31 +1,32 @@
-"""A CSV that grows a few rows at a time, and survives a kill or a visit to a spreadsheet."""
+"""Reading our CSV tables back, after a kill or a visit to a spreadsheet."""
 
 import csv
-import io
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import itertools
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cellauto._base.errors import CellautoError, RunError
-from cellauto._base.files import require_writable, staged, writing
+from cellauto._base.errors import CellautoError
 
-_TEXT: dict[str, Any] = {"errors": "surrogateescape", "newline": ""}  # keeps others' notes intact
+CSV_TEXT: dict[str, Any] = {"errors": "surrogateescape", "newline": ""}  # keeps notes intact
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
 _SAVE_AGAIN = "Save it as CSV in UTF-8, with commas between cells and points in decimals."
 _MOST_ABOVE_HEADER = 20  # lines
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return name.strip().lower()
 
 
-class _Sheet:
+class Sheet:
     """One reading of a file. The last of `columns` must be one that a cut cannot leave valid."""
 
     def __init__(
         self, path: Path, columns: Sequence[str], what: str, optional: Collection[str]
     ) -> None:
-        self._path, self._ours, self._what = path, list(map(_folded, columns)), what
+        self._path, self._ours, self._what = path, list(map(folded, columns)), what
         self._optional = optional
         self._columns = [name for name in self._ours if name not in optional]
         self.top: list[list[str]] = []  # the header, after any title
@@ -35,7 +36,7 @@ class _Sheet:
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row below the header and its line, but for one that a kill cut short."""
         try:
-            with self._path.open(encoding="utf-8-sig", **_TEXT) as file:
+            with self._path.open(encoding="utf-8-sig", **CSV_TEXT) as file:
                 reader = csv.reader(self._watched(file), strict=True, skipinitialspace=True)
                 self._find_header(reader)
                 ended = reader.line_num
@@ -69,13 +70,13 @@ class _Sheet:
     def _find_header(self, reader: Iterator[list[str]]) -> None:
         for _, cells in zip(range(_MOST_ABOVE_HEADER), reader):
             self.top.append(cells)
-            names = list(map(_folded, cells))
+            names = list(map(folded, cells))
             if set(names) >= set(self._columns):
                 if twice := [name for name in self._columns if names.count(name) > 1]:
                     raise CellautoError(f"{self._path} has two columns {twice[0]}. Delete one.")
                 self.names = names
                 return
-        begun = _folded("".join(map(",".join, self.top)))
+        begun = folded("".join(map(",".join, self.top)))
         if not any(",".join(header).startswith(begun) for header in (self._ours, self._columns)):
             raise self._refusal()
         self.top = []  # the file is empty, or was cut inside its header
@@ -118,10 +119,10 @@ def read_rows(
     path: Path, columns: Sequence[str], what: str, optional: Collection[str] = ()
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells: by the names in `columns`, and any others in lower case."""
-    sheet, names = _Sheet(path, columns, what, optional), None
-    needed = [name for name in columns if _folded(name) not in optional]
+    sheet, names = Sheet(path, columns, what, optional), None
+    needed = [name for name in columns if folded(name) not in optional]
     for line, cells in sheet.rows():
-        names = names or _spelt_as(columns, sheet.names)
+        names = names or spelt_as(columns, sheet.names)
         row = dict(zip(names, map(str.strip, cells)))
         if not any(map(row.get, columns)) or row.get(columns[0], "").lower() == columns[0].lower():
             continue  # a blank row, or the header of a second file joined on
@@ -130,61 +131,20 @@ def read_rows(
         yield line, row
 
 
-def _spelt_as(columns: Iterable[str], names: Iterable[str]) -> list[str]:
-    ours = {_folded(column): column for column in columns}
+def spelt_as(columns: Iterable[str], names: Iterable[str]) -> list[str]:
+    ours = {folded(column): column for column in columns}
     return [ours.get(name, name) for name in names]
 
 
-class GrowingTable:
-    """Adds rows in the file's own order of columns, and leaves alone what others have added."""
-
-    def __init__(
-        self,
-        path: Path,
-        columns: Sequence[str],
-        what: str,
-        further: Sequence[str] = (),
-        stale: Collection[int] = (),
-        optional: Collection[str] = (),
-    ) -> None:
-        """`further` columns are added to any file, and `optional` ones only to a new one.
-
-        Rows on `stale` lines are dropped.
-        """
-        self._path, sheet = path, _Sheet(path, columns, what, optional)
-        require_writable(path)
-        for _ in sheet.rows() if path.exists() else ():
-            pass
-        added = [
-            name
-            for name in (*(() if sheet.names else columns), *further)
-            if _folded(name) not in sheet.names
-        ]
-        self._names, self._line_end = _spelt_as(columns, sheet.names) + added, sheet.line_end
-        if added or stale or not sheet.ends_cleanly:
-            *title, header = sheet.top or [[]]
-            kept = _Sheet(path, columns, what, optional).rows() if sheet.names else ()
-            with (
-                staged(path) as draft,
-                writing(path),
-                draft.open("w", encoding="utf-8", **_TEXT) as file,
-            ):
-                table = csv.writer(file, lineterminator=self._line_end)
-                table.writerows([*title, header + added])
-                table.writerows(
-                    cells + [""] * (len(self._names) - len(cells))
-                    for line, cells in kept
-                    if line not in stale
+def require_no_results(path: Path) -> None:
+    """Refuse to write another kind of CSV over the table of a study, a sweep or a search."""
+    if not os.path.isfile(path):
+        return
+    with suppress(OSError, csv.Error), path.open(encoding="utf-8-sig", **CSV_TEXT) as file:
+        for cells in itertools.islice(csv.reader(file), _MOST_ABOVE_HEADER):
+            names = set(map(folded, cells))
+            if "format" in names and names & {"setup", "soups"}:
+                raise CellautoError(
+                    f"{path} holds the finished rows of a study, a sweep or a search, and this "
+                    "output would replace them. Choose another name, or delete the file."
                 )
-        self._length = path.stat().st_size
-
-    def append(self, rows: Iterable[Mapping[str, Any]]) -> None:
-        table = csv.writer(text := io.StringIO(), lineterminator=self._line_end)
-        table.writerows(map(row.get, self._names) for row in rows)
-        with writing(self._path), self._path.open("ab") as file:
-            if file.tell() != self._length:
-                raise RunError(
-                    f"another program is writing to {self._path}. Run one at a time, "
-                    "and save it from a spreadsheet only between runs."
-                )
-            self._length += file.write(text.getvalue().encode(errors="surrogateescape"))

@@ -14,7 +14,7 @@ from cellauto._behaviour.evidence import gather_evidence
 from cellauto._behaviour.settings import USUAL, Settings, sized
 from cellauto._behaviour.soups import needs_of, rule_to_judge, torus_for, twin_soups
 from cellauto._behaviour.verdicts import Classification, classifications, soup_records
-from cellauto._core.rule import Rule, RuleLike
+from cellauto._core.rule import Rule, RuleLike, require_accurate
 from cellauto._engines.batches import batches_together
 from cellauto._engines.resources import Resources
 from cellauto._rules.families.functions import RuleFunction
@@ -105,6 +105,7 @@ def compare_under(
 
 
 def require_engine(rule: Rule, settings: Settings, resources: Resources) -> None:
+    require_accurate(rule)
     resources.engine_for(rule, resources.job(rule, torus_for(rule, settings)))
 
 

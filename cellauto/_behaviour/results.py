@@ -1,24 +1,27 @@
 """The CSV of results that a sweep streams to, and goes on from."""
 
 import csv
-import hashlib
 import io
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from cellauto._base.errors import CellautoError, brief, located
-from cellauto._base.files import spreadsheet_text
+from cellauto._base.growing_table import Columns, GrowingTable
 from cellauto._base.numbers import parse_integer
-from cellauto._base.tables import GrowingTable, read_rows
+from cellauto._base.tables import read_rows
+from cellauto._behaviour.equivalents import UNCHANGED, reflection_of
 from cellauto._behaviour.settings import Settings
+from cellauto._behaviour.soups import rule_if_known
+from cellauto._behaviour.spaces import LIFE_LIKE
 from cellauto._behaviour.theory import THEORY
 from cellauto._behaviour.verdicts import EVIDENCE, VERDICTS
-from cellauto._core.rule import Rule, file_text
+from cellauto._rules.in_tables import rule_from_cell, rule_to_cell
 
-FORMAT = 2  # of a row, and of the method that measured it; docs/analysis.md gives the differences
+FORMAT = 3  # of a row, and of the method that measured it; docs/analysis.md gives the differences
+_USUAL_FORMAT = 2
 NUMBERS = (*EVIDENCE, "agreeing")
 SETTINGS = ("size", "soup_density", "generations", "soups", "random_seed")
 COLUMNS = (
@@ -27,7 +30,7 @@ COLUMNS = (
     *(*SETTINGS, "format"),
 )
 _IN_NEW_FILES = *COLUMNS[:-1], *THEORY, "format"
-DIGEST = "rule_file"  # a further column, where a rule comes from a file
+DIGEST = "rule_file"  # a further column, where a rule comes from a file or a plugin
 _WHAT = "sweep results"
 
 
@@ -52,14 +55,16 @@ class Result:
         return {**named, **numbers, **settings, **theory, "format": self.format}
 
 
-def digest_of(rule: Rule) -> str:
-    """What tells one edition of a rule file from another. Empty for any other rule."""
-    text = file_text(rule)
-    return "" if text is None else f"sha256-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+def format_for(text: str) -> int:
+    """The oldest format whose method gives a rule's row as it is measured now."""
+    rule = None if LIFE_LIKE.fullmatch(text) else rule_if_known(text)
+    return FORMAT if rule and reflection_of(rule) != UNCHANGED else _USUAL_FORMAT
 
 
 def as_row(record: Mapping[str, Any], digest: str = "") -> dict[str, Any]:
-    return {**record, "rule": spreadsheet_text(record["rule"]), "format": FORMAT, DIGEST: digest}
+    """A classification's record as the cells of a CSV."""
+    text = record["rule"]
+    return {**record, "rule": rule_to_cell(text), "format": format_for(text), DIGEST: digest}
 
 
 def results_csv(
@@ -76,28 +81,38 @@ def results_csv(
 def read_results(path: Path) -> Iterator[Result]:
     """The finished rows. Of several for one rule and its settings, the first counts."""
     seen = set()
-    for line, cells in read_rows(path, _IN_NEW_FILES, _WHAT, THEORY):
-        try:
-            result = _result(line, cells)
-        except CellautoError as error:
-            raise CellautoError(f"{path}, line {line}: {error}") from None
-        if (key := (result.rule, result.settings, result.digest)) not in seen:
+    for result in every_result(path):
+        key = result.rule, result.settings, result.digest
+        if key not in seen:
             seen.add(key)
             yield result
 
 
-def results_table(path: Path, digests: bool, stale: Collection[int]) -> GrowingTable:
-    return GrowingTable(path, _IN_NEW_FILES, _WHAT, [DIGEST] * digests, stale, THEORY)
+def every_result(path: Path) -> Iterator[Result]:
+    """The finished rows, repeats included."""
+    for line, cells in read_rows(path, _IN_NEW_FILES, _WHAT, THEORY):
+        try:
+            yield _result(line, cells)
+        except CellautoError as error:
+            raise CellautoError(f"{path}, line {line}: {error}") from None
+
+
+def results_table(path: Path, digests: bool) -> GrowingTable:
+    """A sweep's table, with a column for the rules' digests if it needs one."""
+    further = [DIGEST] if digests else []
+    return GrowingTable(path, Columns(_WHAT, _IN_NEW_FILES, THEORY, further))
 
 
 def _result(line: int, cells: Mapping[str, str]) -> Result:
     if (verdict := cells["verdict"].lower()) not in VERDICTS:
         raise CellautoError(f"this row is damaged: {brief(verdict)} is no verdict. Delete the row.")
-    if (version := _format(cells["format"])) > FORMAT:
+    rule = rule_from_cell(cells["rule"])
+    version = _format(cells["format"])
+    if version > _USUAL_FORMAT and version > format_for(rule):
         raise CellautoError(f"its format is {version}, from a later cellauto. Upgrade to read it.")
     return Result(
         line,
-        cells["rule"].removeprefix("'"),
+        rule,
         verdict,
         [_number(name, cells[name]) for name in NUMBERS],
         _settings(tuple(cells[name] for name in SETTINGS)),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from cellauto._base.errors import CellautoError
+from cellauto._behaviour.equivalents import reflection_of
 from cellauto._behaviour.settings import SEED_SIDE, Needs, Settings, sized
 from cellauto._core.box import Box, Cells
 from cellauto._core.forms import Tree
@@ -76,7 +77,10 @@ def start_worlds(
 
 def twin_soups(rule: Rule, settings: Settings) -> Cells:
     """An array [twin, soup, y, x]. Each twin differs in a few cells. Do not change it."""
-    return _twin_soups(settings, rule.one_dimensional, soup_states(rule))
+    reflection = reflection_of(rule)
+    if reflection.inverted:
+        settings = replace(settings, density=1 - settings.density)
+    return reflection.of(_twin_soups(settings, rule.one_dimensional, soup_states(rule)))
 
 
 def soup_states(rule: Rule) -> int:
@@ -106,7 +110,7 @@ def _twin_soups(settings: Settings, one_row: bool, states: int) -> Cells:
 
 def small_seeds(rule: Rule, settings: Settings) -> Cells:
     """An array [world, y, x]: small soups in empty space, and last of all empty space alone."""
-    soups = twin_soups(rule, replace(settings, density=0.5))[0]
+    soups = _twin_soups(replace(settings, density=0.5), rule.one_dimensional, soup_states(rule))[0]
     seeds = np.zeros((len(soups) + 1, *soups.shape[1:]), np.uint8)
     seeds[:-1, :SEED_SIDE, :SEED_SIDE] = soups[:, :SEED_SIDE, :SEED_SIDE]
-    return seeds
+    return reflection_of(rule).of(seeds)

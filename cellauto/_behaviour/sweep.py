@@ -1,7 +1,6 @@
 """Classifying many rules, under many settings, into a CSV."""
 
 import itertools
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
@@ -9,15 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from cellauto._base.errors import CellautoError, warn
+from cellauto._base.files import exclusive
+from cellauto._base.growing_table import GrowingTable, StoredRow
 from cellauto._base.progress import Progress, silent
 from cellauto._base.workers import shared_out
 from cellauto._behaviour.classify import judged, require_engine
+from cellauto._behaviour.equivalents import UNCHANGED, reflection_of
 from cellauto._behaviour.results import (
+    FORMAT,
     SETTINGS,
     Result,
     as_row,
-    digest_of,
-    read_results,
+    every_result,
     results_table,
 )
 from cellauto._behaviour.settings import ROW_LENGTH, SIDE, Needs, Settings, sized
@@ -25,6 +27,7 @@ from cellauto._behaviour.soups import needs_of, rule_if_known, rule_to_judge
 from cellauto._behaviour.spaces import LIFE_LIKE, rule_in_space
 from cellauto._core.rule import Rule
 from cellauto._engines.resources import Resources
+from cellauto._patterns.fingerprints import rule_digest
 
 _LIFE_LIKE_AT_ONCE = 64
 _CELLS_AT_ONCE = 2**22  # in all the soups, past which a task is one rule
@@ -50,8 +53,11 @@ class Sweep:
         life_like = next((rule_to_judge(text) for text in rules if text not in parsed), None)
         for rule in filter(None, [life_like, *parsed.values()]):
             require_engine(rule, settings[0], self._resources)
-        self._files = {text: rule for text, rule in parsed.items() if digest_of(rule)}
-        self._digests = {text: digest_of(rule) for text, rule in self._files.items()}
+        self._files = {text: rule for text, rule in parsed.items() if rule_digest(rule)}
+        self._digests = {text: rule_digest(rule) for text, rule in self._files.items()}
+        self._reflected = {
+            text for text, rule in parsed.items() if reflection_of(rule) != UNCHANGED
+        }
         usual = Needs()
         needs = {r: needs_of(parsed[r]) if r in parsed else usual for r in rules}
         self._needs, self._asked = needs, set(settings)
@@ -68,36 +74,48 @@ class Sweep:
         progress: Progress = silent,
     ) -> int:
         """Add the rows that the file lacks, and say how many it had."""
-        finished, stale = self._taking_stock(path)
-        table = results_table(path, bool(self._files), stale)
-        tasks = _tasks((t for t in self._keys if t not in finished), self._files)
-        batches = shared_out(partial(rows_for, self._resources), tasks, workers, scheduler)
-        done = len(finished)
-        progress("Sweeping", done, len(self._keys))
-        for rows in batches:
-            table.append(rows)
-            progress("Sweeping", done := done + len(rows), len(self._keys))
+        with exclusive(path):
+            table = results_table(path, bool(self._files))
+            finished = self._finished_in(table)
+            tasks = _tasks((key for key in self._keys if key not in finished), self._files)
+            done = len(finished)
+            with table.growing(self._rows_in) as new_rows:
+                progress("Sweeping", done, len(self._keys))
+                work = partial(rows_for, self._resources)
+                for rows in shared_out(work, tasks, workers, scheduler):
+                    new_rows.append(rows)
+                    done += len(rows)
+                    progress("Sweeping", done, len(self._keys))
         return len(finished)
 
-    def _taking_stock(self, path: Path) -> tuple[set[Key], set[int]]:
-        """The rows that the file has, and the lines of rows whose rule file has changed."""
-        finished, stale, notes = set(), set(), {}
-        for row in read_results(path) if os.path.isfile(path) else ():
-            rule, _ = key = self._key_of(row, path)
-            digest = self._digests.get(rule, "")
-            if digest != row.digest and row.format > 1:
-                stale.add(row.line)
-                notes[rule] = f"{rule} has changed, so its rows in {path} are measured again."
-                continue
-            if digest != row.digest:
-                notes[rule] = (
-                    f"the rows for {rule} in {path} are in format 1, which cannot tell whether "
-                    "its file has changed. If it has, delete them."
-                )
-            finished.add(key)
-        for note in notes.values():
-            warn(note)
-        return finished, stale
+    def _finished_in(self, table: GrowingTable) -> set[Key]:
+        """The rows that need not be measured again. A rule that has changed is reported."""
+        finished = set()
+        changed: dict[str, None] = {}
+        for file in table.files():
+            for row in every_result(file):
+                key = self._key_of(row, file)
+                rule = key[0]
+                if not self._is_outdated(row, rule):
+                    finished.add(key)
+                elif key not in finished and row.format > 1 and self._has_changed(row, rule):
+                    changed[rule] = None
+        for rule in changed:
+            warn(f"{rule} has changed, so its rows in {table.path} are measured again.")
+        return finished
+
+    def _rows_in(self, file: Path) -> Iterator[StoredRow]:
+        for row in every_result(file):
+            key = self._key_of(row, file)
+            yield StoredRow(row.line, key, self._is_outdated(row, key[0]))
+
+    def _is_outdated(self, row: Result, rule: str) -> bool:
+        by_older_method = rule in self._reflected and row.format < FORMAT
+        return by_older_method or self._has_changed(row, rule)
+
+    def _has_changed(self, row: Result, rule: str) -> bool:
+        """Format 1 has no digests, so there a rule from a file counts as changed."""
+        return row.digest != self._digests.get(rule, "")
 
     def _key_of(self, row: Result, path: Path) -> Key:
         rule = row.rule if row.rule in self._needs else str(rule_if_known(row.rule))
@@ -144,5 +162,5 @@ def _tasks(keys: Iterable[Key], files: Mapping[str, Rule]) -> Iterator[Task]:
 
 def rows_for(resources: Resources, task: Task) -> list[dict[str, Any]]:
     rules = [task.from_file] if task.from_file else list(map(rule_in_space, task.rules))
-    digest = digest_of(rules[0])
+    digest = rule_digest(rules[0])
     return [as_row(result.record(), digest) for result in judged(rules, task.settings, resources)]

@@ -79,7 +79,8 @@ def _drawing(pattern: Pattern) -> str | None:
 
     if not (box := pattern.box) or box.width > _WIDEST or box.height > _TALLEST:
         return None
-    cells, slant = pattern.to_array(), isinstance(lattice_for(pattern, None), Hexagons)
+    cells = pattern.to_array(pattern.box)
+    slant = isinstance(lattice_for(pattern, None), Hexagons)
     marks = ".O" if cells.max() < 2 else _MARKS.ljust(256, "#")
     return "\n".join(
         " " * (2 + (box.height - 1 - y) * slant) + " ".join(marks[state] for state in row)

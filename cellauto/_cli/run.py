@@ -96,7 +96,13 @@ def run(
         apply_flags(document := open_source(source), given(flags), output, looks, assignments)
         resources = Resources(threads=threads, memory=memory)
         request = Request(
-            out_dir, resources, checkpoint, {}, workers, scheduler, progress, keep_records=as_json
+            out_dir,
+            resources,
+            checkpoint,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            keep_records=as_json,
         )
         result = run_document(document, request)
     if printed:

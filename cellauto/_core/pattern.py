@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from cellauto._base import limits
 from cellauto._base.errors import CellautoError, brief, warn, whole_number
+from cellauto._core.arrays import listed_cells, states_in
 from cellauto._core.box import Array, Box, Cells
-from cellauto._core.grid import Grid, GridLike, as_grid, centring, framing, holds
+from cellauto._core.code_numbers import states_for_code_numbers
+from cellauto._core.forms import Form
+from cellauto._core.grid import Grid, GridLike, as_grid, centring, framing, holds, require_inside
 from cellauto._core.parity import Ground, nudges
 from cellauto._core.plane import Plane
-from cellauto._core.rule import Rule, has_parity
+from cellauto._core.rule import DEFAULT_RULE, Rule, has_parity, on_many_rows
 from cellauto._core.store import Raster, Store
 from cellauto._core.symmetry import Turn, shift_after
 
@@ -34,6 +38,8 @@ class Pattern:
     generation: int = 0
     background: int = 0
     _beyond: int | None = None  # the state past a finite grid's dead edges, where it is known
+    _random_seed: int | None = None  # of the run that it comes from, under a rule with chance
+    _code_numbers: Sequence[int] | None = None  # see `apgcode_states`
 
     def __post_init__(self) -> None:
         if not isinstance(self._plane, Plane):
@@ -42,24 +48,12 @@ class Pattern:
     @classmethod
     def from_array(cls, array: ArrayLike) -> Pattern:
         """The pattern whose cell (x, y) is `array[y, x]`. A flat array is one row."""
-        try:
-            states = np.asarray(array)
-        except ValueError:
-            raise CellautoError("the array's rows differ in length. Pad the short ones.") from None
-        if states.ndim not in (1, 2) or states.dtype.kind not in "biuf":
-            raise CellautoError(
-                "a pattern needs a 2-D array of whole numbers, "
-                f"not a {states.ndim}-D array of {states.dtype}."
-            )
-        with np.errstate(invalid="ignore"):
-            cells = np.atleast_2d(states).astype(np.uint8, order="C")
-        if states.dtype not in (np.uint8, np.bool_) and (wrong := cells != states).any():
-            y, x = np.argwhere(wrong)[0]
-            raise CellautoError(
-                f"cell ({x}, {y}) holds {np.atleast_2d(states)[y, x]}, "
-                "but states are whole numbers from 0 to 255."
-            )
-        return cls(Plane(Raster(cells)))
+        return cls(Plane(Raster(states_in(array))))
+
+    @classmethod
+    def from_cells(cls, cells: Iterable[Sequence[int]]) -> Pattern:
+        """The pattern with these cells, each (x, y) for state 1 or (x, y, state)."""
+        return cls(Plane.from_points(*listed_cells(cells)))
 
     @property
     def rule(self) -> str | None:
@@ -84,8 +78,13 @@ class Pattern:
                 yield x + plane.x, y + plane.y, state ^ self.background
 
     def to_array(self, box: tuple[int, int, int, int] | None = None) -> Cells:
-        """A new array [y, x] of the states in `box`; by default, the pattern's own box."""
-        cells = self._plane.window(self.box or Box(0, 0, 0, 0) if box is None else Box.checked(box))
+        """A new array [y, x] of the states in `box`.
+
+        By default that is the whole of a finite grid, and otherwise the pattern's own box.
+        """
+        if box is None and self.grid:
+            require_inside(self.grid, self.box)
+        cells = self._plane.window(whole_box(self) if box is None else Box.checked(box))
         if self.background:
             cells ^= self.background
         return cells
@@ -155,7 +154,10 @@ class Pattern:
         return in_step(turned, self.grid, 0, box.x - x - shift[0], box.y - y - shift[1])
 
     def __or__(self, other: Pattern) -> Pattern:
-        """The cells of both. Where they overlap, or both have a rule or grid, `other` wins."""
+        """The cells of both. Where they overlap, or both have a grid, `other` wins.
+
+        Life, the default, yields to any other rule. Two other rules that differ are an error.
+        """
         if isinstance(other, np.ndarray):  # NumPy would take over, and lose both their places
             raise TypeError("| takes two patterns. Make the array one with Pattern.from_array.")
         if not isinstance(other, Pattern):
@@ -165,9 +167,16 @@ class Pattern:
                 f"cannot combine patterns on backgrounds {self.background} and "
                 f"{other.background}. Advance one until the backgrounds agree."
             )
-        plane = other._plane.over(self._plane)
+        ruling = _whose_rule_wins(self, other)
+        under, over = self, other
+        if ruling._rule and not _is_life(ruling._rule):
+            under = apgcode_states(under, ruling._rule.form)
+            over = apgcode_states(over, ruling._rule.form)
         return replace(
-            other, _plane=plane, _rule=other._rule or self._rule, grid=other.grid or self.grid
+            ruling,
+            _plane=over._plane.over(under._plane),
+            grid=other.grid or self.grid,
+            _code_numbers=over._code_numbers or under._code_numbers,
         )
 
     def __eq__(self, other: Any) -> bool:
@@ -187,6 +196,45 @@ class Pattern:
         return f"<Pattern of {self.population:,} cells, box {self.box}, rule {self.rule}>"
 
 
+def _is_life(rule: Rule) -> bool:
+    return str(rule) == DEFAULT_RULE
+
+
+def deciding_rules(rules: Iterable[Rule | None]) -> list[Rule]:
+    """The distinct rules of some patterns that meet. Life counts only if there is no other."""
+    distinct = {on_many_rows(rule): rule for rule in rules if rule}
+    others = [rule for rule in distinct.values() if not _is_life(rule)]
+    return others or list(distinct.values())
+
+
+def _whose_rule_wins(first: Pattern, second: Pattern) -> Pattern:
+    rules = deciding_rules([first._rule, second._rule])
+    if len(rules) > 1:
+        raise CellautoError(
+            f"cannot combine patterns under the rules {brief(first.rule)} and "
+            f"{brief(second.rule)}. Give both one rule, with Simulation(pattern, rule).pattern."
+        )
+    return first if rules and second._rule != rules[0] else second
+
+
+def apgcode_states(pattern: Pattern, form: Form) -> Pattern:
+    """A pattern with the states that it has under a rule. Only one from an apgcode changes.
+
+    An apgcode names no rule, yet the meaning of its numbers depends on one. So until it is run, a
+    pattern from a code keeps the number that each of its states stands for.
+    """
+    if pattern._code_numbers is None:
+        return pattern
+    states = states_for_code_numbers(pattern._code_numbers, form)
+    plane = pattern._plane.combined(Plane.empty(), lambda cells, _: states[cells])
+    return replace(pattern, _plane=plane, _code_numbers=None)
+
+
+def random_seed_of(pattern: Pattern) -> int | None:
+    """The random seed of the run that a pattern comes from, if its rule has chance."""
+    return pattern._random_seed
+
+
 def sides_of(pattern: Pattern) -> tuple[int | None, int | None]:
     """The grid's width and height. None is endless."""
     return (pattern.grid.width, pattern.grid.height) if pattern.grid else (None, None)
@@ -196,6 +244,18 @@ def whole_box(pattern: Pattern) -> Box:
     """The whole of each bounded side of the grid, and the pattern's extent along the others."""
     box = (None if pattern.grid and pattern.grid.finite else pattern.box) or Box(0, 0, 0, 0)
     return framing(pattern.grid, box) if pattern.grid else box
+
+
+def window_round(patterns: Iterable[Pattern]) -> Box:
+    """The least window that shows each of some patterns whole, if an array can be that large."""
+    window = None
+    box = Box(0, 0, 0, 0)
+    for pattern in patterns:
+        box = whole_box(pattern)
+        if box.area:
+            window = box.union(window)
+            limits.ARRAY_CELLS.check(window.area)
+    return window or box
 
 
 def plane_of(pattern: Pattern) -> Plane:
@@ -227,9 +287,9 @@ def beyond_of(pattern: Pattern) -> int | None:
 
 
 def altered(pattern: Pattern, **changes: Any) -> Pattern:
-    """`dataclasses.replace`, which here also takes `plane`, `rule` and `beyond`."""
-    names = {"plane": "_plane", "rule": "_rule", "beyond": "_beyond"}
-    return replace(pattern, **{names.get(name, name): value for name, value in changes.items()})
+    """`dataclasses.replace`, which here also takes private fields without their underscore."""
+    names = {name.lstrip("_"): name for name in Pattern.__slots__}
+    return replace(pattern, **{names[name]: value for name, value in changes.items()})
 
 
 def in_step(pattern: Pattern, grid: Grid | None, generations: int, dx: int, dy: int) -> Pattern:

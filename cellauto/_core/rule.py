@@ -20,6 +20,8 @@ from cellauto._core.neighbourhood import Neighbourhood
 
 Colour = tuple[int, int, int]
 
+DEFAULT_RULE = "B3/S23"
+
 
 class Definition(ABC):
     """A family's own description of one rule. Subclasses are frozen dataclasses."""
@@ -65,6 +67,13 @@ class Definition(ABC):
     def _soup_states(self) -> int | None:
         """How many states its soups should have, if the family knows."""
         return None
+
+    def _has_values(self) -> bool:
+        """Whether its states stand for evenly spaced values from 0 to 1."""
+        return False
+
+    def _require_accurate(self) -> None:  # noqa: B027
+        """Refuse settings under which its states are too coarse for the model it stands for."""
 
 
 @lru_cache(maxsize=64)
@@ -187,6 +196,16 @@ def has_chance(rule: Rule) -> bool:
 
 def own_soup_states(rule: Rule) -> int | None:
     return rule._definition._soup_states()
+
+
+def has_values(rule: Rule) -> bool:
+    """Whether a rule's states stand for values from 0 to 1, as Lenia's do."""
+    return rule._definition._has_values()
+
+
+def require_accurate(rule: Rule) -> None:
+    """Refuse to start a run that would not follow the model which the rule stands for."""
+    rule._definition._require_accurate()
 
 
 def has_triangles(rule: Rule) -> bool:

@@ -16,12 +16,23 @@ from cellauto._core.box import Box
 from cellauto._core.catagolue import fitted_size, made_symmetric
 from cellauto._core.choice import stays_uniform
 from cellauto._core.grid import Grid, centring, require_inside
-from cellauto._core.pattern import Pattern, altered, in_step, plane_of, rule_of
+from cellauto._core.pattern import (
+    Pattern,
+    altered,
+    apgcode_states,
+    deciding_rules,
+    in_step,
+    plane_of,
+    random_seed_of,
+    rule_of,
+)
 from cellauto._core.rule import (
     Rule,
+    has_chance,
     has_parity,
     on_many_rows,
     own_soup_states,
+    require_accurate,
     state_names,
     without_grid,
 )
@@ -39,51 +50,53 @@ Shared = TypeVar("Shared")
 _SOUP_SIDE = 256
 
 
+class ResolvedItem(SeedItem):
+    """A seed item whose pattern is loaded, or whose soup has its size and its states."""
+
+    stays: bool = False  # a pattern from Python is not centred on the grid
+
+
 @dataclass(frozen=True, slots=True)
 class Assembly:
-    """All that an experiment's runs share, whatever their random seed. It needs no files."""
+    """An experiment with its rules, grid and seed resolved. It needs no files."""
 
     experiment: Experiment
     resources: Resources
     rules: list[Rule]
     names: list[str]  # of the rules, as the user knows them
     grid: Grid | None
-    loaded: dict[int, Pattern]  # these two go by the item's place in the seed
-    frames: dict[int, Box]
+    seed: list[ResolvedItem]
 
     @property
     def placed(self) -> bool:
         """Whether the seed is patterns alone, on a grid that is not their own."""
         return self.grid is not None and all(
-            isinstance(item.pattern, str) and not self.loaded[index].grid
-            for index, item in enumerate(self.experiment.seed)
+            item.pattern and not item.stays and not item.pattern.grid for item in self.seed
+        )
+
+    def resolved(self) -> Experiment:
+        """The experiment, with what it names in place of the names."""
+        return self.experiment.changed(
+            rule=self.rules, rules=None, neighbourhood=None, grid=self.grid, seed=self.seed
         )
 
     def simulations(self, random_seed: int, document: Document | None = None) -> list[Simulation]:
         """One for each rule."""
         experiment, rules, grid = self.experiment, self.rules, self.grid
-        document, items, streams = document or Document(None), [], itertools.count()
-        for index, item in enumerate(experiment.seed):
+        document = document or Document(None)
+        streams = itertools.count()
+        items = []
+        for index, item in enumerate(self.seed):
             with document.at("seed", index):
-                if frame := self.frames.get(index):
-                    told = item.soup.given & {"states", "shares"}
-                    states = item.soup.states if told else own_soup_states(rules[0]) or 2
-                    draws = item.soup.density, random_seed, states, next(streams)
-                    pattern = soup_from_stream(
-                        frame.width, frame.height, *draws, _shares(item.soup, rules[0])
-                    )
-                    if item.soup.symmetry != "C1":
-                        cells = made_symmetric(pattern.to_array(frame), item.soup.symmetry)
-                        pattern = Pattern.from_array(cells)
-                else:
-                    pattern = self.loaded[index]
-                items.append(
-                    _placed(pattern, frame, item, rules, grid, self.resources, random_seed)
-                )
+                pattern = item.pattern or _drawn(item.soup, rules[0], random_seed, next(streams))
+                items.append(_placed(pattern, item, rules, grid, self.resources, random_seed))
         with document.at("seed"):
             latest = max(item.generation for item in items)
             items = [in_step(item, grid, latest - item.generation, 0, 0) for item in items]
-            seed = replace(reduce(or_, items), grid=grid, generation=latest)
+            # The experiment's rule is chosen already, whatever rules the patterns came with.
+            cells = reduce(or_, (altered(item, rule=None) for item in items))
+            own_rule = next(filter(None, map(rule_of, reversed(items))), None)
+            seed = altered(cells, rule=own_rule, grid=grid, generation=latest)
         with document.at("grid" if experiment.grid else "rules" if experiment.rules else "rule"):
             for rule in rules:
                 require_suited(rule, grid, seed.background)
@@ -111,19 +124,26 @@ def assembled(experiment: Experiment, document: Document, resources: Resources) 
     loaded = _loaded(experiment.seed, document, rules[0] if rules else None)
     if not rules:
         with document.at("seed"):
-            own = _agreed({rule_of(pattern) for pattern in loaded.values()}, "rule")
+            own = _agreed(set(deciding_rules(map(rule_of, loaded.values()))), "rule")
         with document.at("neighbourhood"):
             rule = resolve_rule(own or DEFAULT_RULE, shape)
         with document.at("rule"):
             rules = [resolve_rule({"name": rule, **adjustments})]
+    for index, rule in enumerate(rules):
+        with document.at("rules", index) if experiment.rules else document.at("rule"):
+            require_accurate(rule)
     if _has_many_rows(experiment, rules[0], loaded):
         rules = list(map(on_many_rows, rules))
     with document.at("grid"):
         flagged = any(place[0] == "grid" for place in document.flags)
         grid = _grid(experiment.grid, rules, list(loaded.values()), flagged)
-    frames = _soup_frames(experiment.seed, document, grid)
+    seed = _resolved_seed(experiment.seed, loaded, rules[0], grid, document)
+    if "random_seed" not in experiment.given and any(map(has_chance, rules)):
+        with document.at("seed"):
+            own_seed = _agreed(set(map(random_seed_of, loaded.values())), "random_seed")
+        experiment = experiment.changed(random_seed=own_seed or 0)
     names = [name_for(rule, None if shape else text) for rule, text in zip(rules, given or [None])]
-    return Assembly(experiment, resources, rules, names, grid, loaded, frames)
+    return Assembly(experiment, resources, rules, names, grid, seed)
 
 
 def worlds_of(
@@ -134,8 +154,10 @@ def worlds_of(
     if any(panel.seed or panel.rule is None for panel in experiment.rules or ()):
         parts = [_alone(experiment, document, n) for n in range(len(experiment.rules or ()))]
     assemblies = [assembled(own, its, resources) for own, its in parts]
-    started = (a.simulations(experiment.random_seed, its) for a, (_, its) in zip(assemblies, parts))
-    return assemblies, list(itertools.chain(*started))
+    simulations = []
+    for assembly, (_, its_document) in zip(assemblies, parts):
+        simulations += assembly.simulations(assembly.experiment.random_seed, its_document)
+    return assemblies, simulations
 
 
 def _alone(experiment: Experiment, document: Document, index: int) -> tuple[Experiment, Document]:
@@ -147,6 +169,45 @@ def _alone(experiment: Experiment, document: Document, index: int) -> tuple[Expe
     lines |= {at[2:]: n for at, n in document.lines.items() if at[:2] == place and at[2:]}
     own = experiment.changed(rule=panel.rule, rules=None, seed=panel.seed or experiment.seed)
     return own, replace(document, lines=lines, piped=None if panel.seed else document.piped)
+
+
+def _resolved_seed(
+    items: list[SeedItem],
+    loaded: dict[int, Pattern],
+    rule: Rule,
+    grid: Grid | None,
+    document: Document,
+) -> list[ResolvedItem]:
+    frames = _soup_frames(items, document, grid)
+    resolved = []
+    for index, item in enumerate(items):
+        settings = dict(vars(item))
+        if index in loaded:
+            with document.at("seed", index):
+                settings["pattern"] = apgcode_states(loaded[index], rule.form)
+            settings["stays"] = not isinstance(item.pattern, str)
+        else:
+            chosen = item.soup.given & {"states", "shares"}
+            states = item.soup.states if chosen else own_soup_states(rule) or 2
+            settings["soup"] = item.soup.changed(size=frames[index][2:], states=states)
+        resolved.append(ResolvedItem(**settings))
+    return resolved
+
+
+def frame_of(soup: SoupSpec) -> Box:
+    """The rectangle of a soup that has been resolved."""
+    return Box.checked((0, 0, *(soup.size or ())))
+
+
+def _drawn(soup: SoupSpec, rule: Rule, random_seed: int, stream: int) -> Pattern:
+    frame = frame_of(soup)
+    shares = _shares(soup, rule)
+    pattern = soup_from_stream(
+        frame.width, frame.height, soup.density, random_seed, soup.states, stream, shares
+    )
+    if soup.symmetry == "C1":
+        return pattern
+    return Pattern.from_array(made_symmetric(pattern.to_array(frame), soup.symmetry))
 
 
 def _shares(soup: SoupSpec, rule: Rule) -> list[float]:
@@ -244,14 +305,15 @@ def _soup_frames(items: list[SeedItem], document: Document, grid: Grid | None) -
 
 def _placed(
     pattern: Pattern,
-    frame: Box | None,
-    item: SeedItem,
+    item: ResolvedItem,
     rules: list[Rule],
     grid: Grid | None,
     resources: Resources,
     random_seed: int,
 ) -> Pattern:
-    """`frame` is a soup's rectangle, which is placed in its box's stead while it stays as drawn."""
+    """An item's cells, advanced, turned and put in their place."""
+    # A soup that stays as it was drawn is placed by its rectangle, not by its live cells.
+    frame = None if item.pattern else frame_of(item.soup)
     at_home = grid is not None and pattern.grid == grid
     if has_parity(rules[0]) and not frame:  # moving it must keep the parity of the rule that runs
         pattern = altered(pattern, rule=without_grid(rules[0]))
@@ -274,7 +336,7 @@ def _placed(
     if box := frame or pattern.box:
         if item.at:
             pattern = pattern.moved(item.at[0] - box.x, item.at[1] - box.y)
-        elif grid and not (at_home or isinstance(item.pattern, Pattern)):
+        elif grid and not (at_home or item.stays):
             dx, dy = centring(grid, box)
             pattern = in_step(pattern.moved(dx, dy), grid, 0, dx, dy)
     require_one_row(pattern, rules[0])

@@ -11,8 +11,11 @@ from cellauto._base.fields import Count, Fields, Positive, ReadBy, naming_places
 from cellauto._base.files import user_path
 from cellauto._base.progress import Progress
 from cellauto._behaviour.settings import Settings
+from cellauto._core.pattern import Pattern, rule_of
+from cellauto._core.rule import without_grid
 from cellauto._engines.resources import Resources
 from cellauto._patterns.packing import distrusting, unpack_pattern, unpack_rule
+from cellauto._rules.parsing import parse_rule
 from cellauto._run.drafts import Drafts
 from cellauto._run.loop import write_output
 from cellauto._run.options import (
@@ -25,7 +28,7 @@ from cellauto._run.options import (
 )
 from cellauto._run.recipes import DAMAGE_FIX, extract
 from cellauto._run.sources import Simulations, still
-from cellauto._simulation import Simulation
+from cellauto._simulation import Simulation, grid_for, simulate
 
 
 class _Trial(Fields):
@@ -67,7 +70,7 @@ def replay(file: Path, target: Path, memory: str, progress: Progress) -> None:
     if recipe.kind == "run":
         source = Simulations(
             [
-                Simulation(seed, memory=memory, random_seed=random_seed)
+                _as_it_ran(seed, memory, random_seed)
                 for seed, random_seed in zip(recipe.seeds, recipe.random_seeds or repeat(0))
             ],
             recipe.lengths,
@@ -96,6 +99,13 @@ def replay(file: Path, target: Path, memory: str, progress: Progress) -> None:
 
         settings = {"title": recipe.title, "sweep": recipe.sweep, "outputs": [output]}
         run_sweep(replace(Document.of(settings), name=str(file)), Path(), progress=progress)
+
+
+def _as_it_ran(seed: Pattern, memory: str, random_seed: int) -> Simulation:
+    """A recipe's world. It runs even under settings that a new run would be refused."""
+    rule = rule_of(seed) or parse_rule()
+    seed = replace(seed, grid=grid_for(rule, None, seed.grid))
+    return simulate(seed, without_grid(rule), Resources(memory=memory), random_seed)
 
 
 def _require_sound(recipe: _Recipe) -> None:

@@ -20,6 +20,7 @@ class Request:
     measures: Mapping[str, PatternMeasure] = field(default_factory=dict)
     workers: int | None = None
     scheduler: str | None = None
+    resume: bool = False  # whether stored numbers of the user's own `measures` still hold
     progress: Progress = silent
     keep_records: bool = True  # of a study's runs, in memory
 

@@ -32,7 +32,7 @@ from cellauto._run.paths import filled
 from cellauto._run.readings import Outcome
 from cellauto._run.runner import Runner
 from cellauto._run.sources import PatternMeasure
-from cellauto._simulation import Simulation
+from cellauto._simulation import Simulation, job_of
 
 
 def run_experiment(
@@ -45,12 +45,15 @@ def run_experiment(
     measures: Mapping[str, PatternMeasure] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    resume: bool = False,
 ) -> RunResult:
     """Run an experiment or a study, and write its outputs in `out_dir`.
 
     `path` is a file, a shipped example's name, or a mapping with the keys of such a file.
     With a `checkpoint` file the run is saved as it goes, and the same call goes on from there.
     `measures` adds your own by name: each takes a `Pattern`, and gives a number or None.
+    They are measured afresh on each call, since a function may have changed unseen. If yours have
+    not, `resume=True` keeps the numbers that a study's table or the checkpoint holds for them.
     A study is shared between `workers` processes, or run by the Dask `scheduler` at that address.
     """
     if not isinstance(path, Mapping | str | os.PathLike):
@@ -59,7 +62,8 @@ def run_experiment(
     saved = None if checkpoint is None else Path(checkpoint)
     resources = Resources(threads=threads, memory=memory)
     own = {} if measures is None else measures
-    return run_document(document, Request(Path(out_dir), resources, saved, own, workers, scheduler))
+    request = Request(Path(out_dir), resources, saved, own, workers, scheduler, resume)
+    return run_document(document, request)
 
 
 def run_document(document: Document, request: Request) -> RunResult:
@@ -80,11 +84,11 @@ def _run_once(experiment: Experiment, document: Document, request: Request) -> R
         experiment = experiment.changed(generations=max([experiment.generations, *sheets]))
     progress, title = request.progress, experiment.title or ""
     length = 0 if experiment.generations == SETTLED else experiment.generations
-    seed = {"random_seed": experiment.random_seed}
-    outputs = [output.changed(path=filled(output.path, seed)) for output in experiment.outputs]
-    check = partial(check_output, generations=length)
-    outputs = located_outputs(outputs, document, request.out_dir, check)
+    outputs = _located(experiment, length, document, request)  # checked before anything is loaded
     assemblies, sims = worlds_of(experiment, document, request.resources)
+    if assemblies[0].experiment.random_seed != experiment.random_seed:  # the seed has its own
+        experiment = experiment.changed(random_seed=assemblies[0].experiment.random_seed)
+        outputs = _located(experiment, length, document, request)
     labels = [" ".join(panel.label.split()) for panel in experiment.rules or ()]
     rules = (name for each in assemblies for name in each.names)
     titles = [label or rule for rule, label in zip_longest(rules, labels)]
@@ -92,7 +96,7 @@ def _run_once(experiment: Experiment, document: Document, request: Request) -> R
     source = source_of(experiment, sims, length, request.measures)
     names = checked_measures(source, document)
     generations, ending = run_length(experiment, start, progress)
-    runner = _runner(request.checkpoint, outputs, sims, generations)
+    runner = _runner(request, outputs, sims, generations)
 
     reports, comparison = list(filter(is_report, outputs)), None
     if experiment.rules or reports:
@@ -121,20 +125,30 @@ def _run_once(experiment: Experiment, document: Document, request: Request) -> R
     runs = []
     for world, (sim, verdict) in enumerate(zip_longest(sims, verdicts)):
         named = {"rule": titles[world]} if experiment.rules else {}
-        runs.append(
-            result_of(sim, verdict, experiment.probes, named | seed | outcome.records(world)[0])
-        )
+        row = named | {"random_seed": job_of(sim).random_seed} | outcome.records(world)[0]
+        runs.append(result_of(sim, verdict, experiment.probes, row))
     order = {output.path: index for index, output in enumerate(outputs)}
     paths = sorted([*written, *(o.path for o in reports)], key=lambda p: order.get(p, len(order)))
     first = replace(runs[0], outputs=paths, runs=runs if experiment.rules else [], **ending)
     return with_records(first, runs)
 
 
+def _located(
+    experiment: Experiment, generations: int, document: Document, request: Request
+) -> list[Output]:
+    """The outputs, checked, with their whole paths."""
+    blanks = {"random_seed": experiment.random_seed}
+    outputs = [output.changed(path=filled(output.path, blanks)) for output in experiment.outputs]
+    check = partial(check_output, generations=generations)
+    return located_outputs(outputs, document, request.out_dir, check)
+
+
 def _runner(
-    checkpoint: Path | None, outputs: list[Output], simulations: list[Simulation], generations: int
+    request: Request, outputs: list[Output], simulations: list[Simulation], generations: int
 ) -> Runner:
+    checkpoint = request.checkpoint
     if checkpoint is None:
         return Runner()
     if user_path(checkpoint).resolve() in (Path(output.path).resolve() for output in outputs):
         raise CellautoError("the checkpoint and an output have one name. Change one of them.")
-    return Checkpoint(checkpoint, simulations, generations)
+    return Checkpoint(checkpoint, simulations, generations, request.resume)

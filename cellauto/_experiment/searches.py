@@ -3,18 +3,19 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, overload
 
 from cellauto._base.document import Document
 from cellauto._base.errors import CellautoError, brief, warn
-from cellauto._base.files import PathLike, require_writable
+from cellauto._base.files import PathLike, exclusive, require_writable
 from cellauto._base.progress import Progress, silent
 from cellauto._behaviour.soups import rule_to_judge
 from cellauto._behaviour.spaces import LIFE_LIKE, is_space, rule_in_space, rules_in
 from cellauto._core.catagolue import ROW
-from cellauto._core.rule import Rule, RuleLike, has_chance, require_certain
+from cellauto._core.rule import Rule, RuleLike, has_chance, require_accurate, require_certain
 from cellauto._experiment.many_rules import (
     as_texts,
     document_for,
@@ -132,13 +133,12 @@ class _Errand:
 
     def search(self, rule: Rule) -> SearchResult:
         spec = self._ready()
-        soups, keeper = (
-            Soups(rule, spec.symmetry, spec.root),
-            Keeper(self._table) if self._table else None,
-        )
-        findings = keeper.earlier(soups, spec.soups) if keeper else Findings(soups)
-        resumed = findings.haul.soups
-        search_on(findings, spec.soups, keeper, *self._sharing)
+        soups = Soups(rule, spec.symmetry, spec.root)
+        with exclusive(self._table) if self._table else nullcontext():
+            keeper = Keeper(self._table) if self._table else None
+            findings = keeper.earlier(soups, spec.soups) if keeper else Findings(soups)
+            resumed = findings.haul.soups
+            search_on(findings, spec.soups, keeper, *self._sharing)
         result = result_of(findings, resumed, self._written)
         if self._pages:
             from cellauto._reports.finds import finds_page
@@ -196,6 +196,7 @@ def _rule(given: Any, document: Document) -> Rule:
 
 def _searchable(rule: Rule, spec: SearchSpec) -> Rule:
     require_certain(rule, "a search")
+    require_accurate(rule)
     if rule.one_dimensional and spec.symmetry not in (USUAL_SYMMETRY, ROW):
         raise CellautoError(
             f"{rule} is one-dimensional, so its soups have no symmetry. Leave it out."

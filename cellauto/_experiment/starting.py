@@ -27,8 +27,13 @@ def experiment_in(document: Document) -> Experiment:
 
 def starting_worlds(source: str, flags: Mapping[str, Any]) -> tuple[Experiment, list[Simulation]]:
     apply_flags(document := open_source(source), flags)
-    experiment = experiment_in(document)
-    return experiment, worlds_of(experiment, document, Resources())[1]
+    return _started(experiment_in(document), document)
+
+
+def _started(experiment: Experiment, document: Document) -> tuple[Experiment, list[Simulation]]:
+    """The experiment with the random seed that it runs with, and its worlds."""
+    assemblies, simulations = worlds_of(experiment, document, Resources())
+    return experiment.changed(random_seed=assemblies[0].experiment.random_seed), simulations
 
 
 def uploaded_worlds(content: bytes, name: str) -> tuple[Experiment, list[Simulation]]:
@@ -40,4 +45,4 @@ def uploaded_worlds(content: bytes, name: str) -> tuple[Experiment, list[Simulat
             raise CellautoError(
                 f"{name} needs other files, which the page cannot open. Run: cellauto view {name}"
             )
-    return experiment, worlds_of(experiment, document, Resources())[1]
+    return _started(experiment, document)

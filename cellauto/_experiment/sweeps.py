@@ -132,11 +132,14 @@ def _check_output(output: Output) -> None:
 
 def _planned(experiment: SweepExperiment, document: Document) -> Sweep:
     spec = experiment.sweep
+    varied: tuple[list[Any], ...] = spec.sizes, spec.densities, spec.random_seeds
+    rows_a_rule = math.prod(map(len, varied))
+    with document.at("sweep"):  # before the sample is drawn, which can take long
+        limits.SWEEP_ROWS.check((spec.sample or 1) * rows_a_rule)
     rules = rules_listed(document, "sweep", spec.rules, spec.sample, spec.random_seeds[0])
     with document.at("engine"):
         ENGINES.get(experiment.engine)
     with document.at("sweep"):
-        varied: tuple[list[Any], ...] = spec.sizes, spec.densities, spec.random_seeds
-        limits.SWEEP_ROWS.check(len(rules) * math.prod(map(len, varied)))
+        limits.SWEEP_ROWS.check(len(rules) * rows_a_rule)
         settings = [spec.settings(*each) for each in itertools.product(*varied)]
         return Sweep(rules, settings, experiment.engine)

@@ -10,7 +10,7 @@ import numpy as np
 from cellauto._core.box import Cells
 from cellauto._core.forms import Form
 from cellauto._core.parity import Ground
-from cellauto._core.pattern import rule_of, running_rule
+from cellauto._core.pattern import apgcode_states, rule_of, running_rule
 from cellauto._core.rule import Rule
 from cellauto._core.symmetry import orientations
 from cellauto._objects.pieces import Cycle, Piece, Shape, as_it_looks, cycle_of, stepped
@@ -31,10 +31,14 @@ def apgcode(phases: Iterable[Shape], period: int, moves: bool, population: int, 
     codes = (
         ((shape.background != 0, shape.ground.parities[0]), len(code), code)
         for shape in phases
-        for code in map(encode, orientations(_in_place(shape), form, LARGEST_CODED))
+        for code in _codes_of_orientations(shape, form)
     )
     best = min(codes, default=None)
     return prefixed(best[2] if best else "", period, moves, population)
+
+
+def _codes_of_orientations(shape: Shape, form: Form) -> list[str]:
+    return [encode(cells, form) for cells in orientations(_in_place(shape), form, LARGEST_CODED)]
 
 
 def _in_place(shape: Shape) -> Cells:
@@ -64,7 +68,8 @@ def cycle_from(code: str, form: Form) -> Cycle | None:
     """The object that a code stands for. Space round it is empty if it ever is under the rule."""
     if not (code.startswith("x") and (known := kind_and_period(code))):
         return None
-    loaded, late = load_pattern(code), range(form.states, 2 * form.states)
+    loaded = apgcode_states(load_pattern(code), form)
+    late = range(form.states, 2 * form.states)
     cells, (x, y, _, _) = loaded.to_array(), loaded.box or (0, 0, 0, 0)
     states = sorted({form.background_after(0, generation) for generation in late})
     shapes = (Piece.of(cells, Ground.at(form, state), x, y).shape for state in states)

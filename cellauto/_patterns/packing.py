@@ -7,9 +7,10 @@ import base64
 import json
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,23 @@ from cellauto._core.box import Array
 from cellauto._core.choice import DRAWS, CaseTree, Lottery
 from cellauto._core.forms import Tree
 from cellauto._core.grid import parse_grid_suffix
-from cellauto._core.pattern import Pattern, altered, beyond_of, plane_of, rule_of
+from cellauto._core.pattern import Pattern, altered, beyond_of, plane_of, random_seed_of, rule_of
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree
-from cellauto._core.rule import Rule, definition_of, for_world, lowered, name_in_files
+from cellauto._core.rule import (
+    Definition,
+    Rule,
+    RuleText,
+    definition_of,
+    for_world,
+    lowered,
+    name_in_files,
+)
 from cellauto._core.soup import soup_from_stream
 from cellauto._core.store import Bitmap, Raster, Store
+from cellauto._rules.families import alternating, history, marked
 from cellauto._rules.families.functions import Tabulated
-from cellauto._rules.families.rule_files import RuleFile, parse_rule_file
+from cellauto._rules.families.rule_files import RuleFile, parse_rule_file, without_comments
 from cellauto._rules.parameters import UNDISTURBED, disturbance_of, plain_of
 from cellauto._rules.parsing import parse_rule
 from cellauto._rules.spelling import mentions_rule_path
@@ -86,15 +96,38 @@ def _unpack_array(packed: Packed, kind: str) -> Array:
 
 
 def pack_rule(rule: Rule) -> Packed:
-    """A rule from a file or a function travels whole, since its source may not."""
+    """A rule from a file or a function travels with its table, since its source may not."""
     plain = plain_of(rule)
     packed: Packed = {"text": name_in_files(Rule(plain))}
     if isinstance(plain, RuleFile):
-        packed["file"] = plain.text
+        packed["file"] = without_comments(plain)
     elif isinstance(plain, Tabulated):
         packed |= {"offsets": plain.tree.offsets, "nodes": _pack_array(plain.tree.nodes, "numbers")}
         packed |= {"lotteries": plain.lotteries} if plain.lotteries else {}
+    elif files := _files_inside(plain):
+        packed["files"] = {file.name: without_comments(file) for file in files}
     return packed | disturbance_of(definition_of(rule))
+
+
+def _files_inside(definition: Definition) -> list[RuleFile]:
+    """The rule files that a rule such as MineHistory or Mine|Life is built on."""
+    if isinstance(definition, RuleFile):
+        return [definition]
+    if isinstance(definition, history.History | marked.Marked):
+        return _files_inside(definition.plain)
+    if isinstance(definition, alternating.Alternating):
+        return _files_inside(definition.first) + _files_inside(definition.second)
+    return []
+
+
+def pack_rule_with_comments(rule: Rule) -> Packed:
+    """A rule as the digests of older formats cover it: a rule file whole, and none inside."""
+    packed = pack_rule(rule)
+    packed.pop("files", None)
+    plain = plain_of(rule)
+    if isinstance(plain, RuleFile):
+        packed["file"] = plain.text
+    return packed
 
 
 def unpack_rule(packed: Packed) -> Rule:
@@ -102,12 +135,22 @@ def unpack_rule(packed: Packed) -> Rule:
         raise TypeError("a rule's name is not text")
     plain: Rule | str = text
     if "file" in packed:
-        plain = Rule(replace(parse_rule_file(packed["file"], text, text), embedded=True))
+        plain = Rule(_unpack_with_files({text: packed["file"]}, text))
+    elif "files" in packed:
+        plain = Rule(_unpack_with_files(packed["files"], text))
     elif "nodes" in packed:
         plain = Rule(_unpack_function(packed))
     elif mentions_rule_path(text):
         raise CellautoError("a stored rule cannot name a file.")
     return parse_rule(plain, **{key: packed[key] for key in UNDISTURBED if key in packed})
+
+
+def _unpack_with_files(files: Mapping[str, str], text: str) -> Definition:
+    if text in files:
+        return replace(parse_rule_file(files[text], text, text), embedded=True)
+    outer = RuleText(text, None, partial(_unpack_with_files, files))
+    wrapper = alternating.parse(outer) or history.parse(outer) or marked.parse(outer)
+    return wrapper or definition_of(unpack_rule({"text": text}))
 
 
 def _unpack_function(packed: Packed) -> Tabulated:
@@ -145,8 +188,11 @@ def pack_pattern(pattern: Pattern) -> Packed:
         assert isinstance(store, Raster)
         cells = {"rows": _pack_array(store.array, "bytes")}
         cells |= {"bits_a_row": store.frame.width} if isinstance(store, Bitmap) else {}
+    rule = rule_of(pattern)
+    random_seed = random_seed_of(pattern) if rule else None
     return {
-        "rule": (rule := rule_of(pattern)) and pack_rule(rule),
+        "rule": rule and pack_rule(rule),
+        **({"random_seed": random_seed} if random_seed else {}),
         "grid": str(pattern.grid or ""),
         "generation": pattern.generation,
         "background": pattern.background,
@@ -173,6 +219,9 @@ def unpack_pattern(packed: Packed) -> Pattern:
         whole_number(packed["generation"], "the generation", 0),
         whole_number(packed["background"], "the background", 0, top_state),
         None if beyond is None else whole_number(beyond, "the state beyond", 0, top_state),
+        whole_number(packed["random_seed"], "the random seed", 0)
+        if "random_seed" in packed
+        else None,
     )
 
 

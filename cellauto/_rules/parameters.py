@@ -18,10 +18,12 @@ from cellauto._core.rule import (
     file_text,
     has_parity,
     has_triangles,
+    has_values,
     lowered,
     name_in_files,
     on_many_rows,
     own_soup_states,
+    require_accurate,
     state_names,
 )
 from cellauto._rules.spelling import Values, number_text, with_values, with_values_in_files
@@ -115,6 +117,12 @@ class Disturbed(Definition):
 
     def _has_triangles(self) -> bool:
         return has_triangles(Rule(self.plain))
+
+    def _has_values(self) -> bool:
+        return has_values(Rule(self.plain))
+
+    def _require_accurate(self) -> None:
+        require_accurate(Rule(self.plain))
 
 
 def undisturbed(definition: Definition) -> Definition:

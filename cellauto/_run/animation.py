@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from cellauto._base.errors import CellautoError
 from cellauto._base.files import PathLike, require_writable
 from cellauto._core.pattern import Pattern, whole_box
+from cellauto._run.array_stack import is_stack, write_stack
 from cellauto._run.exporters import exporter_for
 from cellauto._run.loop import rendered, write_output
 from cellauto._run.options import OutputOptions, output_at
@@ -54,11 +55,13 @@ def animate(
 
     The options are those of an output in an experiment file: `fps`, `scale`, `palette`...
     Arrays must all have one shape. Flat ones make a space-time diagram.
+    An .npy file gets all the frames, as an array [frame, y, x].
     """
     exporter_for(output := output_at(path, options))
     require_writable(Path(path))  # before the frames are used up
     with tempfile.TemporaryFile() as file:
-        return Animation(write_output(spooled(frames, file), output))
+        write = write_stack if is_stack(output) else write_output
+        return Animation(write(spooled(frames, file), output))
 
 
 def animate_run(

@@ -37,6 +37,7 @@ class Meter:
     """Births and deaths are since the row before or, if it is `stepwise`, in the last step."""
 
     def __init__(self, source: PatternSource, names: Sequence[str], stepwise: bool = False) -> None:
+        self.names = list(names)
         worlds = []
         for world in range(len(source.seeds)):
             each = [columns_of(name, source, world) for name in names]

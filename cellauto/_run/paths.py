@@ -1,7 +1,9 @@
 """Paths that stand for several files, such as `frame-{generation:04}.png`."""
 
+import glob
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from cellauto._base.fields import standard_key
 
@@ -23,3 +25,9 @@ def filled(path: str, values: Mapping[str, object]) -> str:
         return text.zfill(int(found[2] or 0))
 
     return _BLANK.sub(fill, path)
+
+
+def files_matching(path: Path) -> Iterator[Path]:
+    """The files that exist under a path, with any number in place of each blank."""
+    pattern = _BLANK.sub("[0-9]*", glob.escape(str(path)))
+    return map(Path, glob.iglob(pattern, include_hidden=True))  # noqa: PTH207

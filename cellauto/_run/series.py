@@ -4,11 +4,14 @@ import csv
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
+from pathlib import Path
 
 from cellauto._base import limits
 from cellauto._base.files import spreadsheet_text
+from cellauto._base.tables import require_no_results
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
+from cellauto._rules.in_tables import rule_to_cell
 from cellauto._run.meter import Meter, Row, measures_for
 from cellauto._run.options import TIMING_OPTIONS
 from cellauto._run.sink import OwnSink, Take
@@ -42,12 +45,13 @@ class CsvSink(SeriesSink):
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
+        require_no_results(Path(self.options.path))
         self.meter = Meter(self.source, measures_for(self.source, [*_COUNTS, "box"]))
         several = bool(take.captions)
         self._file = take.path.open("w", newline="", encoding="utf-8")
         self._lines = csv.writer(self._file)
         self._labels = [
-            [spreadsheet_text(label or str(seed.rule))] * several
+            [spreadsheet_text(label) if label else rule_to_cell(str(seed.rule))] * several
             for seed, label in zip_longest(take.seeds, self.source.labels)
         ]
         columns = map(spreadsheet_text, self.meter.columns)

@@ -20,7 +20,7 @@ CANNOT_EXIST = "none can exist"
 class Outlook:
     """What a rule's soups come to. The fates and `long_lived` are shares of all the soups."""
 
-    conway: bool
+    conway: bool | None  # None if too few soups were run to say that it fails
     soups: int
     die: float
     settle: float

@@ -1,5 +1,6 @@
 """Conway's test at little cost, for a comparison."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from cellauto._core.rule import Rule, has_chance
@@ -22,7 +23,10 @@ def glance_at(rule: Rule) -> Outlook | None:
         while effort < _PLAIN_GLANCE:
             haul.add(one := haul_of(soups, range(haul.soups, haul.soups + 1)))
             effort += _LEAST_EFFORT + min(one.lifespans, default=_PLAIN_GLANCE // 4)
-        return outlook_of(soups, haul)
+        outlook = outlook_of(soups, haul)
+        # So few soups can show that a rule passes, but not that it fails.
+        decided = outlook.conway or outlook.ships == CANNOT_EXIST
+        return outlook if decided else replace(outlook, conway=None)
     while True:
         end = min(max(_BATCH, 2 * haul.soups), USUAL_SOUPS)
         haul.add(haul_of(soups, range(haul.soups, end)))

@@ -93,5 +93,5 @@ def _alone(rule: Rule, cut: Pattern, growth: Growth) -> Grower | None:
     gain = round((sim.advance(_LAPS * emitter.period).population - before) / _LAPS)
     box = cut.box or Box(0, 0, 1, 1)
     x, y = (side % 2 * has_parity(rule) for side in box[:2])
-    cells = encode(np.pad(plane_of(cut).window(box), ((y, 0), (x, 0))))
+    cells = encode(np.pad(plane_of(cut).window(box), ((y, 0), (x, 0))), rule.form)
     return Grower(emitter.period, gain, emitter.displacement, cells, cut.background)

@@ -13,14 +13,16 @@ from cellauto._base.fields import Count, Fields, Integer, Positive, ReadBy, nami
 from cellauto._base.files import read_bytes, require_writable, write_whole
 from cellauto._base.numbers import parse_integer, parse_integers
 from cellauto._base.tables import read_rows
-from cellauto._behaviour.results import digest_of
 from cellauto._behaviour.soups import rule_if_known
-from cellauto._core.rule import Rule
+from cellauto._core.rule import Rule, file_text
 from cellauto._engines.soups.fates import FATES
+from cellauto._patterns.fingerprints import rule_digest
 from cellauto._patterns.packing import pack_rule
+from cellauto._rules.in_tables import rule_from_cell
 from cellauto._search.growers import Grower
 from cellauto._search.hauls import Growth, Haul, Seen, Soups
-from cellauto._search.results import FORMAT, TABLE_COLUMNS, Findings
+from cellauto._search.results import TABLE_COLUMNS, Findings
+from cellauto._search.upgrades import FORMAT, format_for, upgraded_code, upgraded_layers
 
 _AFRESH = "Repeat the first command to go on, or choose another file."
 Pair = Annotated[Any, ReadBy(lambda value: parse_integers(value, 2, "[1, 2]"))]
@@ -78,7 +80,7 @@ class Keeper:
             for growth, seen in sorted(haul.growths.items())
         ]
         record = {
-            "format": FORMAT,
+            "format": format_for(findings.soups.rule),
             "settings": _settings(findings.soups),
             "fates": {fate: haul.fates[fate] for fate in FATES},
             "lifespans": sorted(haul.lifespans.items()),
@@ -99,6 +101,8 @@ class Keeper:
             self._require_replaceable(rows, soups, total)
             return Findings(soups)
         record = self._read()
+        if record.settings.get("definition") == _digest_before_fingerprints(soups.rule):
+            record.settings["definition"] = rule_digest(soups.rule)
         for name, ours in _settings(soups).items():
             if (its := record.settings.get(name, "")) != ours:
                 cause = f"its {name} is {brief(its)}, and this one's is {brief(ours)}"
@@ -108,6 +112,11 @@ class Keeper:
                     else cause
                 )
                 raise CellautoError(f"{self._table} is from another search: {cause}. {_AFRESH}")
+        if record.format > format_for(soups.rule):
+            raise self._from_later_release()
+        if record.format < format_for(soups.rule):
+            with located(str(self._record)):
+                _upgrade_codes(record, soups.rule)
         findings = _unpacked(record, soups)
         self._require_no_more(findings.haul.soups, total)
         return findings
@@ -137,7 +146,10 @@ class Keeper:
         except (ValueError, RecursionError) as error:
             cause = str(error).rstrip(".")
             raise CellautoError(f"{self._record} is damaged: {cause}. {damaged}") from None
-        raise CellautoError(f"{self._record} is from a later cellauto. Upgrade to go on with it.")
+        raise self._from_later_release()
+
+    def _from_later_release(self) -> CellautoError:
+        return CellautoError(f"{self._record} is from a later cellauto. Upgrade to go on with it.")
 
     def _require_no_more(self, done: int, total: int) -> None:
         if done > total:
@@ -150,7 +162,7 @@ class Keeper:
         """A table that has lost its record is made again, if that will cover all that it has."""
         for line, row in rows:
             number = row["soup"].removeprefix(soups.source(0)[:-1])
-            if row["rule"].removeprefix("'") != str(soups.rule) or not number.isdecimal():
+            if rule_from_cell(row["rule"]) != str(soups.rule) or not number.isdecimal():
                 raise CellautoError(
                     f"{self._table}, line {line}: this is from another search. {_AFRESH}"
                 )
@@ -163,17 +175,26 @@ class Keeper:
 def _settings(soups: Soups) -> dict[str, str]:
     return {
         "rule": str(soups.rule),
-        "definition": _digest(soups.rule),
+        "definition": rule_digest(soups.rule),
         "symmetry": soups.shape,
         "root": soups.root,
     }
 
 
-def _digest(rule: Rule) -> str:
-    """Of a file or a function. Any other rule is all in its text."""
-    if (digest := digest_of(rule)) or rule_if_known(str(rule)) == rule:
-        return digest
+def _digest_before_fingerprints(rule: Rule) -> str:
+    """What a record may hold for a rule from a function or a plugin, in place of its digest."""
+    if file_text(rule) is not None:
+        return rule_digest(rule)
+    if rule_if_known(str(rule)) == rule:
+        return ""
     return hashlib.sha256(json.dumps(pack_rule(rule)).encode()).hexdigest()[:16]
+
+
+def _upgrade_codes(record: _Record, rule: Rule) -> None:
+    record.objects = {upgraded_code(code, rule): seen for code, seen in record.objects.items()}
+    for growth in record.growths:
+        for grower in growth.growers:
+            grower.cells = upgraded_layers(grower.cells, rule)
 
 
 def _packed(grower: Grower) -> dict[str, object]:

@@ -7,15 +7,15 @@ import io
 from dataclasses import dataclass, field
 from typing import Any
 
-from cellauto._base.files import spreadsheet_text
 from cellauto._base.interrupts import uninterrupted
 from cellauto._objects.naming import kind_and_period, speed
+from cellauto._rules.in_tables import rule_to_cell
 from cellauto._search.conway import outlook_of, ships_in
 from cellauto._search.growers import Grower, growers_in
 from cellauto._search.hauls import Growth, Haul, Seen, Soups, commonest_first, together
 from cellauto._search.names import names_under, speed_of
+from cellauto._search.upgrades import format_for
 
-FORMAT = 1  # of a search's files, and of the method that fills them
 COLUMNS = "apgcode", "kind", "name", "period", "speed", "count", "soup"
 TABLE_COLUMNS = *COLUMNS, "rule", "soups", "format"
 KINDS = "spaceship", "gun", "puffer", "oscillator", "still-life", "unknown"  # as they are shown
@@ -67,10 +67,11 @@ class Findings:
         return dict(zip(COLUMNS, cells))
 
     def table(self) -> bytes:
-        rule = spreadsheet_text(str(self.soups.rule))
+        rule = self.soups.rule
+        shared = rule_to_cell(str(rule)), self.haul.soups, format_for(rule)
         rows = csv.writer(text := io.StringIO(), lineterminator="\n")
         rows.writerow(TABLE_COLUMNS)
-        rows.writerows([*row.values(), rule, self.haul.soups, FORMAT] for row in self.records())
+        rows.writerows([*row.values(), *shared] for row in self.records())
         return text.getvalue().encode()
 
 
@@ -120,7 +121,7 @@ def result_of(findings: Findings, resumed: int, outputs: list[str]) -> SearchRes
         ships_in(haul),
         {fate: haul.fates[fate] for fate in haul.shares()},
         {soups.source(number): lifespan for lifespan, number in haul.longest},
-        outlook_of(soups, haul).conway,
+        bool(outlook_of(soups, haul).conway),
         resumed,
         outputs,
         findings,

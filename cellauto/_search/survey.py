@@ -1,26 +1,28 @@
 """Searching many rules, into a CSV with a row for each."""
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cellauto._base.errors import CellautoError, brief, located, warn
-from cellauto._base.files import spreadsheet_text
+from cellauto._base.files import exclusive, spreadsheet_text
+from cellauto._base.growing_table import Columns, GrowingTable, StoredRow
 from cellauto._base.numbers import parse_integer, parse_number
 from cellauto._base.progress import Progress
-from cellauto._base.tables import GrowingTable, read_rows
+from cellauto._base.tables import read_rows
 from cellauto._base.workers import shared_out
-from cellauto._behaviour.results import DIGEST, digest_of
+from cellauto._behaviour.results import DIGEST
 from cellauto._behaviour.soups import rule_if_known
 from cellauto._behaviour.spaces import LIFE_LIKE, rule_in_space
 from cellauto._core.rule import Rule
+from cellauto._patterns.fingerprints import rule_digest
+from cellauto._rules.in_tables import looks_like_a_date, rule_from_cell, rule_to_cell
 from cellauto._search.conway import Outlook, outlook_of
 from cellauto._search.hauls import Haul, Soups
-from cellauto._search.results import FORMAT
 from cellauto._search.running import haul_of
+from cellauto._search.upgrades import FORMAT, format_for, upgraded_code
 
 _KINDS = {each.name: str(each.type) for each in fields(Outlook)}
 _COLUMNS = "rule", *_KINDS, "symmetry", "root", "format"
@@ -28,9 +30,18 @@ _WHAT = "search results for many rules"
 _SOUPS_AT_ONCE = 500
 
 
+class _Stored(NamedTuple):
+    """One row of the table, as read."""
+
+    row: StoredRow
+    rule: str
+    outlook: Outlook | None  # None if the rule must be searched again
+    has_changed: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Survey:
-    """The rules are canonical text."""
+    """A search of many rules, which are given as canonical text."""
 
     rules: Sequence[str]
     soups: int
@@ -42,44 +53,73 @@ class Survey:
     ) -> tuple[dict[str, Outlook], int]:
         """Add the rows that the file lacks. Gives them all, and says how many it had."""
         others = (rule_in_space(text) for text in self.rules if not LIFE_LIKE.fullmatch(text))
-        files = {str(rule): rule for rule in others if digest_of(rule)}
-        found, stale = self._taking_stock(path, files)
-        table = GrowingTable(path, _COLUMNS, _WHAT, [DIGEST] * bool(files), stale)
-        resumed, waiting = len(found), [text for text in self.rules if text not in found]
-        work = partial(_outlook, self.soups, self.symmetry, self.root)
-        # A rule from a file goes as it was read here, since a worker's file may differ.
-        outlooks = shared_out(work, (files.get(text, text) for text in waiting), workers, scheduler)
-        progress("Searching rules", resumed, len(self.rules))
-        for outlook, text in zip(outlooks, waiting):
-            found[text] = outlook
-            row = self.record(text, outlook) | {"conway": "yes" if outlook.conway else "no"}
-            row |= {name: spreadsheet_text(row[name]) for name in ("rule", "root")}
-            table.append([row | {DIGEST: digest_of(files[text]) if text in files else ""}])
-            progress("Searching rules", len(found), len(self.rules))
+        files = {str(rule): rule for rule in others if rule_digest(rule)}
+        digests = {text: rule_digest(rule) for text, rule in files.items()}
+        stored_in = partial(self._stored_in, digests)
+        with exclusive(path):
+            table = GrowingTable(path, Columns(_WHAT, _COLUMNS, further=[DIGEST] * bool(files)))
+            found, to_upgrade = self._finished_in(table, stored_in)
+            resumed = len(found)
+            waiting = [text for text in self.rules if text not in found]
+            work = partial(_outlook, self.soups, self.symmetry, self.root)
+            # A rule from a file goes as it was read here, since a worker's file may differ.
+            tasks = (files.get(text, text) for text in waiting)
+            with table.growing(lambda file: (each.row for each in stored_in(file))) as new_rows:
+                new_rows.append(self._cells(text, found[text], digests) for text in to_upgrade)
+                progress("Searching rules", resumed, len(self.rules))
+                for outlook, text in zip(shared_out(work, tasks, workers, scheduler), waiting):
+                    found[text] = outlook
+                    new_rows.append([self._cells(text, outlook, digests)])
+                    progress("Searching rules", len(found), len(self.rules))
         return {text: found[text] for text in self.rules}, resumed
 
     def record(self, rule: str, outlook: Outlook) -> dict[str, Any]:
-        settings = {"symmetry": self.symmetry, "root": self.root, "format": FORMAT}
+        """A rule's row, as Python values."""
+        settings = {"symmetry": self.symmetry, "root": self.root, "format": _format_of(rule)}
         return {"rule": rule, **outlook.record(), **settings}
 
-    def _taking_stock(
-        self, path: Path, files: Mapping[str, Rule]
-    ) -> tuple[dict[str, Outlook], set[int]]:
-        """The rows that will do, and the lines of those with too few soups or an old rule file."""
-        found, stale, wanted = dict[str, Outlook](), set(), set(self.rules)
-        for line, row in read_rows(path, _COLUMNS, _WHAT) if os.path.isfile(path) else ():
-            with located(f"{path}, line {line}"):
-                self._require_alike(row)
-                outlook, rule = _read(row), row["rule"].removeprefix("'")
-            rule = rule if rule in wanted or LIFE_LIKE.fullmatch(rule) else str(rule_if_known(rule))
-            changed = rule in files and row.get(DIGEST, "").lower() != digest_of(files[rule])
-            if changed:
-                warn(f"{rule} has changed, so it is searched again.")
-            if rule in wanted and (changed or outlook.soups < self.soups):
-                stale.add(line)
-            elif rule in wanted:
-                found.setdefault(rule, outlook)
-        return found, stale
+    def _cells(self, rule: str, outlook: Outlook, digests: Mapping[str, str]) -> dict[str, Any]:
+        return self.record(rule, outlook) | {
+            "rule": rule_to_cell(rule),
+            "conway": "yes" if outlook.conway else "no",
+            "root": spreadsheet_text(self.root),
+            DIGEST: digests.get(rule, ""),
+        }
+
+    def _finished_in(
+        self, table: GrowingTable, stored_in: Callable[[Path], Iterable[_Stored]]
+    ) -> tuple[dict[str, Outlook], list[str]]:
+        """The outcomes that need no new search, and the rules whose rows are in an old format."""
+        found: dict[str, Outlook] = {}
+        to_upgrade = []
+        for file in table.files():
+            for each in stored_in(file):
+                if each.rule in found:
+                    continue
+                if each.has_changed:
+                    warn(f"{each.rule} has changed, so it is searched again.")
+                if each.outlook:
+                    found[each.rule] = each.outlook
+                if each.outlook and each.row.outdated:
+                    to_upgrade.append(each.rule)
+        return found, to_upgrade
+
+    def _stored_in(self, digests: Mapping[str, str], file: Path) -> Iterator[_Stored]:
+        """The rows of this search's rules. Those of other rules are checked, and left alone."""
+        wanted = set(self.rules)
+        for line, cells in read_rows(file, _COLUMNS, _WHAT):
+            with located(f"{file}, line {line}"):
+                self._require_alike(cells)
+                outlook = _read(cells)
+                rule = _rule_in(cells["rule"], wanted)
+                if rule not in wanted:
+                    continue
+                has_changed = cells.get(DIGEST, "").lower() != digests.get(rule, "")
+                if has_changed or outlook.soups < self.soups:
+                    yield _Stored(StoredRow(line, rule, outdated=True), rule, None, has_changed)
+                    continue
+                upgraded = _upgraded(outlook, rule, _cell("format", "int", cells["format"]))
+            yield _Stored(StoredRow(line, rule, upgraded is not outlook), rule, upgraded)
 
     def _require_alike(self, row: Mapping[str, str]) -> None:
         if (version := _cell("format", "int", row["format"])) > FORMAT:
@@ -99,6 +139,34 @@ class Survey:
                 )
 
 
+def _rule_in(cell: str, wanted: Collection[str]) -> str:
+    """The canonical text of the rule in a cell, or the cell itself if it is no known rule."""
+    text = rule_from_cell(cell)
+    if text in wanted or LIFE_LIKE.fullmatch(text):
+        return text
+    rule = rule_if_known(text)
+    canonical = str(rule) if rule else ""
+    if canonical != text and canonical not in wanted and looks_like_a_date(text):
+        raise CellautoError(
+            f"a spreadsheet has turned its rule into the date {text}. "
+            "Type the rule with letters, as in B3/S12/C4, or delete the row."
+        )
+    return canonical or text
+
+
+def _upgraded(outlook: Outlook, text: str, version: int) -> Outlook:
+    """The outcome with its ship's apgcode in today's format; itself if that is so already."""
+    if version > _format_of(text):
+        raise CellautoError(f"its format is {version}, from a later cellauto. Upgrade.")
+    if version == _format_of(text):
+        return outlook
+    return replace(outlook, ship=outlook.ship and upgraded_code(outlook.ship, rule_in_space(text)))
+
+
+def _format_of(text: str) -> int:
+    return 1 if LIFE_LIKE.fullmatch(text) else format_for(rule_in_space(text))
+
+
 def _outlook(total: int, symmetry: str, root: str, rule: Rule | str) -> Outlook:
     soups, haul = (
         Soups(rule_in_space(rule) if isinstance(rule, str) else rule, symmetry, root),
@@ -116,7 +184,7 @@ def _read(row: Mapping[str, str]) -> Outlook:
 def _cell(name: str, kind: str, text: str) -> Any:
     """`kind` is its annotation."""
     try:
-        if kind == "bool":
+        if kind.startswith("bool"):
             return {"yes": True, "no": False}[text.lower()]
         if not text and kind.endswith("None"):
             return None

@@ -18,7 +18,7 @@ def glance_cells(outlook: Outlook | None, rule: Rule) -> list[str]:
     if outlook is None:
         return ["not for chance", *"----"]
     shares = map(percent, (outlook.die + outlook.settle, outlook.long_lived))
-    passes = "passes" if outlook.conway else "fails"
+    passes = {True: "passes", False: "fails", None: "undecided"}[outlook.conway]
     return [passes, f"{outlook.soups:,}", *shares, _ship_in_words(outlook, rule)]
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from support import ROOT, cli, cli_json
 
+import cellauto as ca
+
 pytestmark = pytest.mark.usefixtures("here")
 
 RULES = ["Life", "Seeds", "R2,C2,S6-9,B7-8", "Rule 30"]
@@ -112,3 +114,40 @@ def test_an_edited_rule_file_is_measured_again():
     result = cli("sweep", "Life", "Mine.rule", *SMALL, "-o", "r.csv")
     assert "Mine.rule has changed" in result.stderr
     assert [row[1] for row in cells() if row[0] == "Mine.rule"] == ["dies", "dies"]
+
+
+def test_a_stored_row_is_measured_again_only_if_its_soups_are_now_reflected():
+    shutil.copy(ROOT / "tests" / "stored" / "sweep-elementary-2.csv", "r.csv")
+    first_row = cells()[1]
+    for resumed in (1, 2):
+        result = ca.sweep(["Rule 41", "Rule 97"], generations=60, soups=2, output="r.csv")
+        assert result.resumed == resumed
+    header, rule_41, rule_97 = cells()
+    assert rule_41 == first_row and (rule_97[0], rule_97[-1]) == ("Rule 97", "3")
+    assert rule_97[header.index("activity")] == rule_41[header.index("activity")]
+    shutil.copy(ROOT / "tests" / "stored" / "sweep-3.csv", "r.csv")
+    assert ca.sweep(["Rule 41", "Rule 97"], generations=60, soups=2, output="r.csv").resumed == 2
+
+
+def test_a_generations_rule_is_spelt_with_letters_in_every_csv():
+    rules, small = (
+        ["12/3/4", "/2/3H", "2-i3/3/4|23/3/4"],
+        {"size": 10, "generations": 8, "soups": 1},
+    )
+    spelt = ["B3/S12/C4", "B2/S/C3H", "B3/S2-i3/C4|B3/S23/C4"]
+    ca.compare(rules, **small).save("r.csv")
+    assert [row[0] for row in cells()[1:]] == spelt
+    result = ca.sweep(rules, output="r.csv", **small)
+    assert (result.resumed, [row["rule"] for row in result.records()]) == (3, rules)
+    run = {"seed": "block", "generations": 0, "rules": rules, "outputs": "r.csv"}
+    for change in ({"compare": small}, {"repeats": 1}):
+        Path("r.csv").unlink()
+        ca.run_experiment(run | change)
+        assert [row[0] for row in cells()[1:]] == spelt
+
+
+def test_a_sweep_past_the_limit_is_refused_before_its_sample_is_drawn(monkeypatch):
+    monkeypatch.delattr("cellauto._behaviour.spaces._drawn")
+    assert (
+        "past the limit" in cli("sweep", "isotropic", "--sample", "8e6", "--size", "11,13").stderr
+    )

@@ -89,3 +89,24 @@ def test_a_world_that_has_settled_is_not_said_to_be_active(kinds):
     result = judged(*kinds)
     assert result.verdict == "complex"
     assert "activity lasts" not in result.reason
+
+
+def equivalents(number):
+    bits = f"{number:08b}"[::-1]
+    mirrored = "".join(bits[int(f"{case:03b}"[::-1], 2)] for case in range(8))
+    inverted = [table[::-1].translate({48: 49, 49: 48}) for table in (bits, mirrored)]
+    return sorted({int(table[::-1], 2) for table in (bits, mirrored, *inverted)})
+
+
+def test_equivalent_elementary_rules_get_one_verdict():
+    assert equivalents(41) == [41, 97, 107, 121]
+    rows = ca.sweep("elementary", size=61, generations=120, soups=2, workers=1).records()
+    measures = "verdict", "activity", "damage", "settle_time", "period", "growth"
+    for number, row in enumerate(rows):
+        least = rows[equivalents(number)[0]]
+        assert [row[name] for name in measures] == [least[name] for name in measures], number
+
+
+def test_an_inverted_rule_gets_soups_of_the_density_asked_for():
+    settings = ca.classify("Rule 121", density=0.2, generations=8).settings
+    assert twin_soups(ca.Rule("Rule 121"), settings).mean() == pytest.approx(0.2, abs=0.03)

@@ -48,7 +48,7 @@ def test_edges_join_as_in_golly(tmp_path, suffix):
         source.write_text(f"x = {width}, y = {height}, rule = {rule}:{suffix}\n{rows}!\n")
         theirs = run_in_golly(source, 7, tmp_path / "out.rle")
         ours = ca.Simulation(cells, rule=rule, grid=grid).advance(7).pattern
-        assert np.array_equal(ours.to_array(), theirs.to_array())
+        assert np.array_equal(ours.to_array(ours.box), theirs.to_array(theirs.box))
 
 
 @pytest.mark.parametrize(

@@ -190,3 +190,16 @@ def test_the_population_of_a_vast_box_needs_no_array(places, margins):
     plane = Plane.from_points(*np.array(points, int).reshape(-1, 2).T)
     inside = {(x, y) for x, y in points if -left <= x < right and -top <= y < bottom}
     assert plane.population_in(Box(-left, -top, left + right, top + bottom)) == len(inside)
+
+
+def test_where_patterns_meet_life_yields_and_other_rules_must_agree():
+    ship = ca.Simulation("glider", "HighLife").advance(3).pattern
+    block, bare = ca.load_pattern("block").moved(9, 9), ca.Pattern.from_cells([(20, 20)])
+    for both in (ship | block, block | ship, ship | bare, ship | ship.moved(9, 0)):
+        assert (both.rule, both.generation) == ("B36/S23", 3)
+    assert (block | bare).rule == "B3/S23"
+    maze = ca.Simulation(block, "Maze").pattern
+    with pytest.raises(ca.CellautoError, match=r"'B36/S23' and 'B3/S12345'"):
+        ship | maze
+    assert ca.run_experiment({"seed": [ship, block]}).rule == "B36/S23"
+    assert ca.run_experiment({"seed": [ship, maze], "rule": "Seeds"}).rule == "B2/S"

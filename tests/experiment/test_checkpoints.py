@@ -179,12 +179,12 @@ def test_a_pattern_that_outgrows_memory_stops_with_its_checkpoint(engine):
     assert cli_json(*command)["population"] == unbroken.population
 
 
-@pytest.mark.parametrize("name", ["checkpoint-1.json", "checkpoint-2.json"])
+@pytest.mark.parametrize("name", ["checkpoint-1.json", "checkpoint-2.json", "checkpoint-3.json"])
 def test_stored_checkpoints_keep_opening(name, monkeypatch):
     Path("c.json").write_bytes((STORED / name).read_bytes())
     assert cli("run", "b2o$2o$o!", "-n", "1103", "--checkpoint", "c.json").exit_code == 2
     stop_after(monkeypatch, 0)  # so that nothing can be worked out afresh
-    outputs = ["-o", "a.csv", "-o", "a.gif", "--every", "500"] if "2" in name else []
+    outputs = ["-o", "a.csv", "-o", "a.gif", "--every", "500"] if "1" not in name else []
     result = cli_json("run", "r-pentomino", "-n", "1103", "--checkpoint", "c.json", *outputs)
     assert result["population"] == 116
 

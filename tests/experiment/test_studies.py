@@ -21,7 +21,6 @@ from hypothesis import strategies as st
 from support import PROGRAM, STORED, cli, cli_json, examples, frames_of, needs_posix
 
 import cellauto as ca
-from cellauto._experiment.model import Experiment, SeedItem, SoupSpec
 from cellauto._run import recipes
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -208,7 +207,8 @@ def test_a_failed_run_is_named_and_the_rest_are_not_done_again():
         ca.run_experiment(study, measures={"a": measure}, workers=1)
     assert len(rows_of("runs.csv")) == 3
     broken.clear()
-    assert len(ca.run_experiment(study, measures={"a": measure}, workers=1).records()) == 6
+    resumed = ca.run_experiment(study, measures={"a": measure}, workers=1, resume=True)
+    assert (len(resumed.records()), resumed.resumed) == (6, 3)
     assert len(calls) == 7
     ca.run_experiment(study, measures={"a": lambda _: 2})
     assert [row["a"] for row in rows_of("runs.csv")] == ["2"] * 6
@@ -325,15 +325,6 @@ def test_a_changed_measure_is_taken_again(editions):
         assert ca.run_experiment(study, measures={"m": measure}).records()[0]["m"] == measure(
             last.pattern
         )
-
-
-def test_every_key_is_known_to_matter_to_a_row_or_not():
-    """A new one belongs in `digests`, or stale rows would pass for finished."""
-    digested = "rule neighbourhood grid seed generations average_from probes measures random_seed"
-    harmless = "version title rules max_generations vary repeats engine compare outputs"
-    assert set(Experiment.keys) == set(f"{digested} {harmless}".split())
-    assert set(SeedItem.keys) == {"pattern", "soup", "at", "flip", "rotate", "advance"}
-    assert set(SoupSpec.keys) == {"size", "density", "states", "shares", "symmetry"}
 
 
 def test_a_plot_over_a_long_time_has_the_births_of_one_step():

@@ -77,3 +77,33 @@ def test_groups_are_those_of_every_near_pair(points, distance):
     labels = connected_components(near)[1]
     expected = {frozenset(np.flatnonzero(labels == label)) for label in labels}
     assert set(map(frozenset, groups(*places.T, distance))) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "rule", "code"),  # the codes are lifelib's
+    [
+        ("2A$2B$2C!", "345/2/4", "xq1_11_66_22"),
+        (
+            "4.2A$3.A2BA$2.AB2CB$2.BC2.CA$.AC4.BA$.B5.CB$ACA5.C$B.B$C.C$.B!",
+            "345/2/4",
+            "xq2_0g421128gz202_woc66cgzcjcy013_w84224gz4h4y11",
+        ),
+    ],
+)
+def test_generations_codes_are_catagolues(source, rule, code):
+    assert ca.identify(source, rule).apgcode == code
+    assert ca.identify(code, rule).apgcode == code
+    assert ca.identify(ca.load_pattern(code).rotated(90).moved(5, 5), rule).apgcode == code
+    run = ca.run_experiment({"seed": code, "rule": rule})
+    assert run.population == ca.Simulation(source, rule).advance(100).population
+
+
+def test_a_code_whose_numbers_need_more_than_a_byte():
+    ship = ca.Pattern.from_array(np.repeat(np.arange(1, 200)[:, None], 2, axis=1))
+    code = ca.identify(ship, "/2/200").apgcode
+    assert code.count("_") == 10 and ca.identify(code, "/2/200").apgcode == code
+
+
+def test_a_code_with_plain_generations_states_is_refused():
+    with pytest.raises(ca.CellautoError, match="must be Catagolue's"):
+        ca.Simulation("xq1_55_33", "345/2/4")

@@ -79,3 +79,18 @@ def test_replay_refuses_a_file_without_a_whole_recipe(harm):
     Path("a.gif").write_bytes(harm(Path("a.gif").read_bytes()))
     result = cli("replay", "a.gif", "-o", "b.gif")
     assert result.exit_code == 2 and "recipe" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "rule", ["Mine", "MineHistory", "MineSuper", "Mine|Life", "Mine.rule noise=0.1"]
+)
+def test_a_recipe_holds_a_rule_files_table_and_none_of_its_comments(rule):
+    Path("Mine.rule").write_text(
+        "@RULE Mine\nSecret plans.\n@TABLE # secret\nn_states:2\nneighborhood:Moore\n"
+        "symmetries:permute\n0100000001 # secret\n@COLORS\n1 255 0 0 secret red\n@NOTES\nsecret\n"
+    )
+    cli_json("run", "glider", "--rule", rule, "--grid", "12", "-n", "3", "-o", "a.gif")
+    assert "secret" not in str(recipes.extract(Path("a.gif"))).lower()
+    Path("Mine.rule").unlink()
+    assert cli("replay", "a.gif", "-o", "b.gif").exit_code == 0
+    assert np.array_equal(frames_of("a.gif"), frames_of("b.gif"))

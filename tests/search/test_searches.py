@@ -14,6 +14,7 @@ import pytest
 from support import PROGRAM, STORED, cli, cli_json, frames_of, needs_posix
 
 import cellauto as ca
+from cellauto._search import survey
 
 pytestmark = pytest.mark.usefixtures("here")
 FEW = "Life", "Morley", "Seeds", "B3/S", "B3/S2"
@@ -270,3 +271,88 @@ def test_a_seeds_soup_can_have_a_symmetry(symmetry, shape, copies):
 def test_a_soups_source_needs_a_symmetry_and_a_text(source):
     with pytest.raises(ca.CellautoError, match="symmetr"):
         ca.load_pattern(source)
+
+
+def stop_at_the_second_rule(monkeypatch):
+    real, calls = survey._outlook, []
+
+    def outlook(*arguments):
+        calls.append(arguments)
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    monkeypatch.setattr(survey, "_outlook", outlook)
+
+
+def test_more_soups_replace_a_table_only_when_every_rule_has_them(monkeypatch):
+    rules = ["Life", "HighLife", "B3/S"]
+    ca.search(rules, 2, output="a.csv", workers=1)
+    before = Path("a.csv").read_bytes()
+    stop_at_the_second_rule(monkeypatch)
+    with pytest.raises(KeyboardInterrupt):
+        ca.search(rules, 5, output="a.csv", workers=1)
+    assert Path("a.csv").read_bytes() == before
+    assert ca.search(rules, 5, output="a.csv", workers=1).resumed == 1
+    ca.search(rules, 5, output="b.csv", workers=1)
+    assert Path("a.csv").read_bytes() == Path("b.csv").read_bytes()
+    assert sorted(path.name for path in Path().iterdir()) == ["a.csv", "b.csv"]
+
+
+@needs_posix
+def test_a_second_search_on_one_file_is_refused_and_a_killed_one_blocks_nothing():
+    first = subprocess.Popen([*PROGRAM, "search", "Life", "--soups", "1e9", "-o", "a.csv"])
+    try:
+        while first.poll() is None and not Path(".a.csv.lock").exists():
+            time.sleep(0.01)
+        time.sleep(0.1)
+        for rules in (["HighLife"], ["Life", "HighLife"]):
+            second = cli("search", *rules, "--soups", "2", "-o", "a.csv")
+            assert second.exit_code and "another program is writing to a.csv" in second.stderr
+    finally:
+        first.kill()
+        first.wait()
+    Path("a.csv").unlink(missing_ok=True)
+    assert ca.search("HighLife", 2, output="a.csv").soups == 2
+
+
+def test_a_generations_rule_has_letters_in_a_table_and_a_date_is_refused():
+    result = ca.search(["12/3/4", "B3/S"], 1, output="a.csv", workers=1)
+    assert [row["rule"] for row in result.records()] == ["12/3/4", "B3/S"]
+    assert [row["rule"] for row in rows("a.csv")] == ["B3/S12/C4", "B3/S"]
+    assert ca.search(["12/3/4", "B3/S"], 1, output="a.csv").resumed == 2
+    for date in ("12/3/2004", "2004-12-03", "03/12/04"):
+        Path("b.csv").write_text(Path("a.csv").read_text().replace("B3/S12/C4", date))
+        with pytest.raises(ca.CellautoError, match=f"line 2: .* the date {date}"):
+            ca.search(["12/3/4", "B3/S"], 1, output="b.csv")
+
+
+def test_a_stored_generations_search_gets_catagolues_codes():
+    for suffix in (".csv", ".search.json"):
+        shutil.copy(STORED / f"search-generations-1{suffix}", f"a{suffix}")
+    assert ca.search("345/2/4", 12, output="a.csv").resumed == 12
+    assert files("a") == files(str(STORED / "search-generations-2"))
+    assert ca.search("345/2/4", 12, output="a.csv").resumed == 12
+    afresh = ca.search("345/2/4", 3).census
+    assert afresh.keys() <= {row["apgcode"] for row in rows("a.csv")}
+
+
+def test_a_stored_search_of_many_rules_gets_catagolues_codes():
+    for version in (1, 2):
+        shutil.copy(STORED / f"search-rules-generations-{version}.csv", "a.csv")
+        assert ca.search(["345/2/4", "12/34/3", "Life"], 4, output="a.csv").resumed == 3
+        ships = {row["rule"]: (row["ship"], row["format"]) for row in rows("a.csv")}
+        assert ships == {
+            "B2/S345/C4": ("xq1_112_66c_224", "2"),
+            "12/34/3": ("", "1"),
+            "B3/S23": ("xq4_153", "1"),
+        }
+
+
+def test_conways_test_is_undecided_on_a_few_soups_unless_there_is_a_proof():
+    small = "--size", "9", "-n", "8", "--soups", "1"
+    brain, boxed, seeds = cli_json("compare", "/2/3", "23/4/3", "Seeds", *small)
+    assert brain["search"]["soups"] < 50 and brain["search"]["conway"] is None
+    assert (boxed["search"]["conway"], boxed["search"]["ships"]) == (False, "none can exist")
+    assert (seeds["search"]["conway"], seeds["search"]["soups"]) == (False, 50)
+    assert "undecided" in cli("compare", "/2/3", *small).stdout

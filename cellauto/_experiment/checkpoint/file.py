@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,12 +12,13 @@ from typing import Any
 
 from cellauto._base.errors import CellautoError, located, whole_number
 from cellauto._base.files import require_writable, user_path, write_whole
-from cellauto._core.box import Array
-from cellauto._core.pattern import Pattern, plane_of, running_rule
+from cellauto._core.pattern import Pattern, running_rule
 from cellauto._core.rule import has_chance
-from cellauto._patterns.packing import Packed, distrusting, pack_cells, pack_rule, unpack_pattern
+from cellauto._experiment.checkpoint.upgrades import upgraded_run
+from cellauto._patterns.fingerprints import fingerprint
+from cellauto._patterns.packing import Packed, distrusting
 
-FORMAT = 2
+FORMAT = 3
 _NAME = "cellauto checkpoint"
 
 Moments = dict[int, Packed]  # one world's cells, by generation
@@ -38,12 +39,16 @@ class Contents:
 
 
 class CheckpointFile:
+    """The file of one run: its worlds' seeds, their random seeds, and its length."""
+
     def __init__(
-        self, path: Path, seeds: Sequence[Pattern], generations: int, random_seed: int
+        self, path: Path, seeds: Sequence[Pattern], generations: int, random_seeds: Sequence[int]
     ) -> None:
         require_writable(path)
-        self._draws = [random_seed] * any(has_chance(running_rule(seed)) for seed in seeds)
-        self.path, self._seeds, self._generations = user_path(path), seeds, generations
+        self.path = user_path(path)
+        self._seeds = seeds
+        self._generations = generations
+        self._random_seeds = random_seeds
         self._seen: tuple[int, int, int] | None = None
 
     def _stamp(self) -> tuple[int, int, int] | None:
@@ -57,17 +62,13 @@ class CheckpointFile:
         return self._stamp() != self._seen
 
     @cached_property
-    def _about(self) -> Packed:
-        return {"experiment": self._fingerprint(), "seed": pack_cells(self._seeds[0])}
-
-    def _fingerprint(self, arrays: Iterable[Array] = ()) -> str:
+    def _fingerprint(self) -> str:
         """Of what decides the cells. The engine, threads and outputs may change between runs."""
-        seed, rules = self._seeds[0], [pack_rule(running_rule(s)) for s in self._seeds]
-        facts = rules, str(seed.grid), seed.generation, self._generations, seed.box, seed.background
-        digest = hashlib.sha256(json.dumps([*facts, *self._draws]).encode())
-        for array in arrays:
-            digest.update(array.tobytes())
-        return digest.hexdigest()
+        worlds = [
+            (seed, random_seed if has_chance(running_rule(seed)) else None)
+            for seed, random_seed in zip(self._seeds, self._random_seeds, strict=True)
+        ]
+        return fingerprint([worlds, self._generations])
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -80,10 +81,14 @@ class CheckpointFile:
             return Contents([{} for _ in self._seeds], [{} for _ in self._seeds])
         with self.reading():
             stamp, stored = self._stamp(), self._stored()
-            run = self._from_format_1(stored) if stored[_NAME] == 1 else _verified(stored, "run")
-            # The seed is compared as cells, since how a pattern holds them may change.
-            ours = run["experiment"] == self._fingerprint()
-            if not ours or unpack_pattern(run["seed"]) != self._seeds[0]:
+            run = _verified(stored, "worlds" if stored[_NAME] == 1 else "run")
+            if stored[_NAME] < FORMAT:
+                job = self._seeds, self._generations, self._random_seeds[0]
+                run = upgraded_run(stored, *job)
+                ours = run is not None
+            else:
+                ours = run["experiment"] == self._fingerprint
+            if not ours:
                 raise CellautoError(
                     "this checkpoint is from a different experiment: its rule, grid, seed, "
                     "length or random seed differs. Repeat the first command, or use another file."
@@ -106,16 +111,6 @@ class CheckpointFile:
             raise CellautoError("this checkpoint is from a later cellauto. Upgrade.")
         return stored
 
-    def _from_format_1(self, stored: Packed) -> Packed:
-        """It has only the latest worlds, and knows its seed by a hash of the seed's arrays."""
-        worlds = _verified(stored, "worlds")
-        ours = stored["experiment"] == self._fingerprint(plane_of(self._seeds[0]).store.arrays())
-        return (self._about if ours else {"experiment": None}) | {
-            "latest": [[world] for world in worlds],
-            "frames": [[] for _ in worlds],
-            "tables": {},
-        }
-
     def _by_generation(self, worlds: list[list[Packed]]) -> list[Moments]:
         return [
             {whole_number(cells["generation"], "a generation"): cells for cells in moments}
@@ -123,7 +118,8 @@ class CheckpointFile:
         ]
 
     def write(self, contents: Contents) -> None:
-        run = self._about | {
+        run = {
+            "experiment": self._fingerprint,
             "latest": [list(moments.values()) for moments in contents.latest],
             "frames": [list(moments.values()) for moments in contents.frames],
             "tables": contents.tables,

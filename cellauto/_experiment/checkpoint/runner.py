@@ -17,7 +17,7 @@ from cellauto._base.errors import CellautoError, LimitError, RunError, warn
 from cellauto._base.interrupts import stopping_gently, uninterrupted
 from cellauto._core.pattern import Pattern
 from cellauto._experiment.checkpoint.file import CheckpointFile
-from cellauto._experiment.checkpoint.tables import KeptTable, table_name
+from cellauto._experiment.checkpoint.tables import KeptTable, has_own_measures, table_name
 from cellauto._patterns.packing import pack_cells, unpack_pattern
 from cellauto._run.runner import Runner
 from cellauto._run.series import SeriesSink
@@ -32,12 +32,18 @@ _log = logging.getLogger("cellauto")
 
 
 class Checkpoint(Runner):
-    def __init__(self, path: Path, simulations: Sequence[Simulation], generations: int) -> None:
-        seeds, random_seed = (
-            [sim.pattern for sim in simulations],
-            job_of(simulations[0]).random_seed,
-        )
-        self._file = CheckpointFile(path, seeds, generations, random_seed)
+    """A runner that saves its worlds as it goes, and skips what an earlier run saved.
+
+    `resume` says that the saved numbers of the user's own measures still hold.
+    """
+
+    def __init__(
+        self, path: Path, simulations: Sequence[Simulation], generations: int, resume: bool = False
+    ) -> None:
+        seeds = [sim.pattern for sim in simulations]
+        random_seeds = [job_of(sim).random_seed for sim in simulations]
+        self._resume = resume
+        self._file = CheckpointFile(path, seeds, generations, random_seeds)
         self._kept = self._file.read()
         self._running = list(simulations)  # or their copies, while a film's extent is found
         self._tables: dict[str, KeptTable] = {}
@@ -57,7 +63,7 @@ class Checkpoint(Runner):
         if not isinstance(sink, SeriesSink):
             return sink
         table, name = KeptTable(sink), table_name(sink)
-        if name in self._kept.tables:
+        if name in self._kept.tables and (self._resume or not has_own_measures(sink)):
             with self._file.reading():
                 table.take_up(self._kept.tables[name])
                 # Its last row's cells are a place to go on from, even if no others are left there.

@@ -6,6 +6,8 @@ from itertools import islice
 
 from cellauto._base.interrupts import uninterrupted
 from cellauto._core.pattern import Pattern
+from cellauto._experiment.corrections import was_wrong
+from cellauto._experiment.identity import plugin_editions
 from cellauto._patterns.packing import Packed, pack_cells, pack_json, unpack_json, unpack_pattern
 from cellauto._run.meter import Row
 from cellauto._run.series import SeriesSink
@@ -15,10 +17,28 @@ _ROWS_A_BLOCK = 4096
 
 
 def table_name(sink: SeriesSink) -> str:
-    """The same for any output that would have the same rows."""
+    """The key of an output's rows, which is the same for any output that would have those rows."""
     output, source = sink.take.options, sink.source
-    listed = [sink.meter.columns] * bool(source.measures or source.own_measures)
-    return json.dumps([output.extension, output.settings(), list(source.probes.values()), *listed])
+    measures = sink.meter.names
+    parts = [output.extension, output.settings(), list(source.probes.values())]
+    if source.measures or source.own_measures:
+        parts.append(sink.meter.columns)
+    # With these left out where they do not apply, format 2's tables keep their keys.
+    method: dict[str, object] = {}
+    if corrected := [name for name in measures if any(was_wrong(name, s) for s in source.seeds)]:
+        method["corrected"] = corrected
+    if plugins := plugin_editions(measures):
+        method["plugins"] = plugins
+    if "difference" in measures:  # its twin follows from the random seed, even without chance
+        method["random_seeds"] = list(map(source.random_seed, range(len(source.seeds))))
+    if has_own_measures(sink):
+        method["own"] = [name for name in measures if name in source.own_measures]
+    return json.dumps([*parts, method] if method else parts)
+
+
+def has_own_measures(sink: SeriesSink) -> bool:
+    """Whether any of an output's numbers come from the user's own functions."""
+    return any(name in sink.source.own_measures for name in sink.meter.names)
 
 
 class KeptTable(Sink):

@@ -1,19 +1,20 @@
 """Checking a study's outputs before its first run."""
 
 import logging
-import os
 from pathlib import Path
 
 from cellauto._base.document import Document
 from cellauto._base.errors import CellautoError
 from cellauto._base.fields import as_list
 from cellauto._base.files import require_writable
+from cellauto._base.tables import require_no_results
 from cellauto._experiment.outputs import check_name
 from cellauto._experiment.study.outputs import StudyOutput, keys_named_by, kind_of
 from cellauto._experiment.study.plan import Plan
 from cellauto._experiment.study.survey import Survey
 from cellauto._run.loop import check_options
 from cellauto._run.options import Output
+from cellauto._run.paths import files_matching
 
 _log = logging.getLogger("cellauto")
 
@@ -48,11 +49,15 @@ def checked_outputs(
                 if (key := str(path.resolve()).casefold()) in taken:
                     raise CellautoError(f"two files would be called {path}. Change the path.")
                 taken.add(key)
-            if spared and os.path.exists(paths[0]):
+            existing = next((file for path in paths for file in files_matching(path)), None)
+            if spared and existing:
                 _log.warning(
-                    f"{paths[0]} is left as it is. To save this part of the study, use -o."
+                    f"{existing} is left as it is. To save this part of the study, use -o."
                 )
                 continue
+            if each.kind == "summary":
+                for path in paths:
+                    require_no_results(path)
             require_writable(paths[0])
             if each.kind == "film":
                 from cellauto._experiment.study.films import film_of

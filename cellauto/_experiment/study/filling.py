@@ -1,8 +1,9 @@
 """Finding a study's tables, and doing the runs that they lack."""
 
+import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from cellauto._base.errors import RunError
+from cellauto._base.files import exclusive
 from cellauto._base.workers import GO_ON, shared_out
 from cellauto._core.box import Array
 from cellauto._experiment.request import Request
-from cellauto._experiment.study.digests import code_digest
 from cellauto._experiment.study.outputs import StudyOutput
 from cellauto._experiment.study.plan import Plan
 from cellauto._experiment.study.survey import Survey
@@ -26,9 +27,12 @@ Tables = dict[Timing | None, RunTable]
 
 
 def tables_for(
-    plan: Plan, survey: Survey, wanted: list[StudyOutput], request: Request, scratch: Path
+    plan: Plan, survey: Survey, wanted: list[StudyOutput], request: Request, held: ExitStack
 ) -> tuple[Tables, dict[int, list[Path]]]:
-    """One for each timing, and the outputs that are those very tables. The others are hidden."""
+    """A table for each timing, and the outputs that are those very tables. The others are hidden.
+
+    No other job can write to them until `held` closes.
+    """
     columns = [column for own in survey.columns.values() for column in own]
     with plan.document.at("measures"):
         keys = [*(axis.key for axis in plan.axes), "random_seed", "generation", *BOOKKEEPING]
@@ -39,23 +43,34 @@ def tables_for(
         measures = list(survey.columns)
         if timing and all(each.kind == "plot" for each in users):
             measures = list(dict.fromkeys(each.measure for each in users))
-        own = {name: f for name, f in request.measures.items() if name in measures}
-        code = code_digest(own) if own else None
-        tables[timing] = table = RunTable(plan, survey, Reading(tuple(measures), timing), code)
-        if user := next((each for each in users if each.kind == "rows" and not each.blanks), None):
-            named[user.index] = [user.path_for(0)]
-            table.take_stock(user.path_for(0), hidden=False)
+        table = RunTable(plan, survey, Reading(tuple(measures), timing), request)
+        user = next((each for each in users if each.kind == "rows" and not each.blanks), None)
+        if user:
+            path = user.path_for(0)
+            named[user.index] = [path]
         else:
-            beside = wanted[0].path_for(0, 0) if wanted else scratch / "runs"
+            beside = wanted[0].path_for(0, 0) if wanted else _scratch(held) / "runs"
             mark = zlib.crc32(repr((table.header, timing)).encode())
-            table.take_stock(beside.with_name(f".{beside.stem[:40]}.{mark:08x}.csv"), hidden=True)
+            path = beside.with_name(f".{beside.stem[:40]}.{mark:08x}.csv")
+        held.enter_context(exclusive(path))
+        table.take_stock(path, hidden=user is None)
+        tables[timing] = table
     return tables, named
+
+
+def _scratch(held: ExitStack) -> Path:
+    return Path(held.enter_context(tempfile.TemporaryDirectory()))
 
 
 def fill(tables: Sequence[RunTable], plan: Plan, request: Request, kept: bool) -> int:
     """Do the runs that some table lacks, and say how many there was no need for."""
-    for table in tables:
-        table.open()
+    with ExitStack() as growing:
+        for table in tables:
+            growing.enter_context(table.growing())
+        return _run_missing(tables, plan, request, kept)
+
+
+def _run_missing(tables: Sequence[RunTable], plan: Plan, request: Request, kept: bool) -> int:
     finished = np.logical_and.reduce([table.finished for table in tables])
     done = resumed = int(finished.sum())
     threads = request.resources.threads or (None if plan.runs - done == 1 else 1)
@@ -70,11 +85,17 @@ def fill(tables: Sequence[RunTable], plan: Plan, request: Request, kept: bool) -
                     table.add({run: each[index] for run, each in result.records.items()})
                 request.progress("Running", done := done + len(result.records), plan.runs)
                 if result.failure:
-                    rows = f" The {done:,} finished runs are in {tables[0].path}." * kept
-                    raise RunError(result.failure + rows * bool(done))
+                    rows = f" {_how_to_go_on(done, request)}" if kept and done else ""
+                    raise RunError(result.failure + rows)
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"{done:,} runs are done. {GO_ON}" * kept) from None
+        raise KeyboardInterrupt(_how_to_go_on(done, request) if kept else "") from None
     return resumed
+
+
+def _how_to_go_on(done: int, request: Request) -> str:
+    if request.measures:
+        return f"{done:,} runs are done. If your measures stay the same, resume=True keeps them."
+    return f"{done:,} runs are done. {GO_ON}"
 
 
 def _trials(plan: Plan, finished: Array, threads: int | None) -> Iterator[Trial]:

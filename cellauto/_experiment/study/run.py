@@ -1,7 +1,7 @@
 """Running a study from start to finish."""
 
-import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -37,8 +37,8 @@ def run_study(document: Document, request: Request) -> StudyResult:
     outputs = outputs_in(plan.document)
     survey = surveyed(plan, outputs, request)
     wanted = checked_outputs(plan, survey, outputs, request.out_dir)
-    with tempfile.TemporaryDirectory() as scratch:
-        tables, named = tables_for(plan, survey, wanted, request, Path(scratch))
+    with ExitStack() as held:
+        tables, named = tables_for(plan, survey, wanted, request, held)
         resumed = fill(list(tables.values()), plan, request, kept=bool(wanted))
         with Drafts() as drafts:
             written = [

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from cellauto._base.document import Document
 from cellauto._base.errors import CellautoError
+from cellauto._experiment.identity import experiment_fingerprint
 from cellauto._experiment.measuring import checked_measures, source_of
 from cellauto._experiment.model import SETTLED
 from cellauto._experiment.request import Request
-from cellauto._experiment.study.digests import DIGESTS, case_digest
 from cellauto._experiment.study.plan import Plan
+from cellauto._patterns.fingerprints import fingerprint
 from cellauto._run.columns import columns_of, plotted
 from cellauto._run.options import Output
 from cellauto._run.sources import Simulations
@@ -20,12 +21,12 @@ from cellauto._run.sources import Simulations
 class Survey:
     columns: dict[str, list[str]] = field(default_factory=dict)  # by measure
     plots: dict[int, tuple[str, str | None]] = field(default_factory=dict)  # by output
-    digests: dict[int, int] = field(default_factory=dict)  # these two go by case
+    digests: dict[int, str] = field(default_factory=dict)  # these two go by case
     lengths: dict[int, int | None] = field(default_factory=dict)  # None until it has settled
 
 
 def surveyed(plan: Plan, outputs: Sequence[Output], request: Request) -> Survey:
-    survey, taken = Survey(plots=_plots(plan, outputs, request)), set()
+    survey = Survey(plots=_plots(plan, outputs, request))
     for checked, number in enumerate(plan.order_of_checking()):
         request.progress("Checking", checked, plan.cases)
         case, sim, document = plan.started(number)
@@ -35,11 +36,8 @@ def surveyed(plan: Plan, outputs: Sequence[Output], request: Request) -> Survey:
             _note_columns(survey, source, document, plan.document)
         except CellautoError as error:
             raise plan.blamed(error, number) if checked else error from None
-        digest = case_digest(case)
-        while digest in taken:
-            digest = (digest + 1) % DIGESTS
-        taken.add(digest)
-        survey.digests[number] = digest
+        labels = sorted((key.lower(), str(label)) for key, label in case.settings.items())
+        survey.digests[number] = fingerprint([labels, experiment_fingerprint(case.assembly)])
         survey.lengths[number] = (
             None if experiment.generations == SETTLED else experiment.generations
         )

@@ -1,70 +1,80 @@
 """A CSV of a study's rows, which grows as runs finish and is what a stopped study goes on from."""
 
-import logging
-import os
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief
+from cellauto._base.errors import CellautoError, brief, located, whole_number
+from cellauto._base.fields import standard_key
 from cellauto._base.files import spreadsheet_text
-from cellauto._base.tables import GrowingTable, read_rows
-from cellauto._experiment.study.digests import DIGESTS
+from cellauto._base.growing_table import Columns, GrowingTable, StoredRow
+from cellauto._base.tables import read_rows
+from cellauto._core.box import Array
+from cellauto._experiment.identity import plugin_editions
+from cellauto._experiment.request import Request
+from cellauto._experiment.study.format_1 import Format1
 from cellauto._experiment.study.plan import Plan
+from cellauto._experiment.study.setups import case_numbers, setups_for
 from cellauto._experiment.study.survey import Survey
 from cellauto._experiment.study.trials import Reading
+from cellauto._patterns.fingerprints import fingerprint
+from cellauto._rules.in_tables import rule_to_cell
 from cellauto._run.meter import Number
 from cellauto._run.options import Output
 from cellauto._run.readings import Record
 
-FORMAT = 1
-BOOKKEEPING = "own_measures", "setup", "format"
+FORMAT = 2
+BOOKKEEPING = "setup", "format"
 _WHAT = "study results"
-_LEAST_SETUP = 10**10
+_RULE_KEYS = "rule", "rule.name"
 _ALWAYS_KNOWN = {
-    "population",
-    "density",
-    "births",
-    "deaths",
-    "changed",
-    "entropy",
-    "difference",
-} | {"clusters", "largest_cluster"}
+    *("population", "density", "births", "deaths", "changed"),
+    *("entropy", "difference", "clusters", "largest_cluster"),
+}
+
+
+class _Stored(NamedTuple):
+    """One row of the table, as read."""
+
+    line: int
+    run: int | None  # None if the row is of no use
+    generation: Number = None
+    outdated: bool = False
 
 
 class RunTable:
-    """A row is known by its `setup` and `random_seed`, whatever a spreadsheet does to its labels.
+    """A study's rows for one reading.
 
-    `code` stands for the user's own measures, if there are any.
+    A row is known by its `setup` and `random_seed`, whatever a spreadsheet does to its labels.
     """
 
-    def __init__(self, plan: Plan, survey: Survey, reading: Reading, code: int | None) -> None:
-        self.reading, self._plan, self._survey, self._code = reading, plan, survey, code
+    def __init__(self, plan: Plan, survey: Survey, reading: Reading, request: Request) -> None:
+        self.reading = reading
         self.columns = [column for name in reading.measures for column in survey.columns[name]]
+        self._plan = plan
+        self._survey = survey
         names = [*(axis.key for axis in plan.axes), "random_seed", "generation", *self.columns]
         self._cells_of = {name: spreadsheet_text(name) for name in names}
-        self.header = [*self._cells_of.values(), *BOOKKEEPING[code is None :]]
-        self._optional = {name.lower() for name in self.header} - {
-            "random_seed",
-            "generation",
-            "setup",
-            "format",
-        }
-        self._salt = zlib.crc32(
-            repr((tuple(reading.timing or ()), sorted(reading.measures))).encode()
+        self.header = [*self._cells_of.values(), *BOOKKEEPING]
+        needed = {"random_seed", "generation", *BOOKKEEPING}
+        self._optional = {name.lower() for name in self.header} - needed
+
+        self._own = [name for name in reading.measures if name in request.measures]
+        self._resume = request.resume
+        others = [name for name in reading.measures if name not in self._own]
+        self._never_empty = [name for name in others if name in _ALWAYS_KNOWN]
+        digest = fingerprint(
+            [reading.timing, sorted(others), sorted(self._own), plugin_editions(others)]
         )
-        self._never_empty = [name for name in reading.measures if name in _ALWAYS_KNOWN]
-        self._cases = {self._setup(case): case for case in survey.digests}
+        self._setups = setups_for(case_numbers(survey.digests), int(digest, 16))
+        self._cases = {setup: case for case, setup in self._setups.items()}
+        self._format_1 = Format1(plan, survey, reading, request.measures)
         self._seeds = plan.seeds if isinstance(plan.seeds, range) else None
         self._seed_numbers = {} if self._seeds else {s: n for n, s in enumerate(plan.seeds)}
-
-    def _setup(self, case: int) -> int:
-        return _LEAST_SETUP + (self._survey.digests[case] + self._salt) % DIGESTS
 
     def _rows_a_run(self, case: int) -> int:
         if not (timing := self.reading.timing):
@@ -73,105 +83,144 @@ class RunTable:
         return output.checked_count(self._survey.lengths[case] or 0, limits.ROWS)
 
     def take_stock(self, path: Path, hidden: bool) -> None:
-        """Find which runs are `finished`. Nothing is written until `open`."""
-        self.path, self.hidden = path, hidden
-        counts, changed = np.zeros(self._plan.runs, np.int64), False
-        for _, run, current in self._stock():
-            counts[run or 0] += run is not None and current
-            changed |= run is not None and not current
-        if changed:
-            logging.getLogger("cellauto").warning(
-                f"Your own measures have changed, so the rows in {path} are measured again."
-            )
-        wanted = [self._rows_a_run(case) for case in range(self._plan.cases)]
-        self.finished = (counts.reshape(len(wanted), -1) == np.c_[wanted]).ravel()
+        """Find which runs are `finished`. Nothing is written until it is `growing`."""
+        self.path = path
+        self.hidden = hidden
+        self._table = GrowingTable(path, Columns(_WHAT, self.header))
+        # If a call was stopped while it replaced the rows, its measures are the ones to resume.
+        files = self._table.files()
+        distrusted = files[1:] if self._resume else files
+        rows_a_case = [self._rows_a_run(case) for case in range(self._plan.cases)]
+        wanted = np.repeat(rows_a_case, len(self._plan.seeds))
+        self.finished = np.zeros(self._plan.runs, bool)
+        self._whole: dict[Path, Array] = {}  # for each file, the runs that it has once and in full
+        self._outdated: dict[Path, Array | None] = {}
+        for file in files:
+            counts = np.zeros(self._plan.runs, np.int64)
+            outdated = np.full(self._plan.runs, bool(self._own) and file in distrusted)
+            for row in self._stored_in(file):
+                if row.run is not None:
+                    counts[row.run] += 1
+                    outdated[row.run] |= row.outdated
+            self._whole[file] = counts == wanted
+            self._outdated[file] = outdated
+            self.finished |= self._whole[file] & ~outdated
 
-    def open(self) -> None:
-        """Drop rows that are out of date, or of a run that was cut short or is there twice."""
-        stale = {
-            line
-            for line, run, current in self._stock()
-            if run is None or not (current and self.finished[run])
-        }
-        self._file = GrowingTable(self.path, self.header, _WHAT, stale=stale)
+    @contextmanager
+    def growing(self) -> Iterator[None]:
+        """Take new rows. Rows of a run that was cut short, or is there twice, are dropped."""
+        with self._table.growing(self._judged) as self._new_rows:
+            # What was cut short has been dropped, and so have any outdated replacements.
+            self._whole.clear()
+            self._outdated = {self.path: self._outdated.get(self.path)}
+            yield
 
-    def _stock(self) -> Iterator[tuple[int, int | None, bool]]:
-        """Each row's line, its run, and whether the code that measured it is the same."""
-        for line, cells in self._cells():
-            if (run := self._run_of(line, cells)) is None:
-                yield line, None, True
+    def _judged(self, file: Path) -> Iterator[StoredRow]:
+        whole = self._whole.get(file)
+        outdated = self._outdated.get(file)
+        for row in self._stored_in(file):
+            if row.run is None or (whole is not None and not whole[row.run]):
+                yield StoredRow(row.line, None)
+                continue
+            key = row.run, row.generation if self.reading.timing else None
+            yield StoredRow(row.line, key, outdated is not None and bool(outdated[row.run]))
+
+    def _stored_in(self, file: Path) -> Iterator[_Stored]:
+        for line, cells in read_rows(file, self.header, _WHAT, self._optional):
+            with located(f"{file}, line {line}"):
+                run = self._run_of(cells)
+            if run is None:
+                yield _Stored(line, None)
                 continue
             if lost := [name for name in self.header if name not in cells]:
                 raise CellautoError(
-                    f"{self.path} lacks its column {lost[0]}. Put it back, or delete the file."
+                    f"{file} lacks its column {lost[0]}. Put it back, or delete the file."
                 )
-            record = self._record(line, cells)
-            code = self._number(line, cells, "own_measures") if self._code is not None else None
-            cleared = any(record[name] is None for name in self._never_empty)
-            yield line, None if cleared else run, code == self._code
+            with located(f"{file}, line {line}"):
+                record = self._record(cells)
+            if any(record[name] is None for name in self._never_empty):  # a cell was cleared
+                yield _Stored(line, None)
+                continue
+            outdated = self._number(cells, "format") == 1 and self._format_1.is_outdated(
+                self._plan.case_of(run), self._number(cells, "setup"), record
+            )
+            yield _Stored(line, run, record["generation"], outdated)
 
-    def _cells(self) -> Iterator[tuple[int, dict[str, str]]]:
-        """A table of other keys or measures is read too, to say that it is another study's."""
-        if os.path.isfile(self.path):
-            yield from read_rows(self.path, self.header, _WHAT, self._optional)
-
-    def _run_of(self, line: int, cells: Mapping[str, str]) -> int | None:
-        setup, seed, version = (
-            self._number(line, cells, name, needed=True)
-            for name in ("setup", "random_seed", "format")
-        )
-        if version > FORMAT:
-            raise CellautoError(f"{self.path} is from a later cellauto. Upgrade to read it.")
+    def _run_of(self, cells: Mapping[str, str]) -> int | None:
+        """The number of a row's run. Another study's row is refused or, if hidden, has none."""
+        seed = self._number(cells, "random_seed", needed=True)
         number = self._seed_numbers.get(seed)
         if self._seeds and seed in self._seeds:
             number = self._seeds.index(seed)
-        if setup in self._cases and number is not None:
-            return self._cases[setup] * len(self._plan.seeds) + number
+        case = self._case_of(cells)
+        if case is not None and number is not None:
+            return case * len(self._plan.seeds) + number
         if self.hidden:
             return None
-        cause = f"random_seed {seed}" if setup in self._cases else "other settings or measures"
+        cause = "other settings or measures" if case is None else f"random_seed {seed}"
         raise CellautoError(
-            f"{self.path}, line {line}: this row is from a run with {cause}, which is not in this "
-            "study. Delete or move the file, or choose another with -o or --out-dir."
+            f"this row is from a run with {cause}, which is not in this study. "
+            "Delete or move the file, or choose another with -o or --out-dir."
         )
 
-    def _number(self, line: int, cells: Mapping[str, str], name: str, needed: bool = False) -> Any:
-        text = cells[self._cells_of.get(name, name)]
-        for kind in (int, float) if text or needed else ():
-            with suppress(ValueError):
-                if abs(number := kind(text)) < float("inf"):
-                    return number
-        if text or needed:
-            raise CellautoError(
-                f"{self.path}, line {line}: its {name} is {brief(text)}, not a number like 0.5. "
-                "Mend it, or delete the row."
-            )
-        return None
+    def _case_of(self, cells: Mapping[str, str]) -> int | None:
+        setup = self._number(cells, "setup", needed=True)
+        version = self._number(cells, "format", needed=True)
+        if version > FORMAT:
+            raise CellautoError("it is from a later cellauto. Upgrade to read it.")
+        if version == FORMAT:
+            return self._cases.get(setup)
+        case = self._format_1.case_with(setup)
+        if case is not None or not all(name in cells for name in self.header):
+            return case
+        labels = [cells[self._cells_of[axis.key]] for axis in self._plan.axes]
+        seed = whole_number(self._number(cells, "random_seed"), "its random_seed", 0)
+        return self._format_1.case_by_trial(setup, labels, seed, self._record(cells))
 
-    def _record(self, line: int, cells: Mapping[str, str]) -> Record:
-        record: dict[str, Number] = {"generation": self._number(line, cells, "generation", True)}
-        return record | {name: self._number(line, cells, name) for name in self.columns}
+    def _number(self, cells: Mapping[str, str], name: str, needed: bool = False) -> Any:
+        text = cells[self._cells_of.get(name, name)]
+        if not (text or needed):
+            return None
+        for kind in (int, float):
+            with suppress(ValueError):
+                number = kind(text)
+                if abs(number) < float("inf"):
+                    return number
+        raise CellautoError(
+            f"its {name} is {brief(text)}, not a number like 0.5. Mend it, or delete the row."
+        )
+
+    def _record(self, cells: Mapping[str, str]) -> Record:
+        record: dict[str, Number] = {"generation": self._number(cells, "generation", needed=True)}
+        return record | {name: self._number(cells, name) for name in self.columns}
 
     def rows_for(self, run: int, records: Sequence[Record]) -> list[dict[str, Any]]:
-        """As they are written."""
+        """A run's rows, as they are written."""
         named = as_cells(self._plan.labels_of(run))
-        named |= zip(BOOKKEEPING, (self._code, self._setup(self._plan.case_of(run)), FORMAT))
+        named |= {"setup": self._setups[self._plan.case_of(run)], "format": FORMAT}
         return [named | {self._cells_of[k]: v for k, v in record.items()} for record in records]
 
     def add(self, records: Mapping[int, Sequence[Record]]) -> None:
-        """By the number of their run. Those that it has already are left out."""
+        """Write the rows of some runs, by their numbers. Those that it has already are left out."""
         new = (self.rows_for(run, each) for run, each in records.items() if not self.finished[run])
-        self._file.append(row for rows in new for row in rows)
+        self._new_rows.append(row for rows in new for row in rows)
 
     def records(self) -> Iterator[tuple[int, Record]]:
-        """Each row, and the number of its run."""
-        for line, cells in self._cells():
-            if (run := self._run_of(line, cells)) is not None:
-                yield run, self._record(line, cells)
+        """Each row of the finished table, and the number of its run."""
+        for line, cells in read_rows(self.path, self.header, _WHAT, self._optional):
+            with located(f"{self.path}, line {line}"):
+                run = self._run_of(cells)
+                record = self._record(cells)
+            if run is not None:
+                yield run, record
 
 
 def as_cells(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        spreadsheet_text(name): spreadsheet_text(value) if isinstance(value, str) else value
-        for name, value in row.items()
-    }
+    """A row in which a spreadsheet takes no text for a formula, and no rule for a date."""
+    cells = {}
+    for name, value in row.items():
+        if isinstance(value, str):
+            is_rule = standard_key(name) in _RULE_KEYS
+            value = rule_to_cell(value) if is_rule else spreadsheet_text(value)
+        cells[spreadsheet_text(name)] = value
+    return cells

@@ -8,8 +8,11 @@ import numpy as np
 
 from cellauto._base import limits
 from cellauto._base.errors import CellautoError
+from cellauto._core.arrays import TOP_STATE
 from cellauto._core.box import Array, Cells
-from cellauto._core.pattern import Pattern
+from cellauto._core.code_numbers import code_numbers
+from cellauto._core.forms import Form
+from cellauto._core.pattern import Pattern, altered
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.sniffing import text_format
@@ -17,7 +20,7 @@ from cellauto._patterns.formats.sniffing import text_format
 extensions = (".apg",)
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-_CODE = re.compile(r"x([spq])([0-9]{1,18})_([0-9a-z]+(?:_[0-9a-z]+){0,7})")
+_CODE = re.compile(r"x([spq])([0-9]{1,18})_([0-9a-z]+(?:_[0-9a-z]+){0,9})")
 _STRIP = 5
 
 
@@ -39,8 +42,21 @@ def read(source: Source) -> RawPattern:
             f"xs{found[2]} promises {found[2]} cells, but the code has {len(states)}."
         )
     xs, ys = np.array(list(states), np.int64).reshape(-1, 2).T
-    plane = Plane.from_points(xs, ys, np.array(list(states.values()), np.uint8))
-    return RawPattern(Pattern(plane), size=plane.box[2:] if plane.box else None)
+    stored, numbers = _as_bytes(np.array(list(states.values()), int))
+    plane = Plane.from_points(xs, ys, stored)
+    pattern = altered(Pattern(plane), code_numbers=numbers if layers[1:] else None)
+    return RawPattern(pattern, size=plane.box[2:] if plane.box else None)
+
+
+def _as_bytes(numbers: Array) -> tuple[Cells, tuple[int, ...]]:
+    """A byte for each cell's number, and the number that each byte stands for."""
+    distinct = np.union1d(numbers, [0])
+    if distinct[-1] <= TOP_STATE:
+        held = set(distinct.tolist())
+        return numbers.astype(np.uint8), tuple(n if n in held else 0 for n in range(TOP_STATE + 1))
+    if len(distinct) > TOP_STATE + 1:
+        raise CellautoError(f"the apgcode has more than {TOP_STATE + 1} states. Check it.")
+    return np.searchsorted(distinct, numbers).astype(np.uint8), tuple(distinct.tolist())
 
 
 def _cells(layer: str) -> Iterator[tuple[int, int]]:
@@ -55,10 +71,11 @@ def _cells(layer: str) -> Iterator[tuple[int, int]]:
             x += 1
 
 
-def encode(cells: Cells) -> str:
+def encode(cells: Cells, form: Form) -> str:
     """The part after the kind, for one orientation of a trimmed array: a layer for each bit."""
-    bits = range(int(cells.max()).bit_length())
-    return "_".join(_layer(cells >> bit & 1).rstrip("z") or "0" for bit in bits)
+    numbers = code_numbers(form)[cells] if form.states > 3 else cells
+    bits = range(int(numbers.max()).bit_length())
+    return "_".join(_layer(numbers >> bit & 1).rstrip("z") or "0" for bit in bits)
 
 
 def _layer(cells: Array) -> str:

@@ -24,6 +24,9 @@ _MOST_RINGS = 16
 _SHAPES = "a polynomial", "an exponential", "a stepped"
 _WHOLE = {"r": (2, limits.RADIUS.most), "kn": (1, len(_SHAPES)), "gn": (1, len(_SHAPES))}
 _REAL = {"t": (1, 100), "m": (0, 1), "s": (1e-4, 1)}
+# Past these, rounding the gains or the weights changes what lives. Larger values are still read,
+# so that files which hold them open.
+_ACCURATE_UP_TO = {"t": 50, "r": 100}
 _SHADES = (
     (255, 255, 255),
     (150, 205, 225),
@@ -64,7 +67,20 @@ class Lenia(Model):
         return replace(self, **{parameter: value})
 
     def bounds(self, parameter: str) -> tuple[float, float]:
-        return {**_WHOLE, **_REAL}[parameter.lower()]
+        least, most = {**_WHOLE, **_REAL}[parameter.lower()]
+        return least, _ACCURATE_UP_TO.get(parameter.lower(), most)
+
+    def _require_accurate(self) -> None:
+        for parameter, most in _ACCURATE_UP_TO.items():
+            if getattr(self, parameter) > most:
+                name = parameter.upper()
+                raise CellautoError(
+                    f"Lenia with {name}={self.values[name]} would not follow floating point, "
+                    f"because cells and weights are whole numbers here. Use {name}={most} or less."
+                )
+
+    def _has_values(self) -> bool:
+        return True
 
     def lower(self) -> Tally:
         """The growth has few whole values, and the table has a column for each."""

@@ -72,6 +72,17 @@ def with_headings(rule: RuleFile) -> str:
     return f"@RULE {rule.name}\n{bare}{rule.text}"
 
 
+def without_comments(rule: RuleFile) -> str:
+    """The text of a file with only what a run needs: the rule's table or tree, and its colours."""
+    sections = _sections(rule.text)
+    kind = next(kind for kind in sections if kind in ("TABLE", "TREE"))
+    lines = [f"@RULE {rule.name}", f"@{kind}", *(line for _, line in sections[kind])]
+    if rule.state_colours:  # written afresh, since any words may follow a colour's numbers
+        lines.append("@COLORS")
+        lines += [f"{state} {r} {g} {b}" for state, (r, g, b) in rule.state_colours.items()]
+    return "\n".join(lines) + "\n"
+
+
 def _sections(text: str, first_line: int = 1) -> dict[str, Lines]:
     """The numbered lines of each section, without comments. The first of a name counts."""
     sections: dict[str, Lines] = {}

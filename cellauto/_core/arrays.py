@@ -1,0 +1,91 @@
+"""Checking the arrays and the lists of cells that users give."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cellauto._base.errors import CellautoError, brief, whole_number
+from cellauto._core.box import Array, Cells
+
+TOP_STATE = 255
+
+
+def numbers_in(array: ArrayLike) -> Array:
+    """A user's array as numbers [y, x]. A flat array is one row."""
+    if _may_be_coordinates(array):
+        raise CellautoError(
+            "a list of tuples like these could be rows of states, or the places of cells. Write "
+            "np.array(rows) for the first, or Pattern.from_cells(places) for the second."
+        )
+    try:
+        numbers = np.asarray(array)
+    except ValueError:
+        raise CellautoError("the array's rows differ in length. Pad the short ones.") from None
+    if numbers.ndim not in (1, 2) or numbers.dtype.kind not in "biuf":
+        raise CellautoError(
+            "a pattern needs a 2-D array of whole numbers, "
+            f"not a {numbers.ndim}-D array of {numbers.dtype}."
+        )
+    return np.atleast_2d(numbers)
+
+
+def _may_be_coordinates(array: Any) -> bool:
+    """Whether it lists pairs (x, y), or triples that could come from `Pattern.cells`."""
+    if not isinstance(array, list | tuple | set | frozenset) or not array:
+        return False
+    if not all(isinstance(item, tuple) and len(item) in (2, 3) for item in array):
+        return False
+    if any(len(item) == 2 for item in array):
+        return True
+    distinct_places = len({item[:2] for item in array}) == len(array)
+    all_live = all(item[2] for item in array)
+    return distinct_places and all_live
+
+
+def states_in(array: ArrayLike) -> Cells:
+    """A new array of states, from one of whole numbers."""
+    numbers = numbers_in(array)
+    with np.errstate(invalid="ignore"):
+        states = numbers.astype(np.uint8, order="C")
+    if numbers.dtype not in (np.uint8, np.bool_):
+        require_all(states == numbers, numbers, f"states are whole numbers from 0 to {TOP_STATE}")
+    return states
+
+
+def require_all(valid: Array, numbers: Array, expected: str) -> None:
+    """Name the first cell that is not valid."""
+    if not valid.all():
+        y, x = np.argwhere(~valid)[0]
+        raise CellautoError(f"cell ({x}, {y}) holds {numbers[y, x]}, but {expected}.")
+
+
+def listed_cells(cells: Iterable[Sequence[int]]) -> tuple[Array, Array, Cells]:
+    """The xs, ys and states of the live cells in a list. Of two in one place, the later counts."""
+    if isinstance(cells, str) or not isinstance(cells, Iterable):
+        raise CellautoError(f"expected cells, like [(0, 0), (1, 0, 2)], not {brief(cells)}.")
+    states = {}
+    for index, cell in enumerate(cells):
+        try:
+            x, y, state = _checked_cell(cell)
+        except CellautoError as error:
+            raise CellautoError(f"cells[{index}]: {error}") from None
+        states[x, y] = state
+    live = {place: state for place, state in states.items() if state}
+    places = np.array(list(live), object).reshape(-1, 2)  # coordinates may be of any size
+    if abs(places).max(initial=0) < 2**61:
+        places = places.astype(np.int64)
+    return places[:, 0], places[:, 1], np.array(list(live.values()), np.uint8)
+
+
+def _checked_cell(cell: Any) -> tuple[int, int, int]:
+    numbers = list(cell) if isinstance(cell, Iterable) else []
+    if len(numbers) not in (2, 3):
+        raise CellautoError(f"a cell is (x, y) or (x, y, state), not {brief(cell)}.")
+    state = numbers[2] if len(numbers) == 3 else 1
+    return (
+        whole_number(numbers[0], "x"),
+        whole_number(numbers[1], "y"),
+        whole_number(state, "the state", 0, TOP_STATE),
+    )

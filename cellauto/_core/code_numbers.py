@@ -1,0 +1,41 @@
+"""The numbers that stand for states in an apgcode, whose layers are those numbers' bits.
+
+Under most rules a state stands for itself. Under a Generations rule of n states, Catagolue writes
+a dying state s as 4(n - s) - 2.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cellauto._base.errors import CellautoError
+from cellauto._core.box import Array, Cells
+from cellauto._core.forms import Form, Tally, after_uniform, fades
+
+_LEAST_RENUMBERED = 4  # states; with three, the formula changes nothing
+
+
+def is_renumbered(form: Form) -> bool:
+    """Whether a rule's apgcodes have numbers other than its states."""
+    is_generations = isinstance(form, Tally) and fades(form) and not after_uniform(form)[0]
+    return is_generations and form.states >= _LEAST_RENUMBERED
+
+
+def code_numbers(form: Form) -> Array:
+    """The number for each state of a rule."""
+    numbers = np.arange(form.states)
+    if is_renumbered(form):
+        numbers[2:] = 4 * (form.states - numbers[2:]) - 2
+    return numbers
+
+
+def states_for_code_numbers(numbers: Sequence[int], form: Form) -> Cells:
+    """The state for each of the numbers that a code holds. Those it does not hold are 0."""
+    states = {number: state for state, number in enumerate(code_numbers(form).tolist())}
+    for number in numbers:
+        if number not in states:
+            raise CellautoError(
+                f"the apgcode has a cell numbered {number}, which no state of this rule is. "
+                "Name the rule that it was found in; a Generations code must be Catagolue's."
+            )
+    return np.array([states[number] for number in numbers], np.uint8)

@@ -1,0 +1,91 @@
+"""Digests of jobs, which tell whether stored work still answers the question that is asked.
+
+A digest follows from content alone: not from a file's name, from how a pattern holds its cells, or
+from compressed bytes. So it is the same on every machine.
+"""
+
+import hashlib
+import json
+from typing import Any
+
+import numpy as np
+
+from cellauto._base import limits
+from cellauto._base.fields import Fields
+from cellauto._core.forms import Form
+from cellauto._core.grid import Grid
+from cellauto._core.pattern import Pattern, beyond_of, plane_of, rule_of
+from cellauto._core.plane import Plane
+from cellauto._core.rule import Rule, file_text, name_in_files
+from cellauto._rules.families.functions import Tabulated
+from cellauto._rules.parameters import plain_of
+
+_DENSE = 256  # at most this many cells of a box for each live one, and the box is read whole
+
+
+def fingerprint(job: Any) -> str:
+    """The SHA-256 digest of JSON's values, settings, rules, patterns, grids and arrays.
+
+    Any other value is a TypeError, so that no part of a job can be left out in silence.
+    """
+    return hashlib.sha256(json.dumps(job, default=_content).encode()).hexdigest()
+
+
+def rule_digest(rule: Rule) -> str:
+    """What tells apart two rules of one name: from files, from functions or from plugins.
+
+    It is empty for a rule whose text says everything.
+    """
+    text = file_text(rule)
+    definition = plain_of(rule)
+    built_in = type(definition).__module__.startswith("cellauto.")
+    if text is not None:
+        digest = hashlib.sha256(text.encode()).hexdigest()
+    elif isinstance(definition, Tabulated) or not built_in:
+        digest = fingerprint(rule.form)
+    else:
+        return ""
+    return f"sha256-{digest[:16]}"
+
+
+def _content(value: Any) -> Any:
+    """A value that JSON cannot write, as values that it can or that this function takes."""
+    if isinstance(value, Fields):
+        return _changed_settings(value)
+    if isinstance(value, Rule):
+        return name_in_files(value), rule_digest(value)
+    if isinstance(value, Pattern):
+        setting = rule_of(value), value.grid, value.generation
+        space = value.background, beyond_of(value)
+        return setting, space, value.box, _cells_digest(plane_of(value))
+    if isinstance(value, Form):
+        return sorted(vars(value).items())
+    if isinstance(value, Grid):
+        return str(value)
+    if isinstance(value, np.ndarray):
+        return value.shape, hashlib.sha256(value.astype("<i8").tobytes()).hexdigest()
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"a {type(value).__name__} has no fingerprint")
+
+
+def _changed_settings(settings: Fields) -> list[tuple[str, Any]]:
+    """Keys at their defaults are left out, so a release can add a key and keep its digests."""
+    defaults = type(settings)
+    return [
+        (key, value)
+        for key, value in sorted(vars(settings).items())
+        if not hasattr(defaults, key) or value != getattr(defaults, key)
+    ]
+
+
+def _cells_digest(plane: Plane) -> str:
+    box = plane.box
+    if box is None:
+        return ""
+    if box.area > min(_DENSE * plane.store.population, limits.GRID_CELLS.most):
+        return fingerprint(plane.square_holding(box).arrays())
+    digest = hashlib.sha256()
+    for band in box.bands():
+        digest.update(plane.window(band).tobytes())
+    return digest.hexdigest()
