@@ -17,21 +17,22 @@ _LEAST_RENUMBERED = 4  # states; with three, the formula changes nothing
 
 def is_renumbered(form: Form) -> bool:
     """Whether a rule's apgcodes have numbers other than its states."""
-    is_generations = isinstance(form, Tally) and fades(form) and not after_uniform(form)[0]
-    return is_generations and form.states >= _LEAST_RENUMBERED
+    if form.states < _LEAST_RENUMBERED or not isinstance(form, Tally):
+        return False
+    return fades(form) and not after_uniform(form)[0]  # Catagolue has no such rule with B0
 
 
-def code_numbers(form: Form) -> Array:
-    """The number for each state of a rule."""
-    numbers = np.arange(form.states)
-    if is_renumbered(form):
-        numbers[2:] = 4 * (form.states - numbers[2:]) - 2
-    return numbers
+def code_numbers(states: Array, form: Form) -> Array:
+    """The number for each of some states of a rule."""
+    if not is_renumbered(form):
+        return states
+    return np.where(states < 2, states, 4 * (form.states - states.astype(int)) - 2)
 
 
 def states_for_code_numbers(numbers: Sequence[int], form: Form) -> Cells:
     """The state for each of the numbers that a code holds. Those it does not hold are 0."""
-    states = {number: state for state, number in enumerate(code_numbers(form).tolist())}
+    known = code_numbers(np.arange(form.states), form).tolist()
+    states = {number: state for state, number in enumerate(known)}
     for number in numbers:
         if number not in states:
             raise CellautoError(

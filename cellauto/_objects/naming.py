@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from cellauto._core.box import Cells
+from cellauto._core.code_numbers import code_numbers
 from cellauto._core.forms import Form
 from cellauto._core.parity import Ground
 from cellauto._core.pattern import apgcode_states, rule_of, running_rule
@@ -38,7 +39,8 @@ def apgcode(phases: Iterable[Shape], period: int, moves: bool, population: int, 
 
 
 def _codes_of_orientations(shape: Shape, form: Form) -> list[str]:
-    return [encode(cells, form) for cells in orientations(_in_place(shape), form, LARGEST_CODED)]
+    turned = orientations(_in_place(shape), form, LARGEST_CODED)
+    return [encode(code_numbers(cells, form)) for cells in turned]
 
 
 def _in_place(shape: Shape) -> Cells:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellauto._core.box import Array, Box
+from cellauto._core.code_numbers import code_numbers
 from cellauto._core.pattern import Pattern, plane_of
 from cellauto._core.plane import Plane
 from cellauto._core.rule import Rule, has_parity
@@ -93,5 +94,6 @@ def _alone(rule: Rule, cut: Pattern, growth: Growth) -> Grower | None:
     gain = round((sim.advance(_LAPS * emitter.period).population - before) / _LAPS)
     box = cut.box or Box(0, 0, 1, 1)
     x, y = (side % 2 * has_parity(rule) for side in box[:2])
-    cells = encode(np.pad(plane_of(cut).window(box), ((y, 0), (x, 0))), rule.form)
+    states = np.pad(plane_of(cut).window(box), ((y, 0), (x, 0)))
+    cells = encode(code_numbers(states, rule.form))
     return Grower(emitter.period, gain, emitter.displacement, cells, cut.background)

@@ -1,7 +1,7 @@
 """Upgrading the apgcodes of format 1, where a Generations state stood for itself."""
 
 from cellauto._base.errors import CellautoError, brief
-from cellauto._core.code_numbers import is_renumbered
+from cellauto._core.code_numbers import code_numbers, is_renumbered
 from cellauto._core.rule import Rule
 from cellauto._objects.naming import code_of, cycle_from
 from cellauto._patterns.formats.apgcode import encode
@@ -20,7 +20,7 @@ def upgraded_layers(layers: str, rule: Rule) -> str:
     cells = load_pattern(f"xp1_{layers}").to_array()
     if not 0 < cells.max(initial=0) < rule.states:
         raise CellautoError(f"the apgcode with {brief(layers)} is not one of the rule {rule}.")
-    return encode(cells, rule.form)
+    return encode(code_numbers(cells, rule.form))
 
 
 def upgraded_code(code: str, rule: Rule) -> str:

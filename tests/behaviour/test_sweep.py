@@ -105,6 +105,7 @@ def test_someone_elses_file_is_left_alone():
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows():
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+    psutil = pytest.importorskip("psutil", reason="comes with the cluster extra")
     sweep = Sweep(rules_in("life-like")[::101], [Settings(19, generations=60, soups=2)], "auto")
     sweep.run(Path("local.csv"), workers=1)
     loopback = {
@@ -115,11 +116,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows():
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, silence_logs=50, **loopback
     ) as cluster:
-        victims = [next(iter(cluster.workers.values())).process.process]
+        victims = [next(iter(cluster.workers.values())).pid]
 
         def kill_one(task, done, total):
             if done > 300 and victims:
-                victims.pop().kill()
+                psutil.Process(victims.pop()).kill()
 
         sweep.run(Path("cluster.csv"), scheduler=cluster.scheduler_address, progress=kill_one)
         flags = ["--scheduler", cluster.scheduler_address]

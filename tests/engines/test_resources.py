@@ -49,7 +49,7 @@ def test_helper_runs_keep_the_engine_threads_and_memory(monkeypatch, here):
     }
     assert ca.run_experiment(experiment, threads=1, memory="50MB").lifespan == 127
     assert len(jobs) > 10
-    assert {(job.threads, job.memory) for job in jobs} == {(1, 50 * 2**20)}
+    assert {(job.threads, job.memory) for job in jobs} == {(1, 50 * 10**6)}
 
 
 def test_a_helper_run_that_the_engine_cannot_do_goes_to_auto():

@@ -10,8 +10,6 @@ from cellauto._base import limits
 from cellauto._base.errors import CellautoError
 from cellauto._core.arrays import TOP_STATE
 from cellauto._core.box import Array, Cells
-from cellauto._core.code_numbers import code_numbers
-from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern, altered
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
@@ -71,9 +69,8 @@ def _cells(layer: str) -> Iterator[tuple[int, int]]:
             x += 1
 
 
-def encode(cells: Cells, form: Form) -> str:
-    """The part after the kind, for one orientation of a trimmed array: a layer for each bit."""
-    numbers = code_numbers(form)[cells] if form.states > 3 else cells
+def encode(numbers: Array) -> str:
+    """The part after the kind, for a trimmed array of code numbers: a layer for each bit."""
     bits = range(int(numbers.max()).bit_length())
     return "_".join(_layer(numbers >> bit & 1).rstrip("z") or "0" for bit in bits)
 
