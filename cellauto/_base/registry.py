@@ -114,6 +114,7 @@ _LATER_FAMILIES = {
     "margolus": "_rules.families.margolus",
     "griffeath": "_rules.families.cyclic",
     "wolfram-codes": "_rules.families.rows",
+    "wolfram-2d-codes": "_rules.families.wolfram_2d",
     "mcell-games": "_rules.families.mcell_games",
 }
 FAMILIES = Registry(

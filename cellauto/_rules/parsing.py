@@ -46,6 +46,7 @@ _MODELS = {
     "Nobili32": "nobili:Nobili",
     "Hutton32": "nobili:Hutton",
 }
+_NUMBERS_IN_BRACES = re.compile(r"\{\s*[0-9]+\s*,")  # as Mathematica writes a list
 _MOST_IN_A_NOTATION = 16  # things like parameters, in the text of a plugin's family
 
 
@@ -99,7 +100,7 @@ def resolve_rule(
         )
     name, parameters, suffix = _spelling(os.fsdecode(rule), neighbourhood)
     with naming_places():
-        if name.startswith("{"):
+        if name.startswith("{") and not _NUMBERS_IN_BRACES.match(name):
             found = from_braces(name, neighbourhood, folder, resolve_rule)
         elif name.lower().endswith(YAML_EXTENSIONS):
             found = resolve_rule(from_yaml_file(name, folder, resolve_rule), neighbourhood)

@@ -1,4 +1,4 @@
-"""David Griffeath's cyclic rules and Greenberg and Hastings', in MCell's spelling."""
+"""David Griffeath's cyclic rules and Greenberg and Hastings', as R1/T3/C3/NM or 1/3/3/M."""
 
 import colorsys
 import re
@@ -17,6 +17,7 @@ _NUMBER, _SLASH = r"\s*([0-9]{1,9})", r"\s*/\s*"
 _SPELLING = re.compile(
     f"(?i)r{_NUMBER}{_SLASH}t{_NUMBER}{_SLASH}c{_NUMBER}(?:{_SLASH}n([mn]))?({_SLASH}gh)?"
 )
+_BARE = re.compile(f"(?i){_NUMBER}{_SLASH}{_NUMBER}{_SLASH}{_NUMBER}{_SLASH}n?([mn])({_SLASH}gh)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +61,10 @@ class Cyclic(Definition):
 
 
 def parse(rule: RuleText) -> Definition | None:
-    if not re.match(r"(?i)r\s*[0-9]+\s*/\s*t", rule.text):
-        return None
-    if not (found := _SPELLING.fullmatch(rule.text)):
+    found = _SPELLING.fullmatch(rule.text) or _BARE.fullmatch(rule.text)
+    if not found:
+        if not re.match(r"(?i)r\s*[0-9]+\s*/\s*t", rule.text):
+            return None
         raise rule.error(0, "a cyclic rule is like R1/T3/C3/NM, with NN or a last /GH if need be.")
     shape = "von-neumann" if (found[4] or "").upper() == "N" else "moore"
     try:

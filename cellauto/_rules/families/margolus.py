@@ -18,6 +18,10 @@ from cellauto._rules.spelling import Values
 
 _BLOCKS = 16
 _WORTH = np.array([[1, 2], [4, 8]])
+_PREFIX = re.compile(r"(?i)m\s*s?\s*,\s*d\s*|m\s*(?=[0-9]+\s*[,;])")
+# Twelve numbers are more than any other notation starts with, so a miscounted list is ours too.
+_BARE_LIST = re.compile(r"[\[({]?\s*+(?=(?:[0-9]++[,;\s]++){11}[0-9])")
+_ENTRY = re.compile(r"[^,;\s\])}]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +58,11 @@ class Margolus(Model):
     @property
     def _reversible(self) -> bool:
         return len(set(self.entries)) == _BLOCKS
+
+    def inverted(self) -> "Margolus":
+        """The same rule with live and dead cells exchanged."""
+        full = _BLOCKS - 1
+        return replace(self, entries=tuple(full - entry for entry in reversed(self.entries)))
 
     def lower(self) -> Choice:
         """To undo a step, take the blocks of the generation before."""
@@ -96,10 +105,11 @@ class Margolus(Model):
 
 
 def parse(rule: RuleText) -> Definition | None:
-    if not (start := re.match(r"(?i)m\s*s?\s*,\s*d\s*|m\s*(?=[0-9]+\s*[,;])", rule.text)):
+    start = _PREFIX.match(rule.text) or _BARE_LIST.match(rule.text)
+    if not start:
         return None
     end = rule.text.find("/") if "/" in rule.text else len(rule.text)
-    parts = list(re.compile(r"[^,;\s]+").finditer(rule.text, start.end(), end))
+    parts = list(_ENTRY.finditer(rule.text, start.end(), end))
     for part in parts:
         if not re.fullmatch(r"0?[0-9]|1[0-5]", part[0]):
             raise rule.error(part.start(), "each entry is a block, from 0 to 15.")
