@@ -133,7 +133,10 @@ class Document:
                     return event.value
                 key = place[-1] if place else None
                 if not event.value and isinstance(key, str) and key[:1].isdigit():
-                    raise CellautoError("a comma ends a value here. Write 0.35, or [3, 4].")
+                    raise CellautoError(
+                        "a comma ends a value here. Write 0.35, or [3, 4]. If the braces are part "
+                        'of a rule, put it in quotes: "{976, {2, 1}, {1, 1}}".'
+                    )
                 if not event.value and place and key not in _MAY_BE_EMPTY:
                     raise CellautoError(
                         "the value is missing. If it starts with #, put it in quotes."
