@@ -2,6 +2,7 @@ version: 1
 rules:
   - name: Forest Fire
     aliases: [Drossel-Schwabl]
+    namesakes: {Forestfire: B3ai4ekq5cy6n/S2-ci3-ace4inr5eqry}
     rule: Forest Fire
     density: 0.4
     character: Trees grow and lightning strikes, and fires of every size follow (Drossel and Schwabl).
@@ -37,6 +38,7 @@ rules:
         - {from: susceptible, to: infected, chance_each: {infected: infect}}
         - {from: infected, to: recovered, chance: recover}
   - name: Ising
+    namesakes: {Ising: B3e4ejr5cinqy6-ei78/S2ei3aejkr4-cny5-e678}
     rule: Ising
     density: 0.5
     character: A magnet. Below a temperature of 2.269 its spins line up in domains that grow.
@@ -47,7 +49,7 @@ rules:
     written:
       states: {dead: white, alive: black}
       neighbourhood: [[1, 0, 1]]
-      parameters: {p1: 0.7, p2: 0.7}
+      parameters: {p1: 0.75, p2: 0.75}
       transitions:
         - {from: any, to: alive, near: {alive: 1}, chance: p1}
         - {from: any, to: alive, near: {alive: 2}, chance: p2}

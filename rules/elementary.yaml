@@ -30,6 +30,7 @@ rules:
     character: Fixed walls divide the row into compartments that repeat.
   - name: Rule 90
     aliases: [Sierpinski]
+    namesakes: {Sierpinski: MAPT48PDw}
     rule: Rule 90
     seed: "o!"
     character: The exclusive or of the two neighbours, which draws a Sierpinski triangle.

@@ -43,6 +43,13 @@ def find_rule(name: str) -> NamedRule | None:
     return by_name(named_rules).get(fold(name))
 
 
+def namesake_of(name: str) -> str | None:
+    """The different rule that LifeViewer means by one of our names, if there is one."""
+    entry = find_rule(name)
+    namesakes = entry.namesakes.items() if entry else ()
+    return next((rule for theirs, rule in namesakes if fold(theirs) == fold(name)), None)
+
+
 @cache
 def by_name(entries: Any) -> dict[str, Any]:
     return {fold(name): entry for entry in entries() for name in (entry.name, *entry.aliases)}

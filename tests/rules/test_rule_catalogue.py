@@ -48,3 +48,8 @@ def test_each_entry_parses_and_its_seed_does_something(entry):
     *_, before, after = ca.Simulation(seed, rule=rule, grid=grid, engine="simd").frames(10)
     assert after.min() != after.max()
     assert (before != after).any()
+
+
+def test_domany_kinzel_is_active_at_its_defaults():
+    sim = ca.Simulation(ca.soup(512, 1), "Domany-Kinzel", ca.Grid(512, 1))
+    assert sim.advance(3000).population > 0.3 * 512
