@@ -20,6 +20,13 @@ _GAMES = (
     *("Life", "Generations", "Larger than Life", "Vote for Life", "Weighted Life"),
     *("Weighted Generations", "Rules table", "Cyclic CA", "Margolus"),
 )
+_DIVERSITIES = {
+    "NOISE": "noise",
+    "BHOLE": "a black hole",
+    "SNOVA": "a supernova",
+    "STRIN": "a stream of cells",
+}
+_ACTIVE = re.compile(r"#\s*+([A-Z]++)[^#]*?\bACT\s*+=\s*+1\b")
 
 
 def recognises(source: Source) -> bool:
@@ -29,12 +36,16 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> RawPattern:
     parts: dict[str, list[str]] = {}  # a long setting takes several lines
     body = io.StringIO()  # with a line for each of the file's, so that errors can name it
-    for line in lines_of(source.text):
+    diversities: dict[str, int] = {}  # the line of each that is active
+    for number, line in enumerate(lines_of(source.text), 1):
         tag, value = [*line.split(maxsplit=1), "", ""][:2]
         tag = tag.upper()
         body.write(f"{value}\n" if tag == "#L" else "\n")
         if tag in ("#GAME", "#GOLLY", "#RULE", "#BOARD", "#WRAP"):
             parts.setdefault(tag, []).append(value.strip())
+        elif tag == "#DIV":
+            diversities |= dict.fromkeys(_ACTIVE.findall(value.upper()), number)
+    _refuse_diversities(diversities)
     settings = {tag: "".join(values) for tag, values in parts.items()}
 
     plane = read_runs(body.getvalue(), 1, "abcdefghij", multi_state=True)
@@ -50,6 +61,16 @@ def read(source: Source) -> RawPattern:
         x, y, width, height = plane.box
         plane = plane.moved(_centring(x, width, grid.width), _centring(y, height, grid.height))
     return RawPattern(Pattern(plane), rule, background=0)  # MCell never inverts its cells
+
+
+def _refuse_diversities(lines: dict[str, int]) -> None:
+    """MCell's diversities change cells at every step, if SYSTEM switches them on."""
+    for name, number in lines.items():
+        if name in _DIVERSITIES and "SYSTEM" in lines:
+            raise CellautoError(
+                f"line {number}: #DIV adds {_DIVERSITIES[name]} at every step, which cellauto "
+                "cannot do. To run the pattern without it, delete the #DIV lines."
+            )
 
 
 def _played(game: str, rule: str | None, plane: Plane) -> tuple[str | None, Plane]:
