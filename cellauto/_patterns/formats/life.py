@@ -11,27 +11,31 @@ from cellauto._base.errors import CellautoError, brief, located, warn
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
+from cellauto._patterns.formats.layout import Layout, layout_of
 from cellauto._patterns.formats.lines import (
     integer,
-    numbered,
     require_two_states,
     time_notes,
     with_time_notes,
 )
-from cellauto._patterns.formats.pictures import checked_row, is_comment
-from cellauto._patterns.formats.sniffing import (
-    LIFE_SIGNATURE,
+from cellauto._patterns.formats.pictures import mark_legend, states_of
+from cellauto._patterns.formats.rows import (
+    LIVE_MARKS,
     PAIR,
     PAIR_HEADING,
-    text_format,
-    without_exponents,
+    is_binary_pair,
+    is_comment,
+    pair_in,
 )
+from cellauto._patterns.formats.sniffing import LIFE_SIGNATURE, text_format
 
 extensions = (".lif", ".life")
 
 _CELLS_AT_ONCE = 2**20
 _RULE = re.compile(r"(?im)^[ \t]*#(?:R[ \t]+(\S.*)|N[ \t]*$)")  # N is the normal rule, Life
 _INCLUDE = re.compile(r"#I\s+\S+(?:\s+-?[0-9]+)*")  # XLife's
+_BLOCK = re.compile(r"(?im)^[ \t]*#P")
+_LEGEND = mark_legend(LIVE_MARKS)
 
 
 def recognises(source: Source) -> bool:
@@ -40,9 +44,13 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> RawPattern:
     signature = LIFE_SIGNATURE.search(source.text)
-    cells = _cells(source.text, signature and signature[1])
+    layout = Layout(source.text) if signature else layout_of(source.text)
+    _refuse_narrow_picture(layout)
+    cells = _cells(layout, signature and signature[1])
     batches = iter(lambda: list(islice(cells, _CELLS_AT_ONCE)), [])
-    plane, rule = Plane.union(map(_plane_of, batches)), None
+    plane = Plane.union(map(_plane_of, batches))
+    _check_count(layout, plane.store.population)
+    rule = layout.rule
     if plane.box is None and re.search(r"(?m)^[ \t]*#P.*\n[ \t]*#+[ \t]*$", source.text):
         raise CellautoError("the file has no cells. If its # signs are cells, draw them with *.")
     for found in _RULE.finditer(source.text):
@@ -51,14 +59,46 @@ def read(source: Source) -> RawPattern:
     return with_time_notes(RawPattern(Pattern(plane), rule), source.text)
 
 
-def _cells(text: str, version: str | None) -> Iterator[tuple[int, int]]:
+def _refuse_narrow_picture(layout: Layout) -> None:
+    """Refuse two columns of 0 and 1 that are as likely to be a picture as to be coordinates."""
+    if not layout.sample or layout.numbers:
+        return
+    first, *rest = layout.sample
+    if not all(map(is_binary_pair, rest)):
+        return
+    if layout.list_start is None:
+        size = pair_in(first)
+        sides = sorted(["2", str(len(rest))])
+        unclear = len(rest) > 1 and size is not None and sorted(size.groups()) == sides
+    else:
+        in_tuples = "(" in layout.text[layout.list_start :]
+        unclear = is_binary_pair(first) and not in_tuples
+    if unclear:
+        number = next(number for number, line in layout.lines() if line.strip() == first)
+        raise CellautoError(
+            f"line {number}: the rows from here on may be coordinates, or a picture two cells "
+            "wide. Put one pair on each line below `x y`, or draw the picture in . and O."
+        )
+
+
+def _check_count(layout: Layout, population: int) -> None:
+    """The last number above a list of coordinates counts them."""
+    if layout.numbers and layout.numbers[-1] != population:
+        raise layout.wrong_numbers(f"the number of cells is {population}")
+
+
+def _cells(layout: Layout, version: str | None) -> Iterator[tuple[int, int]]:
+    has_rows = version == "5" or (version is None and bool(_BLOCK.search(layout.text)))
     left = y = dx = dy = 0
-    for number, line in numbered(text):
-        if found := PAIR.fullmatch(line) or PAIR.fullmatch(line := without_exponents(line)):
+    for number, padded in layout.lines():
+        line = padded.strip()
+        if found := pair_in(line):
             if len(line) < 100:  # the usual case, a million times over
                 yield int(found[1]) + dx, int(found[2]) + dy
             else:
-                yield _pair(number, line, dx, dy)
+                yield _pair(number, found[0], dx, dy)
+        elif not line:
+            continue
         elif line[0] == "#" and is_comment(line):
             if version != "6" and line[:2].upper() == "#P":
                 left, y = _pair(number, line[2:].strip() or "0 0")
@@ -66,15 +106,15 @@ def _cells(text: str, version: str | None) -> Iterator[tuple[int, int]]:
                 dx, dy = _pair(number, line[2:])
             elif version is None and _INCLUDE.fullmatch(line):
                 raise CellautoError(f"line {number}: #I includes another pattern. Paste it in.")
-        elif version != "6" and line[0] in ".#*OoXx" and not PAIR_HEADING.fullmatch(line):
-            for x, mark in enumerate(checked_row(number, line), left):
-                if mark != ".":
+        elif has_rows and line[0] in ".#*OoXx" and not PAIR_HEADING.fullmatch(line):
+            for x, state in enumerate(states_of(line, _LEGEND, number), left):
+                if state:
                     yield x, y
             y += 1
         elif line[0] != "!" and line.strip(",; \t") and not PAIR_HEADING.fullmatch(line):
             raise CellautoError(
                 f"line {number}: expected x and y, two whole numbers"
-                f"{'' if version == '6' else ', or a row of . and *'}, not {brief(line)}."
+                f"{', or a row of . and *' if has_rows else ''}, not {brief(line)}."
             )
 
 

@@ -1,4 +1,4 @@
-"""Pictures in text: `.` for a dead cell and `O` for a live one, below `!` comments."""
+"""Text pictures. They are written in `.` for dead and `O` for alive, below `!` comments."""
 
 import io
 import re
@@ -7,13 +7,17 @@ import numpy as np
 
 from cellauto._base import limits
 from cellauto._base.errors import warn
+from cellauto._base.registry import fold
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
+from cellauto._core.rule import Rule
+from cellauto._patterns.formats.layout import Layout, layout_of
 from cellauto._patterns.formats.lines import require_two_states, time_notes, with_time_notes
-from cellauto._patterns.formats.pictures import rows_of
-from cellauto._patterns.formats.runs import read_runs
+from cellauto._patterns.formats.pictures import RuleHints, is_wireworld, states_by_row
+from cellauto._patterns.formats.runs import RLE_PREFIXES, STATE_NAMES, read_runs
 from cellauto._patterns.formats.sniffing import text_format
+from cellauto._rules.spelling import taken_apart
 
 extensions = (".cells", ".txt")
 
@@ -22,15 +26,48 @@ def recognises(source: Source) -> bool:
     return text_format(source) == "plaintext"
 
 
-def read(source: Source) -> RawPattern:
-    picture, width, height = io.StringIO(), 0, 0
-    for row in rows_of(source.text):
-        picture.write(row + "$")
-        width, height = max(width, len(row)), height + 1
-    plane = read_runs(picture.getvalue(), 1, "", multi_state=False)
-    rule = re.search(r"(?im)^[ \t]*![ \t]*rule:[ \t]*(\S.*)", source.text)
-    raw = RawPattern(Pattern(plane), rule[1].strip() if rule else None, size=(width, height))
-    return with_time_notes(raw, source.text)
+def read(source: Source, rule: Rule | None = None) -> RawPattern:
+    """Read a picture. `rule` is the one that will run, which matters if the file names none."""
+    layout = layout_of(source.text)
+    comment = re.search(r"(?im)^[ \t]*![ \t]*rule:[ \t]*(\S.*)", source.text)
+    own_rule = comment[1].strip() if comment else layout.rule
+    if own_rule:
+        hints = _hints(own_rule, None)
+    else:
+        hints = _hints(str(rule), rule.states) if rule else RuleHints()
+
+    runs = io.StringIO()  # as RLE, so that short rows take no more memory than their text
+    widths = set()
+    height = 0
+    for states in states_by_row(layout, hints):
+        runs.write(states.decode("latin-1").translate(STATE_NAMES) + "$")
+        widths.add(len(states))
+        height += 1
+    cells = Pattern(read_runs(runs.getvalue(), 1, RLE_PREFIXES, multi_state=True))
+    size = _full_size(layout, widths, height, cells.population)
+    if not own_rule and not rule and is_wireworld(layout, hints):
+        own_rule = "WireWorld"
+    return with_time_notes(RawPattern(cells, own_rule, size=size), source.text)
+
+
+def _hints(rule_text: str, states: int | None) -> RuleHints:
+    name = fold(taken_apart(rule_text).name)
+    return RuleHints(states, is_lenia=name == "lenia", is_wireworld=name == "wireworld")
+
+
+def _full_size(layout: Layout, widths: set[int], height: int, population: int) -> tuple[int, int]:
+    """The picture's size with its dead margins, checked against any numbers above it."""
+    width = max(widths, default=0)
+    numbers = list(layout.numbers)
+    if not numbers or numbers in ([width], [height], [population]):
+        return width, height
+    if height in numbers:
+        numbers.remove(height)
+        if width in numbers:
+            return width, height
+        if len(widths) > 1 and numbers and numbers[0] > width:  # rows lack their last dead cells
+            return numbers[0], height
+    raise layout.wrong_numbers(f"the picture is {width} wide and {height} high")
 
 
 def write(raw: RawPattern) -> bytes:

@@ -1,6 +1,7 @@
 """Run-length encoding, with Golly's multi-state letters and #CXRLE line."""
 
 import re
+from collections.abc import Sequence
 
 from cellauto._base.errors import CellautoError, brief, located, warn
 from cellauto._core.box import Box
@@ -63,6 +64,7 @@ def read(source: Source) -> RawPattern:
         plane, size = plane.moved(*position), None
     elif not (size and min(size) > 0):
         size = (plane.box.right, plane.box.bottom) if plane.box else None
+    generation = read_note(comments, "generation") or generation
     background = read_note(comments, "background")
     return RawPattern(Pattern(plane), rule, generation, size, background=background)
 
@@ -97,11 +99,17 @@ def _read_extension(
     return position, generation
 
 
-def write(raw: RawPattern) -> bytes:
+def write(
+    raw: RawPattern, padding: tuple[int, int] = (0, 0), comments: Sequence[str] = ()
+) -> bytes:
+    """`padding` adds dead columns on the left and dead rows on top. `comments` are whole lines."""
     box = raw.cells.box or Box(0, 0, 0, 0)
-    head = f"#CXRLE Pos={box.x},{box.y}" + (f" Gen={raw.generation}" if raw.generation else "")
+    left, top = padding
+    head = f"#CXRLE Pos={box.x - left},{box.y - top}"
+    lines = [head + (f" Gen={raw.generation}" if raw.generation else "")]
+    lines += note("#C", "background", raw.background)
+    lines += comments
     rule = f", rule = {raw.rule}" if raw.rule else ""
-    notes = note("#C", "background", raw.background)
-    lines = [head, *notes, f"x = {box.width}, y = {box.height}{rule}"]
-    body = write_runs(plane_of(raw.cells), raw.states > 2, _LINE_WIDTH)
+    lines.append(f"x = {box.width + left}, y = {box.height + top}{rule}")
+    body = write_runs(plane_of(raw.cells), raw.states > 2, _LINE_WIDTH, padding)
     return "\n".join([*lines, body + "!\n"]).encode()

@@ -16,6 +16,10 @@ from cellauto._core.store import Raster
 RLE_PREFIXES = "pqrstuvwxy"
 _ROW_END, _UNKNOWN = -1, -2
 _LETTERS = 24  # A to X; a prefix adds a multiple of this
+STATE_NAMES = [
+    ".",
+    *(prefix + chr(ord("A") + i) for prefix in ["", *RLE_PREFIXES] for i in range(_LETTERS)),
+]
 _MOST_DIGITS = 18  # fit a machine integer
 _RUNS_A_PLANE = 2**20
 _CHUNK = 2**18  # characters read at once; each needs tens of bytes meanwhile
@@ -157,8 +161,8 @@ def _planes(runs: _Runs) -> Iterator[Plane]:
         yield Plane.from_runs(*map(np.concatenate, zip(*waiting)))
 
 
-def write_runs(plane: Plane, multi_state: bool, line_width: int) -> str:
-    """An RLE body from the top-left of the pattern's box, in lines that split no run."""
+def write_runs(plane: Plane, multi_state: bool, line_width: int, padding: tuple[int, int]) -> str:
+    """An RLE body in lines that split no run. It starts `padding` before the pattern's box."""
     box = plane.store.box
     if box is None:
         return ""
@@ -167,7 +171,8 @@ def write_runs(plane: Plane, multi_state: bool, line_width: int) -> str:
     line = re.compile(f".{{0,{line_width - 1}}}[^0-9{RLE_PREFIXES}]")
     parts, last_line, last_row = [], "", 0
     for xs, ys, states in plane.store.points():
-        xs, ys = (xs - box.x).astype(np.int64), (ys - box.y).astype(np.int64)
+        xs = (xs - box.x).astype(np.int64) + padding[0]
+        ys = (ys - box.y).astype(np.int64) + padding[1]
         text = _spelt(*_runs_of(xs, ys, states, last_row), multi_state)
         *lines, last_line = line.findall(last_line + text)
         parts.append("\n".join([*lines, ""]))
@@ -190,9 +195,7 @@ def _runs_of(xs: Array, ys: Array, states: Array, last_row: int) -> tuple[Array,
 
 
 def _spelt(states: Array, counts: Array, multi_state: bool) -> str:
-    letters = [chr(ord("A") + i) for i in range(_LETTERS)]
-    many = [".", *(prefix + letter for prefix in ["", *RLE_PREFIXES] for letter in letters)]
-    names = np.array([*(many if multi_state else "bo"), "$"], "S2")  # _ROW_END is the last
+    names = np.array([*(STATE_NAMES if multi_state else "bo"), "$"], "S2")  # _ROW_END is the last
     # Each run gets a row of equal length, whose unused places hold zero.
     places = len(str(counts.max()))
     rows = np.zeros((len(counts), places + 2), np.uint8)

@@ -1,22 +1,17 @@
 """Telling the text formats apart. The marks overlap, so the tests run in one order, here."""
 
 import re
-from decimal import Decimal
 from functools import lru_cache
 
 from cellauto._core.raw import Source
+from cellauto._patterns.formats.layout import SAMPLE_CHARACTERS, Layout, layout_of
+from cellauto._patterns.formats.rows import PAIR_HEADING, is_binary_pair, pair_in
 
 RLE_HEADER = re.compile(r"^[ \t]*x[ \t]*=", re.IGNORECASE | re.MULTILINE)
 LIFE_SIGNATURE = re.compile(r"^[ \t]*#Life[ \t]*1\.0([56])", re.IGNORECASE | re.MULTILINE)
 
 DBLIFE_MOVE = re.compile(r"(?i)((?:[0-9]{0,18}[hjkl])*+)@!?")
-# Two whole numbers, as a program, a spreadsheet or Python prints them.
-PAIR = re.compile(
-    r'[(\["\s]*+([+-]?[0-9]++)(?:\.0*+)?[\s,;"]++([+-]?[0-9]++)(?:\.0*+)?[)\]"\s,;]*+'
-)
-PAIR_HEADING = re.compile(r'(?i)"?x[\s,;"]++y[\s,;"]*+')
-DIGIT_ROW = re.compile(r'[\[",;\s]*+[01][01.eE+,;"\]\s]*+')
-_EXPONENT = re.compile(r"(?<![0-9.])[0-9](?:\.[0-9]{1,30})?[eE]\+[0-9]{1,2}(?![0-9])")
+LIFE_BLOCK = re.compile(r"(?im)^[ \t]*#P[ \t]+[-+0-9]")
 
 _SIGNATURES = {
     "rle": RLE_HEADER,
@@ -25,11 +20,14 @@ _SIGNATURES = {
     "mcell": re.compile(r"(?im)^[ \t]*#MCell"),
     "apgcode": re.compile(r"(?i)\A\s*x[spq][0-9]+_\S*\s*\Z"),
 }
+_DIGIT_ROW = re.compile(r'[\[",;\s]*+[01][01.eE+,;"\]\s]*+')
+_FRACTION = re.compile(r"\b0\.0*+[1-9]")
+_ABOVE_ONE = re.compile(r"(?<![0-9.+-])(?:[2-9]|1[0-9])")
 _FIRST_ROW = re.compile(r"(?m)^[ \t,;]*+[^!\s].*")
 
 
 def text_format(source: Source) -> str | None:
-    return _format_of(source.text[: 2**20])
+    return _format_of(source.text[:SAMPLE_CHARACTERS])
 
 
 @lru_cache(maxsize=1)  # each format asks in turn
@@ -37,33 +35,54 @@ def _format_of(start: str) -> str | None:
     for name, signature in _SIGNATURES.items():
         if signature.search(start):
             return name
-    body = re.sub(r"(?m)^[ \t]*#.*", "", start).strip()
+    layout = layout_of(start)
+    if layout.list_start is not None:
+        return "life" if _are_coordinates(layout, layout.typical_row()) else "plaintext"
+    body = re.sub(r"(?m)^[ \t]*#.*", "", layout.text).strip()
     line = body.partition("\n")[0].strip()
     row = found[0].strip() if (found := _FIRST_ROW.search(body)) else ""
-    # Coordinates have no zeros in front, and in a picture a blank may stand for a 0.
-    drawn = re.fullmatch(r"[01,;\s]*", body) and re.search(r"(?m)\b0[01]|[,;]\s*?$", body)
-    if (PAIR.fullmatch(without_exponents(row)) and not drawn) or PAIR_HEADING.fullmatch(row):
+    if _are_coordinates(layout, row):
         return "life"
     if DBLIFE_MOVE.fullmatch(row):
         return "dblife"
-    if re.fullmatch(r"[.#Oo*Xx][.#Oo*Xx,;\s]*", line) or (line.startswith("!") and body != "!"):
-        if re.search(r"(?im)^[ \t]*#P[ \t]+[-+0-9]", start):
+    drawn = re.fullmatch(r"[.#Oo*Xx][.#Oo*Xx,;\s]*", line)
+    if drawn or (line.startswith("!") and body != "!"):
+        if LIFE_BLOCK.search(start):
             return "life"
-        return "dblife" if _has_counted_rows(body) else "plaintext"
+        if _has_counted_rows(body):
+            return "dblife"
+        return "life" if _are_coordinates(layout, layout.typical_row()) else "plaintext"
     # Runs with no header need a mark that neither a word nor a file name has.
-    if re.fullmatch(r"[0-9bo.$A-Xp-z\s]*(?:!.*)?", line) and re.search("[$!]", body):
+    uncommented = re.sub(r"(?m)^[ \t]*!.+", "", body) if layout.sample else body
+    if re.fullmatch(r"[0-9bo.$A-Xp-z\s]*(?:!.*)?", line) and re.search("[$!]", uncommented):
         return "rle"
     if re.fullmatch("[0-9bo]*[0-9][bo]+", line):
         return "rle"
     if re.fullmatch("[0-9.O]+", line) and _has_counted_rows(body):
         return "dblife"
-    all_in_hashes = not body and re.search(r"(?m)^[ \t]*#[#.,; \t]*$", start)
-    return "plaintext" if all_in_hashes or DIGIT_ROW.fullmatch(row) else None
+    if layout.sample:
+        return "life" if _are_coordinates(layout, layout.typical_row()) else "plaintext"
+    return "plaintext" if _DIGIT_ROW.fullmatch(row) else None
 
 
-def without_exponents(line: str) -> str:
-    """With numbers such as NumPy's 1.200e+01 written out."""
-    return _EXPONENT.sub(lambda number: f"{Decimal(number[0]):f}", line)
+def _are_coordinates(layout: Layout, row: str) -> bool:
+    """Whether this row starts a list of coordinates, rather than a picture two cells wide."""
+    if PAIR_HEADING.fullmatch(row):
+        return True
+    if not pair_in(row):
+        return False
+    rows = "\n".join(layout.sample)
+    # Coordinates have no zeros in front, and in a picture a blank may stand for a 0.
+    if re.fullmatch(r"[01,;\s]*", rows) and re.search(r"(?m)\b0[01]|[,;]\s*?$", rows):
+        return False
+    if _FRACTION.search(rows) and not _ABOVE_ONE.search(rows):  # Lenia's values
+        return False
+    if "(" in rows:
+        return True
+    # Nor do coordinates list a cell twice.
+    pairs = {found.groups() for found in map(pair_in, layout.sample) if found}
+    repeats = len(pairs) < len(layout.sample)
+    return not (repeats and all(map(is_binary_pair, layout.sample)))
 
 
 def _has_counted_rows(body: str) -> bool:
