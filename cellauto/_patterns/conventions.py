@@ -7,27 +7,39 @@ from cellauto._base.errors import CellautoError, brief, located, warn
 from cellauto._base.fields import naming_places
 from cellauto._core.box import Box
 from cellauto._core.forms import after_uniform
-from cellauto._core.grid import Grid, golly_corner, parse_grid_suffix, require_inside
+from cellauto._core.grid import Grid, golly_corner, holds, parse_grid_suffix, require_inside
+from cellauto._core.parity import nudges
 from cellauto._core.pattern import Pattern, beyond_of, plane_of, rule_of, whole_box
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern
-from cellauto._core.rule import Rule, for_world, name_in_files, without_grid
+from cellauto._core.rule import Rule, definition_of, for_world, name_in_files, without_grid
 from cellauto._core.store import Raster
 from cellauto._core.world import in_true_states
+from cellauto._patterns.lifeviewer import can_roll, depends_on_parity, from_odd_generation, rolled
 from cellauto._rules.families.functions import Tabulated
+from cellauto._rules.families.triangular import Triangular
 from cellauto._rules.parameters import plain_of, with_parameters
 from cellauto._rules.parsing import DEFAULT_RULE, resolve_rule
 from cellauto._rules.spelling import mentions_rule_path, taken_apart
 
 
-def interpreted(raw: RawPattern, folder: Path | None, stand_in: Rule | None) -> Pattern:
-    """Give raw cells their rule, grid, place and true states."""
+def interpreted(
+    raw: RawPattern, folder: Path | None, stand_in: Rule | None, from_odd: bool = False
+) -> Pattern:
+    """Give raw cells their rule, grid, place and true states.
+
+    `from_odd` says that the file names its rule as seen from an odd generation, for LifeViewer.
+    """
     if raw.generation < 0:
         raise CellautoError(f"the generation is {raw.generation}, but it cannot be negative.")
     if raw.rule is None:
         return replace(raw.cells, generation=raw.generation)
     with located(f"its rule {brief(raw.rule)}"):
-        rule = _file_rule(raw.rule, folder, stand_in)
+        if from_odd:
+            stand_in = stand_in and from_odd_generation(stand_in)
+            rule = from_odd_generation(_file_rule(raw.rule, folder, stand_in))
+        else:
+            rule = _file_rule(raw.rule, folder, stand_in)
     plane, grid = plane_of(raw.cells), rule.grid
     rule = for_world(rule, grid, plane.box)
     if (background := raw.background) is None:
@@ -37,7 +49,7 @@ def interpreted(raw: RawPattern, folder: Path | None, stand_in: Rule | None) -> 
     if not background or rule.states == 2:
         require_states(plane.store.top_state, rule)
     if grid:
-        plane = _on_grid(plane, raw.size, grid)
+        plane = _on_grid(plane, raw.size, grid, rule)
     pattern = Pattern(plane, without_grid(rule), grid, raw.generation, background)
     return in_true_states(pattern, grid) if grid and grid.finite else pattern
 
@@ -52,17 +64,33 @@ def _file_rule(text: str, folder: Path | None, stand_in: Rule | None) -> Rule:
     return resolve_rule(text, folder=folder)
 
 
-def _on_grid(plane: Plane, size: tuple[int, int] | None, grid: Grid) -> Plane:
+def _on_grid(plane: Plane, size: tuple[int, int] | None, grid: Grid, rule: Rule) -> Plane:
+    x, y = golly_corner(grid)
     if size and (box := plane.box):
+        placed = plane
         if Box(0, 0, *size).overlap(box) != box or any(
             side and declared > side for declared, side in zip(size, (grid.width, grid.height))
         ):  # a header's size need not be right
-            plane, size = plane.placed(0, 0), (box.width, box.height)
-        plane = plane.moved(-(size[0] // 2), -(size[1] // 2))
-    x, y = golly_corner(grid)
+            placed = plane.placed(0, 0)
+            size = box.width, box.height
+        placed = placed.moved(-(size[0] // 2) - x, -(size[1] // 2) - y)
+        require_inside(grid, placed.box)
+        if depends_on_parity(rule):
+            return _keeping_parity(placed, placed.x - plane.x, placed.y - plane.y, grid, rule)
+        return placed
     plane = plane.moved(-x, -y)
     require_inside(grid, plane.box)
     return plane
+
+
+def _keeping_parity(plane: Plane, x: int, y: int, grid: Grid, rule: Rule) -> Plane:
+    """Nudge centred cells so that the file's top-left cell, now at (x, y), starts a block."""
+    moves = nudges(rule.form, 0, x, y)
+    for move in moves:
+        moved = plane.moved(*move)
+        if moved.box is None or holds(grid, moved.box):
+            return moved
+    return rolled(plane, grid, *moves[0]) if can_roll(grid) else plane
 
 
 def golly_background(rule: Rule, generation: int) -> int:
@@ -79,6 +107,24 @@ def require_states(top_state: int, rule: Rule) -> None:
             f"the pattern has state {top_state}, but the rule {brief(str(rule))} has "
             f"{rule.states} states, 0 to {rule.states - 1}. Name the rule it was made for."
         )
+
+
+def rule_in_files(rule: Rule | None, grid: Grid | None) -> str | None:
+    """The rule with its grid suffix, in a spelling that Golly reads if there is one."""
+    text = name_in_files(rule) if rule else None
+    own = rule and definition_of(rule)
+    if isinstance(own, Triangular) and own.kind == "L" and suits_hrot(grid, own):
+        text = own.in_hrot()
+    return f"{text or DEFAULT_RULE}:{grid}" if grid else text
+
+
+def suits_hrot(grid: Grid | None, rule: Triangular) -> bool:
+    """Whether Golly and LifeViewer run the HROT spelling of a triangular rule on this grid."""
+    if grid is None:
+        return True
+    least_side = 2 * rule.counted.neighbourhood.radius
+    plain = grid.edges in ("wrap", "dead") and grid.shift == (0, 0)
+    return plain and min(grid.width or 0, grid.height or 0) >= least_side
 
 
 def as_raw(pattern: Pattern) -> RawPattern:
@@ -104,9 +150,9 @@ def as_raw(pattern: Pattern) -> RawPattern:
             f"state {assumed}, and here it is {background}. "
             "Only cellauto will read this file rightly."
         )
-    text = name_in_files(rule) if rule else None
+    text = rule_in_files(rule, grid)
     if grid:
-        plane, text = plane.moved(*golly_corner(grid)), f"{text or DEFAULT_RULE}:{grid}"
+        plane = plane.moved(*golly_corner(grid))
     states = max(rule.states if rule else 2, plane.store.top_state + 1)
     raw = RawPattern(Pattern(plane), text, pattern.generation, size, states)
     return raw if background == assumed else replace(raw, background=background)

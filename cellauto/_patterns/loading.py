@@ -10,16 +10,23 @@ from cellauto._base.files import PathLike, no_such_file, read_bytes, user_path
 from cellauto._base.golly import golly_pattern
 from cellauto._base.registry import FORMATS
 from cellauto._core.catagolue import soup_named
-from cellauto._core.pattern import Pattern
+from cellauto._core.pattern import Pattern, altered, plane_of
 from cellauto._core.raw import Format, RawPattern, Source
 from cellauto._core.rule import Rule
 from cellauto._patterns.catalogue import NamedPattern, find_pattern, named_patterns
 from cellauto._patterns.conventions import interpreted
 from cellauto._patterns.formats import apgcode, plaintext, rle
-from cellauto._patterns.formats.lines import numbered
+from cellauto._patterns.formats.layout import layout_of
+from cellauto._patterns.formats.lines import numbered, read_note
+from cellauto._patterns.formats.sniffing import text_format
+from cellauto._patterns.lifeviewer import ODD_RULE_NOTE, ROLL_NOTES, can_roll, rolled
+from cellauto._patterns.nicknames import without_nickname
 from cellauto._patterns.riders import check_scripts, own_rule, split_off_rules
 
 _LIKE_A_PATH = re.compile(r"[./\\]")
+# One word such as 42, or text with a letter that is neither a live cell nor an exponent's.
+_LIKE_A_NAME = re.compile(r"(?i)[\w./\\~-]++$|(?!!).*?[a-df-np-wyz]")
+_PLAIN_ROW = re.compile(r"[.OoXx]+|[01]+")
 
 
 def load_pattern(source: PathLike) -> Pattern:
@@ -37,7 +44,11 @@ def catalogue_pattern(entry: NamedPattern) -> Pattern:
 def resolve_pattern(
     source: PathLike, folder: Path | None = None, rule: Rule | None = None
 ) -> Pattern:
-    """`load_pattern`, with paths relative to `folder`. `rule` stands in for a missing rule file."""
+    """`load_pattern`, with paths relative to `folder`.
+
+    `rule` is one that the user gave. It stands in for a missing rule file, settles an ambiguous
+    nickname, and says what the cells of a text picture mean.
+    """
     if not isinstance(source, str | os.PathLike):
         raise CellautoError(f"a pattern is a name, a path or text, not {brief(source)}.")
     if isinstance(source, str) and (soup := soup_named(source)) is not None:
@@ -65,9 +76,15 @@ def resolve_pattern(
 
 
 def _written_out(text: str) -> Source | None:
+    """The text as a file's content, unless it is rather a name or a path."""
     content = Source(text.encode(errors="replace"))
-    known = "\n" in text.strip() or any(k.recognises(content) for k in (rle, plaintext, apgcode))
-    return content if known else None
+    text = text.strip()
+    if "\n" in text or rle.recognises(content) or apgcode.recognises(content):
+        return content
+    if layout_of(content.text).list_start is not None:
+        return content
+    like_a_name = _LIKE_A_NAME.match(text) and not _PLAIN_ROW.fullmatch(text)
+    return content if plaintext.recognises(content) and not like_a_name else None
 
 
 def names_a_file(text: str) -> bool:
@@ -89,24 +106,50 @@ def pattern_file(source: PathLike, folder: Path | None) -> Path | None:
     return None
 
 
-def pattern_from_bytes(data: bytes, name: str = "", rule: Rule | None = None) -> Pattern:
-    """Load a file's unpacked content, without ever taking it for a path."""
-    return _loaded(Source(data), name, None, rule)
+def pattern_from_bytes(
+    data: bytes, name: str = "", rule: Rule | None = None, *, overrides: bool = True
+) -> Pattern:
+    """Load a file's unpacked content, without ever taking it for a path.
+
+    `rule` is as in `resolve_pattern`. If it only runs files that name no rule of their own, pass
+    `overrides=False`, and it will not settle a nickname.
+    """
+    return _loaded(Source(data), name, None, rule, overrides)
 
 
-def _loaded(source: Source, name: str, folder: Path | None, stand_in: Rule | None) -> Pattern:
+def _loaded(
+    source: Source, name: str, folder: Path | None, rule: Rule | None, overrides: bool = True
+) -> Pattern:
     source, sections = split_off_rules(source)
-    raw, own = own_rule(_read(source, name), sections)
+    raw, own = own_rule(_read(source, name, rule), sections)
     check_scripts(source, raw)
-    return interpreted(raw, folder, own or stand_in)
+    if raw.rule and not own:
+        raw = replace(raw, rule=without_nickname(raw.rule, folder, rule, overrides))
+    from_odd = bool(read_note(source.text, ODD_RULE_NOTE))
+    return _unrolled(interpreted(raw, folder, own or rule, from_odd), source)
 
 
-def _read(source: Source, file_name: str) -> RawPattern:
+def _unrolled(pattern: Pattern, source: Source) -> Pattern:
+    """Undo the roll with which a torus was saved for LifeViewer."""
+    grid = pattern.grid
+    if grid is None or not can_roll(grid):
+        return pattern
+    dx, dy = (read_note(source.text, name) or 0 for name in ROLL_NOTES)
+    back = -dx % (grid.width or 1), -dy % (grid.height or 1)
+    return altered(pattern, plane=rolled(plane_of(pattern), grid, *back)) if any(back) else pattern
+
+
+def _read(source: Source, file_name: str, rule: Rule | None) -> RawPattern:
     if re.match(r"(?i)\s*<(?:!doctype|html|head|body|\?xml)", source.text):
         raise CellautoError("this is an HTML page, not a pattern. Download the raw file instead.")
     able = {name: kind for name, kind in FORMATS.items() if _recognises(name, kind, source)}
     if not able:
         raise _unrecognised(source)
+    plugins = {name: kind for name, kind in able.items() if FORMATS.is_plugin(name)}
+    if plugins and text_format(source) in ("plaintext", "life"):
+        layout = layout_of(source.text)
+        if layout.has_headings or layout.list_start is not None:
+            able = plugins  # what we take for a title may be the mark of a plugin's format
     stem = file_name.lower().removesuffix(".gz")
     named = {name: kind for name, kind in able.items() if stem.endswith(tuple(kind.extensions))}
     if len(able := named or able) > 1:
@@ -114,7 +157,7 @@ def _read(source: Source, file_name: str) -> RawPattern:
             f"the content could be {' or '.join(able)}. Give the file that format's extension."
         )
     (kind,) = able.values()
-    raw: RawPattern = kind.read(source)
+    raw: RawPattern = plaintext.read(source, rule) if kind is plaintext else kind.read(source)
     return raw
 
 

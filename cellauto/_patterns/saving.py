@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import gzip
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,11 +12,32 @@ from cellauto._base import limits
 from cellauto._base.errors import CellautoError, brief, located, warn
 from cellauto._base.files import PathLike, write_whole
 from cellauto._base.registry import EXPORTERS, FORMATS
-from cellauto._core.pattern import Pattern, rule_of
-from cellauto._core.rule import has_parity
-from cellauto._patterns.conventions import as_raw
+from cellauto._core.box import Box
+from cellauto._core.forms import after_uniform
+from cellauto._core.grid import Grid, golly_corner, holds
+from cellauto._core.pattern import Pattern, plane_of, rule_of
+from cellauto._core.raw import RawPattern
+from cellauto._core.rule import Rule, definition_of, has_parity
+from cellauto._patterns.conventions import as_raw, rule_in_files, suits_hrot
 from cellauto._patterns.formats import life, macrocell, npy, plaintext, rle
+from cellauto._patterns.formats.lines import note
+from cellauto._patterns.lifeviewer import (
+    EDGE_COMMENT,
+    ODD_RULE_NOTE,
+    ROLL_NOTES,
+    Offset,
+    depends_on_parity,
+    flips_empty_space,
+    from_odd_generation,
+    padding_for,
+    roll_for,
+    rolled,
+    runs_the_same,
+)
 from cellauto._patterns.riders import rule_section
+from cellauto._rules.families.blockwise import Blockwise
+from cellauto._rules.families.totalistic import Totalistic
+from cellauto._rules.families.triangular import Triangular
 
 if TYPE_CHECKING:
     from cellauto._run.options import OutputOptions
@@ -63,8 +86,16 @@ def encode(pattern: Pattern, file_name: str) -> bytes:
             f"cannot save a pattern as {extension!r}. Use {', '.join(kinds)}, "
             "or a picture such as .png or .svg."
         )
-    data: bytes = npy.write_true_states(pattern) if kind is npy else kind.write(as_raw(pattern))
     rule = rule_of(pattern)
+    data: bytes
+    if kind is npy:
+        data = npy.write_true_states(pattern)
+    elif kind is rle and rule and depends_on_parity(rule):
+        data = _aligned_rle(as_raw(pattern), rule, pattern.grid)
+    else:
+        data = kind.write(as_raw(pattern))
+    if rule and kind in (rle, macrocell):
+        _warn_if_golly_refuses(file_name, kind is macrocell, rule, pattern.grid)
     if kind in (rle, macrocell, plaintext, life):
         data += rule_section(rule)
     if kind is plaintext and rule and has_parity(rule) and not pattern.grid:
@@ -74,3 +105,77 @@ def encode(pattern: Pattern, file_name: str) -> bytes:
     if len(data) > limits.FILE_BYTES.most or data.count(b"\n") > limits.FILE_LINES.most:
         warn(f"{file_name} is past the size that cellauto reads back. Macrocell (.mc) is smaller.")
     return data
+
+
+def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
+    """RLE that runs the same in LifeViewer. `cellauto._patterns.lifeviewer` explains how."""
+    generation = raw.generation
+    written = from_odd_generation(rule) if generation % 2 else rule
+    comments = []
+    if written != rule:
+        raw = replace(raw, rule=rule_in_files(written, grid))
+        comments += note("#C", ODD_RULE_NOTE, 1)
+        if _in_hrot(raw.rule):  # Golly would invert the rule again at an odd Gen
+            raw = replace(raw, generation=0)
+            comments += note("#C", "generation", generation)
+
+    x, y = golly_corner(grid) if grid else (0, 0)
+    plane = plane_of(raw.cells).moved(-x, -y)
+    roll = roll_for(rule, generation, plane, grid)
+    if grid and any(roll):
+        plane = rolled(plane, grid, *roll)
+    box = plane.box
+    if box is None:
+        return rle.write(raw, comments=comments)
+    padding = padding_for(rule, generation, box, grid, roll)
+
+    if grid and _in_hrot(raw.rule) and not _suits_golly(box, grid, padding, roll):
+        if _in_hrot(str(written)):  # with no other spelling, the cells stay as Golly needs them
+            return rle.write(raw, comments=[*comments, f"#C {EDGE_COMMENT}"])
+        # Golly refuses the short spelling, which is better than misreading the cells.
+        raw = replace(raw, rule=f"{written}:{grid}")
+        comments.append("#C Golly cannot open this file. It can if the grid's sides divide by 4.")
+    for name, step in zip(ROLL_NOTES, roll):
+        comments += note("#C", name, step or None)
+    if not runs_the_same(rule, box, grid, padding):
+        comments.append(f"#C {EDGE_COMMENT}")
+    return rle.write(replace(raw, cells=Pattern(plane.moved(x, y))), padding, comments)
+
+
+def _suits_golly(box: Box, grid: Grid, padding: Offset, roll: Offset) -> bool:
+    """Golly counts triangles from the grid's corner, and cuts an RLE down to the grid's size."""
+    rectangle = Box(0, 0, box.width + padding[0], box.height + padding[1])
+    return sum(roll) % 2 == 0 and holds(grid, rectangle)
+
+
+def _in_hrot(rule_text: str | None) -> bool:
+    """Whether Golly would give this rule to its Larger than Life algorithm."""
+    return bool(re.fullmatch(r"R[0-9]+,[^|(]*", rule_text or ""))
+
+
+def _warn_if_golly_refuses(
+    file_name: str, in_macrocell: bool, rule: Rule, grid: Grid | None
+) -> None:
+    """Golly runs these rules, but not from this format or not on this grid."""
+    own = definition_of(rule)
+    if isinstance(own, Triangular) and own.kind == "L" and not suits_hrot(grid, own):
+        warn(
+            f"Golly cannot open {file_name}: it runs triangular rules only on the plane, or on a "
+            "finite grid with a plain torus or dead edges that is at least 4 times their range."
+        )
+    elif in_macrocell and _in_hrot(rule_in_files(rule, grid)):
+        warn(
+            f"Golly cannot open {file_name}: it reads no macrocell file under a Larger than Life, "
+            "HROT or triangular rule. Use .rle."
+        )
+    elif in_macrocell and isinstance(own, Totalistic | Blockwise) and flips_empty_space(rule):
+        warn(
+            f"Golly cannot open {file_name}: it reads no macrocell file under a B0 rule whose "
+            "empty space flips at every step. Use .rle."
+        )
+    elif in_macrocell and isinstance(own, Totalistic | Blockwise) and _generations_b0(rule):
+        warn(f"Golly cannot open {file_name}: it runs no Generations rule with B0.")
+
+
+def _generations_b0(rule: Rule) -> bool:
+    return rule.states > 2 and after_uniform(rule.form)[0] != 0

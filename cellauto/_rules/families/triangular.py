@@ -44,10 +44,23 @@ class Triangular(Definition):
 
     def __str__(self) -> str:
         own = self.counted
-        if (radius := own.neighbourhood.radius // 2) > 1:
-            return f"R{radius},C{own.states},S{own.survival},B{own.birth},NL"
+        if own.neighbourhood.radius // 2 > 1:
+            return self.in_hrot()
         birth, survival = ("".join(_DIGITS[n] for n in each) for each in (own.birth, own.survival))
         return short_spelling(birth, survival, own.states) + self.kind
+
+    def in_hrot(self) -> str:
+        """The HROT spelling of a rule of the kind L, which is the only one that Golly reads."""
+        own = self.counted
+        return f"R{own.neighbourhood.radius // 2},C{own.states},S{own.survival},B{own.birth},NL"
+
+    def inverted(self) -> "Triangular":
+        """The same two-state rule with live and dead cells exchanged."""
+        own = self.counted
+        counts = set(range(own.neighbourhood.size + 1))
+        birth = Counts.of(own.neighbourhood.size - n for n in counts.difference(own.survival))
+        survival = Counts.of(own.neighbourhood.size - n for n in counts.difference(own.birth))
+        return replace(self, counted=replace(own, birth=birth, survival=survival))
 
     def lower(self) -> Choice:
         weights = self.counted.neighbourhood.weights

@@ -1,0 +1,155 @@
+"""Making an RLE file run the same in LifeViewer, which ignores its position and generation.
+
+LifeViewer starts at generation 0, with the RLE's top-left cell on a block's corner or on a
+flat-topped triangle. So the RLE is padded to start at such a cell, and at an odd generation it
+names the rule as seen from there. On a bounded grid LifeViewer slides the cells, by one at most,
+onto its own blocks or triangles, and drops any that then lie outside. So a torus that would lose
+cells is rolled first. Notes in the file say what was changed, and loading undoes it.
+"""
+
+import numpy as np
+
+from cellauto._core.box import Box
+from cellauto._core.forms import after_uniform
+from cellauto._core.grid import Grid, golly_corner, holds
+from cellauto._core.parity import is_alike, periods
+from cellauto._core.plane import Plane
+from cellauto._core.rule import (
+    Definition,
+    Rule,
+    definition_of,
+    has_chance,
+    has_parity,
+    has_triangles,
+    lowered,
+)
+from cellauto._rules.families.alternating import Alternating
+from cellauto._rules.families.margolus import Margolus
+from cellauto._rules.families.triangular import Triangular
+
+Offset = tuple[int, int]
+
+ODD_RULE_NOTE = "rule-phase"
+ROLL_NOTES = "rolled-x", "rolled-y"
+EDGE_COMMENT = "LifeViewer cannot place these cells on this grid, and runs its edges differently."
+
+_PADDINGS = (0, 0), (1, 0), (0, 1), (1, 1)
+
+
+def depends_on_parity(rule: Rule | None) -> bool:
+    """Whether it is a block, triangular or alternating rule. LifeViewer runs no stochastic ones."""
+    return rule is not None and has_parity(rule) and not has_chance(rule)
+
+
+def from_odd_generation(rule: Rule) -> Rule:
+    """The rule that runs a file's cells from generation 0 as this one does from generation 1.
+
+    Applying this twice gives the rule back.
+    """
+    own = definition_of(rule)
+    if isinstance(own, Alternating):
+        return Rule(Alternating(own.second, own.first), rule.grid)
+    # Where empty space flips, files hold the cells of odd generations inverted.
+    if isinstance(own, Margolus | Triangular) and flips_empty_space(rule):
+        return Rule(own.inverted(), rule.grid)
+    return rule
+
+
+def flips_empty_space(rule: Rule) -> bool:
+    """Whether it has two states, and empty space changes from one to the other at every step."""
+    return list(after_uniform(rule.form)) == [1, 0]
+
+
+def _starts_a_block(rule: Rule, generation: int, x: int, y: int) -> bool:
+    """Whether this cell is at this time what (0, 0) is at generation 0."""
+    own = definition_of(rule)
+    parts: list[Definition] = [own.first, own.second] if isinstance(own, Alternating) else [own]
+    return all(is_alike(lowered(part), generation, x, y) for part in parts)
+
+
+def roll_for(rule: Rule, generation: int, plane: Plane, grid: Grid | None) -> Offset:
+    """How far to roll a torus so that LifeViewer drops none of these cells."""
+    box = plane.box
+    if box is None or grid is None or not can_roll(grid) or not _is_slid(rule, grid):
+        return 0, 0
+    padding = padding_for(rule, generation, box, grid)
+    if runs_the_same(rule, box, grid, padding):
+        return 0, 0
+    dx, dy = _slide(grid, box, padding)
+    if has_triangles(rule):
+        return dx, dy
+    columns: set[int] = set()
+    rows: set[int] = set()
+    for xs, ys, _ in plane.store.points():
+        columns.update(x + plane.x for x in np.unique(xs).tolist())
+        rows.update(y + plane.y for y in np.unique(ys).tolist())
+    return _clearing_roll(dx, columns, grid.width), _clearing_roll(dy, rows, grid.height)
+
+
+def _clearing_roll(slide: int, occupied: set[int], side: int | None) -> int:
+    """The slide, plus the whole blocks that bring an empty line to the front, if there is one."""
+    if side is None:
+        return 0
+    return next((roll for roll in range(slide, side, 2) if -roll % side not in occupied), slide)
+
+
+def padding_for(
+    rule: Rule, generation: int, box: Box, grid: Grid | None, roll: Offset = (0, 0)
+) -> Offset:
+    """The dead columns and rows to put before the cells in this box, which is after the roll."""
+    x = box.x - roll[0]
+    y = box.y - roll[1]
+    paddings = [
+        pad for pad in _PADDINGS if _starts_a_block(rule, generation, x - pad[0], y - pad[1])
+    ]
+    if grid is None:
+        return paddings[0]
+    paddings.sort(key=lambda pad: any(_slide(grid, box, pad)))
+    return next((pad for pad in paddings if runs_the_same(rule, box, grid, pad)), paddings[0])
+
+
+def runs_the_same(rule: Rule, box: Box, grid: Grid | None, padding: Offset) -> bool:
+    """Whether LifeViewer keeps every cell in this box, and its distance from any dead edge."""
+    if grid is None or not _is_slid(rule, grid):
+        return True
+    slide = _slide(grid, box, padding)
+    if grid.edges == "dead" and any(slide):
+        return False
+    slid = box.moved(*slide)
+    # Under a block rule, LifeViewer loads nothing into a grid's first column or row.
+    in_first = (grid.width and slid.x == 0) or (grid.height and slid.y == 0)
+    return holds(grid, slid) and (has_triangles(rule) or not in_first)
+
+
+def can_roll(grid: Grid) -> bool:
+    return grid.edges == "wrap" and grid.shift == (0, 0)
+
+
+def _is_slid(rule: Rule, grid: Grid) -> bool:
+    """Whether the rule has blocks or triangles, which LifeViewer runs on these edges alone."""
+    return grid.edges in ("wrap", "dead") and periods(rule.form)[1:] != (1, 1)
+
+
+def _slide(grid: Grid, box: Box, padding: Offset) -> Offset:
+    """How far LifeViewer moves an RLE along each bounded side: to even Golly coordinates."""
+    left, top = golly_corner(grid)
+    dx = (left + box.x - padding[0]) % 2 if grid.width else 0
+    dy = (top + box.y - padding[1]) % 2 if grid.height else 0
+    return dx, dy
+
+
+def rolled(plane: Plane, grid: Grid, dx: int, dy: int) -> Plane:
+    """The cells of a torus, moved so that those which pass one edge come in at the other."""
+    moved = plane.moved(dx, dy)
+    # An endless side keeps its offset, which may be too large for an array.
+    left = 0 if grid.width else moved.x
+    top = 0 if grid.height else moved.y
+    parts = (
+        Plane.from_points(
+            (xs + moved.x) % grid.width if grid.width else xs,
+            (ys + moved.y) % grid.height if grid.height else ys,
+            states,
+        )
+        for xs, ys, states in moved.store.points()
+    )
+    return Plane.union(parts).moved(left, top)

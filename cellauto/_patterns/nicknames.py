@@ -1,0 +1,40 @@
+"""Rule names in pattern files that mean one rule here and another in LifeViewer."""
+
+import re
+from pathlib import Path
+
+from cellauto._base.errors import CellautoError, brief
+from cellauto._core.rule import Rule, definition_of, name_in_files, without_grid
+from cellauto._rules.catalogue import find_rule, namesake_of
+from cellauto._rules.parameters import plain_of
+from cellauto._rules.parsing import catalogued, resolve_rule
+from cellauto._rules.spelling import taken_apart
+
+_WRAPPER = re.compile(r"(?i)(?:history|super|investigator)$")
+
+
+def without_nickname(text: str, folder: Path | None, given: Rule | None, overrides: bool) -> str:
+    """A file's rule or, if that is ambiguous, the `given` rule that `overrides` it.
+
+    A name with parameters is ours, since LifeViewer has none. So is that of a user's rule file.
+    """
+    name, parameters, suffix = taken_apart(text)
+    if parameters or (given and name == name_in_files(Rule(plain_of(given)))):
+        return text
+    for part in name.split("|")[:2]:
+        nickname = _WRAPPER.sub("", part.strip()).strip()
+        entry = find_rule(nickname)
+        theirs = namesake_of(nickname)
+        if entry is None or theirs is None:
+            continue
+        ours = resolve_rule(nickname, folder=folder)
+        if definition_of(ours) != catalogued(entry):
+            continue
+        if given and overrides:
+            return name_in_files(without_grid(given)) + (f":{suffix}" if suffix else "")
+        raise CellautoError(
+            f"its rule {brief(nickname)} is ambiguous: it is {name_in_files(ours)} in cellauto, "
+            f"and {theirs} in LifeViewer. Write one of those in the file"
+            + (", or give it as the rule." if overrides else ".")
+        )
+    return text
