@@ -48,7 +48,7 @@ from cellauto._core.rule import (
 from cellauto._core.world import Job, OwnWorld, as_seed, in_true_states, started
 from cellauto._engines.resources import Resources
 from cellauto._patterns.conventions import require_states
-from cellauto._patterns.loading import load_pattern
+from cellauto._patterns.loading import resolve_pattern
 from cellauto._rules.families.functions import RuleFunction
 from cellauto._rules.parsing import DEFAULT_RULE, parse_rule
 
@@ -80,8 +80,9 @@ class Simulation:
         memory: int | str = DEFAULT_MEMORY,
         random_seed: int | None = None,
     ) -> None:
-        seed, asked = as_pattern(pattern), None if grid is None else as_grid(grid)
-        chosen = parse_rule((rule_of(seed) or DEFAULT_RULE) if rule is None else rule)
+        given = None if rule is None else parse_rule(rule)
+        seed, asked = as_pattern(pattern, given), None if grid is None else as_grid(grid)
+        chosen = given or parse_rule(rule_of(seed) or DEFAULT_RULE)
         chosen = for_world(chosen, asked or chosen.grid or seed.grid, seed.box)
         require_accurate(chosen)
         self._grid = grid_for(chosen, asked, seed.grid)
@@ -155,7 +156,7 @@ class Simulation:
     @pattern.setter
     def pattern(self, pattern: PatternLike) -> None:
         cells, given = (
-            self._placed(as_pattern(pattern), pattern, self._rule),
+            self._placed(as_pattern(pattern, self._rule), pattern, self._rule),
             Pattern | Simulation | str | os.PathLike,
         )
         if not isinstance(pattern, given) and (ground := self.pattern.background):
@@ -327,11 +328,11 @@ def populations(sim: Simulation, generations: int) -> Iterator[int]:
         yield sim.advance(1).population
 
 
-def as_pattern(source: PatternLike) -> Pattern:
+def as_pattern(source: PatternLike, rule: Rule | None = None) -> Pattern:
     if isinstance(source, Pattern | Simulation):
         return source if isinstance(source, Pattern) else source.pattern
     if isinstance(source, str | os.PathLike):
-        return load_pattern(source)
+        return resolve_pattern(source, rule=rule)
     return Pattern.from_array(source)
 
 

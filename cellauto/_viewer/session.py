@@ -217,7 +217,8 @@ class Session:
             return self._state(paste=True)
         if is_experiment(command.name):
             return self._open_experiment(data, command.name)
-        pattern = pattern_from_bytes(unpacked(data), command.name, rule_of(self._now))
+        current = rule_of(self._now)
+        pattern = pattern_from_bytes(unpacked(data), command.name, current, overrides=False)
         displaces = command.pasted and self._now.population
         if command.pasted:
             self._editor.copied = pattern
