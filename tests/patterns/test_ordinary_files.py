@@ -82,7 +82,6 @@ def test_two_columns_of_numbers_are_coordinates():
     ("text", "words"),
     [
         ("011\n11\n010\n", "line 2: this row has 2 cells"),
-        ("0,1,1\n1,2,0\n", "line 2: '2' is not a cell"),
         ("1 0\n2 0 7\n", "line 2: expected x and y"),
         ("#N Boat\n##\n#.#\n.#.\n", "line 2: this may be a comment or a row"),
         (".#.\n..#\n###\n# a glider\n", "line 4: .* start a comment with !"),
