@@ -19,6 +19,7 @@ from cellauto._base.files import PathLike
 from cellauto._base.interrupts import uninterrupted
 from cellauto._base.limits import DEFAULT_MEMORY
 from cellauto._base.registry import ENGINES, fold
+from cellauto._core.arrays import states_in
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.choice import is_certain, stays_uniform
 from cellauto._core.grid import Grid, GridLike, as_grid, framing, grid_in_words, require_inside
@@ -37,20 +38,23 @@ from cellauto._core.pattern import (
     window_round,
 )
 from cellauto._core.rule import (
+    DEFAULT_RULE,
     Rule,
     RuleLike,
     definition_of,
     for_world,
     has_parity,
+    has_values,
     require_accurate,
     without_grid,
 )
 from cellauto._core.world import Job, OwnWorld, as_seed, in_true_states, started
 from cellauto._engines.resources import Resources
 from cellauto._patterns.conventions import require_states
-from cellauto._patterns.loading import resolve_pattern
+from cellauto._patterns.loading import load_seed
+from cellauto._patterns.seeds import Seed
 from cellauto._rules.families.functions import RuleFunction
-from cellauto._rules.parsing import DEFAULT_RULE, parse_rule
+from cellauto._rules.parsing import parse_rule
 
 if TYPE_CHECKING:
     from cellauto._run.animation import Animation
@@ -64,7 +68,8 @@ class Simulation:
 
     `rule` and `grid` default to the pattern's own, then to B3/S23 and the infinite plane. A grid
     may be given as its size, (64, 64) or "64x64", for a torus. A pattern or array stays where it
-    is; one loaded here is centred on a grid that is not its own. `threads` caps the cores used.
+    is; one loaded here is centred on a grid, unless that is its own or exactly its size.
+    `threads` caps the cores used.
     `memory`, in bytes or as text such as "500MB", caps what an engine may hold for an endless
     grid. `random_seed` decides the draws of a rule with chance, and changes nothing otherwise.
     It defaults to that of the run which the pattern comes from, and then to 0.
@@ -81,22 +86,27 @@ class Simulation:
         random_seed: int | None = None,
     ) -> None:
         given = None if rule is None else parse_rule(rule)
-        seed, asked = as_pattern(pattern, given), None if grid is None else as_grid(grid)
-        chosen = given or parse_rule(rule_of(seed) or DEFAULT_RULE)
-        chosen = for_world(chosen, asked or chosen.grid or seed.grid, seed.box)
+        seed = seed_from(pattern, given)
+        own = seed.pattern
+        asked = None if grid is None else as_grid(grid)
+        chosen = given or parse_rule(rule_of(own) or DEFAULT_RULE)
+        chosen = for_world(chosen, asked or chosen.grid or own.grid, own.box)
         require_accurate(chosen)
-        self._grid = grid_for(chosen, asked, seed.grid)
+        self._grid = grid_for(chosen, asked, own.grid)
         self._resources = Resources(engine, threads, memory)
         if random_seed is None:
-            random_seed = random_seed_of(seed) or 0
+            random_seed = random_seed_of(own) or 0
         self._random_seed = whole_number(random_seed, "random_seed", 0)
-        self._begin(self._placed(seed, pattern, chosen), without_grid(chosen))
+        self._begin(self._placed(seed, chosen), without_grid(chosen))
 
-    def _placed(self, seed: Pattern, source: PatternLike, rule: Rule) -> Pattern:
-        seed = apgcode_states(seed, rule.form)
-        seed = altered(seed, rule=without_grid(rule)) if has_parity(rule) else seed
-        loaded = isinstance(source, str | os.PathLike)
-        return seed.centred(self._grid) if loaded and self._grid not in (None, seed.grid) else seed
+    def _placed(self, seed: Seed, rule: Rule) -> Pattern:
+        seed.require_fit(self._grid)
+        pattern = apgcode_states(seed.pattern, rule.form)
+        if has_parity(rule):  # centring must keep the parity of the rule that runs
+            pattern = altered(pattern, rule=without_grid(rule))
+        if self._grid and seed.is_centred_on(self._grid):
+            return pattern.centred(self._grid)
+        return pattern
 
     def _begin(self, seed: Pattern, rule: Rule) -> None:
         """Start afresh from these cells. If they are refused, nothing has changed."""
@@ -155,16 +165,20 @@ class Simulation:
 
     @pattern.setter
     def pattern(self, pattern: PatternLike) -> None:
-        cells, given = (
-            self._placed(as_pattern(pattern, self._rule), pattern, self._rule),
-            Pattern | Simulation | str | os.PathLike,
-        )
-        if not isinstance(pattern, given) and (ground := self.pattern.background):
-            stored = Pattern.from_array(np.asarray(pattern, np.uint8) ^ np.uint8(ground))
-            cells = replace(
-                stored, background=ground
-            )  # an array says nothing of the space round it
+        seed = seed_from(pattern, self._rule)
+        cells = self._placed(seed, self._rule)
+        if seed.size and not seed.is_loaded:
+            cells = self._in_place_of_own_array(cells, seed.size)
         self._begin(self._labelled(cells), self._rule)
+
+    def _in_place_of_own_array(self, cells: Pattern, size: tuple[int, int]) -> Pattern:
+        """An array's cells, given what an array cannot say: its place, and the space round it."""
+        now = self.pattern
+        if now.background:
+            stored = cells.to_array((0, 0, *size)) ^ np.uint8(now.background)
+            cells = replace(Pattern.from_array(stored), background=now.background)
+        own = whole_box(now)
+        return cells.moved(own.x, own.y) if size == (own.width, own.height) else cells
 
     @property
     def grid(self) -> Grid | None:
@@ -187,9 +201,11 @@ class Simulation:
         """How many cells differ from the background."""
         return self._world.population() if self._now is None else self.pattern.population
 
-    def set_cell(self, x: int, y: int, state: int = 1) -> None:
-        """Put one cell in a state. State 0 clears it."""
+    def set_cell(self, x: int, y: int, state: float = 1) -> None:
+        """Put one cell in a state. State 0 clears it. Under Lenia a float is a value, 0 to 1."""
         x, y = whole_number(x, "x"), whole_number(y, "y")
+        if has_values(self._rule) and isinstance(state, float | np.floating | bool | np.bool_):
+            state = int(states_in([state], self._rule).item())
         state = int(state) if isinstance(state, bool | np.bool_) else state
         state = whole_number(state, f"a state of {self._rule}", 0, self._rule.states - 1)
         if self._grid and framing(self._grid, Box(x, y, 1, 1)).overlap(Box(x, y, 1, 1)) is None:
@@ -328,12 +344,15 @@ def populations(sim: Simulation, generations: int) -> Iterator[int]:
         yield sim.advance(1).population
 
 
-def as_pattern(source: PatternLike, rule: Rule | None = None) -> Pattern:
-    if isinstance(source, Pattern | Simulation):
-        return source if isinstance(source, Pattern) else source.pattern
+def seed_from(source: PatternLike, rule: Rule | None) -> Seed:
+    """Whatever a user gives as a pattern. `rule` is the one that will run, if it is known."""
+    if isinstance(source, Simulation):
+        return Seed(source.pattern)
+    if isinstance(source, Pattern):
+        return Seed(source)
     if isinstance(source, str | os.PathLike):
-        return resolve_pattern(source, rule=rule)
-    return Pattern.from_array(source)
+        return load_seed(source, rule=rule)
+    return Seed.of_array(source, rule)
 
 
 def _checked(seed: Pattern, rule: Rule, grid: Grid | None) -> Pattern:

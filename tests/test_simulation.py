@@ -170,4 +170,4 @@ def test_an_array_leaves_the_space_round_it_as_it_was():
     sim = ca.Simulation("glider", "B03/S23").advance(1)
     before = sim.pattern
     sim.pattern = np.asarray(sim)
-    assert sim.pattern == before.moved(-before.box.x, -before.box.y)
+    assert sim.pattern == before

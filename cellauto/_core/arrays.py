@@ -8,11 +8,15 @@ from numpy.typing import ArrayLike
 
 from cellauto._base.errors import CellautoError, brief, whole_number
 from cellauto._core.box import Array, Cells
+from cellauto._core.rule import Rule, has_values
 
 TOP_STATE = 255
+_VALUES_OR_STATES = (
+    f"under this rule a float is a value from 0 to 1. Give states from 0 to {TOP_STATE} as integers"
+)
 
 
-def numbers_in(array: ArrayLike) -> Array:
+def _numbers_in(array: ArrayLike) -> Array:
     """A user's array as numbers [y, x]. A flat array is one row."""
     if _may_be_coordinates(array):
         raise CellautoError(
@@ -44,17 +48,25 @@ def _may_be_coordinates(array: Any) -> bool:
     return distinct_places and all_live
 
 
-def states_in(array: ArrayLike) -> Cells:
-    """A new array of states, from one of whole numbers."""
-    numbers = numbers_in(array)
+def states_in(array: ArrayLike, rule: Rule | None = None) -> Cells:
+    """A new array of states. Under a rule such as Lenia, floats and booleans are values."""
+    numbers = _numbers_in(array)
+    if rule and has_values(rule) and numbers.dtype.kind in "bf":
+        return _states_for_values(numbers)
     with np.errstate(invalid="ignore"):
         states = numbers.astype(np.uint8, order="C")
     if numbers.dtype not in (np.uint8, np.bool_):
-        require_all(states == numbers, numbers, f"states are whole numbers from 0 to {TOP_STATE}")
+        _require_all(states == numbers, numbers, f"states are whole numbers from 0 to {TOP_STATE}")
     return states
 
 
-def require_all(valid: Array, numbers: Array, expected: str) -> None:
+def _states_for_values(values: Array) -> Cells:
+    """The nearest states to an array [y, x] of values from 0 to 1."""
+    _require_all((values >= 0) & (values <= 1), values, _VALUES_OR_STATES)
+    return np.ascontiguousarray(np.rint(values.astype(float) * TOP_STATE), np.uint8)
+
+
+def _require_all(valid: Array, numbers: Array, expected: str) -> None:
     """Name the first cell that is not valid."""
     if not valid.all():
         y, x = np.argwhere(~valid)[0]

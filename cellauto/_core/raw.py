@@ -47,6 +47,7 @@ class RawPattern:
     size: tuple[int, int] | None = None
     states: int = 2
     background: int | None = None  # where it is not the one that Golly would assume
+    random_seed: int | None = None  # for writers, under a rule with chance
 
 
 class Format(Protocol):

@@ -27,6 +27,7 @@ from cellauto._core.pattern import (
     rule_of,
 )
 from cellauto._core.rule import (
+    DEFAULT_RULE,
     Rule,
     has_chance,
     has_parity,
@@ -40,10 +41,18 @@ from cellauto._core.soup import listed_shares, soup_from_stream
 from cellauto._engines.resources import Resources
 from cellauto._experiment.model import Experiment, GridSpec, SeedItem, SoupSpec
 from cellauto._patterns.conventions import require_states
-from cellauto._patterns.loading import pattern_from_bytes, resolve_pattern
+from cellauto._patterns.loading import load_seed, seed_from_bytes
+from cellauto._patterns.seeds import Seed
 from cellauto._rules.mappings import only_adjusts
-from cellauto._rules.parsing import DEFAULT_RULE, name_for, resolve_rule
-from cellauto._simulation import Simulation, grid_for, require_one_row, require_suited, simulate
+from cellauto._rules.parsing import name_for, resolve_rule
+from cellauto._simulation import (
+    Simulation,
+    grid_for,
+    require_one_row,
+    require_suited,
+    seed_from,
+    simulate,
+)
 
 Shared = TypeVar("Shared")
 
@@ -53,7 +62,7 @@ _SOUP_SIDE = 256
 class ResolvedItem(SeedItem):
     """A seed item whose pattern is loaded, or whose soup has its size and its states."""
 
-    stays: bool = False  # a pattern from Python is not centred on the grid
+    stays: bool = False  # where it is, rather than going to the middle of the grid
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +130,8 @@ def assembled(experiment: Experiment, document: Document, resources: Resources) 
     for index, text in enumerate(given):
         with document.at("rules", index) if experiment.rules else document.at("rule"):
             rules.append(resolve_rule(text, shape, document.folder))
-    loaded = _loaded(experiment.seed, document, rules[0] if rules else None)
+    seeds = _loaded(experiment.seed, document, rules[0] if rules else None)
+    loaded = {index: seed.pattern for index, seed in seeds.items()}
     if not rules:
         with document.at("seed"):
             own = _agreed(set(deciding_rules(map(rule_of, loaded.values()))), "rule")
@@ -137,7 +147,7 @@ def assembled(experiment: Experiment, document: Document, resources: Resources) 
     with document.at("grid"):
         flagged = any(place[0] == "grid" for place in document.flags)
         grid = _grid(experiment.grid, rules, list(loaded.values()), flagged)
-    seed = _resolved_seed(experiment.seed, loaded, rules[0], grid, document)
+    seed = _resolved_seed(experiment.seed, seeds, rules[0], grid, document)
     if "random_seed" not in experiment.given and any(map(has_chance, rules)):
         with document.at("seed"):
             own_seed = _agreed(set(map(random_seed_of, loaded.values())), "random_seed")
@@ -173,7 +183,7 @@ def _alone(experiment: Experiment, document: Document, index: int) -> tuple[Expe
 
 def _resolved_seed(
     items: list[SeedItem],
-    loaded: dict[int, Pattern],
+    seeds: dict[int, Seed],
     rule: Rule,
     grid: Grid | None,
     document: Document,
@@ -182,10 +192,12 @@ def _resolved_seed(
     resolved = []
     for index, item in enumerate(items):
         settings = dict(vars(item))
-        if index in loaded:
+        if seed := seeds.get(index):
             with document.at("seed", index):
-                settings["pattern"] = apgcode_states(loaded[index], rule.form)
-            settings["stays"] = not isinstance(item.pattern, str)
+                if not (item.at or item.rotate % 180):
+                    seed.require_fit(grid)
+                settings["pattern"] = apgcode_states(seed.pattern, rule.form)
+            settings["stays"] = grid is not None and not seed.is_centred_on(grid)
         else:
             chosen = item.soup.given & {"states", "shares"}
             states = item.soup.states if chosen else own_soup_states(rule) or 2
@@ -219,23 +231,21 @@ def _shares(soup: SoupSpec, rule: Rule) -> list[float]:
         )
 
 
-def _loaded(items: list[SeedItem], document: Document, rule: Rule | None) -> dict[int, Pattern]:
+def _loaded(items: list[SeedItem], document: Document, rule: Rule | None) -> dict[int, Seed]:
     """The items that are patterns, by their place in the list."""
     if document.piped is not None:
         with located("standard input" if items[0].pattern == "-" else str(items[0].pattern)):
-            return {0: pattern_from_bytes(document.piped, rule=rule)}
-    loaded = {}
+            return {0: seed_from_bytes(document.piped, rule=rule)}
+    seeds = {}
     for index, item in enumerate(items):
-        if isinstance(item.pattern, Pattern):
-            loaded[index] = item.pattern
-        elif item.pattern is not None:
-            with document.at("seed", index, "pattern"):
-                typed = document.is_trusted("seed", index, "pattern") and os.path.isfile(
-                    item.pattern
-                )
-                folder = Path() if typed else document.folder
-                loaded[index] = resolve_pattern(item.pattern, folder, rule)
-    return loaded
+        with document.at("seed", index, "pattern"):
+            if isinstance(item.pattern, str):
+                typed = document.is_trusted("seed", index, "pattern")
+                folder = Path() if typed and os.path.isfile(item.pattern) else document.folder
+                seeds[index] = load_seed(item.pattern, folder, rule)
+            elif item.pattern is not None:
+                seeds[index] = seed_from(item.pattern, rule)
+    return seeds
 
 
 def _has_many_rows(experiment: Experiment, rule: Rule, loaded: dict[int, Pattern]) -> bool:
@@ -336,7 +346,7 @@ def _placed(
     if box := frame or pattern.box:
         if item.at:
             pattern = pattern.moved(item.at[0] - box.x, item.at[1] - box.y)
-        elif grid and not (at_home or item.stays):
+        elif grid and not item.stays:
             dx, dy = centring(grid, box)
             pattern = in_step(pattern.moved(dx, dy), grid, 0, dx, dy)
     require_one_row(pattern, rules[0])

@@ -26,6 +26,7 @@ from cellauto._base.fields import (
 from cellauto._base.limits import MAX_GENERATIONS
 from cellauto._base.numbers import parse_integer
 from cellauto._behaviour.settings import USUAL, Settings
+from cellauto._core.box import Array
 from cellauto._core.catagolue import SQUARE_SYMMETRIES, symmetry_called
 from cellauto._core.grid import EDGE_LETTERS, Grid, checked_edges
 from cellauto._core.neighbourhood import NeighbourhoodSpec
@@ -105,10 +106,10 @@ class SoupSpec(Fields):
             raise FieldError("give `shares`, or `density` and `states`, but not both.", ("shares",))
 
 
-def _pattern(value: Any) -> str | Pattern | None:
+def _pattern(value: Any) -> str | Pattern | Array | None:
     if not isinstance(value, str | Pattern | np.ndarray | None):
         raise CellautoError(f"expected text, not {brief(value)}.")
-    return Pattern.from_array(value) if isinstance(value, np.ndarray) else value
+    return value
 
 
 class SeedItem(Fields):
@@ -227,7 +228,7 @@ class Experiment(Fields):
             raise FieldError("the key `seed` is needed, and is missing.", ("seed",))
         if self.rule is not None and self.rules is not None:
             raise FieldError("give `rule` or `rules`, but not both.", ("rules",))
-        loose = [str(item.pattern) for item in self.seed if item.at is None]
+        loose = [i.pattern for i in self.seed if i.at is None and isinstance(i.pattern, str)]
         rows = [row for text in loose if re.fullmatch("[.Oo* ]+", text) for row in text.split()]
         if len(rows) > 1:
             raise FieldError("put the rows of a picture on lines below `seed: |`.", ("seed",))

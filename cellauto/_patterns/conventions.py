@@ -9,17 +9,24 @@ from cellauto._core.box import Box
 from cellauto._core.forms import after_uniform
 from cellauto._core.grid import Grid, golly_corner, holds, parse_grid_suffix, require_inside
 from cellauto._core.parity import nudges
-from cellauto._core.pattern import Pattern, beyond_of, plane_of, rule_of, whole_box
+from cellauto._core.pattern import Pattern, beyond_of, plane_of, random_seed_of, rule_of, whole_box
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern
-from cellauto._core.rule import Rule, definition_of, for_world, name_in_files, without_grid
+from cellauto._core.rule import (
+    DEFAULT_RULE,
+    Rule,
+    definition_of,
+    for_world,
+    name_in_files,
+    without_grid,
+)
 from cellauto._core.store import Raster
 from cellauto._core.world import in_true_states
 from cellauto._patterns.lifeviewer import can_roll, depends_on_parity, from_odd_generation, rolled
 from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.families.triangular import Triangular
 from cellauto._rules.parameters import plain_of, with_parameters
-from cellauto._rules.parsing import DEFAULT_RULE, resolve_rule
+from cellauto._rules.parsing import resolve_rule
 from cellauto._rules.spelling import mentions_rule_path, taken_apart
 
 
@@ -155,4 +162,5 @@ def as_raw(pattern: Pattern) -> RawPattern:
         plane = plane.moved(*golly_corner(grid))
     states = max(rule.states if rule else 2, plane.store.top_state + 1)
     raw = RawPattern(Pattern(plane), text, pattern.generation, size, states)
+    raw = replace(raw, random_seed=random_seed_of(pattern))
     return raw if background == assumed else replace(raw, background=background)

@@ -15,13 +15,14 @@ from cellauto._core.raw import Format, RawPattern, Source
 from cellauto._core.rule import Rule
 from cellauto._patterns.catalogue import NamedPattern, find_pattern, named_patterns
 from cellauto._patterns.conventions import interpreted
-from cellauto._patterns.formats import apgcode, plaintext, rle
+from cellauto._patterns.formats import apgcode, npy, plaintext, rle
 from cellauto._patterns.formats.layout import layout_of
-from cellauto._patterns.formats.lines import numbered, read_note
+from cellauto._patterns.formats.lines import RANDOM_SEED_NOTE, numbered, read_note
 from cellauto._patterns.formats.sniffing import text_format
 from cellauto._patterns.lifeviewer import ODD_RULE_NOTE, ROLL_NOTES, can_roll, rolled
 from cellauto._patterns.nicknames import without_nickname
 from cellauto._patterns.riders import check_scripts, own_rule, split_off_rules
+from cellauto._patterns.seeds import Seed
 
 _LIKE_A_PATH = re.compile(r"[./\\]")
 # One word such as 42, or text with a letter that is neither a live cell nor an exponent's.
@@ -34,17 +35,15 @@ def load_pattern(source: PathLike) -> Pattern:
 
     A file's format is told from its content.
     """
-    return resolve_pattern(source)
+    return load_seed(source).pattern
 
 
 def catalogue_pattern(entry: NamedPattern) -> Pattern:
     return interpreted(replace(rle.read(Source(entry.rle.encode())), rule=entry.rule), None, None)
 
 
-def resolve_pattern(
-    source: PathLike, folder: Path | None = None, rule: Rule | None = None
-) -> Pattern:
-    """`load_pattern`, with paths relative to `folder`.
+def load_seed(source: PathLike, folder: Path | None = None, rule: Rule | None = None) -> Seed:
+    """Load a pattern with the size of its picture. Paths are relative to `folder`.
 
     `rule` is one that the user gave. It stands in for a missing rule file, settles an ambiguous
     nickname, and says what the cells of a text picture mean.
@@ -52,14 +51,14 @@ def resolve_pattern(
     if not isinstance(source, str | os.PathLike):
         raise CellautoError(f"a pattern is a name, a path or text, not {brief(source)}.")
     if isinstance(source, str) and (soup := soup_named(source)) is not None:
-        return Pattern.from_array(soup)
+        return Seed(Pattern.from_array(soup), is_loaded=True)
     if path := pattern_file(source, folder):
         with located(str(path)):
             return _loaded(Source(read_bytes(path)), path.name, path.parent, rule)
     if content := _written_out(text := str(source)):
         return _loaded(content, "", folder, rule)
     if entry := find_pattern(text):
-        return catalogue_pattern(entry)
+        return Seed(catalogue_pattern(entry), is_loaded=True)
     if re.fullmatch(r"(?:yl[0-9]+|ov|zz)_\w+", text.strip()):
         raise CellautoError(
             f"{brief(text)} names a find, and does not hold its cells. Use its soup, or the RLE on "
@@ -106,27 +105,34 @@ def pattern_file(source: PathLike, folder: Path | None) -> Path | None:
     return None
 
 
+def seed_from_bytes(data: bytes, rule: Rule | None) -> Seed:
+    """`load_seed` for the unpacked content of a file that has no name."""
+    return _loaded(Source(data), "", None, rule)
+
+
 def pattern_from_bytes(
     data: bytes, name: str = "", rule: Rule | None = None, *, overrides: bool = True
 ) -> Pattern:
     """Load a file's unpacked content, without ever taking it for a path.
 
-    `rule` is as in `resolve_pattern`. If it only runs files that name no rule of their own, pass
+    `rule` is as in `load_seed`. If it only runs files that name no rule of their own, pass
     `overrides=False`, and it will not settle a nickname.
     """
-    return _loaded(Source(data), name, None, rule, overrides)
+    return _loaded(Source(data), name, None, rule, overrides).pattern
 
 
 def _loaded(
     source: Source, name: str, folder: Path | None, rule: Rule | None, overrides: bool = True
-) -> Pattern:
+) -> Seed:
     source, sections = split_off_rules(source)
     raw, own = own_rule(_read(source, name, rule), sections)
     check_scripts(source, raw)
     if raw.rule and not own:
         raw = replace(raw, rule=without_nickname(raw.rule, folder, rule, overrides))
     from_odd = bool(read_note(source.text, ODD_RULE_NOTE))
-    return _unrolled(interpreted(raw, folder, own or rule, from_odd), source)
+    pattern = _unrolled(interpreted(raw, folder, own or rule, from_odd), source)
+    pattern = altered(pattern, random_seed=read_note(source.text, RANDOM_SEED_NOTE))
+    return Seed(pattern, None if pattern.grid else raw.size, is_loaded=True)
 
 
 def _unrolled(pattern: Pattern, source: Source) -> Pattern:
@@ -157,7 +163,7 @@ def _read(source: Source, file_name: str, rule: Rule | None) -> RawPattern:
             f"the content could be {' or '.join(able)}. Give the file that format's extension."
         )
     (kind,) = able.values()
-    raw: RawPattern = plaintext.read(source, rule) if kind is plaintext else kind.read(source)
+    raw: RawPattern = kind.read(source, rule) if kind in (plaintext, npy) else kind.read(source)
     return raw
 
 

@@ -192,7 +192,7 @@ def pack_pattern(pattern: Pattern) -> Packed:
     random_seed = random_seed_of(pattern) if rule else None
     return {
         "rule": rule and pack_rule(rule),
-        **({"random_seed": random_seed} if random_seed else {}),
+        **({"random_seed": random_seed} if random_seed is not None else {}),
         "grid": str(pattern.grid or ""),
         "generation": pattern.generation,
         "background": pattern.background,

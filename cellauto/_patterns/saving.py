@@ -17,7 +17,7 @@ from cellauto._core.forms import after_uniform
 from cellauto._core.grid import Grid, golly_corner, holds
 from cellauto._core.pattern import Pattern, plane_of, rule_of
 from cellauto._core.raw import RawPattern
-from cellauto._core.rule import Rule, definition_of, has_parity
+from cellauto._core.rule import Rule, definition_of, has_chance, has_parity
 from cellauto._patterns.conventions import as_raw, rule_in_files, suits_hrot
 from cellauto._patterns.formats import life, macrocell, npy, plaintext, rle
 from cellauto._patterns.formats.lines import note
@@ -92,19 +92,27 @@ def encode(pattern: Pattern, file_name: str) -> bytes:
         data = npy.write_true_states(pattern)
     elif kind is rle and rule and depends_on_parity(rule):
         data = _aligned_rle(as_raw(pattern), rule, pattern.grid)
+    elif kind is plaintext and rule and _needs_position(pattern, rule):
+        data = plaintext.write(as_raw(pattern), with_position=True)
+        warn(
+            f"{file_name} cannot hold where the pattern stands, on which {rule} depends, "
+            "except in a comment that only cellauto reads. Use .rle."
+        )
     else:
         data = kind.write(as_raw(pattern))
     if rule and kind in (rle, macrocell):
         _warn_if_golly_refuses(file_name, kind is macrocell, rule, pattern.grid)
     if kind in (rle, macrocell, plaintext, life):
         data += rule_section(rule)
-    if kind is plaintext and rule and has_parity(rule) and not pattern.grid:
-        warn(
-            f"{file_name} cannot hold where the pattern stands, on which {rule} depends. Use .rle."
-        )
     if len(data) > limits.FILE_BYTES.most or data.count(b"\n") > limits.FILE_LINES.most:
         warn(f"{file_name} is past the size that cellauto reads back. Macrocell (.mc) is smaller.")
     return data
+
+
+def _needs_position(pattern: Pattern, rule: Rule) -> bool:
+    """Whether a pattern's future depends on its place, and no finite grid fixes that."""
+    is_finite = pattern.grid is not None and pattern.grid.finite
+    return (has_parity(rule) or has_chance(rule)) and not is_finite
 
 
 def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:

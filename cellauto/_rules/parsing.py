@@ -19,7 +19,7 @@ from cellauto._base.golly import golly_folder
 from cellauto._base.registry import FAMILIES, fold
 from cellauto._core.grid import parse_grid_suffix
 from cellauto._core.neighbourhood import MOORE, Neighbourhood, parse_neighbourhood
-from cellauto._core.rule import Definition, Rule, RuleLike, RuleText, definition_of
+from cellauto._core.rule import DEFAULT_RULE, Definition, Rule, RuleLike, RuleText, definition_of
 from cellauto._rules.catalogue import NamedRule, find_rule, named_rules
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.functions import RuleFunction, tabulate
@@ -38,7 +38,6 @@ from cellauto._rules.spelling import (
 )
 from cellauto._rules.written.rule import Written
 
-DEFAULT_RULE = "B3/S23"
 # Known only through the catalogue, so that a user's file or plugin of the same name comes first.
 _MODELS = {
     "Ising": "ising:Ising",

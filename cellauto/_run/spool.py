@@ -16,7 +16,7 @@ from cellauto._base.threads import usable_cores
 from cellauto._core.grid import Grid
 from cellauto._core.pattern import Pattern, altered, plane_of, rule_of, sides_of
 from cellauto._run.sources import Frames, PatternSource
-from cellauto._simulation import Simulation, as_pattern
+from cellauto._simulation import Simulation, seed_from
 
 
 def spooled(frames: Iterable[Pattern | ArrayLike], file: IO[bytes]) -> PatternSource:
@@ -60,7 +60,7 @@ def spooled(frames: Iterable[Pattern | ArrayLike], file: IO[bytes]) -> PatternSo
 def _as_frame(frame: Pattern | ArrayLike, number: int) -> Pattern:
     """An array is a whole world, at the generation that its place in the list gives."""
     if isinstance(frame, Pattern | Simulation):
-        return as_pattern(frame)
+        return seed_from(frame, None).pattern
     pattern = Pattern.from_array(frame)
     height, width = np.shape(np.atleast_2d(frame))
     if not width * height:

@@ -14,7 +14,7 @@ from cellauto._base.errors import CellautoError, brief, located
 from cellauto._base.files import unpacked
 from cellauto._behaviour.classify import classify
 from cellauto._core.grid import grid_in_words
-from cellauto._core.pattern import Pattern, altered, plane_of, rule_of, running_rule
+from cellauto._core.pattern import Pattern, altered, plane_of, random_seed_of, rule_of, running_rule
 from cellauto._core.rule import Rule, definition_of
 from cellauto._experiment.sources import is_experiment
 from cellauto._experiment.starting import uploaded_worlds
@@ -234,7 +234,11 @@ class Session:
     def _open(self, pattern: Pattern, note: str = "") -> Reply:
         pattern = altered(pattern, rule=rule_of(pattern) or rule_of(self._now))
         pattern, note = editing.with_room(pattern, note)
-        self._bench.start_again(pattern)
+        random_seed = random_seed_of(pattern)
+        if random_seed is None or random_seed == self._timeline.random_seed:
+            self._bench.start_again(pattern)
+        else:  # a saved run goes on with its own draws
+            self._bench.open((pattern,), random_seed)
         self._player.playing = False
         return self._state(fit=True, note=note)
 

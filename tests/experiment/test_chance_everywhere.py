@@ -60,6 +60,7 @@ def test_a_pattern_cannot_open_a_rules_file_by_its_path(name):
 @pytest.mark.parametrize(
     "rule", ["Life", "/2/3", "Bosco's Rule", "WireWorld", "JvN29", "MAPAAD//w"]
 )
+@pytest.mark.filterwarnings("ignore:Golly cannot open")
 def test_golly_does_not_mistake_it_for_the_plain_rule(rule, extension):
     def golly_runs(synchrony):
         sim = ca.Simulation("glider", ca.parse_rule(rule, synchrony=synchrony))
@@ -205,3 +206,18 @@ def test_a_grid_that_breaks_the_checkerboard_is_refused(grid):
     with pytest.raises(ca.CellautoError, match="even sides"):
         ca.Simulation("!", f"Ising:{grid}")
     assert ca.Simulation("!", "Ising:P21,21").advance(9).generation == 9
+
+
+@pytest.mark.filterwarnings("ignore::cellauto.CellautoWarning")  # of what other programs can read
+@pytest.mark.parametrize("name", ["a.rle", "a.mc", "a.cells", "a.lif", "a.rle.gz"])
+@pytest.mark.parametrize("grid", [None, "24x20", "24xendless"])
+def test_a_saved_run_goes_on_with_its_own_random_seed(name, grid):
+    seed = ca.soup(12, 12).moved(3, 5)
+    sim = ca.Simulation(seed, "Life synchrony=0.7", grid, random_seed=7).advance(10)
+    ca.save_pattern(half := sim.pattern, name)
+    whole = sim.advance(10).pattern
+    assert ca.Simulation(name).advance(10).pattern == whole
+    assert ca.Simulation(half).advance(10).pattern == whole
+    result = cli_json("run", name, "-n", "10", "-o", "b{random_seed}.rle")
+    assert result["outputs"] == ["b7.rle"] and ca.load_pattern("b7.rle") == whole
+    assert ca.Simulation(name, random_seed=0).advance(10).pattern != whole

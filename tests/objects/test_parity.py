@@ -89,3 +89,4 @@ def test_a_file_that_holds_no_position_warns_that_parity_is_lost(here):
     with pytest.warns(UserWarning) as warnings:
         ca.save_pattern(pattern, "a.cells")
     assert any("cannot hold where the pattern stands" in str(w.message) for w in warnings)
+    assert ca.load_pattern("a.cells") == pattern

@@ -265,3 +265,11 @@ def test_a_rule_takes_each_parameter_at_its_least_and_refuses_what_is_out_of_bou
         for value in (least - 1, most + 1):
             with pytest.raises(ca.CellautoError):
                 person.ask("parameter", name=name, value=value)
+
+
+def test_a_saved_run_goes_on_with_its_own_random_seed():
+    sim = ca.Simulation(ca.soup(12, 12), "Life synchrony=0.7", (12, 12), random_seed=7).advance(3)
+    person = Person()
+    opened(person, sim.pattern.to_rle(), "a.rle")
+    person.ask("step", by=1)
+    assert person.cells() == sim.advance().pattern

@@ -141,8 +141,8 @@ def _is_doubtful(assembly: Assembly) -> bool:
     if rule_digest(rule) and pack_rule_with_comments(rule).keys().isdisjoint({"file", "nodes"}):
         return True  # it is from a plugin, or is built on a rule file
     for written, item in zip(assembly.experiment.seed, assembly.seed):
-        if item.pattern:
-            doubtful = item.stays and assembly.grid and not item.at
+        if item.pattern:  # a pattern was written alike whether it was centred or not
+            doubtful = item.stays and not item.at and item.pattern.grid != assembly.grid
         else:  # two states were written alike whether they were asked for or not
             soup = written.soup
             doubtful = soup.states == 2 and not soup.shares and (own_soup_states(rule) or 2) != 2

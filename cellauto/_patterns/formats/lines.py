@@ -9,6 +9,7 @@ from cellauto._base.errors import CellautoError, brief
 from cellauto._core.pattern import plane_of
 from cellauto._core.raw import RawPattern
 
+RANDOM_SEED_NOTE = "random_seed"
 _CHUNK = 2**20  # characters split at once
 
 
@@ -39,17 +40,24 @@ def note(mark: str, name: str, value: int | None) -> list[str]:
     return [] if value is None else [f"{mark} cellauto {name} {value}"]
 
 
-def read_note(text: str, name: str) -> int | None:
+def read_note(text: str, name: str, signed: bool = False) -> int | None:
+    """The value in a comment that `note` wrote, if there is one."""
     if "cellauto" not in text.lower():  # many times quicker than the search
         return None
-    found = re.search(rf"(?im)^[ \t]*(?:!|#[CD]) cellauto {name} ([0-9]+)[ \t]*$", text)
+    number = "-?[0-9]+" if signed else "[0-9]+"
+    found = re.search(rf"(?im)^[ \t]*(?:!|#[CD]) cellauto {name} ({number})[ \t]*$", text)
     return integer(found[1]) if found else None
 
 
 def time_notes(mark: str, raw: RawPattern) -> list[str]:
     """Under B0 these say which cells are alive, so even the plainest formats must keep them."""
     generation = note(mark, "generation", raw.generation or None)
-    return generation + note(mark, "background", raw.background)
+    return generation + run_notes(mark, raw)
+
+
+def run_notes(mark: str, raw: RawPattern) -> list[str]:
+    """The comments that every format needs for a saved run to go on as it would have."""
+    return note(mark, "background", raw.background) + note(mark, RANDOM_SEED_NOTE, raw.random_seed)
 
 
 def with_time_notes(raw: RawPattern, text: str) -> RawPattern:

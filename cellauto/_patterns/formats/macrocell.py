@@ -13,7 +13,7 @@ from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree, depth_for, mosaic, quartered
 from cellauto._core.raw import RawPattern, Source
 from cellauto._core.store import BLOCK
-from cellauto._patterns.formats.lines import integer, note, numbered, read_note
+from cellauto._patterns.formats.lines import integer, numbered, read_note, run_notes
 from cellauto._patterns.formats.sniffing import text_format
 
 extensions = (".mc",)
@@ -129,7 +129,7 @@ def write(raw: RawPattern) -> bytes:
     lines = ["[M2] (cellauto)"]
     lines += [f"#R {raw.rule}"] if raw.rule else []
     lines += [f"#G {raw.generation}"] if raw.generation else []
-    lines += note("#C", "background", raw.background)
+    lines += run_notes("#C", raw)
     if box := raw.cells.box:
         # The root's middle lies between (-1, 0) and (0, 1).
         reach = max(-box.x, box.right, 1 - box.y, box.bottom - 1, 8)

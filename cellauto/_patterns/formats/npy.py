@@ -8,6 +8,8 @@ import numpy as np
 from cellauto._base.errors import CellautoError, warn
 from cellauto._core.pattern import Pattern, whole_box
 from cellauto._core.raw import RawPattern, Source
+from cellauto._core.rule import Rule
+from cellauto._patterns.seeds import Seed
 
 extensions = (".npy",)
 
@@ -16,7 +18,8 @@ def recognises(source: Source) -> bool:
     return source.data.startswith(b"\x93NUMPY")
 
 
-def read(source: Source) -> RawPattern:
+def read(source: Source, rule: Rule | None = None) -> RawPattern:
+    """Read an array. `rule` is the one that will run, which says what floats mean."""
     file, npy = io.BytesIO(source.data), np.lib.format
     try:
         # The header is checked first, since NumPy allocates whatever shape it claims.
@@ -27,8 +30,8 @@ def read(source: Source) -> RawPattern:
         array = np.load(io.BytesIO(source.data), allow_pickle=False)
     except Exception as error:  # a damaged header raises many kinds
         raise CellautoError(f"the .npy data is damaged or is not plain numbers: {error}") from None
-    pattern = Pattern.from_array(array)
-    return RawPattern(pattern, size=np.atleast_2d(array).shape[::-1])
+    seed = Seed.of_array(array, rule)
+    return RawPattern(seed.pattern, size=seed.size)
 
 
 def write_true_states(pattern: Pattern) -> bytes:

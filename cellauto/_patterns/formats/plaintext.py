@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,13 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
 from cellauto._core.rule import Rule
 from cellauto._patterns.formats.layout import Layout, layout_of
-from cellauto._patterns.formats.lines import require_two_states, time_notes, with_time_notes
+from cellauto._patterns.formats.lines import (
+    note,
+    read_note,
+    require_two_states,
+    time_notes,
+    with_time_notes,
+)
 from cellauto._patterns.formats.pictures import RuleHints, is_wireworld, states_by_row
 from cellauto._patterns.formats.runs import RLE_PREFIXES, STATE_NAMES, read_runs
 from cellauto._patterns.formats.sniffing import text_format
@@ -47,7 +54,10 @@ def read(source: Source, rule: Rule | None = None) -> RawPattern:
     size = _full_size(layout, widths, height, cells.population)
     if not own_rule and not rule and is_wireworld(layout, hints):
         own_rule = "WireWorld"
-    return with_time_notes(RawPattern(cells, own_rule, size=size), source.text)
+    raw = with_time_notes(RawPattern(cells, own_rule, size=size), source.text)
+    x = read_note(source.text, "x", signed=True)
+    y = read_note(source.text, "y", signed=True)
+    return raw if x is None or y is None else replace(raw, cells=cells.moved(x, y), size=None)
 
 
 def _hints(rule_text: str, states: int | None) -> RuleHints:
@@ -70,7 +80,8 @@ def _full_size(layout: Layout, widths: set[int], height: int, population: int) -
     raise layout.wrong_numbers(f"the picture is {width} wide and {height} high")
 
 
-def write(raw: RawPattern) -> bytes:
+def write(raw: RawPattern, with_position: bool = False) -> bytes:
+    """Write a picture, and if asked a note of where its top-left cell is."""
     require_two_states(raw, "plaintext")
     box = raw.cells.box or Box(0, 0, 1, 1)
     if raw.size:
@@ -79,6 +90,8 @@ def write(raw: RawPattern) -> bytes:
     picture = np.full((box.height, box.width + 1), ord("\n"), np.uint8)
     picture[:, :-1] = np.where(raw.cells.to_array(box), ord("O"), ord("."))
     comments = ["!Made with cellauto", *time_notes("!", raw)]
+    if with_position:
+        comments += note("!", "x", box.x) + note("!", "y", box.y)
     if raw.rule not in (None, "B3/S23"):
         warn("Other programs read no rule or grid from a plaintext file. Use .rle to keep them.")
         comments.append(f"!Rule: {raw.rule}")

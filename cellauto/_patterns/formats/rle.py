@@ -7,7 +7,7 @@ from cellauto._base.errors import CellautoError, brief, located, warn
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern, plane_of
 from cellauto._core.raw import RawPattern, Source
-from cellauto._patterns.formats.lines import integer, note, numbered, read_note
+from cellauto._patterns.formats.lines import integer, numbered, read_note, run_notes
 from cellauto._patterns.formats.runs import RLE_PREFIXES, read_runs, write_runs
 from cellauto._patterns.formats.sniffing import RLE_HEADER, text_format
 
@@ -107,7 +107,7 @@ def write(
     left, top = padding
     head = f"#CXRLE Pos={box.x - left},{box.y - top}"
     lines = [head + (f" Gen={raw.generation}" if raw.generation else "")]
-    lines += note("#C", "background", raw.background)
+    lines += run_notes("#C", raw)
     lines += comments
     rule = f", rule = {raw.rule}" if raw.rule else ""
     lines.append(f"x = {box.width + left}, y = {box.height + top}{rule}")

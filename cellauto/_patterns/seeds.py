@@ -1,0 +1,54 @@
+"""A pattern with the size of the array or picture that it came from, and how that suits a grid."""
+
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from cellauto._base.errors import CellautoError
+from cellauto._core.arrays import states_in
+from cellauto._core.grid import Grid, grid_in_words
+from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule
+
+
+class Seed(NamedTuple):
+    """A pattern that is about to be put on a grid."""
+
+    pattern: Pattern
+    size: tuple[int, int] | None = None  # the width and height of its array or picture
+    is_loaded: bool = False  # from a name, a file or text, rather than made in Python
+
+    @classmethod
+    def of_array(cls, array: ArrayLike, rule: Rule | None) -> "Seed":
+        states = states_in(array, rule)
+        height, width = states.shape
+        return cls(Pattern.from_array(states), (width, height))
+
+    def is_centred_on(self, grid: Grid | None) -> bool:
+        """Whether it goes in the middle of a grid. Otherwise it has a place of its own there."""
+        if grid is None or not self.is_loaded or self.pattern.grid == grid:
+            return False
+        if self.size is None:
+            return True
+        width, height = self.size
+        return grid.width not in (None, width) or grid.height not in (None, height)
+
+    def require_fit(self, grid: Grid | None) -> None:
+        """Refuse an array that is larger than the grid, or a picture that has its sides swapped."""
+        if grid is None or self.size is None:
+            return
+        width, height = self.size
+        if width <= (grid.width or width) and height <= (grid.height or height):
+            return
+        fix = "Crop it, or enlarge the grid."
+        if (height, width) == (grid.width, grid.height):
+            fix = (
+                "An array's shape is (height, width), but a grid is (width, height). "
+                f"Give the grid as {self.size}."
+            )
+        elif self.is_loaded:  # a file's dead margins may be cut off
+            return
+        raise CellautoError(
+            f"the {'picture' if self.is_loaded else 'array'} is {width} wide and {height} high, "
+            f"so part of it lies outside the {grid_in_words(grid)}. {fix}"
+        )
