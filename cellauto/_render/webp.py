@@ -8,8 +8,11 @@ from PIL import Image
 
 from cellauto._core.box import Box, Cells
 from cellauto._render.film import FilmSink
+from cellauto._render.frame_rate import playable_fps
 from cellauto._render.streaming import FrameStream
+from cellauto._run.sink import Take
 
+_FASTEST = 90  # frames a second, at which every frame lasts 11 ms or more
 _ANIMATED, _HAS_ALPHA = 0x02, 0x10
 _REPLACE_PIXELS = b"\x02"  # rather than blend them with the last frame's
 _RIFF_BYTES = 12
@@ -26,13 +29,17 @@ def _threes(*numbers: int) -> bytes:
 class WebpSink(FilmSink):
     _file: BinaryIO | None = None
 
+    def __init__(self, take: Take) -> None:
+        super().__init__(take)
+        self._fps = playable_fps(self.options.fps, _FASTEST, "WebP")
+
     def write(self, frame: Cells) -> None:
         if self._file is None:
             self._colours = self.table.colours
             flags = _ANIMATED | _HAS_ALPHA * bool((self._colours[:, 3] < 255).any())
             canvas = struct.pack("<I", flags) + _threes(frame.shape[1] - 1, len(frame) - 1)
             self._file = self.take.path.open("wb")
-            ticks = 1000 / self.options.fps
+            ticks = 1000 / self._fps
             self._stream = FrameStream(self._encoded, self._file.write, ticks, self.source.threads)
             self._file.write(b"RIFF....WEBP" + _chunk(b"VP8X", canvas) + _chunk(b"ANIM", bytes(6)))
         self._stream.add(frame, step=2)

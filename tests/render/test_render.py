@@ -4,6 +4,7 @@ import csv
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import imageio.v2 as imageio
 import imageio_ffmpeg
@@ -48,6 +49,18 @@ def test_gif_loops_at_the_rate_asked_for_even_when_nothing_changes(fps):
         assert image.info["loop"] == 0
         delays = [frame.info["duration"] for frame in ImageSequence.Iterator(image)]
     assert (len(delays), sum(delays)) == (30, 30_000 / fps)
+
+
+@pytest.mark.parametrize("fps", [90, 91, 96, 1000])
+def test_no_frame_of_a_webp_is_so_brief_that_browsers_slow_it_down(fps):
+    with pytest.warns(ca.CellautoWarning, match="90 frames") if fps > 90 else nullcontext():
+        ca.Simulation("blinker").animate("a.webp", 89, fps=fps)
+    delays = []
+    with Image.open("a.webp") as image:
+        for frame in ImageSequence.Iterator(image):
+            frame.load()
+            delays.append(frame.info["duration"])
+    assert (len(delays), min(delays), sum(delays)) == (90, 11, 1000)
 
 
 def test_gif_faster_than_browsers_play_warns():
