@@ -8,8 +8,7 @@ import numpy as np
 from cellauto._base.errors import whole_number
 from cellauto._base.limits import MAX_GENERATIONS
 from cellauto._base.progress import Progress, silent
-from cellauto._core.parity import is_alike
-from cellauto._core.pattern import Pattern, ground_of, plane_of, sides_of
+from cellauto._core.pattern import Pattern, ground_of, plane_of
 from cellauto._core.plane import Plane
 from cellauto._core.rule import RuleLike, has_parity, require_certain
 from cellauto._objects.census import census_of
@@ -25,12 +24,12 @@ from cellauto._objects.naming import (
 )
 from cellauto._objects.pieces import Piece, Shape, as_it_looks, cycle_of
 from cellauto._objects.ranges import range_in_words, range_of_run
+from cellauto._objects.recurrence import step_until_back
 from cellauto._objects.settling import (
     Settled,
     advance_to,
     grown_too_large,
     horizons,
-    return_time,
     settled_now,
 )
 from cellauto._rules.families.functions import RuleFunction
@@ -150,23 +149,11 @@ def _shape(pattern: Pattern) -> Shape | None:
 
 def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
     """Step on, to an age of `most`, until the seed comes back."""
-    box, age = seed.box, sim.generation - seed.generation
-    assert box
-
-    def move(pattern: Pattern) -> tuple[int, int]:
-        return (pattern.box.x - box.x, pattern.box.y - box.y) if pattern.box else (0, 0)
-
-    def is_seed(pattern: Pattern) -> bool:
-        """Only a move along an endless side can go on for ever."""
-        moved = move(pattern)
-        bounded = any(side and way for side, way in zip(sides_of(seed), moved))
-        in_step = is_alike(sim.rule.form, pattern.generation - seed.generation, *moved)
-        return in_step and not bounded and pattern == seed.moved(*moved)
-
-    if return_time(sim, most - age, seed.population, is_seed) is None:
+    found = step_until_back(seed, sim, most - (sim.generation - seed.generation))
+    if found is None:
         return None
-    period = sim.generation - seed.generation
-    displacement, again = move(sim.pattern), run_beside(sim, seed)
+    period, displacement = found
+    again = run_beside(sim, seed)
     form, shape, on_plane = sim.rule.form, _shape(seed), job_of(sim).on_plane
     code = None
     if on_plane and not has_parity(sim.rule):

@@ -35,6 +35,13 @@ class Shape(NamedTuple):
         return np.frombuffer(self.data, np.uint8).reshape(-1, max(self.width, 1))
 
 
+class Phase(NamedTuple):
+    """One generation of a pattern of any size, with the ground as seen from (0, 0)."""
+
+    points: Points
+    ground: Ground
+
+
 class Piece(NamedTuple):
     """A shape at a place."""
 
@@ -158,21 +165,31 @@ def _cycle_of(shape: Shape, form: Form, longest: int) -> Cycle | None:
 _remembered = lru_cache(maxsize=2**14)(_cycle_of)
 
 
-def islands(piece: Piece, hexagonal: bool) -> list[Piece]:
-    """Its sets of cells that touch."""
-    from scipy import ndimage
+def island_labels(xs: Array, ys: Array, hexagonal: bool) -> Array:
+    """For each point, the number of its island: its set of points that touch."""
+    from scipy.spatial import KDTree
 
-    cells, ground, far = piece.shape.cells, piece.ground, not hexagonal
-    labels, _ = ndimage.label(cells, [[1, 1, far], [1, 1, 1], [far, 1, 1]])
-    return [
-        Piece.of(
-            cells[rows, columns] * (labels[rows, columns] == label),
-            ground,
-            piece.x + columns.start,
-            piece.y + rows.start,
-        )
-        for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1)
-    ]
+    tree = KDTree(np.stack([xs, ys], 1))
+    ones, others = tree.query_pairs(1.5, np.inf, output_type="ndarray").T
+    if hexagonal:  # north-east and south-west are not neighbours
+        touch = xs[ones] + ys[ones] != xs[others] + ys[others]
+        ones = ones[touch]
+        others = others[touch]
+    return component_labels(len(xs), ones, others)
+
+
+def component_labels(count: int, ones: Array, others: Array) -> Array:
+    """For each of `count` nodes, the number of its connected component, given the links' ends."""
+    from scipy.sparse import coo_array, csgraph
+
+    links = coo_array((np.ones(len(ones), bool), (ones, others)), (count, count))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1])
+
+
+def indices_by_label(labels: Array) -> list[Array]:
+    """The indices at which each label occurs, in order of label."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(labels) else []
 
 
 def groups(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
@@ -181,7 +198,6 @@ def groups(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
     Rows are cut into stretches of that length, and only the two end points of each look for
     neighbours. That finds the same sets, without listing every near pair of a crowded pattern.
     """
-    from scipy.sparse import coo_array, csgraph
     from scipy.spatial import KDTree
 
     if not (count := len(xs)):
@@ -192,10 +208,7 @@ def groups(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
     tree = KDTree(np.stack([xs[ends], ys[ends]], 1))
     near = ends[tree.query_pairs(distance + 0.5, np.inf, output_type="ndarray")].T
     pairs = np.concatenate([near, [along[:-1][inside], along[1:][inside]]], axis=1)
-    links = coo_array((np.ones(pairs.shape[1], bool), (pairs[0], pairs[1])), (count, count))
-    labels = csgraph.connected_components(links, directed=False)[1]
-    order = np.argsort(labels, kind="stable")
-    yield from np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    yield from indices_by_label(component_labels(count, *pairs))
 
 
 def points_of(pattern: Pattern) -> Points:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 
-from cellauto._core.choice import DRAWS, Choice
+from cellauto._core.choice import DRAWS, Choice, is_certain
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import advanced, started
 from cellauto._engines.simd import engine as simd
-from cellauto._objects.settling import first_when, grown_too_large, settled_now
+from cellauto._objects.settling import first_when, grown_too_large, settled_at
 from cellauto._run.columns import Columns, Prepared
 from cellauto._run.sources import PatternSource
 from cellauto._simulation import Simulation, job_of
@@ -22,14 +22,22 @@ def settle_time(source: PatternSource, world: int) -> Columns:
 
 
 def _time_to_settle(start: Simulation, generations: int) -> int | None:
-    sim, first = start.copy().advance(generations), None
-    if isinstance(form := start.rule.form, Choice):
-        if _is_frozen(end := sim.pattern, form, sim):
-            first = first_when(start, end, lambda pattern: pattern == end)
-    elif not grown_too_large(sim, start.pattern):
-        settled = settled_now(start, sim, 0 if job_of(sim).on_plane else generations)
-        first = settled.lifespan() if settled else None
+    first = _first_settled(start, generations)
     return first.generation - start.generation if first else None
+
+
+def _first_settled(start: Simulation, generations: int) -> Pattern | None:
+    sim = start.copy().advance(generations)
+    form = start.rule.form
+    if isinstance(form, Choice) and not is_certain(form):
+        end = sim.pattern
+        if not _is_frozen(end, form, sim):
+            return None
+        return first_when(start, end, lambda pattern: pattern == end)
+    if not job_of(sim).finite and grown_too_large(sim, start.pattern):
+        return None
+    settled = settled_at(start, sim, generations)
+    return settled.lifespan() if settled else None
 
 
 def _is_frozen(pattern: Pattern, choice: Choice, sim: Simulation) -> bool:

@@ -1,34 +1,38 @@
 """Running a pattern until it has settled, and finding the generation at which it did."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cellauto._base.limits import MAX_GENERATIONS
 from cellauto._base.progress import Progress, silent
-from cellauto._core.parity import is_alike
-from cellauto._core.pattern import Pattern, plane_of
+from cellauto._core.pattern import Pattern, altered, beyond_of, plane_of
+from cellauto._core.plane import Plane
 from cellauto._core.rule import require_certain
-from cellauto._objects.ash import Body, plane_from, settled_bodies
-from cellauto._simulation import Simulation, advancing, job_of, populations, run_beside
+from cellauto._objects.ash import Body, settled_bodies, small_enough
+from cellauto._objects.pieces import gathered
+from cellauto._objects.recurrence import Recurrence, find_recurrence, step_until_back
+from cellauto._objects.regions import LargeBody, settled_regions
+from cellauto._simulation import Simulation, advancing, job_of, run_beside
 
 _MOST_CELLS_WATCHED = 10**6  # a pattern that has grown by this many is not about to settle
-_LONGEST_PERIOD = 1024  # of one object in ash
+_LONGEST_PERIOD = 1024  # of one small object in ash
+_LAST_LOOK = 4096  # generations past the budget, in which a large object may still come back
 _STRIDE = 12  # the commonest periods divide this
 
 
 @dataclass(frozen=True, slots=True)
 class Settled:
-    """A seed and its ash. On a bounded grid the whole world repeats with `period`."""
+    """A seed and its ash. On a bounded grid the whole world repeats, as `whole` says."""
 
     start: Simulation  # at the seed, and never advanced
     ash: Pattern
-    bodies: list[Body]
-    period: int | None = None
+    bodies: Sequence[Body | LargeBody]
+    whole: Recurrence | None = None
 
     def lifespan(self) -> Pattern:
         """The pattern at the first generation from which only the ash's objects remain."""
-        holds = self._repeats if self.period else self.is_ash
+        holds = self._repeats if self.whole else self.is_ash
 
         def lasts(pattern: Pattern) -> bool:
             """Ships traced back far enough may cross, so a match must also last a while."""
@@ -42,16 +46,18 @@ class Settled:
     def common_period(self) -> int:
         """The generations in which the ash as a whole would come back, or 0 if it never will."""
         velocities = {body.velocity for body in self.bodies}
-        whole = self.period or math.lcm(*(body.cycle.period for body in self.bodies))
-        return whole if len(velocities) < 2 and whole <= MAX_GENERATIONS else 0
+        period = self.whole.period if self.whole else math.lcm(*(b.period for b in self.bodies))
+        return period if len(velocities) < 2 and period <= MAX_GENERATIONS else 0
 
     def _repeats(self, pattern: Pattern) -> bool:
-        return self.later(pattern, self.period or 0) == pattern
+        assert self.whole
+        return self.later(pattern, self.whole.period) == pattern.moved(*self.whole.displacement)
 
     def is_ash(self, pattern: Pattern) -> bool:
         """Whether it is just what the ash's objects were then, had they always been there."""
         ago, origin = pattern.generation - self.ash.generation, plane_of(self.ash)
-        expected = plane_from(body.at(ago) for body in self.bodies).moved(origin.x, origin.y)
+        points = gathered(body.points_at(ago) for body in self.bodies)
+        expected = Plane.from_points(*points).moved(origin.x, origin.y)
         return expected.same_cells(plane_of(pattern))
 
 
@@ -101,31 +107,68 @@ def advance_to(sim: Simulation, seed: Pattern, age: int, report: Callable[[int],
 
 def settled_now(start: Simulation, sim: Simulation, patience: int) -> Settled | None:
     """Look for signs of settling, for which the simulation may run on by about `patience`."""
-    now, age = sim.pattern, sim.generation - start.generation
+    now = sim.pattern
+    age = sim.generation - start.generation
     if not job_of(sim).on_plane:
-        patience = patience if job_of(sim).finite else min(patience, _LONGEST_PERIOD)
-
-        def is_back(pattern: Pattern) -> bool:
-            return pattern == now and is_alike(
-                sim.rule.form, pattern.generation - now.generation, 0, 0
-            )
-
-        period = return_time(sim, max(patience, 32), now.population, is_back)
-        return Settled(start, now, [], period) if period else None
+        return settled_at(start, sim, patience)
     if 0 < age < 2048 and patience and not _population_repeats(sim):
         return None
-    bodies = settled_bodies(now, sim.rule.form, min(max(64, age // 16), _LONGEST_PERIOD))
+    return _settled_on_the_plane(start, now, max(patience, min(age, _LAST_LOOK)))
+
+
+def settled_at(start: Simulation, sim: Simulation, longest: int) -> Settled | None:
+    """The ash, if `sim` has settled into cycles of up to about `longest` generations.
+
+    On a finite grid, the simulation runs on while it waits for the world to come back.
+    """
+    now = sim.pattern
+    if job_of(sim).on_plane:
+        return _settled_on_the_plane(start, now, longest)
+    whole = _recurrence_on_a_grid(sim, longest)
+    return Settled(start, now, [], whole) if whole else None
+
+
+def _settled_on_the_plane(start: Simulation, now: Pattern, longest: int) -> Settled | None:
+    if now.box and not small_enough(now, now.population):
+        # Its store may still span far cells that have died.
+        tree = plane_of(now).square_holding(now.box)
+        now = altered(now, plane=Plane(tree, now.box.x, now.box.y))
+    age = now.generation - start.generation
+    longest_small = min(max(64, age // 16), _LONGEST_PERIOD)
+    bodies: Sequence[Body | LargeBody] | None = settled_bodies(now, start.rule.form, longest_small)
+    if bodies is None and not _is_exploding(start, now):
+        bodies = settled_regions(start, now, longest_small, longest)
     return None if bodies is None else Settled(start, now, bodies)
 
 
-def return_time(
-    sim: Simulation, most: int, population: int, matches: Callable[[Pattern], bool]
-) -> int | None:
-    """Step singly until a pattern with that population matches."""
-    for generations, now in enumerate(populations(sim, most), 1):
-        if now == population and matches(sim.pattern):
-            return generations
-    return None
+def _is_exploding(start: Simulation, now: Pattern) -> bool:
+    """Whether it has far outgrown its seed and still grows fast. This spares a slower test."""
+    if now.population < 2 * start.population + 1000:
+        return False
+    stride = min(max(8, (now.generation - start.generation) // 32), 64)
+    sim = run_beside(start, now)
+    for _ in range(8):
+        before = sim.population
+        if sim.advance(stride).population <= before:
+            return False
+    return sim.population > 1.1 * now.population
+
+
+def _recurrence_on_a_grid(sim: Simulation, longest: int) -> Recurrence | None:
+    if not job_of(sim).finite:
+        return find_recurrence(sim, longest)
+    first = sim.pattern
+    last_generation = first.generation + max(longest, 32)
+    while True:
+        found = step_until_back(first, sim, last_generation - sim.generation)
+        # Under B0 the space past dead edges changes too, and has to come back with the cells.
+        if found is None or _same_beyond(first, sim.pattern):
+            return found
+
+
+def _same_beyond(first: Pattern, later: Pattern) -> bool:
+    assert first.grid
+    return first.grid.edges != "dead" or beyond_of(first) == beyond_of(later)
 
 
 def _population_repeats(sim: Simulation) -> bool:

@@ -1,0 +1,105 @@
+"""Finding the generation at which a whole running pattern comes back."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from cellauto._core.parity import Ground, is_alike
+from cellauto._core.pattern import Pattern, running_rule, sides_of
+from cellauto._objects.pieces import points_of
+from cellauto._simulation import Simulation, plan_for, populations
+
+_LEAST_STRIDE = 64  # generations
+_STRIDES_OF_GROWTH = 8  # a pattern whose box grows in so many strides running is given up
+
+
+class Recurrence(NamedTuple):
+    """How long a pattern takes to come back, and how far it has then moved."""
+
+    period: int
+    displacement: tuple[int, int]
+
+
+def recurrence_between(first: Pattern, later: Pattern) -> Recurrence | None:
+    """None unless `later` is `first` again, in a way that must then repeat for ever."""
+    period = later.generation - first.generation
+    dx = dy = 0
+    if first.box and later.box:
+        dx = later.box.x - first.box.x
+        dy = later.box.y - first.box.y
+    width, height = sides_of(first)
+    if (width and dx) or (height and dy):  # only a move along an endless side can go on
+        return None
+    if is_alike(running_rule(first).form, period, dx, dy) and later == first.moved(dx, dy):
+        return Recurrence(period, (dx, dy))
+    return None
+
+
+def step_until_back(first: Pattern, sim: Simulation, most: int) -> Recurrence | None:
+    """Step singly, by at most that many generations, until an earlier pattern comes back."""
+    for population in populations(sim, most):
+        if population == first.population:
+            found = recurrence_between(first, sim.pattern)
+            if found:
+                return found
+    return None
+
+
+def find_recurrence(start: Simulation, longest: int) -> Recurrence | None:
+    """The pattern's recurrence, if its period is at most about `longest`. `start` stays as it is.
+
+    This is the baby-step giant-step method: single steps for one stride, then whole strides until
+    the pattern is one of those first ones. So it is looked at about 2 * sqrt(longest) times.
+    """
+    first = start.pattern
+    stride = max(_LEAST_STRIDE, 2 ** (longest.bit_length() // 2))
+    sim = start.copy()
+    found = step_until_back(first, sim, stride)
+    if found or longest <= stride:
+        return found
+    early_ages = defaultdict(list)
+    for age, population in enumerate(populations(start.copy(), stride), 1):
+        early_ages[population].append(age)
+
+    @cache
+    def fingerprint_at(age: int) -> int:
+        return _fingerprint(start.copy().advance(age).pattern)
+
+    for pattern in _while_confined(sim, stride, -(-longest // stride)):
+        if pattern.population not in early_ages:
+            continue
+        fingerprint = _fingerprint(pattern)
+        for age in early_ages[pattern.population]:
+            if fingerprint_at(age) == fingerprint:
+                # It may have entered its cycle only after `first`, so check that.
+                period = pattern.generation - first.generation - age
+                return recurrence_between(first, start.copy().advance(period).pattern)
+    return None
+
+
+def _while_confined(sim: Simulation, stride: int, strides: int) -> Iterator[Pattern]:
+    """The pattern after each stride, until it is seen to grow steadily."""
+    largest = growing_for = 0
+    for left in range(strides, 0, -1):
+        plan_for(sim, min(left, _STRIDES_OF_GROWTH) * stride)
+        pattern = sim.advance(stride).pattern
+        yield pattern
+        size = pattern.box.width + pattern.box.height if pattern.box else 0
+        growing_for = growing_for + 1 if size > largest else 0
+        largest = max(largest, size)
+        if growing_for == _STRIDES_OF_GROWTH:
+            return
+
+
+def _fingerprint(pattern: Pattern) -> int:
+    """A hash that is the same for two patterns if one is a recurrence of the other."""
+    box = pattern.box
+    if box is None:
+        return hash(pattern.background)
+    xs, ys, states = points_of(pattern)
+    cells = tuple((xs - xs.min()).tolist()), tuple((ys - ys.min()).tolist()), states.tobytes()
+    form = running_rule(pattern).form
+    ground = Ground.at(form, pattern.background, pattern.generation, box.x, box.y)
+    width, height = sides_of(pattern)
+    return hash((cells, ground, box.x if width else 0, box.y if height else 0))
