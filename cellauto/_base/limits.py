@@ -75,8 +75,11 @@ PANELS = Limit(
     256,
     "Put a varied key in the path, as in 'run-{rule}.gif', for a file each.",
 )
-MEASURED_CELLS = Limit(
-    "number of cells to sort into clusters or states", 2**26, "Measure a smaller pattern."
+MEASURED_CELLS = Limit("number of cells to sort into states", 2**26, "Measure a smaller pattern.")
+CLUSTERED_CELLS = Limit(
+    "area to sort into clusters (or 16 times the population, if less)",
+    2**26,
+    "Measure a pattern within 8192x8192 cells, or one of at most 4 million live cells.",
 )
 VIEWER_MESSAGE = Limit(
     "message to the viewer, in bytes,", 2**25, "Open it with `cellauto view FILE`."

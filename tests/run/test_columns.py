@@ -1,6 +1,8 @@
 """Each measure of a run, beside plain NumPy or a known answer."""
 
 import csv
+import itertools
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
-from support import cli, cli_json, examples, frames_of
+from support import cli, cli_json, examples, frames_of, needs_golly
 
 import cellauto as ca
+from cellauto._core.frames import PatternFrame
+from cellauto._run import clusters
+from cellauto._run.measures import Moment
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -63,6 +68,115 @@ def test_clusters_join_across_edges(edges, count):
         last("clusters", seed=corners, grid={"size": 6, "edges": edges}, generations=0)["clusters"]
         == count
     )
+
+
+def cluster_sizes_by_flood(cells, offsets_at, wraps):
+    """`offsets_at(x, y)` gives the neighbours of a cell, each of which must have it as one too."""
+    height, width = cells.shape
+    waiting = {(x, y) for y, x in np.argwhere(cells).tolist()}
+    sizes = []
+    while waiting:
+        cluster = [waiting.pop()]
+        for x, y in cluster:
+            near = {(x + dx, y + dy) for dx, dy in offsets_at(x, y)}
+            if wraps:
+                near = {(x % width, y % height) for x, y in near}
+            cluster += near & waiting
+            waiting -= near
+        sizes.append(len(cluster))
+    return sizes
+
+
+def edge_neighbours(x, y):
+    return [(-1, 0), (1, 0), (0, 1 if (x + y) % 2 else -1)]
+
+
+def block_neighbours(x, y):
+    slope = -1 if (x + y) % 2 else 1
+    return [(-1, 0), (1, 0), (0, -1), (0, 1), (1, slope), (-1, -slope)]
+
+
+NEIGHBOURS = {
+    "B/S0123LE": edge_neighbours,
+    "Critters": block_neighbours,
+    "B3/S23V|B3/S23H": lambda x, y: block_neighbours(0, 0),
+    "R2,C2,S5-9,B11-14": lambda x, y: list(itertools.product(range(-2, 3), repeat=2)),
+}
+
+
+@pytest.mark.parametrize("rule", NEIGHBOURS)
+@pytest.mark.parametrize("density", [0.04, 0.15, 0.5])
+@pytest.mark.parametrize("edges", ["wrap", "dead", None])
+def test_clusters_follow_each_places_own_neighbourhood(rule, density, edges, monkeypatch):
+    monkeypatch.setattr(clusters, "_BATCH", 500)
+    cells = ca.soup(60, 40, density, 1).to_array((0, 0, 60, 40))
+    cells[0] = cells[0] * (edges != "dead")  # so that the box starts at an odd row
+    seed = ca.Simulation(cells, rule, edges and ca.Grid(60, 40, edges)).pattern
+    sizes = cluster_sizes_by_flood(cells, NEIGHBOURS[rule], edges == "wrap")
+    row = last("clusters,largest_cluster", seed=seed, generations=0)
+    assert (row["clusters"], row["largest_cluster"]) == (len(sizes), max(sizes))
+
+
+@pytest.mark.parametrize("far", [0, 10**6, 10**30])
+def test_triangles_that_share_only_a_corner_are_two_clusters(far):
+    corner_to_corner = ca.load_pattern("o$o!")
+    for dx, count in ((0, 2), (1, 1)):
+        seed = corner_to_corner.moved(dx, 0) | corner_to_corner.moved(dx + far, -far)
+        row = last("clusters", seed=seed, rule="B/S0123LE", generations=0)
+        assert row["clusters"] == count * (2 if far else 1)
+
+
+def test_clusters_take_a_few_bytes_a_cell_and_too_many_cells_are_refused(monkeypatch):
+    monkeypatch.setattr(clusters, "_BATCH", 2**14)
+    seed = ca.Simulation(ca.soup(1000, 1000), grid=(1000, 1000)).pattern
+    frame = PatternFrame(seed)
+    tracemalloc.start()
+    clusters.clusters(Moment(frame, frame))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10 * 1000**2
+
+    rows = np.zeros((9000, 9000), np.uint8)
+    rows[::10] = 1
+    frame = PatternFrame(ca.Pattern.from_array(rows))
+    with pytest.raises(ca.CellautoError, match=r"clusters.*67,108,864"):
+        clusters.clusters(Moment(frame, frame))
+
+
+@pytest.mark.parametrize(
+    ("seed", "rule", "time"),
+    [
+        ("blinker", "Life|HighLife", 0),
+        ("3o5$o!", "Life|HighLife", 1),
+        ("glider", "Life|HighLife", 0),
+        ("o!", "BBM", 0),
+        ("xp8_1d", "Critters", 0),
+        ("o!", "B0/S", 0),
+    ],
+)
+def test_a_cycle_under_a_rule_with_a_parity_has_a_settle_time(seed, rule, time):
+    assert last("settle_time", seed=seed, rule=rule, generations=50)["settle_time"] == time
+
+
+@pytest.mark.parametrize("rule", ["Life|HighLife", "B3/S23|B3/S2", "Tron", "B45/S34LB", "B013/S2"])
+@pytest.mark.parametrize("edges", ["wrap", "dead"])
+@pytest.mark.parametrize("random_seed", range(4))
+def test_settle_time_is_the_first_generation_that_comes_again(rule, edges, random_seed):
+    sim = ca.Simulation(ca.soup(6, 4, 0.4, random_seed), rule, ca.Grid(6, 4, edges))
+    seed = sim.pattern
+    first_seen = {}
+    while (state := (sim.to_array().tobytes(), sim.generation % 2)) not in first_seen:
+        first_seen[state] = sim.generation
+        sim.advance(1)
+    row = last("settle_time", seed=seed, generations=sim.generation)
+    assert row["settle_time"] == first_seen[state]
+
+
+@needs_golly
+def test_a_long_period_on_the_plane_has_a_settle_time():
+    seed = ca.load_pattern("golly:Life/Oscillators/queen-bee-turn")
+    seed |= ca.load_pattern("o!").moved(500, 0)
+    assert last("settle_time", seed=seed, generations=100)["settle_time"] == 1
 
 
 @pytest.mark.parametrize(
