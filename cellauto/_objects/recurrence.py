@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from cellauto._core.parity import Ground, is_alike
-from cellauto._core.pattern import Pattern, running_rule, sides_of
+from cellauto._core.pattern import Pattern, beyond_of, running_rule, sides_of
 from cellauto._objects.pieces import points_of
-from cellauto._simulation import Simulation, plan_for, populations
+from cellauto._simulation import Simulation, plan_for, populations, run_beside
 
 _LEAST_STRIDE = 64  # generations
 _STRIDES_OF_GROWTH = 8  # a pattern whose box grows in so many strides running is given up
@@ -41,9 +41,21 @@ def step_until_back(first: Pattern, sim: Simulation, most: int) -> Recurrence | 
     for population in populations(sim, most):
         if population == first.population:
             found = recurrence_between(first, sim.pattern)
-            if found:
+            if found and _lasts(first, sim):
                 return found
     return None
+
+
+def _lasts(first: Pattern, sim: Simulation) -> bool:
+    """Whether cells that have come back go on as before. Under B0, dead edges may have changed."""
+    has_dead_edges = first.grid is not None and first.grid.edges == "dead"
+    if not has_dead_edges or beyond_of(first) == beyond_of(sim.pattern):
+        return True
+    earlier = run_beside(sim, first)
+    later = sim.copy()
+    # By then the edges have been through each of their states in each phase of the cells.
+    generations = (sim.generation - first.generation + 1) * sim.rule.states
+    return all(earlier.advance().pattern == later.advance().pattern for _ in range(generations))
 
 
 def find_recurrence(start: Simulation, longest: int) -> Recurrence | None:

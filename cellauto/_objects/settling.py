@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cellauto._base.limits import MAX_GENERATIONS
 from cellauto._base.progress import Progress, silent
-from cellauto._core.pattern import Pattern, altered, beyond_of, plane_of
+from cellauto._core.pattern import Pattern, altered, plane_of
 from cellauto._core.plane import Plane
 from cellauto._core.rule import require_certain
 from cellauto._objects.ash import Body, settled_bodies, small_enough
@@ -157,18 +157,7 @@ def _is_exploding(start: Simulation, now: Pattern) -> bool:
 def _recurrence_on_a_grid(sim: Simulation, longest: int) -> Recurrence | None:
     if not job_of(sim).finite:
         return find_recurrence(sim, longest)
-    first = sim.pattern
-    last_generation = first.generation + max(longest, 32)
-    while True:
-        found = step_until_back(first, sim, last_generation - sim.generation)
-        # Under B0 the space past dead edges changes too, and has to come back with the cells.
-        if found is None or _same_beyond(first, sim.pattern):
-            return found
-
-
-def _same_beyond(first: Pattern, later: Pattern) -> bool:
-    assert first.grid
-    return first.grid.edges != "dead" or beyond_of(first) == beyond_of(later)
+    return step_until_back(sim.pattern, sim, max(longest, 32))
 
 
 def _population_repeats(sim: Simulation) -> bool:

@@ -13,9 +13,9 @@ import numpy as np
 from imageio.core.v3_plugin_api import PluginV3
 from PIL import GifImagePlugin, Image
 
-from cellauto._base.errors import warn
 from cellauto._core.box import Box, Cells
 from cellauto._render.film import FilmSink
+from cellauto._render.frame_rate import playable_fps
 from cellauto._render.painter import on_white
 from cellauto._render.streaming import FrameStream
 from cellauto._run.sink import Take
@@ -75,11 +75,7 @@ class GifSink(FilmSink):
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
-        if self.options.fps > _FASTEST:
-            warn(
-                f"Browsers play a GIF at {_FASTEST} frames a second at most, so this one runs at "
-                "that. Raise `every` to go faster, or write an MP4."
-            )
+        self._fps = playable_fps(self.options.fps, _FASTEST, "GIF")
 
     def write(self, frame: Cells) -> None:
         if self._file is None:
@@ -88,7 +84,7 @@ class GifSink(FilmSink):
                 "w",
                 plugin=_StreamingGif,
                 colours=self.table.colours,
-                fps=min(self.options.fps, _FASTEST),
+                fps=self._fps,
                 threads=self.source.threads,
             )
         self._file.write(frame)

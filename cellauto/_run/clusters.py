@@ -21,7 +21,7 @@ from cellauto._core.grid import Grid, sources_of
 from cellauto._core.neighbourhood import MOORE
 from cellauto._core.parity import periods
 from cellauto._core.pattern import Pattern, plane_of, rule_of
-from cellauto._core.rule import weights_of
+from cellauto._core.rule import Rule, weights_of
 from cellauto._run.measures import Moment
 
 _LISTED_CELL_COST = 16  # a cell in a list takes the memory of this many in an image
@@ -89,7 +89,7 @@ class _DisjointSets:
 
 def _dense_sizes(pattern: Pattern, box: Box) -> Array:
     grid = pattern.grid or Grid(None, None)
-    structure, beyond_structure = _split_off_structure(_neighbourhoods(pattern))
+    structure, beyond_structure = _split_off_structure(neighbourhoods_by_place(rule_of(pattern)))
     image, count = ndimage.label(plane_of(pattern).window(box), structure)
     sets = _DisjointSets(count)
     # Along an endless side, only the parity of a coordinate matters.
@@ -123,7 +123,7 @@ def _sides(box: Box) -> set[Box]:
 def _sparse_sizes(pattern: Pattern) -> Array:
     grid = pattern.grid or Grid(None, None)
     plane = plane_of(pattern)
-    seen = _neighbourhoods(pattern)
+    seen = neighbourhoods_by_place(rule_of(pattern))
     ry, rx = (side // 2 for side in seen.shape[2:])
     xs, ys, _ = map(np.concatenate, zip(*plane.store.points()))
     xs = xs.astype(np.int64) + plane.x if grid.width else _closed_up(xs, plane.x, rx)
@@ -152,12 +152,11 @@ def _closed_up(coordinates: Array, origin: int, reach: int) -> Array:
     return np.asarray(np.cumsum(gaps.astype(np.int64))[numbers] + origin % 2)
 
 
-def _neighbourhoods(pattern: Pattern) -> Array:
+def neighbourhoods_by_place(rule: Rule | None) -> Array:
     """Which offsets a cell looks at in any generation: [y parity, x parity, dy, dx].
 
     The cell is in the middle of the last two axes. A parity that does not matter has length 1.
     """
-    rule = rule_of(pattern)
     if rule is None or periods(rule.form)[1:] == (1, 1):
         weights = weights_of(rule) if rule else MOORE.weights
         return np.asarray(weights != 0)[None, None]

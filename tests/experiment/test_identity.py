@@ -23,7 +23,7 @@ GLIDERS = {
     "seed": "glider",
     "grid": "12x12",
     "generations": 9,
-    "vary": {"rule": ["Life", "Life|HighLife", "12/3/4"]},
+    "vary": {"rule": ["Life", "Critters", "12/3/4"]},
     "repeats": 2,
     "measures": ["population", "clusters"],
     "outputs": "runs.csv",
@@ -155,7 +155,7 @@ def test_a_stored_study_keeps_all_but_the_rows_that_were_wrong():
     assert result.resumed == 4
     assert result.records() == ca.run_experiment(GLIDERS, "afresh").records()
     assert sorted(zip(column("format"), column("rule")))[::2] == [
-        ("1", "12/3/4"), ("1", "Life"), ("2", "Life|HighLife")
+        ("1", "12/3/4"), ("1", "Life"), ("2", "Critters")
     ]  # fmt: skip
 
 

@@ -163,3 +163,16 @@ def test_an_edge_that_changes_a_patterns_fate_earns_a_warning():
     ):
         assert "Warning" not in cli("run", *harmless.split()).stderr
     assert cli_json("run", "glider", "--grid", "9x9", "-n", "settled")["census"] == {"xq4_153": 1}
+
+
+@pytest.mark.parametrize(
+    ("cells", "rule", "period", "lifespan"),
+    [
+        ([[1]], "B057/S0235", None, 1),
+        ([[0, 1]], "B0134567/S7", 4, None),
+        ([[1]], "B0/S08", 1, None),
+    ],
+)
+def test_cells_that_come_back_while_dead_edges_flip_need_not_repeat(cells, rule, period, lifespan):
+    found = ca.identify(ca.Simulation(cells, rule, ca.Grid(len(cells[0]), 1, "dead")))
+    assert (found.period, found.lifespan) == (period, lifespan)
