@@ -168,10 +168,10 @@ class Simulation:
         seed = seed_from(pattern, self._rule)
         cells = self._placed(seed, self._rule)
         if seed.size and not seed.is_loaded:
-            cells = self._in_place_of_own_array(cells, seed.size)
+            cells = self._with_position_and_background(cells, seed.size)
         self._begin(self._labelled(cells), self._rule)
 
-    def _in_place_of_own_array(self, cells: Pattern, size: tuple[int, int]) -> Pattern:
+    def _with_position_and_background(self, cells: Pattern, size: tuple[int, int]) -> Pattern:
         """An array's cells, given what an array cannot say: its place, and the space round it."""
         now = self.pattern
         if now.background:
@@ -245,7 +245,13 @@ class Simulation:
             window = given or self._window_for(steps, every)
             yield self.to_array(window)
             for _ in range(steps):
-                yield self.advance(every).to_array(window)
+                now = self.advance(every).pattern
+                if not given and window.union(now.box) != window:
+                    raise CellautoError(
+                        f"at generation {now.generation:,} cells have left the frames' window, "
+                        "since the simulation was changed on the way. Give `frames` a box."
+                    )
+                yield now.to_array(window)
             self.advance(rest)
 
         return arrays()

@@ -1,6 +1,6 @@
 """A CSV that grows as a long job runs, and that the same job goes on from after a stop.
 
-Finished rows are never deleted before their replacements exist. While a table has outdated rows,
+The table's rows are never deleted before their replacements exist. While some are outdated,
 new ones go to a hidden file beside it, and the two are merged when the job succeeds.
 """
 
@@ -29,7 +29,7 @@ class Columns:
 
 
 class StoredRow(NamedTuple):
-    """What a job makes of one row of its table."""
+    """A stored row's line, its key, and whether it must be measured again."""
 
     line: int
     key: Hashable | None  # shared with the row that would replace it; None if it is of no use
@@ -84,6 +84,7 @@ class GrowingTable:
         old_keys = {
             row.line: row.key for row in rows_in(self.path) if row.outdated or row.key in replaced
         }
+        ours = set(map(folded, [*self._columns.names, *self._columns.further]))
         old = _sheet(self.path, self._columns)
         new = _sheet(self._replacements, self._columns)
 
@@ -96,11 +97,10 @@ class GrowingTable:
                     notes[old_keys[line]] = cells
             for line, cells in new.rows():
                 values = dict(zip(new.names, cells))
-                before = notes.get(new_keys.get(line), [])
-                before = before + [""] * (len(old.names) - len(before))
-                yield [values.get(name, cell) for name, cell in zip(old.names, before)]
+                old_cells = notes.get(new_keys.get(line), [])
+                old_cells = old_cells + [""] * (len(old.names) - len(old_cells))
+                yield [values.get(name, cell) for name, cell in zip(old.names, old_cells)]
 
-        ours = set(map(folded, [*self._columns.names, *self._columns.further]))
         layout = _layout_of(self.path, self._columns)
         _rewrite(self.path, layout.top, merged(), layout.line_end)
         self._replacements.unlink()

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -136,14 +137,17 @@ def spelt_as(columns: Iterable[str], names: Iterable[str]) -> list[str]:
     return [ours.get(name, name) for name in names]
 
 
-def require_no_results(path: Path) -> None:
-    """Refuse to write another kind of CSV over the table of a study, a sweep or a search."""
+def require_no_results(path: Path, unless_has: str | None = None) -> None:
+    """Refuse to write another kind of CSV over the table of a study, a sweep or a search.
+
+    A table with the column `unless_has` is of the kind being written, and may be replaced.
+    """
     if not os.path.isfile(path):
         return
-    with suppress(OSError, csv.Error), path.open(encoding="utf-8-sig", **CSV_TEXT) as file:
-        for cells in itertools.islice(csv.reader(file), _MOST_ABOVE_HEADER):
-            names = set(map(folded, cells))
-            if "format" in names and names & {"setup", "soups"}:
+    with suppress(OSError), path.open(encoding="utf-8-sig", **CSV_TEXT) as file:
+        for line in itertools.islice(file, _MOST_ABOVE_HEADER):
+            names = set(re.findall(r"\w+", line.lower()))  # whatever separates them
+            if "format" in names and names & {"setup", "soups"} and unless_has not in names:
                 raise CellautoError(
                     f"{path} holds the finished rows of a study, a sweep or a search, and this "
                     "output would replace them. Choose another name, or delete the file."

@@ -29,14 +29,22 @@ def code_numbers(states: Array, form: Form) -> Array:
     return np.where(states < 2, states, 4 * (form.states - states.astype(int)) - 2)
 
 
-def states_for_code_numbers(numbers: Sequence[int], form: Form) -> Cells:
-    """The state for each of the numbers that a code holds. Those it does not hold are 0."""
+def decoded(cells: Cells, numbers: Sequence[int], form: Form) -> Cells:
+    """The states of a code's cells under a rule. Each cell holds an index into `numbers`."""
+    if not is_renumbered(form) and max(numbers, default=0) <= np.iinfo(np.uint8).max:
+        return cells
+    if not numbers:
+        raise CellautoError(
+            "the pattern joins an apgcode to other cells of several states, and under this rule a "
+            "code's numbers are not states. First give the code its rule, with Simulation."
+        )
     known = code_numbers(np.arange(form.states), form).tolist()
-    states = {number: state for state, number in enumerate(known)}
-    for number in numbers:
-        if number not in states:
+    table = np.zeros(len(numbers), np.uint8)
+    for index in np.unique(cells).tolist():
+        if numbers[index] not in known:
             raise CellautoError(
-                f"the apgcode has a cell numbered {number}, which no state of this rule is. "
-                "Name the rule that it was found in; a Generations code must be Catagolue's."
+                f"the apgcode has a cell numbered {numbers[index]}, which no state of this rule "
+                "is. Name the rule that it was found in; a Generations code must be Catagolue's."
             )
-    return np.array([states[number] for number in numbers], np.uint8)
+        table[index] = known.index(numbers[index])
+    return table[cells]

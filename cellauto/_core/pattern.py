@@ -13,7 +13,7 @@ from cellauto._base import limits
 from cellauto._base.errors import CellautoError, brief, warn, whole_number
 from cellauto._core.arrays import listed_cells, states_in
 from cellauto._core.box import Array, Box, Cells
-from cellauto._core.code_numbers import states_for_code_numbers
+from cellauto._core.code_numbers import decoded
 from cellauto._core.forms import Form
 from cellauto._core.grid import Grid, GridLike, as_grid, centring, framing, holds, require_inside
 from cellauto._core.parity import Ground, nudges
@@ -39,7 +39,9 @@ class Pattern:
     background: int = 0
     _beyond: int | None = None  # the state past a finite grid's dead edges, where it is known
     _random_seed: int | None = None  # of the run that it comes from, under a rule with chance
-    _code_numbers: Sequence[int] | None = None  # see `apgcode_states`
+    # For a pattern from an apgcode that has no rule yet, the code's number for each state. It is
+    # empty if some cells hold such numbers and others true states.
+    _code_numbers: Sequence[int] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self._plane, Plane):
@@ -157,6 +159,7 @@ class Pattern:
         """The cells of both. Where they overlap, or both have a grid, `other` wins.
 
         Life, the default, yields to any other rule. Two other rules that differ are an error.
+        The generation is that of the pattern whose rule wins.
         """
         if isinstance(other, np.ndarray):  # NumPy would take over, and lose both their places
             raise TypeError("| takes two patterns. Make the array one with Pattern.from_array.")
@@ -176,7 +179,7 @@ class Pattern:
             ruling,
             _plane=over._plane.over(under._plane),
             grid=other.grid or self.grid,
-            _code_numbers=over._code_numbers or under._code_numbers,
+            _code_numbers=_joint_code_numbers(under, over),
         )
 
     def __eq__(self, other: Any) -> bool:
@@ -217,16 +220,24 @@ def _whose_rule_wins(first: Pattern, second: Pattern) -> Pattern:
     return first if rules and second._rule != rules[0] else second
 
 
+def _joint_code_numbers(first: Pattern, second: Pattern) -> Sequence[int] | None:
+    # States 0 and 1 are their own numbers in every code.
+    if first._code_numbers is None and second._code_numbers is None:
+        return None
+    tables = {each._code_numbers for each in (first, second) if each._plane.store.top_state > 1}
+    return () if len(tables) > 1 else next(iter(tables), None)
+
+
 def apgcode_states(pattern: Pattern, form: Form) -> Pattern:
     """A pattern with the states that it has under a rule. Only one from an apgcode changes.
 
     An apgcode names no rule, yet the meaning of its numbers depends on one. So until it is run, a
     pattern from a code keeps the number that each of its states stands for.
     """
-    if pattern._code_numbers is None:
+    numbers = pattern._code_numbers
+    if numbers is None:
         return pattern
-    states = states_for_code_numbers(pattern._code_numbers, form)
-    plane = pattern._plane.combined(Plane.empty(), lambda cells, _: states[cells])
+    plane = pattern._plane.combined(Plane.empty(), lambda cells, _: decoded(cells, numbers, form))
     return replace(pattern, _plane=plane, _code_numbers=None)
 
 

@@ -15,6 +15,7 @@ from cellauto._base.registry import ENGINES
 from cellauto._core.box import Box
 from cellauto._core.catagolue import fitted_size, made_symmetric
 from cellauto._core.choice import stays_uniform
+from cellauto._core.code_numbers import is_renumbered
 from cellauto._core.grid import Grid, centring, require_inside
 from cellauto._core.pattern import (
     Pattern,
@@ -31,6 +32,7 @@ from cellauto._core.rule import (
     Rule,
     has_chance,
     has_parity,
+    has_values,
     on_many_rows,
     own_soup_states,
     require_accurate,
@@ -63,6 +65,7 @@ class ResolvedItem(SeedItem):
     """A seed item whose pattern is loaded, or whose soup has its size and its states."""
 
     stays: bool = False  # where it is, rather than going to the middle of the grid
+    fills_grid: bool = False  # it is a picture of the whole grid
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +87,7 @@ class Assembly:
         )
 
     def resolved(self) -> Experiment:
-        """The experiment, with what it names in place of the names."""
+        """The experiment with its rules, grid and patterns loaded."""
         return self.experiment.changed(
             rule=self.rules, rules=None, neighbourhood=None, grid=self.grid, seed=self.seed
         )
@@ -159,15 +162,34 @@ def assembled(experiment: Experiment, document: Document, resources: Resources) 
 def worlds_of(
     experiment: Experiment, document: Document, resources: Resources
 ) -> tuple[list[Assembly], list[Simulation]]:
-    """Panels share one assembly, unless some have a seed of their own or leave the rule to it."""
+    """The assemblies of an experiment's panels, and a simulation for each panel.
+
+    They share one assembly, unless they start from different cells or leave the rule to a seed.
+    """
+    panels = experiment.rules or []
+    apart = [_alone(experiment, document, index) for index in range(len(panels))]
     parts = [(experiment, document)]
-    if any(panel.seed or panel.rule is None for panel in experiment.rules or ()):
-        parts = [_alone(experiment, document, n) for n in range(len(experiment.rules or ()))]
+    if any(panel.seed or panel.rule is None for panel in panels):
+        parts = apart
     assemblies = [assembled(own, its, resources) for own, its in parts]
+    if len(set(map(_way_of_reading, assemblies[0].rules))) > 1:
+        each_alone = [assembled(own, its, resources) for own, its in apart]
+        if any(_patterns_in(each) != _patterns_in(assemblies[0]) for each in each_alone):
+            parts = apart
+            assemblies = each_alone
     simulations = []
     for assembly, (_, its_document) in zip(assemblies, parts):
         simulations += assembly.simulations(assembly.experiment.random_seed, its_document)
     return assemblies, simulations
+
+
+def _way_of_reading(rule: Rule) -> tuple[bool, int]:
+    """What of a rule decides the states of an array of floats, or of an apgcode."""
+    return has_values(rule), rule.states if is_renumbered(rule.form) else 0
+
+
+def _patterns_in(assembly: Assembly) -> list[Pattern | None]:
+    return [item.pattern for item in assembly.seed]
 
 
 def _alone(experiment: Experiment, document: Document, index: int) -> tuple[Experiment, Document]:
@@ -197,7 +219,13 @@ def _resolved_seed(
                 if not (item.at or item.rotate % 180):
                     seed.require_fit(grid)
                 settings["pattern"] = apgcode_states(seed.pattern, rule.form)
-            settings["stays"] = grid is not None and not seed.is_centred_on(grid)
+            stays = grid is not None and not seed.is_centred_on(grid)
+            is_picture = stays and seed.is_loaded and seed.pattern.grid != grid
+            is_turned = bool(
+                item.flip or item.rotate
+            )  # about its live cells, so it loses its place
+            settings["stays"] = stays and not (is_picture and is_turned)
+            settings["fills_grid"] = is_picture and not is_turned
         else:
             chosen = item.soup.given & {"states", "shares"}
             states = item.soup.states if chosen else own_soup_states(rule) or 2
@@ -324,7 +352,7 @@ def _placed(
     """An item's cells, advanced, turned and put in their place."""
     # A soup that stays as it was drawn is placed by its rectangle, not by its live cells.
     frame = None if item.pattern else frame_of(item.soup)
-    at_home = grid is not None and pattern.grid == grid
+    at_home = grid is not None and (pattern.grid == grid or item.fills_grid)
     if has_parity(rules[0]) and not frame:  # moving it must keep the parity of the rule that runs
         pattern = altered(pattern, rule=without_grid(rules[0]))
     for rule in rules if not pattern.background else ():

@@ -7,7 +7,7 @@ from cellauto._core.rule import has_chance, has_parity
 _GROWTH_GIVEN_UP = 10**6  # cells, past which no settle time was looked for
 
 
-def was_wrong(measure: str, seed: Pattern) -> bool:
+def may_have_been_wrong(measure: str, seed: Pattern) -> bool:
     """Whether those formats' value of a measure can differ from today's, for a run of this seed."""
     rule = running_rule(seed)
     if measure in ("clusters", "largest_cluster") and has_parity(rule):

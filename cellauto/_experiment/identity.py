@@ -22,17 +22,17 @@ def experiment_fingerprint(assembly: Assembly) -> str:
     return fingerprint(Experiment(**{key: settings[key] for key in settings.keys() - left_out}))
 
 
-def plugin_editions(measures: Iterable[str]) -> list[tuple[str, str]]:
+def plugin_digests(measures: Iterable[str]) -> list[tuple[str, str]]:
     """Each measure that comes from a plugin, with a digest of its version and its source."""
     return [
-        (name, _edition_of(name))
+        (name, _plugin_digest(name))
         for name in sorted(measures)
         if MEASURES.name_of(name) == name and MEASURES.is_plugin(name)
     ]
 
 
 @cache
-def _edition_of(measure: str) -> str:
+def _plugin_digest(measure: str) -> str:
     from importlib.metadata import entry_points  # slow to import, and only plugins need it
 
     entries = entry_points(group="cellauto.measures", name=measure)

@@ -7,9 +7,10 @@ from html import escape
 from typing import Any
 
 from cellauto._base.errors import CellautoError, located, suggestion
-from cellauto._base.files import PathLike
+from cellauto._base.files import PathLike, user_path
 from cellauto._base.progress import Progress, silent
 from cellauto._base.registry import EXPORTERS
+from cellauto._base.tables import require_no_results
 from cellauto._behaviour.classify import Comparison
 from cellauto._behaviour.results import results_csv
 from cellauto._behaviour.verdicts import EVIDENCE, trial_of
@@ -42,6 +43,8 @@ def check_comparison_output(output: Output) -> None:
                 f"a comparison cannot be written with the extension {extension!r}. "
                 + suggestion(extension, [*_ACCEPTS, *(f".{name}" for name in EXPORTERS.names())])
             )
+        if extension == ".csv":
+            require_no_results(user_path(output.path), unless_has="verdict")
         if output.view == "summary" or (output.view == "soups" and extension != ".csv"):
             raise CellautoError("a comparison's tables are .csv, with the view verdicts or soups.")
         if output.plot not in (None, "behaviour"):

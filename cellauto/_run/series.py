@@ -4,10 +4,9 @@ import csv
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
-from pathlib import Path
 
 from cellauto._base import limits
-from cellauto._base.files import spreadsheet_text
+from cellauto._base.files import spreadsheet_text, user_path
 from cellauto._base.tables import require_no_results
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
@@ -45,7 +44,7 @@ class CsvSink(SeriesSink):
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
-        require_no_results(Path(self.options.path))
+        require_no_results(user_path(self.options.path))
         self.meter = Meter(self.source, measures_for(self.source, [*_COUNTS, "box"]))
         several = bool(take.captions)
         self._file = take.path.open("w", newline="", encoding="utf-8")

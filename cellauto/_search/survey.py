@@ -35,7 +35,7 @@ class _Stored(NamedTuple):
 
     row: StoredRow
     rule: str
-    outlook: Outlook | None  # None if the rule must be searched again
+    outlook: Outlook | None  # None if this search cannot use it
     has_changed: bool = False
 
 
@@ -105,7 +105,7 @@ class Survey:
         return found, to_upgrade
 
     def _stored_in(self, digests: Mapping[str, str], file: Path) -> Iterator[_Stored]:
-        """The rows of this search's rules. Those of other rules are checked, and left alone."""
+        """Each row. One for a rule that is not in this search is checked, and left alone."""
         wanted = set(self.rules)
         for line, cells in read_rows(file, _COLUMNS, _WHAT):
             with located(f"{file}, line {line}"):
@@ -113,13 +113,15 @@ class Survey:
                 outlook = _read(cells)
                 rule = _rule_in(cells["rule"], wanted)
                 if rule not in wanted:
+                    yield _Stored(StoredRow(line, rule), rule, None)
                     continue
                 has_changed = cells.get(DIGEST, "").lower() != digests.get(rule, "")
                 if has_changed or outlook.soups < self.soups:
                     yield _Stored(StoredRow(line, rule, outdated=True), rule, None, has_changed)
                     continue
-                upgraded = _upgraded(outlook, rule, _cell("format", "int", cells["format"]))
-            yield _Stored(StoredRow(line, rule, upgraded is not outlook), rule, upgraded)
+                version = _cell("format", "int", cells["format"])
+                upgraded = _upgraded(outlook, rule, version)
+            yield _Stored(StoredRow(line, rule, version < _format_of(rule)), rule, upgraded)
 
     def _require_alike(self, row: Mapping[str, str]) -> None:
         if (version := _cell("format", "int", row["format"])) > FORMAT:

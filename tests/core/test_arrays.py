@@ -136,3 +136,33 @@ def test_a_pattern_from_its_cells():
     for wrong, words in [((1,), "a cell is"), ((1, 0.5), "y must be"), ((1, 1, 256), "maximum")]:
         with pytest.raises(ca.CellautoError, match=rf"cells\[1\]: .*{words}"):
             ca.Pattern.from_cells([(0, 0), wrong])
+
+
+@pytest.mark.parametrize(
+    ("seed", "rules", "states"),
+    [
+        ("xp1_1_2", ["345/2/4", "345/2/6"], [3, 5]),
+        (np.ones((1, 1)), ["Life", "Lenia R=2"], [1, 255]),
+    ],
+)
+def test_each_panel_reads_the_seed_under_its_own_rule(seed, rules, states):
+    run = {"seed": seed, "rules": rules, "generations": 0}
+    run["compare"] = {"size": 9, "generations": 8, "soups": 1}
+    result = ca.run_experiment(run, measures={"top": lambda pattern: np.asarray(pattern).max()})
+    assert [row["top"] for row in result.records()] == states
+
+
+def test_a_picture_of_the_grid_advances_on_it_and_is_centred_once_turned():
+    board = np.zeros((8, 8), np.uint8)
+    board[0, 1:4] = 1
+    np.save("b.npy", board)
+    run = {"grid": 8, "generations": 0}
+    assert ca.run_experiment(run | {"seed": {"pattern": "b.npy", "advance": 1}}).box == (2, 0, 1, 8)
+    assert ca.run_experiment(run | {"seed": {"pattern": "b.npy", "rotate": 90}}).box == (3, 2, 1, 3)
+
+
+def test_frames_do_not_crop_cells_that_an_edit_sends_out_of_their_window():
+    sim = ca.Simulation("blinker")
+    with pytest.raises(ca.CellautoError, match="Give `frames` a box"):
+        for _ in sim.frames(8):
+            sim.rule = "Seeds"

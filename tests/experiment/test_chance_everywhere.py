@@ -220,4 +220,6 @@ def test_a_saved_run_goes_on_with_its_own_random_seed(name, grid):
     assert ca.Simulation(half).advance(10).pattern == whole
     result = cli_json("run", name, "-n", "10", "-o", "b{random_seed}.rle")
     assert result["outputs"] == ["b7.rle"] and ca.load_pattern("b7.rle") == whole
+    (row,) = ca.run_experiment({"seed": name, "vary": {"generations": [10]}}).records()
+    assert (row["random_seed"], row["population"]) == (7, whole.population)
     assert ca.Simulation(name, random_seed=0).advance(10).pattern != whole

@@ -70,6 +70,25 @@ def test_a_table_is_replaced_only_on_success_and_keeps_its_notes(stop):
     assert (column("m"), column("note")) == (["2"] * 3, ["n0", "n1", "n2"])
 
 
+def test_resuming_after_a_broken_measure_goes_back_to_the_tables_numbers():
+    measured_by(lambda _: 1)
+    values = [999]
+    with pytest.raises(ca.CellautoError):
+        measured_by(lambda _: values.pop())
+    assert measured_by(lambda _: 1, resume=True).resumed == 3
+    assert column("m") == ["1"] * 3
+
+
+def test_a_checkpoint_forgets_own_measures_of_outputs_that_a_call_leaves_out():
+    run = {"seed": "acorn", "generations": 3}
+    for value, outputs, resume in [(1, "runs.csv", False), (2, [], False), (2, "runs.csv", True)]:
+        own = {"m": lambda _, value=value: value}
+        ca.run_experiment(
+            run | {"outputs": outputs}, checkpoint="c.json", measures=own, resume=resume
+        )
+    assert column("m") == ["2"] * 4
+
+
 def test_a_checkpoint_takes_own_measures_again_unless_the_caller_resumes():
     run = {"seed": "acorn", "generations": 3, "outputs": "runs.csv"}
     for value, resume, expected in [(1, False, "1"), (2, False, "2"), (3, True, "2")]:
@@ -172,6 +191,19 @@ def test_a_stored_study_from_another_zlib_is_measured_again_but_another_study_is
     assert Path("runs.csv").read_bytes() == Path("afresh/runs.csv").read_bytes()
 
 
+@pytest.mark.parametrize("has_own_measure_only", [False, True])
+def test_a_stored_row_that_proves_nothing_does_not_pass_for_this_studys(has_own_measure_only):
+    stored = "random_seed,generation,population,setup,format\n"
+    stored += "0,0,7,12345678901,1\n0,10,30,12345678901,1\n"
+    Path("runs.csv").write_text(stored)
+    study = {"seed": "acorn", "rule": "Seeds", "generations": 10, "repeats": 1}
+    study["outputs"] = {"path": "runs.csv", "every": 10}
+    own = {"population": lambda pattern: 7} if has_own_measure_only else {}
+    with pytest.raises(ca.CellautoError, match="other settings"):
+        ca.run_experiment(study, measures=own)
+    assert Path("runs.csv").read_text() == stored
+
+
 @pytest.mark.parametrize("change", [{}, {"seed": {"soup": {"states": 2}}}])
 def test_a_stored_study_whose_soups_are_ambiguous_is_measured_again(change):
     shutil.copy(STORED / "study-cyclic-1.csv", "runs.csv")
@@ -218,6 +250,19 @@ def test_a_studys_rows_are_not_replaced_by_another_kind_of_table(change):
     with pytest.raises(ca.CellautoError, match="holds the finished rows"):
         ca.run_experiment(STUDY | change)
     assert Path("runs.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_a_comparison_does_not_replace_a_studys_rows(separator):
+    ca.run_experiment(STUDY)
+    Path("runs.csv").write_text(Path("runs.csv").read_text().replace(",", separator))
+    assert "holds the finished rows" in cli("compare", "Life", "-o", "runs.csv").stderr
+
+
+def test_a_varied_rule_may_be_spelt_as_the_table_has_it():
+    ca.run_experiment(GLIDERS)
+    respelt = {"vary": {"rule": ["Life", "Critters", "B3/S12/C4"]}}
+    assert ca.run_experiment(GLIDERS | respelt).resumed == 6
 
 
 @pytest.mark.parametrize("path", ["m-{generation}.csv", "[m]{generation:03}/{random_seed}.csv"])

@@ -107,3 +107,13 @@ def test_a_code_whose_numbers_need_more_than_a_byte():
 def test_a_code_with_plain_generations_states_is_refused():
     with pytest.raises(ca.CellautoError, match="must be Catagolue's"):
         ca.Simulation("xq1_55_33", "345/2/4")
+
+
+def test_codes_keep_their_cells_in_a_union():
+    first, second = ca.load_pattern("xp1_1_2"), ca.load_pattern("xp1_1_2_2").moved(10, 0)
+    states = [state for *_, state in ca.Simulation(first | second, "345/2/4").pattern.cells()]
+    assert states == [1, 1, 3, 2]
+    mixed = first | ca.Pattern.from_cells([(9, 0, 3)])
+    assert [cell[2] for cell in ca.Simulation(mixed, "WireWorld").pattern.cells()] == [1, 3, 2]
+    with pytest.raises(ca.CellautoError, match="First give the code its rule"):
+        ca.Simulation(mixed, "345/2/4")

@@ -201,3 +201,35 @@ def test_what_is_faulty_or_ambiguous_is_named(text, rule, words):
 def test_a_word_is_a_name_and_not_a_row(word):
     with pytest.raises(ca.CellautoError, match="unknown pattern"):
         ca.load_pattern(word)
+
+
+GLIDER_CELLS = "1 0\n2 1\n0 2\n1 2\n2 2\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Input: 010\n001\n111",
+        "Glider: .O.\n        ..O\n        OOO",
+        ".O. <- head\n..O\nOOO",
+        "Live cells (row, col):\n" + GLIDER_CELLS,
+        "10 10\n" + GLIDER_CELLS,
+    ],
+)
+def test_a_first_line_that_may_hold_cells_is_not_dropped_or_guessed_at(text):
+    with pytest.raises(ca.CellautoError, match="line 1"):
+        ca.load_pattern(text)
+
+
+def test_a_size_that_is_set_apart_from_coordinates_is_no_cell():
+    assert ca.load_pattern("10 10\n\n" + GLIDER_CELLS) == ca.load_pattern("glider")
+    assert ca.load_pattern("x y\n10 10\n" + GLIDER_CELLS).population == 6
+
+
+@pytest.mark.parametrize(
+    ("title", "rule"),
+    [("Rule 110", "Rule 110"), ("Rule: 30", "Rule 30"), ("Rules B36/S23", "B36/S23"),
+     ("Rules of the game", None)],
+)  # fmt: skip
+def test_a_title_may_name_the_rule_without_a_colon(title, rule):
+    assert ca.load_pattern(f"{title}\n0001000\n").rule == rule

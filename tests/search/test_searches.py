@@ -299,6 +299,16 @@ def test_more_soups_replace_a_table_only_when_every_rule_has_them(monkeypatch):
     assert sorted(path.name for path in Path().iterdir()) == ["a.csv", "b.csv"]
 
 
+def test_a_search_of_other_rules_takes_up_a_stopped_ones_rows_once(monkeypatch):
+    ca.search(["Life", "HighLife", "B3/S"], 2, output="a.csv", workers=1)
+    stop_at_the_second_rule(monkeypatch)
+    with pytest.raises(KeyboardInterrupt):
+        ca.search(["Life", "HighLife", "B3/S"], 4, output="a.csv", workers=1)
+    ca.search(["B3/S"], 2, output="a.csv", workers=1)
+    soups = sorted((row["rule"], row["soups"]) for row in rows("a.csv"))
+    assert soups == [("B3/S", "2"), ("B3/S23", "4"), ("B36/S23", "2")]
+
+
 @needs_posix
 def test_a_second_search_on_one_file_is_refused_and_a_killed_one_blocks_nothing():
     first = subprocess.Popen([*PROGRAM, "search", "Life", "--soups", "1e9", "-o", "a.csv"])

@@ -42,9 +42,12 @@ class Checkpoint(Runner):
     ) -> None:
         seeds = [sim.pattern for sim in simulations]
         random_seeds = [job_of(sim).random_seed for sim in simulations]
-        self._resume = resume
         self._file = CheckpointFile(path, seeds, generations, random_seeds)
         self._kept = self._file.read()
+        with self._file.reading():
+            for name in list(self._kept.tables):
+                if has_own_measures(name) and not resume:
+                    del self._kept.tables[name]
         self._running = list(simulations)  # or their copies, while a film's extent is found
         self._tables: dict[str, KeptTable] = {}
         self._due, self._stride = monotonic() + _FIRST_SAVE, 1
@@ -63,7 +66,7 @@ class Checkpoint(Runner):
         if not isinstance(sink, SeriesSink):
             return sink
         table, name = KeptTable(sink), table_name(sink)
-        if name in self._kept.tables and (self._resume or not has_own_measures(sink)):
+        if name in self._kept.tables:
             with self._file.reading():
                 table.take_up(self._kept.tables[name])
                 # Its last row's cells are a place to go on from, even if no others are left there.
@@ -158,4 +161,6 @@ class Checkpoint(Runner):
 
     def _how_to_go_on(self) -> str:
         held = f"{self._file.path} holds the run so far; the same command goes on from there."
+        if any(map(has_own_measures, self._tables)):
+            held += " Pass resume=True to keep the numbers of your own measures."
         return held if self._file.path.exists() else ""

@@ -6,8 +6,8 @@ from itertools import islice
 
 from cellauto._base.interrupts import uninterrupted
 from cellauto._core.pattern import Pattern
-from cellauto._experiment.corrections import was_wrong
-from cellauto._experiment.identity import plugin_editions
+from cellauto._experiment.corrections import may_have_been_wrong
+from cellauto._experiment.identity import plugin_digests
 from cellauto._patterns.packing import Packed, pack_cells, pack_json, unpack_json, unpack_pattern
 from cellauto._run.meter import Row
 from cellauto._run.series import SeriesSink
@@ -23,22 +23,25 @@ def table_name(sink: SeriesSink) -> str:
     parts = [output.extension, output.settings(), list(source.probes.values())]
     if source.measures or source.own_measures:
         parts.append(sink.meter.columns)
-    # With these left out where they do not apply, format 2's tables keep their keys.
+    # Each entry is added only where it applies, so that the keys in format 2 stay valid.
     method: dict[str, object] = {}
-    if corrected := [name for name in measures if any(was_wrong(name, s) for s in source.seeds)]:
+    if corrected := [
+        name for name in measures if any(may_have_been_wrong(name, s) for s in source.seeds)
+    ]:
         method["corrected"] = corrected
-    if plugins := plugin_editions(measures):
+    if plugins := plugin_digests(measures):
         method["plugins"] = plugins
     if "difference" in measures:  # its twin follows from the random seed, even without chance
         method["random_seeds"] = list(map(source.random_seed, range(len(source.seeds))))
-    if has_own_measures(sink):
-        method["own"] = [name for name in measures if name in source.own_measures]
+    if own := [name for name in measures if name in source.own_measures]:
+        method["own"] = own
     return json.dumps([*parts, method] if method else parts)
 
 
-def has_own_measures(sink: SeriesSink) -> bool:
-    """Whether any of an output's numbers come from the user's own functions."""
-    return any(name in sink.source.own_measures for name in sink.meter.names)
+def has_own_measures(name: str) -> bool:
+    """Whether the table of that name has numbers from the user's own functions."""
+    last_part = json.loads(name)[-1]
+    return isinstance(last_part, dict) and "own" in last_part
 
 
 class KeptTable(Sink):

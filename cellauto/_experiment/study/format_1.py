@@ -6,9 +6,7 @@ differs between machines.
 
 import hashlib
 import json
-import math
 import zlib
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,37 +14,32 @@ from typing import Any
 
 from cellauto._core.rule import own_soup_states
 from cellauto._experiment.assembly import Assembly, frame_of
-from cellauto._experiment.corrections import was_wrong
-from cellauto._experiment.identity import plugin_editions
+from cellauto._experiment.corrections import may_have_been_wrong
+from cellauto._experiment.identity import plugin_digests
 from cellauto._experiment.study.plan import Case, Plan
+from cellauto._experiment.study.reruns import Reruns
 from cellauto._experiment.study.setups import case_numbers, setups_for
-from cellauto._experiment.study.survey import Survey
-from cellauto._experiment.study.trials import Reading, Trial, measured
+from cellauto._experiment.study.trials import Reading
 from cellauto._patterns.fingerprints import rule_digest
 from cellauto._patterns.packing import pack_cells, pack_rule_with_comments
 from cellauto._run.readings import Record
-from cellauto._run.sources import PatternMeasure
 
 
 @dataclass(frozen=True, slots=True)
 class _OldCase:
     digest: str
     is_compressed: bool  # whether the digest covers zlib's output
-    is_doubtful: bool  # whether the digest also stands for a run with other numbers
+    is_ambiguous: bool  # whether the digest also stands for a run with other numbers
     corrected: list[str]  # the measures that may have been wrong
 
 
 class Format1:
     """The format 1 rows of one table. It does no work until it is asked about one."""
 
-    def __init__(
-        self, plan: Plan, survey: Survey, reading: Reading, own: Mapping[str, PatternMeasure]
-    ) -> None:
+    def __init__(self, plan: Plan, reading: Reading, reruns: Reruns) -> None:
         self._plan = plan
-        self._survey = survey
         self._reading = reading
-        self._own = own
-        self._found_by_trial: dict[int, int | None] = {}
+        self._reruns = reruns
 
     @cached_property
     def _cases(self) -> dict[int, _OldCase]:
@@ -57,8 +50,10 @@ class Format1:
             cases[number] = _OldCase(
                 digest=hashlib.sha256(text.encode()).hexdigest(),
                 is_compressed='"zlib":' in text,
-                is_doubtful=_is_doubtful(case.assembly),
-                corrected=[m for m in self._reading.measures if was_wrong(m, sim.pattern)],
+                is_ambiguous=_is_ambiguous(case.assembly),
+                corrected=[
+                    m for m in self._reading.measures if may_have_been_wrong(m, sim.pattern)
+                ],
             )
         return cases
 
@@ -81,34 +76,21 @@ class Format1:
         """The case that a setup stands for, if it was made as it would be on this machine."""
         return self._case_by_setup.get(setup)
 
-    def case_by_trial(
-        self, setup: int, labels: list[str], random_seed: int, record: Record
-    ) -> int | None:
-        """The case of a row whose setup may be from another zlib: its run must agree with it."""
-        if setup not in self._found_by_trial:
-            case = self._case_by_labels.get(tuple(map(_as_read, labels)))
-            agrees = case is not None and self._gives(case, random_seed, record)
-            self._found_by_trial[setup] = case if agrees else None
-        return self._found_by_trial[setup]
-
-    def _gives(self, case: int, random_seed: int, record: Record) -> bool:
-        trial = Trial(0, self._plan.case(case), random_seed)
-        done = measured([self._reading], self._own, [trial])
-        if done.failure:
-            return False
-        unsure = {*self._own, *self._cases[case].corrected}
-        columns = ["generation"]
-        for measure in set(self._reading.measures) - unsure:
-            columns += self._survey.columns[measure]
-        (rows,) = done.records[0]
-        return any(all(_agree(row.get(c), record[c]) for c in columns) for row in rows)
+    def case_by_rerunning(self, labels: list[str], random_seed: int, record: Record) -> int | None:
+        """The case of a row whose setup may be from another zlib, if its run gives that row."""
+        case = self._case_by_labels.get(tuple(map(_as_read, labels)))
+        if case is None:
+            return None
+        unsure = {*self._reruns.own_measures, *self._cases[case].corrected}
+        measures = [name for name in self._reading.measures if name not in unsure]
+        return case if measures and self._reruns.give(case, random_seed, record, measures) else None
 
     def is_outdated(self, case: int, setup: int, record: Record) -> bool:
         """Whether a row is ambiguous, or has a number that is measured differently now."""
         old = self._cases[case]
-        if old.is_doubtful or setup not in self._case_by_setup:
+        if old.is_ambiguous or setup not in self._case_by_setup:
             return True
-        if plugin_editions(self._reading.measures):
+        if plugin_digests(self._reading.measures):
             return True
         # A settle time could be missed, but one that was found is right.
         return any(name != "settle_time" or record[name] is None for name in old.corrected)
@@ -135,18 +117,18 @@ def _digested(case: Case) -> Any:
     return labels, rule, str(assembly.grid), items, timing, experiment.probes
 
 
-def _is_doubtful(assembly: Assembly) -> bool:
+def _is_ambiguous(assembly: Assembly) -> bool:
     """Whether something that the digest left out makes a difference to this case."""
     rule = assembly.rules[0]
     if rule_digest(rule) and pack_rule_with_comments(rule).keys().isdisjoint({"file", "nodes"}):
         return True  # it is from a plugin, or is built on a rule file
     for written, item in zip(assembly.experiment.seed, assembly.seed):
         if item.pattern:  # a pattern was written alike whether it was centred or not
-            doubtful = item.stays and not item.at and item.pattern.grid != assembly.grid
+            ambiguous = item.stays and not item.at and item.pattern.grid != assembly.grid
         else:  # two states were written alike whether they were asked for or not
             soup = written.soup
-            doubtful = soup.states == 2 and not soup.shares and (own_soup_states(rule) or 2) != 2
-        if doubtful:
+            ambiguous = soup.states == 2 and not soup.shares and (own_soup_states(rule) or 2) != 2
+        if ambiguous:
             return True
     return False
 
@@ -157,9 +139,3 @@ def _as_read(label: object) -> object:
     with suppress(ValueError):
         return float(text)
     return text
-
-
-def _agree(measured_now: float | None, stored: float | None) -> bool:
-    if measured_now is None or stored is None:
-        return measured_now == stored
-    return math.isclose(measured_now, stored, rel_tol=1e-8)  # a spreadsheet rounds a little

@@ -4,6 +4,7 @@ import itertools
 import logging
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -107,6 +108,9 @@ class Plan:
         if not varied:
             with self.document.at("random_seed"):
                 first = parse_integer(self._base.data.get("random_seed", 0), 0)
+            if "random_seed" not in self._base.data:
+                with suppress(CellautoError):  # checking the cases will report it
+                    first = self.case(0).assembly.experiment.random_seed  # the seed's own
             return range(first, first + repeats)
         seeds, place = [], varied[0].place or ("random_seed",)
         for index, value in enumerate(varied[0].values):

@@ -12,6 +12,7 @@ from cellauto._experiment.model import SETTLED
 from cellauto._experiment.request import Request
 from cellauto._experiment.study.plan import Plan
 from cellauto._patterns.fingerprints import fingerprint
+from cellauto._rules.in_tables import rule_to_cell
 from cellauto._run.columns import columns_of, plotted
 from cellauto._run.options import Output
 from cellauto._run.sources import Simulations
@@ -36,7 +37,7 @@ def surveyed(plan: Plan, outputs: Sequence[Output], request: Request) -> Survey:
             _note_columns(survey, source, document, plan.document)
         except CellautoError as error:
             raise plan.blamed(error, number) if checked else error from None
-        labels = sorted((key.lower(), str(label)) for key, label in case.settings.items())
+        labels = sorted((key.lower(), rule_to_cell(str(v))) for key, v in case.settings.items())
         survey.digests[number] = fingerprint([labels, experiment_fingerprint(case.assembly)])
         survey.lengths[number] = (
             None if experiment.generations == SETTLED else experiment.generations

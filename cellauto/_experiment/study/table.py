@@ -14,10 +14,11 @@ from cellauto._base.files import spreadsheet_text
 from cellauto._base.growing_table import Columns, GrowingTable, StoredRow
 from cellauto._base.tables import read_rows
 from cellauto._core.box import Array
-from cellauto._experiment.identity import plugin_editions
+from cellauto._experiment.identity import plugin_digests
 from cellauto._experiment.request import Request
 from cellauto._experiment.study.format_1 import Format1
 from cellauto._experiment.study.plan import Plan
+from cellauto._experiment.study.reruns import Reruns
 from cellauto._experiment.study.setups import case_numbers, setups_for
 from cellauto._experiment.study.survey import Survey
 from cellauto._experiment.study.trials import Reading
@@ -68,11 +69,12 @@ class RunTable:
         others = [name for name in reading.measures if name not in self._own]
         self._never_empty = [name for name in others if name in _ALWAYS_KNOWN]
         digest = fingerprint(
-            [reading.timing, sorted(others), sorted(self._own), plugin_editions(others)]
+            [reading.timing, sorted(others), sorted(self._own), plugin_digests(others)]
         )
         self._setups = setups_for(case_numbers(survey.digests), int(digest, 16))
         self._cases = {setup: case for case, setup in self._setups.items()}
-        self._format_1 = Format1(plan, survey, reading, request.measures)
+        self._reruns = Reruns(plan, survey, reading, request.measures)
+        self._format_1 = Format1(plan, reading, self._reruns)
         self._seeds = plan.seeds if isinstance(plan.seeds, range) else None
         self._seed_numbers = {} if self._seeds else {s: n for n, s in enumerate(plan.seeds)}
 
@@ -87,9 +89,8 @@ class RunTable:
         self.path = path
         self.hidden = hidden
         self._table = GrowingTable(path, Columns(_WHAT, self.header))
-        # If a call was stopped while it replaced the rows, its measures are the ones to resume.
         files = self._table.files()
-        distrusted = files[1:] if self._resume else files
+        trusted = self._trusted_among(files)
         rows_a_case = [self._rows_a_run(case) for case in range(self._plan.cases)]
         wanted = np.repeat(rows_a_case, len(self._plan.seeds))
         self.finished = np.zeros(self._plan.runs, bool)
@@ -97,7 +98,7 @@ class RunTable:
         self._outdated: dict[Path, Array | None] = {}
         for file in files:
             counts = np.zeros(self._plan.runs, np.int64)
-            outdated = np.full(self._plan.runs, bool(self._own) and file in distrusted)
+            outdated = np.full(self._plan.runs, file not in trusted)
             for row in self._stored_in(file):
                 if row.run is not None:
                     counts[row.run] += 1
@@ -105,6 +106,24 @@ class RunTable:
             self._whole[file] = counts == wanted
             self._outdated[file] = outdated
             self.finished |= self._whole[file] & ~outdated
+
+    def _trusted_among(self, files: list[Path]) -> list[Path]:
+        """The files whose numbers hold for the user's own measures. The newer file is first."""
+        if not self._own:
+            return files
+        if not self._resume:
+            return []
+        if len(files) < 2:
+            return files
+        # A call was stopped while it replaced the rows. The caller may mean that call's measures
+        # or the table's, so a run on which the two differ decides.
+        newer, older = files
+        old_rows = {(run, row["generation"]): row for run, row in self._records_in(older)}
+        for run, row in self._records_in(newer):
+            if old_rows.get((run, row["generation"])) != row:
+                job = self._plan.case_of(run), self._plan.seed_of(run)
+                return [newer if self._reruns.give(*job, row, self._own) else older]
+        return [newer]
 
     @contextmanager
     def growing(self) -> Iterator[None]:
@@ -132,10 +151,6 @@ class RunTable:
             if run is None:
                 yield _Stored(line, None)
                 continue
-            if lost := [name for name in self.header if name not in cells]:
-                raise CellautoError(
-                    f"{file} lacks its column {lost[0]}. Put it back, or delete the file."
-                )
             with located(f"{file}, line {line}"):
                 record = self._record(cells)
             if any(record[name] is None for name in self._never_empty):  # a cell was cleared
@@ -168,6 +183,11 @@ class RunTable:
         version = self._number(cells, "format", needed=True)
         if version > FORMAT:
             raise CellautoError("it is from a later cellauto. Upgrade to read it.")
+        if "e" in cells["setup"].lower():
+            raise CellautoError(
+                f"a spreadsheet has rounded its setup to {cells['setup']}. Save the table with "
+                "that column as whole numbers, or delete the row."
+            )
         if version == FORMAT:
             return self._cases.get(setup)
         case = self._format_1.case_with(setup)
@@ -175,7 +195,7 @@ class RunTable:
             return case
         labels = [cells[self._cells_of[axis.key]] for axis in self._plan.axes]
         seed = whole_number(self._number(cells, "random_seed"), "its random_seed", 0)
-        return self._format_1.case_by_trial(setup, labels, seed, self._record(cells))
+        return self._format_1.case_by_rerunning(labels, seed, self._record(cells))
 
     def _number(self, cells: Mapping[str, str], name: str, needed: bool = False) -> Any:
         text = cells[self._cells_of.get(name, name)]
@@ -191,6 +211,10 @@ class RunTable:
         )
 
     def _record(self, cells: Mapping[str, str]) -> Record:
+        if lost := [name for name in self.header if name not in cells]:
+            raise CellautoError(
+                f"the table lacks its column {lost[0]}. Put it back, or delete the file."
+            )
         record: dict[str, Number] = {"generation": self._number(cells, "generation", needed=True)}
         return record | {name: self._number(cells, name) for name in self.columns}
 
@@ -207,11 +231,14 @@ class RunTable:
 
     def records(self) -> Iterator[tuple[int, Record]]:
         """Each row of the finished table, and the number of its run."""
-        for line, cells in read_rows(self.path, self.header, _WHAT, self._optional):
-            with located(f"{self.path}, line {line}"):
+        return self._records_in(self.path)
+
+    def _records_in(self, file: Path) -> Iterator[tuple[int, Record]]:
+        for line, cells in read_rows(file, self.header, _WHAT, self._optional):
+            with located(f"{file}, line {line}"):
                 run = self._run_of(cells)
-                record = self._record(cells)
-            if run is not None:
+                record = None if run is None else self._record(cells)
+            if run is not None and record is not None:
                 yield run, record
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -46,12 +46,11 @@ def read(source: Source) -> RawPattern:
     return RawPattern(pattern, size=plane.box[2:] if plane.box else None)
 
 
-def _as_bytes(numbers: Array) -> tuple[Cells, tuple[int, ...]]:
+def _as_bytes(numbers: Array) -> tuple[Cells, Sequence[int]]:
     """A byte for each cell's number, and the number that each byte stands for."""
-    distinct = np.union1d(numbers, [0])
+    distinct = np.union1d(numbers, [0, 1])
     if distinct[-1] <= TOP_STATE:
-        held = set(distinct.tolist())
-        return numbers.astype(np.uint8), tuple(n if n in held else 0 for n in range(TOP_STATE + 1))
+        return numbers.astype(np.uint8), range(TOP_STATE + 1)
     if len(distinct) > TOP_STATE + 1:
         raise CellautoError(f"the apgcode has more than {TOP_STATE + 1} states. Check it.")
     return np.searchsorted(distinct, numbers).astype(np.uint8), tuple(distinct.tolist())

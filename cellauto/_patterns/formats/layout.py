@@ -8,7 +8,7 @@ row stays for the reader to name, and the numbers must agree with the rows.
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from cellauto._base.errors import CellautoError
 from cellauto._patterns.formats.lines import lines_of, numbered
@@ -38,10 +38,11 @@ _MARK_ROW = re.compile(rf"[,;\s{MARKS}]+")
 _HASH_RULE = re.compile(r"#[#_\s-]*")  # a row of cells, or a line drawn across a comment
 _SIZE = re.compile(r"[1-9][0-9]{0,8}(?:[\s,;]++[1-9][0-9]{0,8}){0,2}")
 _CROSSED_SIZE = re.compile(r"[0-9]++\s*+[xX*\u00d7]\s*+[0-9]++")
-_RULE_HEADING = re.compile(r"(?i)rule\s*+[:=]\s*+(\S.*)")
+_RULE_HEADING = re.compile(r"(?i)rules?(?:\s*+[:=]\s*+|\s++(?=[0-9]++$|\S*/))(\S.*)")
 _MISSING_VALUE = re.compile(r"(?i)\b(?:nan|n/?a|null|none|inf|true|false)\b|#[A-Z/0]+[!?]")
 _COLUMN_NUMBER = re.compile(r"[A-Za-z_]*+[0-9]++|[A-Za-z]{1,2}")
 _AXES = re.compile(r"(?i)(?:[xy]|rows?|col(?:umn)?s?)[\s,;]++(?:[xy]|rows?|col(?:umn)?s?)\b")
+_ROW_FIRST = re.compile(r"(?i)\b(?:rows?[\s,;]++col(?:umn)?s?|y[\s,;]++x)\b")
 _SIZE_WORD = re.compile(r"(?i)(?:size|grid|board|dim(?:ension)?s?)\b[\s:=]*+[0-9]")
 _DELIMITER = re.compile(r"[,;\t]")
 _WORD = re.compile(r"[A-Z][a-z]{2,}")
@@ -111,6 +112,8 @@ def _layout(text: str, rows: list[str], headings: list[_Line], start: int | None
     numbers = tuple(int(digits) for _, line in sizes for digits in re.findall("[0-9]+", line))
     rules = (_RULE_HEADING.fullmatch(trimmed(line)) for _, line in headings)
     rule = next((found[1] for found in rules if found), None)
+    if rule and rule.isdecimal():
+        rule = f"Rule {rule}"
     return Layout(text, rows, bool(headings), numbers, sizes[0][0] if sizes else 0, rule, start)
 
 
@@ -189,6 +192,8 @@ def _headings(lines: list[_Line], shape: _Shape) -> list[_Line]:
         below = texts[index + 1 :]
         if shape == _PAIRED and trimmed(line) == "1" and len(below) == 1:
             is_heading = True  # the count of one cell
+        elif shape == _PAIRED and index == 0 and _is_size_set_apart(lines):
+            is_heading = True
         elif _is_size(line):
             # Among coordinates, a size is told from a cell only by a count that follows it.
             counted = shape == _PAIRED and trimmed(below[0]).isdigit() and _is_size(below[0])
@@ -203,6 +208,22 @@ def _headings(lines: list[_Line], shape: _Shape) -> list[_Line]:
     return lines[:count]
 
 
+def _is_size_set_apart(lines: list[_Line]) -> bool:
+    """Whether the first line may be a size, and has the only blank line below it."""
+    numbers = [number for number, _ in lines]
+    gaps = [after - before > 1 for before, after in pairwise(numbers)]
+    return gaps[0] and not any(gaps[1:]) and bounds_the_rest([line for _, line in lines])
+
+
+def bounds_the_rest(rows: list[str]) -> bool:
+    """Whether the first of some pairs is a size within which all the others lie."""
+    pairs = [(int(found[1][:20]), int(found[2][:20])) for found in map(pair_in, rows) if found]
+    if len(pairs) < 3 or not _is_size(rows[0]) or not pair_in(rows[0]):
+        return False
+    (width, height), *cells = pairs
+    return all(0 <= x < width and 0 <= y < height for x, y in cells)
+
+
 def _is_title(line: str, row: str) -> bool:
     """Whether a line above this row is words, and cannot be a row with a faulty cell."""
     line = trimmed(line)
@@ -215,6 +236,8 @@ def _is_title(line: str, row: str) -> bool:
     cells = cells_of(line)
     columns = cells_of(row)
     as_long = len(cells) == len(columns)
+    if _holds_a_row(line, row) or (pair_in(row) and _ROW_FIRST.search(line)):
+        return False
     if _AXES.match(line) and as_long:  # only `x y` says that the columns are as we read them
         return False
     delimiters = len(_DELIMITER.findall(trimmed(row)))
@@ -228,6 +251,16 @@ def _is_title(line: str, row: str) -> bool:
         return False
     letters = set(re.findall(r"[^\W\d_]", _MISSING_VALUE.sub("", line)))
     return len(letters - set(LIVE_MARKS)) >= 2
+
+
+def _holds_a_row(line: str, row: str) -> bool:
+    """Whether one of a line's words could be a row like this one, as in `Input: 010`."""
+    row = trimmed(row)
+    if len(row) < 2 or not isinstance(cells_of(row), str):
+        return False
+    alphabet = set(row) | (set("01") if row.isdecimal() else set(MARKS) - set("HhTt"))
+    words = re.split(r"[\s:=]+", line)
+    return any(len(word) == len(row) and set(word) <= alphabet for word in words)
 
 
 def _commented_out(text: str, headings: list[_Line]) -> str:

@@ -11,7 +11,7 @@ from cellauto._base.errors import CellautoError, brief, located, warn
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
-from cellauto._patterns.formats.layout import Layout, layout_of
+from cellauto._patterns.formats.layout import Layout, bounds_the_rest, layout_of
 from cellauto._patterns.formats.lines import (
     integer,
     require_two_states,
@@ -46,6 +46,7 @@ def read(source: Source) -> RawPattern:
     signature = LIFE_SIGNATURE.search(source.text)
     layout = Layout(source.text) if signature else layout_of(source.text)
     _refuse_narrow_picture(layout)
+    _refuse_size_or_cell(layout)
     cells = _cells(layout, signature and signature[1])
     batches = iter(lambda: list(islice(cells, _CELLS_AT_ONCE)), [])
     plane = Plane.union(map(_plane_of, batches))
@@ -81,9 +82,22 @@ def _refuse_narrow_picture(layout: Layout) -> None:
         )
 
 
+def _refuse_size_or_cell(layout: Layout) -> None:
+    """Refuse a bare first pair that is larger each way than all the others."""
+    if layout.numbers or layout.list_start is not None or not bounds_the_rest(layout.sample):
+        return
+    first = layout.sample[0]
+    number = next(number for number, line in layout.lines() if line.strip() == first)
+    raise CellautoError(
+        f"line {number}: {first} may be the grid's size or a cell. If it is the size, delete it "
+        "or put a blank line below it. If it is a cell, put the line `x y` above it."
+    )
+
+
 def _check_count(layout: Layout, population: int) -> None:
     """The last number above a list of coordinates counts them."""
-    if layout.numbers and layout.numbers[-1] != population:
+    is_size_alone = len(layout.numbers) == 2
+    if layout.numbers and layout.numbers[-1] != population and not is_size_alone:
         raise layout.wrong_numbers(f"the number of cells is {population}")
 
 
