@@ -45,11 +45,11 @@ rules:
   - name: Domany-Kinzel
     rule: Domany-Kinzel
     density: 0.5
-    character: One row, in which life spreads by chance and only just survives (directed percolation).
+    character: One row, in which life spreads by chance, or dies out if p1 is too low (directed percolation).
     written:
       states: {dead: white, alive: black}
       neighbourhood: [[1, 0, 1]]
-      parameters: {p1: 0.75, p2: 0.75}
+      parameters: {p1: 0.8, p2: 0.7}
       transitions:
         - {from: any, to: alive, near: {alive: 1}, chance: p1}
         - {from: any, to: alive, near: {alive: 2}, chance: p2}
