@@ -9,13 +9,13 @@ A plugin is a package with entry points in these groups:
     cellauto.exporters       a `Sink` class, named after the extension that it writes
 """
 
-from cellauto._base.registry import API_VERSION
-from cellauto._conformance import check_engine
 from cellauto._core.forms import Form, Tally, Tree
 from cellauto._core.raw import Format, RawPattern, Source
 from cellauto._core.rule import Definition, Family, RuleText
 from cellauto._core.world import Engine, Job, World
-from cellauto._run.sink import Sink, Take
+from cellauto._outputs.sink import Sink, Take
+from cellauto._simulation.conformance import check_engine
+from cellauto._support.registry import API_VERSION
 
 __all__ = [
     "API_VERSION",

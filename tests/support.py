@@ -12,11 +12,11 @@ import pytest
 from hypothesis import settings
 
 import cellauto as ca
-from cellauto._base.golly import golly_folder
 from cellauto._core.world import as_seed
 from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.simd.numpy_steps import numpy_stepper
 from cellauto._engines.simd.world import SimdWorld
+from cellauto._support.golly import golly_folder
 
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "tests" / "stored"

@@ -9,8 +9,8 @@ import pytest
 import yaml
 from support import GOLLY, ROOT, cli
 
-from cellauto._base import limits
-from cellauto._experiment.schema import schema
+from cellauto._jobs.schema import schema
+from cellauto._support import limits
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCHEMA = json.loads((ROOT / "docs" / "experiment.schema.json").read_text())
@@ -58,7 +58,7 @@ def test_the_table_of_limits_is_current():
 
 
 def test_the_schema_is_current():
-    assert schema() == SCHEMA, "run: python -m cellauto._experiment.schema"
+    assert schema() == SCHEMA, "run: python -m cellauto._jobs.schema"
 
 
 def test_the_schema_takes_the_examples_and_refuses_a_misspelling():

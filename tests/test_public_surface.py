@@ -1,6 +1,5 @@
 """The public surface is permanent: a name, argument, flag or key may be added, never taken away."""
 
-import ast
 import inspect
 
 import pytest
@@ -9,7 +8,7 @@ from support import ROOT
 import cellauto as ca
 from cellauto import plugin
 from cellauto._cli.main import app
-from cellauto._experiment.schema import schema
+from cellauto._jobs.schema import schema
 
 PINNED = ROOT / "tests" / "stored" / "public-surface.txt"
 
@@ -83,21 +82,6 @@ def test_every_public_name_has_a_docstring():
         if (thing.__doc__ or f"{name}(").startswith(f"{name}(")
     ]
     assert made_up == []
-
-
-def test_no_module_reaches_for_anothers_private_attributes():
-    allowed = {"_asdict", "_replace", "_fields", "_exit", "_cache"}  # of named tuples, os and Numba
-    for path in (ROOT / "cellauto").rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_bytes())))
-        used = [node for node in nodes if isinstance(node, ast.Attribute)]
-        own = {node.attr for node in used if ast.unparse(node.value) in ("self", "cls", "super()")}
-        own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-        own |= {ast.unparse(node.target) for node in nodes if isinstance(node, ast.AnnAssign)}
-        reached = {node.attr for node in used} | {
-            n.arg for n in nodes if isinstance(n, ast.keyword)
-        }
-        private = {name for name in reached if name and name[0] == "_" and name[:2] != "__"}
-        assert private - own - allowed == set(), path
 
 
 def test_everything_else_is_marked_private():

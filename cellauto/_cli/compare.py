@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cellauto._behaviour.settings import SIDE, USUAL, Settings
+from cellauto._analysis.classify.settings import SIDE, USUAL, Settings
 from cellauto._cli import options
 from cellauto._cli.console import (
     print_facts,
@@ -21,7 +21,7 @@ from cellauto._cli.options import FILES, SOUPS, Command, given, option
 from cellauto._cli.progress import ProgressBar
 
 if TYPE_CHECKING:
-    from cellauto._behaviour.classify import Comparison
+    from cellauto._analysis.classify.compare import Comparison
 
 _SHARES = "activity", "damage", "density", "entropy"
 
@@ -49,8 +49,8 @@ def compare(
 ) -> None:
     """Say whether rules are chaotic, static or in between, and why."""
     with reporting(), ProgressBar() as progress:
-        from cellauto._behaviour.classify import compare_under
-        from cellauto._behaviour.verdicts import theory_for, trial_of
+        from cellauto._analysis.classify.compare import compare_under
+        from cellauto._analysis.classify.verdicts import theory_for, trial_of
         from cellauto._engines.resources import Resources
 
         settings = Settings(**given(flags))
@@ -58,9 +58,9 @@ def compare(
         wanted += [(butterfly, {"view": "butterfly"})] if butterfly else []
         wanted += [(each_soup, {"view": "soups"})] if each_soup else []
         if wanted:
+            from cellauto._outputs.drafts import Drafts
+            from cellauto._outputs.options import output_at
             from cellauto._reports.comparison import check_comparison_output, write_comparison
-            from cellauto._run.drafts import Drafts
-            from cellauto._run.options import output_at
 
             for each in (outputs := [output_at(*arguments) for arguments in wanted]):
                 check_comparison_output(each)
@@ -71,13 +71,13 @@ def compare(
     if not as_json:
         _print_comparison(comparison)  # at once, since the first search waits for a compile
     with reporting(), ProgressBar() as progress:
-        from cellauto._search.glance import glance_at
-        from cellauto._search.words import HEADINGS, glance_cells
+        from cellauto._analysis.search.quick_test import quick_conway_test
+        from cellauto._analysis.search.words import HEADINGS, glance_cells
 
         tests, outlooks = list[list[str]](), []
         for result in comparison:
             progress("Searching for ships", len(tests), len(comparison))
-            outlooks.append(glance_at(rule := trial_of(result).rule))
+            outlooks.append(quick_conway_test(rule := trial_of(result).rule))
             tests.append([result.name, result.verdict, *glance_cells(outlooks[-1], rule)])
     if as_json:
         pairs = zip(comparison, outlooks)
@@ -92,7 +92,7 @@ def compare(
 
 
 def _print_comparison(comparison: Comparison) -> None:
-    from cellauto._behaviour.verdicts import conditions_of
+    from cellauto._analysis.classify.verdicts import conditions_of
 
     def cells(result: Any) -> list[str]:
         shares = (f"{getattr(result, name):.3f}" for name in _SHARES)

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cellauto._base.errors import CellautoError, CellautoWarning, RunError
-from cellauto._base.interrupts import stopping_gently
+from cellauto._support.errors import CellautoError, CellautoWarning, RunError
+from cellauto._support.interrupts import stopping_gently
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -14,7 +14,7 @@ from cellauto._cli.console import print_facts, print_json, printable, reporting
 from cellauto._cli.options import Command
 
 if TYPE_CHECKING:
-    from cellauto._behaviour.theory import FixedPoint
+    from cellauto._analysis.classify.theory import FixedPoint
     from cellauto._core.rule import Rule
     from cellauto._rules.catalogue import NamedRule
 
@@ -31,7 +31,7 @@ def explain(rule: str, as_json: bool) -> None:
     RULE is any notation or name, a .rule file, or a YAML file with a rule in it.
     """
     with reporting():
-        from cellauto._behaviour.theory import fixed_points, langtons_lambda
+        from cellauto._analysis.classify.theory import fixed_points, langtons_lambda
         from cellauto._core.grid import grid_in_words
         from cellauto._core.rule import rule_in_words
         from cellauto._rules.parsing import name_for, names_of, parse_rule
@@ -118,7 +118,7 @@ def _drawing(rule: Rule) -> list[str]:
 
 def _showcase(rule: Rule, entries: list[NamedRule], typed: str) -> str:
     from cellauto._core.choice import stays_uniform
-    from cellauto._core.rule import Rule, state_names
+    from cellauto._core.rule import Rule
     from cellauto._rules.parameters import plain_of
     from cellauto._rules.parsing import names_of
     from cellauto._rules.written.rule import Written
@@ -131,7 +131,7 @@ def _showcase(rule: Rule, entries: list[NamedRule], typed: str) -> str:
         words += ["--grid", "200x1" if rule.one_dimensional else "200x200"]
     shares = entry and entry.shares
     if not entry and isinstance(plain_of(rule), Written) and rule.states > 2:
-        shares = dict.fromkeys(state_names(rule)[1:], 1000 // rule.states / 1000)
+        shares = dict.fromkeys(rule._definition.state_names()[1:], 1000 // rule.states / 1000)
     if shares:
         words += ["--shares", ",".join(f"{state}={share}" for state, share in shares.items())]
     elif entry and entry.density and not seed:

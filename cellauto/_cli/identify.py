@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cellauto._base.errors import CellautoError
-from cellauto._base.limits import MAX_GENERATIONS
 from cellauto._cli import options
 from cellauto._cli.console import print_facts, print_json, printable, public_fields, reporting
 from cellauto._cli.options import Command, given, option
 from cellauto._cli.progress import ProgressBar
+from cellauto._support.errors import CellautoError
+from cellauto._support.limits import MAX_GENERATIONS
 
 if TYPE_CHECKING:
     from cellauto._core.pattern import Pattern
-    from cellauto._run.options import Output
+    from cellauto._outputs.options import Output
 
 _WIDEST, _TALLEST = 40, 40  # cells, in a drawing
 _MOST_LISTED = 2000  # cells, in RLE
@@ -36,11 +36,11 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
     on standard input.
     """
     with reporting(), ProgressBar() as progress:
-        from cellauto._experiment.starting import starting_worlds
+        from cellauto._jobs.run.starting import starting_worlds
         from cellauto._objects.identify import facts_of, identity_of
-        from cellauto._run.drafts import Drafts
-        from cellauto._run.loop import check_options, record
-        from cellauto._run.sources import Simulations
+        from cellauto._outputs.drafts import Drafts
+        from cellauto._outputs.loop import check_options, record
+        from cellauto._simulation.sources import Simulations
 
         experiment, (sim, *_) = starting_worlds(source, given(flags))
         pattern, shown = sim.pattern, Simulations([sim], generations=0)
@@ -66,7 +66,7 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
 
 def _output(path: str, period: int | None) -> Output:
     """A short period is played slowly enough to follow."""
-    from cellauto._run.options import FILM_EXTENSIONS, STILL_EXTENSIONS, output_at
+    from cellauto._outputs.options import FILM_EXTENSIONS, STILL_EXTENSIONS, output_at
 
     if (output := output_at(path, {})).extension in FILM_EXTENSIONS:
         fps = min(max((period or 0) * 2 // 3, 4), 25)

@@ -4,10 +4,10 @@ import re
 
 import click
 
-from cellauto._base.errors import CellautoError, brief, suggestion
 from cellauto._cli import options
 from cellauto._cli.console import print_json, print_table, reporting
 from cellauto._cli.options import Command
+from cellauto._support.errors import CellautoError, brief, suggestion
 
 Rows = list[dict[str, object]]
 
@@ -62,20 +62,20 @@ def _first_line(part: object) -> str:
 
 
 def _engines() -> Rows:
-    from cellauto._base.registry import ENGINES
+    from cellauto._support.registry import ENGINES
 
     return [{"name": name, "about": _first_line(engine)} for name, engine in ENGINES.items()]
 
 
 def _measures() -> Rows:
-    from cellauto._base.registry import MEASURES
+    from cellauto._support.registry import MEASURES
 
     return [{"name": name, "about": _first_line(measure)} for name, measure in MEASURES.items()]
 
 
 def _neighbourhoods() -> Rows:
-    from cellauto._base.registry import NEIGHBOURHOODS
     from cellauto._core.neighbourhood import Neighbourhood
+    from cellauto._support.registry import NEIGHBOURHOODS
 
     return [
         {"name": name, "count at radius 2": Neighbourhood.named(name, 2).size}
@@ -84,7 +84,7 @@ def _neighbourhoods() -> Rows:
 
 
 def _examples() -> Rows:
-    from cellauto._experiment.sources import examples
+    from cellauto._jobs.sources import examples
 
     rows: Rows = []
     for path in examples():

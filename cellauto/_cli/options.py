@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from cellauto._base.limits import DEFAULT_MEMORY
-from cellauto._behaviour.settings import USUAL
+from cellauto._analysis.classify.settings import USUAL
+from cellauto._support.limits import DEFAULT_MEMORY
 
 WORLD, SOUPS, FILES, MACHINE = "World", "Soups", "Outputs", "Machine"  # sections of --help
 

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cellauto._base.errors import CellautoError
 from cellauto._cli import options
 from cellauto._cli.console import print_facts, print_json, print_table, reporting
 from cellauto._cli.options import FILES, MACHINE, WORLD, Command, given, option
 from cellauto._cli.progress import ProgressBar, duration
+from cellauto._support.errors import CellautoError
 
 if TYPE_CHECKING:
-    from cellauto._experiment.results import RunResult
+    from cellauto._jobs.run.result import RunResult
 
 
 _LOOKS = (
@@ -87,10 +87,10 @@ def run(
     started, printed = time.monotonic(), "-" in output
     with reporting(), ProgressBar() as progress, _printing(output, as_json) as output:
         from cellauto._engines.resources import Resources
-        from cellauto._experiment.overrides import apply_flags
-        from cellauto._experiment.request import Request
-        from cellauto._experiment.run import run_document
-        from cellauto._experiment.sources import open_source
+        from cellauto._jobs.request import Request
+        from cellauto._jobs.run.job import run_document
+        from cellauto._jobs.run.overrides import apply_flags
+        from cellauto._jobs.sources import open_source
 
         looks = given({name: flags.pop(name) for name in _LOOKS})
         apply_flags(document := open_source(source), given(flags), output, looks, assignments)

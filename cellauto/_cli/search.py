@@ -23,8 +23,8 @@ from cellauto._cli.options import SOUPS, Command, option
 from cellauto._cli.progress import ProgressBar, duration
 
 if TYPE_CHECKING:
-    from cellauto._search.results import SearchResult
-    from cellauto._search.survey import SurveyResult
+    from cellauto._analysis.search.many_rules import RuleSearchResult
+    from cellauto._analysis.search.results import SearchResult
 
 _OF_EACH_KIND, _RULES_SHOWN, _SOUPS_SHOWN, _WIDEST_CODE = 8, 20, 3, 28
 _AGES = "median_lifespan", "longest_lifespan"
@@ -57,9 +57,9 @@ def search(
     """
     started = time.monotonic()
     with reporting(), ProgressBar() as progress:
-        from cellauto._experiment.overrides import flag_for
-        from cellauto._experiment.searches import open_search, run_search
-        from cellauto._search.results import SearchResult
+        from cellauto._analysis.search.results import SearchResult
+        from cellauto._jobs.run.overrides import flag_for
+        from cellauto._jobs.search.job import open_search, run_search
 
         document = open_search(list(space), flags, list(output), flag_for)
         result = run_search(document, out_dir, workers, scheduler, progress)
@@ -74,9 +74,9 @@ def search(
 
 
 def _print_finds(result: SearchResult) -> str:
-    from cellauto._search.conway import outlook_of
-    from cellauto._search.results import KINDS, findings_of
-    from cellauto._search.words import fates_in_words, outlook_in_words
+    from cellauto._analysis.search.conway import statistics_of
+    from cellauto._analysis.search.results import KINDS
+    from cellauto._analysis.search.words import fates_in_words, outlook_in_words
 
     records, rows = result.records(), []
     for kind in KINDS:
@@ -86,10 +86,10 @@ def _print_finds(result: SearchResult) -> str:
     if rows:
         print_table(("kind", "apgcode", "name", "period", "speed", "count", "soup"), rows)
         click.echo()
-    findings, longest = findings_of(result), list(result.longest.items())[:_SOUPS_SHOWN]
+    findings, longest = result._findings, list(result.longest.items())[:_SOUPS_SHOWN]
     print_facts([("soups", fates_in_words(findings.haul))])
     print_facts(("longest", f"about {age:,} generations: {soup}") for soup, age in longest)
-    words = outlook_in_words(outlook_of(findings.soups, findings.haul), findings.soups.rule)
+    words = outlook_in_words(statistics_of(findings.soups, findings.haul), findings.soups.rule)
     click.echo(printable(f"\nConway's test: {words}"))
     if longest:
         command = shlex.join(["cellauto", "run", longest[0][0], "--rule", result.rule])
@@ -104,8 +104,8 @@ def _find(record: dict[str, Any]) -> list[object]:
     return [record["kind"], code, *named, f"{record['count']:,}", record["soup"]]
 
 
-def _print_rules(result: SurveyResult) -> str:
-    from cellauto._search.words import percent
+def _print_rules(result: RuleSearchResult) -> str:
+    from cellauto._analysis.search.words import percent
 
     def cells(row: dict[str, Any]) -> list[object]:
         shares = row["die"], row["settle"], row["explode"], row["grow"] + row["linger"]

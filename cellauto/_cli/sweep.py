@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from cellauto._behaviour.settings import SIDE, USUAL
+from cellauto._analysis.classify.settings import SIDE, USUAL
 from cellauto._cli import options
 from cellauto._cli.console import print_facts, print_json, print_table, reporting
 from cellauto._cli.options import SOUPS, Command, option
@@ -44,8 +44,8 @@ def sweep(
     """
     started = time.monotonic()
     with reporting(), ProgressBar() as progress:
-        from cellauto._experiment.overrides import flag_for
-        from cellauto._experiment.sweeps import open_sweep, run_sweep
+        from cellauto._jobs.run.overrides import flag_for
+        from cellauto._jobs.sweep.job import open_sweep, run_sweep
 
         document = open_sweep(list(space), flags, list(output), flag_for)
         result = run_sweep(document, out_dir, workers, scheduler, progress)

@@ -5,10 +5,10 @@ from importlib.util import find_spec
 
 import click
 
-from cellauto._base.errors import CellautoError
 from cellauto._cli import options
 from cellauto._cli.console import reporting
 from cellauto._cli.options import Command, given, option
+from cellauto._support.errors import CellautoError
 
 _EXTRA = "starlette", "uvicorn", "websockets", "pydantic"
 
@@ -29,7 +29,7 @@ def view(source: str, port: int, no_browser: bool, **flags: str | None) -> None:
         import threading
         import webbrowser
 
-        from cellauto._experiment.starting import starting_worlds
+        from cellauto._jobs.run.starting import starting_worlds
         from cellauto._viewer.server import Viewer
         from cellauto._viewer.session import Session
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellauto._base.errors import CellautoError, brief, whole_number
 from cellauto._core.box import Array, Cells
-from cellauto._core.rule import Rule, has_values
+from cellauto._core.rule import Rule
+from cellauto._support.errors import CellautoError, brief, whole_number
 
 TOP_STATE = 255
 _VALUES_OR_STATES = (
@@ -51,7 +51,7 @@ def _may_be_coordinates(array: Any) -> bool:
 def states_in(array: ArrayLike, rule: Rule | None = None) -> Cells:
     """A new array of states. Under a rule such as Lenia, floats and booleans are values."""
     numbers = _numbers_in(array)
-    if rule and has_values(rule) and numbers.dtype.kind in "bf":
+    if rule and rule._definition.has_values() and numbers.dtype.kind in "bf":
         return _states_for_values(numbers)
     with np.errstate(invalid="ignore"):
         states = numbers.astype(np.uint8, order="C")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellauto._base.errors import CellautoError, brief, whole_number
+from cellauto._support.errors import CellautoError, brief, whole_number
 
 Array = NDArray[Any]
 Cells = NDArray[np.uint8]  # states, indexed [y, x]

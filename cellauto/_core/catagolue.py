@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, brief
 from cellauto._core.box import Array, Cells
+from cellauto._support.errors import CellautoError, brief
 
 SIDE = 16
 ROW = "1x256"  # the same bits in one row, for 1-D rules

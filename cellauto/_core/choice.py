@@ -9,9 +9,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form, Tally, Tree, after_uniform
+from cellauto._support import limits
 
 DRAWS = 2**64  # a draw is a whole number below this
 # Pairs of (end, state), ascending to DRAWS. A draw gets the first state whose end is above it.

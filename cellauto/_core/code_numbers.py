@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form, Tally, after_uniform, fades
+from cellauto._support.errors import CellautoError
 
 _LEAST_RENUMBERED = 4  # states; with three, the formula changes nothing
 

@@ -10,9 +10,9 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError
 from cellauto._core.box import Array, Cells
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError
 
 Summary = TypeVar("Summary", bound=Hashable)
 Offset = tuple[int, int]

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array, Box, Cells
-from cellauto._core.pattern import Pattern, plane_of, rule_of, whole_box
+from cellauto._core.pattern import Pattern, whole_box
 from cellauto._core.store import Raster
+from cellauto._support import limits
 
 
 class Frame(ABC):
@@ -75,7 +75,7 @@ class PatternFrame(ByteFrame):
 
     @property
     def states(self) -> int:  # type: ignore[override]
-        return rule.states if (rule := rule_of(self.pattern)) else 256
+        return rule.states if (rule := self.pattern._rule) else 256
 
     @property
     def area(self) -> int:
@@ -92,7 +92,7 @@ class PatternFrame(ByteFrame):
     @cached_property
     def off_background(self) -> list[int]:
         """How many cells are in each state. The background's count is 0."""
-        store, counts = plane_of(self.pattern).store, [0] * 256
+        store, counts = self.pattern._plane.store, [0] * 256
         if store.top_state < 2:
             counts[1] = store.population
         elif isinstance(plain := store.plain, Raster):
@@ -110,4 +110,4 @@ class PatternFrame(ByteFrame):
         return self.pattern.population
 
     def live_in_both(self, other: PatternFrame) -> int:
-        return plane_of(self.pattern).live_in_both(plane_of(other.pattern))
+        return self.pattern._plane.live_in_both(other.pattern._plane)

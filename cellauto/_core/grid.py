@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, brief, located, suggestion, whole_number
-from cellauto._base.numbers import parse_size
 from cellauto._core.box import Array, Box
+from cellauto._support.errors import CellautoError, brief, located, suggestion, whole_number
+from cellauto._support.numbers import parse_size
 
 EDGE_LETTERS = {"wrap": "T", "dead": "P", "klein": "K", "cross-surface": "C", "sphere": "S"}
 _SYNONYMS = {"torus": "wrap", "klein-bottle": "klein"}

@@ -16,8 +16,8 @@ from cellauto._core.box import Array, Box, Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Tally
 from cellauto._core.grid import Grid, framing
-from cellauto._core.pattern import Pattern, plane_of, rule_of
-from cellauto._core.rule import Rule, has_triangles, weights_of
+from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule, weights_of
 from cellauto._core.symmetry import is_hexagonal
 
 Length = int | Fraction  # exact, since a world can be wider than any float
@@ -94,7 +94,7 @@ class Hexagons(Lattice):
     around: int = 0  # the width of a world whose rows are rings, and so are drawn as a rectangle
 
     def bounds(self, pattern: Pattern) -> Box | None:
-        box, plane = pattern.box, plane_of(pattern)
+        box, plane = pattern.box, pattern._plane
         if box is None or pattern.population > _MOST_POINTS or max(plane.store.box or box) > 2**60:
             return box and self.covering(box)
         columns = [xs - (ys + plane.y % 2) // 2 for xs, ys, _ in plane.store.points()]
@@ -225,8 +225,8 @@ SQUARE = Lattice()
 
 def lattice_for(seed: Pattern, name: str | None, whole: bool = True) -> Lattice:
     """By default the rule's own. `whole` says that a finite grid is shown from edge to edge."""
-    rule, grid = rule_of(seed), seed.grid
-    if name == "triangular" or (name is None and rule and has_triangles(rule)):
+    rule, grid = seed._rule, seed.grid
+    if name == "triangular" or (name is None and rule and rule._definition.has_triangles()):
         return Triangles()
     if name == "square" or (name is None and not (rule and _has_hexagons(rule))):
         return SQUARE

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, require_known_keys, whole_number
-from cellauto._base.fields import Fields, Integer
-from cellauto._base.registry import NEIGHBOURHOODS, fold
 from cellauto._core.box import Array
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, require_known_keys, whole_number
+from cellauto._support.fields import Fields, Integer
+from cellauto._support.registry import NEIGHBOURHOODS, fold
 
 _SYNONYMS = {"hex": "hexagonal", "neumann": "von-neumann", "diamond": "von-neumann"}
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, brief, suggestion
-from cellauto._base.plot_library import load_matplotlib
-from cellauto._base.registry import fold
 from cellauto._core.box import Array
 from cellauto._core.forms import Tally, fades
-from cellauto._core.rule import Colour, Rule, definition_of, file_text, state_names
+from cellauto._core.rule import Colour, Rule
 from cellauto._core.states import state_called
+from cellauto._support.errors import CellautoError, brief, suggestion
+from cellauto._support.plot_library import load_matplotlib
+from cellauto._support.registry import fold
 
 AGES = 48  # generations, after which a cell's colour stops changing
 _MOST_DISTINCT = 20  # colours in a map that lists them, rather than blends them
@@ -42,7 +42,7 @@ class Palette:
 
     def for_states(self, states: int, rule: Rule | None) -> Array:
         """A row of red, green and blue for each state."""
-        own = definition_of(rule).colours() if rule else None
+        own = rule._definition.colours() if rule else None
         background, *stops = np.array([rgb(c) for c in self.colours], float)
         if self.by_age:
             ages = _along(stops, np.linspace(0, 1, AGES) ** 0.5)
@@ -54,7 +54,7 @@ class Palette:
         if own is not None and self.character:  # the states are kinds, not stages
             table[2:] = np.reshape([_distinct_hue(state) for state in range(2, states)], (-1, 3))
             if self is PALETTES["classic"] and own:
-                if rule and file_text(rule):  # made for Golly's dark grey
+                if rule and rule._definition.file_text():  # made for Golly's dark grey
                     table[:2] = (48, 48, 48), _distinct_hue(1)
                 table[list(own)] = list(own.values())
         return table
@@ -97,14 +97,16 @@ class _ByState(Palette):
         found = {}
         for place, name in enumerate(self.named):
             with suppress(CellautoError):
-                found[state_called(name, state_names(rule) if rule else (), states)] = place
+                found[
+                    state_called(name, rule._definition.state_names() if rule else (), states)
+                ] = place
         return found
 
     def require_fits(self, rules: Sequence[tuple[int, Rule | None]]) -> None:
         used = {place for each in rules for place in self._found(*each).values()}
         for place in sorted(set(range(len(self.named))) - used):
             states, rule = rules[0]
-            state_called(self.named[place], state_names(rule) if rule else (), states)
+            state_called(self.named[place], rule._definition.state_names() if rule else (), states)
             raise CellautoError(f"the state {self.named[place]} has two colours. Keep one.")
 
     def for_states(self, states: int, rule: Rule | None) -> Array:

@@ -44,7 +44,7 @@ def fits(form: Form, grid: Grid) -> bool:
     return all(is_alike(form, 0, x - from_x, y - from_y) for (x, y), from_x, from_y in sources)
 
 
-class Ground(NamedTuple):
+class BackgroundPhase(NamedTuple):
     """The space round some cells: its state, and the parity of the time and of its cell (0, 0).
 
     A phase is three bits, for the generation, y and x. `classes` gives for each the least phase at
@@ -56,7 +56,9 @@ class Ground(NamedTuple):
     classes: tuple[int, ...] = ()
 
     @classmethod
-    def at(cls, form: Form, state: int, generation: int = 0, x: int = 0, y: int = 0) -> Ground:
+    def at(
+        cls, form: Form, state: int, generation: int = 0, x: int = 0, y: int = 0
+    ) -> BackgroundPhase:
         if not (classes := _classes(form)):
             return cls(state)
         return cls(state, classes[generation % 2 << 2 | y % 2 << 1 | x % 2], classes)
@@ -66,15 +68,15 @@ class Ground(NamedTuple):
         """Of the generation, x and y."""
         return self.phase >> 2, self.phase & 1, self.phase >> 1 & 1
 
-    def seen_from(self, x: int, y: int) -> Ground:
+    def seen_from(self, x: int, y: int) -> BackgroundPhase:
         """With that cell as (0, 0)."""
         if not self.classes:
             return self
         return self._replace(phase=self.classes[self.phase ^ (y % 2 << 1 | x % 2)])
 
-    def next(self, form: Form) -> Ground:
+    def next(self, form: Form) -> BackgroundPhase:
         phase = self.classes[self.phase ^ 4] if self.classes else 0
-        return Ground(after_uniform(form)[self.state], phase, self.classes)
+        return BackgroundPhase(after_uniform(form)[self.state], phase, self.classes)
 
 
 @lru_cache(maxsize=64)

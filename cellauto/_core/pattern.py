@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief, warn, whole_number
 from cellauto._core.arrays import listed_cells, states_in
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.code_numbers import decoded
 from cellauto._core.forms import Form
 from cellauto._core.grid import Grid, GridLike, as_grid, centring, framing, holds, require_inside
-from cellauto._core.parity import Ground, nudges
+from cellauto._core.parity import BackgroundPhase, nudges
 from cellauto._core.plane import Plane
-from cellauto._core.rule import DEFAULT_RULE, Rule, has_parity, on_many_rows
+from cellauto._core.rule import DEFAULT_RULE, Rule, on_many_rows
 from cellauto._core.store import Raster, Store
 from cellauto._core.symmetry import Turn, shift_after
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief, warn, whole_number
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -61,6 +61,12 @@ class Pattern:
     def rule(self) -> str | None:
         """The rule's canonical text, without a grid suffix."""
         return None if self._rule is None else str(self._rule)
+
+    @property
+    def _running_rule(self) -> Rule:
+        """The rule of a pattern that comes from a simulation, which always has one."""
+        assert self._rule
+        return self._rule
 
     @property
     def population(self) -> int:
@@ -149,7 +155,7 @@ class Pattern:
         if (box := self.box) is None:
             return self
         turned = replace(self, _plane=Plane(store).placed(box.x, box.y))
-        if not (self._rule and has_parity(self._rule)):
+        if not (self._rule and self._rule._definition.has_parity()):
             return turned
         if (shift := shift_after(turn, self._rule.form)) is None:
             raise CellautoError("triangles cannot be turned by a quarter. Use 180, or flip them.")
@@ -191,7 +197,7 @@ class Pattern:
         return hash((self.box, self.population, self.background))
 
     def _repr_png_(self) -> bytes:
-        from cellauto._run.animation import pattern_png
+        from cellauto._outputs.animation import pattern_png
 
         return pattern_png(self)
 
@@ -241,11 +247,6 @@ def apgcode_states(pattern: Pattern, form: Form) -> Pattern:
     return replace(pattern, _plane=plane, _code_numbers=None)
 
 
-def random_seed_of(pattern: Pattern) -> int | None:
-    """The random seed of the run that a pattern comes from, if its rule has chance."""
-    return pattern._random_seed
-
-
 def sides_of(pattern: Pattern) -> tuple[int | None, int | None]:
     """The grid's width and height. None is endless."""
     return (pattern.grid.width, pattern.grid.height) if pattern.grid else (None, None)
@@ -269,44 +270,20 @@ def window_round(patterns: Iterable[Pattern]) -> Box:
     return window or box
 
 
-def plane_of(pattern: Pattern) -> Plane:
-    """Its cells, as state XOR background."""
-    return pattern._plane
-
-
-def ground_of(pattern: Pattern) -> Ground:
+def ground_of(pattern: Pattern) -> BackgroundPhase:
     """As it is seen from the corner of the pattern's store."""
-    if not (pattern._rule and has_parity(pattern._rule)):
-        return Ground(pattern.background)
+    if not (pattern._rule and pattern._rule._definition.has_parity()):
+        return BackgroundPhase(pattern.background)
     plane = pattern._plane
-    return Ground.at(pattern._rule.form, pattern.background, pattern.generation, plane.x, plane.y)
-
-
-def rule_of(pattern: Pattern) -> Rule | None:
-    return pattern._rule
-
-
-def running_rule(pattern: Pattern) -> Rule:
-    """The rule of a pattern that comes from a simulation, which always has one."""
-    assert pattern._rule
-    return pattern._rule
-
-
-def beyond_of(pattern: Pattern) -> int | None:
-    """The state past a finite grid's dead edges, where it is known."""
-    return pattern._beyond
-
-
-def altered(pattern: Pattern, **changes: Any) -> Pattern:
-    """`dataclasses.replace`, which here also takes private fields without their underscore."""
-    names = {name.lstrip("_"): name for name in Pattern.__slots__}
-    return replace(pattern, **{names[name]: value for name, value in changes.items()})
+    return BackgroundPhase.at(
+        pattern._rule.form, pattern.background, pattern.generation, plane.x, plane.y
+    )
 
 
 def in_step(pattern: Pattern, grid: Grid | None, generations: int, dx: int, dy: int) -> Pattern:
     """A pattern that was displaced in time and place, moved a cell more if its parity needs it."""
     rule, box = pattern._rule, pattern.box
-    if not (rule and box and has_parity(rule)):
+    if not (rule and box and rule._definition.has_parity()):
         return pattern
     moves = nudges(rule.form, generations, dx, dy)
     for move in moves:

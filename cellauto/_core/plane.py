@@ -8,10 +8,10 @@ from functools import reduce
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.quadtree import Quadtree, as_quadtree, depth_for, distinct_places, mosaic
 from cellauto._core.store import BLOCK, Points, Raster, Store
+from cellauto._support import limits
 
 
 def _suits_raster(area: int, occupied: int) -> bool:

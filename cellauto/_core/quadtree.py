@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.store import BLOCK, Points, Store
+from cellauto._support import limits
 
 _INT64_LEVELS = 28  # above this a node's population may not fit 63 bits
 

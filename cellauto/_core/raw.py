@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from cellauto._base import limits
-from cellauto._base.files import decode
 from cellauto._core.pattern import Pattern
+from cellauto._support import limits
+from cellauto._support.files import decode
 
 _FORUM_MARKUP = re.compile(
     r"\[/?(?:code|pre|quote)(?:=[^\]\n]{0,80})?\]|```[a-z]*$|^[ \t]*```", re.I | re.M

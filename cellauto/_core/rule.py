@@ -10,13 +10,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, brief
-from cellauto._base.files import PathLike
 from cellauto._core.box import Array, Box
 from cellauto._core.choice import Choice, is_certain, stays_uniform
 from cellauto._core.forms import Form, after_uniform, weights_in
 from cellauto._core.grid import Grid
 from cellauto._core.neighbourhood import Neighbourhood
+from cellauto._support.errors import CellautoError, brief
+from cellauto._support.files import PathLike
 
 Colour = tuple[int, int, int]
 
@@ -42,37 +42,37 @@ class Definition(ABC):
         """The colours of states that are kinds of cell. None if they are stages of dying."""
         return None
 
-    def _in_files(self) -> str:
+    def name_in_files(self) -> str:
         """The text that names this rule in a pattern file."""
         return str(self)
 
-    def _file_text(self) -> str | None:
+    def file_text(self) -> str | None:
         """The rule file that it comes from, which may change while its name does not."""
         return None
 
-    def _on_many_rows(self) -> Definition:
+    def on_many_rows(self) -> Definition:
         """A 1-D rule as Golly runs it on the plane, each row alone, if Golly can."""
         return self
 
-    def _state_names(self) -> Sequence[str]:
+    def state_names(self) -> Sequence[str]:
         return ("dead", "alive") if self.colours() is None else ()
 
-    def _has_parity(self) -> bool:
+    def has_parity(self) -> bool:
         """As its form would show, but lowering can be slow."""
         return False
 
-    def _has_triangles(self) -> bool:
+    def has_triangles(self) -> bool:
         return False
 
-    def _soup_states(self) -> int | None:
+    def soup_states(self) -> int | None:
         """How many states its soups should have, if the family knows."""
         return None
 
-    def _has_values(self) -> bool:
+    def has_values(self) -> bool:
         """Whether its states stand for evenly spaced values from 0 to 1."""
         return False
 
-    def _require_accurate(self) -> None:  # noqa: B027
+    def require_accurate(self) -> None:  # noqa: B027
         """Refuse settings under which its states are too coarse for the model it stands for."""
 
 
@@ -162,54 +162,15 @@ def for_world(rule: Rule, grid: Grid | None, box: Box | None) -> Rule:
 
 
 def on_many_rows(rule: Rule) -> Rule:
-    return Rule(rule._definition._on_many_rows(), rule.grid)
+    return Rule(rule._definition.on_many_rows(), rule.grid)
 
 
 def without_grid(rule: Rule) -> Rule:
     return Rule(rule._definition)
 
 
-def definition_of(rule: Rule) -> Definition:
-    return rule._definition
-
-
-def name_in_files(rule: Rule) -> str:
-    return rule._definition._in_files()
-
-
-def file_text(rule: Rule) -> str | None:
-    return rule._definition._file_text()
-
-
-def state_names(rule: Rule) -> Sequence[str]:
-    """Of its first states, or all of them."""
-    return rule._definition._state_names()
-
-
-def has_parity(rule: Rule) -> bool:
-    return rule._definition._has_parity()
-
-
 def has_chance(rule: Rule) -> bool:
     return not is_certain(rule.form)
-
-
-def own_soup_states(rule: Rule) -> int | None:
-    return rule._definition._soup_states()
-
-
-def has_values(rule: Rule) -> bool:
-    """Whether a rule's states stand for values from 0 to 1, as Lenia's do."""
-    return rule._definition._has_values()
-
-
-def require_accurate(rule: Rule) -> None:
-    """Refuse to start a run that would not follow the model which the rule stands for."""
-    rule._definition._require_accurate()
-
-
-def has_triangles(rule: Rule) -> bool:
-    return rule._definition._has_triangles()
 
 
 def require_certain(rule: Rule, purpose: str) -> None:

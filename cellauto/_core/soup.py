@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief, whole_number, within
-from cellauto._base.fields import naming_places
-from cellauto._base.numbers import parse_number
 from cellauto._core.box import Box, Cells
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.states import state_called
 from cellauto._core.store import Bitmap, Raster
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief, whole_number, within
+from cellauto._support.fields import naming_places
+from cellauto._support.numbers import parse_number
 
 _FLIPS, _ROW_CELLS_A_FLIP = 8, 130
 _SLACK = 1e-9  # in a sum of shares

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from cellauto._base.errors import CellautoError, brief, suggestion
-from cellauto._base.fields import standard_key
+from cellauto._support.errors import CellautoError, brief, suggestion
+from cellauto._support.fields import standard_key
 
 
 def state_called(given: object, names: Sequence[str], states: int) -> int:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array, Box, Cells
+from cellauto._support import limits
 
 BLOCK = 8  # the side of the squares in which cells pass between stores and engines
 _SPARSE = 256  # cells for each live one, past which it is quicker to list the live ones

@@ -12,7 +12,7 @@ from cellauto._core.box import Box
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Form
 from cellauto._core.grid import Grid, framing
-from cellauto._core.pattern import Pattern, altered, beyond_of, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.store import Raster
 
@@ -120,19 +120,19 @@ def advanced(world: OwnWorld, generations: int) -> OwnWorld:
 
 def in_true_states(pattern: Pattern, grid: Grid) -> Pattern:
     """A pattern as a finite grid holds it: on a background of 0, the old one lying beyond."""
-    plane = plane_of(pattern)
+    plane = pattern._plane
     if pattern.background:
         plane = Plane(Raster(pattern.to_array(framing(grid, Box(0, 0, 0, 0)))))
-    return altered(pattern, plane=plane, background=0, beyond=pattern.background)
+    return replace(pattern, _plane=plane, background=0, _beyond=pattern.background)
 
 
 def as_seed(pattern: Pattern, grid: Grid | None) -> Pattern:
     """A pattern as engines take it: on a finite grid, its background is what lies beyond."""
-    beyond = beyond_of(pattern)
+    beyond = pattern._beyond
     if not (grid and grid.width and grid.height and beyond and grid.edges == "dead"):
         return pattern
     cells = pattern.to_array(Box(0, 0, grid.width, grid.height)) ^ np.uint8(beyond)
-    return altered(pattern, plane=Plane(Raster(cells)), background=beyond)
+    return replace(pattern, _plane=Plane(Raster(cells)), background=beyond)
 
 
 def handed_over(world: World, job: Job, generation: int) -> Pattern:

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Callable
 
-from cellauto._base.errors import CellautoError
 from cellauto._core.forms import Tree
-from cellauto._core.pattern import Pattern, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.quadtree import Quadtree
 from cellauto._core.world import Job, OwnWorld, handed_over
 from cellauto._engines.hashlife import engine as hashlife
 from cellauto._engines.native.code_cache import can_run_kernels
-from cellauto._engines.referee import Referee
 from cellauto._engines.simd import engine as simd
 from cellauto._engines.simd.patches import seconds_a_cell
 from cellauto._engines.simd.world import SimdWorld
+from cellauto._engines.switch_policy import EngineSwitchPolicy
+from cellauto._support.errors import CellautoError
 
 _A_HAND_OVER = 0.004  # seconds
 _SECONDS_A_BLOCK, _BYTES_A_BLOCK = 2e-6, 256  # to hand an 8x8 block over
@@ -33,12 +33,12 @@ can_batch, start_batch = simd.can_batch, simd.start_batch
 
 
 def start(job: Job, seed: Pattern) -> OwnWorld:
-    return simd.start(job, seed) if hashlife.objection(job) else Race(job, seed)
+    return simd.start(job, seed) if hashlife.objection(job) else AutoWorld(job, seed)
 
 
 def _blocks(pattern: Pattern) -> float:
     """About how many 8x8 blocks are occupied; infinite if tiles cannot hold them at all."""
-    store, box = plane_of(pattern).store, pattern.box
+    store, box = pattern._plane.store, pattern.box
     if box is None:
         return 1
     if max(box.width, box.height) > _WIDEST_FOR_TILES:
@@ -48,15 +48,15 @@ def _blocks(pattern: Pattern) -> float:
     return min(box.area / 64, pattern.population / _CELLS_A_BLOCK)
 
 
-class Race(OwnWorld):
+class AutoWorld(OwnWorld):
     """Does what the referee says, where memory allows."""
 
     def __init__(self, job: Job, seed: Pattern) -> None:
-        self._job, self._generation, self.referee = job, seed.generation, Referee()
+        self._job, self._generation, self.referee = job, seed.generation, EngineSwitchPolicy()
         self._size = _blocks(seed)  # when last looked at
         self._glimpse = 64  # the most that simd may do before the referee is asked again
         # Rule tables are slow on simd, and their large patterns are machines, which repeat.
-        regular = isinstance(plane_of(seed).store, Quadtree) or isinstance(job.form, Tree)
+        regular = isinstance(seed._plane.store, Quadtree) or isinstance(job.form, Tree)
         if regular and self._size > _MOST_BLOCKS_TO_EXPAND and can_run_kernels():
             self.referee.pace = min(self._size, _VAST) * 64 * seconds_a_cell(job.form)
             self._hold(hashlife.start(job, seed))
@@ -120,7 +120,7 @@ class Race(OwnWorld):
         other = hashlife.start if self.engine == "simd" else _on_kernels
         if self.referee.wasted == math.inf or not self.move_to(other, self._looked_at()):
             return False
-        self.referee = Referee(pace=_VAST, wasted=math.inf)
+        self.referee = EngineSwitchPolicy(pace=_VAST, wasted=math.inf)
         return True
 
     def move_to(self, engine: Callable[[Job, Pattern], OwnWorld], now: Pattern) -> bool:

@@ -15,7 +15,7 @@ from cellauto._core.forms import Form
 from cellauto._core.frames import ByteFrame, Frame
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Engine, Job, advanced, started
-from cellauto._engines.byte_grid import Setting, Stepper, interior
+from cellauto._engines.byte_grid import StepContext, Stepper, interior
 
 
 class Batch(ABC):
@@ -81,7 +81,7 @@ class StackedBatch(Batch):
     def step(self, generations: int) -> None:
         width = self._cells.shape[-1]
         for generation in range(self._generation, self._generation + generations):
-            flat, setting = self._cells.reshape(-1), Setting(generation, *self._where)
+            flat, setting = self._cells.reshape(-1), StepContext(generation, *self._where)
             flat[self._halo] = flat[self._sources]
             self._step(flat.reshape(-1, width), self._spare.reshape(-1, width), setting)
             self._cells, self._spare = self._spare, self._cells

@@ -1,6 +1,7 @@
 """A finite grid held a byte a cell, inside a halo that is refilled before each step."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,14 @@ import numpy as np
 from cellauto._core.box import Box, Cells
 from cellauto._core.forms import after_uniform
 from cellauto._core.grid import sources_of
-from cellauto._core.pattern import Pattern, altered
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.store import Raster
 from cellauto._core.world import Job
 from cellauto._engines.pacing import PacedWorld
 
 
-class Setting(NamedTuple):
+class StepContext(NamedTuple):
     """When and where the cells given to a stepper are."""
 
     generation: int
@@ -25,7 +26,7 @@ class Setting(NamedTuple):
 
 # step(cells, out, setting) fills `out`, an array of the same shape, except within the rule's reach
 # of its border, where it may leave anything. `cells` may be several parts, stacked.
-Stepper = Callable[[Cells, Cells, Setting], None]
+Stepper = Callable[[Cells, Cells, StepContext], None]
 
 
 def interior(cells: Cells, reach: tuple[int, int]) -> Cells:
@@ -56,7 +57,7 @@ class DenseWorld(PacedWorld):
         for _ in range(generations):
             flat = self._cells.reshape(-1)
             flat[self._halo] = self._beyond if self._sources is None else flat[self._sources]
-            self._step(self._cells, self._spare, Setting(self._generation, *self._where))
+            self._step(self._cells, self._spare, StepContext(self._generation, *self._where))
             self._generation += 1
             self._cells, self._spare = self._spare, self._cells
             self._beyond = after_uniform(self._form)[self._beyond]
@@ -64,4 +65,4 @@ class DenseWorld(PacedWorld):
 
     def snapshot(self) -> Pattern:
         cells = interior(self._cells, self._form.reach).copy()
-        return altered(Pattern(Plane(Raster(cells))), beyond=self._beyond)
+        return replace(Pattern(Plane(Raster(cells))), _beyond=self._beyond)

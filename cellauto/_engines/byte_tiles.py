@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base.errors import RunError
 from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import after_uniform
 from cellauto._core.grid import framing
-from cellauto._core.pattern import Pattern, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.store import BLOCK
 from cellauto._core.world import Job
-from cellauto._engines.byte_grid import DenseWorld, Setting, Stepper, interior
+from cellauto._engines.byte_grid import DenseWorld, StepContext, Stepper, interior
 from cellauto._engines.memory import out_of_memory
 from cellauto._engines.pacing import PacedWorld
+from cellauto._support.errors import RunError
 
 _AROUND = (-1, 0, 1)
 _CELLS_AT_ONCE = 2**22
@@ -45,7 +45,7 @@ class TiledWorld(PacedWorld):
         self._backgrounds = [-1, -1, seed.background]  # of the last three generations
         self._generation = seed.generation
 
-        plane = plane_of(seed)
+        plane = seed._plane
         if job.grid and (box := seed.box):
             frame = framing(job.grid, box)
             plane = Plane(plane.square_holding(frame), frame.x, frame.y)
@@ -148,7 +148,7 @@ class TiledWorld(PacedWorld):
             out = np.zeros_like(padded)
             # Stacked tiles step as one tall array: what leaks between them falls in their halos.
             corners, width = partial(self._corners, slots), out.shape[2]
-            setting = Setting(self._generation, corners, [self._job.random_seed])
+            setting = StepContext(self._generation, corners, [self._job.random_seed])
             self._step(padded.reshape(-1, width), out.reshape(-1, width), setting)
             tiles = interior(out, self._reach) ^ np.uint8(following)
             changed.append(slots[(tiles != self._before[slots]).any(axis=(1, 2))])

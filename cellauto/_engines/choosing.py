@@ -7,7 +7,7 @@ import numpy as np
 from cellauto._core.box import Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Form
-from cellauto._engines.byte_grid import Setting, Stepper
+from cellauto._engines.byte_grid import StepContext, Stepper
 from cellauto._engines.draws import draws_at, places_of
 
 
@@ -15,7 +15,7 @@ def choosing(choice: Choice, stepper_for: Callable[[Form], Stepper]) -> Stepper:
     steppers = [stepper_for(form) if form else None for form in choice.forms]
     ticks, rows, columns = choice.sources.shape[:3]
 
-    def step(cells: Cells, out: Cells, setting: Setting) -> None:
+    def step(cells: Cells, out: Cells, setting: StepContext) -> None:
         values = np.stack([cells] * len(steppers))
         for stepper, into in zip(steppers, values):
             if stepper:

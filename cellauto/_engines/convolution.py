@@ -12,7 +12,7 @@ from cellauto._core.choice import Choice
 from cellauto._core.forms import Form, Tally, look_up, next_states
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, OwnWorld
-from cellauto._engines.byte_grid import Setting, Stepper, interior
+from cellauto._engines.byte_grid import StepContext, Stepper, interior
 from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.choosing import choosing
 
@@ -37,7 +37,7 @@ def _stepper(form: Form) -> Stepper:
     return partial(step_by_indexing, form)
 
 
-def step_by_convolution(rule: Tally, cells: Cells, out: Cells, setting: Setting) -> None:
+def step_by_convolution(rule: Tally, cells: Cells, out: Cells, setting: StepContext) -> None:
     from scipy import signal
 
     kernel = rule.weights[::-1, ::-1]  # a convolution flips its kernel, so flip it first
@@ -46,7 +46,7 @@ def step_by_convolution(rule: Tally, cells: Cells, out: Cells, setting: Setting)
     interior(out, rule.reach)[:] = look_up(rule, interior(cells, rule.reach), sums)
 
 
-def step_by_indexing(rule: Form, cells: Cells, out: Cells, setting: Setting) -> None:
+def step_by_indexing(rule: Form, cells: Cells, out: Cells, setting: StepContext) -> None:
     inner = interior(out, rule.reach)
     (height, width), (rx, ry) = inner.shape, rule.reach
     inner[:] = next_states(rule, lambda dx, dy: cells[ry + dy :, rx + dx :][:height, :width])

@@ -2,9 +2,9 @@
 
 import re
 
-from cellauto._base.errors import CellautoError, RunError, brief, whole_number
-from cellauto._base.numbers import parse_bytes
 from cellauto._core.world import Job
+from cellauto._support.errors import CellautoError, RunError, brief, whole_number
+from cellauto._support.numbers import parse_bytes
 
 
 def out_of_memory(job: Job) -> RunError:

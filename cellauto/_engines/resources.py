@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from cellauto._base.errors import CellautoError, whole_number
-from cellauto._base.limits import DEFAULT_MEMORY
-from cellauto._base.registry import ENGINES
-from cellauto._base.threads import usable_cores
 from cellauto._core.grid import Grid
 from cellauto._core.rule import Rule
 from cellauto._core.world import Engine, Job, objection_of
 from cellauto._engines.memory import parse_memory
+from cellauto._support.errors import CellautoError, whole_number
+from cellauto._support.limits import DEFAULT_MEMORY
+from cellauto._support.registry import ENGINES
+from cellauto._support.threads import usable_cores
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ import numpy as np
 
 from cellauto._core.box import Array, Box
 from cellauto._core.forms import Form
-from cellauto._core.parity import Ground
-from cellauto._core.pattern import Pattern, ground_of, plane_of
+from cellauto._core.parity import BackgroundPhase
+from cellauto._core.pattern import Pattern, ground_of
 from cellauto._core.store import Points
 from cellauto._objects.pieces import (
     LARGEST_SHAPE,
@@ -86,7 +86,7 @@ def body_of(piece: Piece | None, form: Form, longest: int) -> Body | None:
 
 
 def small_enough(pattern: Pattern, most_cells: int = MOST_CELLS) -> bool:
-    box = plane_of(pattern).store.box
+    box = pattern._plane.store.box
     return box is None or (
         pattern.population <= most_cells and max(box.right, box.bottom) < _WIDEST
     )
@@ -94,7 +94,7 @@ def small_enough(pattern: Pattern, most_cells: int = MOST_CELLS) -> bool:
 
 def bodies_in(
     points: Points,
-    ground: Ground,
+    ground: BackgroundPhase,
     form: Form,
     longest: int,
     give_up: bool = True,
@@ -164,7 +164,9 @@ def settled_bodies(pattern: Pattern, form: Form, longest: int) -> list[Body] | N
     return separate_bodies(points_of(pattern), ground_of(pattern), form, longest)
 
 
-def separate_bodies(points: Points, ground: Ground, form: Form, longest: int) -> list[Body] | None:
+def separate_bodies(
+    points: Points, ground: BackgroundPhase, form: Form, longest: int
+) -> list[Body] | None:
     """The bodies that these cells make, if they recur and can never meet."""
     bodies, failed = bodies_in(points, ground, form, longest)
     return None if failed else kept_apart(bodies, form, longest)

@@ -5,19 +5,20 @@ across a join is seen whole. An object counts where the corner of its box lies i
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cellauto._core.box import Array, Box
 from cellauto._core.grid import Grid, sources_of
-from cellauto._core.parity import Ground
-from cellauto._core.pattern import Pattern, altered, plane_of, whole_box
+from cellauto._core.parity import BackgroundPhase
+from cellauto._core.pattern import Pattern, whole_box
 from cellauto._core.plane import Plane
 from cellauto._core.store import Points
 from cellauto._objects.ash import Body, bodies_in, body_of, kept_apart
 from cellauto._objects.pieces import Piece, groups, points_of
-from cellauto._simulation import Simulation, run_beside
+from cellauto._simulation.simulation import Simulation, run_beside
 
 _LONGEST_PERIOD = 256  # of one object
 _LEAST_PERIOD_TRIED = 32  # a train of ships can repeat sooner than one of its ships does
@@ -59,7 +60,7 @@ def _bodies_now(sim: Simulation, ash: Pattern, period: int) -> tuple[list[Body],
     unrolled = _unrolled(ash)
     xs, ys, _ = unrolled.points
     box = unrolled.grid_box
-    ground = Ground.at(form, ash.background, ash.generation, unrolled.x, unrolled.y)
+    ground = BackgroundPhase.at(form, ash.background, ash.generation, unrolled.x, unrolled.y)
     bodies, failed = bodies_in(
         unrolled.points, ground, form, longest, give_up=False, sources=unrolled.sources
     )
@@ -83,7 +84,12 @@ def _bodies_now(sim: Simulation, ash: Pattern, period: int) -> tuple[list[Body],
 
 
 def _cut_open(
-    sim: Simulation, ash: Pattern, unrolled: _Unrolled, lost: Array, ground: Ground, longest: int
+    sim: Simulation,
+    ash: Pattern,
+    unrolled: _Unrolled,
+    lost: Array,
+    ground: BackgroundPhase,
+    longest: int,
 ) -> Body | None:
     """The lost cells as one body, if they are objects that only lie close all round the grid.
 
@@ -101,10 +107,10 @@ def _cut_open(
     body = body_of(piece, sim.rule.form, longest)
     if body is None:
         return None
-    running = run_beside(sim, altered(ash, plane=_rolled_up(body.at(0), unrolled, ash.grid)))
+    running = run_beside(sim, replace(ash, _plane=_rolled_up(body.at(0), unrolled, ash.grid)))
     for age in range(1, body.period + 1):
         expected = _rolled_up(body.at(age), unrolled, ash.grid)
-        if not plane_of(running.advance(1).pattern).same_cells(expected):
+        if not running.advance(1).pattern._plane.same_cells(expected):
             return None
     return body
 
@@ -127,7 +133,7 @@ def _sources(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
 def _unrolled(ash: Pattern) -> _Unrolled:
     grid = ash.grid
     whole = whole_box(ash)
-    plane = plane_of(ash)
+    plane = ash._plane
     if grid is None or grid.edges == "dead" or ash.box is None:
         return _Unrolled(points_of(ash), plane.x, plane.y, whole.moved(-plane.x, -plane.y))
     seam = min(_WIDEST_SEAM, 2 * max(whole.width, whole.height))

@@ -6,8 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, whole_number
-from cellauto._base.limits import MAX_GENERATIONS
 from cellauto._core.forms import Form
 from cellauto._core.rule import RuleLike
 from cellauto._core.store import Points
@@ -19,7 +17,9 @@ from cellauto._objects.pieces import Cycle, Phase, Piece, Shape, cycle_of, islan
 from cellauto._objects.regions import LargeBody
 from cellauto._objects.settling import Settled, settle
 from cellauto._rules.families.functions import RuleFunction
-from cellauto._simulation import PatternLike, Simulation
+from cellauto._simulation.simulation import PatternLike, Simulation
+from cellauto._support.errors import CellautoError, whole_number
+from cellauto._support.limits import MAX_GENERATIONS
 
 UNIDENTIFIED = "zz_UNIDENTIFIED"
 _MOST_CELLS_KEPT = 2**26  # in all the phases of one object

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cellauto._core.grid import framing
 from cellauto._objects.settling import horizons
-from cellauto._simulation import Simulation, grid_for, job_of, run_beside
+from cellauto._simulation.simulation import Simulation, grid_for, run_beside
 
 _LONGEST_CHECK = 2**16  # generations
 _CHEAP_GRID = 2**18  # cells
@@ -20,7 +20,7 @@ def first_edge_effect(start: Simulation, generations: int) -> int | None:
     free, bounded = run_beside(start, replace(seed, grid=plane)), start.copy()
     # A touch can fall between two looks, so a grid that is cheap to run is always compared.
     touched = (seed.grid.width or 1) * (seed.grid.height or 1) <= _CHEAP_GRID
-    for age in () if job_of(bounded).on_plane else horizons(min(generations, _LONGEST_CHECK)):
+    for age in () if bounded._job.on_plane else horizons(min(generations, _LONGEST_CHECK)):
         box = free.advance(seed.generation + age - free.generation).pattern.box
         touched = touched or (box is not None and framing(seed.grid, box).overlap(box) != box)
         if (

@@ -9,13 +9,13 @@ import numpy as np
 
 from cellauto._core.box import Array, Box
 from cellauto._core.forms import Form
-from cellauto._core.parity import Ground
-from cellauto._core.pattern import Pattern, ground_of, plane_of, running_rule
+from cellauto._core.parity import BackgroundPhase
+from cellauto._core.pattern import Pattern, ground_of
 from cellauto._core.store import Points
 from cellauto._objects.ash import Body, bodies_in, body_of, small_enough
 from cellauto._objects.census import tally
 from cellauto._objects.pieces import Piece, groups, points_of
-from cellauto._simulation import Simulation, populations, run_beside
+from cellauto._simulation.simulation import Simulation, populations, run_beside
 
 _MULTIPLES = 12  # the population can repeat its steps sooner than the cells do
 _GLANCE = 32  # generations past the longest period, by when most patterns have ruled all out
@@ -78,7 +78,7 @@ def _growth_period(counts: list[int], longest: int) -> int | None:
 
 def _gun(moments: list[Pattern], period: int, home: Box) -> Emitter | None:
     """At home it repeats, and all that lies further out is ships, more of them each period."""
-    start, rule = moments[0], running_rule(moments[0])
+    start, rule = moments[0], moments[0]._running_rule
 
     def repeats(later: Pattern) -> bool:
         return np.array_equal(later.to_array(home), start.to_array(home))
@@ -94,7 +94,7 @@ def _gun(moments: list[Pattern], period: int, home: Box) -> Emitter | None:
 
 def _ships_outside(pattern: Pattern, home: Box, form: Form) -> list[Body] | None:
     xs, ys, states = points_of(pattern)
-    box = home.moved(-plane_of(pattern).x, -plane_of(pattern).y)
+    box = home.moved(-pattern._plane.x, -pattern._plane.y)
     away = ~box.holds(xs, ys)
     for group in groups(xs, ys, 2 * max(form.reach)):  # a ship on the border counts as at home
         away[group] = away[group].all()
@@ -121,7 +121,7 @@ def _puffer(moments: list[Pattern], period: int, form: Form) -> Emitter | None:
     return None
 
 
-def _is_ships(train: Points, front: Array, ground: Ground, form: Form) -> bool:
+def _is_ships(train: Points, front: Array, ground: BackgroundPhase, form: Form) -> bool:
     """The front's rear edge may cut through a ship, so take in whatever hangs together with it."""
     xs, ys, states = train
     for hop in _SHIP_HOPS:
@@ -150,8 +150,7 @@ def _fronts(trains: list[Points], moments: list[Pattern]) -> Iterator[tuple[Arra
     With those comes the mask of that part of the first train.
     """
     origins = [
-        (plane_of(p).x - plane_of(moments[0]).x, plane_of(p).y - plane_of(moments[0]).y)
-        for p in moments
+        (p._plane.x - moments[0]._plane.x, p._plane.y - moments[0]._plane.y) for p in moments
     ]
     trains = [(xs + x, ys + y, states) for (xs, ys, states), (x, y) in zip(trains, origins)]
     grounds = [ground_of(p).seen_from(-x, -y) for p, (x, y) in zip(moments, origins)]

@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base.errors import whole_number
-from cellauto._base.limits import MAX_GENERATIONS
-from cellauto._base.progress import Progress, silent
-from cellauto._core.pattern import Pattern, ground_of, plane_of
+from cellauto._core.pattern import Pattern, ground_of
 from cellauto._core.plane import Plane
-from cellauto._core.rule import RuleLike, has_parity, require_certain
+from cellauto._core.rule import RuleLike, require_certain
 from cellauto._objects.census import census_of
 from cellauto._objects.emitters import Emitter, emitter_now
 from cellauto._objects.naming import (
@@ -33,7 +30,10 @@ from cellauto._objects.settling import (
     settled_now,
 )
 from cellauto._rules.families.functions import RuleFunction
-from cellauto._simulation import PatternLike, Simulation, job_of, run_beside
+from cellauto._simulation.simulation import PatternLike, Simulation, run_beside
+from cellauto._support.errors import whole_number
+from cellauto._support.limits import MAX_GENERATIONS
+from cellauto._support.progress import Progress, silent
 
 _METHUSELAH = 100  # generations
 _LONGEST_WATCH = 4096  # generations stepped singly at a time
@@ -108,7 +108,7 @@ def identity_of(start: Simulation, most: int, progress: Progress = silent) -> Id
     found = replace(found, names=names_in(found.census or found.fires or (), rule))
     if (shape := _shape(start.pattern)) is None or found.kind == "unknown":
         return found
-    if steady_by and job_of(start).on_plane:
+    if steady_by and start._job.on_plane:
         found = replace(found, rule_range=range_of_run(start.copy(), steady_by))
     return replace(found, name=common_name(shape, rule, found.kind, found.period, found.lifespan))
 
@@ -127,7 +127,7 @@ def _unnamed(start: Simulation, most: int, progress: Progress) -> tuple[Identity
             return (found := _ash(settled)), found.period
         if grown_too_large(sim, seed):
             break
-        growing = job_of(sim).on_plane and horizon >= 256 and sim.population > seed.population
+        growing = sim._job.on_plane and horizon >= 256 and sim.population > seed.population
         if growing and (emitter := emitter_now(seed, sim, min(watch, most - horizon))):
             return _emitting(seed, emitter), horizon + emitter.period
     return Identity(
@@ -143,7 +143,7 @@ def _shape(pattern: Pattern) -> Shape | None:
     box = pattern.box
     if box is None or box.area > LARGEST_CODED:
         return None
-    plane = plane_of(pattern)
+    plane = pattern._plane
     return Piece.of(plane.window(box), ground_of(pattern), box.x - plane.x, box.y - plane.y).shape
 
 
@@ -154,9 +154,9 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
         return None
     period, displacement = found
     again = run_beside(sim, seed)
-    form, shape, on_plane = sim.rule.form, _shape(seed), job_of(sim).on_plane
+    form, shape, on_plane = sim.rule.form, _shape(seed), sim._job.on_plane
     code = None
-    if on_plane and not has_parity(sim.rule):
+    if on_plane and not sim.rule._definition.has_parity():
         phases = (_shape(again.advance(1).pattern) for _ in range(period if shape else 0))
         code = apgcode(filter(None, phases), period, any(displacement), seed.population, form)
     else:  # a code describes an object on the plane, which one on a grid may not be
@@ -177,12 +177,12 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
 
 def _liveliness(sim: Simulation, period: int, moves: bool) -> dict[str, Any]:
     """Heat and volatility, to two places as they are published."""
-    before = ever = plane_of(sim.pattern)
+    before = ever = sim.pattern._plane
     changes, rotor = 0, Plane.empty()
     for _ in range(period):
         if sim.advance(1).pattern.background:
             return {}
-        now = plane_of(sim.pattern)
+        now = sim.pattern._plane
         changed = now.combined(before, np.bitwise_xor)
         changes, before = changes + changed.store.population, now
         if not moves:

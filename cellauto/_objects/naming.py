@@ -10,8 +10,8 @@ import numpy as np
 from cellauto._core.box import Cells
 from cellauto._core.code_numbers import code_numbers
 from cellauto._core.forms import Form
-from cellauto._core.parity import Ground
-from cellauto._core.pattern import apgcode_states, rule_of, running_rule
+from cellauto._core.parity import BackgroundPhase
+from cellauto._core.pattern import apgcode_states
 from cellauto._core.rule import Rule
 from cellauto._core.symmetry import orientations
 from cellauto._objects.pieces import Cycle, Piece, Shape, as_it_looks, cycle_of, stepped
@@ -74,7 +74,7 @@ def cycle_from(code: str, form: Form) -> Cycle | None:
     late = range(form.states, 2 * form.states)
     cells, (x, y, _, _) = loaded.to_array(), loaded.box or (0, 0, 0, 0)
     states = sorted({form.background_after(0, generation) for generation in late})
-    shapes = (Piece.of(cells, Ground.at(form, state), x, y).shape for state in states)
+    shapes = (Piece.of(cells, BackgroundPhase.at(form, state), x, y).shape for state in states)
     cycles = (cycle_of(shape, form, 2 * known[1]) for shape in shapes)
     return next(filter(None, cycles), None)
 
@@ -90,8 +90,8 @@ def common_name(
             and entry.period in (None, period)
             and entry.lifespan in (None, lifespan)
         )
-        if alike and rule_of(known := load_pattern(entry.name)) == rule:
-            piece = Piece.of(known.to_array(), Ground(0), 0, 0)
+        if alike and (known := load_pattern(entry.name))._rule == rule:
+            piece = Piece.of(known.to_array(), BackgroundPhase(0), 0, 0)
             for _ in range(entry.period or 1):
                 if any(np.array_equal(piece.shape.cells, look) for look in looks):
                     return entry.name
@@ -113,8 +113,8 @@ def names_in(codes: Iterable[str], rule: Rule | None = None) -> dict[str, str]:
 
 @cache
 def _rule_and_code(name: str, period: int) -> tuple[Rule, str | None]:
-    rule = running_rule(known := load_pattern(name))
-    cycle = cycle_of(Piece.of(known.to_array(), Ground(0), 0, 0).shape, rule.form, period)
+    rule = (known := load_pattern(name))._running_rule
+    cycle = cycle_of(Piece.of(known.to_array(), BackgroundPhase(0), 0, 0).shape, rule.form, period)
     return rule, code_of(cycle, rule.form) if cycle else None
 
 

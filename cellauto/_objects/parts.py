@@ -21,7 +21,7 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form
-from cellauto._core.parity import Ground
+from cellauto._core.parity import BackgroundPhase
 from cellauto._core.quadtree import distinct_places
 from cellauto._core.store import Points
 from cellauto._core.symmetry import is_hexagonal
@@ -62,7 +62,7 @@ class _Tile:
     generation: int
     x: int  # of the margin's corner, from which `ground` is seen too
     y: int
-    ground: Ground
+    ground: BackgroundPhase
     cells: Cells
     owners: Array  # for each live cell, an island of its part
     makers: Array | None = None  # the same a generation later, without the margin
@@ -223,13 +223,13 @@ def _greatest_in_reach(layers: Array, form: Form) -> Array:
     return np.asarray(greatest[:, ry : height - ry, rx : width - rx])
 
 
-def _stepped(cells: Cells, ground: Ground, form: Form) -> Cells:
+def _stepped(cells: Cells, ground: BackgroundPhase, form: Form) -> Cells:
     """A tile one generation on, without its margin. Small tiles recur, so they are cached."""
     step = _remembered_step if cells.size <= _LARGEST_REMEMBERED else _step
     return step(cells.tobytes(), cells.shape, ground, form)
 
 
-def _step(data: bytes, shape: tuple[int, ...], ground: Ground, form: Form) -> Cells:
+def _step(data: bytes, shape: tuple[int, ...], ground: BackgroundPhase, form: Form) -> Cells:
     rx, ry = form.reach
     height, width = shape
     grown = step_alone(form, np.frombuffer(data, np.uint8).reshape(shape), ground)

@@ -11,8 +11,8 @@ import numpy as np
 
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.forms import Form
-from cellauto._core.parity import Ground, is_alike
-from cellauto._core.pattern import Pattern, plane_of
+from cellauto._core.parity import BackgroundPhase, is_alike
+from cellauto._core.pattern import Pattern
 from cellauto._core.store import Points
 from cellauto._engines.simd.engine import step_alone
 
@@ -24,7 +24,7 @@ class Shape(NamedTuple):
 
     data: bytes
     width: int
-    ground: Ground  # as seen from its corner
+    ground: BackgroundPhase  # as seen from its corner
 
     @property
     def background(self) -> int:
@@ -39,7 +39,7 @@ class Phase(NamedTuple):
     """One generation of a pattern of any size, with the ground as seen from (0, 0)."""
 
     points: Points
-    ground: Ground
+    ground: BackgroundPhase
 
 
 class Piece(NamedTuple):
@@ -50,7 +50,7 @@ class Piece(NamedTuple):
     y: int = 0
 
     @classmethod
-    def of(cls, cells: Cells, ground: Ground, x: int, y: int) -> Piece:
+    def of(cls, cells: Cells, ground: BackgroundPhase, x: int, y: int) -> Piece:
         """The cells start at (x, y), and the ground is as seen from (0, 0)."""
         xs, ys = np.flatnonzero(cells.any(axis=0)), np.flatnonzero(cells.any(axis=1))
         if not len(xs):
@@ -60,7 +60,12 @@ class Piece(NamedTuple):
 
     @classmethod
     def from_points(
-        cls, xs: Array, ys: Array, states: Array, ground: Ground, largest: int = LARGEST_SHAPE
+        cls,
+        xs: Array,
+        ys: Array,
+        states: Array,
+        ground: BackgroundPhase,
+        largest: int = LARGEST_SHAPE,
     ) -> Piece | None:
         """None if they are spread too widely to be one object."""
         x, y = int(xs.min()), int(ys.min())
@@ -76,7 +81,7 @@ class Piece(NamedTuple):
         return Box(self.x, self.y, *self.shape.cells.shape[::-1])
 
     @property
-    def ground(self) -> Ground:
+    def ground(self) -> BackgroundPhase:
         """As seen from (0, 0)."""
         return self.shape.ground.seen_from(-self.x, -self.y)
 
@@ -213,7 +218,7 @@ def groups(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
 
 def points_of(pattern: Pattern) -> Points:
     """Relative to the pattern's store, whose offset may be too large for NumPy."""
-    return gathered(plane_of(pattern).store.points())
+    return gathered(pattern._plane.store.points())
 
 
 def gathered(batches: Iterable[Points]) -> Points:

@@ -8,14 +8,14 @@ import numpy as np
 
 from cellauto._core.box import Array
 from cellauto._core.forms import Tally
-from cellauto._core.rule import Rule, definition_of
+from cellauto._core.rule import Rule
 from cellauto._core.store import Points
 from cellauto._objects.pieces import points_of
 from cellauto._rules.families import hensel
-from cellauto._rules.families.blockwise import RINGS, Blockwise
 from cellauto._rules.families.counts import Counts
+from cellauto._rules.families.non_totalistic import RINGS, NonTotalistic
 from cellauto._rules.families.totalistic import Totalistic
-from cellauto._simulation import Simulation
+from cellauto._simulation.simulation import Simulation
 
 _MOST_TERMS = 2**25  # live cells times neighbours, over all the phases
 
@@ -25,8 +25,8 @@ def rule_range(rule: Rule, phases: Iterable[tuple[Points, int]]) -> tuple[str, s
 
     None for a family without births and survivals, or a pattern too large to go through.
     """
-    own, form, terms = definition_of(rule), rule.form, 0
-    if not isinstance(own, Totalistic | Blockwise) or not isinstance(form, Tally):
+    own, form, terms = rule._definition, rule.form, 0
+    if not isinstance(own, Totalistic | NonTotalistic) or not isinstance(form, Tally):
         return None
     dead, alive = set[int](), set[int]()  # the sums that such cells meet
     for points, background in phases:
@@ -40,7 +40,9 @@ def rule_range(rule: Rule, phases: Iterable[tuple[Points, int]]) -> tuple[str, s
         least, most = (replace(own, birth=b, survival=s) for b, s in zip(births, survivals))
         return str(least), str(most)
     ends = zip(_blocks(own, own.birth, dead), _blocks(own, own.survival, alive))
-    first, last = (Blockwise(birth, survival, own.states).simplest() for birth, survival in ends)
+    first, last = (
+        NonTotalistic(birth, survival, own.states).simplest() for birth, survival in ends
+    )
     return str(first), str(last)
 
 
@@ -75,7 +77,7 @@ def _counts(rule: Totalistic, has: Counts, met: set[int]) -> tuple[Counts, Count
 
 
 def _blocks(
-    rule: Blockwise, has: frozenset[int], met: set[int]
+    rule: NonTotalistic, has: frozenset[int], met: set[int]
 ) -> tuple[frozenset[int], frozenset[int]]:
     """In whole classes, so that the range keeps the rule's symmetry."""
     square = [blocks for count in range(9) for blocks in hensel.classes(count).values()]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from cellauto._core.parity import Ground, is_alike
-from cellauto._core.pattern import Pattern, beyond_of, running_rule, sides_of
+from cellauto._core.parity import BackgroundPhase, is_alike
+from cellauto._core.pattern import Pattern, sides_of
 from cellauto._objects.pieces import points_of
-from cellauto._simulation import Simulation, plan_for, populations, run_beside
+from cellauto._simulation.simulation import Simulation, plan_for, populations, run_beside
 
 _LEAST_STRIDE = 64  # generations
 _STRIDES_OF_GROWTH = 8  # a pattern whose box grows in so many strides running is given up
@@ -31,7 +31,7 @@ def recurrence_between(first: Pattern, later: Pattern) -> Recurrence | None:
     width, height = sides_of(first)
     if (width and dx) or (height and dy):  # only a move along an endless side can go on
         return None
-    if is_alike(running_rule(first).form, period, dx, dy) and later == first.moved(dx, dy):
+    if is_alike(first._running_rule.form, period, dx, dy) and later == first.moved(dx, dy):
         return Recurrence(period, (dx, dy))
     return None
 
@@ -49,7 +49,7 @@ def step_until_back(first: Pattern, sim: Simulation, most: int) -> Recurrence | 
 def _lasts(first: Pattern, sim: Simulation) -> bool:
     """Whether cells that have come back go on as before. Under B0, dead edges may have changed."""
     has_dead_edges = first.grid is not None and first.grid.edges == "dead"
-    if not has_dead_edges or beyond_of(first) == beyond_of(sim.pattern):
+    if not has_dead_edges or first._beyond == sim.pattern._beyond:
         return True
     earlier = run_beside(sim, first)
     later = sim.copy()
@@ -111,7 +111,7 @@ def _fingerprint(pattern: Pattern) -> int:
         return hash(pattern.background)
     xs, ys, states = points_of(pattern)
     cells = tuple((xs - xs.min()).tolist()), tuple((ys - ys.min()).tolist()), states.tobytes()
-    form = running_rule(pattern).form
-    ground = Ground.at(form, pattern.background, pattern.generation, box.x, box.y)
+    form = pattern._running_rule.form
+    ground = BackgroundPhase.at(form, pattern.background, pattern.generation, box.x, box.y)
     width, height = sides_of(pattern)
     return hash((cells, ground, box.x if width else 0, box.y if height else 0))

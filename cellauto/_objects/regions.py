@@ -15,14 +15,14 @@ from functools import cached_property
 import numpy as np
 
 from cellauto._core.box import Box
-from cellauto._core.pattern import Pattern, altered, ground_of, plane_of
+from cellauto._core.pattern import Pattern, ground_of
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import distinct_places
 from cellauto._core.store import Points
 from cellauto._objects.ash import MOST_CELLS, Body, may_meet, separate_bodies, small_enough
 from cellauto._objects.pieces import Phase, groups, indices_by_label, points_of
 from cellauto._objects.recurrence import find_recurrence
-from cellauto._simulation import Simulation, plan_for, run_beside
+from cellauto._simulation.simulation import Simulation, plan_for, run_beside
 
 _MOST_CELLS_IN_REGIONS = 2**21
 _NARROW_GAP = 32  # in units of the rule's range; a gap this narrow may lie inside one object
@@ -82,8 +82,8 @@ class LargeBody:
 
     def _phase(self, pattern: Pattern) -> Phase:
         xs, ys, states = points_of(pattern)
-        dx = plane_of(pattern).x - self.x
-        dy = plane_of(pattern).y - self.y
+        dx = pattern._plane.x - self.x
+        dy = pattern._plane.y - self.y
         return Phase((xs + dx, ys + dy, states), ground_of(pattern).seen_from(-dx, -dy))
 
 
@@ -91,7 +91,7 @@ def _large_body(
     sim: Simulation, pattern: Pattern, points: Points, x: int, y: int, longest: int
 ) -> LargeBody | None:
     """Some of a pattern's cells, counted from (x, y), if they come back when alone."""
-    start = run_beside(sim, altered(pattern, plane=Plane.from_points(*points).moved(x, y)))
+    start = run_beside(sim, replace(pattern, _plane=Plane.from_points(*points).moved(x, y)))
     found = find_recurrence(start, longest)
     return LargeBody(start, x, y, *found) if found else None
 
@@ -107,7 +107,7 @@ def settled_regions(
         return None
     form = sim.rule.form
     reach = max(form.reach)
-    plane = plane_of(pattern)
+    plane = pattern._plane
 
     def plain_ash(points: Points) -> Sequence[Body] | None:
         if len(points[0]) > MOST_CELLS:

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from cellauto._base.limits import MAX_GENERATIONS
-from cellauto._base.progress import Progress, silent
-from cellauto._core.pattern import Pattern, altered, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.rule import require_certain
 from cellauto._objects.ash import Body, settled_bodies, small_enough
 from cellauto._objects.pieces import gathered
 from cellauto._objects.recurrence import Recurrence, find_recurrence, step_until_back
 from cellauto._objects.regions import LargeBody, settled_regions
-from cellauto._simulation import Simulation, advancing, job_of, run_beside
+from cellauto._simulation.simulation import Simulation, advancing, run_beside
+from cellauto._support.limits import MAX_GENERATIONS
+from cellauto._support.progress import Progress, silent
 
 _MOST_CELLS_WATCHED = 10**6  # a pattern that has grown by this many is not about to settle
 _LONGEST_PERIOD = 1024  # of one small object in ash
@@ -55,10 +55,10 @@ class Settled:
 
     def is_ash(self, pattern: Pattern) -> bool:
         """Whether it is just what the ash's objects were then, had they always been there."""
-        ago, origin = pattern.generation - self.ash.generation, plane_of(self.ash)
+        ago, origin = pattern.generation - self.ash.generation, self.ash._plane
         points = gathered(body.points_at(ago) for body in self.bodies)
         expected = Plane.from_points(*points).moved(origin.x, origin.y)
-        return expected.same_cells(plane_of(pattern))
+        return expected.same_cells(pattern._plane)
 
 
 def first_when(start: Simulation, late: Pattern, holds: Callable[[Pattern], bool]) -> Pattern:
@@ -109,7 +109,7 @@ def settled_now(start: Simulation, sim: Simulation, patience: int) -> Settled | 
     """Look for signs of settling, for which the simulation may run on by about `patience`."""
     now = sim.pattern
     age = sim.generation - start.generation
-    if not job_of(sim).on_plane:
+    if not sim._job.on_plane:
         return settled_at(start, sim, patience)
     if 0 < age < 2048 and patience and not _population_repeats(sim):
         return None
@@ -122,7 +122,7 @@ def settled_at(start: Simulation, sim: Simulation, longest: int) -> Settled | No
     On a finite grid, the simulation runs on while it waits for the world to come back.
     """
     now = sim.pattern
-    if job_of(sim).on_plane:
+    if sim._job.on_plane:
         return _settled_on_the_plane(start, now, longest)
     whole = _recurrence_on_a_grid(sim, longest)
     return Settled(start, now, [], whole) if whole else None
@@ -131,8 +131,8 @@ def settled_at(start: Simulation, sim: Simulation, longest: int) -> Settled | No
 def _settled_on_the_plane(start: Simulation, now: Pattern, longest: int) -> Settled | None:
     if now.box and not small_enough(now, now.population):
         # Its store may still span far cells that have died.
-        tree = plane_of(now).square_holding(now.box)
-        now = altered(now, plane=Plane(tree, now.box.x, now.box.y))
+        tree = now._plane.square_holding(now.box)
+        now = replace(now, _plane=Plane(tree, now.box.x, now.box.y))
     age = now.generation - start.generation
     longest_small = min(max(64, age // 16), _LONGEST_PERIOD)
     bodies: Sequence[Body | LargeBody] | None = settled_bodies(now, start.rule.form, longest_small)
@@ -155,7 +155,7 @@ def _is_exploding(start: Simulation, now: Pattern) -> bool:
 
 
 def _recurrence_on_a_grid(sim: Simulation, longest: int) -> Recurrence | None:
-    if not job_of(sim).finite:
+    if not sim._job.finite:
         return find_recurrence(sim, longest)
     return step_until_back(sim.pattern, sim, max(longest, 32))
 

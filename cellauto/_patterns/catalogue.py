@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from cellauto._base.registry import fold
 from cellauto._rules.catalogue import by_name, read_entries
+from cellauto._support.registry import fold
 
 
 @dataclass(frozen=True, slots=True)

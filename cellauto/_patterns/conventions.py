@@ -3,23 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from cellauto._base.errors import CellautoError, brief, located, warn
-from cellauto._base.fields import naming_places
 from cellauto._core.box import Box
 from cellauto._core.forms import after_uniform
 from cellauto._core.grid import Grid, golly_corner, holds, parse_grid_suffix, require_inside
 from cellauto._core.parity import nudges
-from cellauto._core.pattern import Pattern, beyond_of, plane_of, random_seed_of, rule_of, whole_box
+from cellauto._core.pattern import Pattern, whole_box
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern
-from cellauto._core.rule import (
-    DEFAULT_RULE,
-    Rule,
-    definition_of,
-    for_world,
-    name_in_files,
-    without_grid,
-)
+from cellauto._core.rule import DEFAULT_RULE, Rule, for_world, without_grid
 from cellauto._core.store import Raster
 from cellauto._core.world import in_true_states
 from cellauto._patterns.lifeviewer import can_roll, depends_on_parity, from_odd_generation, rolled
@@ -28,6 +19,8 @@ from cellauto._rules.families.triangular import Triangular
 from cellauto._rules.parameters import plain_of, with_parameters
 from cellauto._rules.parsing import resolve_rule
 from cellauto._rules.spelling import mentions_rule_path, taken_apart
+from cellauto._support.errors import CellautoError, brief, located, warn
+from cellauto._support.fields import naming_places
 
 
 def interpreted(
@@ -47,7 +40,7 @@ def interpreted(
             rule = from_odd_generation(_file_rule(raw.rule, folder, stand_in))
         else:
             rule = _file_rule(raw.rule, folder, stand_in)
-    plane, grid = plane_of(raw.cells), rule.grid
+    plane, grid = raw.cells._plane, rule.grid
     rule = for_world(rule, grid, plane.box)
     if (background := raw.background) is None:
         background = golly_background(rule, raw.generation)
@@ -63,7 +56,7 @@ def interpreted(
 
 def _file_rule(text: str, folder: Path | None, stand_in: Rule | None) -> Rule:
     name, parameters, suffix = taken_apart(text)
-    if stand_in and name == name_in_files(Rule(plain := plain_of(stand_in))):
+    if stand_in and name == (plain := plain_of(stand_in)).name_in_files():
         with naming_places():
             return Rule(with_parameters(plain, parameters), parse_grid_suffix(suffix))
     if mentions_rule_path(text):
@@ -118,8 +111,8 @@ def require_states(top_state: int, rule: Rule) -> None:
 
 def rule_in_files(rule: Rule | None, grid: Grid | None) -> str | None:
     """The rule with its grid suffix, in a spelling that Golly reads if there is one."""
-    text = name_in_files(rule) if rule else None
-    own = rule and definition_of(rule)
+    text = rule._definition.name_in_files() if rule else None
+    own = rule and rule._definition
     if isinstance(own, Triangular) and own.kind == "L" and suits_hrot(grid, own):
         text = own.in_hrot()
     return f"{text or DEFAULT_RULE}:{grid}" if grid else text
@@ -136,7 +129,7 @@ def suits_hrot(grid: Grid | None, rule: Triangular) -> bool:
 
 def as_raw(pattern: Pattern) -> RawPattern:
     """The reverse of `interpreted`."""
-    plane, rule, grid = plane_of(pattern), rule_of(pattern), pattern.grid
+    plane, rule, grid = pattern._plane, pattern._rule, pattern.grid
     if rule and isinstance(plain_of(rule), Tabulated):
         warn(f"A file cannot hold the function {rule}. Give the rule again when loading.")
         rule = None
@@ -145,7 +138,7 @@ def as_raw(pattern: Pattern) -> RawPattern:
     if grid and grid.width and grid.height:
         size = grid.width, grid.height
         require_inside(grid, pattern.box)
-        beyond = beyond_of(pattern)
+        beyond = pattern._beyond
         background = assumed if grid.edges != "dead" or beyond is None else beyond
         if background:
             cells = pattern.to_array(whole_box(pattern))
@@ -162,5 +155,5 @@ def as_raw(pattern: Pattern) -> RawPattern:
         plane = plane.moved(*golly_corner(grid))
     states = max(rule.states if rule else 2, plane.store.top_state + 1)
     raw = RawPattern(Pattern(plane), text, pattern.generation, size, states)
-    raw = replace(raw, random_seed=random_seed_of(pattern))
+    raw = replace(raw, random_seed=pattern._random_seed)
     return raw if background == assumed else replace(raw, background=background)

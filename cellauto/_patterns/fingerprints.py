@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.fields import Fields
 from cellauto._core.forms import Form
 from cellauto._core.grid import Grid
-from cellauto._core.pattern import Pattern, beyond_of, plane_of, rule_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.rule import Rule, file_text, name_in_files
+from cellauto._core.rule import Rule
 from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.parameters import plain_of
+from cellauto._support import limits
+from cellauto._support.fields import Fields
 
 _DENSE = 256  # at most this many cells of a box for each live one, and the box is read whole
 
@@ -36,7 +36,7 @@ def rule_digest(rule: Rule) -> str:
 
     It is empty for a rule whose text says everything.
     """
-    text = file_text(rule)
+    text = rule._definition.file_text()
     definition = plain_of(rule)
     built_in = type(definition).__module__.startswith("cellauto.")
     if text is not None:
@@ -53,11 +53,11 @@ def _content(value: Any) -> Any:
     if isinstance(value, Fields):
         return _changed_settings(value)
     if isinstance(value, Rule):
-        return name_in_files(value), rule_digest(value)
+        return value._definition.name_in_files(), rule_digest(value)
     if isinstance(value, Pattern):
-        setting = rule_of(value), value.grid, value.generation
-        space = value.background, beyond_of(value)
-        return setting, space, value.box, _cells_digest(plane_of(value))
+        setting = value._rule, value.grid, value.generation
+        space = value.background, value._beyond
+        return setting, space, value.box, _cells_digest(value._plane)
     if isinstance(value, Form):
         return sorted(vars(value).items())
     if isinstance(value, Grid):

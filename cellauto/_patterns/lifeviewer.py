@@ -14,15 +14,7 @@ from cellauto._core.forms import after_uniform
 from cellauto._core.grid import Grid, golly_corner, holds
 from cellauto._core.parity import is_alike, periods
 from cellauto._core.plane import Plane
-from cellauto._core.rule import (
-    Definition,
-    Rule,
-    definition_of,
-    has_chance,
-    has_parity,
-    has_triangles,
-    lowered,
-)
+from cellauto._core.rule import Definition, Rule, has_chance, lowered
 from cellauto._rules.families.alternating import Alternating
 from cellauto._rules.families.margolus import Margolus
 from cellauto._rules.families.triangular import Triangular
@@ -38,7 +30,7 @@ _PADDINGS = (0, 0), (1, 0), (0, 1), (1, 1)
 
 def depends_on_parity(rule: Rule | None) -> bool:
     """Whether it is a block, triangular or alternating rule. LifeViewer runs no stochastic ones."""
-    return rule is not None and has_parity(rule) and not has_chance(rule)
+    return rule is not None and rule._definition.has_parity() and not has_chance(rule)
 
 
 def from_odd_generation(rule: Rule) -> Rule:
@@ -46,7 +38,7 @@ def from_odd_generation(rule: Rule) -> Rule:
 
     Applying this twice gives the rule back.
     """
-    own = definition_of(rule)
+    own = rule._definition
     if isinstance(own, Alternating):
         return Rule(Alternating(own.second, own.first), rule.grid)
     # Where empty space flips, files hold the cells of odd generations inverted.
@@ -62,7 +54,7 @@ def flips_empty_space(rule: Rule) -> bool:
 
 def _starts_a_block(rule: Rule, generation: int, x: int, y: int) -> bool:
     """Whether this cell is at this time what (0, 0) is at generation 0."""
-    own = definition_of(rule)
+    own = rule._definition
     parts: list[Definition] = [own.first, own.second] if isinstance(own, Alternating) else [own]
     return all(is_alike(lowered(part), generation, x, y) for part in parts)
 
@@ -76,7 +68,7 @@ def roll_for(rule: Rule, generation: int, plane: Plane, grid: Grid | None) -> Of
     if runs_the_same(rule, box, grid, padding):
         return 0, 0
     dx, dy = _slide(grid, box, padding)
-    if has_triangles(rule):
+    if rule._definition.has_triangles():
         return dx, dy
     columns: set[int] = set()
     rows: set[int] = set()
@@ -118,7 +110,7 @@ def runs_the_same(rule: Rule, box: Box, grid: Grid | None, padding: Offset) -> b
     slid = box.moved(*slide)
     # Under a block rule, LifeViewer loads nothing into a grid's first column or row.
     in_first = (grid.width and slid.x == 0) or (grid.height and slid.y == 0)
-    return holds(grid, slid) and (has_triangles(rule) or not in_first)
+    return holds(grid, slid) and (rule._definition.has_triangles() or not in_first)
 
 
 def can_roll(grid: Grid) -> bool:

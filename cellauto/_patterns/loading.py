@@ -5,24 +5,24 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from cellauto._base.errors import CellautoError, brief, located, suggestion
-from cellauto._base.files import PathLike, no_such_file, read_bytes, user_path
-from cellauto._base.golly import golly_pattern
-from cellauto._base.registry import FORMATS
 from cellauto._core.catagolue import soup_named
-from cellauto._core.pattern import Pattern, altered, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.raw import Format, RawPattern, Source
 from cellauto._core.rule import Rule
 from cellauto._patterns.catalogue import NamedPattern, find_pattern, named_patterns
 from cellauto._patterns.conventions import interpreted
+from cellauto._patterns.embedded_sections import check_scripts, own_rule, split_off_rules
 from cellauto._patterns.formats import apgcode, npy, plaintext, rle
 from cellauto._patterns.formats.layout import layout_of
 from cellauto._patterns.formats.lines import RANDOM_SEED_NOTE, numbered, read_note
 from cellauto._patterns.formats.sniffing import text_format
 from cellauto._patterns.lifeviewer import ODD_RULE_NOTE, ROLL_NOTES, can_roll, rolled
 from cellauto._patterns.nicknames import without_nickname
-from cellauto._patterns.riders import check_scripts, own_rule, split_off_rules
 from cellauto._patterns.seeds import Seed
+from cellauto._support.errors import CellautoError, brief, located, suggestion
+from cellauto._support.files import PathLike, no_such_file, read_bytes, user_path
+from cellauto._support.golly import golly_pattern
+from cellauto._support.registry import FORMATS
 
 _LIKE_A_PATH = re.compile(r"[./\\]")
 # One word such as 42, or text with a letter that is neither a live cell nor an exponent's.
@@ -131,7 +131,7 @@ def _loaded(
         raw = replace(raw, rule=without_nickname(raw.rule, folder, rule, overrides))
     from_odd = bool(read_note(source.text, ODD_RULE_NOTE))
     pattern = _unrolled(interpreted(raw, folder, own or rule, from_odd), source)
-    pattern = altered(pattern, random_seed=read_note(source.text, RANDOM_SEED_NOTE))
+    pattern = replace(pattern, _random_seed=read_note(source.text, RANDOM_SEED_NOTE))
     return Seed(pattern, None if pattern.grid else raw.size, is_loaded=True)
 
 
@@ -142,7 +142,7 @@ def _unrolled(pattern: Pattern, source: Source) -> Pattern:
         return pattern
     dx, dy = (read_note(source.text, name) or 0 for name in ROLL_NOTES)
     back = -dx % (grid.width or 1), -dy % (grid.height or 1)
-    return altered(pattern, plane=rolled(plane_of(pattern), grid, *back)) if any(back) else pattern
+    return replace(pattern, _plane=rolled(pattern._plane, grid, *back)) if any(back) else pattern
 
 
 def _read(source: Source, file_name: str, rule: Rule | None) -> RawPattern:

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from cellauto._base.errors import CellautoError, brief
-from cellauto._core.rule import Rule, definition_of, name_in_files, without_grid
+from cellauto._core.rule import Rule, without_grid
 from cellauto._rules.catalogue import find_rule, namesake_of
 from cellauto._rules.parameters import plain_of
 from cellauto._rules.parsing import catalogued, resolve_rule
 from cellauto._rules.spelling import taken_apart
+from cellauto._support.errors import CellautoError, brief
 
 _WRAPPER = re.compile(r"(?i)(?:history|super|investigator)$")
 
@@ -19,7 +19,7 @@ def without_nickname(text: str, folder: Path | None, given: Rule | None, overrid
     A name with parameters is ours, since LifeViewer has none. So is that of a user's rule file.
     """
     name, parameters, suffix = taken_apart(text)
-    if parameters or (given and name == name_in_files(Rule(plain_of(given)))):
+    if parameters or (given and name == plain_of(given).name_in_files()):
         return text
     for part in name.split("|")[:2]:
         nickname = _WRAPPER.sub("", part.strip()).strip()
@@ -28,12 +28,15 @@ def without_nickname(text: str, folder: Path | None, given: Rule | None, overrid
         if entry is None or theirs is None:
             continue
         ours = resolve_rule(nickname, folder=folder)
-        if definition_of(ours) != catalogued(entry):
+        if ours._definition != catalogued(entry):
             continue
         if given and overrides:
-            return name_in_files(without_grid(given)) + (f":{suffix}" if suffix else "")
+            return without_grid(given)._definition.name_in_files() + (
+                f":{suffix}" if suffix else ""
+            )
+        spelling = ours._definition.name_in_files()
         raise CellautoError(
-            f"its rule {brief(nickname)} is ambiguous: it is {name_in_files(ours)} in cellauto, "
+            f"its rule {brief(nickname)} is ambiguous: it is {spelling} in cellauto, "
             f"and {theirs} in LifeViewer. Write one of those in the file"
             + (", or give it as the rule." if overrides else ".")
         )

@@ -15,24 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, whole_number
 from cellauto._core.box import Array
 from cellauto._core.choice import DRAWS, CaseTree, Lottery
 from cellauto._core.forms import Tree
 from cellauto._core.grid import parse_grid_suffix
-from cellauto._core.pattern import Pattern, altered, beyond_of, plane_of, random_seed_of, rule_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree
-from cellauto._core.rule import (
-    Definition,
-    Rule,
-    RuleText,
-    definition_of,
-    for_world,
-    lowered,
-    name_in_files,
-)
+from cellauto._core.rule import Definition, Rule, RuleText, for_world, lowered
 from cellauto._core.soup import soup_from_stream
 from cellauto._core.store import Bitmap, Raster, Store
 from cellauto._rules.families import alternating, history, marked
@@ -41,6 +31,8 @@ from cellauto._rules.families.rule_files import RuleFile, parse_rule_file, witho
 from cellauto._rules.parameters import UNDISTURBED, disturbance_of, plain_of
 from cellauto._rules.parsing import parse_rule
 from cellauto._rules.spelling import mentions_rule_path
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, whole_number
 
 Packed = dict[str, Any]
 
@@ -51,7 +43,7 @@ _SURPRISES = ValueError, LookupError, TypeError, AttributeError, OverflowError, 
 
 
 @contextmanager
-def distrusting(what: str, fix: str) -> Iterator[None]:
+def report_corruption(what: str, fix: str) -> Iterator[None]:
     """Report any surprise in stored data as damage."""
     try:
         yield
@@ -98,7 +90,7 @@ def _unpack_array(packed: Packed, kind: str) -> Array:
 def pack_rule(rule: Rule) -> Packed:
     """A rule from a file or a function travels with its table, since its source may not."""
     plain = plain_of(rule)
-    packed: Packed = {"text": name_in_files(Rule(plain))}
+    packed: Packed = {"text": plain.name_in_files()}
     if isinstance(plain, RuleFile):
         packed["file"] = without_comments(plain)
     elif isinstance(plain, Tabulated):
@@ -106,7 +98,7 @@ def pack_rule(rule: Rule) -> Packed:
         packed |= {"lotteries": plain.lotteries} if plain.lotteries else {}
     elif files := _files_inside(plain):
         packed["files"] = {file.name: without_comments(file) for file in files}
-    return packed | disturbance_of(definition_of(rule))
+    return packed | disturbance_of(rule._definition)
 
 
 def _files_inside(definition: Definition) -> list[RuleFile]:
@@ -150,7 +142,7 @@ def _unpack_with_files(files: Mapping[str, str], text: str) -> Definition:
         return replace(parse_rule_file(files[text], text, text), embedded=True)
     outer = RuleText(text, None, partial(_unpack_with_files, files))
     wrapper = alternating.parse(outer) or history.parse(outer) or marked.parse(outer)
-    return wrapper or definition_of(unpack_rule({"text": text}))
+    return wrapper or unpack_rule({"text": text})._definition
 
 
 def _unpack_function(packed: Packed) -> Tabulated:
@@ -177,7 +169,7 @@ def _lottery(prizes: Any, states: int) -> Lottery:
 
 
 def pack_pattern(pattern: Pattern) -> Packed:
-    plane, store = plane_of(pattern), plane_of(pattern).store.plain
+    plane, store = pattern._plane, pattern._plane.store.plain
     cells: Packed
     if isinstance(store, Quadtree):
         levels = [_pack_array(level, "numbers") for level in store.levels]
@@ -188,15 +180,15 @@ def pack_pattern(pattern: Pattern) -> Packed:
         assert isinstance(store, Raster)
         cells = {"rows": _pack_array(store.array, "bytes")}
         cells |= {"bits_a_row": store.frame.width} if isinstance(store, Bitmap) else {}
-    rule = rule_of(pattern)
-    random_seed = random_seed_of(pattern) if rule else None
+    rule = pattern._rule
+    random_seed = pattern._random_seed if rule else None
     return {
         "rule": rule and pack_rule(rule),
         **({"random_seed": random_seed} if random_seed is not None else {}),
         "grid": str(pattern.grid or ""),
         "generation": pattern.generation,
         "background": pattern.background,
-        "beyond": beyond_of(pattern),
+        "beyond": pattern._beyond,
         "corner": [plane.x, plane.y],
         "cells": cells,
     }
@@ -204,7 +196,7 @@ def pack_pattern(pattern: Pattern) -> Packed:
 
 def pack_cells(pattern: Pattern) -> Packed:
     """Without the rule, for where that is known already."""
-    return pack_pattern(altered(pattern, rule=None))
+    return pack_pattern(replace(pattern, _rule=None))
 
 
 def unpack_pattern(packed: Packed) -> Pattern:
@@ -227,7 +219,7 @@ def unpack_pattern(packed: Packed) -> Pattern:
 
 def _unpack_store(cells: Packed) -> Store:
     if "soup" in cells:
-        return plane_of(soup_from_stream(*cells["soup"])).store
+        return soup_from_stream(*cells["soup"])._plane.store
     if "leaves" in cells:
         limits.TREE_LEVELS.check(len(cells["levels"]))
         limits.ARRAY_CELLS.check(sum(_size(level, "numbers") for level in cells["levels"]))

@@ -8,17 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief, located, warn
-from cellauto._base.files import PathLike, write_whole
-from cellauto._base.registry import EXPORTERS, FORMATS
 from cellauto._core.box import Box
 from cellauto._core.forms import after_uniform
 from cellauto._core.grid import Grid, golly_corner, holds
-from cellauto._core.pattern import Pattern, plane_of, rule_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern
-from cellauto._core.rule import Rule, definition_of, has_chance, has_parity
+from cellauto._core.rule import Rule, has_chance
 from cellauto._patterns.conventions import as_raw, rule_in_files, suits_hrot
+from cellauto._patterns.embedded_sections import rule_section
 from cellauto._patterns.formats import life, macrocell, npy, plaintext, rle
 from cellauto._patterns.formats.lines import note
 from cellauto._patterns.lifeviewer import (
@@ -34,13 +31,16 @@ from cellauto._patterns.lifeviewer import (
     rolled,
     runs_the_same,
 )
-from cellauto._patterns.riders import rule_section
-from cellauto._rules.families.blockwise import Blockwise
+from cellauto._rules.families.non_totalistic import NonTotalistic
 from cellauto._rules.families.totalistic import Totalistic
 from cellauto._rules.families.triangular import Triangular
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief, located, warn
+from cellauto._support.files import PathLike, write_whole
+from cellauto._support.registry import EXPORTERS, FORMATS
 
 if TYPE_CHECKING:
-    from cellauto._run.options import OutputOptions
+    from cellauto._outputs.options import OutputOptions
 
 
 def save_pattern(pattern: Pattern, path: PathLike, **options: Unpack[OutputOptions]) -> None:
@@ -54,7 +54,7 @@ def save_pattern(pattern: Pattern, path: PathLike, **options: Unpack[OutputOptio
     path = Path(path)
     extension = path.suffix.lower()
     if extension not in writable_extensions() and extension != ".csv" and EXPORTERS.find(extension):
-        from cellauto._run.animation import save_picture
+        from cellauto._outputs.animation import save_picture
 
         save_picture(pattern, path, options)
         return
@@ -86,7 +86,7 @@ def encode(pattern: Pattern, file_name: str) -> bytes:
             f"cannot save a pattern as {extension!r}. Use {', '.join(kinds)}, "
             "or a picture such as .png or .svg."
         )
-    rule = rule_of(pattern)
+    rule = pattern._rule
     data: bytes
     if kind is npy:
         data = npy.write_true_states(pattern)
@@ -112,7 +112,7 @@ def encode(pattern: Pattern, file_name: str) -> bytes:
 def _needs_position(pattern: Pattern, rule: Rule) -> bool:
     """Whether a pattern's future depends on its place, and no finite grid fixes that."""
     is_finite = pattern.grid is not None and pattern.grid.finite
-    return (has_parity(rule) or has_chance(rule)) and not is_finite
+    return (rule._definition.has_parity() or has_chance(rule)) and not is_finite
 
 
 def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
@@ -128,7 +128,7 @@ def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
             comments += note("#C", "generation", generation)
 
     x, y = golly_corner(grid) if grid else (0, 0)
-    plane = plane_of(raw.cells).moved(-x, -y)
+    plane = raw.cells._plane.moved(-x, -y)
     roll = roll_for(rule, generation, plane, grid)
     if grid and any(roll):
         plane = rolled(plane, grid, *roll)
@@ -165,7 +165,7 @@ def _warn_if_golly_refuses(
     file_name: str, in_macrocell: bool, rule: Rule, grid: Grid | None
 ) -> None:
     """Golly runs these rules, but not from this format or not on this grid."""
-    own = definition_of(rule)
+    own = rule._definition
     if isinstance(own, Triangular) and own.kind == "L" and not suits_hrot(grid, own):
         warn(
             f"Golly cannot open {file_name}: it runs triangular rules only on the plane, or on a "
@@ -176,12 +176,12 @@ def _warn_if_golly_refuses(
             f"Golly cannot open {file_name}: it reads no macrocell file under a Larger than Life, "
             "HROT or triangular rule. Use .rle."
         )
-    elif in_macrocell and isinstance(own, Totalistic | Blockwise) and flips_empty_space(rule):
+    elif in_macrocell and isinstance(own, Totalistic | NonTotalistic) and flips_empty_space(rule):
         warn(
             f"Golly cannot open {file_name}: it reads no macrocell file under a B0 rule whose "
             "empty space flips at every step. Use .rle."
         )
-    elif in_macrocell and isinstance(own, Totalistic | Blockwise) and _generations_b0(rule):
+    elif in_macrocell and isinstance(own, Totalistic | NonTotalistic) and _generations_b0(rule):
         warn(f"Golly cannot open {file_name}: it runs no Generations rule with B0.")
 
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from cellauto._base.errors import CellautoError
 from cellauto._core.arrays import states_in
 from cellauto._core.grid import Grid, grid_in_words
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
+from cellauto._support.errors import CellautoError
 
 
 class Seed(NamedTuple):

@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellauto._base.progress import Progress, silent
-from cellauto._behaviour.settings import Settings, settings_in_words
-from cellauto._behaviour.soups import rule_if_known, soup_states
-from cellauto._behaviour.spaces import LIFE_LIKE
-from cellauto._behaviour.verdicts import VERDICTS
+from cellauto._analysis.classify.settings import Settings, settings_in_words
+from cellauto._analysis.classify.soups import soup_states
+from cellauto._analysis.classify.verdicts import VERDICTS
 from cellauto._core.box import Array
 from cellauto._engines.resources import Resources
 from cellauto._reports.films import FILM_GENERATIONS
@@ -23,6 +21,9 @@ from cellauto._reports.style import MEASURE_COLUMNS, NOT_SEEN, VERDICT_COLOURS
 from cellauto._reports.sweep_table import SweepTable, catalogue_aliases
 from cellauto._reports.thumbnails import thumbnails
 from cellauto._rules.families import hensel
+from cellauto._rules.judged import rule_if_known
+from cellauto._rules.spaces import LIFE_LIKE
+from cellauto._support.progress import Progress, silent
 
 SHARES = "die", "settle", "grow", "explode", "linger", "long_lived"  # of a search's soups
 _LIFE_LIKE_RULES = 2**18

@@ -6,22 +6,22 @@ from functools import cache, partial
 from html import escape
 from typing import Any
 
-from cellauto._base.errors import CellautoError, located, suggestion
-from cellauto._base.files import PathLike, user_path
-from cellauto._base.progress import Progress, silent
-from cellauto._base.registry import EXPORTERS
-from cellauto._base.tables import require_no_results
-from cellauto._behaviour.classify import Comparison
-from cellauto._behaviour.results import results_csv
-from cellauto._behaviour.verdicts import EVIDENCE, trial_of
+from cellauto._analysis.classify.compare import Comparison
+from cellauto._analysis.classify.sweep_csv import results_csv
+from cellauto._analysis.classify.verdicts import EVIDENCE, trial_of
+from cellauto._outputs.animation import data_uri
+from cellauto._outputs.drafts import Drafts
+from cellauto._outputs.loop import record
+from cellauto._outputs.options import PICTURE_OPTIONS, TIMING_OPTIONS, Output, output_at
 from cellauto._patterns.packing import Packed, pack_rule
 from cellauto._reports.films import FILM_GENERATIONS, comparison_film
 from cellauto._reports.report import report_page
 from cellauto._reports.series_plots import series_png
-from cellauto._run.animation import data_uri
-from cellauto._run.drafts import Drafts
-from cellauto._run.loop import record
-from cellauto._run.options import PICTURE_OPTIONS, TIMING_OPTIONS, Output, output_at
+from cellauto._support.errors import CellautoError, located, suggestion
+from cellauto._support.files import PathLike, user_path
+from cellauto._support.progress import Progress, silent
+from cellauto._support.registry import EXPORTERS
+from cellauto._support.tables import require_no_results
 
 _FILM = PICTURE_OPTIONS | TIMING_OPTIONS | {"fps", "view", "max_bytes", "inset"}
 _ACCEPTS = {

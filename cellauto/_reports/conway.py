@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from html import escape
 
-from cellauto._base.progress import Progress
-from cellauto._behaviour.verdicts import Classification, trial_of
+from cellauto._analysis.classify.verdicts import Classification, trial_of
+from cellauto._analysis.search.quick_test import quick_conway_test
+from cellauto._analysis.search.words import HEADINGS, glance_cells
 from cellauto._objects.naming import cycle_from
 from cellauto._reports.specimens import cycle_picture
 from cellauto._reports.style import shortened
-from cellauto._search.glance import glance_at
-from cellauto._search.words import HEADINGS, glance_cells
+from cellauto._support.progress import Progress
 
 
 def conway_table(results: Sequence[Classification], progress: Progress) -> str:
@@ -19,7 +19,7 @@ def conway_table(results: Sequence[Classification], progress: Progress) -> str:
     rows = []
     for done, result in enumerate(results):
         progress("Searching for ships", done, len(results))
-        outlook = glance_at(rule := trial_of(result).rule)
+        outlook = quick_conway_test(rule := trial_of(result).rule)
         cells = list(map(escape, [result.verdict, *glance_cells(outlook, rule)]))
         if cycle := cycle_from(outlook.ship or "", rule.form) if outlook else None:
             cells[-1] = f'<img class="ship" src="{cycle_picture(cycle, rule)}" alt="">{cells[-1]}'

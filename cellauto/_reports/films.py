@@ -4,27 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from cellauto._base.threads import usable_cores
-from cellauto._behaviour.settings import Settings
-from cellauto._behaviour.soups import start_worlds, twin_soups
-from cellauto._behaviour.verdicts import Classification, trial_of
+from cellauto._analysis.classify.settings import Settings
+from cellauto._analysis.classify.soups import start_worlds, twin_soups
+from cellauto._analysis.classify.verdicts import Classification, trial_of
 from cellauto._core.box import Cells
 from cellauto._core.grid import Grid
-from cellauto._core.pattern import Pattern, altered
+from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
 from cellauto._engines.resources import Resources
+from cellauto._outputs.options import Output
+from cellauto._outputs.render.camera import View
+from cellauto._outputs.render.space_time import SpaceTime
 from cellauto._patterns.packing import Packed
-from cellauto._render.camera import View
-from cellauto._render.space_time import SpaceTime
 from cellauto._reports.style import shortened
-from cellauto._run.options import Output
-from cellauto._run.sources import PatternSource
+from cellauto._simulation.sources import PatternSource
+from cellauto._support.threads import usable_cores
 
 FILM_GENERATIONS = 300
 _BUTTERFLY_PANEL, _SMALL_BUTTERFLY_PANEL = 420, 280  # pixels; the second keeps many rows on screen
 
 
-class Panel(NamedTuple):
+class ComparedRule(NamedTuple):
     """A rule's first soup, run again to be looked at."""
 
     rule: Rule
@@ -39,7 +39,7 @@ class TwinSoup:
     Given a `square` side, a 1-D world is shown as that much of its space-time diagram.
     """
 
-    def __init__(self, panel: Panel, generations: int, square: int | None) -> None:
+    def __init__(self, panel: ComparedRule, generations: int, square: int | None) -> None:
         pair = twin_soups(panel.rule, panel.settings)[:, 0]
         settings = replace(panel.settings, generations=max(generations, panel.settings.generations))
         self._batch = start_worlds([panel.rule], settings, panel.resources, pair, [0, 0])
@@ -66,7 +66,7 @@ class TwinSoup:
 
 @dataclass
 class SideBySide(PatternSource):
-    panels: Sequence[Panel]
+    panels: Sequence[ComparedRule]
     butterfly: bool = False
     made_by: Packed | None = None
     accepts = frozenset({"view"})
@@ -99,7 +99,7 @@ class SideBySide(PatternSource):
         """A small torus keeps its scale beside the larger one of a rule of longer range."""
         dx, dy = ((whole - own) // 2 for whole, own in zip(self._size, cells.shape[::-1]))
         pattern = Pattern.from_array(cells).moved(dx, dy)
-        return altered(pattern, rule=rule, grid=Grid(*self._size), generation=self._moment)
+        return replace(pattern, _rule=rule, grid=Grid(*self._size), generation=self._moment)
 
     def recipe(self) -> Packed | None:
         return self.made_by
@@ -113,7 +113,7 @@ def comparison_film(
 ) -> tuple[PatternSource, Output]:
     """The source, and the output with a size that suits it."""
     panels = [
-        Panel(trial.rule, r.settings, trial.resources, f"{shortened(r.name)}: {r.verdict}")
+        ComparedRule(trial.rule, r.settings, trial.resources, f"{shortened(r.name)}: {r.verdict}")
         for r, trial in zip(results, map(trial_of, results))
     ]
     if (butterfly := output.view == "butterfly") and not output.size:

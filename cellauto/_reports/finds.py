@@ -7,24 +7,24 @@ from functools import cache
 from html import escape
 from typing import Any
 
-from cellauto._base.progress import Progress
-from cellauto._core.pattern import Pattern, altered, running_rule
-from cellauto._core.rule import Rule, definition_of
+from cellauto._analysis.search.any_rule import started
+from cellauto._analysis.search.conway import statistics_of
+from cellauto._analysis.search.guns_and_puffers import WARM_UP
+from cellauto._analysis.search.results import KINDS, Findings, SearchResult
+from cellauto._analysis.search.running import haul_of
+from cellauto._analysis.search.words import fates_in_words, outlook_in_words
+from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule
 from cellauto._objects.naming import cycle_from
 from cellauto._objects.ranges import range_in_words, range_of_run, rule_range
+from cellauto._outputs.animation import data_uri
 from cellauto._patterns.loading import load_pattern
 from cellauto._reports.pages import page
 from cellauto._reports.specimens import cycle_picture, grower_picture, phase_of
 from cellauto._reports.style import shortened
 from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.parsing import names_of
-from cellauto._run.animation import data_uri
-from cellauto._search.any_rule import started
-from cellauto._search.conway import outlook_of
-from cellauto._search.growers import WARM_UP
-from cellauto._search.results import KINDS, Findings, SearchResult, findings_of
-from cellauto._search.running import haul_of
-from cellauto._search.words import fates_in_words, outlook_in_words
+from cellauto._support.progress import Progress
 
 MOST_CARDS = 1000  # of each kind
 _UNSETTLED = 992  # generations shown of a soup that never settles
@@ -34,7 +34,7 @@ Look = tuple[Pattern | None, str | None, tuple[str, str] | None]  # cells, pictu
 
 
 def finds_page(result: SearchResult, title: str, progress: Progress) -> bytes:
-    findings, by_kind = findings_of(result), defaultdict(list)
+    findings, by_kind = result._findings, defaultdict(list)
     for record in result.records():
         by_kind[record["kind"]].append(record)
     sections, links, done, rule = [], [], 0, findings.soups.rule
@@ -79,7 +79,7 @@ def finds_page(result: SearchResult, title: str, progress: Progress) -> bytes:
             + fates_in_words(findings.haul)
         ),
         csv=data_uri("text/csv", findings.table()),
-        conway=escape(outlook_in_words(outlook_of(findings.soups, findings.haul), rule)),
+        conway=escape(outlook_in_words(statistics_of(findings.soups, findings.haul), rule)),
         links=" ".join(links),
         sections="\n".join(sections) or "<p>These soups left nothing that repeats.</p>",
         longest="".join(
@@ -131,9 +131,9 @@ def _card(record: dict[str, Any], command: str, look: Look) -> str:
 
 def _is_function(rule: Rule) -> bool:
     """Neither a command nor a file can name one."""
-    return isinstance(definition_of(rule), Tabulated)
+    return isinstance(rule._definition, Tabulated)
 
 
 def _rle(pattern: Pattern) -> str:
-    nameless = _is_function(running_rule(pattern))
-    return (altered(pattern, rule=None) if nameless else pattern).to_rle().rstrip()
+    nameless = _is_function(pattern._running_rule)
+    return (replace(pattern, _rule=None) if nameless else pattern).to_rle().rstrip()

@@ -4,7 +4,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from cellauto._behaviour.evidence import GROWTH_GENERATIONS
+from cellauto._analysis.classify.evidence import GROWTH_GENERATIONS
 from cellauto._reports.style import VERDICT_COLOURS
 
 

@@ -7,19 +7,19 @@ from io import BytesIO
 
 from PIL import Image
 
-from cellauto._base.progress import Progress
-from cellauto._behaviour.results import results_csv
-from cellauto._behaviour.verdicts import Classification, conditions_of, trial_of
+from cellauto._analysis.classify.sweep_csv import results_csv
+from cellauto._analysis.classify.verdicts import Classification, conditions_of, trial_of
+from cellauto._analysis.search.words import CONWAY_IN_WORDS
+from cellauto._outputs.animation import data_uri
+from cellauto._outputs.loop import rendered
+from cellauto._outputs.options import Output
 from cellauto._reports.conway import conway_table
 from cellauto._reports.films import comparison_film
 from cellauto._reports.pages import page
 from cellauto._reports.series_plots import MEANINGS, series_png
 from cellauto._reports.style import MEASURE_COLUMNS, NOT_SEEN, shortened
 from cellauto._rules.families.counts import listed_in_words
-from cellauto._run.animation import data_uri
-from cellauto._run.loop import rendered
-from cellauto._run.options import Output
-from cellauto._search.words import CONWAY_IN_WORDS
+from cellauto._support.progress import Progress
 
 _FILM_BYTES, _MOST_FILMED, _MOST_FRAMES = 2_000_000, 9, 300
 _PANEL, _ROW_PANEL, _SMALL_PANEL = 280, 420, 140  # pixels

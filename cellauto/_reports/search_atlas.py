@@ -6,24 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
-from cellauto._base.progress import Progress
-from cellauto._behaviour.settings import USUAL
-from cellauto._behaviour.spaces import rule_in_space
-from cellauto._behaviour.sweep import Sweep
+from cellauto._analysis.classify.settings import USUAL
+from cellauto._analysis.classify.sweep import Sweep
+from cellauto._analysis.search.conway import CANNOT_EXIST, LONG_LIFE, SoupStatistics
+from cellauto._analysis.search.words import CONWAY_IN_WORDS
 from cellauto._engines.resources import Resources
 from cellauto._objects.naming import cycle_from
 from cellauto._reports.atlas import SHARES, Searched, atlas_page
 from cellauto._reports.specimens import cycle_picture
 from cellauto._reports.sweep_table import read_table
-from cellauto._search.conway import CANNOT_EXIST, LONG_LIFE, Outlook
-from cellauto._search.words import CONWAY_IN_WORDS
+from cellauto._rules.spaces import rule_in_space
+from cellauto._support.progress import Progress
 
 _MOST_PICTURES = 2000
 _NONE_FOUND, _NONE_EXIST = -1, -2  # in place of a ship's number
 
 
 def search_atlas(
-    found: Mapping[str, Outlook],
+    found: Mapping[str, SoupStatistics],
     title: str,
     settings: str,
     workers: int | None,
@@ -50,7 +50,7 @@ def search_atlas(
 
 
 def _ships(
-    found: Mapping[str, Outlook], progress: Progress
+    found: Mapping[str, SoupStatistics], progress: Progress
 ) -> tuple[list[list[str | None]], dict[str, int]]:
     """Each ship's code, speed and picture, and each rule's ship. One ship serves many rules."""
     ships, known, numbers = list[list[str | None]](), dict[object, int](), dict[str, int]()

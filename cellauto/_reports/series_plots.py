@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cellauto._behaviour.evidence import PLOTTED
-from cellauto._behaviour.verdicts import Classification, trial_of
-from cellauto._render.figures import LINE_COLOURS, new_axes, plain, plotting, png_of
+from cellauto._analysis.classify.evidence import PLOTTED
+from cellauto._analysis.classify.verdicts import Classification, trial_of
+from cellauto._outputs.render.figures import LINE_COLOURS, new_axes, plain, plotting, png_of
 from cellauto._reports.style import shortened
 
 MEANINGS = {

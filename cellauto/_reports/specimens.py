@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from cellauto._base.errors import CellautoError
-from cellauto._core.pattern import Pattern, altered
+from cellauto._analysis.search.any_rule import started
+from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
 from cellauto._objects.pieces import Cycle, as_it_looks
-from cellauto._run.animation import data_uri
-from cellauto._run.loop import rendered
-from cellauto._run.options import Output
-from cellauto._run.sources import Frames, PatternSource, Simulations
-from cellauto._search.any_rule import started
+from cellauto._outputs.animation import data_uri
+from cellauto._outputs.loop import rendered
+from cellauto._outputs.options import Output
+from cellauto._simulation.sources import Frames, PatternSource, Simulations
+from cellauto._support.errors import CellautoError
 
 _SIDE, _MOST_FRAMES, _FASTEST = 132, 150, 25  # the first is in pixels
 
@@ -26,7 +26,7 @@ def phase_of(cycle: Cycle, age: int, rule: Rule) -> Pattern:
     """At a place with the parity that it needs."""
     piece, (_, x, y) = cycle.at(age), cycle.phases[0].ground.parities
     cells = Pattern.from_array(piece.shape.cells).moved(piece.x + x, piece.y + y)
-    return altered(replace(cells, background=piece.shape.background), rule=rule)
+    return replace(replace(cells, background=piece.shape.background), _rule=rule)
 
 
 def cycle_picture(cycle: Cycle, rule: Rule) -> str:

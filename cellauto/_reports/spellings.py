@@ -1,7 +1,7 @@
 """What to call a rule in the atlas, and what else its search box should find it by."""
 
 from cellauto._core.neighbourhood import MOORE
-from cellauto._core.rule import Rule, definition_of
+from cellauto._core.rule import Rule
 from cellauto._reports.sweep_table import catalogue_aliases
 from cellauto._rules.families.totalistic import Totalistic
 from cellauto._rules.parameters import Model, disturbance_of, plain_of
@@ -12,7 +12,7 @@ def names_for(rule: Rule) -> list[str]:
     """The first is the one to show."""
     if names := catalogue_aliases().get(str(rule)):
         return names
-    plain, chance = plain_of(rule), disturbance_of(definition_of(rule))
+    plain, chance = plain_of(rule), disturbance_of(rule._definition)
     names = catalogue_aliases().get(str(plain), [])
     if not names and isinstance(plain, Model) and not str(plain).startswith(plain.title):
         names = [plain.title]  # a written rule, whose text is the whole of it

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._behaviour.verdicts import VERDICTS
+from cellauto._analysis.classify.verdicts import VERDICTS
 from cellauto._core.box import Array
-from cellauto._render.figures import new_axes, plain, plotting, png_of
+from cellauto._outputs.render.figures import new_axes, plain, plotting, png_of
 from cellauto._reports.style import VERDICT_COLOURS, shortened
 from cellauto._reports.sweep_table import LIFE, SweepTable, catalogue_names
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError
-from cellauto._base.files import no_such_file
-from cellauto._behaviour.results import NUMBERS, read_results
-from cellauto._behaviour.settings import Settings
-from cellauto._behaviour.soups import rule_to_judge
-from cellauto._behaviour.verdicts import VERDICTS
+from cellauto._analysis.classify.settings import Settings
+from cellauto._analysis.classify.sweep_csv import NUMBERS, read_results
+from cellauto._analysis.classify.verdicts import VERDICTS
 from cellauto._core.box import Array
 from cellauto._rules.catalogue import named_rules
+from cellauto._rules.judged import rule_to_judge
+from cellauto._support.errors import CellautoError
+from cellauto._support.files import no_such_file
 
 LIFE = "B3/S23"
 

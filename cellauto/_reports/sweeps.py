@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cellauto._base.progress import Progress
 from cellauto._engines.resources import Resources
+from cellauto._outputs.drafts import Drafts
+from cellauto._outputs.loop import record
+from cellauto._outputs.options import Output
 from cellauto._patterns.packing import Packed
 from cellauto._reports.atlas import atlas_page
 from cellauto._reports.sweep_plots import sweep_png
 from cellauto._reports.sweep_table import read_table
 from cellauto._reports.thumbnails import sweep_film
-from cellauto._run.drafts import Drafts
-from cellauto._run.loop import record
-from cellauto._run.options import Output
+from cellauto._support.progress import Progress
 
 
 def write_sweep(

@@ -7,23 +7,24 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from cellauto._base.progress import Progress
-from cellauto._behaviour.settings import sized
-from cellauto._behaviour.soups import needs_of, rule_if_known
-from cellauto._behaviour.verdicts import VERDICTS
+from cellauto._analysis.classify.settings import sized
+from cellauto._analysis.classify.soups import needs_of
+from cellauto._analysis.classify.verdicts import VERDICTS
 from cellauto._core.box import Box, Cells
 from cellauto._core.grid import Grid
 from cellauto._core.lattices import SQUARE, lattice_for
 from cellauto._core.palettes import PALETTES
-from cellauto._core.pattern import Pattern, altered
+from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
 from cellauto._engines.resources import Resources
+from cellauto._outputs.animation import data_uri
 from cellauto._patterns.packing import Packed
-from cellauto._reports.films import FILM_GENERATIONS, Panel, SideBySide, TwinSoup
+from cellauto._reports.films import FILM_GENERATIONS, ComparedRule, SideBySide, TwinSoup
 from cellauto._reports.style import shortened
 from cellauto._reports.sweep_table import SweepTable, catalogue_names
-from cellauto._run.animation import data_uri
-from cellauto._run.sources import PatternSource
+from cellauto._rules.judged import rule_if_known
+from cellauto._simulation.sources import PatternSource
+from cellauto._support.progress import Progress
 
 _MOST, _MOST_NAMED, _MOST_FILMED, _SIDE, _GENERATIONS = 96, 48, 20, 64, 200
 
@@ -49,13 +50,15 @@ def sweep_film(table: SweepTable, resources: Resources, recipe: Packed) -> Patte
     return SideBySide(panels, made_by=recipe, generations=generations)
 
 
-def panels_of(table: SweepTable, rows: Iterable[int], resources: Resources) -> dict[int, Panel]:
+def panels_of(
+    table: SweepTable, rows: Iterable[int], resources: Resources
+) -> dict[int, ComparedRule]:
     panels = {}
     for row in rows:
         if rule := rule_if_known(text := table.rules[row]):
             name, verdict = catalogue_names().get(text, text), VERDICTS[table.verdicts[row]]
             settings = table.settings[table.trials[row]]
-            panels[row] = Panel(rule, settings, resources, f"{shortened(name)}: {verdict}")
+            panels[row] = ComparedRule(rule, settings, resources, f"{shortened(name)}: {verdict}")
     return panels
 
 
@@ -81,7 +84,7 @@ def _of_interest(table: SweepTable) -> list[int]:
     return list(dict.fromkeys(named + others))[:_MOST]
 
 
-def _picture(panel: Panel) -> str:
+def _picture(panel: ComparedRule) -> str:
     """A corner of the world that was measured or, if that is large, of a smaller one."""
     rule, settings = panel.rule, panel.settings
     # A prime just past what is shown, since some rules cancel out on a power of two.
@@ -100,7 +103,7 @@ def _picture(panel: Panel) -> str:
 def _pixels(cells: Cells, rule: Rule) -> Cells:
     """Hexagons and triangles need a few pixels each, so fewer are shown."""
     height, width = cells.shape
-    world = altered(Pattern.from_array(cells), rule=rule, grid=Grid(width, height))
+    world = replace(Pattern.from_array(cells), _rule=rule, grid=Grid(width, height))
     if (lattice := lattice_for(world, None)) is SQUARE:
         return cells[:_SIDE, :_SIDE]
     side = min(width, _SIDE // 2)

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from cellauto._base.files import shipped
-from cellauto._base.registry import fold
+from cellauto._support.files import shipped
+from cellauto._support.registry import fold
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@
 
 import re
 
-from cellauto._base.errors import CellautoError, brief, suggestion
 from cellauto._rules.catalogue import named_rules
+from cellauto._support.errors import CellautoError, brief, suggestion
 
 # Notations from elsewhere, which would otherwise be reported as slips of the pen.
 _FOREIGN = {

@@ -2,7 +2,9 @@
 
 import re
 
-from cellauto._base.files import spreadsheet_text
+from cellauto._support.files import spreadsheet_text
+
+DIGEST = "rule_file"  # the column for the digest of a rule from a file or a plugin
 
 _COUNTS = r"((?:[0-8][0-8a-z-]*)?)"  # with Hensel's letters
 _START = r"(?<![^|])"  # of the text, or of the second of two rules that take turns

@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cellauto._base import limits
-from cellauto._base.document import Document
-from cellauto._base.errors import CellautoError, FieldError, require_known_keys, within
-from cellauto._base.fields import standard_key
-from cellauto._base.files import user_path
 from cellauto._core.neighbourhood import MOORE, Neighbourhood, NeighbourhoodSpec
-from cellauto._core.rule import Rule, definition_of
+from cellauto._core.rule import Rule
 from cellauto._rules.families.totalistic import from_counts
 from cellauto._rules.parameters import UNDISTURBED, with_parameters
 from cellauto._rules.spelling import YAML_EXTENSIONS, mentions_rule_path, taken_apart
 from cellauto._rules.written.spec import RuleSpec, written_rule
+from cellauto._support import limits
+from cellauto._support.document import Document
+from cellauto._support.errors import CellautoError, FieldError, require_known_keys, within
+from cellauto._support.fields import standard_key
+from cellauto._support.files import user_path
 
 Resolve = Callable[[Any, Neighbourhood | None, Path | None], Rule]
 
@@ -60,7 +60,7 @@ def from_mapping(
     with within("parameters"):
         if not isinstance(listed, Mapping):
             raise CellautoError("expected names and values, like {synchrony: 0.9}.")
-        adjusted = with_parameters(definition_of(rule), listed)
+        adjusted = with_parameters(rule._definition, listed)
     return Rule(with_parameters(adjusted, parameters, _DEFINING), grid)
 
 

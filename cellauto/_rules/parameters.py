@@ -5,28 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cellauto._base.errors import CellautoError, brief, suggestion, within
-from cellauto._base.fields import standard_key
-from cellauto._base.numbers import parse_number
 from cellauto._core.choice import exactly, noisy, sometimes
 from cellauto._core.forms import Form
-from cellauto._core.rule import (
-    Colour,
-    Definition,
-    Rule,
-    definition_of,
-    file_text,
-    has_parity,
-    has_triangles,
-    has_values,
-    lowered,
-    name_in_files,
-    on_many_rows,
-    own_soup_states,
-    require_accurate,
-    state_names,
-)
+from cellauto._core.rule import Colour, Definition, Rule, lowered, on_many_rows
 from cellauto._rules.spelling import Values, number_text, with_values, with_values_in_files
+from cellauto._support.errors import CellautoError, brief, suggestion, within
+from cellauto._support.fields import standard_key
+from cellauto._support.numbers import parse_number
 
 UNDISTURBED = {"synchrony": 1.0, "noise": 0.0}
 
@@ -63,12 +48,12 @@ class Model(Definition):
     def __str__(self) -> str:
         return with_values(self.title, self.shown)
 
-    def _in_files(self) -> str:
+    def name_in_files(self) -> str:
         return with_values_in_files(self.title.replace(" ", "_"), self.shown)
 
 
 @dataclass(frozen=True, slots=True)
-class Disturbed(Definition):
+class NoisyAsyncRule(Definition):
     plain: Definition
     synchrony: float
     noise: float
@@ -76,8 +61,8 @@ class Disturbed(Definition):
     def __str__(self) -> str:
         return with_values(str(self.plain), disturbance_of(self))
 
-    def _in_files(self) -> str:
-        return with_values_in_files(name_in_files(Rule(self.plain)), disturbance_of(self))
+    def name_in_files(self) -> str:
+        return with_values_in_files(self.plain.name_in_files(), disturbance_of(self))
 
     def lower(self) -> Form:
         form = lowered(self.plain)
@@ -100,42 +85,42 @@ class Disturbed(Definition):
     def colours(self) -> Mapping[int, Colour] | None:
         return self.plain.colours()
 
-    def _file_text(self) -> str | None:
-        return file_text(Rule(self.plain))
+    def file_text(self) -> str | None:
+        return self.plain.file_text()
 
-    def _on_many_rows(self) -> Definition:
-        return replace(self, plain=definition_of(on_many_rows(Rule(self.plain))))
+    def on_many_rows(self) -> Definition:
+        return replace(self, plain=on_many_rows(Rule(self.plain))._definition)
 
-    def _state_names(self) -> Sequence[str]:
-        return state_names(Rule(self.plain))
+    def state_names(self) -> Sequence[str]:
+        return self.plain.state_names()
 
-    def _has_parity(self) -> bool:
-        return has_parity(Rule(self.plain))
+    def has_parity(self) -> bool:
+        return self.plain.has_parity()
 
-    def _soup_states(self) -> int | None:
-        return own_soup_states(Rule(self.plain))
+    def soup_states(self) -> int | None:
+        return self.plain.soup_states()
 
-    def _has_triangles(self) -> bool:
-        return has_triangles(Rule(self.plain))
+    def has_triangles(self) -> bool:
+        return self.plain.has_triangles()
 
-    def _has_values(self) -> bool:
-        return has_values(Rule(self.plain))
+    def has_values(self) -> bool:
+        return self.plain.has_values()
 
-    def _require_accurate(self) -> None:
-        require_accurate(Rule(self.plain))
+    def require_accurate(self) -> None:
+        self.plain.require_accurate()
 
 
 def undisturbed(definition: Definition) -> Definition:
-    return definition.plain if isinstance(definition, Disturbed) else definition
+    return definition.plain if isinstance(definition, NoisyAsyncRule) else definition
 
 
 def plain_of(rule: Rule) -> Definition:
-    return undisturbed(definition_of(rule))
+    return undisturbed(rule._definition)
 
 
 def disturbance_of(definition: Definition) -> dict[str, float]:
     """Its synchrony and noise, where they make a difference."""
-    if not isinstance(definition, Disturbed):
+    if not isinstance(definition, NoisyAsyncRule):
         return {}
     values = {"synchrony": definition.synchrony, "noise": definition.noise}
     return {name: value for name, value in values.items() if value != UNDISTURBED[name]}
@@ -158,4 +143,4 @@ def with_parameters(
                 hint = suggestion(name, [*own, *shared, *other_keys], takes)
                 kind = "rule key or parameter" if other_keys else "parameter"
                 raise CellautoError(f"unknown {kind} {brief(key)}. {hint}")
-    return plain if shared == UNDISTURBED else Disturbed(plain, **shared)
+    return plain if shared == UNDISTURBED else NoisyAsyncRule(plain, **shared)

@@ -11,15 +11,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief, located, whole_number
-from cellauto._base.fields import naming_places
-from cellauto._base.files import decode, no_such_file, read_bytes, user_path
-from cellauto._base.golly import golly_folder
-from cellauto._base.registry import FAMILIES, fold
 from cellauto._core.grid import parse_grid_suffix
 from cellauto._core.neighbourhood import MOORE, Neighbourhood, parse_neighbourhood
-from cellauto._core.rule import DEFAULT_RULE, Definition, Rule, RuleLike, RuleText, definition_of
+from cellauto._core.rule import DEFAULT_RULE, Definition, Rule, RuleLike, RuleText
 from cellauto._rules.catalogue import NamedRule, find_rule, named_rules
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.functions import RuleFunction, tabulate
@@ -37,6 +31,12 @@ from cellauto._rules.spelling import (
     with_values,
 )
 from cellauto._rules.written.rule import Written
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief, located, whole_number
+from cellauto._support.fields import naming_places
+from cellauto._support.files import decode, no_such_file, read_bytes, user_path
+from cellauto._support.golly import golly_folder
+from cellauto._support.registry import FAMILIES, fold
 
 # Known only through the catalogue, so that a user's file or plugin of the same name comes first.
 _MODELS = {
@@ -80,7 +80,7 @@ def parse_rule(
     seen_by = None if shape is None else parse_neighbourhood(shape)
     with naming_places():
         found = resolve_rule(rule, seen_by)
-        return Rule(with_parameters(definition_of(found), parameters), found.grid)
+        return Rule(with_parameters(found._definition, parameters), found.grid)
 
 
 def resolve_rule(
@@ -88,7 +88,7 @@ def resolve_rule(
 ) -> Rule:
     """`parse_rule` for text from a file, whose `folder` is searched first for rule files."""
     if isinstance(rule, Rule):
-        return Rule(_reshaped(definition_of(rule), neighbourhood), rule.grid)
+        return Rule(_reshaped(rule._definition, neighbourhood), rule.grid)
     if isinstance(rule, Mapping):
         return from_mapping(rule, neighbourhood, folder, resolve_rule)
     if not isinstance(rule, str | os.PathLike):
@@ -105,7 +105,7 @@ def resolve_rule(
             found = resolve_rule(from_yaml_file(name, folder, resolve_rule), neighbourhood)
         else:
             found = Rule(_definition(name, neighbourhood, folder))
-        definition = with_parameters(definition_of(found), parameters)
+        definition = with_parameters(found._definition, parameters)
     return Rule(definition, parse_grid_suffix(suffix) if suffix else found.grid)
 
 
@@ -133,13 +133,13 @@ def name_for(rule: Rule, typed: object) -> str:
     entry = find_rule(taken_apart(name).name) if isinstance(name, str) else None
     if isinstance(plain := plain_of(rule), Model) and not (entry and bare):
         title = entry.name if entry and not plain.in_catalogue else plain.title
-        return with_values(title, {**plain.shown, **disturbance_of(definition_of(rule))})
-    return with_values(entry.name, disturbance_of(definition_of(rule))) if entry else str(rule)
+        return with_values(title, {**plain.shown, **disturbance_of(rule._definition)})
+    return with_values(entry.name, disturbance_of(rule._definition)) if entry else str(rule)
 
 
 def names_of(rule: Rule) -> list[NamedRule]:
     """The catalogue's entries for a rule, or for a model whatever its parameters."""
-    if isinstance(own := definition_of(rule), Model) and own.in_catalogue:
+    if isinstance(own := rule._definition, Model) and own.in_catalogue:
         return [entry for entry in named_rules() if entry.name == own.title]
     return _entries_by_rule().get(own, [])
 
@@ -154,7 +154,7 @@ def _entries_by_rule() -> dict[Definition, list[NamedRule]]:
 
 def catalogued(entry: NamedRule) -> Definition:
     if entry.written:
-        written = definition_of(resolve_rule(entry.written))
+        written = resolve_rule(entry.written)._definition
         assert isinstance(written, Written)
         return replace(written, name=entry.name, catalogued=True)
     if place := _MODELS.get(entry.rule):
@@ -206,8 +206,6 @@ def _by_families(text: RuleText, asked: Callable[[str], bool] = bool) -> Definit
             if not FAMILIES.is_plugin(name):
                 raise
             FAMILIES.report_broken(name, error)
-    if any(map(FAMILIES.is_plugin, claims.values())):  # it may have read such text before we did
-        claims = {each: name for each, name in claims.items() if not FAMILIES.yields(name)}
     if len(claims) > 1:
         raise CellautoError(
             f"the rule {brief(text.text)} is ambiguous: the families "

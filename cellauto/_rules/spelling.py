@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cellauto._base.errors import CellautoError
-from cellauto._base.fields import standard_key
+from cellauto._support.errors import CellautoError
+from cellauto._support.fields import standard_key
 
 GOLLY_EXTENSIONS = (".rule", ".table", ".tree")  # in the order that Golly tries them
 YAML_EXTENSIONS = (".yaml", ".yml")

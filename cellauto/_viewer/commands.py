@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from cellauto._base.errors import CellautoError
 from cellauto._core.box import Box
+from cellauto._support.errors import CellautoError
 
 Coordinate = Annotated[int, Field(ge=-(2**53), le=2**53)]
 Text = Annotated[str, Field(max_length=100_000)]

@@ -1,21 +1,13 @@
 """Changes that the page can make to a pattern."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from cellauto._base.errors import CellautoError
 from cellauto._core.box import Box
 from cellauto._core.choice import stays_uniform
 from cellauto._core.forms import after_uniform
 from cellauto._core.grid import Grid, framing
-from cellauto._core.pattern import (
-    Pattern,
-    altered,
-    painted,
-    plane_of,
-    rule_of,
-    running_rule,
-    sides_of,
-)
+from cellauto._core.pattern import Pattern, painted, sides_of
 from cellauto._core.plane import Plane
 from cellauto._core.rule import Rule, without_grid
 from cellauto._core.soup import soup
@@ -23,6 +15,7 @@ from cellauto._patterns.conventions import require_states
 from cellauto._patterns.loading import load_pattern
 from cellauto._rules.families.lenia import Lenia
 from cellauto._rules.parameters import plain_of
+from cellauto._support.errors import CellautoError
 
 _LARGEST_SOUP = 4096  # cells a side
 _TORUS_SIDE = 256
@@ -30,7 +23,7 @@ _TORUS_SIDE = 256
 
 def drawn_on(pattern: Pattern, points: Sequence[tuple[int, int]], state: int) -> Pattern:
     """With these cells in one state. Points outside a bounded grid are passed over."""
-    require_states(state, rule := running_rule(pattern))
+    require_states(state, rule := pattern._running_rule)
     width, height = sides_of(pattern)
     points = [(x, 0) for x, _ in points] if rule.one_dimensional else points
     inside = [
@@ -42,7 +35,7 @@ def drawn_on(pattern: Pattern, points: Sequence[tuple[int, int]], state: int) ->
 
 
 def cleared(pattern: Pattern) -> Pattern:
-    return Pattern(Plane.empty(), rule_of(pattern), pattern.grid)
+    return Pattern(Plane.empty(), pattern._rule, pattern.grid)
 
 
 def with_soup(pattern: Pattern, view: Box, density: float, random_seed: int) -> Pattern:
@@ -50,9 +43,9 @@ def with_soup(pattern: Pattern, view: Box, density: float, random_seed: int) -> 
     box = framing(pattern.grid, view) if pattern.grid else view
     if max(box.width, box.height) > _LARGEST_SOUP:
         raise CellautoError(f"a soup here is at most {_LARGEST_SOUP} cells a side. Zoom in first.")
-    return altered(
+    return replace(
         cleared(pattern),
-        plane=plane_of(soup(box.width, box.height, density, random_seed)).moved(box.x, box.y),
+        _plane=soup(box.width, box.height, density, random_seed)._plane.moved(box.x, box.y),
     )
 
 
@@ -65,12 +58,12 @@ def visible_under(rule: Rule, plane: Plane) -> Plane:
 
 def under_rule(pattern: Pattern, rule: Rule) -> tuple[Pattern, str]:
     """The same cells as far as the rule can hold them, and a note of anything that it cannot."""
-    bare, was_row = without_grid(rule), running_rule(pattern).one_dimensional
+    bare, was_row = without_grid(rule), pattern._running_rule.one_dimensional
     grid = rule.grid or (None if was_row != rule.one_dimensional else pattern.grid)
     if rule.one_dimensional and not was_row:
-        cell = altered(load_pattern("o!"), rule=bare, grid=grid)
+        cell = replace(load_pattern("o!"), _rule=bare, grid=grid)
         return cell, "A 1-D rule starts from one cell."
-    plane, note = visible_under(rule, plane_of(pattern)), ""
+    plane, note = visible_under(rule, pattern._plane), ""
     if plane.store.top_state >= rule.states:
         plane = plane.combined(Plane.empty(), lambda cells, _: cells * (cells < rule.states))
         note = "Cells in states that this rule lacks were removed."
@@ -83,9 +76,9 @@ def under_rule(pattern: Pattern, rule: Rule) -> tuple[Pattern, str]:
 
 def with_room(pattern: Pattern, note: str) -> tuple[Pattern, str]:
     """On a torus, if its rule would fill the endless world that it is in."""
-    rule, (width, height) = running_rule(pattern), sides_of(pattern)
+    rule, (width, height) = pattern._running_rule, sides_of(pattern)
     if (width and height) or stays_uniform(rule.form, pattern.background):
         return pattern, note
     grid = Grid(_TORUS_SIDE, 1 if rule.one_dimensional else _TORUS_SIDE)
-    placed = altered(pattern.centred(grid), grid=grid)
+    placed = replace(pattern.centred(grid), grid=grid)
     return placed, f"{note} This rule fills empty space, so it runs on a torus.".strip()

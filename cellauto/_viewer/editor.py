@@ -1,13 +1,14 @@
 """The tools that change cells, and what they remember between commands."""
 
+from dataclasses import replace
 from functools import lru_cache
 
-from cellauto._base.errors import CellautoError, brief
 from cellauto._core.box import Box
-from cellauto._core.pattern import Pattern, altered
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._patterns.catalogue import find_pattern
 from cellauto._patterns.loading import catalogue_pattern
+from cellauto._support.errors import CellautoError, brief
 from cellauto._viewer import commands, editing, exports, pieces
 from cellauto._viewer.workbench import Workbench
 
@@ -45,7 +46,7 @@ class Editor:
         """Cells that have just been moved are still apart from those beneath them."""
         world = self._bench.world(command.pane)
         if command.area is None:
-            return pieces.Lifted(world, altered(world, plane=Plane.empty()), (0, 0))
+            return pieces.Lifted(world, replace(world, _plane=Plane.empty()), (0, 0))
         if self._held and self._held[0] is world and self._held[1].piece.box == command.area.box:
             return self._held[1]
         return pieces.Lifted.out_of(world, command.area.box)

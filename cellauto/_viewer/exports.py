@@ -6,17 +6,17 @@ from io import BytesIO
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError
 from cellauto._core.box import Box
-from cellauto._core.pattern import Pattern, plane_of, rule_of, running_rule
+from cellauto._core.pattern import Pattern
 from cellauto._core.quadtree import Quadtree
-from cellauto._patterns.riders import rule_section
+from cellauto._outputs.loop import rendered
+from cellauto._outputs.options import output_at
+from cellauto._patterns.embedded_sections import rule_section
 from cellauto._patterns.saving import encode
-from cellauto._run.loop import rendered
-from cellauto._run.options import output_at
-from cellauto._run.sources import Simulations
-from cellauto._simulation import Simulation
+from cellauto._simulation.simulation import Simulation
+from cellauto._simulation.sources import Simulations
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError
 from cellauto._viewer.literal_yaml import literal_dump
 
 _LEAST_FILMED, _MOST_FRAMES = 100, 300
@@ -24,7 +24,7 @@ _LEAST_FILMED, _MOST_FRAMES = 100, 300
 
 def as_text(pattern: Pattern) -> str:
     """RLE, unless only a macrocell could hold it."""
-    vast = isinstance(plane_of(pattern).store.plain, Quadtree) and pattern.population > 200_000
+    vast = isinstance(pattern._plane.store.plain, Quadtree) and pattern.population > 200_000
     return encode(pattern, "pattern.mc" if vast else "pattern.rle").decode()
 
 
@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 
 def _film_options(seed: Pattern, generations: int, window: Box) -> dict[str, Any]:
-    if running_rule(seed).one_dimensional:
+    if seed._running_rule.one_dimensional:
         return {}
     return {"window": list(window), "every": -(-max(generations, 1) // _MOST_FRAMES)}
 
@@ -62,7 +62,7 @@ def experiment(runs: Sequence[Run], window: Box) -> tuple[str, bytes]:
 def _settings(runs: Sequence[Run], seeds: Sequence[str], window: Box) -> bytes:
     first = runs[0]
     worlds = [
-        {**({} if rule_section(rule_of(run.seed)) else {"rule": run.seed.rule}), "seed": seed}
+        {**({} if rule_section(run.seed._rule) else {"rule": run.seed.rule}), "seed": seed}
         for run, seed in zip(runs, seeds)
     ]
     film = {"path": "viewed.gif", **_film_options(first.seed, first.generations, window)}

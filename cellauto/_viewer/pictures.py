@@ -4,24 +4,23 @@ import numpy as np
 
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.pattern import whole_box
-from cellauto._render.camera import View
-from cellauto._render.painter import live_shares
-from cellauto._render.space_time import SpaceTime
-from cellauto._simulation import job_of
-from cellauto._viewer.timeline import World
+from cellauto._outputs.render.camera import View
+from cellauto._outputs.render.painter import live_shares
+from cellauto._outputs.render.space_time import SpaceTime
+from cellauto._viewer.timeline import PaneWorld
 
 _FAINTEST = 110  # of 255, so that a lone cell still shows when zoomed out
 
 
-def within_grid(view: View, world: World) -> View:
+def within_grid(view: View, world: PaneWorld) -> View:
     """Without the blank space round a finite grid, which would only slow the page."""
     sim = world.sim
-    if view.zoom > 1 or not job_of(sim).finite or sim.rule.one_dimensional:
+    if view.zoom > 1 or not sim._job.finite or sim.rule.one_dimensional:
         return view
     return View(*(view.box.overlap(whole_box(sim.pattern)) or Box(view.x, view.y, 1, 1)))
 
 
-def picture(world: World, view: View) -> Cells:
+def picture(world: PaneWorld, view: View) -> Cells:
     """States at zoom 1, and otherwise ink from 0 to 255."""
     now = world.sim.pattern
     if not world.sim.rule.one_dimensional:
@@ -42,10 +41,10 @@ def _inked(shares: Array) -> Cells:
     return ink
 
 
-def extent(world: World) -> Box | None:
+def extent(world: PaneWorld) -> Box | None:
     """What "fit" should show."""
     now = world.sim.pattern
-    box = whole_box(now) if job_of(world.sim).finite or now.box else None
+    box = whole_box(now) if world.sim._job.finite or now.box else None
     if box and world.sim.rule.one_dimensional:
         first = world.rows[0].generation if world.rows else now.generation
         return Box(box.x, first, box.width, max(now.generation - first + 1, box.width // 2, 40))

@@ -1,17 +1,18 @@
 """Parts of a world that are selected, copied, turned and put down again."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError
 from cellauto._core.box import Box
 from cellauto._core.grid import framing
 from cellauto._core.lattices import Hexagons, Triangles, lattice_for
-from cellauto._core.pattern import Pattern, altered, in_step, plane_of, running_rule
+from cellauto._core.pattern import Pattern, in_step
 from cellauto._core.plane import Plane
 from cellauto._core.store import Raster
 from cellauto._patterns.conventions import require_states
+from cellauto._support.errors import CellautoError
 from cellauto._viewer.editing import visible_under
 
 
@@ -19,25 +20,25 @@ def within(pattern: Pattern, box: Box) -> Pattern:
     if pattern.box is None or (shared := box.overlap(pattern.box)) == pattern.box:
         return pattern
     if shared is None:
-        return altered(pattern, plane=Plane.empty())
-    plane = Plane(Raster(plane_of(pattern).window(shared))).moved(shared.x, shared.y)
-    return altered(pattern, plane=plane)
+        return replace(pattern, _plane=Plane.empty())
+    plane = Plane(Raster(pattern._plane.window(shared))).moved(shared.x, shared.y)
+    return replace(pattern, _plane=plane)
 
 
 def selected(world: Pattern, box: Box) -> Pattern:
     """In a 1-D world, any row of the picture stands for the present one."""
-    flat = running_rule(world).one_dimensional
+    flat = world._running_rule.one_dimensional
     return within(world, Box(box.x, 0, box.width, 1) if flat else box)
 
 
 def without(world: Pattern, piece: Pattern) -> Pattern:
-    plane = plane_of(world).combined(plane_of(piece), lambda cells, gone: cells * (gone == 0))
-    return altered(world, plane=plane)
+    plane = world._plane.combined(piece._plane, lambda cells, gone: cells * (gone == 0))
+    return replace(world, _plane=plane)
 
 
 def with_piece(world: Pattern, piece: Pattern) -> Pattern:
-    require_states(plane_of(piece).store.top_state, running_rule(world))
-    return altered(world, plane=plane_of(piece).over(plane_of(world)))
+    require_states(piece._plane.store.top_state, world._running_rule)
+    return replace(world, _plane=piece._plane.over(world._plane))
 
 
 def middle_of(box: Box) -> tuple[int, int]:
@@ -61,14 +62,14 @@ class Lifted(NamedTuple):
         piece = put_down(self.piece, self.beneath, *pivot, turns, flip)
         if piece.population < self.piece.population:
             raise CellautoError("that would push cells off the grid. Move them inwards first.")
-        return Lifted(altered(piece, grid=self.beneath.grid), self.beneath, pivot)
+        return Lifted(replace(piece, grid=self.beneath.grid), self.beneath, pivot)
 
 
 def put_down(piece: Pattern, world: Pattern, x: int, y: int, turns: int, flip: bool) -> Pattern:
     """Flipped, turned and centred on a cell of that world, without what falls off its grid."""
-    rule = running_rule(world)
+    rule = world._running_rule
     piece = _oriented(
-        altered(piece, plane=visible_under(rule, plane_of(piece)), rule=rule, grid=None),
+        replace(piece, _plane=visible_under(rule, piece._plane), _rule=rule, grid=None),
         turns,
         flip,
     )
@@ -85,10 +86,10 @@ def _oriented(piece: Pattern, turns: int, flip: bool) -> Pattern:
     if piece.box is None or not (turns or flip):
         return piece
     if isinstance(lattice := lattice_for(piece, None), Hexagons):
-        xs, ys, states = map(np.concatenate, zip(*plane_of(piece).store.points()))
+        xs, ys, states = map(np.concatenate, zip(*piece._plane.store.points()))
         xs = ys - xs if flip else xs
         for _ in range(turns % 6):
             xs, ys = xs - ys, xs
-        return altered(piece, plane=Plane.from_points(xs, ys, states))
-    halves = isinstance(lattice, Triangles) or running_rule(piece).one_dimensional
+        return replace(piece, _plane=Plane.from_points(xs, ys, states))
+    halves = isinstance(lattice, Triangles) or piece._running_rule.one_dimensional
     return (piece.flipped("x") if flip else piece).rotated(turns * (180 if halves else 90))

@@ -5,31 +5,24 @@ from typing import Any
 
 from cellauto._core.lattices import lattice_for
 from cellauto._core.palettes import PALETTES
-from cellauto._core.pattern import Pattern, running_rule
-from cellauto._core.rule import (
-    Rule,
-    definition_of,
-    file_text,
-    name_in_files,
-    rule_in_words,
-    state_names,
-)
+from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule, rule_in_words
 from cellauto._rules.families.totalistic import SUFFIXES, Totalistic
 from cellauto._rules.parameters import UNDISTURBED, Model, disturbance_of, plain_of
 from cellauto._rules.parsing import names_of
 
 
 def rule_facts(world: Pattern) -> dict[str, Any]:
-    rule = running_rule(world)
+    rule = world._running_rule
     definition, entries = plain_of(rule), names_of(rule)
     facts = {
-        "text": name_in_files(rule) if file_text(rule) else str(rule),
+        "text": rule._definition.name_in_files() if rule._definition.file_text() else str(rule),
         "name": entries[0].name if entries else "",
         "about": " ".join([*(entry.character for entry in entries[:1]), rule_in_words(rule)]),
         "density": (entries and entries[0].density) or 0.35,
         "oneRow": rule.one_dimensional,
         "lattice": type(lattice_for(world, None)).__name__,
-        "states": list(state_names(rule)),
+        "states": list(rule._definition.state_names()),
         "parameters": list(_parameters(rule)),
         "light": PALETTES["classic"].for_states(rule.states, rule).tolist(),
         "dark": PALETTES["night"].for_states(rule.states, rule).tolist(),
@@ -47,5 +40,5 @@ def _parameters(rule: Rule) -> Iterator[dict[str, Any]]:
             if not isinstance(value, str):
                 whole = isinstance(value, int)
                 yield {"name": name, "value": value, "whole": whole, "bounds": model.bounds(name)}
-    for name, chance in (UNDISTURBED | disturbance_of(definition_of(rule))).items():
+    for name, chance in (UNDISTURBED | disturbance_of(rule._definition)).items():
         yield {"name": name, "value": chance, "whole": False, "bounds": (0, 1)}

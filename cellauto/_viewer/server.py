@@ -20,8 +20,8 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError
 from cellauto._viewer.commands import read_command
 from cellauto._viewer.session import Reply, Session, Slow
 

@@ -10,25 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, brief, located
-from cellauto._base.files import unpacked
-from cellauto._behaviour.classify import classify
+from cellauto._analysis.classify.compare import classify
 from cellauto._core.grid import grid_in_words
-from cellauto._core.pattern import Pattern, altered, plane_of, random_seed_of, rule_of, running_rule
-from cellauto._core.rule import Rule, definition_of
-from cellauto._experiment.sources import is_experiment
-from cellauto._experiment.starting import uploaded_worlds
+from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule
+from cellauto._jobs.run.starting import uploaded_worlds
+from cellauto._jobs.sources import is_experiment
 from cellauto._objects.identify import facts_of, identity_of
+from cellauto._outputs.render.camera import View
 from cellauto._patterns.catalogue import named_patterns
 from cellauto._patterns.loading import pattern_from_bytes
-from cellauto._render.camera import View
 from cellauto._rules.catalogue import named_rules
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.totalistic import Totalistic
 from cellauto._rules.parameters import disturbance_of, plain_of, with_parameters
 from cellauto._rules.parsing import parse_rule
 from cellauto._rules.spelling import mentions_rule_path, taken_apart
-from cellauto._simulation import Simulation
+from cellauto._simulation.simulation import Simulation
+from cellauto._support.errors import CellautoError, brief, located
+from cellauto._support.files import unpacked
 from cellauto._viewer import commands, editing, exports
 from cellauto._viewer.editor import Editor
 from cellauto._viewer.pictures import extent, picture, within_grid
@@ -181,7 +181,7 @@ class Session:
 
     def _stamp(self, command: commands.Stamp) -> Reply | None:
         stamp, world = self._editor.stamp_for(command.name), self._bench.world(command.pane)
-        if command.name and plane_of(stamp).store.top_state >= running_rule(world).states:
+        if command.name and stamp._plane.store.top_state >= world._running_rule.states:
             return self._open(stamp, "That pattern has a rule of its own, so it is a new world.")
         self._editor.stamp(command)
         return None
@@ -217,7 +217,7 @@ class Session:
             return self._state(paste=True)
         if is_experiment(command.name):
             return self._open_experiment(data, command.name)
-        current = rule_of(self._now)
+        current = self._now._rule
         pattern = pattern_from_bytes(unpacked(data), command.name, current, overrides=False)
         displaces = command.pasted and self._now.population
         if command.pasted:
@@ -232,9 +232,9 @@ class Session:
         return self._state(fit=True, note=note)
 
     def _open(self, pattern: Pattern, note: str = "") -> Reply:
-        pattern = altered(pattern, rule=rule_of(pattern) or rule_of(self._now))
+        pattern = replace(pattern, _rule=pattern._rule or self._now._rule)
         pattern, note = editing.with_room(pattern, note)
-        random_seed = random_seed_of(pattern)
+        random_seed = pattern._random_seed
         if random_seed is None or random_seed == self._timeline.random_seed:
             self._bench.start_again(pattern)
         else:  # a saved run goes on with its own draws
@@ -262,17 +262,17 @@ class Session:
         return self._state(note=note, fit=fit, accepted=True)
 
     def _toggle(self, command: commands.Toggle) -> Reply:
-        rule = running_rule(self._now)
+        rule = self._now._running_rule
         if not isinstance(definition := plain_of(rule), Totalistic):
             raise CellautoError("this rule has no birth and survival counts to toggle.")
         changed: dict[str, Any] = {
             command.part: Counts.of({*getattr(definition, command.part)} ^ {command.count})
         }
-        chance = disturbance_of(definition_of(rule))
+        chance = disturbance_of(rule._definition)
         return self._use(Rule(with_parameters(replace(definition, **changed), chance)))
 
     def _parameter(self, command: commands.SetParameter) -> Reply:
-        definition = definition_of(running_rule(self._now))
+        definition = self._now._running_rule._definition
         with located(brief(command.name)):
             return self._use(Rule(with_parameters(definition, {command.name: command.value})))
 
@@ -289,7 +289,7 @@ class Session:
         return answer
 
     def _classify(self, command: commands.Plain) -> Slow:
-        rules = list(map(running_rule, self._bench.now))
+        rules = [each._running_rule for each in self._bench.now]
         about = {"kind": "answer", "rules": [rule_facts(w)["text"] for w in self._bench.now]}
 
         def verdicts() -> Reply:

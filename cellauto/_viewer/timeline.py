@@ -5,23 +5,23 @@ from time import monotonic
 from typing import NamedTuple
 
 from cellauto._core.pattern import Pattern
-from cellauto._simulation import Simulation, advancing
+from cellauto._simulation.simulation import Simulation, advancing
 
 _MOST_KEPT = 48  # of each: edits, and waypoints
 _WAYPOINT_EVERY = 2.0  # seconds
 _ROWS_KEPT = 2048  # of a 1-D world's past
 
-Moment = tuple[Pattern, ...]  # each world, at one generation
+PanePatterns = tuple[Pattern, ...]  # each world, at one generation
 
 
-class World(NamedTuple):
+class PaneWorld(NamedTuple):
     sim: Simulation
     rows: deque[Pattern]
 
 
 class Snapshot(NamedTuple):
-    edits: tuple[Moment, ...]
-    present: Moment
+    edits: tuple[PanePatterns, ...]
+    present: PanePatterns
     rows: tuple[tuple[Pattern, ...], ...]
     random_seed: int
 
@@ -29,15 +29,15 @@ class Snapshot(NamedTuple):
 class Timeline:
     """Runs are exact, so an earlier generation is found by running on from an earlier moment."""
 
-    def __init__(self, seeds: Moment, random_seed: int = 0) -> None:
+    def __init__(self, seeds: PanePatterns, random_seed: int = 0) -> None:
         self.random_seed = random_seed
-        self.worlds: list[World] = []
-        self._edits: deque[Moment] = deque(maxlen=_MOST_KEPT)
-        self._waypoints: deque[Moment] = deque(maxlen=_MOST_KEPT)
+        self.worlds: list[PaneWorld] = []
+        self._edits: deque[PanePatterns] = deque(maxlen=_MOST_KEPT)
+        self._waypoints: deque[PanePatterns] = deque(maxlen=_MOST_KEPT)
         self.edit(seeds)
 
     @property
-    def seeds(self) -> Moment:
+    def seeds(self) -> PanePatterns:
         """The worlds as they were last edited."""
         return self._edits[-1]
 
@@ -49,7 +49,7 @@ class Timeline:
     def busy(self) -> bool:
         return any(world.sim.generation < self.target for world in self.worlds)
 
-    def edit(self, moment: Moment) -> None:
+    def edit(self, moment: PanePatterns) -> None:
         """Make this the present. Whatever followed its generation is forgotten."""
         self._start(moment)
         for kept in (self._edits, self._waypoints):
@@ -82,12 +82,12 @@ class Timeline:
             world.rows.clear()
             world.rows.extend(rows)
 
-    def _start(self, moment: Moment) -> None:
+    def _start(self, moment: PanePatterns) -> None:
         sims = [Simulation(pattern, random_seed=self.random_seed) for pattern in moment]
         self.present = tuple(sim.pattern for sim in sims)  # the last that all have reached
         self.target, self._marked = moment[0].generation, monotonic()
         pasts = [*(world.rows for world in self.worlds), *[()] * len(sims)]
-        self.worlds = [World(sim, deque(maxlen=_ROWS_KEPT)) for sim in sims]
+        self.worlds = [PaneWorld(sim, deque(maxlen=_ROWS_KEPT)) for sim in sims]
         for (sim, rows), past in zip(self.worlds, pasts):
             if sim.rule.one_dimensional:
                 rows.extend(row for row in past if row.generation < self.target)
@@ -105,7 +105,7 @@ class Timeline:
             self._waypoints.append(self.present)
             self._marked = monotonic()
 
-    def _run(self, world: World, deadline: float) -> None:
+    def _run(self, world: PaneWorld, deadline: float) -> None:
         sim, rows = world
         while (left := self.target - sim.generation) > 0 and monotonic() < deadline:
             if sim.rule.one_dimensional:  # its past is on show, so see each of the last rows

@@ -4,24 +4,24 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-from cellauto._base.errors import CellautoError
-from cellauto._core.pattern import Pattern, running_rule
+from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
+from cellauto._support.errors import CellautoError
 from cellauto._viewer.editing import under_rule
-from cellauto._viewer.timeline import Moment, Snapshot, Timeline
+from cellauto._viewer.timeline import PanePatterns, Snapshot, Timeline
 
 _MOST_UNDONE = 100
 
 
 class Workbench:
-    def __init__(self, seeds: Moment, random_seed: int) -> None:
+    def __init__(self, seeds: PanePatterns, random_seed: int) -> None:
         self.timeline = Timeline(_side_by_side(*seeds[:2]), random_seed)
         self.undone: deque[Snapshot] = deque(maxlen=_MOST_UNDONE)
         self.done: deque[Snapshot] = deque(maxlen=_MOST_UNDONE)
         self._stroke_recorded = False
 
     @property
-    def now(self) -> Moment:
+    def now(self) -> PanePatterns:
         return self.timeline.present
 
     def world(self, pane: int) -> Pattern:
@@ -35,7 +35,7 @@ class Workbench:
             self.done.append(before)
         self.undone.clear()
 
-    def open(self, seeds: Moment, random_seed: int) -> None:
+    def open(self, seeds: PanePatterns, random_seed: int) -> None:
         """With no past, since that may have been drawn with another random seed."""
         opened = Timeline(_side_by_side(*seeds[:2]), random_seed)
         self.done.append(self.timeline.snapshot())
@@ -61,7 +61,7 @@ class Workbench:
 
     def set_second(self, rule: Rule | None) -> None:
         first = self.now[0]
-        if rule and (rule.grid or rule.one_dimensional != running_rule(first).one_dimensional):
+        if rule and (rule.grid or rule.one_dimensional != first._running_rule.one_dimensional):
             raise CellautoError("the second rule must share the first one's grid.")
         self.put(first, *([under_rule(first, rule)[0]] if rule else []))
 
@@ -91,14 +91,14 @@ class Workbench:
 
 def _like(cells: Pattern, world: Pattern) -> Pattern:
     """Those cells under that world's rule."""
-    return under_rule(cells, running_rule(world))[0]
+    return under_rule(cells, world._running_rule)[0]
 
 
 def _can_join(first: Pattern, second: Pattern) -> bool:
-    return running_rule(first).one_dimensional == running_rule(second).one_dimensional
+    return first._running_rule.one_dimensional == second._running_rule.one_dimensional
 
 
-def _side_by_side(first: Pattern, second: Pattern | None = None) -> Moment:
+def _side_by_side(first: Pattern, second: Pattern | None = None) -> PanePatterns:
     """A second world keeps its own cells if it can share the first one's grid."""
     if second is None or not _can_join(first, second):
         return (first,)

@@ -10,7 +10,6 @@ from support import digest
 
 import cellauto as ca
 from cellauto._core.box import Box
-from cellauto._core.pattern import plane_of
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import as_quadtree
 from cellauto._core.soup import soup_from_stream
@@ -123,7 +122,7 @@ def test_to_array(drawn, box):
 @given(patterns, st.sampled_from([1, 2, 4, 8, 16, 64, 2**70]), st.integers(-4, 1))
 def test_density(drawn, zoom, back):
     pattern, cells = drawn
-    plane, (x, y) = plane_of(pattern), max(cells, default=(0, 0))
+    plane, (x, y) = pattern._plane, max(cells, default=(0, 0))
     x, y = x + back * zoom, y + back * zoom
     if zoom >= 8:  # a tree is exact only where the squares line up with its nodes
         x, y = x - (x - plane.x) % zoom, y - (y - plane.y) % zoom

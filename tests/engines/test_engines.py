@@ -17,11 +17,11 @@ from strategies import (
 from support import PATHS, simulate
 
 import cellauto as ca
-from cellauto._base.registry import ENGINES
 from cellauto._core.forms import block_table
 from cellauto._engines.hashlife import engine as hashlife
 from cellauto._engines.native.circuits import circuit_for, input_tables
 from cellauto._engines.simd.world import SimdWorld
+from cellauto._support.registry import ENGINES
 from cellauto.plugin import check_engine
 
 

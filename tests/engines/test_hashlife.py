@@ -9,7 +9,7 @@ from support import GOLLY, cases, digest, frames_of, needs_golly, simulate
 
 import cellauto as ca
 from cellauto._engines.hashlife import engine as hashlife
-from cellauto._simulation import advancing
+from cellauto._simulation.simulation import advancing
 
 ON_THE_PLANE = [
     case

@@ -10,7 +10,7 @@ from support import examples, simulate
 
 import cellauto as ca
 from cellauto._core.box import Box
-from cellauto._core.pattern import plane_of, sides_of
+from cellauto._core.pattern import sides_of
 from cellauto._engines.simd import patch_kernels, patches, world
 from cellauto._engines.simd.bands import BandWorld
 from cellauto._engines.simd.patch_layout import layout_for
@@ -89,7 +89,7 @@ def test_ash_sleeps_and_a_crowded_torus_goes_to_bands():
 def test_a_snapshot_in_tiles_counts_as_its_cells_do(random_seed, gap, far):
     soup = ca.soup(60, 60, 0.4, random_seed)
     sim = simulate(soup | soup.moved(-far, far), "kernels").advance(1)
-    before, after = plane_of(sim.pattern), plane_of(sim.advance(gap).pattern)
+    before, after = sim.pattern._plane, sim.advance(gap).pattern._plane
     old, new = (replace(plane, store=plane.store.plain) for plane in (before, after))
     assert (after.box, after.store.population) == (new.box, new.store.population)
     assert after.live_in_both(before) == new.live_in_both(old)

@@ -8,16 +8,16 @@ from support import needs_golly
 
 import cellauto as ca
 from cellauto._engines import pacing
-from cellauto._engines.referee import Referee
+from cellauto._engines.switch_policy import EngineSwitchPolicy
 
 
 def on_simd(pace):
-    (referee := Referee()).saw_simd(64 * pace, 64)
+    (referee := EngineSwitchPolicy()).saw_simd(64 * pace, 64)
     return referee
 
 
 def test_hashlife_is_tried_only_if_a_share_of_the_run_covers_the_hand_over():
-    assert not Referee().wants_hashlife(10**9, 0.01)
+    assert not EngineSwitchPolicy().wants_hashlife(10**9, 0.01)
     assert on_simd(1e-5).wants_hashlife(10**5, 0.01)
     assert not on_simd(1e-5).wants_hashlife(10**3, 0.01)
     assert not on_simd(1).wants_hashlife(8, 0.01)
@@ -49,7 +49,7 @@ def test_chaos_loses_a_bounded_share_and_is_not_tried_again_at_once():
 
 @pytest.mark.parametrize(("pace", "hand_over", "stays"), [(1e-6, 0.01, False), (0.01, 20, True)])
 def test_single_steps_leave_hashlife_only_for_something_quicker(pace, hand_over, stays):
-    referee = Referee(pace)
+    referee = EngineSwitchPolicy(pace)
     for step in range(1000):
         referee.saw_hashlife(1.0 if step < 5 else 0.003, 1)
         if referee.wants_simd(1, hand_over):

@@ -5,9 +5,9 @@ import os
 import pytest
 
 import cellauto as ca
-from cellauto._base import threads
 from cellauto._engines import auto, convolution
 from cellauto._engines.simd import engine as simd
+from cellauto._support import threads
 
 
 @pytest.mark.parametrize(

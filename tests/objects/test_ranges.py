@@ -3,7 +3,7 @@
 import pytest
 
 import cellauto as ca
-from cellauto._behaviour.neighbours import around
+from cellauto._rules.nearby import around
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,6 @@ from support import at_origin, cases, needs_golly
 
 import cellauto as ca
 from cellauto._core.box import Box
-from cellauto._core.pattern import plane_of
 from cellauto._patterns.formats import apgcode, life, lines, runs
 from cellauto._patterns.loading import pattern_from_bytes
 
@@ -233,7 +232,7 @@ def test_a_vast_macrocell_pattern_is_never_expanded(tmp_path):
     assert pattern.box == (-side // 2, 1 - side // 2, side - 5, side - 5)
     assert at_origin(ca.Pattern.from_array(pattern.to_array((8000, 801, 8, 8)))) == GLIDER
     whole = Box(-side // 2, 1 - side // 2, side, side)
-    assert (plane_of(pattern).density(whole, side // 64) == 5 / 64).all()
+    assert (pattern._plane.density(whole, side // 64) == 5 / 64).all()
     turned = pattern.rotated(90).moved(3, 10**30)
     ca.save_pattern(turned, tmp_path / "vast.mc")
     assert ca.load_pattern(tmp_path / "vast.mc") == turned

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from support import at_origin, needs_golly, run_in_golly
 
 import cellauto as ca
-from cellauto._base import limits
+from cellauto._support import limits
 
 TWO_STATES = ["B3/S23", "B36/S23", "B2/S34H", "B013/S2", "B0123478/S01234678"]
 GRIDS = [

@@ -11,7 +11,7 @@ import pytest
 from matplotlib.path import Path as Outline
 
 import cellauto as ca
-from cellauto._render import vector
+from cellauto._outputs.render import vector
 
 pytestmark = pytest.mark.usefixtures("here")
 LIBXML2 = ctypes.util.find_library("xml2")

@@ -9,8 +9,9 @@ import pytest
 from support import cli, frames_of
 
 import cellauto as ca
-from cellauto._behaviour.settings import Settings
-from cellauto._behaviour.soups import rule_to_judge, twin_soups
+from cellauto._analysis.classify.settings import Settings
+from cellauto._analysis.classify.soups import twin_soups
+from cellauto._rules.judged import rule_to_judge
 
 api = pytest.importorskip("playwright.sync_api", reason="needs the test extra")
 axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="needs the test extra")

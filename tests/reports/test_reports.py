@@ -13,18 +13,18 @@ import pytest
 from PIL import Image, ImageColor
 
 import cellauto as ca
-from cellauto._behaviour.classify import Comparison
-from cellauto._behaviour.results import results_csv
-from cellauto._behaviour.soups import twin_soups
+from cellauto._analysis.classify.compare import Comparison
+from cellauto._analysis.classify.soups import twin_soups
+from cellauto._analysis.classify.sweep_csv import results_csv
 from cellauto._engines.resources import Resources
-from cellauto._render.plain_frames import TEXT_HEIGHT
+from cellauto._outputs.drafts import Drafts
+from cellauto._outputs.options import Output
+from cellauto._outputs.render.plain_frames import TEXT_HEIGHT
 from cellauto._reports.atlas import atlas_page
 from cellauto._reports.comparison import check_comparison_output, write_comparison
 from cellauto._reports.style import VERDICT_COLOURS
 from cellauto._reports.sweep_plots import sweep_png
 from cellauto._reports.sweep_table import read_table
-from cellauto._run.drafts import Drafts
-from cellauto._run.options import Output
 
 SIDE = 23
 SMALL = {"size": SIDE, "generations": 40, "soups": 2}

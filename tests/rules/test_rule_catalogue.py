@@ -6,11 +6,10 @@ import pytest
 from support import cases
 
 import cellauto as ca
-from cellauto._base.registry import fold
-from cellauto._core.rule import own_soup_states, state_names
 from cellauto._core.states import state_called
 from cellauto._rules.catalogue import named_rules
 from cellauto._rules.parsing import names_of
+from cellauto._support.registry import fold
 
 
 def test_names_are_many_and_distinct():
@@ -40,11 +39,14 @@ def test_each_entry_parses_and_its_seed_does_something(entry):
         seed = ca.load_pattern(entry.seed).centred(grid)
     elif entry.shares:
         shares = {
-            state_called(k, state_names(rule), rule.states): v for k, v in entry.shares.items()
+            state_called(k, rule._definition.state_names(), rule.states): v
+            for k, v in entry.shares.items()
         }
         seed = ca.soup(grid.width, grid.height, shares=shares)
     else:
-        seed = ca.soup(grid.width, grid.height, entry.density, states=own_soup_states(rule) or 2)
+        seed = ca.soup(
+            grid.width, grid.height, entry.density, states=rule._definition.soup_states() or 2
+        )
     *_, before, after = ca.Simulation(seed, rule=rule, grid=grid, engine="simd").frames(10)
     assert after.min() != after.max()
     assert (before != after).any()

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from support import GOLLY, examples, needs_golly, run_in_golly
 
 import cellauto as ca
-from cellauto._core.rule import definition_of
 from cellauto._rules.families import rule_tables
 
 SYMMETRIES = {
@@ -121,7 +120,7 @@ def test_tidy_and_untidy_files(tmp_path, text):
 
 def test_colours(tmp_path):
     text = table(states=4) + "@COLORS\n0 0 0 200 100 0\n0 9 9 9 dark grey\n3 1,2,3\n7 1 1 1\n"
-    colours = definition_of(load(tmp_path, text)).colours()
+    colours = load(tmp_path, text)._definition.colours()
     assert colours == {0: (9, 9, 9), 1: (0, 0, 0), 2: (100, 50, 0), 3: (1, 2, 3)}
 
 

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from support import cases, examples
 
 import cellauto as ca
+from cellauto._analysis.search.hauls import Haul, Soups
+from cellauto._analysis.search.proofs import why_no_ships
+from cellauto._analysis.search.results import Findings
+from cellauto._analysis.search.running import haul_of, plain_haul_of
 from cellauto._engines.soups import counting
-from cellauto._search.hauls import Haul, Soups
-from cellauto._search.proofs import why_no_ships
-from cellauto._search.results import Findings
-from cellauto._search.running import haul_of, plain_haul_of
 
 KNOWN = cases("soups")
 

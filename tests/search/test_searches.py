@@ -14,7 +14,7 @@ import pytest
 from support import PROGRAM, STORED, cli, cli_json, frames_of, needs_posix
 
 import cellauto as ca
-from cellauto._search import survey
+from cellauto._analysis.search import many_rules
 
 pytestmark = pytest.mark.usefixtures("here")
 FEW = "Life", "Morley", "Seeds", "B3/S", "B3/S2"
@@ -274,7 +274,7 @@ def test_a_soups_source_needs_a_symmetry_and_a_text(source):
 
 
 def stop_at_the_second_rule(monkeypatch):
-    real, calls = survey._outlook, []
+    real, calls = many_rules._outlook, []
 
     def outlook(*arguments):
         calls.append(arguments)
@@ -282,7 +282,7 @@ def stop_at_the_second_rule(monkeypatch):
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(survey, "_outlook", outlook)
+    monkeypatch.setattr(many_rules, "_outlook", outlook)
 
 
 def test_more_soups_replace_a_table_only_when_every_rule_has_them(monkeypatch):

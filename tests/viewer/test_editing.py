@@ -15,9 +15,9 @@ import cellauto as ca
 
 pytest.importorskip("pydantic", reason="needs the view extra")
 
-from cellauto._base import limits
-from cellauto._experiment.sources import examples
-from cellauto._experiment.starting import starting_worlds
+from cellauto._jobs.run.starting import starting_worlds
+from cellauto._jobs.sources import examples
+from cellauto._support import limits
 from cellauto._viewer.commands import read_command
 from cellauto._viewer.session import Reply, Session
 

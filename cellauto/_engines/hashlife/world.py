@@ -5,9 +5,8 @@ Nodes hold true states, so one memory serves every generation even when empty sp
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array
-from cellauto._core.pattern import Pattern, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree, as_quadtree, mosaic, quartered
 from cellauto._core.store import BLOCK
@@ -17,6 +16,7 @@ from cellauto._engines.hashlife.kernels import FRAME_WORDS, NEXT, NODE, QUARTERS
 from cellauto._engines.hashlife.leaves import leaves_for
 from cellauto._engines.hashlife.tables import Tables
 from cellauto._engines.memory import out_of_memory
+from cellauto._support import limits
 
 _NODES_A_CALL = 150_000  # about a tenth of a second
 _SECONDS_A_CALL, _SECONDS_A_NODE = 3e-4, 7e-7
@@ -34,8 +34,8 @@ class HashWorld(OwnWorld):
         self._tables = Tables(job.memory, eager=self._leaves.side < BLOCK)
         self._background = seed.background
         self._uniform: dict[int, list[int]] = {}  # for a state, its node at each height
-        self._x, self._y = plane_of(seed).x, plane_of(seed).y
-        self._root, self._height = self._import(as_quadtree(plane_of(seed).store))
+        self._x, self._y = seed._plane.x, seed._plane.y
+        self._root, self._height = self._import(as_quadtree(seed._plane.store))
         self._longest_step = limits.TREE_LEVELS.most
         self._step: int | None = None  # of the leap under way
         self._stack = np.zeros((0, FRAME_WORDS), np.int64)

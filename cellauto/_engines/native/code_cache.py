@@ -15,9 +15,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cellauto._base.errors import CellautoError, RunError
-from cellauto._base.files import user_path, write_whole
-from cellauto._base.interrupts import uninterrupted
+from cellauto._support.errors import CellautoError, RunError
+from cellauto._support.files import user_path, write_whole
+from cellauto._support.interrupts import uninterrupted
 
 _SOURCES = Path(__file__).parents[1]
 _DIGEST_BYTES = 32

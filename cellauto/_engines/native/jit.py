@@ -16,7 +16,6 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from cellauto._base.interrupts import uninterrupted
 from cellauto._core.box import Array
 from cellauto._engines.native.code_cache import (
     Routine,
@@ -26,6 +25,7 @@ from cellauto._engines.native.code_cache import (
     seconds_missed,
     seconds_to_read,
 )
+from cellauto._support.interrupts import uninterrupted
 
 widened: Any = np.int64  # in a kernel, makes a narrower or constant integer an ordinary one
 

@@ -8,14 +8,14 @@ Under a Generations rule those bits are the live cells, and more planes follow t
 the bits of how long each cell has been dying, which is 0 if it is not.
 """
 
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 
 import numpy as np
 
-from cellauto._base.threads import in_parallel, split
 from cellauto._core.box import Box
-from cellauto._core.pattern import Pattern, altered
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.store import Bitmap, Raster
 from cellauto._core.world import Job
@@ -30,6 +30,7 @@ from cellauto._engines.simd.bit_planes import (
     row_loop,
     runs_as_bits,
 )
+from cellauto._support.threads import in_parallel, split
 
 _BAND_BYTES = 100 * 2**10  # two copies should fit a core's second-level cache
 _LEAST_BAND = 64  # rows
@@ -91,7 +92,7 @@ class BandWorld(PacedWorld):
         return generations
 
     def snapshot(self) -> Pattern:
-        return altered(Pattern(Plane(self._store())), beyond=self._beyond)
+        return replace(Pattern(Plane(self._store())), _beyond=self._beyond)
 
     def _store(self) -> Raster:
         if len(self._planes) == 1:

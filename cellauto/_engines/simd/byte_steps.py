@@ -4,11 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from cellauto._base.threads import in_parallel, split
 from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Form, Tally
-from cellauto._engines.byte_grid import Setting, Stepper
+from cellauto._engines.byte_grid import StepContext, Stepper
 from cellauto._engines.choosing import choosing
 from cellauto._engines.draws import places_of
 from cellauto._engines.native.jit import Kernel
@@ -17,6 +16,7 @@ from cellauto._engines.simd.choice_kernels import choose_bytes
 from cellauto._engines.simd.choice_steps import bound_for_bytes, has_kernel
 from cellauto._engines.simd.form_calls import binder_for
 from cellauto._engines.simd.numpy_steps import SpectralStepper
+from cellauto._support.threads import in_parallel, split
 
 _CELLS_A_THREAD = 2**17
 
@@ -28,7 +28,7 @@ def byte_stepper(form: Form, threads: int) -> Stepper:
         return SpectralStepper(form, threads)
     rx, ry = form.reach
 
-    def step(cells: Cells, out: Cells, setting: Setting) -> None:
+    def step(cells: Cells, out: Cells, setting: StepContext) -> None:
         def work(band: tuple[int, int]) -> None:
             span = span_of(*band, rx, cells.shape[1] - 2 * rx, setting.generation)
             if isinstance(form, Choice):

@@ -40,7 +40,7 @@ def _draw_tops(words: Array, row: Any, x: Any, cells: int) -> None:
         counter += BYTE * G
 
 
-class Lots(NamedTuple):
+class ChoiceTables(NamedTuple):
     cuts: Array
     sources: Array
     results: Cells
@@ -77,7 +77,7 @@ def _choose_by_boxes(
     values: Cells,
     tops: Cells,
     count: int,
-    lots: Lots,
+    lots: ChoiceTables,
     form: int,
     row: Any,
     start: Any,
@@ -107,7 +107,13 @@ def _take_alternate(into: Cells, values: Cells, count: int, even: bool, odd: boo
 
 @Kernel
 def choose_bytes(
-    cells: Cells, out: Cells, span: Array, places: Array, lots: Lots, ways: Array, own: ByteScratch
+    cells: Cells,
+    out: Cells,
+    span: Array,
+    places: Array,
+    lots: ChoiceTables,
+    ways: Array,
+    own: ByteScratch,
 ) -> None:
     """`ways` has, for each form, its generated code and its bound call. With neither it is None."""
     left, width, generation = span[2], span[3], np.uint64(span[4])

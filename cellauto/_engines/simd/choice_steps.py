@@ -18,7 +18,7 @@ from cellauto._engines.simd.choice_kernels import (
     UNDECIDED,
     BitScratch,
     ByteScratch,
-    Lots,
+    ChoiceTables,
     choose_bits,
     choose_bytes,
 )
@@ -57,7 +57,7 @@ def bound_for_bytes(
 
 
 @lru_cache(maxsize=8)
-def _lots(choice: Choice) -> Lots:
+def _lots(choice: Choice) -> ChoiceTables:
     starts = np.arange(256, dtype=np.uint64) << np.uint64(56)
     first, last = (np.searchsorted(choice.cuts, starts + n, "right") for n in (0, 2**56 - 1))
     quick = []
@@ -69,7 +69,9 @@ def _lots(choice: Choice) -> Lots:
     by_value = np.ascontiguousarray(np.swapaxes(quick, -1, -2))
     as_given = not len(choice.cuts) and (choice.results == np.arange(256)).all()
     boxes = _boxes(choice, first, last)
-    return Lots(choice.cuts, choice.sources, choice.results, by_value, *boxes, int(as_given))
+    return ChoiceTables(
+        choice.cuts, choice.sources, choice.results, by_value, *boxes, int(as_given)
+    )
 
 
 def _boxes(choice: Choice, first: Array, last: Array) -> tuple[Cells, Array, Array]:

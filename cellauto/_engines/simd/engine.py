@@ -8,11 +8,11 @@ import numpy as np
 from cellauto._core.box import Cells
 from cellauto._core.forms import Form, Tally, after_uniform
 from cellauto._core.neighbourhood import MOORE
-from cellauto._core.parity import Ground
+from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job
 from cellauto._engines.batches import Batch, StackedBatch
-from cellauto._engines.byte_grid import Setting, interior
+from cellauto._engines.byte_grid import StepContext, interior
 from cellauto._engines.native.code_cache import can_run_kernels
 from cellauto._engines.simd.byte_steps import byte_stepper, kernel_for
 from cellauto._engines.simd.numpy_steps import numpy_seconds, numpy_stepper
@@ -67,7 +67,7 @@ def _is_life_like(form: Form) -> bool:
 _small_stepper = lru_cache(maxsize=16)(numpy_stepper)
 
 
-def step_alone(form: Form, cells: Cells, ground: Ground) -> Cells:
+def step_alone(form: Form, cells: Cells, ground: BackgroundPhase) -> Cells:
     """One object in empty space, a generation on and larger all round by the rule's reach.
 
     Both hold state XOR background. Starting a world would cost far more than such a step.
@@ -76,5 +76,5 @@ def step_alone(form: Form, cells: Cells, ground: Ground) -> Cells:
     padded = np.zeros((max(len(cells), 1) + 4 * ry, cells.shape[1] + 4 * rx), np.uint8)
     padded[2 * ry : 2 * ry + len(cells), 2 * rx : 2 * rx + cells.shape[1]] = cells
     out, step = np.zeros_like(padded), _small_stepper(form, padded.size < 10_000)
-    step(padded ^ np.uint8(background), out, Setting(generation, lambda: [(x, y)]))
+    step(padded ^ np.uint8(background), out, StepContext(generation, lambda: [(x, y)]))
     return interior(out, form.reach) ^ np.uint8(after_uniform(form)[background])

@@ -7,7 +7,7 @@ import numpy as np
 from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Form, Tally, block_table, look_up
-from cellauto._engines.byte_grid import Setting, Stepper, interior
+from cellauto._engines.byte_grid import StepContext, Stepper, interior
 from cellauto._engines.choosing import choosing
 from cellauto._engines.convolution import step_by_indexing
 from cellauto._engines.native.circuits import Circuit, Row, circuit_for
@@ -40,7 +40,7 @@ def numpy_seconds(form: Form, cells: int) -> float:
     return passes * (3e-6 + 3e-10 * cells)
 
 
-def _step_as_bits(circuit: Circuit, cells: Cells, out: Cells, setting: Setting) -> None:
+def _step_as_bits(circuit: Circuit, cells: Cells, out: Cells, setting: StepContext) -> None:
     """Pack 64 cells a word and run the circuit on whole arrays. Rows leak only into halos."""
     height, width = cells.shape
     stride = -(-width // 64)
@@ -70,7 +70,7 @@ class _SliceStepper:
             for y, x in np.argwhere(form.weights).tolist()
         ]
 
-    def __call__(self, cells: Cells, out: Cells, setting: Setting) -> None:
+    def __call__(self, cells: Cells, out: Cells, setting: StepContext) -> None:
         form, width, flat = self._form, cells.shape[1], cells.reshape(-1)
         margin = form.reach[1] * width + form.reach[0]
         count = len(flat) - 2 * margin
@@ -91,7 +91,7 @@ class SpectralStepper:
         self._form, self._threads = form, threads
         self._spectrum: tuple[tuple[int, int], Array] | None = None
 
-    def __call__(self, cells: Cells, out: Cells, setting: Setting) -> None:
+    def __call__(self, cells: Cells, out: Cells, setting: StepContext) -> None:
         from scipy import fft
 
         form, (height, width) = self._form, cells.shape

@@ -8,16 +8,16 @@ when that cell's patch is awake. A patch is some rows of one or more vectors.
 Under a `Choice`, only empty patches among empty ones sleep, and only if empty space stays so.
 """
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cellauto._base.threads import in_parallel
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.choice import Choice, stays_uniform
 from cellauto._core.forms import Form, Tree, after_uniform
-from cellauto._core.pattern import Pattern, altered, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import mosaic
 from cellauto._core.store import Raster
@@ -48,6 +48,7 @@ from cellauto._engines.simd.patch_kernels import (
     run_patches,
 )
 from cellauto._engines.simd.patch_layout import layout_for
+from cellauto._support.threads import in_parallel
 
 _SECONDS_A_THREAD = 2e-5  # of one generation's work, to repay waiting for it
 _SECONDS_A_GENERATION = 5e-7
@@ -144,7 +145,7 @@ class PatchWorld(PacedWorld):
         for parity, state in enumerate((ground, after_uniform(form)[ground])):
             if state:
                 self._bytes[parity] = 255 if self._in_bits else state
-        plane, (_, _, wide, tall) = plane_of(seed), self._patch
+        plane, (_, _, wide, tall) = seed._plane, self._patch
         occupied = patches.changed[1:-1, 2:-1]
         if isinstance(plane.store.plain, Raster) and (box := seed.box):
             x, y = box.x // wide, box.y // tall
@@ -238,7 +239,7 @@ class PatchWorld(PacedWorld):
         used = self._patches.changed[1:-1, 2:-1] | (self._ground != background)
         rows, columns = np.nonzero(used)
         if not len(rows):
-            return altered(Pattern(Plane.empty(), background=background), beyond=self._beyond)
+            return replace(Pattern(Plane.empty(), background=background), _beyond=self._beyond)
         (_, _, wide, tall), (_, _, width, height) = self._patch, self._frame
         x, y, right, bottom = int(columns.min()), int(rows[0]), columns.max() + 1, rows[-1] + 1
         if 4 * len(rows) > (right - x) * (bottom - y):
@@ -251,7 +252,7 @@ class PatchWorld(PacedWorld):
             cells[rows == len(used) - 1, (height - 1) % tall + 1 :] = 0
             cells[columns == used.shape[1] - 1, :, (width - 1) % wide + 1 :] = 0
             plane = Plane.from_tiles(columns, rows, cells)
-        return altered(Pattern(plane, background=background), beyond=self._beyond)
+        return replace(Pattern(plane, background=background), _beyond=self._beyond)
 
 
 def _grown(marks: Array) -> Array:

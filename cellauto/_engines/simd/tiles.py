@@ -9,11 +9,9 @@ empty.
 
 import numpy as np
 
-from cellauto._base.errors import RunError
-from cellauto._base.threads import in_parallel
 from cellauto._core.box import Array, Box
 from cellauto._core.forms import Form, block_table, on_every_block
-from cellauto._core.pattern import Pattern, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.world import Job
 from cellauto._engines.memory import out_of_memory
@@ -33,6 +31,8 @@ from cellauto._engines.simd.tile_kernels import (
     wake_all,
 )
 from cellauto._engines.simd.tile_packing import TileStore, tiles_of
+from cellauto._support.errors import RunError
+from cellauto._support.threads import in_parallel
 
 BYTES_A_TILE = 8 * (2 * SIDE + 20)
 _SECONDS_A_ROUND, _SECONDS_A_TILE = 2e-6, 4e-7  # the second for each tile that it steps
@@ -55,9 +55,9 @@ class TileWorld(PacedWorld):
         self._job, self._background = job, seed.background
         self._code, self._shared = rule_code(*tile_loop(job.form)), np.zeros(5, np.int64)
         self._steps = np.zeros(PLAN_WORDS, np.int64)
-        self._origin = plane_of(seed).x, plane_of(seed).y
+        self._origin = seed._plane.x, seed._plane.y
         self._work = [aligned_words(WORK_WORDS).view(np.int64) for _ in range(job.threads)]
-        self._lay_out(*tiles_of(plane_of(seed)))
+        self._lay_out(*tiles_of(seed._plane))
         for _ in range(2):  # wakes the tiles and loads the kernels now, rather than in a step
             self._run_rounds(0, MARGIN)
         self._batch = max(1, 2**20 // (int(self._tiles.totals[COUNT]) + 64))

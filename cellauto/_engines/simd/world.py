@@ -12,7 +12,7 @@ from cellauto._core.forms import Form
 from cellauto._core.grid import Grid, framing
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, OwnWorld, handed_over, in_true_states
-from cellauto._engines.byte_grid import Setting
+from cellauto._engines.byte_grid import StepContext
 from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.native.code_cache import can_run_kernels
 from cellauto._engines.native.jit import Kernel
@@ -93,7 +93,7 @@ class SimdWorld(OwnWorld):
         form = self._job.form
         step = numpy_stepper(form, tiny=self._few)
 
-        def counted(cells: Cells, out: Cells, setting: Setting) -> None:
+        def counted(cells: Cells, out: Cells, setting: StepContext) -> None:
             self._numpy_pace = numpy_seconds(form, cells.size)
             step(cells, out, setting)
 

@@ -7,7 +7,7 @@ from cellauto._engines.native.jit import helper, subroutine, widened
 from cellauto._engines.soups.boxes import NEAR, closing, ever_near, gap, sides, sliding_box
 from cellauto._engines.soups.fates import LANE_BITS, LARGEST_ESCAPER, LONGEST_ESCAPER
 from cellauto._engines.soups.groups import Groups, box_of, join, link, members, sort_out
-from cellauto._engines.soups.shapes import DX, DY, PERIOD, Bench, Memory, recall
+from cellauto._engines.soups.shapes import DX, DY, PERIOD, ObjectWorkspace, ShapeCache, recall
 
 LOST, WILL_MEET = -1, -2
 LANES = 2**12  # before they repeat
@@ -50,7 +50,7 @@ def _join_lost(ash: Ash, count: int, hop: int) -> int:
 
 @subroutine
 def find_bodies(
-    bench: Bench, memory: Memory, ash: Ash, cells: Array, longest: int
+    bench: ObjectWorkspace, memory: ShapeCache, ash: Ash, cells: Array, longest: int
 ) -> tuple[int, int]:
     """The number of groups, and 0 if they are all there will ever be, or else LOST or WILL_MEET."""
     link(ash.groups.parents, cells, widened(NEAR), widened(0))
@@ -90,7 +90,7 @@ def _leads(fronts: Array, cells: Array, way: int) -> bool:
 
 
 @subroutine
-def escaping_ships(bench: Bench, memory: Memory, ash: Ash, cells: Array) -> int:
+def escaping_ships(bench: ObjectWorkspace, memory: ShapeCache, ash: Ash, cells: Array) -> int:
     """Give records to the ships with nothing ahead in their lanes. Gives the number of groups."""
     link(ash.groups.parents, cells, widened(NEAR), widened(0))
     count = sort_out(ash.groups, cells)

@@ -11,11 +11,10 @@ from cellauto._core.symmetry import is_hexagonal, symmetries
 from cellauto._engines.native.rule_code import rule_code
 from cellauto._engines.simd.tiles import tile_loop
 from cellauto._engines.soups.ash import LANES, Ash
-from cellauto._engines.soups.dishes import Dish
 from cellauto._engines.soups.fates import BEATS, STRIDE, Bounds
 from cellauto._engines.soups.fleet import FIELDS, MOST_SHIPS
 from cellauto._engines.soups.groups import Groups
-from cellauto._engines.soups.kernel import Lab, run_soups
+from cellauto._engines.soups.kernel import SoupWorkspace, run_soups
 from cellauto._engines.soups.objects import Namer
 from cellauto._engines.soups.shapes import (
     DIGITS,
@@ -23,9 +22,10 @@ from cellauto._engines.soups.shapes import (
     LARGEST_BOX,
     OBJECTS,
     RECORDS,
-    Bench,
-    Memory,
+    ObjectWorkspace,
+    ShapeCache,
 )
+from cellauto._engines.soups.tile_buffers import TileBuffer
 
 _FIRST_RECORDS = 2**12  # with fewer, the longest code would not fit in the spare half
 _AS_TEXT = b"0123456789abcdefghijklmnopqrstuvwxyz".ljust(256)
@@ -55,14 +55,14 @@ def count_soups(
     lab, room = _lab(form, code.address, bounds, largest), _FIRST_RECORDS
     outcomes, counted, first = np.zeros((len(soups), 4), np.int64), list[Counted](), 0
     while first < len(soups):
-        memory = Memory.with_room(room)
+        memory = ShapeCache.with_room(room)
         done = run_soups(lab._replace(memory=memory), soups[first:], outcomes[first:])
         counted += _harvest(memory, first)
         first, room = first + done, room if done else 4 * room
     return outcomes, counted
 
 
-def _lab(form: Form, code: int, bounds: Bounds, largest: int) -> Lab:
+def _lab(form: Form, code: int, bounds: Bounds, largest: int) -> SoupWorkspace:
     table, room = block_table(form), 4 * bounds.most_cells  # a soup may stop well past the most
     assert table is not None
     ground = form.background_after(0, STRIDE)
@@ -80,21 +80,21 @@ def _lab(form: Form, code: int, bounds: Bounds, largest: int) -> Lab:
     )
     cells, on_bench = np.empty((2, room, 2), np.int64)
     bodies, boxes, fronts = (np.empty(shape, np.int64) for shape in (room, (room, 4), (9, LANES)))
-    return Lab(
-        Dish.new(code),
+    return SoupWorkspace(
+        TileBuffer.new(code),
         cells,
         bounds,
         np.full(BEATS + bounds.last_age // STRIDE + 1, -1),
         np.empty((MOST_SHIPS, FIELDS), np.int64),
         np.zeros(BEATS, np.int64),
-        Bench(Dish.new(code), on_bench, ground, flips),
-        Memory.with_room(1),
+        ObjectWorkspace(TileBuffer.new(code), on_bench, ground, flips),
+        ShapeCache.with_room(1),
         Ash(Groups.with_room(room), bodies, boxes, fronts),
         namer,
     )
 
 
-def _harvest(memory: Memory, first_soup: int) -> Iterator[Counted]:
+def _harvest(memory: ShapeCache, first_soup: int) -> Iterator[Counted]:
     text = memory.digits[: memory.used[DIGITS]].tobytes().translate(_AS_TEXT).decode()
     objects = memory.objects[: memory.used[OBJECTS]].tolist()
     for first, end, times, soup in memory.records[: memory.used[RECORDS], FIRST_OBJECT:].tolist():

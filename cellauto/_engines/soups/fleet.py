@@ -9,9 +9,9 @@ from cellauto._engines.native.jit import helper, subroutine, widened
 from cellauto._engines.simd.tile_kernels import COUNT, MARGIN, SIDE
 from cellauto._engines.soups.ash import Ash
 from cellauto._engines.soups.boxes import Sides, closing, ever_near, sides, sliding_box
-from cellauto._engines.soups.dishes import Dish, read_row
 from cellauto._engines.soups.fates import STRIDE
-from cellauto._engines.soups.shapes import DX, DY, PERIOD, Bench, Memory, recall
+from cellauto._engines.soups.shapes import DX, DY, PERIOD, ObjectWorkspace, ShapeCache, recall
+from cellauto._engines.soups.tile_buffers import TileBuffer, read_row
 
 # A fleet is an array [ship, field]. The place is its first cell's, traced back to the start.
 RECORD, _X, _Y, FIELDS = range(4)
@@ -49,7 +49,7 @@ def ash_meets_fleet(fleet: Array, records: Array, now: int, ash: Ash, bodies: in
 
 
 @helper
-def is_overtaken(fleet: Array, records: Array, now: int, dish: Dish) -> bool:
+def is_overtaken(fleet: Array, records: Array, now: int, dish: TileBuffer) -> bool:
     """Whether the last round has put cells in the way of a ship."""
     for slot in dish.arrivals:
         if not slot:
@@ -62,7 +62,7 @@ def is_overtaken(fleet: Array, records: Array, now: int, dish: Dish) -> bool:
 
 
 @helper
-def is_lonely(dish: Dish, slot: int) -> bool:
+def is_lonely(dish: TileBuffer, slot: int) -> bool:
     """Whether a tile has few cells, and none round it has any."""
     if not 0 < dish.populations[slot] <= _MOST_CELLS:
         return False
@@ -74,7 +74,13 @@ def is_lonely(dish: Dish, slot: int) -> bool:
 
 @subroutine
 def lift(
-    fleet: Array, dish: Dish, slot: int, cells: Array, now: int, bench: Bench, memory: Memory
+    fleet: Array,
+    dish: TileBuffer,
+    slot: int,
+    cells: Array,
+    now: int,
+    bench: ObjectWorkspace,
+    memory: ShapeCache,
 ) -> bool:
     """If a tile holds a ship with a clear path, make it the fleet's last, and fill `cells`."""
     tiles, count = dish.tiles, widened(0)

@@ -6,7 +6,6 @@ from cellauto._core.box import Array
 from cellauto._engines.native.jit import Kernel, helper, widened
 from cellauto._engines.simd.tile_kernels import AWAKE, COUNT, SIDE, has_room
 from cellauto._engines.soups.ash import LOST, Ash, escaping_ships, find_bodies
-from cellauto._engines.soups.dishes import TILES, Dish, read_cells, refill, run_round
 from cellauto._engines.soups.fates import (
     BEATS,
     DIES,
@@ -31,24 +30,25 @@ from cellauto._engines.soups.shapes import (
     PERIOD,
     POPULATIONS,
     SEEN,
-    Bench,
-    Memory,
+    ObjectWorkspace,
+    ShapeCache,
 )
+from cellauto._engines.soups.tile_buffers import TILES, TileBuffer, read_cells, refill, run_round
 
 _SPARE_TILES = 256
 _LIFT_EVERY = 4  # strides
 _START_AGAIN = -1
 
 
-class Lab(NamedTuple):
-    world: Dish
+class SoupWorkspace(NamedTuple):
+    world: TileBuffer
     cells: Array
     bounds: Bounds
     history: Array  # [BEATS + stride], the population
     fleet: Array
     runs: Array  # [BEATS - beat], for how many strides it has had that period
-    bench: Bench
-    memory: Memory
+    bench: ObjectWorkspace
+    memory: ShapeCache
     ash: Ash
     namer: Namer
 
@@ -64,7 +64,7 @@ def _beat(history: Array, runs: Array, now: int) -> int:
 
 
 @helper
-def _lifespan(history: Array, memory: Memory, bodies: Array) -> int:
+def _lifespan(history: Array, memory: ShapeCache, bodies: Array) -> int:
     """The stride from which the population is that of the bodies alone."""
     now = at = len(history) - 1
     while at:
@@ -79,13 +79,13 @@ def _lifespan(history: Array, memory: Memory, bodies: Array) -> int:
 
 
 @helper
-def _name(lab: Lab, body: int, cells: Array) -> None:
+def _name(lab: SoupWorkspace, body: int, cells: Array) -> None:
     if body and not lab.memory.records[body, END_OBJECT]:
         name_objects(lab.bench, lab.memory, lab.namer, cells, lab.memory.records[body])
 
 
 @helper
-def _lift_ships(lab: Lab, ships: int, now: int) -> int:
+def _lift_ships(lab: SoupWorkspace, ships: int, now: int) -> int:
     """Gives the new size of the fleet."""
     world = lab.world
     for slot in world.tiles.awake[: world.tiles.totals[AWAKE]]:
@@ -98,7 +98,7 @@ def _lift_ships(lab: Lab, ships: int, now: int) -> int:
 
 
 @helper
-def _run(lab: Lab, population: int, lifting: bool) -> tuple[int, int, int, int]:
+def _run(lab: SoupWorkspace, population: int, lifting: bool) -> tuple[int, int, int, int]:
     """Run the soup in the dish: to a fate, an age in strides, and numbers of bodies and ships."""
     tiles, ground, history = lab.world.tiles, lab.bench.ground, lab.history[BEATS:]
     history[0], crowded, explored, ships = population, _SPARE_TILES, 0, widened(0)
@@ -143,7 +143,7 @@ def _run(lab: Lab, population: int, lifting: bool) -> tuple[int, int, int, int]:
 
 
 @helper
-def _pour(lab: Lab, soup: Array) -> int:
+def _pour(lab: SoupWorkspace, soup: Array) -> int:
     """Into the middle of a tile. Gives the population."""
     population = 0
     for y in range(soup.shape[0]):
@@ -156,7 +156,7 @@ def _pour(lab: Lab, soup: Array) -> int:
 
 
 @Kernel
-def run_soups(lab: Lab, soups: Array, outcomes: Array) -> int:
+def run_soups(lab: SoupWorkspace, soups: Array, outcomes: Array) -> int:
     """Take soups [soup, y, x] until the memory is full, and say how many are done.
 
     An outcome is the fate, the age at which it came, and any period and gain of steady growth.

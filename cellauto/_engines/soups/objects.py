@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import helper, subroutine, widened
-from cellauto._engines.soups.dishes import read_cells
 from cellauto._engines.soups.groups import Groups, head_of, join, link, members, sort_out
 from cellauto._engines.soups.shapes import (
     BOTTOM,
@@ -18,13 +17,14 @@ from cellauto._engines.soups.shapes import (
     PERIOD,
     RIGHT,
     TOP,
-    Bench,
-    Memory,
+    ObjectWorkspace,
+    ShapeCache,
     claim,
     lay,
     recurrence,
     step,
 )
+from cellauto._engines.soups.tile_buffers import read_cells
 
 _STRIP = 5
 _W, _Y, _Z = 32, 34, 35  # as digits
@@ -141,7 +141,9 @@ def _keep_better(spelt: Array, best: int, latest: int) -> int:
 
 
 @subroutine
-def _add_object(bench: Bench, memory: Memory, namer: Namer, cells: Array, longest: int) -> None:
+def _add_object(
+    bench: ObjectWorkspace, memory: ShapeCache, namer: Namer, cells: Array, longest: int
+) -> None:
     period, dx, dy = recurrence(bench, cells, longest)
     lay(bench, cells)
     length = widened(0)
@@ -160,7 +162,9 @@ def _add_object(bench: Bench, memory: Memory, namer: Namer, cells: Array, longes
 
 
 @subroutine
-def name_objects(bench: Bench, memory: Memory, namer: Namer, cells: Array, record: Array) -> None:
+def name_objects(
+    bench: ObjectWorkspace, memory: ShapeCache, namer: Namer, cells: Array, record: Array
+) -> None:
     """List the smallest parts of a body that do alone just what they do together."""
     link(namer.parts.parents, cells, widened(1), namer.hexagonal)
     parts, before = sort_out(namer.parts, cells), 0

@@ -7,8 +7,8 @@ import numpy as np
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import helper, subroutine, widened
 from cellauto._engines.simd.tile_kernels import SIDE, has_room
-from cellauto._engines.soups.dishes import Dish, read_cells, refill, run_round
 from cellauto._engines.soups.groups import box_of
+from cellauto._engines.soups.tile_buffers import TileBuffer, read_cells, refill, run_round
 
 # A record. Places are counted from the shape's first cell. The box holds all of one period.
 KEY, TRIED, PERIOD, DX, DY, LEFT, TOP, RIGHT, BOTTOM = range(9)
@@ -19,16 +19,16 @@ _WIDEST = 1024
 _NEVER = 2**62
 
 
-class Bench(NamedTuple):
+class ObjectWorkspace(NamedTuple):
     """Where shapes are run alone. Empty space is `ground`, or alternates if it `flips`."""
 
-    dish: Dish
+    dish: TileBuffer
     cells: Array
     ground: int
     flips: int
 
 
-class Memory(NamedTuple):
+class ShapeCache(NamedTuple):
     """When it is FULL, entries go to the spare half of an array, and the soup must be run again."""
 
     slots: Array  # an open-addressed hash from keys to records
@@ -39,7 +39,7 @@ class Memory(NamedTuple):
     used: Array
 
     @classmethod
-    def with_room(cls, records: int) -> "Memory":
+    def with_room(cls, records: int) -> "ShapeCache":
         return cls(
             np.zeros(2 * records, np.int32),
             np.zeros((2 * records, _FIELDS), np.int64),
@@ -73,7 +73,7 @@ def _key_of(cells: Array) -> int:
 
 
 @subroutine
-def lay(bench: Bench, cells: Array) -> tuple[int, int]:
+def lay(bench: ObjectWorkspace, cells: Array) -> tuple[int, int]:
     """Put cells on the bench, and say where the first of them is."""
     left, top, right, bottom = box_of(cells)
     dx, dy = (SIDE - left - right) // 2, (SIDE - top - bottom) // 2  # to wake the fewest tiles
@@ -82,14 +82,14 @@ def lay(bench: Bench, cells: Array) -> tuple[int, int]:
 
 
 @subroutine
-def step(bench: Bench, generation: int) -> int:
+def step(bench: ObjectWorkspace, generation: int) -> int:
     """Make that generation, and give the cells gained."""
     after = bench.ground ^ generation & bench.flips
     return run_round(bench.dish, widened(1), after ^ bench.flips, after)
 
 
 @subroutine
-def recurrence(bench: Bench, cells: Array, longest: int) -> tuple[int, int, int]:
+def recurrence(bench: ObjectWorkspace, cells: Array, longest: int) -> tuple[int, int, int]:
     """The period and displacement. The period is 0 if it is not yet known, and -1 for never."""
     left, top, right, bottom = box_of(cells)
     if max(right - left, bottom - top) > _WIDEST:
@@ -118,7 +118,9 @@ def recurrence(bench: Bench, cells: Array, longest: int) -> tuple[int, int, int]
 
 
 @subroutine
-def _study(bench: Bench, memory: Memory, record: Array, cells: Array, longest: int) -> None:
+def _study(
+    bench: ObjectWorkspace, memory: ShapeCache, record: Array, cells: Array, longest: int
+) -> None:
     period, record[DX], record[DY] = recurrence(bench, cells, longest)
     record[TRIED] = _NEVER if period else longest
     if period <= 0:
@@ -138,7 +140,7 @@ def _study(bench: Bench, memory: Memory, record: Array, cells: Array, longest: i
 
 
 @subroutine
-def recall(bench: Bench, memory: Memory, cells: Array, longest: int) -> int:
+def recall(bench: ObjectWorkspace, memory: ShapeCache, cells: Array, longest: int) -> int:
     """The record of a shape that comes back within `longest` generations, or else 0.
 
     The answer never depends on what is remembered, so nor do a search's results.

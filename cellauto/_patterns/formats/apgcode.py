@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError
 from cellauto._core.arrays import TOP_STATE
 from cellauto._core.box import Array, Cells
-from cellauto._core.pattern import Pattern, altered
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.sniffing import text_format
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError
 
 extensions = (".apg",)
 
@@ -42,7 +43,7 @@ def read(source: Source) -> RawPattern:
     xs, ys = np.array(list(states), np.int64).reshape(-1, 2).T
     stored, numbers = _as_bytes(np.array(list(states.values()), int))
     plane = Plane.from_points(xs, ys, stored)
-    pattern = altered(Pattern(plane), code_numbers=numbers if layers[1:] else None)
+    pattern = replace(Pattern(plane), _code_numbers=numbers if layers[1:] else None)
     return RawPattern(pattern, size=plane.box[2:] if plane.box else None)
 
 

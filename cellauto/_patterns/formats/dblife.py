@@ -3,12 +3,12 @@
 import io
 import re
 
-from cellauto._base.errors import CellautoError
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.lines import lines_of
 from cellauto._patterns.formats.runs import read_runs
 from cellauto._patterns.formats.sniffing import DBLIFE_MOVE, text_format
+from cellauto._support.errors import CellautoError
 
 extensions = (".l",)
 

@@ -10,7 +10,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice, pairwise, takewhile
 
-from cellauto._base.errors import CellautoError
 from cellauto._patterns.formats.lines import lines_of, numbered
 from cellauto._patterns.formats.lists import list_start, require_whole_list, rows_in_list
 from cellauto._patterns.formats.rows import (
@@ -24,6 +23,7 @@ from cellauto._patterns.formats.rows import (
     pair_in,
     trimmed,
 )
+from cellauto._support.errors import CellautoError
 
 SAMPLE_CHARACTERS = 2**20
 _SAMPLE_LINES = 100
@@ -51,7 +51,7 @@ _RUNS = re.compile(r"[0-9bo.*$!\s]+|[^\s$]*+\$\S*+|[0-9hjkl]+@!?")  # of RLE or 
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class TextLayout:
     """A text whose headings have been turned into comments, and what those headings said."""
 
     text: str
@@ -82,10 +82,10 @@ class Layout:
         )
 
 
-def layout_of(text: str) -> Layout:
+def layout_of(text: str) -> TextLayout:
     """Find the headings from the first lines. Every line keeps its number."""
     if _SETTINGS.search(text, 0, SAMPLE_CHARACTERS):
-        return Layout(text)
+        return TextLayout(text)
     text = _without_sep_line(text)
     lines = _first_lines(text)
     above = list(takewhile(lambda line: list_start(line[1] + "\n0", 0) is None, lines))
@@ -95,7 +95,7 @@ def layout_of(text: str) -> Layout:
     shapes = Counter(filter(None, (_shape(line) for _, line in reversed(lines))))
     if not shapes:
         rows = [line for _, line in lines]
-        return Layout(text, rows if rows and _is_mostly_cells(rows[0]) else [])
+        return TextLayout(text, rows if rows and _is_mostly_cells(rows[0]) else [])
     shape = shapes.most_common(1)[0][0]
     headings = _headings(lines, shape)
     rows = [line for _, line in lines[len(headings) :]]
@@ -103,21 +103,23 @@ def layout_of(text: str) -> Layout:
     # Prose may end in a line such as `...`, which is no picture.
     has_cells = len(rows) > 1 or re.search(f"[1#Ht{LIVE_MARKS}]|[0-9].[0-9]", "".join(rows))
     if not mostly_rows or (headings and not has_cells):
-        return Layout(text)
+        return TextLayout(text)
     return _layout(_commented_out(text, headings), rows, headings)
 
 
-def _layout(text: str, rows: list[str], headings: list[_Line], start: int | None = None) -> Layout:
+def _layout(
+    text: str, rows: list[str], headings: list[_Line], start: int | None = None
+) -> TextLayout:
     sizes = [(number, line) for number, line in headings if _is_size(line)]
     numbers = tuple(int(digits) for _, line in sizes for digits in re.findall("[0-9]+", line))
     rules = (_RULE_HEADING.fullmatch(trimmed(line)) for _, line in headings)
     rule = next((found[1] for found in rules if found), None)
     if rule and rule.isdecimal():
         rule = f"Rule {rule}"
-    return Layout(text, rows, bool(headings), numbers, sizes[0][0] if sizes else 0, rule, start)
+    return TextLayout(text, rows, bool(headings), numbers, sizes[0][0] if sizes else 0, rule, start)
 
 
-def _list_layout(text: str, above: list[_Line], first_line: int) -> Layout | None:
+def _list_layout(text: str, above: list[_Line], first_line: int) -> TextLayout | None:
     if not all(_is_size(line) or _is_title(line, "") for _, line in above):
         return None
     text = re.sub(r"(?m)^[ \t]*+[#!].*", "", _commented_out(text, above))

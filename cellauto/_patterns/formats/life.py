@@ -7,11 +7,10 @@ from itertools import chain, islice
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, brief, located, warn
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
-from cellauto._patterns.formats.layout import Layout, bounds_the_rest, layout_of
+from cellauto._patterns.formats.layout import TextLayout, bounds_the_rest, layout_of
 from cellauto._patterns.formats.lines import (
     integer,
     require_two_states,
@@ -28,6 +27,7 @@ from cellauto._patterns.formats.rows import (
     pair_in,
 )
 from cellauto._patterns.formats.sniffing import LIFE_SIGNATURE, text_format
+from cellauto._support.errors import CellautoError, brief, located, warn
 
 extensions = (".lif", ".life")
 
@@ -44,7 +44,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> RawPattern:
     signature = LIFE_SIGNATURE.search(source.text)
-    layout = Layout(source.text) if signature else layout_of(source.text)
+    layout = TextLayout(source.text) if signature else layout_of(source.text)
     _refuse_narrow_picture(layout)
     _refuse_size_or_cell(layout)
     cells = _cells(layout, signature and signature[1])
@@ -60,7 +60,7 @@ def read(source: Source) -> RawPattern:
     return with_time_notes(RawPattern(Pattern(plane), rule), source.text)
 
 
-def _refuse_narrow_picture(layout: Layout) -> None:
+def _refuse_narrow_picture(layout: TextLayout) -> None:
     """Refuse two columns of 0 and 1 that are as likely to be a picture as to be coordinates."""
     if not layout.sample or layout.numbers:
         return
@@ -82,7 +82,7 @@ def _refuse_narrow_picture(layout: Layout) -> None:
         )
 
 
-def _refuse_size_or_cell(layout: Layout) -> None:
+def _refuse_size_or_cell(layout: TextLayout) -> None:
     """Refuse a bare first pair that is larger each way than all the others."""
     if layout.numbers or layout.list_start is not None or not bounds_the_rest(layout.sample):
         return
@@ -94,14 +94,14 @@ def _refuse_size_or_cell(layout: Layout) -> None:
     )
 
 
-def _check_count(layout: Layout, population: int) -> None:
+def _check_count(layout: TextLayout, population: int) -> None:
     """The last number above a list of coordinates counts them."""
     is_size_alone = len(layout.numbers) == 2
     if layout.numbers and layout.numbers[-1] != population and not is_size_alone:
         raise layout.wrong_numbers(f"the number of cells is {population}")
 
 
-def _cells(layout: Layout, version: str | None) -> Iterator[tuple[int, int]]:
+def _cells(layout: TextLayout, version: str | None) -> Iterator[tuple[int, int]]:
     has_rows = version == "5" or (version is None and bool(_BLOCK.search(layout.text)))
     left = y = dx = dy = 0
     for number, padded in layout.lines():

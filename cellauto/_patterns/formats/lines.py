@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief
-from cellauto._core.pattern import plane_of
 from cellauto._core.raw import RawPattern
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief
 
 RANDOM_SEED_NOTE = "random_seed"
 _CHUNK = 2**20  # characters split at once
@@ -66,7 +65,7 @@ def with_time_notes(raw: RawPattern, text: str) -> RawPattern:
 
 
 def require_two_states(raw: RawPattern, format_name: str) -> None:
-    if (state := plane_of(raw.cells).store.top_state) > 1:
+    if (state := raw.cells._plane.store.top_state) > 1:
         raise CellautoError(
             f"{format_name} holds two states, and this pattern has state {state}. Use .rle or .mc."
         )

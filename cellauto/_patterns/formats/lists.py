@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from cellauto._base.errors import CellautoError, brief
 from cellauto._patterns.formats.rows import Lines, pair_in
+from cellauto._support.errors import CellautoError, brief
 
 _OPENING = re.compile(
     r"""\s*+(?: \{\s*+"\w++"\s*+: | \w[\w \[\]]{0,80}+= )?  # an object's one key, or a variable

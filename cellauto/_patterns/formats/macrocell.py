@@ -5,16 +5,16 @@ from array import array
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief, located
 from cellauto._core.box import Array
-from cellauto._core.pattern import Pattern, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree, depth_for, mosaic, quartered
 from cellauto._core.raw import RawPattern, Source
 from cellauto._core.store import BLOCK
 from cellauto._patterns.formats.lines import integer, numbered, read_note, run_notes
 from cellauto._patterns.formats.sniffing import text_format
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief, located
 
 extensions = (".mc",)
 
@@ -108,7 +108,7 @@ class _Nodes:
                 leaves = mosaic(leaves[self._level(level)])
         half = 1 << top - 1
         if top <= _LEAF_LEVEL:
-            return plane_of(Pattern.from_array(leaves[root])).moved(-half, 1 - half)
+            return Pattern.from_array(leaves[root])._plane.moved(-half, 1 - half)
         levels = [self._level(level) for level in range(_LEAF_LEVEL + 1, top + 1)]
         levels[-1] = levels[-1][root:]
         return _cropped(Plane(Quadtree.merged(leaves, levels), -half, 1 - half))
@@ -134,7 +134,7 @@ def write(raw: RawPattern) -> bytes:
         # The root's middle lies between (-1, 0) and (0, 1).
         reach = max(-box.x, box.right, 1 - box.y, box.bottom - 1, 8)
         depth = depth_for(2 * reach)
-        tree = plane_of(raw.cells).square(-(4 << depth), 1 - (4 << depth), depth)
+        tree = raw.cells._plane.square(-(4 << depth), 1 - (4 << depth), depth)
         lines += _node_lines(tree, raw.states > 2)
     return "\n".join([*lines, ""]).encode()
 

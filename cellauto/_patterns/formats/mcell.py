@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, brief
 from cellauto._core.grid import parse_grid_suffix
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
@@ -13,6 +12,7 @@ from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.lines import lines_of
 from cellauto._patterns.formats.runs import read_runs
 from cellauto._patterns.formats.sniffing import text_format
+from cellauto._support.errors import CellautoError, brief
 
 extensions = (".mcl",)
 

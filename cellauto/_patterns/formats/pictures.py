@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import dropwhile
 
-from cellauto._base.errors import CellautoError, brief
-from cellauto._patterns.formats.layout import Layout
+from cellauto._patterns.formats.layout import TextLayout
 from cellauto._patterns.formats.rows import (
     DEAD_MARKS,
     LIVE_MARKS,
@@ -24,6 +23,7 @@ from cellauto._patterns.formats.rows import (
     is_number,
     trimmed,
 )
+from cellauto._support.errors import CellautoError, brief
 
 _FULL = 255  # the state of a Lenia cell whose value is 1
 _Rows = Iterator[tuple[int, Sequence[str]]]  # the cells of each, with its line's number
@@ -54,7 +54,7 @@ class RuleHints:
     is_wireworld: bool = False
 
 
-def states_by_row(layout: Layout, hints: RuleHints) -> Iterator[bytes]:
+def states_by_row(layout: TextLayout, hints: RuleHints) -> Iterator[bytes]:
     """The states of each row of the picture. Rows of marks may differ in length."""
     if _is_in_numbers(layout):
         legend = _number_legend(layout, hints)
@@ -90,12 +90,12 @@ def states_of(cells: Sequence[str], legend: Legend, number: int, index: int | No
     )
 
 
-def _lines(layout: Layout) -> Lines:
+def _lines(layout: TextLayout) -> Lines:
     """Comments start with `!`, or above the picture with `#`. This leaves out the first kind."""
     return ((number, line) for number, line in layout.lines() if not line.lstrip().startswith("!"))
 
 
-def _rows_text(layout: Layout) -> str:
+def _rows_text(layout: TextLayout) -> str:
     if layout.list_start is None:
         return layout.text
     return "\n".join(row for _, row in layout.lines())
@@ -108,13 +108,13 @@ def _is_above_rows(line: tuple[int, str]) -> bool:
 # Pictures in numbers
 
 
-def _is_in_numbers(layout: Layout) -> bool:
+def _is_in_numbers(layout: TextLayout) -> bool:
     cells = cells_of(layout.typical_row())
     numbers = sum(map(is_number, cells))
     return numbers > 0 and numbers >= sum(cell in MARKS for cell in cells if cell)
 
 
-def _number_rows(layout: Layout) -> _Rows:
+def _number_rows(layout: TextLayout) -> _Rows:
     """Rows as typed, or as a spreadsheet or NumPy writes them. All are one length."""
     width = 0
     blank_line = 0
@@ -153,7 +153,7 @@ def _refuse_column_numbers(number: int, cells: Sequence[str], below: list[str]) 
         )
 
 
-def _number_legend(layout: Layout, hints: RuleHints) -> Legend:
+def _number_legend(layout: TextLayout, hints: RuleHints) -> Legend:
     if hints.is_lenia and _holds_values(layout):
         return Legend(lru_cache(1024)(_state_of_value), "Use values from 0 to 1.")
     states = hints.states or _FULL + 1
@@ -169,7 +169,7 @@ def _number_legend(layout: Layout, hints: RuleHints) -> Legend:
     return Legend(lru_cache(1024)(partial(_whole_state, states=states)), fix)
 
 
-def _holds_values(layout: Layout) -> bool:
+def _holds_values(layout: TextLayout) -> bool:
     """Whether the numbers are values from 0 to 1. Whole numbers alone are states, as in arrays."""
     has_point = False
     highest = 0.0
@@ -202,7 +202,7 @@ def _state_of_value(cell: str) -> int | None:
 # WireWorld in letters
 
 
-def is_wireworld(layout: Layout, hints: RuleHints) -> bool:
+def is_wireworld(layout: TextLayout, hints: RuleHints) -> bool:
     """Whether it is drawn in H for a head and t for a tail. One such letter alone may be a slip."""
     if _is_in_numbers(layout):
         return False
@@ -217,14 +217,14 @@ def is_wireworld(layout: Layout, hints: RuleHints) -> bool:
     return not marks.isdisjoint("Hh") and not marks.isdisjoint("Tt")
 
 
-def _marks_used(layout: Layout) -> set[str]:
+def _marks_used(layout: TextLayout) -> set[str]:
     marks: set[str] = set()
     for _, cells in _wireworld_rows(layout):
         marks.update(cells)
     return marks
 
 
-def _wireworld_legend(layout: Layout) -> Legend:
+def _wireworld_legend(layout: TextLayout) -> Legend:
     wire = "#" if "#" in _marks_used(layout) else "."
     states = dict.fromkeys(["", " ", *DEAD_MARKS], 0) | {"H": 1, "h": 1, "t": 2, "T": 2, wire: 3}
     return Legend(
@@ -232,7 +232,7 @@ def _wireworld_legend(layout: Layout) -> Legend:
     )
 
 
-def _wireworld_rows(layout: Layout) -> _Rows:
+def _wireworld_rows(layout: TextLayout) -> _Rows:
     """A space is an empty cell, so indentation counts."""
 
     def is_above_rows(line: tuple[int, str]) -> bool:
@@ -251,7 +251,7 @@ def mark_legend(alive: str) -> Legend:
     return Legend(states.get, "Use . for dead, and either O or # for alive throughout.")
 
 
-def _mark_rows(layout: Layout, alive: str, dead: str) -> _Rows:
+def _mark_rows(layout: TextLayout, alive: str, dead: str) -> _Rows:
     """A blank line is an empty row. If `dead` is empty, a space might be a dead cell."""
     if alive == "#":
         lines = _below_hash_comments(layout, dead or ".")
@@ -282,7 +282,7 @@ def _is_hash_comment(line: str, dead: str) -> bool:
     return bool(re.match(rf"[ \t]*+#[#,; \t{dead}]*+[^#,;\s{dead}]", line))
 
 
-def _below_hash_comments(layout: Layout, dead: str) -> Lines:
+def _below_hash_comments(layout: TextLayout, dead: str) -> Lines:
     """The lines from the first row on, in a picture where `#` is also a live cell."""
     lines = _lines(layout)
     unsure: list[tuple[int, str]] = []  # lines such as ### or #---, which may frame a comment

@@ -6,14 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import warn
-from cellauto._base.registry import fold
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
 from cellauto._core.rule import Rule
-from cellauto._patterns.formats.layout import Layout, layout_of
+from cellauto._patterns.formats.layout import TextLayout, layout_of
 from cellauto._patterns.formats.lines import (
     note,
     read_note,
@@ -25,6 +22,9 @@ from cellauto._patterns.formats.pictures import RuleHints, is_wireworld, states_
 from cellauto._patterns.formats.runs import RLE_PREFIXES, STATE_NAMES, read_runs
 from cellauto._patterns.formats.sniffing import text_format
 from cellauto._rules.spelling import taken_apart
+from cellauto._support import limits
+from cellauto._support.errors import warn
+from cellauto._support.registry import fold
 
 extensions = (".cells", ".txt")
 
@@ -65,7 +65,9 @@ def _hints(rule_text: str, states: int | None) -> RuleHints:
     return RuleHints(states, is_lenia=name == "lenia", is_wireworld=name == "wireworld")
 
 
-def _full_size(layout: Layout, widths: set[int], height: int, population: int) -> tuple[int, int]:
+def _full_size(
+    layout: TextLayout, widths: set[int], height: int, population: int
+) -> tuple[int, int]:
     """The picture's size with its dead margins, checked against any numbers above it."""
     width = max(widths, default=0)
     numbers = list(layout.numbers)

@@ -6,9 +6,9 @@ import warnings
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, warn
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
+from cellauto._support.errors import CellautoError, warn
 
 extensions = (".png",)
 

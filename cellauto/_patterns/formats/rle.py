@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from cellauto._base.errors import CellautoError, brief, located, warn
 from cellauto._core.box import Box
-from cellauto._core.pattern import Pattern, plane_of
+from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.lines import integer, numbered, read_note, run_notes
 from cellauto._patterns.formats.runs import RLE_PREFIXES, read_runs, write_runs
 from cellauto._patterns.formats.sniffing import RLE_HEADER, text_format
+from cellauto._support.errors import CellautoError, brief, located, warn
 
 extensions = (".rle",)
 
@@ -111,5 +111,5 @@ def write(
     lines += comments
     rule = f", rule = {raw.rule}" if raw.rule else ""
     lines.append(f"x = {box.width + left}, y = {box.height + top}{rule}")
-    body = write_runs(plane_of(raw.cells), raw.states > 2, _LINE_WIDTH, padding)
+    body = write_runs(raw.cells._plane, raw.states > 2, _LINE_WIDTH, padding)
     return "\n".join([*lines, body + "!\n"]).encode()

@@ -7,11 +7,11 @@ from typing import NoReturn, SupportsIndex
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, located
 from cellauto._core.box import Array
 from cellauto._core.plane import Plane
 from cellauto._core.store import Raster
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, located
 
 RLE_PREFIXES = "pqrstuvwxy"
 _ROW_END, _UNKNOWN = -1, -2

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from cellauto._core.raw import Source
-from cellauto._patterns.formats.layout import SAMPLE_CHARACTERS, Layout, layout_of
+from cellauto._patterns.formats.layout import SAMPLE_CHARACTERS, TextLayout, layout_of
 from cellauto._patterns.formats.rows import PAIR_HEADING, is_binary_pair, pair_in
 
 RLE_HEADER = re.compile(r"^[ \t]*x[ \t]*=", re.IGNORECASE | re.MULTILINE)
@@ -65,7 +65,7 @@ def _format_of(start: str) -> str | None:
     return "plaintext" if _DIGIT_ROW.fullmatch(row) else None
 
 
-def _are_coordinates(layout: Layout, row: str) -> bool:
+def _are_coordinates(layout: TextLayout, row: str) -> bool:
     """Whether this row starts a list of coordinates, rather than a picture two cells wide."""
     if PAIR_HEADING.fullmatch(row):
         return True

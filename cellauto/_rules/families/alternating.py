@@ -4,17 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cellauto._core.choice import Choice, in_turn
-from cellauto._core.rule import (
-    Colour,
-    Definition,
-    Rule,
-    RuleText,
-    file_text,
-    has_chance,
-    has_triangles,
-    lowered,
-    name_in_files,
-)
+from cellauto._core.rule import Colour, Definition, Rule, RuleText, has_chance, lowered
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,17 +27,17 @@ class Alternating(Definition):
     def colours(self) -> Mapping[int, Colour] | None:
         return self.first.colours()
 
-    def _in_files(self) -> str:
-        return "|".join(name_in_files(Rule(each)) for each in (self.first, self.second))
+    def name_in_files(self) -> str:
+        return "|".join(each.name_in_files() for each in (self.first, self.second))
 
-    def _file_text(self) -> str | None:
-        return "".join(file_text(Rule(each)) or "" for each in (self.first, self.second)) or None
+    def file_text(self) -> str | None:
+        return "".join(each.file_text() or "" for each in (self.first, self.second)) or None
 
-    def _has_parity(self) -> bool:
+    def has_parity(self) -> bool:
         return True
 
-    def _has_triangles(self) -> bool:
-        return has_triangles(Rule(self.first))
+    def has_triangles(self) -> bool:
+        return self.first.has_triangles()
 
 
 def parse(rule: RuleText) -> Definition | None:
@@ -62,7 +52,10 @@ def parse(rule: RuleText) -> Definition | None:
     a, b = Rule(first), Rule(second)
     if a.states != b.states:
         raise rule.error(bar, f"these have {a.states} and {b.states} states. Make them the same.")
-    if (a.one_dimensional, has_triangles(a)) != (b.one_dimensional, has_triangles(b)):
+    if (a.one_dimensional, a._definition.has_triangles()) != (
+        b.one_dimensional,
+        b._definition.has_triangles(),
+    ):
         raise rule.error(bar, "these are on different lattices. Make both 1-D, 2-D or triangular.")
     if has_chance(a) or has_chance(b):
         raise rule.error(

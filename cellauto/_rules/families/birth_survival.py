@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass, field
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError
 from cellauto._core.neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
 from cellauto._core.rule import Definition, RuleText
 from cellauto._rules.families import hensel
-from cellauto._rules.families.blockwise import Blockwise
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.fading import checked_states
+from cellauto._rules.families.non_totalistic import NonTotalistic
 from cellauto._rules.families.totalistic import Totalistic
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError
 
 # A name such as "Seeds" or "2x2" must not match, while a slip such as "B3/S2x" must.
 _LOOKS_LIKE_ONE = re.compile(
@@ -51,7 +51,7 @@ def parse(rule: RuleText) -> Definition | None:
         parts = [[i for i in positions if text[i] != ","] for positions in parts]
     if neighbourhood == MOORE or (suffixed == HEXAGONAL and re.search("[omp]", text)):
         birth, survival = (_arrangements(rule, text, part, neighbourhood) for part in parts)
-        return Blockwise(birth, survival, states).simplest()
+        return NonTotalistic(birth, survival, states).simplest()
     counts = [_counts(rule, text, positions, neighbourhood, as_lists) for positions in parts]
     return Totalistic(counts[0], counts[1], states, neighbourhood)
 

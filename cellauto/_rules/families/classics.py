@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from cellauto._base.registry import fold
 from cellauto._core.forms import Tally, Tree
 from cellauto._core.neighbourhood import MOORE
 from cellauto._core.rule import Colour, Definition, RuleText
 from cellauto._rules.families.von_neumann import VonNeumann
+from cellauto._support.registry import fold
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class WireWorld(Definition):
     def colours(self) -> Mapping[int, Colour]:
         return {1: (0, 80, 220), 2: (220, 50, 40), 3: (235, 190, 110)}
 
-    def _state_names(self) -> Sequence[str]:
+    def state_names(self) -> Sequence[str]:
         return "empty", "head", "tail", "wire"
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, brief
 from cellauto._core.box import Array
+from cellauto._support.errors import CellautoError, brief
 
 _RUN = re.compile(r"\s*([0-9]{1,12})\s*(?:(?:-|\.\.)\s*([0-9]{1,12})\s*)?")
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cellauto._base.errors import CellautoError
 from cellauto._core.forms import Tree
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._core.rule import Colour, Definition, RuleText
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.fading import checked_states
 from cellauto._rules.families.totalistic import Totalistic
+from cellauto._support.errors import CellautoError
 
 _NUMBER, _SLASH = r"\s*([0-9]{1,9})", r"\s*/\s*"
 _SPELLING = re.compile(
@@ -52,7 +52,7 @@ class Cyclic(Definition):
             "and otherwise stays as it is."
         )
 
-    def _soup_states(self) -> int:
+    def soup_states(self) -> int:
         return self.states
 
     def colours(self) -> Mapping[int, Colour]:

@@ -7,14 +7,14 @@ from functools import cache, partial
 from itertools import cycle, islice
 from typing import Any
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, LimitError, whole_number
-from cellauto._base.numbers import parse_number
 from cellauto._core.choice import DRAWS, CaseTree, Lottery, drawn, exactly, lottery, renumbered
 from cellauto._core.forms import Form, Tree
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._core.rule import Definition
-from cellauto._rules.families.dice import Dice
+from cellauto._rules.families.randomness_detector import RandomnessDetector
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, LimitError, whole_number
+from cellauto._support.numbers import parse_number
 
 RuleFunction = Callable[[int, tuple[int, ...]], int | Mapping[int, float]]
 Case = tuple[int, ...]  # a cell, then its neighbours
@@ -102,7 +102,7 @@ def tabulate(
 
     start: Case = ()
     answers: dict[Case, int] = {}
-    with Dice() as dice:
+    with RandomnessDetector() as dice:
         tree = CaseTree.build(offsets, states, start, absorb, decide)
     for seen, answer in islice(cycle(answers.items()), max(len(answers), _LEAST_CHECKS)):
         if call(seen) != answer or dice.rolled_by(partial(call, seen)):

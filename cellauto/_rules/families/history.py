@@ -5,19 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.forms import Tally, block_table
-from cellauto._core.rule import (
-    Colour,
-    Definition,
-    Rule,
-    RuleText,
-    definition_of,
-    file_text,
-    lowered,
-    on_many_rows,
-)
-from cellauto._rules.families.blockwise import BLOCK_BITS
+from cellauto._core.rule import Colour, Definition, Rule, RuleText, lowered, on_many_rows
+from cellauto._rules.families.non_totalistic import BLOCK_BITS
+from cellauto._support import limits
 
 _SUFFIX = "history"
 _BOUNDARY = 6
@@ -48,14 +39,14 @@ class History(Definition):
         ]
         return Tally(plain.weights, values, table, columns)
 
-    def _on_many_rows(self) -> Definition:
-        return History(definition_of(on_many_rows(Rule(self.plain))))
+    def on_many_rows(self) -> Definition:
+        return History(on_many_rows(Rule(self.plain))._definition)
 
-    def _soup_states(self) -> int:
+    def soup_states(self) -> int:
         return 2
 
-    def _file_text(self) -> str | None:
-        return file_text(Rule(self.plain))
+    def file_text(self) -> str | None:
+        return self.plain.file_text()
 
     def describe(self) -> str:
         return (

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base.numbers import parse_number
 from cellauto._core.box import Array
 from cellauto._core.choice import CaseTally, Choice, drawn, lottery, only_where
 from cellauto._core.forms import Tally
@@ -16,6 +15,7 @@ from cellauto._core.neighbourhood import VON_NEUMANN
 from cellauto._core.rule import Colour
 from cellauto._rules.parameters import Model
 from cellauto._rules.spelling import number_text
+from cellauto._support.numbers import parse_number
 
 _HOTTEST = 1e9
 _FROZEN = 0.01  # below it, no draw is rare enough to turn a spin against its neighbours
@@ -63,8 +63,8 @@ class Ising(Model):
     def colours(self) -> Mapping[int, Colour]:
         return {0: (250, 235, 200), 1: (35, 70, 130)}
 
-    def _state_names(self) -> Sequence[str]:
+    def state_names(self) -> Sequence[str]:
         return "down", "up"
 
-    def _has_parity(self) -> bool:
+    def has_parity(self) -> bool:
         return True

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cellauto._base.errors import CellautoError, whole_number
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._core.rule import Definition, RuleText
 from cellauto._rules.families.counts import Counts, parse_run
 from cellauto._rules.families.shape_codes import parse_shape_code
 from cellauto._rules.families.totalistic import Totalistic
+from cellauto._support.errors import CellautoError, whole_number
 
 _N = "([0-9]{1,9})"
 _EVANS = re.compile(r"\(?" + r"\s*,\s*".join([_N] * 5) + r"\)?")

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief
-from cellauto._base.numbers import parse_integer, parse_number
 from cellauto._core.box import Array
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Colour
 from cellauto._rules.parameters import Model
 from cellauto._rules.spelling import Values, number_text
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief
+from cellauto._support.numbers import parse_integer, parse_number
 
 _FULL = 255
 _TOTAL_WEIGHT = 2**16  # at most, which keeps sums within their limit
@@ -70,7 +70,7 @@ class Lenia(Model):
         least, most = {**_WHOLE, **_REAL}[parameter.lower()]
         return least, _ACCURATE_UP_TO.get(parameter.lower(), most)
 
-    def _require_accurate(self) -> None:
+    def require_accurate(self) -> None:
         for parameter, most in _ACCURATE_UP_TO.items():
             if getattr(self, parameter) > most:
                 name = parameter.upper()
@@ -79,7 +79,7 @@ class Lenia(Model):
                     f"because cells and weights are whole numbers here. Use {name}={most} or less."
                 )
 
-    def _has_values(self) -> bool:
+    def has_values(self) -> bool:
         return True
 
     def lower(self) -> Tally:
@@ -129,7 +129,7 @@ class Lenia(Model):
             f"1/{self.values['T']} a step."
         )
 
-    def _soup_states(self) -> int:
+    def soup_states(self) -> int:
         return _FULL + 1
 
     def colours(self) -> Mapping[int, Colour]:

@@ -6,8 +6,14 @@ import re
 import numpy as np
 
 from cellauto._core.rule import Definition, RuleText
-from cellauto._rules.families.blockwise import MIDDLE, RINGS, Blockwise, map_bits, map_index
 from cellauto._rules.families.fading import checked_states
+from cellauto._rules.families.non_totalistic import (
+    MIDDLE,
+    RINGS,
+    NonTotalistic,
+    map_bits,
+    map_index,
+)
 
 _LENGTHS = (6, 22, 86)  # von Neumann, hexagonal, Moore
 
@@ -35,4 +41,4 @@ def parse(rule: RuleText) -> Definition | None:
     bits = map_bits(len(body), states)
     birth = frozenset(block for block in RINGS if table[map_index(block, bits)])
     survival = frozenset(block for block in RINGS if table[map_index(block | MIDDLE, bits)])
-    return Blockwise(birth, survival, states).simplest()
+    return NonTotalistic(birth, survival, states).simplest()

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError
-from cellauto._base.numbers import parse_integer
 from cellauto._core.choice import Choice, by_phase
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Colour, Definition, RuleText
 from cellauto._rules.families.fading import checked_states
 from cellauto._rules.parameters import Model
 from cellauto._rules.spelling import Values
+from cellauto._support.errors import CellautoError
+from cellauto._support.numbers import parse_integer
 
 _BLOCKS = 16
 _WORTH = np.array([[1, 2], [4, 8]])
@@ -97,10 +97,10 @@ class Margolus(Model):
         walls = dict.fromkeys(range(2, self.states), (200, 90, 40))
         return {1: (0, 0, 0), **walls} if walls else None
 
-    def _soup_states(self) -> int:
+    def soup_states(self) -> int:
         return 2
 
-    def _has_parity(self) -> bool:
+    def has_parity(self) -> bool:
         return True
 
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from cellauto._core.forms import BLOCK_OFFSETS, Tree, block_table
-from cellauto._core.rule import Colour, Definition, Rule, RuleText, file_text, lowered
+from cellauto._core.rule import Colour, Definition, RuleText, lowered
 from cellauto._core.symmetry import is_hexagonal
 from cellauto._rules.families.history import History
 
@@ -25,11 +25,11 @@ class Marked(Definition):
     def __str__(self) -> str:
         return f"{self.plain}{self.suffix}"
 
-    def _soup_states(self) -> int:
+    def soup_states(self) -> int:
         return 2
 
-    def _file_text(self) -> str | None:
-        return file_text(Rule(self.plain))
+    def file_text(self) -> str | None:
+        return self.plain.file_text()
 
     def _tree(
         self,

@@ -83,7 +83,7 @@ class Table(Definition):
         head = 1 if self.neighbourhood == MOORE else 2, self.counts_itself, self.odd_states_count
         return ",".join([TABLE, *(str(int(n)) for row in (head, *self.rows) for n in row)])
 
-    def _soup_states(self) -> int:
+    def soup_states(self) -> int:
         return len(self.rows)
 
     def lower(self) -> Tally:

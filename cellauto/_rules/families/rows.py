@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from cellauto._base import limits
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Definition, RuleText
 from cellauto._rules.families.elementary import Elementary
 from cellauto._rules.families.fading import checked_states
+from cellauto._support import limits
 
 _WIDEST_NUMBERED = 8  # in range
 _CODE = re.compile(r"(?i)c(?:ode)?\s*([0-9]+)\s*k\s*([0-9]+)\s*(?:r\s*([0-9]{1,9}))?")
@@ -29,7 +29,7 @@ class Code(Definition):
     def sums(self) -> int:
         return (2 * self.radius + 1) * (self.states - 1) + 1
 
-    def _soup_states(self) -> int:
+    def soup_states(self) -> int:
         return self.states
 
     def _digits(self) -> list[int]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief, located
 from cellauto._core.forms import Tree
 from cellauto._core.rule import Colour, Definition
 from cellauto._rules.families.rule_tables import parse_table
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief, located
 
 Lines = list[tuple[int, str]]
 
@@ -34,10 +34,10 @@ class RuleFile(Definition):
     def __str__(self) -> str:
         return self.reference
 
-    def _in_files(self) -> str:
+    def name_in_files(self) -> str:
         return self.name
 
-    def _file_text(self) -> str:
+    def file_text(self) -> str:
         return self.text
 
     def lower(self) -> Tree:

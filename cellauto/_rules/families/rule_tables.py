@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from cellauto._base import limits
-from cellauto._base.errors import CellautoError, brief, located, suggestion
 from cellauto._core.forms import Offset, Tree
 from cellauto._rules.families.table_trees import States, Transition, tree_of
+from cellauto._support import limits
+from cellauto._support.errors import CellautoError, brief, located, suggestion
 
 _N, _NE, _E, _SE = (0, -1), (1, -1), (1, 0), (1, 1)
 _S, _SW, _W, _NW = (0, 1), (-1, 1), (-1, 0), (-1, -1)

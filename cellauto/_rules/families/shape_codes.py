@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError
-from cellauto._base.registry import fold
 from cellauto._core.neighbourhood import Neighbourhood
+from cellauto._support.errors import CellautoError
+from cellauto._support.registry import fold
 
 _SHAPES = {
     "M": "moore",

@@ -5,9 +5,9 @@ from functools import reduce
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array
 from cellauto._core.forms import Offset, Tree
+from cellauto._support import limits
 
 States = frozenset[int]
 Transition = tuple[tuple[States, ...], int]  # the states allowed at each position, and the result

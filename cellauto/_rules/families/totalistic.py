@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._base.errors import CellautoError, located, whole_number
-from cellauto._base.numbers import parse_integer
 from cellauto._core.forms import Tally, sum_range
 from cellauto._core.neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood
 from cellauto._core.rule import Definition
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.fading import describe_dying, fading_tally, only_live_cells_count
 from cellauto._rules.families.shape_codes import shape_code
+from cellauto._support.errors import CellautoError, located, whole_number
+from cellauto._support.numbers import parse_integer
 
 SUFFIXES = {MOORE: "", VON_NEUMANN: "V", HEXAGONAL: "H"}
 
@@ -61,7 +61,7 @@ class Totalistic(Definition):
         sums = sum_range(weights, np.array(values))
         return fading_tally(weights, values, self.birth.mask(*sums), self.survival.mask(*sums))
 
-    def _on_many_rows(self) -> Definition:
+    def on_many_rows(self) -> Definition:
         return replace(self, stacked=self.neighbourhood.is_one_row)
 
     def describe(self) -> str:

@@ -80,10 +80,10 @@ class Triangular(Definition):
             f"Each looks at {seen}. {self.counted.births_and_deaths()}"
         )
 
-    def _has_parity(self) -> bool:
+    def has_parity(self) -> bool:
         return True
 
-    def _has_triangles(self) -> bool:
+    def has_triangles(self) -> bool:
         return True
 
 

@@ -5,10 +5,10 @@ import re
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array
 from cellauto._core.rule import Definition, RuleText
-from cellauto._rules.families.blockwise import BLOCK_BITS, MIDDLE, RINGS, Blockwise
+from cellauto._rules.families.non_totalistic import BLOCK_BITS, MIDDLE, RINGS, NonTotalistic
+from cellauto._support import limits
 
 _WEIGHT = r"-?(?:0|[1-9][0-9]{0,8})"
 _ROW = rf"\{{ {_WEIGHT} , {_WEIGHT} , {_WEIGHT} \}}"
@@ -50,7 +50,7 @@ def parse(rule: RuleText) -> Definition | None:
         raise rule.error(found.start("code"), f"with these weights it must be below 2^{sums}.")
     birth = frozenset(ring for ring in RINGS if _lives(ring, code, weights))
     survival = frozenset(ring for ring in RINGS if _lives(ring | MIDDLE, code, weights))
-    return Blockwise(birth, survival).simplest()
+    return NonTotalistic(birth, survival).simplest()
 
 
 def _lives(block: int, code: int, weights: Array) -> bool:

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from cellauto._base import limits
 from cellauto._core.box import Array
 from cellauto._core.choice import CaseTally, CaseTree, Lottery, drawn, renumbered
 from cellauto._core.forms import Form, Tally, sum_range
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._rules.written.transitions import Cases, count_range
+from cellauto._support import limits
 
 _LARGEST_TABLE = 2**20  # states times sums; past it, a tree is smaller
 

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cellauto._base.errors import warn
-from cellauto._base.numbers import parse_number
 from cellauto._core.forms import Form
 from cellauto._core.neighbourhood import MOORE, Neighbourhood
 from cellauto._core.rule import Colour
@@ -20,6 +18,8 @@ from cellauto._rules.written.transitions import (
     cases_of,
     require_reachable,
 )
+from cellauto._support.errors import warn
+from cellauto._support.numbers import parse_number
 
 ANY = "any"  # as a transition's `from`
 
@@ -62,14 +62,14 @@ class Written(Model):
     def colours(self) -> Mapping[int, Colour]:
         return dict(enumerate(self.state_colours))
 
-    def _state_names(self) -> Sequence[str]:
+    def state_names(self) -> Sequence[str]:
         return self.names
 
     def __str__(self) -> str:
         return Model.__str__(self) if self.catalogued else _as_yaml(self)
 
-    def _in_files(self) -> str:
-        return super(Written, self)._in_files() if self.catalogued else _as_yaml(self)
+    def name_in_files(self) -> str:
+        return super(Written, self).name_in_files() if self.catalogued else _as_yaml(self)
 
     def describe(self) -> str:
         named = [f"{name} ({n})" if name != str(n) else name for n, name in enumerate(self.names)]

@@ -4,9 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, TypeVar
 
-from cellauto._base.errors import CellautoError, FieldError, brief, suggestion, within
-from cellauto._base.fields import Fields, ReadBy, Share, as_list, standard_key
-from cellauto._base.numbers import parse_integer, parse_number
 from cellauto._core.neighbourhood import Neighbourhood, NeighbourhoodSpec
 from cellauto._core.palettes import rgb
 from cellauto._core.rule import Colour
@@ -15,6 +12,9 @@ from cellauto._rules.families.counts import Counts
 from cellauto._rules.parameters import UNDISTURBED
 from cellauto._rules.written.rule import ANY, Written, parameters_used
 from cellauto._rules.written.transitions import OR_MORE, Chance, Transition
+from cellauto._support.errors import CellautoError, FieldError, brief, suggestion, within
+from cellauto._support.fields import Fields, ReadBy, Share, as_list, standard_key
+from cellauto._support.numbers import parse_integer, parse_number
 
 Value = TypeVar("Value")
 

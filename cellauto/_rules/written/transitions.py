@@ -9,13 +9,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from cellauto._base import limits
-from cellauto._base.errors import FieldError
 from cellauto._core.box import Array
 from cellauto._core.choice import Lottery, exactly, lottery
 from cellauto._core.forms import sum_range
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._rules.families.counts import Counts
+from cellauto._support import limits
+from cellauto._support.errors import FieldError
 
 OR_MORE = 10**11  # the end of a range such as 1+
 Chance = float | str  # a number, or the name of a parameter

@@ -1,0 +1,122 @@
+"""Is a rule chaotic, static or in between? docs/analysis.md gives the method."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack
+
+from cellauto._analysis.classify.evidence import gather_evidence
+from cellauto._analysis.classify.settings import USUAL, Settings, sized
+from cellauto._analysis.classify.soups import needs_of, torus_for, twin_soups
+from cellauto._analysis.classify.verdicts import Classification, classifications, soup_records
+from cellauto._core.rule import Rule, RuleLike
+from cellauto._engines.batches import batches_together
+from cellauto._engines.resources import Resources
+from cellauto._rules.families.functions import RuleFunction
+from cellauto._rules.judged import rule_to_judge
+from cellauto._rules.parsing import name_for
+from cellauto._support.errors import CellautoError, brief
+from cellauto._support.files import PathLike
+from cellauto._support.progress import Progress, silent
+from cellauto._support.registry import ENGINES
+
+if TYPE_CHECKING:
+    from cellauto._outputs.options import OutputOptions
+
+
+class Comparison(list[Classification]):
+    """A list of classifications, made on the same soups."""
+
+    def records(self, *, each_soup: bool = False) -> list[dict[str, Any]]:
+        """A flat row for each rule, or for each of its soups, as `pandas.DataFrame` takes."""
+        if each_soup:
+            return [row for result in self for row in soup_records(result)]
+        return [result.record() for result in self]
+
+    def _repr_html_(self) -> str:
+        from cellauto._reports.comparison import comparison_html
+
+        return comparison_html(self)
+
+    def save(self, path: PathLike, **options: Unpack[OutputOptions]) -> None:
+        """Write a .gif or .mp4 of the rules side by side, .png plots, a .csv or an .html report.
+
+        `view="butterfly"` films each world beside its twin and their difference, and
+        `view="soups"` gives a .csv a row for each soup.
+        """
+        from cellauto._reports.comparison import save_comparison
+
+        save_comparison(self, path, options)
+
+
+def classify(
+    rule: RuleLike | RuleFunction,
+    *,
+    size: int | None = USUAL.size,
+    density: float = USUAL.density,
+    generations: int = USUAL.generations,
+    soups: int = USUAL.soups,
+    random_seed: int = USUAL.random_seed,
+    engine: str = "auto",
+) -> Classification:
+    """Run soups under a rule, and call it dies, static, periodic, complex or chaotic.
+
+    `size` is the side of the torus: by default 131, or 401 cells for a 1-D rule, and more for a
+    rule of longer range. It is rounded up to be even for a rule with a parity, such as Ising.
+    A run past 1,000 generations is judged at generation 1,000.
+    """
+    settings = Settings(size, density, generations, soups, random_seed)
+    return compare_under([rule], settings, Resources(engine))[0]
+
+
+def compare(
+    rules: Iterable[RuleLike | RuleFunction],
+    *,
+    size: int | None = USUAL.size,
+    density: float = USUAL.density,
+    generations: int = USUAL.generations,
+    soups: int = USUAL.soups,
+    random_seed: int = USUAL.random_seed,
+    engine: str = "auto",
+) -> Comparison:
+    """Classify several rules on the same soups."""
+    if isinstance(rules, str) or not isinstance(rules, Iterable):
+        raise CellautoError(
+            f"compare takes a list of rules, such as ['Life', 'Seeds'], not {brief(rules)}."
+        )
+    settings = Settings(size, density, generations, soups, random_seed)
+    return compare_under(list(rules), settings, Resources(engine))
+
+
+def compare_under(
+    given: Sequence[Any], settings: Settings, resources: Resources, progress: Progress = silent
+) -> Comparison:
+    if not given:
+        raise CellautoError("there are no rules to compare. Name at least one.")
+    rules = [rule_to_judge(rule) for rule in given]
+    for rule in rules:  # all are checked before any runs
+        require_engine(rule, settings, resources)
+    results = Comparison()
+    for typed, rule in zip(given, rules):
+        progress("Classifying", len(results), len(rules))
+        (result,) = judged([rule], sized(settings, needs_of(rule)), resources, keep_series=True)
+        results.append(replace(result, name=name_for(rule, typed)))
+    return results
+
+
+def require_engine(rule: Rule, settings: Settings, resources: Resources) -> None:
+    rule._definition.require_accurate()
+    resources.engine_for(rule, resources.job(rule, torus_for(rule, settings)))
+
+
+def judged(
+    rules: Sequence[Rule], settings: Settings, resources: Resources, keep_series: bool = False
+) -> Iterator[Classification]:
+    """All at once if the engine can, and otherwise in turn."""
+    torus, cells = torus_for(rules[0], settings), twin_soups(rules[0], settings).size
+    jobs = [resources.job(rule, torus) for rule in rules]
+    together = batches_together(ENGINES.get(resources.engine), jobs, cells)
+    for group in [rules] if together else [[rule] for rule in rules]:
+        evidence = gather_evidence(group, settings, resources, keep_series)
+        yield from classifications(group, evidence, settings, resources)

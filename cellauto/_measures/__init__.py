@@ -1,0 +1,1 @@
+"""Numbers that describe a running world, and the recorders that collect them."""

@@ -1,0 +1,46 @@
+"""All the frames of a film as one NumPy file, with the axes [frame, y, x]."""
+
+import gzip
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from cellauto._core.pattern import Pattern, window_round
+from cellauto._outputs.options import Output
+from cellauto._outputs.paths import blanks_in
+from cellauto._simulation.sources import PatternSource
+from cellauto._support.files import staged, user_path, writing
+
+
+def is_stack(output: Output) -> bool:
+    """Whether an output is one .npy file, rather than one for each frame."""
+    return output.path.lower().endswith((".npy", ".npy.gz")) and not blanks_in(output.path)
+
+
+def write_stack(source: PatternSource, output: Output) -> Path:
+    """Write a frame at a time, so that memory does not grow with their number."""
+    output.require_only(frozenset())
+    path = user_path(output.path)
+    window = window_round(_frames_of(source.rehearsal()))
+    shape = source.generations + 1, window.height, window.width
+    header = {"descr": "|u1", "fortran_order": False, "shape": shape}
+    is_gzip = output.extension == ".gz"
+    with (
+        staged(path) as draft,
+        writing(path),
+        draft.open("wb") as plain,
+        gzip.GzipFile("", "wb", fileobj=plain, mtime=0) if is_gzip else nullcontext(plain) as file,
+    ):
+        np.lib.format.write_array_header_1_0(file, header)
+        for frame in _frames_of(source):
+            file.write(frame.to_array(window).tobytes())
+    return path
+
+
+def _frames_of(source: PatternSource) -> Iterator[Pattern]:
+    for moment in range(source.generations + 1):
+        for _ in source.move_to(moment):
+            pass
+        yield source.patterns()[0]

@@ -1,0 +1,1 @@
+"""A pattern running under a rule, and the sources of patterns that outputs and measures read."""
