@@ -2,6 +2,7 @@ from ._analysis.classify.compare import Comparison as Comparison
 from ._analysis.classify.compare import classify as classify
 from ._analysis.classify.compare import compare as compare
 from ._analysis.classify.verdicts import Classification as Classification
+from ._analysis.search.many_rules import RuleSearchResult as RuleSearchResult
 from ._analysis.search.results import SearchResult as SearchResult
 from ._core.grid import Grid as Grid
 from ._core.pattern import Pattern as Pattern
@@ -10,10 +11,13 @@ from ._core.soup import soup as soup
 from ._jobs.run.job import run_experiment as run_experiment
 from ._jobs.run.result import RunResult as RunResult
 from ._jobs.search.job import search as search
+from ._jobs.study.result import StudyResult as StudyResult
+from ._jobs.sweep.job import SweepResult as SweepResult
 from ._jobs.sweep.job import sweep as sweep
 from ._objects.census import census as census
 from ._objects.identify import Identity as Identity
 from ._objects.identify import identify as identify
+from ._outputs.animation import Animation as Animation
 from ._outputs.animation import animate as animate
 from ._patterns.loading import load_pattern as load_pattern
 from ._patterns.saving import save_pattern as save_pattern

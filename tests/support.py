@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 import cellauto as ca
-from cellauto._core.world import as_seed
+from cellauto._core.world import as_engine_seed
 from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.simd.numpy_steps import numpy_stepper
 from cellauto._engines.simd.world import SimdWorld
@@ -47,7 +47,7 @@ def simulate(pattern, path, **settings):
     if path not in ("numpy", "kernels"):
         return ca.Simulation(pattern, engine=path, **settings)
     sim = ca.Simulation(pattern, engine="simd", **settings)
-    job, seed = sim._job, as_seed(sim.pattern, sim.grid)
+    job, seed = sim._job, as_engine_seed(sim.pattern, sim.grid)
     in_numpy = path == "numpy"
     sim._world = (
         world_of_bytes(job, seed, numpy_stepper(job.form))

@@ -50,7 +50,7 @@ def compare(
     """Say whether rules are chaotic, static or in between, and why."""
     with reporting(), ProgressBar() as progress:
         from cellauto._analysis.classify.compare import compare_under
-        from cellauto._analysis.classify.verdicts import theory_for, trial_of
+        from cellauto._analysis.classify.verdicts import data_of, theory_for
         from cellauto._engines.resources import Resources
 
         settings = Settings(**given(flags))
@@ -77,7 +77,7 @@ def compare(
         tests, outlooks = list[list[str]](), []
         for result in comparison:
             progress("Searching for ships", len(tests), len(comparison))
-            outlooks.append(quick_conway_test(rule := trial_of(result).rule))
+            outlooks.append(quick_conway_test(rule := data_of(result).rule))
             tests.append([result.name, result.verdict, *glance_cells(outlooks[-1], rule)])
     if as_json:
         pairs = zip(comparison, outlooks)

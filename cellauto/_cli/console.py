@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cellauto._support.errors import CellautoError, CellautoWarning, RunError
-from cellauto._support.interrupts import stopping_gently
+from cellauto._support.interrupts import signals_as_interrupts
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -75,7 +75,7 @@ def reporting() -> Iterator[None]:
     notices = _Notices()
     logging.getLogger("cellauto").addHandler(notices)
     try:
-        with stopping_gently(), warnings.catch_warnings():
+        with signals_as_interrupts(), warnings.catch_warnings():
             warnings.simplefilter("default", CellautoWarning)
             warnings.showwarning = lambda message, *_, **__: complain("Warning", "yellow", message)
             yield

@@ -96,7 +96,7 @@ def _drawing(rule: Rule) -> list[str]:
     from cellauto._core.choice import Choice
     from cellauto._core.forms import weights_in
     from cellauto._core.rule import weights_of
-    from cellauto._rules.parameters import plain_of
+    from cellauto._rules.parameters import base_definition
 
     weights, (rx, ry), note = weights_of(rule), rule.form.reach, []
     if isinstance(form := rule.form, Choice) and (first := form.forms[form.sources.flat[0]]):
@@ -104,7 +104,7 @@ def _drawing(rule: Rule) -> list[str]:
         if not np.array_equal(own != 0, weights != 0):
             weights, note = own, ["(for the cell (0, 0) at generation 0)"]
     # Most weights only tell the neighbours apart; a neighbourhood's own are part of the rule.
-    weights = weights if hasattr(plain_of(rule), "neighbourhood") else weights != 0
+    weights = weights if hasattr(base_definition(rule), "neighbourhood") else weights != 0
     step = -(-max(rx, ry) // _WIDEST_DRAWING)
     weights = weights[ry % step :: step, rx % step :: step].astype(int)
     plain = bool(np.isin(weights, (0, 1)).all())
@@ -119,18 +119,18 @@ def _drawing(rule: Rule) -> list[str]:
 def _showcase(rule: Rule, entries: list[NamedRule], typed: str) -> str:
     from cellauto._core.choice import stays_uniform
     from cellauto._core.rule import Rule
-    from cellauto._rules.parameters import plain_of
+    from cellauto._rules.parameters import base_definition
     from cellauto._rules.parsing import names_of
     from cellauto._rules.written.rule import Written
 
-    entry = next(iter(entries or names_of(Rule(plain_of(rule)))), None)
+    entry = next(iter(entries or names_of(Rule(base_definition(rule)))), None)
     seed, text = entry and entry.seed, typed if str(rule).startswith("{") else str(rule)
     text = entry.name if entries and entry and len(text) > 30 and rule == Rule(entry.rule) else text
     words = ["cellauto", "run", seed or "soup", "--rule", text]
     if not (rule.grid or (seed and stays_uniform(rule.form, 0))):
         words += ["--grid", "200x1" if rule.one_dimensional else "200x200"]
     shares = entry and entry.shares
-    if not entry and isinstance(plain_of(rule), Written) and rule.states > 2:
+    if not entry and isinstance(base_definition(rule), Written) and rule.states > 2:
         shares = dict.fromkeys(rule._definition.state_names()[1:], 1000 // rule.states / 1000)
     if shares:
         words += ["--shares", ",".join(f"{state}={share}" for state, share in shares.items())]

@@ -7,7 +7,7 @@ import click
 from cellauto._cli import options
 from cellauto._cli.console import print_json, print_table, reporting
 from cellauto._cli.options import Command
-from cellauto._support.errors import CellautoError, brief, suggestion
+from cellauto._support.errors import CellautoError, short_repr, suggestion
 
 Rows = list[dict[str, object]]
 
@@ -22,7 +22,9 @@ def list_(kind: str, as_json: bool) -> None:
     """
     with reporting():
         if (name := kind.lower().replace("neighbor", "neighbour")) not in _LISTS:
-            raise CellautoError(f"there is no list of {brief(kind)}. {suggestion(name, _LISTS)}")
+            raise CellautoError(
+                f"there is no list of {short_repr(kind)}. {suggestion(name, _LISTS)}"
+            )
         rows = _LISTS[name]()
     if as_json:
         print_json(rows)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.rule import Rule
-from cellauto._support.errors import CellautoError, brief, whole_number
+from cellauto._support.errors import CellautoError, short_repr, whole_number
 
 TOP_STATE = 255
 _VALUES_OR_STATES = (
@@ -76,7 +76,7 @@ def _require_all(valid: Array, numbers: Array, expected: str) -> None:
 def listed_cells(cells: Iterable[Sequence[int]]) -> tuple[Array, Array, Cells]:
     """The xs, ys and states of the live cells in a list. Of two in one place, the later counts."""
     if isinstance(cells, str) or not isinstance(cells, Iterable):
-        raise CellautoError(f"expected cells, like [(0, 0), (1, 0, 2)], not {brief(cells)}.")
+        raise CellautoError(f"expected cells, like [(0, 0), (1, 0, 2)], not {short_repr(cells)}.")
     states = {}
     for index, cell in enumerate(cells):
         try:
@@ -94,7 +94,7 @@ def listed_cells(cells: Iterable[Sequence[int]]) -> tuple[Array, Array, Cells]:
 def _checked_cell(cell: Any) -> tuple[int, int, int]:
     numbers = list(cell) if isinstance(cell, Iterable) else []
     if len(numbers) not in (2, 3):
-        raise CellautoError(f"a cell is (x, y) or (x, y, state), not {brief(cell)}.")
+        raise CellautoError(f"a cell is (x, y) or (x, y, state), not {short_repr(cell)}.")
     state = numbers[2] if len(numbers) == 3 else 1
     return (
         whole_number(numbers[0], "x"),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellauto._support.errors import CellautoError, brief, whole_number
+from cellauto._support.errors import CellautoError, short_repr, whole_number
 
 Array = NDArray[Any]
 Cells = NDArray[np.uint8]  # states, indexed [y, x]
@@ -26,7 +26,7 @@ class Box(NamedTuple):
         try:
             x, y, width, height = box
         except (TypeError, ValueError):
-            raise CellautoError(f"a box is (x, y, width, height), not {brief(box)}.") from None
+            raise CellautoError(f"a box is (x, y, width, height), not {short_repr(box)}.") from None
         return cls(
             whole_number(x, "the box's x"),
             whole_number(y, "the box's y"),

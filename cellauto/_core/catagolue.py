@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from cellauto._core.box import Array, Cells
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 
 SIDE = 16
 ROW = "1x256"  # the same bits in one row, for 1-D rules
@@ -72,7 +72,7 @@ def symmetry_called(name: object, among: Iterable[str] = SYMMETRIES) -> str:
     if found := known.get(str(name).strip().lower()):
         return found
     listed = f"The symmetries are {', '.join(known.values())}."
-    raise CellautoError(f"unknown symmetry {brief(name)}. {listed}")
+    raise CellautoError(f"unknown symmetry {short_repr(name)}. {listed}")
 
 
 def copies_in(symmetry: str) -> int:
@@ -110,7 +110,7 @@ def soup_named(source: str) -> Cells | None:
     _, symmetry, text = [*source.strip().split(":", 2), ""][:3]
     if not text:
         raise CellautoError(
-            f"{brief(source)} needs a symmetry and a text, as in soup:C1:cellauto17."
+            f"{short_repr(source)} needs a symmetry and a text, as in soup:C1:cellauto17."
         )
     soup: Cells = hashed_soups([text], symmetry_called(symmetry))[0]
     return soup

@@ -162,7 +162,7 @@ def in_turn(first: Form, second: Form) -> Choice:
     return by_phase(forms, sources.reshape(2, *phases[0].shape[:2]))
 
 
-def is_certain(form: Form) -> bool:
+def is_deterministic(form: Form) -> bool:
     return not isinstance(form, Choice) or len(form.ends) == 1
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellauto._core.box import Array, Box
-from cellauto._support.errors import CellautoError, brief, located, suggestion, whole_number
+from cellauto._support.errors import CellautoError, errors_at, short_repr, suggestion, whole_number
 from cellauto._support.numbers import parse_size
 
 EDGE_LETTERS = {"wrap": "T", "dead": "P", "klein": "K", "cross-surface": "C", "sphere": "S"}
@@ -47,13 +47,13 @@ class Grid:
                 raise CellautoError("only a Klein bottle has a twist. Set the edges to 'klein'.")
             return None
         if (twist := str(self.twist or "y").lower()) not in ("x", "y"):
-            raise CellautoError(f"twist is {brief(self.twist)}, but it must be 'x' or 'y'.")
+            raise CellautoError(f"twist is {short_repr(self.twist)}, but it must be 'x' or 'y'.")
         return twist
 
     def _checked_shift(self) -> tuple[int, int]:
         shift = self.shift or (0, 0)
         if not isinstance(shift, tuple | list) or len(shift) != 2:
-            raise CellautoError(f"shift is (dx, dy), not {brief(shift)}.")
+            raise CellautoError(f"shift is (dx, dy), not {short_repr(shift)}.")
         dx, dy = (whole_number(amount, "a shift") for amount in shift)
         if not (dx or dy):
             return 0, 0
@@ -94,9 +94,11 @@ def as_grid(grid: GridLike) -> Grid:
     """A size, as a pair or as text, stands for a torus."""
     if isinstance(grid, Grid):
         return grid
-    with located("grid"):
+    with errors_at("grid"):
         if len(sides := parse_size(grid)) != 2:
-            raise CellautoError(f"give a Grid, a pair or text like '64x64', not {brief(grid)}.")
+            raise CellautoError(
+                f"give a Grid, a pair or text like '64x64', not {short_repr(grid)}."
+            )
     return Grid(sides[0], sides[1])
 
 
@@ -104,13 +106,13 @@ def checked_edges(edges: object) -> str:
     name = re.sub(r"[ _]", "-", str(edges).strip().lower())
     name = _SYNONYMS.get(name, name)
     if name not in EDGE_LETTERS:
-        raise CellautoError(f"unknown edges {brief(edges)}. {suggestion(name, EDGE_LETTERS)}")
+        raise CellautoError(f"unknown edges {short_repr(edges)}. {suggestion(name, EDGE_LETTERS)}")
     return name
 
 
 def parse_grid_suffix(suffix: str) -> Grid | None:
     """Read what follows the colon in `B3/S23:T30,20`. None is the infinite plane."""
-    with located(f"grid suffix {brief(':' + suffix)}"):
+    with errors_at(f"grid suffix {short_repr(':' + suffix)}"):
         text = "".join(suffix.split()).upper()
         if not text:
             return None

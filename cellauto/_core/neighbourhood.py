@@ -10,7 +10,7 @@ from cellauto._core.box import Array
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, require_known_keys, whole_number
 from cellauto._support.fields import Fields, Integer
-from cellauto._support.registry import NEIGHBOURHOODS, fold
+from cellauto._support.registry import NEIGHBOURHOODS, folded_name
 
 _SYNONYMS = {"hex": "hexagonal", "neumann": "von-neumann", "diamond": "von-neumann"}
 
@@ -25,14 +25,14 @@ class Neighbourhood:
 
     @classmethod
     def named(cls, shape: str, radius: int = 1) -> Self:
-        shape = _SYNONYMS.get(fold(shape), shape)
+        shape = _SYNONYMS.get(folded_name(shape), shape)
         weigh = NEIGHBOURHOODS.get(shape)
         limits.RADIUS.check(radius := whole_number(radius, "the radius", 1))
         y, x = np.mgrid[-radius : radius + 1, -radius : radius + 1]
         weights = np.array(weigh(x, y, radius), np.int64)
-        if fold(shape) != "gaussian":
+        if folded_name(shape) != "gaussian":
             weights[radius, radius] = 0
-        return cls._checked(weights, fold(shape))
+        return cls._checked(weights, folded_name(shape))
 
     @classmethod
     def weighted(cls, rows: Any) -> Self:
@@ -90,7 +90,9 @@ class Neighbourhood:
 
     @property
     def shape_name(self) -> str | None:
-        return next((name for name in NEIGHBOURHOODS.names() if fold(name) == self.shape), None)
+        return next(
+            (name for name in NEIGHBOURHOODS.names() if folded_name(name) == self.shape), None
+        )
 
 
 class NeighbourhoodSpec(Fields):

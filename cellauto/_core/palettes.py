@@ -13,9 +13,9 @@ from cellauto._core.box import Array
 from cellauto._core.forms import Tally, fades
 from cellauto._core.rule import Colour, Rule
 from cellauto._core.states import state_called
-from cellauto._support.errors import CellautoError, brief, suggestion
+from cellauto._support.errors import CellautoError, short_repr, suggestion
 from cellauto._support.plot_library import load_matplotlib
-from cellauto._support.registry import fold
+from cellauto._support.registry import folded_name
 
 AGES = 48  # generations, after which a cell's colour stops changing
 _MOST_DISTINCT = 20  # colours in a map that lists them, rather than blends them
@@ -135,7 +135,7 @@ def rgb(colour: Any) -> Colour:
         red, green, blue, *_ = (min(channel, 255) for channel in ImageColor.getrgb(colour))
     except (ValueError, TypeError, AttributeError):
         raise CellautoError(
-            f'{brief(colour)} is not a colour. Use a name like teal, or "#ff0000" in quotes.'
+            f'{short_repr(colour)} is not a colour. Use a name like teal, or "#ff0000" in quotes.'
         ) from None
     return red, green, blue
 
@@ -203,15 +203,15 @@ def parse_palette(value: Any) -> Palette:
 
 
 def _named(name: str) -> Palette:
-    key = fold(name).replace("color", "colour")
-    if own := next((each for known, each in PALETTES.items() if fold(known) == key), None):
+    key = folded_name(name).replace("color", "colour")
+    if own := next((each for known, each in PALETTES.items() if folded_name(known) == key), None):
         return own
     maps = load_matplotlib().colormaps
     spelt = name if name in maps else {known.lower(): known for known in maps}.get(name.lower())
     if spelt is None:
         otherwise = f"Choose one of: {', '.join(PALETTES)}, or a colour map such as viridis."
         hint = suggestion(name, [*maps, *PALETTES], otherwise)
-        raise CellautoError(f"unknown palette {brief(name)}. {hint}")
+        raise CellautoError(f"unknown palette {short_repr(name)}. {hint}")
     rows = maps[spelt](np.arange(maps[spelt].N), bytes=True)[:, :3]
     colours = tuple(f"#{row.tobytes().hex()}" for row in rows)
     return _Listed(colours) if len(colours) <= _MOST_DISTINCT else _Spread(colours)

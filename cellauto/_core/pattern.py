@@ -20,7 +20,7 @@ from cellauto._core.rule import DEFAULT_RULE, Rule, on_many_rows
 from cellauto._core.store import Raster, Store
 from cellauto._core.symmetry import Turn, shift_after
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, warn, whole_number
+from cellauto._support.errors import CellautoError, short_repr, warn, whole_number
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -137,7 +137,7 @@ class Pattern:
                 upside_down = store.transposed().mirrored().transposed()
                 return self._reshaped(upside_down, box.x, 1 - box.bottom, (1, 0, 0, -1))
         raise CellautoError(
-            f"cannot flip along {brief(axis)}. Use 'x' to swap left and right, or 'y'."
+            f"cannot flip along {short_repr(axis)}. Use 'x' to swap left and right, or 'y'."
         )
 
     def centred(self, grid: GridLike) -> Pattern:
@@ -146,7 +146,7 @@ class Pattern:
         if self.box is None:
             return self
         dx, dy = centring(grid, self.box)
-        return in_step(self.moved(dx, dy), grid, 0, dx, dy)
+        return keep_parity(self.moved(dx, dy), grid, 0, dx, dy)
 
     centered = centred
 
@@ -159,7 +159,7 @@ class Pattern:
             return turned
         if (shift := shift_after(turn, self._rule.form)) is None:
             raise CellautoError("triangles cannot be turned by a quarter. Use 180, or flip them.")
-        return in_step(turned, self.grid, 0, box.x - x - shift[0], box.y - y - shift[1])
+        return keep_parity(turned, self.grid, 0, box.x - x - shift[0], box.y - y - shift[1])
 
     def __or__(self, other: Pattern) -> Pattern:
         """The cells of both. Where they overlap, or both have a grid, `other` wins.
@@ -220,8 +220,8 @@ def _whose_rule_wins(first: Pattern, second: Pattern) -> Pattern:
     rules = deciding_rules([first._rule, second._rule])
     if len(rules) > 1:
         raise CellautoError(
-            f"cannot combine patterns under the rules {brief(first.rule)} and "
-            f"{brief(second.rule)}. Give both one rule, with Simulation(pattern, rule).pattern."
+            f"cannot combine patterns under the rules {short_repr(first.rule)} and "
+            f"{short_repr(second.rule)}. Give both one rule, with Simulation(pattern, rule).pattern."
         )
     return first if rules and second._rule != rules[0] else second
 
@@ -270,7 +270,7 @@ def window_round(patterns: Iterable[Pattern]) -> Box:
     return window or box
 
 
-def ground_of(pattern: Pattern) -> BackgroundPhase:
+def background_phase_of(pattern: Pattern) -> BackgroundPhase:
     """As it is seen from the corner of the pattern's store."""
     if not (pattern._rule and pattern._rule._definition.has_parity()):
         return BackgroundPhase(pattern.background)
@@ -280,7 +280,7 @@ def ground_of(pattern: Pattern) -> BackgroundPhase:
     )
 
 
-def in_step(pattern: Pattern, grid: Grid | None, generations: int, dx: int, dy: int) -> Pattern:
+def keep_parity(pattern: Pattern, grid: Grid | None, generations: int, dx: int, dy: int) -> Pattern:
     """A pattern that was displaced in time and place, moved a cell more if its parity needs it."""
     rule, box = pattern._rule, pattern.box
     if not (rule and box and rule._definition.has_parity()):

@@ -11,11 +11,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from cellauto._core.box import Array, Box
-from cellauto._core.choice import Choice, is_certain, stays_uniform
+from cellauto._core.choice import Choice, is_deterministic, stays_uniform
 from cellauto._core.forms import Form, after_uniform, weights_in
 from cellauto._core.grid import Grid
 from cellauto._core.neighbourhood import Neighbourhood
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 from cellauto._support.files import PathLike
 
 Colour = tuple[int, int, int]
@@ -169,14 +169,14 @@ def without_grid(rule: Rule) -> Rule:
     return Rule(rule._definition)
 
 
-def has_chance(rule: Rule) -> bool:
-    return not is_certain(rule.form)
+def is_stochastic(rule: Rule) -> bool:
+    return not is_deterministic(rule.form)
 
 
-def require_certain(rule: Rule, purpose: str) -> None:
-    if has_chance(rule):
+def require_deterministic(rule: Rule, purpose: str) -> None:
+    if is_stochastic(rule):
         raise CellautoError(
-            f"{purpose} needs a certain future, and the rule {brief(str(rule))} has chance in it. "
+            f"{purpose} needs a certain future, and the rule {short_repr(str(rule))} has chance in it. "
             "Run it for a number of generations, or use `compare`."
         )
 

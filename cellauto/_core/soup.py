@@ -13,8 +13,8 @@ from cellauto._core.plane import Plane
 from cellauto._core.states import state_called
 from cellauto._core.store import Bitmap, Raster
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, whole_number, within
-from cellauto._support.fields import naming_places
+from cellauto._support.errors import CellautoError, errors_in_key, short_repr, whole_number
+from cellauto._support.fields import errors_with_keys
 from cellauto._support.numbers import parse_number
 
 _FLIPS, _ROW_CELLS_A_FLIP = 8, 130
@@ -41,7 +41,7 @@ def soup(
         return soup_from_stream(width, height, density, random_seed, states, stream=0)
     if (density, states) != (0.5, 2):
         raise CellautoError("give `shares`, or `density` and `states`, but not both.")
-    with naming_places("shares"):
+    with errors_with_keys("shares"):
         listed = listed_shares(shares, (), 256)
     return soup_from_stream(width, height, density, random_seed, states, 0, listed)
 
@@ -50,11 +50,11 @@ def listed_shares(shares: Any, names: Sequence[str], states: int) -> list[float]
     """The share of each state from 1 up, from a mapping whose keys are names or numbers."""
     if not isinstance(shares, Mapping) or not shares:
         raise CellautoError(
-            f"expected a share for each state, like {{1: 0.6}}, not {brief(shares)}."
+            f"expected a share for each state, like {{1: 0.6}}, not {short_repr(shares)}."
         )
     found: dict[int, float] = {}
     for key, share in shares.items():
-        with within(str(key)):
+        with errors_in_key(str(key)):
             if (state := state_called(key, names, states)) in found:
                 raise CellautoError(f"state {state} has a share already. Keep one.")
             found[state] = parse_number(share, 0, 1)
@@ -87,7 +87,9 @@ def soup_from_stream(
     box = Box(0, 0, whole_number(width, "width", 1), whole_number(height, "height", 1))
     states = whole_number(states, "states", 2, 256)
     if not isinstance(density, int | float | np.floating) or not 0 <= density <= 1:
-        raise CellautoError(f"density is {brief(density)}, but it must be from 0 to 1, like 0.35.")
+        raise CellautoError(
+            f"density is {short_repr(density)}, but it must be from 0 to 1, like 0.35."
+        )
     limits.GRID_CELLS.check(box.area)
     limits.ARRAY_CELLS.check(box.area if states > 2 else 8 * box.width)
     random_seed, stream = (

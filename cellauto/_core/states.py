@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cellauto._support.errors import CellautoError, brief, suggestion
+from cellauto._support.errors import CellautoError, short_repr, suggestion
 from cellauto._support.fields import standard_key
 
 
@@ -15,4 +15,4 @@ def state_called(given: object, names: Sequence[str], states: int) -> int:
     by_number = f"a number from 0 to {states - 1}"
     named = [name for name in names if not name.isdecimal()]
     hint = suggestion(key, named, f"Use {', '.join(named)}{' or ' * bool(named)}{by_number}.")
-    raise CellautoError(f"unknown state {brief(given)}. {hint}")
+    raise CellautoError(f"unknown state {short_repr(given)}. {hint}")

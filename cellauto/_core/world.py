@@ -9,8 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from cellauto._core.box import Box
-from cellauto._core.choice import Choice
-from cellauto._core.forms import Form
+from cellauto._core.forms import Form, Tally, Tree
 from cellauto._core.grid import Grid, framing
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
@@ -45,6 +44,9 @@ class World(ABC):
     edges, they are `seed.background`, which then changes as the rule has it.
     """
 
+    engine_name: str | None = None  # the name to report, if not that of the engine asked for
+    work_done = 0.0  # so far, counted rather than timed, in seconds of a nominal machine
+
     @abstractmethod
     def advance(self, generations: int) -> int:
         """Go on by at most that many generations, and say how many. Return within a moment."""
@@ -57,9 +59,20 @@ class World(ABC):
         """Worth overriding where counting is quicker than a snapshot."""
         return self.snapshot().population
 
+    def plan_for(self, generations: int) -> None:  # noqa: B027
+        """Get ready for a stretch of that length, perhaps by moving to a faster way to step."""
+
+    def partial_progress(self) -> int:
+        """How many generations' worth of work is done towards a jump that has not yet landed."""
+        return 0
+
 
 class Engine(Protocol):
-    """Steps any form that it has no objection to."""
+    """A way to step cells.
+
+    It may have an attribute `forms`: the classes of form that it knows. Those are `Tally` and
+    `Tree` by default, and it is never shown a job with another.
+    """
 
     def objection(self, job: Job) -> str | None:
         """Why this engine cannot run the job, or None if it can."""
@@ -68,47 +81,19 @@ class Engine(Protocol):
         """A world that begins as the seed, at the seed's place and generation."""
 
 
-class OwnWorld(World):
-    """What cellauto's own worlds can do beyond the plugin API."""
-
-    engine: str | None = None  # the name to report, where it is not that of the engine asked for
-    work = 0.0  # done so far, counted rather than timed, in seconds of a nominal machine
-
-    def plan_for(self, generations: int) -> None:
-        """Get ready for a stretch of that length, perhaps by moving to a faster way to step."""
-
-    def partial(self) -> int:
-        """How many generations' worth of work is done towards a jump that has not yet landed."""
-        return 0
-
-
-@dataclass
-class _PluginWorld(OwnWorld):
-    world: World
-
-    def advance(self, generations: int) -> int:
-        return self.world.advance(generations)
-
-    def snapshot(self) -> Pattern:
-        return self.world.snapshot()
-
-    def population(self) -> int:
-        return self.world.population()
-
-
 def objection_of(engine: Engine, job: Job) -> str | None:
-    """An engine of plugin API 1 knows two forms, and is not even asked about the third."""
-    if isinstance(job.form, Choice) and not getattr(engine, "knows_choices", False):
+    """Why an engine cannot run a job, or None if it can."""
+    if not isinstance(job.form, getattr(engine, "forms", (Tally, Tree))):
         return "it was written for rules without chance or parity"
     return engine.objection(job)
 
 
-def started(engine: Engine, job: Job, seed: Pattern) -> OwnWorld:
-    world = engine.start(job, as_seed(seed, job.grid))
-    return world if isinstance(world, OwnWorld) else _PluginWorld(world)
+def start_world(engine: Engine, job: Job, seed: Pattern) -> World:
+    """A new world on an engine, from a pattern as users hold it."""
+    return engine.start(job, as_engine_seed(seed, job.grid))
 
 
-def advanced(world: OwnWorld, generations: int) -> OwnWorld:
+def advance_world(world: World, generations: int) -> World:
     """The world, exactly that many generations on."""
     while generations > 0:
         world.plan_for(generations)
@@ -126,7 +111,7 @@ def in_true_states(pattern: Pattern, grid: Grid) -> Pattern:
     return replace(pattern, _plane=plane, background=0, _beyond=pattern.background)
 
 
-def as_seed(pattern: Pattern, grid: Grid | None) -> Pattern:
+def as_engine_seed(pattern: Pattern, grid: Grid | None) -> Pattern:
     """A pattern as engines take it: on a finite grid, its background is what lies beyond."""
     beyond = pattern._beyond
     if not (grid and grid.width and grid.height and beyond and grid.edges == "dead"):
@@ -135,6 +120,6 @@ def as_seed(pattern: Pattern, grid: Grid | None) -> Pattern:
     return replace(pattern, _plane=Plane(Raster(cells)), background=beyond)
 
 
-def handed_over(world: World, job: Job, generation: int) -> Pattern:
+def seed_from_world(world: World, job: Job, generation: int) -> Pattern:
     """A world's cells as the seed of another that takes over from it."""
-    return as_seed(replace(world.snapshot(), generation=generation), job.grid)
+    return as_engine_seed(replace(world.snapshot(), generation=generation), job.grid)

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 
-from cellauto._core.forms import Tree
+from cellauto._core.choice import Choice
+from cellauto._core.forms import Tally, Tree
 from cellauto._core.pattern import Pattern
 from cellauto._core.quadtree import Quadtree
-from cellauto._core.world import Job, OwnWorld, handed_over
+from cellauto._core.world import Job, World, seed_from_world
 from cellauto._engines.hashlife import engine as hashlife
 from cellauto._engines.native.code_cache import can_run_kernels
 from cellauto._engines.simd import engine as simd
@@ -22,7 +23,7 @@ _MOST_BLOCKS_TO_EXPAND = 50_000  # a regular seed with more starts on HashLife
 _WIDEST_FOR_TILES = 2**32
 _VAST = 1e30
 
-knows_choices = True
+forms = Tally, Tree, Choice
 
 
 def objection(job: Job) -> str | None:
@@ -32,7 +33,7 @@ def objection(job: Job) -> str | None:
 can_batch, start_batch = simd.can_batch, simd.start_batch
 
 
-def start(job: Job, seed: Pattern) -> OwnWorld:
+def start(job: Job, seed: Pattern) -> World:
     return simd.start(job, seed) if hashlife.objection(job) else AutoWorld(job, seed)
 
 
@@ -48,7 +49,7 @@ def _blocks(pattern: Pattern) -> float:
     return min(box.area / 64, pattern.population / _CELLS_A_BLOCK)
 
 
-class AutoWorld(OwnWorld):
+class AutoWorld(World):
     """Does what the referee says, where memory allows."""
 
     def __init__(self, job: Job, seed: Pattern) -> None:
@@ -63,11 +64,11 @@ class AutoWorld(OwnWorld):
         else:
             self._hold(simd.start(job, seed))
 
-    def _hold(self, world: OwnWorld) -> None:
-        self._world, self.engine = world, world.engine
+    def _hold(self, world: World) -> None:
+        self._world, self.engine_name = world, world.engine_name
 
     def plan_for(self, generations: int) -> None:
-        if self.engine != "simd":
+        if self.engine_name != "simd":
             self._consider_simd(generations)
         elif self.referee.wants_hashlife(generations, self._hand_over()):
             self._consider_hashlife(generations)
@@ -99,7 +100,7 @@ class AutoWorld(OwnWorld):
                     referee.pace = _VAST
 
     def advance(self, generations: int) -> int:
-        world, before, on_simd = self._world, self._world.work, self.engine == "simd"
+        world, before, on_simd = self._world, self._world.work_done, self.engine_name == "simd"
         most = min(generations, self._glimpse) if on_simd else self.referee.next_leap(generations)
         try:
             done = world.advance(most)
@@ -109,21 +110,21 @@ class AutoWorld(OwnWorld):
             raise
         self._generation += done
         if not isinstance(world, SimdWorld):
-            self.referee.saw_hashlife(world.work - before, done)
+            self.referee.saw_hashlife(world.work_done - before, done)
         elif world.compiled:
-            self.referee.saw_simd(world.work - before, done)
+            self.referee.saw_simd(world.work_done - before, done)
         self._glimpse = max(self._glimpse, 4 * done * on_simd)
         return done
 
     def _fell_back(self) -> bool:
         """When one engine runs out of memory the other may not. There is no way back from that."""
-        other = hashlife.start if self.engine == "simd" else _on_kernels
+        other = hashlife.start if self.engine_name == "simd" else _on_kernels
         if self.referee.wasted == math.inf or not self.move_to(other, self._looked_at()):
             return False
         self.referee = EngineSwitchPolicy(pace=_VAST, wasted=math.inf)
         return True
 
-    def move_to(self, engine: Callable[[Job, Pattern], OwnWorld], now: Pattern) -> bool:
+    def move_to(self, engine: Callable[[Job, Pattern], World], now: Pattern) -> bool:
         if _BYTES_A_BLOCK * self._size > self._job.memory:
             return False
         try:
@@ -133,7 +134,7 @@ class AutoWorld(OwnWorld):
         return True
 
     def _looked_at(self) -> Pattern:
-        self._size = _blocks(now := handed_over(self, self._job, self._generation))
+        self._size = _blocks(now := seed_from_world(self, self._job, self._generation))
         return now
 
     def _hand_over(self) -> float:
@@ -145,10 +146,10 @@ class AutoWorld(OwnWorld):
     def population(self) -> int:
         return self._world.population()
 
-    def partial(self) -> int:
-        return self._world.partial()
+    def partial_progress(self) -> int:
+        return self._world.partial_progress()
 
 
-def _on_kernels(job: Job, seed: Pattern) -> OwnWorld:
+def _on_kernels(job: Job, seed: Pattern) -> World:
     (world := SimdWorld(job, seed, compiled=True)).plan_for(1)
     return world

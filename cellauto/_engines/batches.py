@@ -14,7 +14,7 @@ from cellauto._core.box import Box, Cells
 from cellauto._core.forms import Form
 from cellauto._core.frames import ByteFrame, Frame
 from cellauto._core.pattern import Pattern
-from cellauto._core.world import Engine, Job, advanced, started
+from cellauto._core.world import Engine, Job, advance_world, start_world
 from cellauto._engines.byte_grid import StepContext, Stepper, interior
 
 
@@ -52,12 +52,12 @@ class _OneByOne(Batch):
     def __init__(self, engine: Engine, job: Job, worlds: Cells, seeds: Sequence[int]) -> None:
         self._box, self._states = Box(0, 0, worlds.shape[2], worlds.shape[1]), job.form.states
         self._worlds = [
-            started(engine, replace(job, random_seed=seed), Pattern.from_array(cells))
+            start_world(engine, replace(job, random_seed=seed), Pattern.from_array(cells))
             for cells, seed in zip(worlds, seeds, strict=True)
         ]
 
     def step(self, generations: int) -> None:
-        self._worlds = [advanced(world, generations) for world in self._worlds]
+        self._worlds = [advance_world(world, generations) for world in self._worlds]
 
     def frame(self, worlds: slice = slice(None)) -> Frame:
         cells = [world.snapshot().to_array(self._box) for world in self._worlds[worlds]]

@@ -158,7 +158,7 @@ class TiledWorld(PacedWorld):
         self._changed = np.concatenate(changed)
         self._backgrounds = [one_ago, background, following]
         self._generation += 1
-        self.work += (
+        self.work_done += (
             _SECONDS_A_GENERATION + len(active) * self._width * self._height * _SECONDS_A_CELL
         )
 

@@ -9,23 +9,23 @@ import numpy as np
 
 from cellauto._core.box import Cells
 from cellauto._core.choice import Choice
-from cellauto._core.forms import Form, Tally, look_up, next_states
+from cellauto._core.forms import Form, Tally, Tree, look_up, next_states
 from cellauto._core.pattern import Pattern
-from cellauto._core.world import Job, OwnWorld
+from cellauto._core.world import Job, World
 from cellauto._engines.byte_grid import StepContext, Stepper, interior
 from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.choosing import choosing
 
 _LARGEST_DIRECT_KERNEL = 25  # cells; past this an FFT is quicker, and exact once rounded
 
-knows_choices = True
+forms = Tally, Tree, Choice
 
 
 def objection(job: Job) -> str | None:
     return None
 
 
-def start(job: Job, seed: Pattern) -> OwnWorld:
+def start(job: Job, seed: Pattern) -> World:
     return world_of_bytes(job, seed, _stepper(job.form))
 
 

@@ -3,7 +3,7 @@
 import re
 
 from cellauto._core.world import Job
-from cellauto._support.errors import CellautoError, RunError, brief, whole_number
+from cellauto._support.errors import CellautoError, RunError, short_repr, whole_number
 from cellauto._support.numbers import parse_bytes
 
 
@@ -25,6 +25,6 @@ def parse_memory(memory: int | str) -> int:
             memory = parse_bytes(memory if re.search("[kmgtKMGT]", memory) else "none")
         except CellautoError:
             raise CellautoError(
-                f"memory is {brief(memory)}. Give a size with a unit, like 500MB or 4GB."
+                f"memory is {short_repr(memory)}. Give a size with a unit, like 500MB or 4GB."
             ) from None
     return whole_number(memory, "memory, in bytes,", 64_000)

@@ -3,12 +3,12 @@
 from abc import abstractmethod
 from time import perf_counter
 
-from cellauto._core.world import OwnWorld
+from cellauto._core.world import World
 
 MOMENT = 0.1  # seconds
 
 
-class PacedWorld(OwnWorld):
+class PacedWorld(World):
     """A world that steps generation by generation, in batches that last about a moment."""
 
     _batch = 1

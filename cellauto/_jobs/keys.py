@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any, get_args, get_origin
 
-from cellauto._support.document import Document, copied
-from cellauto._support.errors import CellautoError, Place, brief, located, require_known_keys
-from cellauto._support.fields import Fields, ReadBy, standard_key, unwrapped
+from cellauto._support.document import Document, as_yaml_types
+from cellauto._support.errors import CellautoError, Place, errors_at, require_known_keys, short_repr
+from cellauto._support.fields import Fields, ReadBy, split_annotation, standard_key
 from cellauto._support.numbers import parse_integer
 
 RANGE_KEYS = "from", "to", "steps"
@@ -32,12 +32,14 @@ def set_key(
     holder, steps = document.data, deque(map(str, path))
     place: Place = ()
     kind: type[Fields] | None = model  # of the holder, or of its items
-    with located(flag):
+    with errors_at(flag):
         while True:
             key, many = _key_in(holder, steps, place), False
             if kind and isinstance(key, str):
                 if not place and key not in kind.keys and key in _LIES_IN and "seed" in kind.keys:
-                    raise CellautoError(f"unknown key {brief(key)}. Write {_LIES_IN[key]}.{key}.")
+                    raise CellautoError(
+                        f"unknown key {short_repr(key)}. Write {_LIES_IN[key]}.{key}."
+                    )
                 if not kind.other_keys:
                     require_known_keys([key], kind.keys, ".".join(map(str, place)) or "experiment")
                 kind, many = _contents(kind.keys.get(key))
@@ -51,7 +53,7 @@ def set_key(
             elif kind and not many and not isinstance(child, dict | None):
                 child = kind.expanded(child)
             holder[key] = holder = {} if child is None else child
-    holder[key], document.flags[place], document.assigned[place] = copied(value), flag, value
+    holder[key], document.flags[place], document.assigned[place] = as_yaml_types(value), flag, value
     if trusted:
         document.trusted.add(place)
     if value is None and isinstance(holder, dict):
@@ -72,7 +74,7 @@ def _key_in(holder: Any, steps: deque[str], place: Place) -> str | int:
         return steps.popleft() if place == ("probes",) else standard_key(steps.popleft())
     if not isinstance(holder, list):
         raise CellautoError(
-            f"{name} is {brief(holder)}, which has no parts. Set {name} as a whole."
+            f"{name} is {short_repr(holder)}, which has no parts. Set {name} as a whole."
         )
     if not steps[0].isdecimal() and len(holder) > 1:
         raise CellautoError(f"{name} has {len(holder)} items. Name one, as in {name}.0.{steps[0]}.")
@@ -85,9 +87,9 @@ def _key_in(holder: Any, steps: deque[str], place: Place) -> str | int:
 
 def _contents(annotation: Any) -> tuple[type[Fields] | None, bool]:
     """The settings that a field holds, if it holds any, and whether it is a list."""
-    kind, notes = unwrapped(annotation)
+    kind, notes = split_annotation(annotation)
     if many := get_origin(kind) is list:
-        kind, notes = unwrapped(get_args(kind)[0])
+        kind, notes = split_annotation(get_args(kind)[0])
     kind = next(
         (n.schema for n in notes if isinstance(n, ReadBy) and isinstance(n.schema, type)), kind
     )

@@ -14,7 +14,7 @@ from cellauto._rules.spaces import rules_in, sample_of
 from cellauto._rules.spelling import mentions_rule_path
 from cellauto._support import limits
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 from cellauto._support.fields import Fields
 
 _EXAMPLES = {"sweep": "densities: [0.2, 0.5]", "search": "soups: 1000"}
@@ -35,7 +35,7 @@ def as_texts(spaces: Any) -> list[str]:
     for each in given:
         if not (isinstance(each, str | os.PathLike) or (isinstance(each, Rule) and has_text(each))):
             raise CellautoError(
-                f"rows name their rules by text, and {brief(each)} has none. Give a space, a "
+                f"rows name their rules by text, and {short_repr(each)} has none. Give a space, a "
                 "notation or a file; for a function, use `compare`, or search it alone."
             )
     return list(map(str, given))

@@ -8,6 +8,9 @@ from cellauto._outputs.options import Output
 from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError
 from cellauto._support.files import user_path
+from cellauto._support.registry import EXPORTERS
+
+_DOCUMENTS = ".csv", ".html", ".png"
 
 
 def located_outputs(
@@ -43,3 +46,19 @@ def path_in(out_dir: Path, name: str, trusted: bool) -> Path:
             "choose the folder with --out-dir."
         )
     return path
+
+
+def check_sweep_output(output: Output) -> None:
+    if output.extension in _DOCUMENTS and output.settings():
+        raise CellautoError("a sweep's .csv, .html atlas and .png plot take no options.")
+    if output.extension not in _DOCUMENTS and EXPORTERS.find(output.extension) is None:
+        raise CellautoError(
+            "a sweep writes a .csv, an .html atlas, a .png plot, or a film such as a .gif."
+        )
+
+
+def check_search_output(output: Output) -> None:
+    if output.extension not in (".csv", ".html") or output.settings():
+        raise CellautoError(
+            "a search writes a .csv or an .html page, with no options. The page plays each find."
+        )

@@ -25,8 +25,8 @@ from cellauto._rules.parsing import parse_rule
 from cellauto._simulation.simulation import Simulation, grid_for, simulate
 from cellauto._simulation.sources import Simulations, still
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, located
-from cellauto._support.fields import Count, Fields, Positive, ReadBy, naming_places, one_of
+from cellauto._support.errors import CellautoError, errors_at
+from cellauto._support.fields import Count, Fields, Positive, ReadBy, errors_with_keys, one_of
 from cellauto._support.files import user_path
 from cellauto._support.progress import Progress
 
@@ -60,10 +60,10 @@ class _Recipe(Fields):
 
 
 def replay(file: Path, target: Path, memory: str, progress: Progress) -> None:
-    with located(str(file)):
+    with errors_at(str(file)):
         with report_corruption("recipe", DAMAGE_FIX):
             stored = extract(user_path(file))
-            with located("its recipe"):
+            with errors_at("its recipe"):
                 recipe = _Recipe.from_arguments(stored)
         _require_sound(recipe)
         output = output_at(target, _options_for(target, recipe))
@@ -143,7 +143,7 @@ def _chart(recipe: _Recipe, file: Path, output: Output) -> None:
 
     if output.extension not in STILL_EXTENSIONS:
         raise CellautoError(f"{file} is a plot. Make it again as {', '.join(STILL_EXTENSIONS)}.")
-    with located(f"{file}: its recipe is damaged"), naming_places():
+    with errors_at(f"{file}: its recipe is damaged"), errors_with_keys():
         chart = Chart.checked(recipe.chart)
     with Drafts() as drafts:
         write_chart(chart, output, drafts)

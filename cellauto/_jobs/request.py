@@ -7,7 +7,7 @@ from pathlib import Path
 from cellauto._engines.resources import Resources
 from cellauto._simulation.sources import PatternMeasure
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 from cellauto._support.fields import standard_key
 from cellauto._support.progress import Progress, silent
 
@@ -31,7 +31,7 @@ class Request:
         ):
             raise CellautoError(
                 "`measures` takes names and functions, like {'width': lambda p: p.box.width}, not "
-                f"{brief(self.measures)}. List the built-in ones under the experiment's own key."
+                f"{short_repr(self.measures)}. List the built-in ones under the experiment's own key."
             )
 
 

@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 from cellauto._jobs.run.model import Experiment
 from cellauto._jobs.search.model import SearchExperiment
 from cellauto._jobs.sweep.model import SweepExperiment
-from cellauto._support.fields import Fields, ReadBy, unwrapped
+from cellauto._support.fields import Fields, ReadBy, split_annotation
 
 
 def schema() -> dict[str, Any]:
@@ -23,7 +23,7 @@ def schema() -> dict[str, Any]:
 
 
 def _schema_of(annotation: Any, models: dict[str, Any]) -> dict[str, Any]:
-    kind, notes = unwrapped(annotation)
+    kind, notes = split_annotation(annotation)
     readers = [note for note in notes if isinstance(note, ReadBy)]
     if readers and (given := readers[0].schema):
         forms = [given if isinstance(given, dict) else _schema_of(given, models)]

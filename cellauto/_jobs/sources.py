@@ -5,19 +5,21 @@ import sys
 from pathlib import Path
 
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, located
+from cellauto._support.errors import CellautoError, errors_at
 from cellauto._support.files import (
     PathLike,
     no_such_file,
     read_bytes,
     read_stream,
-    shipped,
+    shipped_folder,
     user_path,
 )
 
 
 def examples() -> list[Path]:
-    return sorted(path for path in shipped("examples").iterdir() if path.suffix in (".yaml", ".py"))
+    return sorted(
+        path for path in shipped_folder("examples").iterdir() if path.suffix in (".yaml", ".py")
+    )
 
 
 def open_experiment(given: PathLike) -> Document:
@@ -46,9 +48,9 @@ def open_source(source: str) -> Document:
 def _piped(source: str) -> bytes | None:
     """What comes on standard input for `-`, or through a pipe with a name, as from `<(...)`."""
     if source == "-":
-        with located("standard input"):
+        with errors_at("standard input"):
             return read_stream(sys.stdin.buffer) if sys.stdin else b""
     if os.path.exists(source) and Path(source).is_fifo():
-        with located(source):
+        with errors_at(source):
             return read_bytes(Path(source))
     return None

@@ -16,8 +16,8 @@ from cellauto._core.soup import with_flips
 from cellauto._measures import basic
 from cellauto._measures.basic import Measure, MeasureInput
 from cellauto._simulation.sources import PatternMeasure, PatternSource
-from cellauto._support.errors import CellautoError, RunError, brief, suggestion
-from cellauto._support.registry import MEASURES, fold
+from cellauto._support.errors import CellautoError, RunError, short_repr, suggestion
+from cellauto._support.registry import MEASURES, folded_name
 
 Columns = dict[str, Measure]
 
@@ -37,9 +37,9 @@ def measure_called(given: str, source: PatternSource, also: Iterable[str] = ()) 
     if name := given if given in source.own_measures else MEASURES.name_of(given):
         return name
     hint = suggestion(given, [*MEASURES.names(), *source.own_measures, *also])
-    if near := _OF_VERDICTS.get(fold(given)):
+    if near := _OF_VERDICTS.get(folded_name(given)):
         hint = f"It belongs to a verdict, from `compare`. The nearest for a run is `{near}`."
-    raise CellautoError(f"unknown measure {brief(given)}. {hint}")
+    raise CellautoError(f"unknown measure {short_repr(given)}. {hint}")
 
 
 def columns_of(name: str, source: PatternSource, world: int) -> Columns:
@@ -65,7 +65,7 @@ def plotted(given: str, source: PatternSource) -> tuple[str, str | None]:
     }
     if given not in source.own_measures and (given in source.probes or not MEASURES.name_of(given)):
         for column in sorted(owners, key=lambda column: column != given):
-            if fold(column) == fold(given):
+            if folded_name(column) == folded_name(given):
                 return owners[column], column
     return measure_called(given, source, owners), None
 
@@ -80,7 +80,7 @@ def _is_finite(pattern: Pattern) -> bool:
 
 def _of_pattern(name: str, function: PatternMeasure, moment: MeasureInput) -> float | None:
     pattern = moment.world.pattern
-    where = f"at generation {pattern.generation:,} the measure {brief(name)}"
+    where = f"at generation {pattern.generation:,} the measure {short_repr(name)}"
     try:
         value: Any = function(pattern)
     except Exception as error:
@@ -93,7 +93,9 @@ def _of_pattern(name: str, function: PatternMeasure, moment: MeasureInput) -> fl
     if value is None or (is_number and math.isnan(value)):
         return None
     if not is_number or math.isinf(value):
-        raise RunError(f"{where} gave {brief(value)}. Make it give one finite number, or None.")
+        raise RunError(
+            f"{where} gave {short_repr(value)}. Make it give one finite number, or None."
+        )
     return float(value)
 
 
@@ -143,7 +145,7 @@ def difference(source: PatternSource, world: int) -> Columns:
     """The share of cells unlike those of a twin, which started with a few cells flipped."""
     seed, random_seed = source.seeds[world], source.random_seed(world)
     flipped = Pattern.from_array(with_flips(seed.to_array(whole_box(seed)), random_seed, 0))
-    twin = source.run_beside(world, replace(seed, _plane=flipped._plane))
+    twin = source.side_run(world, replace(seed, _plane=flipped._plane))
 
     def unlike_twin(moment: MeasureInput) -> Any:
         twin.advance(moment.world.pattern.generation - twin.generation)

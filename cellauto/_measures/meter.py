@@ -11,7 +11,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._measures.basic import Measure, MeasureInput
 from cellauto._measures.columns import columns_of, measure_called
 from cellauto._simulation.sources import PatternSource
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 
 Number = int | float | None  # None where a measure has no value
 Row = list[list[Number]]  # one moment's generation and measures, for each world
@@ -28,7 +28,7 @@ def require_distinct(columns: Iterable[str]) -> None:
     for column in columns:
         if column in seen:
             raise CellautoError(
-                f"two columns would be called {brief(column)}. Rename the probe, state or measure."
+                f"two columns would be called {short_repr(column)}. Rename the probe, state or measure."
             )
         seen.add(column)
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 
-from cellauto._core.choice import DRAWS, Choice, is_certain
+from cellauto._core.choice import DRAWS, Choice, is_deterministic
 from cellauto._core.pattern import Pattern
-from cellauto._core.world import advanced, started
+from cellauto._core.world import advance_world, start_world
 from cellauto._engines.simd import engine as simd
 from cellauto._measures.columns import Columns, Prepared
 from cellauto._objects.settling import first_when, grown_too_large, settled_at
@@ -16,7 +16,7 @@ from cellauto._simulation.sources import PatternSource
 @Prepared
 def settle_time(source: PatternSource, world: int) -> Columns:
     """How long the whole run took to start repeating or, under chance, to freeze for good."""
-    start = source.run_beside(world, source.seeds[world])
+    start = source.side_run(world, source.seeds[world])
     found = cache(partial(_time_to_settle, start, source.length(world)))
     return {"settle_time": lambda moment: found()}
 
@@ -29,7 +29,7 @@ def _time_to_settle(start: Simulation, generations: int) -> int | None:
 def _first_settled(start: Simulation, generations: int) -> Pattern | None:
     sim = start.copy().advance(generations)
     form = start.rule.form
-    if isinstance(form, Choice) and not is_certain(form):
+    if isinstance(form, Choice) and not is_deterministic(form):
         end = sim.pattern
         if not _is_frozen(end, form, sim):
             return None
@@ -43,9 +43,9 @@ def _first_settled(start: Simulation, generations: int) -> Pattern | None:
 def _is_frozen(pattern: Pattern, choice: Choice, sim: Simulation) -> bool:
     """Whether no draw can change any cell. A world that stands still by luck is not."""
     for form in _for_each_draw(choice):
-        world = started(simd, replace(sim._job, form=form), pattern)
+        world = start_world(simd, replace(sim._job, form=form), pattern)
         for _ in choice.sources:  # each parity of time
-            if (world := advanced(world, 1)).snapshot() != pattern:
+            if (world := advance_world(world, 1)).snapshot() != pattern:
                 return False
     return True
 

@@ -10,7 +10,7 @@ import numpy as np
 from cellauto._core.box import Array, Box
 from cellauto._core.forms import Form
 from cellauto._core.parity import BackgroundPhase
-from cellauto._core.pattern import Pattern, ground_of
+from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.store import Points
 from cellauto._objects.pieces import (
     LARGEST_SHAPE,
@@ -161,7 +161,7 @@ def settled_bodies(pattern: Pattern, form: Form, longest: int) -> list[Body] | N
     """The bodies, relative to the pattern's store, if they are all there will ever be."""
     if not small_enough(pattern):
         return None
-    return separate_bodies(points_of(pattern), ground_of(pattern), form, longest)
+    return separate_bodies(points_of(pattern), background_phase_of(pattern), form, longest)
 
 
 def separate_bodies(

@@ -18,7 +18,7 @@ from cellauto._core.plane import Plane
 from cellauto._core.store import Points
 from cellauto._objects.ash import Body, bodies_in, body_of, kept_apart
 from cellauto._objects.pieces import Piece, groups, points_of
-from cellauto._simulation.simulation import Simulation, run_beside
+from cellauto._simulation.simulation import Simulation, side_run
 
 _LONGEST_PERIOD = 256  # of one object
 _LEAST_PERIOD_TRIED = 32  # a train of ships can repeat sooner than one of its ships does
@@ -43,7 +43,7 @@ def bodies_on_a_grid(sim: Simulation, ash: Pattern, period: int) -> tuple[list[B
     Those are the ones that depend on an edge, or that go right round the grid.
     """
     best = _bodies_now(sim, ash, period)
-    running = run_beside(sim, ash)
+    running = side_run(sim, ash)
     phases = period // math.gcd(period, _BETWEEN_LOOKS)
     for _ in range(min(_LOOKS, phases) - 1):  # a ship may be passing something just now
         if not best[1]:
@@ -107,7 +107,7 @@ def _cut_open(
     body = body_of(piece, sim.rule.form, longest)
     if body is None:
         return None
-    running = run_beside(sim, replace(ash, _plane=_rolled_up(body.at(0), unrolled, ash.grid)))
+    running = side_run(sim, replace(ash, _plane=_rolled_up(body.at(0), unrolled, ash.grid)))
     for age in range(1, body.period + 1):
         expected = _rolled_up(body.at(age), unrolled, ash.grid)
         if not running.advance(1).pattern._plane.same_cells(expected):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cellauto._core.grid import framing
 from cellauto._objects.settling import horizons
-from cellauto._simulation.simulation import Simulation, grid_for, run_beside
+from cellauto._simulation.simulation import Simulation, grid_for, side_run
 
 _LONGEST_CHECK = 2**16  # generations
 _CHEAP_GRID = 2**18  # cells
@@ -17,7 +17,7 @@ def first_edge_effect(start: Simulation, generations: int) -> int | None:
     """
     seed, plane = start.pattern, grid_for(start.rule, None, None)
     assert seed.grid
-    free, bounded = run_beside(start, replace(seed, grid=plane)), start.copy()
+    free, bounded = side_run(start, replace(seed, grid=plane)), start.copy()
     # A touch can fall between two looks, so a grid that is cheap to run is always compared.
     touched = (seed.grid.width or 1) * (seed.grid.height or 1) <= _CHEAP_GRID
     for age in () if bounded._job.on_plane else horizons(min(generations, _LONGEST_CHECK)):

@@ -10,12 +10,12 @@ import numpy as np
 from cellauto._core.box import Array, Box
 from cellauto._core.forms import Form
 from cellauto._core.parity import BackgroundPhase
-from cellauto._core.pattern import Pattern, ground_of
+from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.store import Points
 from cellauto._objects.ash import Body, bodies_in, body_of, small_enough
 from cellauto._objects.census import tally
 from cellauto._objects.pieces import Piece, groups, points_of
-from cellauto._simulation.simulation import Simulation, populations, run_beside
+from cellauto._simulation.simulation import Simulation, populations, side_run
 
 _MULTIPLES = 12  # the population can repeat its steps sooner than the cells do
 _GLANCE = 32  # generations past the longest period, by when most patterns have ruled all out
@@ -45,7 +45,7 @@ def emitter_now(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
 
     @cache
     def with_period(period: int) -> Emitter | None:
-        copy = run_beside(sim, start)
+        copy = side_run(sim, start)
         moments = [start, *(copy.advance(period).pattern for _ in range(2))]
         if not small_enough(moments[-1]):
             return None
@@ -100,7 +100,7 @@ def _ships_outside(pattern: Pattern, home: Box, form: Form) -> list[Body] | None
         away[group] = away[group].all()
     ships, failed = bodies_in(
         (xs[away], ys[away], states[away]),
-        ground_of(pattern),
+        background_phase_of(pattern),
         form,
         _LONGEST_SHIP,
         largest=_LARGEST_SHIP,
@@ -138,7 +138,9 @@ def _without_free_ships(pattern: Pattern, form: Form) -> Points:
     keep = np.ones(len(xs), bool)
     for group in groups(xs, ys, _ESCORT):
         if len(group) < 200:
-            piece = Piece.from_points(xs[group], ys[group], states[group], ground_of(pattern))
+            piece = Piece.from_points(
+                xs[group], ys[group], states[group], background_phase_of(pattern)
+            )
             body = body_of(piece, form, _LONGEST_SHIP // 4)
             keep[group] = not (body and body.moves)
     return xs[keep], ys[keep], states[keep]
@@ -153,7 +155,7 @@ def _fronts(trains: list[Points], moments: list[Pattern]) -> Iterator[tuple[Arra
         (p._plane.x - moments[0]._plane.x, p._plane.y - moments[0]._plane.y) for p in moments
     ]
     trains = [(xs + x, ys + y, states) for (xs, ys, states), (x, y) in zip(trains, origins)]
-    grounds = [ground_of(p).seen_from(-x, -y) for p, (x, y) in zip(moments, origins)]
+    grounds = [background_phase_of(p).seen_from(-x, -y) for p, (x, y) in zip(moments, origins)]
     for axis, sense in ((0, 1), (0, -1), (1, 1), (1, -1)):
         along = [sense * train[axis] for train in trains]
         if (advance := along[1].max() - along[0].max()) > 0:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._core.pattern import Pattern, ground_of
+from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.plane import Plane
-from cellauto._core.rule import RuleLike, require_certain
+from cellauto._core.rule import RuleLike, require_deterministic
 from cellauto._objects.census import census_of
 from cellauto._objects.emitters import Emitter, emitter_now
 from cellauto._objects.naming import (
@@ -30,7 +30,7 @@ from cellauto._objects.settling import (
     settled_now,
 )
 from cellauto._rules.families.functions import RuleFunction
-from cellauto._simulation.simulation import PatternLike, Simulation, run_beside
+from cellauto._simulation.simulation import PatternLike, Simulation, side_run
 from cellauto._support.errors import whole_number
 from cellauto._support.limits import MAX_GENERATIONS
 from cellauto._support.progress import Progress, silent
@@ -103,7 +103,7 @@ def identify(
 
 def identity_of(start: Simulation, most: int, progress: Progress = silent) -> Identity:
     """`start` stays where it is."""
-    require_certain(start.rule, "identifying a pattern")
+    require_deterministic(start.rule, "identifying a pattern")
     (found, steady_by), rule = _unnamed(start, most, progress), start.rule
     found = replace(found, names=names_in(found.census or found.fires or (), rule))
     if (shape := _shape(start.pattern)) is None or found.kind == "unknown":
@@ -144,7 +144,9 @@ def _shape(pattern: Pattern) -> Shape | None:
     if box is None or box.area > LARGEST_CODED:
         return None
     plane = pattern._plane
-    return Piece.of(plane.window(box), ground_of(pattern), box.x - plane.x, box.y - plane.y).shape
+    return Piece.of(
+        plane.window(box), background_phase_of(pattern), box.x - plane.x, box.y - plane.y
+    ).shape
 
 
 def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
@@ -153,7 +155,7 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
     if found is None:
         return None
     period, displacement = found
-    again = run_beside(sim, seed)
+    again = side_run(sim, seed)
     form, shape, on_plane = sim.rule.form, _shape(seed), sim._job.on_plane
     code = None
     if on_plane and not sim.rule._definition.has_parity():
@@ -171,7 +173,7 @@ def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
         period=period,
         displacement=displacement,
         speed=speed(displacement, period) if moves else None,
-        **_liveliness(run_beside(sim, seed), period, moves) if _shape(seed) else {},
+        **_liveliness(side_run(sim, seed), period, moves) if _shape(seed) else {},
     )
 
 

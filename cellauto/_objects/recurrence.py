@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cellauto._core.parity import BackgroundPhase, is_alike
 from cellauto._core.pattern import Pattern, sides_of
 from cellauto._objects.pieces import points_of
-from cellauto._simulation.simulation import Simulation, plan_for, populations, run_beside
+from cellauto._simulation.simulation import Simulation, plan_for, populations, side_run
 
 _LEAST_STRIDE = 64  # generations
 _STRIDES_OF_GROWTH = 8  # a pattern whose box grows in so many strides running is given up
@@ -51,7 +51,7 @@ def _lasts(first: Pattern, sim: Simulation) -> bool:
     has_dead_edges = first.grid is not None and first.grid.edges == "dead"
     if not has_dead_edges or first._beyond == sim.pattern._beyond:
         return True
-    earlier = run_beside(sim, first)
+    earlier = side_run(sim, first)
     later = sim.copy()
     # By then the edges have been through each of their states in each phase of the cells.
     generations = (sim.generation - first.generation + 1) * sim.rule.states

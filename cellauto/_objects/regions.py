@@ -15,14 +15,14 @@ from functools import cached_property
 import numpy as np
 
 from cellauto._core.box import Box
-from cellauto._core.pattern import Pattern, ground_of
+from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import distinct_places
 from cellauto._core.store import Points
 from cellauto._objects.ash import MOST_CELLS, Body, may_meet, separate_bodies, small_enough
 from cellauto._objects.pieces import Phase, groups, indices_by_label, points_of
 from cellauto._objects.recurrence import find_recurrence
-from cellauto._simulation.simulation import Simulation, plan_for, run_beside
+from cellauto._simulation.simulation import Simulation, plan_for, side_run
 
 _MOST_CELLS_IN_REGIONS = 2**21
 _NARROW_GAP = 32  # in units of the rule's range; a gap this narrow may lie inside one object
@@ -84,14 +84,14 @@ class LargeBody:
         xs, ys, states = points_of(pattern)
         dx = pattern._plane.x - self.x
         dy = pattern._plane.y - self.y
-        return Phase((xs + dx, ys + dy, states), ground_of(pattern).seen_from(-dx, -dy))
+        return Phase((xs + dx, ys + dy, states), background_phase_of(pattern).seen_from(-dx, -dy))
 
 
 def _large_body(
     sim: Simulation, pattern: Pattern, points: Points, x: int, y: int, longest: int
 ) -> LargeBody | None:
     """Some of a pattern's cells, counted from (x, y), if they come back when alone."""
-    start = run_beside(sim, replace(pattern, _plane=Plane.from_points(*points).moved(x, y)))
+    start = side_run(sim, replace(pattern, _plane=Plane.from_points(*points).moved(x, y)))
     found = find_recurrence(start, longest)
     return LargeBody(start, x, y, *found) if found else None
 
@@ -112,7 +112,7 @@ def settled_regions(
     def plain_ash(points: Points) -> Sequence[Body] | None:
         if len(points[0]) > MOST_CELLS:
             return None
-        return separate_bodies(points, ground_of(pattern), form, longest_small)
+        return separate_bodies(points, background_phase_of(pattern), form, longest_small)
 
     def in_regions(points: Points, gap: int) -> list[Body | LargeBody] | None:
         regions, gap = _cut(points, gap, reach)

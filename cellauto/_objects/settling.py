@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.rule import require_certain
+from cellauto._core.rule import require_deterministic
 from cellauto._objects.ash import Body, settled_bodies, small_enough
 from cellauto._objects.pieces import gathered
 from cellauto._objects.recurrence import Recurrence, find_recurrence, step_until_back
 from cellauto._objects.regions import LargeBody, settled_regions
-from cellauto._simulation.simulation import Simulation, advancing, run_beside
+from cellauto._simulation.simulation import Simulation, advancing, side_run
 from cellauto._support.limits import MAX_GENERATIONS
 from cellauto._support.progress import Progress, silent
 
@@ -41,7 +41,7 @@ class Settled:
         return first_when(self.start, self.ash, lasts)
 
     def later(self, pattern: Pattern, generations: int) -> Pattern:
-        return run_beside(self.start, pattern).advance(generations).pattern
+        return side_run(self.start, pattern).advance(generations).pattern
 
     def common_period(self) -> int:
         """The generations in which the ash as a whole would come back, or 0 if it never will."""
@@ -66,7 +66,7 @@ def first_when(start: Simulation, late: Pattern, holds: Callable[[Pattern], bool
     if holds(early := start.pattern):
         return early
     while (gap := late.generation - early.generation) > 1:
-        middle = run_beside(start, early).advance(gap // 2).pattern
+        middle = side_run(start, early).advance(gap // 2).pattern
         early, late = (early, middle) if holds(middle) else (middle, late)
     return late
 
@@ -86,7 +86,7 @@ def grown_too_large(sim: Simulation, seed: Pattern) -> bool:
 
 def settle(start: Simulation, most: int, progress: Progress = silent) -> Settled | None:
     """None if it has not settled within `most` generations. `start` stays where it is."""
-    require_certain(start.rule, "waiting for a pattern to settle")
+    require_deterministic(start.rule, "waiting for a pattern to settle")
     start, sim, seed = start.copy(), start.copy(), start.pattern
     for horizon in horizons(most):
         advance_to(
@@ -146,7 +146,7 @@ def _is_exploding(start: Simulation, now: Pattern) -> bool:
     if now.population < 2 * start.population + 1000:
         return False
     stride = min(max(8, (now.generation - start.generation) // 32), 64)
-    sim = run_beside(start, now)
+    sim = side_run(start, now)
     for _ in range(8):
         before = sim.population
         if sim.advance(stride).population <= before:

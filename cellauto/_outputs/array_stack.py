@@ -11,7 +11,7 @@ from cellauto._core.pattern import Pattern, window_round
 from cellauto._outputs.options import Output
 from cellauto._outputs.paths import blanks_in
 from cellauto._simulation.sources import PatternSource
-from cellauto._support.files import staged, user_path, writing
+from cellauto._support.files import atomic_write, reporting_write_errors, user_path
 
 
 def is_stack(output: Output) -> bool:
@@ -28,8 +28,8 @@ def write_stack(source: PatternSource, output: Output) -> Path:
     header = {"descr": "|u1", "fortran_order": False, "shape": shape}
     is_gzip = output.extension == ".gz"
     with (
-        staged(path) as draft,
-        writing(path),
+        atomic_write(path) as draft,
+        reporting_write_errors(path),
         draft.open("wb") as plain,
         gzip.GzipFile("", "wb", fileobj=plain, mtime=0) if is_gzip else nullcontext(plain) as file,
     ):

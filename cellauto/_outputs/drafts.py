@@ -7,19 +7,19 @@ from pathlib import Path
 from cellauto._outputs.options import Output
 from cellauto._outputs.recipes import CARRIERS, embed
 from cellauto._patterns.packing import Packed
-from cellauto._support.files import staged, writing
+from cellauto._support.files import atomic_write, reporting_write_errors
 
 
 class Drafts(ExitStack):
     """Files that all take their names when the `with` block succeeds, and otherwise vanish."""
 
     def open(self, output: Output) -> Path:
-        return self.enter_context(staged(Path(output.path)))
+        return self.enter_context(atomic_write(Path(output.path)))
 
     def write(self, output: Output, data: bytes, recipe: Callable[[], Packed | None]) -> None:
         """For a file that is made all at once."""
         draft = self.open(output)
-        with writing(Path(output.path)):
+        with reporting_write_errors(Path(output.path)):
             draft.write_bytes(data)
             stamp(draft, output, recipe)
 

@@ -22,8 +22,8 @@ from cellauto._outputs.sink import Extent, Listener, OwnSink, Sink, Take
 from cellauto._patterns.packing import Packed
 from cellauto._simulation.sources import PatternSource
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, located
-from cellauto._support.files import user_path, writing
+from cellauto._support.errors import CellautoError, errors_at
+from cellauto._support.files import reporting_write_errors, user_path
 from cellauto._support.progress import Progress, silent
 
 Locator = Callable[[Output], AbstractContextManager[None]]
@@ -55,7 +55,7 @@ def record(
         with place(output):
             check_options(source, output)
     for output in apart:
-        with place(output), located(output.path):
+        with place(output), errors_at(output.path):
             write_in_separate_run(
                 source, output, drafts, progress, partial(_alone, progress, recipe)
             )
@@ -82,7 +82,7 @@ def _record(
 ) -> list[Sink]:
     @contextmanager
     def blaming(output: Output) -> Iterator[None]:
-        with place(output) if place else nullcontext(), located(output.path if place else ""):
+        with place(output) if place else nullcontext(), errors_at(output.path if place else ""):
             yield
 
     extent_for = cache(partial(_extent, source, progress))
@@ -108,7 +108,7 @@ def _record(
         feed(source, [*(_Writer(sink, source) for sink, _ in sinks), *listeners], progress)
 
         for sink, _ in sinks:
-            with writing(Path((take := sink.take).options.path)):
+            with reporting_write_errors(Path((take := sink.take).options.path)):
                 sink.finish()
                 sink.close()
                 if isinstance(sink, OwnSink):  # a plugin's file is its own
@@ -129,13 +129,13 @@ class _Writer:
     def add(self, patterns: Sequence[Pattern]) -> None:
         if self._shows_cells:
             self._runner.showing(patterns)
-        with writing(self._path):
+        with reporting_write_errors(self._path):
             self._fed.add(patterns)
 
 
 def check_options(source: PatternSource, output: Output) -> None:
     """Find the mistakes that `record` would, without running or writing anything."""
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as closing, located(output.path):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as closing, errors_at(output.path):
         file, generations = next(_files(source, output, lambda *_: Extent()))
         take = Take(Path(folder, "draft"), generations, source.seeds, file, source)
         take.path.touch()

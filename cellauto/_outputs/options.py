@@ -16,7 +16,7 @@ from cellauto._core.lattices import Lattice, lattice_for
 from cellauto._core.palettes import PALETTES, parse_palette
 from cellauto._core.pattern import Pattern
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, FieldError, LimitError, brief
+from cellauto._support.errors import CellautoError, FieldError, LimitError, short_repr
 from cellauto._support.fields import Fields, Positive, ReadBy, array_schema, comma_list, one_of
 from cellauto._support.files import PathLike
 from cellauto._support.limits import FRAME_SIDE, Limit
@@ -40,7 +40,7 @@ def _window(value: Any) -> Box | str:
     if isinstance(value, str) and value.strip().isalpha():
         if (name := value.strip().lower()) not in ("fit", "follow"):
             raise CellautoError(
-                f"{brief(value)} is not fit, follow, or a box [x, y, width, height]."
+                f"{short_repr(value)} is not fit, follow, or a box [x, y, width, height]."
             )
         return name
     return parse_box(value)
@@ -62,7 +62,7 @@ def _size(value: Any) -> int | tuple[int, int]:
 def _words(value: Any) -> Any:
     """Without control characters, which no format can hold."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise CellautoError(f"expected text, not {brief(value)}.")
+        raise CellautoError(f"expected text, not {short_repr(value)}.")
     limits.CAPTION.check(len(text := str(value)))
     text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
     return unicodedata.normalize("NFC", text).strip()
@@ -79,7 +79,7 @@ def _sheet(value: Any) -> list[int]:
 
 def _loop(value: Any) -> str | None:
     if (word := str(value).strip().lower()) not in ("seamless", "true", "false"):
-        raise CellautoError(f"unknown value {brief(value)}. Write `loop: seamless`.")
+        raise CellautoError(f"unknown value {short_repr(value)}. Write `loop: seamless`.")
     return None if word == "false" else "seamless"
 
 

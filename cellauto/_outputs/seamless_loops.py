@@ -11,7 +11,7 @@ from cellauto._core.box import Box
 from cellauto._core.palettes import AGES, parse_palette
 from cellauto._core.parity import is_alike
 from cellauto._core.pattern import Pattern
-from cellauto._core.rule import require_certain
+from cellauto._core.rule import require_deterministic
 from cellauto._objects.identify import identity_of
 from cellauto._outputs.options import Output
 from cellauto._simulation.runner import Runner
@@ -40,7 +40,7 @@ def looped(source: PatternSource, output: Output, progress: Progress) -> Pattern
         )
     running = isinstance(source, Simulations)
     motions = [
-        _of_run(source.run_beside(world, seed), output, progress) if running else _of_frames(source)
+        _of_run(source.side_run(world, seed), output, progress) if running else _of_frames(source)
         for world, seed in enumerate(source.seeds)
     ]
     period = math.lcm(output.every, *(motion.period for motion in motions))
@@ -69,7 +69,7 @@ def looped(source: PatternSource, output: Output, progress: Progress) -> Pattern
 
 
 def _of_run(sim: Simulation, output: Output, progress: Progress) -> _Motion:
-    require_certain(sim.rule, "a seamless loop")
+    require_deterministic(sim.rule, "a seamless loop")
     found, seed = identity_of(sim, _LONGEST_WAIT, progress), sim.pattern
     if found.period is None or seed.box is None:
         fate = f"none was found in {_LONGEST_WAIT:,} generations"

@@ -9,7 +9,7 @@ from cellauto._outputs.options import Output
 from cellauto._outputs.sink import OwnSink, Sink
 from cellauto._simulation.sources import PatternSource
 from cellauto._support.errors import CellautoError, warn
-from cellauto._support.files import writing
+from cellauto._support.files import reporting_write_errors
 from cellauto._support.progress import Progress
 
 
@@ -41,7 +41,7 @@ def write_in_separate_run(
                     f"at its smallest it has {size:,} bytes, which is past max_bytes. "
                     "Raise that, or show a smaller `window`."
                 )
-        with writing(Path(output.path)):
+        with reporting_write_errors(Path(output.path)):
             path.replace(draft)
     for key in ("scale", "every"):
         if (value := getattr(options, key)) != getattr(output, key):

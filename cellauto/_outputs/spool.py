@@ -15,7 +15,7 @@ from cellauto._core.pattern import Pattern, sides_of
 from cellauto._simulation.simulation import Simulation, seed_from
 from cellauto._simulation.sources import Frames, PatternSource
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, located
+from cellauto._support.errors import CellautoError, errors_at, short_repr
 from cellauto._support.threads import usable_cores
 
 
@@ -23,12 +23,12 @@ def spooled(frames: Iterable[Pattern | ArrayLike], file: IO[bytes]) -> PatternSo
     """`file` is empty, and must stay open for as long as the source is used."""
     if isinstance(frames, str | os.PathLike) or not isinstance(frames, Iterable):
         raise CellautoError(
-            f"the frames must be arrays or patterns, such as sim.frames(100), not {brief(frames)}."
+            f"the frames must be arrays or patterns, such as sim.frames(100), not {short_repr(frames)}."
         )
     starts, rules, top_state, flat, first = [0], [], 1, True, None
     for number, frame in enumerate(frames):
         limits.FRAMES.check(number)
-        with located(f"frame {number}"):
+        with errors_at(f"frame {number}"):
             pattern = _as_frame(frame, number)
             if first and sides_of(pattern) != sides_of(first):
                 raise CellautoError(

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from cellauto._rules.catalogue import by_name, read_entries
-from cellauto._support.registry import fold
+from cellauto._support.registry import folded_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,4 +26,4 @@ def named_patterns() -> list[NamedPattern]:
 
 
 def find_pattern(name: str) -> NamedPattern | None:
-    return by_name(named_patterns).get(fold(name))
+    return by_name(named_patterns).get(folded_name(name))

@@ -16,11 +16,11 @@ from cellauto._core.world import in_true_states
 from cellauto._patterns.lifeviewer import can_roll, depends_on_parity, from_odd_generation, rolled
 from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.families.triangular import Triangular
-from cellauto._rules.parameters import plain_of, with_parameters
+from cellauto._rules.parameters import base_definition, with_parameters
 from cellauto._rules.parsing import resolve_rule
-from cellauto._rules.spelling import mentions_rule_path, taken_apart
-from cellauto._support.errors import CellautoError, brief, located, warn
-from cellauto._support.fields import naming_places
+from cellauto._rules.spelling import mentions_rule_path, split_spelling
+from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
+from cellauto._support.fields import errors_with_keys
 
 
 def interpreted(
@@ -34,7 +34,7 @@ def interpreted(
         raise CellautoError(f"the generation is {raw.generation}, but it cannot be negative.")
     if raw.rule is None:
         return replace(raw.cells, generation=raw.generation)
-    with located(f"its rule {brief(raw.rule)}"):
+    with errors_at(f"its rule {short_repr(raw.rule)}"):
         if from_odd:
             stand_in = stand_in and from_odd_generation(stand_in)
             rule = from_odd_generation(_file_rule(raw.rule, folder, stand_in))
@@ -55,9 +55,9 @@ def interpreted(
 
 
 def _file_rule(text: str, folder: Path | None, stand_in: Rule | None) -> Rule:
-    name, parameters, suffix = taken_apart(text)
-    if stand_in and name == (plain := plain_of(stand_in)).name_in_files():
-        with naming_places():
+    name, parameters, suffix = split_spelling(text)
+    if stand_in and name == (plain := base_definition(stand_in)).name_in_files():
+        with errors_with_keys():
             return Rule(with_parameters(plain, parameters), parse_grid_suffix(suffix))
     if mentions_rule_path(text):
         raise CellautoError("a pattern names its rule without a folder or an extension.")
@@ -104,7 +104,7 @@ def golly_background(rule: Rule, generation: int) -> int:
 def require_states(top_state: int, rule: Rule) -> None:
     if top_state >= rule.states:
         raise CellautoError(
-            f"the pattern has state {top_state}, but the rule {brief(str(rule))} has "
+            f"the pattern has state {top_state}, but the rule {short_repr(str(rule))} has "
             f"{rule.states} states, 0 to {rule.states - 1}. Name the rule it was made for."
         )
 
@@ -130,7 +130,7 @@ def suits_hrot(grid: Grid | None, rule: Triangular) -> bool:
 def as_raw(pattern: Pattern) -> RawPattern:
     """The reverse of `interpreted`."""
     plane, rule, grid = pattern._plane, pattern._rule, pattern.grid
-    if rule and isinstance(plain_of(rule), Tabulated):
+    if rule and isinstance(base_definition(rule), Tabulated):
         warn(f"A file cannot hold the function {rule}. Give the rule again when loading.")
         rule = None
     assumed = golly_background(rule, pattern.generation) if rule else 0

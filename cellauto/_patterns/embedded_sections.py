@@ -9,11 +9,11 @@ from cellauto._core.raw import RawPattern, Source
 from cellauto._core.rule import Rule
 from cellauto._patterns.formats.sniffing import RLE_HEADER, text_format
 from cellauto._rules.families.rule_files import RuleFile, parse_rule_file, with_headings
-from cellauto._rules.parameters import plain_of
-from cellauto._rules.spelling import taken_apart
+from cellauto._rules.parameters import base_definition
+from cellauto._rules.spelling import split_spelling
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, located, warn
-from cellauto._support.registry import fold
+from cellauto._support.errors import CellautoError, errors_at, warn
+from cellauto._support.registry import folded_name
 
 _RULE_HEADING = re.compile(r"(?im)^[ \t]*@RULE\b[ \t]*(\S*)")
 _SCRIPT = re.compile(r"\[\[([^\[\]]*)")
@@ -57,16 +57,16 @@ def own_rule(raw: RawPattern, sections: list[Section]) -> tuple[RawPattern, Rule
     sections = [each for each in sections if not _only_colours(each.text)]
     if not sections:
         return raw, None
-    name = taken_apart(text := raw.rule or sections[0].name or "Unnamed").name
-    wanted = {fold(name), fold(name.replace("/", "_")), ""}
-    section = next((section for section in sections if fold(section.name) in wanted), None)
+    name = split_spelling(text := raw.rule or sections[0].name or "Unnamed").name
+    wanted = {folded_name(name), folded_name(name.replace("/", "_")), ""}
+    section = next((section for section in sections if folded_name(section.name) in wanted), None)
     if section is None:
         warn(
             f"line {sections[0].line}: the section @RULE {sections[0].name} is not used, "
             f"since the pattern names the rule {name}."
         )
         return raw, None
-    with located(f"its section @RULE {section.name}".strip()):
+    with errors_at(f"its section @RULE {section.name}".strip()):
         definition = parse_rule_file(section.text, name, name, section.line)
     return replace(raw, rule=text), Rule(replace(definition, embedded=True))
 
@@ -78,7 +78,7 @@ def _only_colours(section: str) -> bool:
 
 def rule_section(rule: Rule | None) -> bytes:
     """What to add to a pattern file whose rule's name would lead elsewhere, or nowhere."""
-    if rule and isinstance(own := plain_of(rule), RuleFile) and own.embedded:
+    if rule and isinstance(own := base_definition(rule), RuleFile) and own.embedded:
         return with_headings(own).encode()
     return b""
 

@@ -16,7 +16,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.rule import Rule
 from cellauto._rules.families.functions import Tabulated
-from cellauto._rules.parameters import plain_of
+from cellauto._rules.parameters import base_definition
 from cellauto._support import limits
 from cellauto._support.fields import Fields
 
@@ -37,7 +37,7 @@ def rule_digest(rule: Rule) -> str:
     It is empty for a rule whose text says everything.
     """
     text = rule._definition.file_text()
-    definition = plain_of(rule)
+    definition = base_definition(rule)
     built_in = type(definition).__module__.startswith("cellauto.")
     if text is not None:
         digest = hashlib.sha256(text.encode()).hexdigest()

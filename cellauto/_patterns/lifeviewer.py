@@ -14,7 +14,7 @@ from cellauto._core.forms import after_uniform
 from cellauto._core.grid import Grid, golly_corner, holds
 from cellauto._core.parity import is_alike, periods
 from cellauto._core.plane import Plane
-from cellauto._core.rule import Definition, Rule, has_chance, lowered
+from cellauto._core.rule import Definition, Rule, is_stochastic, lowered
 from cellauto._rules.families.alternating import Alternating
 from cellauto._rules.families.margolus import Margolus
 from cellauto._rules.families.triangular import Triangular
@@ -30,7 +30,7 @@ _PADDINGS = (0, 0), (1, 0), (0, 1), (1, 1)
 
 def depends_on_parity(rule: Rule | None) -> bool:
     """Whether it is a block, triangular or alternating rule. LifeViewer runs no stochastic ones."""
-    return rule is not None and rule._definition.has_parity() and not has_chance(rule)
+    return rule is not None and rule._definition.has_parity() and not is_stochastic(rule)
 
 
 def from_odd_generation(rule: Rule) -> Rule:

@@ -19,7 +19,7 @@ from cellauto._patterns.formats.sniffing import text_format
 from cellauto._patterns.lifeviewer import ODD_RULE_NOTE, ROLL_NOTES, can_roll, rolled
 from cellauto._patterns.nicknames import without_nickname
 from cellauto._patterns.seeds import Seed
-from cellauto._support.errors import CellautoError, brief, located, suggestion
+from cellauto._support.errors import CellautoError, errors_at, short_repr, suggestion
 from cellauto._support.files import PathLike, no_such_file, read_bytes, user_path
 from cellauto._support.golly import golly_pattern
 from cellauto._support.registry import FORMATS
@@ -49,11 +49,11 @@ def load_seed(source: PathLike, folder: Path | None = None, rule: Rule | None = 
     nickname, and says what the cells of a text picture mean.
     """
     if not isinstance(source, str | os.PathLike):
-        raise CellautoError(f"a pattern is a name, a path or text, not {brief(source)}.")
+        raise CellautoError(f"a pattern is a name, a path or text, not {short_repr(source)}.")
     if isinstance(source, str) and (soup := soup_named(source)) is not None:
         return Seed(Pattern.from_array(soup), is_loaded=True)
     if path := pattern_file(source, folder):
-        with located(str(path)):
+        with errors_at(str(path)):
             return _loaded(Source(read_bytes(path)), path.name, path.parent, rule)
     if content := _written_out(text := str(source)):
         return _loaded(content, "", folder, rule)
@@ -61,7 +61,7 @@ def load_seed(source: PathLike, folder: Path | None = None, rule: Rule | None = 
         return Seed(catalogue_pattern(entry), is_loaded=True)
     if re.fullmatch(r"(?:yl[0-9]+|ov|zz)_\w+", text.strip()):
         raise CellautoError(
-            f"{brief(text)} names a find, and does not hold its cells. Use its soup, or the RLE on "
+            f"{short_repr(text)} names a find, and does not hold its cells. Use its soup, or the RLE on "
             "the search's page."
         )
     if _LIKE_A_PATH.search(text):
@@ -71,7 +71,7 @@ def load_seed(source: PathLike, folder: Path | None = None, rule: Rule | None = 
         (name for entry in named_patterns() for name in (entry.name, *entry.aliases)),
         "Give a file, RLE text, or a name from `cellauto list patterns`.",
     )
-    raise CellautoError(f"unknown pattern {brief(text)}. {hint}")
+    raise CellautoError(f"unknown pattern {short_repr(text)}. {hint}")
 
 
 def _written_out(text: str) -> Source | None:
@@ -190,6 +190,6 @@ def _unrecognised(source: Source) -> CellautoError:
         comments = " but for comments" if source.text.strip() else ""
         return CellautoError(f"the file is empty{comments}. If it was downloaded, fetch it again.")
     return CellautoError(
-        f"line {number}: {brief(line)} is in no known pattern format. "
+        f"line {number}: {short_repr(line)} is in no known pattern format. "
         f"The formats are {', '.join(FORMATS.names())}."
     )

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from cellauto._core.rule import Rule, without_grid
 from cellauto._rules.catalogue import find_rule, namesake_of
-from cellauto._rules.parameters import plain_of
+from cellauto._rules.parameters import base_definition
 from cellauto._rules.parsing import catalogued, resolve_rule
-from cellauto._rules.spelling import taken_apart
-from cellauto._support.errors import CellautoError, brief
+from cellauto._rules.spelling import split_spelling
+from cellauto._support.errors import CellautoError, short_repr
 
 _WRAPPER = re.compile(r"(?i)(?:history|super|investigator)$")
 
@@ -18,8 +18,8 @@ def without_nickname(text: str, folder: Path | None, given: Rule | None, overrid
 
     A name with parameters is ours, since LifeViewer has none. So is that of a user's rule file.
     """
-    name, parameters, suffix = taken_apart(text)
-    if parameters or (given and name == plain_of(given).name_in_files()):
+    name, parameters, suffix = split_spelling(text)
+    if parameters or (given and name == base_definition(given).name_in_files()):
         return text
     for part in name.split("|")[:2]:
         nickname = _WRAPPER.sub("", part.strip()).strip()
@@ -36,7 +36,7 @@ def without_nickname(text: str, folder: Path | None, given: Rule | None, overrid
             )
         spelling = ours._definition.name_in_files()
         raise CellautoError(
-            f"its rule {brief(nickname)} is ambiguous: it is {spelling} in cellauto, "
+            f"its rule {short_repr(nickname)} is ambiguous: it is {spelling} in cellauto, "
             f"and {theirs} in LifeViewer. Write one of those in the file"
             + (", or give it as the rule." if overrides else ".")
         )

@@ -28,7 +28,7 @@ from cellauto._core.store import Bitmap, Raster, Store
 from cellauto._rules.families import alternating, history, marked
 from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.families.rule_files import RuleFile, parse_rule_file, without_comments
-from cellauto._rules.parameters import UNDISTURBED, disturbance_of, plain_of
+from cellauto._rules.parameters import UNDISTURBED, base_definition, noise_and_synchrony
 from cellauto._rules.parsing import parse_rule
 from cellauto._rules.spelling import mentions_rule_path
 from cellauto._support import limits
@@ -89,7 +89,7 @@ def _unpack_array(packed: Packed, kind: str) -> Array:
 
 def pack_rule(rule: Rule) -> Packed:
     """A rule from a file or a function travels with its table, since its source may not."""
-    plain = plain_of(rule)
+    plain = base_definition(rule)
     packed: Packed = {"text": plain.name_in_files()}
     if isinstance(plain, RuleFile):
         packed["file"] = without_comments(plain)
@@ -98,7 +98,7 @@ def pack_rule(rule: Rule) -> Packed:
         packed |= {"lotteries": plain.lotteries} if plain.lotteries else {}
     elif files := _files_inside(plain):
         packed["files"] = {file.name: without_comments(file) for file in files}
-    return packed | disturbance_of(rule._definition)
+    return packed | noise_and_synchrony(rule._definition)
 
 
 def _files_inside(definition: Definition) -> list[RuleFile]:
@@ -116,7 +116,7 @@ def pack_rule_with_comments(rule: Rule) -> Packed:
     """A rule as the digests of older formats cover it: a rule file whole, and none inside."""
     packed = pack_rule(rule)
     packed.pop("files", None)
-    plain = plain_of(rule)
+    plain = base_definition(rule)
     if isinstance(plain, RuleFile):
         packed["file"] = plain.text
     return packed

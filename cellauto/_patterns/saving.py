@@ -13,7 +13,7 @@ from cellauto._core.forms import after_uniform
 from cellauto._core.grid import Grid, golly_corner, holds
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern
-from cellauto._core.rule import Rule, has_chance
+from cellauto._core.rule import Rule, is_stochastic
 from cellauto._patterns.conventions import as_raw, rule_in_files, suits_hrot
 from cellauto._patterns.embedded_sections import rule_section
 from cellauto._patterns.formats import life, macrocell, npy, plaintext, rle
@@ -35,8 +35,8 @@ from cellauto._rules.families.non_totalistic import NonTotalistic
 from cellauto._rules.families.totalistic import Totalistic
 from cellauto._rules.families.triangular import Triangular
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, located, warn
-from cellauto._support.files import PathLike, write_whole
+from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
+from cellauto._support.files import PathLike, write_atomically
 from cellauto._support.registry import EXPORTERS, FORMATS
 
 if TYPE_CHECKING:
@@ -50,7 +50,9 @@ def save_pattern(pattern: Pattern, path: PathLike, **options: Unpack[OutputOptio
     `palette`; with `sheet` or `loop`, the pattern is run as far as those need.
     """
     if not isinstance(pattern, Pattern):
-        raise CellautoError(f"save_pattern takes a Pattern and then a path, not {brief(pattern)}.")
+        raise CellautoError(
+            f"save_pattern takes a Pattern and then a path, not {short_repr(pattern)}."
+        )
     path = Path(path)
     extension = path.suffix.lower()
     if extension not in writable_extensions() and extension != ".csv" and EXPORTERS.find(extension):
@@ -58,13 +60,13 @@ def save_pattern(pattern: Pattern, path: PathLike, **options: Unpack[OutputOptio
 
         save_picture(pattern, path, options)
         return
-    with located(str(path)):
+    with errors_at(str(path)):
         if options:
             raise CellautoError(
                 f"only a picture, such as a .png, takes options such as {next(iter(options))}."
             )
         data = encode(pattern, path.name)
-    write_whole(path, data)
+    write_atomically(path, data)
 
 
 def writable_extensions() -> dict[str, Any]:
@@ -112,7 +114,7 @@ def encode(pattern: Pattern, file_name: str) -> bytes:
 def _needs_position(pattern: Pattern, rule: Rule) -> bool:
     """Whether a pattern's future depends on its place, and no finite grid fixes that."""
     is_finite = pattern.grid is not None and pattern.grid.finite
-    return (rule._definition.has_parity() or has_chance(rule)) and not is_finite
+    return (rule._definition.has_parity() or is_stochastic(rule)) and not is_finite
 
 
 def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cellauto._analysis.classify.compare import Comparison
 from cellauto._analysis.classify.sweep_csv import results_csv
-from cellauto._analysis.classify.verdicts import EVIDENCE, trial_of
+from cellauto._analysis.classify.verdicts import EVIDENCE, data_of
 from cellauto._outputs.animation import data_uri
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.loop import record
@@ -17,7 +17,7 @@ from cellauto._patterns.packing import Packed, pack_rule
 from cellauto._reports.films import FILM_GENERATIONS, comparison_film
 from cellauto._reports.report import report_page
 from cellauto._reports.series_plots import series_png
-from cellauto._support.errors import CellautoError, located, suggestion
+from cellauto._support.errors import CellautoError, errors_at, suggestion
 from cellauto._support.files import PathLike, user_path
 from cellauto._support.progress import Progress, silent
 from cellauto._support.registry import EXPORTERS
@@ -35,7 +35,7 @@ _ACCEPTS = {
 
 
 def check_comparison_output(output: Output) -> None:
-    with located(output.path):
+    with errors_at(output.path):
         if (extension := output.extension) in _ACCEPTS:
             output.require_only(_ACCEPTS[extension])
         elif EXPORTERS.find(extension) is None:
@@ -104,7 +104,7 @@ def comparison_html(comparison: Comparison) -> str:
 
 def _recipe(comparison: Comparison, title: str, generations: int) -> Packed:
     trials = [
-        {"rule": pack_rule(trial_of(r).rule), "name": r.name, "settings": asdict(r.settings)}
+        {"rule": pack_rule(data_of(r).rule), "name": r.name, "settings": asdict(r.settings)}
         for r in comparison
     ]
     return {"kind": "comparison", "title": title, "generations": generations, "trials": trials}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from cellauto._analysis.classify.verdicts import Classification, trial_of
+from cellauto._analysis.classify.verdicts import Classification, data_of
 from cellauto._analysis.search.quick_test import quick_conway_test
 from cellauto._analysis.search.words import HEADINGS, glance_cells
 from cellauto._objects.naming import cycle_from
@@ -19,7 +19,7 @@ def conway_table(results: Sequence[Classification], progress: Progress) -> str:
     rows = []
     for done, result in enumerate(results):
         progress("Searching for ships", done, len(results))
-        outlook = quick_conway_test(rule := trial_of(result).rule)
+        outlook = quick_conway_test(rule := data_of(result).rule)
         cells = list(map(escape, [result.verdict, *glance_cells(outlook, rule)]))
         if cycle := cycle_from(outlook.ship or "", rule.form) if outlook else None:
             cells[-1] = f'<img class="ship" src="{cycle_picture(cycle, rule)}" alt="">{cells[-1]}'

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cellauto._analysis.classify.settings import Settings
 from cellauto._analysis.classify.soups import start_worlds, twin_soups
-from cellauto._analysis.classify.verdicts import Classification, trial_of
+from cellauto._analysis.classify.verdicts import Classification, data_of
 from cellauto._core.box import Cells
 from cellauto._core.grid import Grid
 from cellauto._core.pattern import Pattern
@@ -114,7 +114,7 @@ def comparison_film(
     """The source, and the output with a size that suits it."""
     panels = [
         ComparedRule(trial.rule, r.settings, trial.resources, f"{shortened(r.name)}: {r.verdict}")
-        for r, trial in zip(results, map(trial_of, results))
+        for r, trial in zip(results, map(data_of, results))
     ]
     if (butterfly := output.view == "butterfly") and not output.size:
         small = len(panels) > 2 and not all(panel.rule.one_dimensional for panel in panels)

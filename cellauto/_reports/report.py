@@ -8,7 +8,7 @@ from io import BytesIO
 from PIL import Image
 
 from cellauto._analysis.classify.sweep_csv import results_csv
-from cellauto._analysis.classify.verdicts import Classification, conditions_of, trial_of
+from cellauto._analysis.classify.verdicts import Classification, conditions_of, data_of
 from cellauto._analysis.search.words import CONWAY_IN_WORDS
 from cellauto._outputs.animation import data_uri
 from cellauto._outputs.loop import rendered
@@ -33,7 +33,7 @@ def report_page(
     generations: int,
     progress: Progress,
 ) -> bytes:
-    rings = [trial_of(result).rule.one_dimensional for result in results]
+    rings = [data_of(result).rule.one_dimensional for result in results]
     filmed, size = results[:_MOST_FILMED], _ROW_PANEL if all(rings[:_MOST_FILMED]) else _PANEL
     if (side := max(result.settings.size or 0 for result in filmed)) < _SMALL_WORLD:
         size, generations = _SMALL_PANEL, min(generations, _LAPS * side)

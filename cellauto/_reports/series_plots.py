@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cellauto._analysis.classify.evidence import PLOTTED
-from cellauto._analysis.classify.verdicts import Classification, trial_of
+from cellauto._analysis.classify.verdicts import Classification, data_of
 from cellauto._outputs.render.figures import LINE_COLOURS, new_axes, plain, plotting, png_of
 from cellauto._reports.style import shortened
 
@@ -27,7 +27,7 @@ def series_png(results: Sequence[Classification], title: str, only: str | None =
     figure, row = new_axes(len(shown), (width, height + 0.22 * (len(results) // columns)))
     for axes, (measure, meaning) in zip(row, shown.items()):
         for index, result in enumerate(results):
-            series = trial_of(result).series
+            series = data_of(result).series
             moments = list(series)[measure == "changed" :]  # nothing has, at generation 0
             shares = np.array([series[moment][list(PLOTTED).index(measure)] for moment in moments])
             lap, place = divmod(index, len(LINE_COLOURS))

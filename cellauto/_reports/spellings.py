@@ -4,7 +4,7 @@ from cellauto._core.neighbourhood import MOORE
 from cellauto._core.rule import Rule
 from cellauto._reports.sweep_table import catalogue_aliases
 from cellauto._rules.families.totalistic import Totalistic
-from cellauto._rules.parameters import Model, disturbance_of, plain_of
+from cellauto._rules.parameters import Model, base_definition, noise_and_synchrony
 from cellauto._rules.spelling import with_values
 
 
@@ -12,7 +12,7 @@ def names_for(rule: Rule) -> list[str]:
     """The first is the one to show."""
     if names := catalogue_aliases().get(str(rule)):
         return names
-    plain, chance = plain_of(rule), disturbance_of(rule._definition)
+    plain, chance = base_definition(rule), noise_and_synchrony(rule._definition)
     names = catalogue_aliases().get(str(plain), [])
     if not names and isinstance(plain, Model) and not str(plain).startswith(plain.title):
         names = [plain.title]  # a written rule, whose text is the whole of it
@@ -21,7 +21,7 @@ def names_for(rule: Rule) -> list[str]:
 
 def wide_spellings(rule: Rule) -> list[str]:
     """Of a Larger than Life rule. web/spellings.js reads the many ways to write B3/S23."""
-    own = plain_of(rule)
+    own = base_definition(rule)
     if not isinstance(own, Totalistic) or (r := own.neighbourhood.radius) == 1:
         return []
     if not len(own.birth.runs) == len(own.survival.runs) == 1:

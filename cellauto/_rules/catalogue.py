@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from cellauto._support.files import shipped
-from cellauto._support.registry import fold
+from cellauto._support.files import shipped_folder
+from cellauto._support.registry import folded_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,9 @@ def read_entries(path: Path) -> Any:
 
 @cache
 def named_rules() -> list[NamedRule]:
-    files = sorted(shipped("rules").glob("*.yaml"), key=lambda path: path.stem != "life-like")
+    files = sorted(
+        shipped_folder("rules").glob("*.yaml"), key=lambda path: path.stem != "life-like"
+    )
     return [
         NamedRule(family=path.stem, **entry)
         for path in files
@@ -40,16 +42,20 @@ def named_rules() -> list[NamedRule]:
 
 
 def find_rule(name: str) -> NamedRule | None:
-    return by_name(named_rules).get(fold(name))
+    return by_name(named_rules).get(folded_name(name))
 
 
 def namesake_of(name: str) -> str | None:
     """The different rule that LifeViewer means by one of our names, if there is one."""
     entry = find_rule(name)
     namesakes = entry.namesakes.items() if entry else ()
-    return next((rule for theirs, rule in namesakes if fold(theirs) == fold(name)), None)
+    return next(
+        (rule for theirs, rule in namesakes if folded_name(theirs) == folded_name(name)), None
+    )
 
 
 @cache
 def by_name(entries: Any) -> dict[str, Any]:
-    return {fold(name): entry for entry in entries() for name in (entry.name, *entry.aliases)}
+    return {
+        folded_name(name): entry for entry in entries() for name in (entry.name, *entry.aliases)
+    }

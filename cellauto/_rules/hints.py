@@ -3,7 +3,7 @@
 import re
 
 from cellauto._rules.catalogue import named_rules
-from cellauto._support.errors import CellautoError, brief, suggestion
+from cellauto._support.errors import CellautoError, short_repr, suggestion
 
 # Notations from elsewhere, which would otherwise be reported as slips of the pen.
 _FOREIGN = {
@@ -16,7 +16,7 @@ def foreign_notation(text: str) -> CellautoError | None:
     for notation, kind in _FOREIGN.items():
         if re.fullmatch(notation, text[:200], re.IGNORECASE):
             return CellautoError(
-                f"cannot run {brief(text)}: {kind} are not supported. "
+                f"cannot run {short_repr(text)}: {kind} are not supported. "
                 "Use a .rule file that emulates it."
             )
     return None
@@ -25,7 +25,7 @@ def foreign_notation(text: str) -> CellautoError | None:
 def unknown_name(name: str) -> CellautoError:
     if name.isdigit():
         return CellautoError(
-            f"the rule {brief(name)} is ambiguous. Write 'Rule {name[:9]}' for a one-dimensional "
+            f"the rule {short_repr(name)} is ambiguous. Write 'Rule {name[:9]}' for a one-dimensional "
             "rule, or birth and survival counts as in B3/S23."
         )
     hint = suggestion(
@@ -34,4 +34,4 @@ def unknown_name(name: str) -> CellautoError:
         "Use a notation such as B3/S23, a name from `cellauto list rules`, or put its .rule file "
         "beside the pattern or in a folder of CELLAUTO_PATH. Golly's rules need Golly installed.",
     )
-    return CellautoError(f"unknown rule name {brief(name)}. {hint}")
+    return CellautoError(f"unknown rule name {short_repr(name)}. {hint}")

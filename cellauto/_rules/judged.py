@@ -5,7 +5,7 @@ from typing import Any
 
 from cellauto._core.rule import Rule
 from cellauto._rules.families.elementary import Drawing
-from cellauto._rules.parameters import disturbance_of, plain_of, with_parameters
+from cellauto._rules.parameters import base_definition, noise_and_synchrony, with_parameters
 from cellauto._rules.parsing import parse_rule
 from cellauto._support.errors import CellautoError
 
@@ -18,8 +18,8 @@ def rule_to_judge(given: Any) -> Rule:
         raise CellautoError(
             f"rules are judged on a torus of one size. Leave out :{rule.grid}, and give `size`."
         )
-    if isinstance(own := plain_of(rule), Drawing):
-        return Rule(with_parameters(own.row_rule, disturbance_of(rule._definition)))
+    if isinstance(own := base_definition(rule), Drawing):
+        return Rule(with_parameters(own.row_rule, noise_and_synchrony(rule._definition)))
     return rule
 
 

@@ -8,11 +8,11 @@ from cellauto._core.neighbourhood import MOORE, Neighbourhood, NeighbourhoodSpec
 from cellauto._core.rule import Rule
 from cellauto._rules.families.totalistic import from_counts
 from cellauto._rules.parameters import UNDISTURBED, with_parameters
-from cellauto._rules.spelling import YAML_EXTENSIONS, mentions_rule_path, taken_apart
+from cellauto._rules.spelling import YAML_EXTENSIONS, mentions_rule_path, split_spelling
 from cellauto._rules.written.spec import RuleSpec, written_rule
 from cellauto._support import limits
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, FieldError, require_known_keys, within
+from cellauto._support.errors import CellautoError, FieldError, errors_in_key, require_known_keys
 from cellauto._support.fields import standard_key
 from cellauto._support.files import user_path
 
@@ -40,7 +40,7 @@ def from_mapping(
     spec = RuleSpec.checked({k: v for k, v in given.items() if standard_key(k) in own_keys})
     parameters = {k: v for k, v in given.items() if standard_key(k) not in own_keys}
     if spec.neighbourhood:
-        with within("neighbourhood"):
+        with errors_in_key("neighbourhood"):
             if neighbourhood not in (None, own := spec.neighbourhood.made()):
                 raise CellautoError(f"it disagrees with the {neighbourhood} one given. Keep one.")
         neighbourhood = own
@@ -57,7 +57,7 @@ def from_mapping(
     else:
         _refuse_slips(parameters, {})
         rule = Rule(from_counts(vars(spec), neighbourhood))
-    with within("parameters"):
+    with errors_in_key("parameters"):
         if not isinstance(listed, Mapping):
             raise CellautoError("expected names and values, like {synchrony: 0.9}.")
         adjusted = with_parameters(rule._definition, listed)
@@ -98,6 +98,6 @@ def from_yaml_file(name: str, folder: Path | None, resolve: Resolve) -> Rule:
         rule = inner = data["rule"] if place else data
         while isinstance(inner, dict):
             inner = inner.get("name")
-        if taken_apart(str(inner)).name.lower().endswith(YAML_EXTENSIONS):
+        if split_spelling(str(inner)).name.lower().endswith(YAML_EXTENSIONS):
             raise CellautoError("this rule is in yet another YAML file. Name that file instead.")
         return resolve(rule, shape, document.folder)

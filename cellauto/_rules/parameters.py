@@ -9,7 +9,7 @@ from cellauto._core.choice import exactly, noisy, sometimes
 from cellauto._core.forms import Form
 from cellauto._core.rule import Colour, Definition, Rule, lowered, on_many_rows
 from cellauto._rules.spelling import Values, number_text, with_values, with_values_in_files
-from cellauto._support.errors import CellautoError, brief, suggestion, within
+from cellauto._support.errors import CellautoError, errors_in_key, short_repr, suggestion
 from cellauto._support.fields import standard_key
 from cellauto._support.numbers import parse_number
 
@@ -59,10 +59,10 @@ class NoisyAsyncRule(Definition):
     noise: float
 
     def __str__(self) -> str:
-        return with_values(str(self.plain), disturbance_of(self))
+        return with_values(str(self.plain), noise_and_synchrony(self))
 
     def name_in_files(self) -> str:
-        return with_values_in_files(self.plain.name_in_files(), disturbance_of(self))
+        return with_values_in_files(self.plain.name_in_files(), noise_and_synchrony(self))
 
     def lower(self) -> Form:
         form = lowered(self.plain)
@@ -79,7 +79,7 @@ class NoisyAsyncRule(Definition):
         }
         words = self.plain.describe()
         return ("\n" if "\n" in words else " ").join(
-            [words, *map(sentences.__getitem__, disturbance_of(self))]
+            [words, *map(sentences.__getitem__, noise_and_synchrony(self))]
         )
 
     def colours(self) -> Mapping[int, Colour] | None:
@@ -114,11 +114,11 @@ def undisturbed(definition: Definition) -> Definition:
     return definition.plain if isinstance(definition, NoisyAsyncRule) else definition
 
 
-def plain_of(rule: Rule) -> Definition:
+def base_definition(rule: Rule) -> Definition:
     return undisturbed(rule._definition)
 
 
-def disturbance_of(definition: Definition) -> dict[str, float]:
+def noise_and_synchrony(definition: Definition) -> dict[str, float]:
     """Its synchrony and noise, where they make a difference."""
     if not isinstance(definition, NoisyAsyncRule):
         return {}
@@ -130,10 +130,10 @@ def with_parameters(
     definition: Definition, given: Mapping[Any, Any], other_keys: Iterable[str] = ()
 ) -> Definition:
     """`other_keys` are those that a slip of the pen may also have meant."""
-    plain, shared = undisturbed(definition), UNDISTURBED | disturbance_of(definition)
+    plain, shared = undisturbed(definition), UNDISTURBED | noise_and_synchrony(definition)
     own = list(plain.values) if isinstance(plain, Model) else []
     for key, value in given.items():
-        with within(str(key)):
+        with errors_in_key(str(key)):
             if (name := standard_key(key)) in map(standard_key, own) and isinstance(plain, Model):
                 plain = plain.with_value(name, value)
             elif name in shared:
@@ -142,5 +142,5 @@ def with_parameters(
                 takes = f"This rule takes {', '.join([*own, *shared])}."
                 hint = suggestion(name, [*own, *shared, *other_keys], takes)
                 kind = "rule key or parameter" if other_keys else "parameter"
-                raise CellautoError(f"unknown {kind} {brief(key)}. {hint}")
+                raise CellautoError(f"unknown {kind} {short_repr(key)}. {hint}")
     return plain if shared == UNDISTURBED else NoisyAsyncRule(plain, **shared)

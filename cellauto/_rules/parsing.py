@@ -21,22 +21,28 @@ from cellauto._rules.families.rule_files import parse_rule_file
 from cellauto._rules.families.totalistic import Totalistic
 from cellauto._rules.hints import foreign_notation, unknown_name
 from cellauto._rules.mappings import from_braces, from_mapping, from_yaml_file
-from cellauto._rules.parameters import Model, disturbance_of, plain_of, undisturbed, with_parameters
+from cellauto._rules.parameters import (
+    Model,
+    base_definition,
+    noise_and_synchrony,
+    undisturbed,
+    with_parameters,
+)
 from cellauto._rules.spelling import (
     GOLLY_EXTENSIONS,
     YAML_EXTENSIONS,
     Spelling,
     is_rule_path,
-    taken_apart,
+    split_spelling,
     with_values,
 )
 from cellauto._rules.written.rule import Written
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, located, whole_number
-from cellauto._support.fields import naming_places
+from cellauto._support.errors import CellautoError, errors_at, short_repr, whole_number
+from cellauto._support.fields import errors_with_keys
 from cellauto._support.files import decode, no_such_file, read_bytes, user_path
 from cellauto._support.golly import golly_folder
-from cellauto._support.registry import FAMILIES, fold
+from cellauto._support.registry import FAMILIES, folded_name
 
 # Known only through the catalogue, so that a user's file or plugin of the same name comes first.
 _MODELS = {
@@ -78,7 +84,7 @@ def parse_rule(
             "`states` and `unordered` are for functions. Write B2/S/3 for 3 states."
         )
     seen_by = None if shape is None else parse_neighbourhood(shape)
-    with naming_places():
+    with errors_with_keys():
         found = resolve_rule(rule, seen_by)
         return Rule(with_parameters(found._definition, parameters), found.grid)
 
@@ -92,13 +98,15 @@ def resolve_rule(
     if isinstance(rule, Mapping):
         return from_mapping(rule, neighbourhood, folder, resolve_rule)
     if not isinstance(rule, str | os.PathLike):
-        raise CellautoError(f"a rule is text such as 'B3/S23' or 'Rule 30', not {brief(rule)}.")
+        raise CellautoError(
+            f"a rule is text such as 'B3/S23' or 'Rule 30', not {short_repr(rule)}."
+        )
     if re.match(r"[^{=]*=[^|]*\|", text := os.fsdecode(rule)) and not is_rule_path(text):
         raise CellautoError(
             "rules that take turns have no parameters of their own. Leave them out."
         )
     name, parameters, suffix = _spelling(os.fsdecode(rule), neighbourhood)
-    with naming_places():
+    with errors_with_keys():
         if name.startswith("{") and not _NUMBERS_IN_BRACES.match(name):
             found = from_braces(name, neighbourhood, folder, resolve_rule)
         elif name.lower().endswith(YAML_EXTENSIONS):
@@ -111,9 +119,9 @@ def resolve_rule(
 
 def _spelling(text: str, neighbourhood: Neighbourhood | None) -> Spelling:
     """A plugin's notation may itself have parts like `n=3`."""
-    usual = taken_apart(text)
+    usual = split_spelling(text)
     for kept in range(min(len(usual.parameters), _MOST_IN_A_NOTATION), 0, -1):
-        longer = taken_apart(text, kept)
+        longer = split_spelling(text, kept)
         with suppress(CellautoError):
             if _by_families(_for_families(longer.name, neighbourhood, None), FAMILIES.is_plugin):
                 return longer
@@ -130,11 +138,11 @@ def name_for(rule: Rule, typed: object) -> str:
         name, bare = typed.get("name"), False
     else:
         name, bare = typed, isinstance(typed, str) and "=" not in typed
-    entry = find_rule(taken_apart(name).name) if isinstance(name, str) else None
-    if isinstance(plain := plain_of(rule), Model) and not (entry and bare):
+    entry = find_rule(split_spelling(name).name) if isinstance(name, str) else None
+    if isinstance(plain := base_definition(rule), Model) and not (entry and bare):
         title = entry.name if entry and not plain.in_catalogue else plain.title
-        return with_values(title, {**plain.shown, **disturbance_of(rule._definition)})
-    return with_values(entry.name, disturbance_of(rule._definition)) if entry else str(rule)
+        return with_values(title, {**plain.shown, **noise_and_synchrony(rule._definition)})
+    return with_values(entry.name, noise_and_synchrony(rule._definition)) if entry else str(rule)
 
 
 def names_of(rule: Rule) -> list[NamedRule]:
@@ -208,7 +216,7 @@ def _by_families(text: RuleText, asked: Callable[[str], bool] = bool) -> Definit
             FAMILIES.report_broken(name, error)
     if len(claims) > 1:
         raise CellautoError(
-            f"the rule {brief(text.text)} is ambiguous: the families "
+            f"the rule {short_repr(text.text)} is ambiguous: the families "
             f"{' and '.join(claims.values())} both read it. Spell it another way."
         )
     if mistake and not claims:
@@ -224,16 +232,16 @@ def _reshaped(definition: Definition, neighbourhood: Neighbourhood | None) -> De
     if isinstance(plain, Totalistic):
         plain = replace(plain, neighbourhood=neighbourhood)
     elif isinstance(plain, Written):
-        with naming_places():
+        with errors_with_keys():
             plain = replace(plain, neighbourhood=neighbourhood, catalogued=False)
-    return with_parameters(_required(plain, neighbourhood), disturbance_of(definition))
+    return with_parameters(_required(plain, neighbourhood), noise_and_synchrony(definition))
 
 
 def _required(definition: Definition, neighbourhood: Neighbourhood | None) -> Definition:
     own = getattr(definition, "neighbourhood", MOORE)
     if neighbourhood not in (None, own):
         raise CellautoError(
-            f"the rule {brief(str(definition))} has its own neighbourhood, which disagrees with "
+            f"the rule {short_repr(str(definition))} has its own neighbourhood, which disagrees with "
             f"the {neighbourhood} one given. Leave one out, or give birth and survival counts."
         )
     return definition
@@ -250,13 +258,16 @@ def _rule_file(name: str, folders: Iterable[Path]) -> Path | None:
         if os.path.isfile(path := folder / f"{stem}{extension}"):
             return path
         for path in sorted(folder.glob(f"*{extension}")):
-            if fold(path.stem) == fold(name) or path.stem.casefold() == stem.casefold():
+            if (
+                folded_name(path.stem) == folded_name(name)
+                or path.stem.casefold() == stem.casefold()
+            ):
                 return path
     return None
 
 
 def _load(path: Path, reference: str) -> Definition:
-    with located(str(path)):
+    with errors_at(str(path)):
         return _parsed(decode(read_bytes(path, limits.RULE_FILE_BYTES)), path.stem, reference)
 
 

@@ -16,12 +16,12 @@ from cellauto._rules.families.totalistic import SUFFIXES, Totalistic, short_spel
 from cellauto._rules.judged import rule_to_judge
 from cellauto._rules.nearby import CLASSES, around, has_digits
 from cellauto._rules.parameters import with_parameters
-from cellauto._rules.spelling import is_rule_path, taken_apart
+from cellauto._rules.spelling import is_rule_path, split_spelling
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, located, suggestion
-from cellauto._support.fields import naming_places
+from cellauto._support.errors import CellautoError, errors_at, short_repr, suggestion
+from cellauto._support.fields import errors_with_keys
 from cellauto._support.numbers import parse_integer
-from cellauto._support.registry import fold
+from cellauto._support.registry import folded_name
 
 LIFE_LIKE = re.compile(r"B([0-8]*)/S([0-8]*)")  # in canonical text
 _NAMED = {"life-like": "B/S..B012345678/S012345678", "elementary": "Rule 0..Rule 255"}
@@ -45,7 +45,7 @@ def rules_in(space: str, sample: int | None = None, random_seed: int = 0) -> lis
         rules = _rules_in(name)
     else:
         return [str(rule_to_judge(space))]
-    with naming_places():
+    with errors_with_keys():
         plain = (each._definition for each in map(rule_in_space, rules))
         return [str(with_parameters(each, parameters)) for each in plain] if parameters else rules
 
@@ -53,7 +53,7 @@ def rules_in(space: str, sample: int | None = None, random_seed: int = 0) -> lis
 def is_space(text: str) -> bool:
     """As against one rule."""
     name, _ = _apart(text)
-    listed = fold(name) in map(fold, _SPACES)
+    listed = folded_name(name) in map(folded_name, _SPACES)
     return bool(listed or _VAST.fullmatch(name) or _AROUND.fullmatch(name) or _is_range(name))
 
 
@@ -61,7 +61,7 @@ def _apart(space: str) -> tuple[str, Mapping[str, Any]]:
     if "=" not in space:
         return space, {}
     prefix = found[0] if (found := re.match(r"(?i)\s*[a-z]+\s*:", space)) else ""
-    name, parameters, _ = taken_apart(space.removeprefix(prefix))
+    name, parameters, _ = split_spelling(space.removeprefix(prefix))
     return prefix + name, parameters
 
 
@@ -69,7 +69,7 @@ def _drawn(family: str, states: str | None, count: int | None, random_seed: int)
     """All rules are equally likely. A larger sample starts with a smaller one, in every release."""
     choices = _USUAL_STATES[family]
     if states is not None:
-        with located(f"the number of states in {family}:N"):
+        with errors_at(f"the number of states in {family}:N"):
             choices = range(number := parse_integer(states, choices[0], 256), number + 1)
     if count is None:
         raise CellautoError(
@@ -108,9 +108,11 @@ def _is_range(space: str) -> bool:
 
 
 def _rules_in(space: str) -> list[str]:
-    if fold(space) == "catalogue":
+    if folded_name(space) == "catalogue":
         return [str(rule_to_judge(entry.rule)) for entry in named_rules()]
-    space = next((span for name, span in _NAMED.items() if fold(name) == fold(space)), space)
+    space = next(
+        (span for name, span in _NAMED.items() if folded_name(name) == folded_name(space)), space
+    )
     if found := _AROUND.fullmatch(space):
         return around(rule_to_judge(found[1]))
     if _is_range(space):
@@ -120,7 +122,7 @@ def _rules_in(space: str) -> list[str]:
         return [str(rule_to_judge(space))]
     except CellautoError:
         if hint := suggestion(space, _SPACES, " ").strip():
-            raise CellautoError(f"unknown rule or space {brief(space)}. {hint}") from None
+            raise CellautoError(f"unknown rule or space {short_repr(space)}. {hint}") from None
         raise
 
 

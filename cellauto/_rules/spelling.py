@@ -34,7 +34,7 @@ def mentions_rule_path(text: str) -> bool:
     return bool(_EXTENSION.search(text.translate(_TYPOGRAPHY)))
 
 
-def taken_apart(text: str, kept: int = 0) -> Spelling:
+def split_spelling(text: str, kept: int = 0) -> Spelling:
     """`kept` leaves that many of the first parameters in the name."""
     if is_rule_path(text := text.strip()):
         return Spelling(text, {}, "")

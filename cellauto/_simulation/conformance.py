@@ -6,7 +6,7 @@ from cellauto._core.choice import stays_uniform
 from cellauto._core.grid import Grid, grid_in_words
 from cellauto._core.pattern import Pattern
 from cellauto._core.soup import soup
-from cellauto._core.world import Engine, Job, advanced, objection_of, started
+from cellauto._core.world import Engine, Job, advance_world, objection_of, start_world
 from cellauto._engines import convolution
 from cellauto._rules.parsing import parse_rule
 
@@ -52,10 +52,10 @@ def check_engine(engine: Engine) -> int:
 
 
 def _compare(engine: Engine, job: Job, seed: Pattern, name: str) -> None:
-    world, reference = started(engine, job, seed), convolution.start(job, seed)
+    world, reference = start_world(engine, job, seed), convolution.start(job, seed)
     seen = []
     for jump, generation in zip(_JUMPS, itertools.accumulate(_JUMPS)):
-        world, reference = advanced(world, jump), advanced(reference, jump)
+        world, reference = advance_world(world, jump), advance_world(reference, jump)
         seen.append((generation, world.snapshot(), reference.snapshot()))
         if world.population() != reference.population():
             raise AssertionError(f"{name}: wrong population at generation {generation}")

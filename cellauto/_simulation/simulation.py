@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from cellauto._core.arrays import states_in
 from cellauto._core.box import Array, Box, Cells
-from cellauto._core.choice import is_certain, stays_uniform
+from cellauto._core.choice import is_deterministic, stays_uniform
 from cellauto._core.grid import Grid, GridLike, as_grid, framing, grid_in_words, require_inside
 from cellauto._core.parity import fits
 from cellauto._core.pattern import (
@@ -27,7 +27,7 @@ from cellauto._core.pattern import (
     window_round,
 )
 from cellauto._core.rule import DEFAULT_RULE, Rule, RuleLike, for_world, without_grid
-from cellauto._core.world import OwnWorld, as_seed, in_true_states, started
+from cellauto._core.world import World, as_engine_seed, in_true_states, start_world
 from cellauto._engines.resources import Resources
 from cellauto._patterns.conventions import require_states
 from cellauto._patterns.loading import load_seed
@@ -35,11 +35,11 @@ from cellauto._patterns.seeds import Seed
 from cellauto._rules.families.functions import RuleFunction
 from cellauto._rules.parsing import parse_rule
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, whole_number
+from cellauto._support.errors import CellautoError, short_repr, whole_number
 from cellauto._support.files import PathLike
 from cellauto._support.interrupts import uninterrupted
 from cellauto._support.limits import DEFAULT_MEMORY
-from cellauto._support.registry import ENGINES, fold
+from cellauto._support.registry import ENGINES, folded_name
 
 if TYPE_CHECKING:
     from cellauto._outputs.animation import Animation
@@ -106,13 +106,13 @@ class Simulation:
         vars(self).pop("_world", None)
 
     @cached_property
-    def _world(self) -> OwnWorld:
+    def _world(self) -> World:
         """Started on first need, so that looking at a huge seed costs nothing."""
-        return started(self._engine, self._job, self.pattern)
+        return start_world(self._engine, self._job, self.pattern)
 
     def _labelled(self, cells: Pattern) -> Pattern:
         beyond = self._beyond if self._job.finite else None
-        random_seed = None if is_certain(self._job.form) else self._random_seed
+        random_seed = None if is_deterministic(self._job.form) else self._random_seed
         return Pattern(
             cells._plane,
             self._rule,
@@ -173,8 +173,10 @@ class Simulation:
     @property
     def engine(self) -> str:
         """The name of the engine in use now."""
-        asked = fold(self._resources.engine)
-        return self._world.engine or next(name for name in ENGINES.names() if fold(name) == asked)
+        asked = folded_name(self._resources.engine)
+        return self._world.engine_name or next(
+            name for name in ENGINES.names() if folded_name(name) == asked
+        )
 
     @property
     def generation(self) -> int:
@@ -294,7 +296,7 @@ def simulate(seed: Pattern, rule: Rule, resources: Resources, random_seed: int =
     return sim
 
 
-def run_beside(sim: Simulation, seed: Pattern) -> Simulation:
+def side_run(sim: Simulation, seed: Pattern) -> Simulation:
     """Another run of the same rule, with the same resources, to find something out."""
     resources = sim._resources.able_to_run(sim.rule, seed.grid)
     return simulate(seed, sim.rule, resources, sim._random_seed)
@@ -317,7 +319,7 @@ def advancing(sim: Simulation, generations: int) -> Iterator[int]:
             sim._generation += done
             sim._beyond = sim._job.form.background_after(sim._beyond, done)
         left -= done
-        yield generations - left + world.partial()
+        yield generations - left + world.partial_progress()
 
 
 def plan_for(sim: Simulation, generations: int) -> None:
@@ -357,21 +359,21 @@ def _checked(seed: Pattern, rule: Rule, grid: Grid | None) -> Pattern:
     beyond = seed._beyond
     if beyond is None or seed._rule != rule:
         beyond = seed.background or rule.form.background_after(0, seed.generation)
-    return as_seed(replace(seed, _beyond=beyond), grid)
+    return as_engine_seed(replace(seed, _beyond=beyond), grid)
 
 
 def require_suited(rule: Rule, grid: Grid | None, background: int) -> None:
     if not (grid and grid.finite) and not stays_uniform(rule.form, background):
         how = "at random, so it would fill an endless world"
-        if is_certain(rule.form):
+        if is_deterministic(rule.form):
             how = "differently at odd times or places, which an endless world cannot follow"
         raise CellautoError(
-            f"the rule {brief(str(rule))} changes empty space {how}. Give a finite grid, such as "
+            f"the rule {short_repr(str(rule))} changes empty space {how}. Give a finite grid, such as "
             + ("400x1." if rule.one_dimensional else "200x200.")
         )
     if grid and not fits(rule.form, grid):
         raise CellautoError(
-            f"under {brief(str(rule))} odd and even cells differ, and the joins of a "
+            f"under {short_repr(str(rule))} odd and even cells differ, and the joins of a "
             f"{grid_in_words(grid)} would mix them up. Use a torus with even sides, or dead edges."
         )
 

@@ -13,7 +13,7 @@ from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._patterns.packing import Packed, pack_pattern
 from cellauto._simulation.runner import Runner
-from cellauto._simulation.simulation import Simulation, run_beside
+from cellauto._simulation.simulation import Simulation, side_run
 from cellauto._support.errors import CellautoError
 
 PatternMeasure = Callable[[Pattern], SupportsFloat | None]
@@ -66,7 +66,7 @@ class PatternSource(ABC):
     def random_seed(self, world: int) -> int:
         return 0
 
-    def run_beside(self, world: int, seed: Pattern) -> Simulation:
+    def side_run(self, world: int, seed: Pattern) -> Simulation:
         """Another run like that world's, from these cells."""
         raise CellautoError("this measure needs a simulation, and these frames are already made.")
 
@@ -96,8 +96,8 @@ class Simulations(PatternSource):
     def random_seed(self, world: int) -> int:
         return self.simulations[world]._job.random_seed
 
-    def run_beside(self, world: int, seed: Pattern) -> Simulation:
-        return run_beside(self.simulations[world], seed)
+    def side_run(self, world: int, seed: Pattern) -> Simulation:
+        return side_run(self.simulations[world], seed)
 
     def move_to(self, moment: int) -> Iterator[int]:
         ages = [sim.generation - seed.generation for sim, seed in zip(self.simulations, self.seeds)]

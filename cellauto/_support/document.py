@@ -18,7 +18,7 @@ from typing import Any
 import yaml
 
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, FieldError, Place, brief, located
+from cellauto._support.errors import CellautoError, FieldError, Place, errors_at, short_repr
 from cellauto._support.fields import place_in_words, standard_key
 from cellauto._support.files import decode, no_such_file, read_bytes
 from cellauto._support.numbers import require_separate
@@ -57,13 +57,13 @@ class Document:
     def read(cls, path: Path) -> Document:
         if not os.path.isfile(path):
             raise no_such_file(path)
-        with located(str(path)):
+        with errors_at(str(path)):
             content = read_bytes(path, limits.YAML_BYTES)
         return replace(cls.from_bytes(content, str(path)), folder=path.parent)
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Document:
-        with located(name):
+        with errors_at(name):
             limits.YAML_BYTES.check(len(content))
             try:
                 text = decode(content, "strict")
@@ -74,7 +74,7 @@ class Document:
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Document:
         """From Python. Its outputs are the caller's own, and may go anywhere."""
-        document = cls(copied(settings), "the experiment")
+        document = cls(as_yaml_types(settings), "the experiment")
         document.trusted.add(("outputs",))
         return document
 
@@ -92,7 +92,7 @@ class Document:
         """A copy that can be changed. The data must be a mapping."""
         return replace(
             self,
-            data={standard_key(k): copied(v) for k, v in self.data.items() if k not in keys},
+            data={standard_key(k): as_yaml_types(v) for k, v in self.data.items() if k not in keys},
             lines={place: n for place, n in self.lines.items() if not set(place[:1]) & set(keys)},
             flags=dict(self.flags),
             assigned=dict(self.assigned),
@@ -160,14 +160,14 @@ class Document:
         mapping: dict[str, Any] = {}
         while not isinstance(event := next(events), yaml.MappingEndEvent):
             line = event.start_mark.line + 1
-            with located(f"{self.name}, line {line}"):
+            with errors_at(f"{self.name}, line {line}"):
                 if not isinstance(event, yaml.ScalarEvent):
                     raise CellautoError("a key must be a plain word.")
                 key = event.value if place in KEYS_AS_TYPED else standard_key(event.value)
                 if key in mapping:
                     first = self.lines[*place, key]
                     raise CellautoError(
-                        f"duplicate key {brief(key)}, also on line {first}. Keep one."
+                        f"duplicate key {short_repr(key)}, also on line {first}. Keep one."
                     )
             self.lines[*place, key] = line
             mapping[key] = self._value(next(events), events, (*place, key))
@@ -224,12 +224,12 @@ def _require_no_split_numbers(items: list[Any], any_length: bool) -> None:
             require_separate(before.value, after.value, others_are_spaced)
 
 
-def copied(value: Any) -> Any:
+def as_yaml_types(value: Any) -> Any:
     """A copy in the types that YAML would give, apart from cellauto's own values."""
     if isinstance(value, Mapping):
-        return {key: copied(item) for key, item in value.items()}
+        return {key: as_yaml_types(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
-        return list(map(copied, value))
+        return list(map(as_yaml_types, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 

@@ -39,7 +39,7 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def located(place: str) -> Iterator[None]:
+def errors_at(place: str) -> Iterator[None]:
     """Put `place` before the message of any error raised inside."""
     try:
         yield
@@ -50,7 +50,7 @@ def located(place: str) -> Iterator[None]:
 
 
 @contextmanager
-def within(*place: str | int) -> Iterator[None]:
+def errors_in_key(*place: str | int) -> Iterator[None]:
     """Say that any error raised inside is about this part of some nested settings."""
     try:
         yield
@@ -58,7 +58,7 @@ def within(*place: str | int) -> Iterator[None]:
         raise FieldError(str(error), (*place, *getattr(error, "place", ()))) from None
 
 
-def brief(value: object, length: int = 60) -> str:
+def short_repr(value: object, length: int = 60) -> str:
     """Quote a user's value for a message, cut short if it is long."""
     text = repr(value)
     return text if len(text) <= length else text[: length - 3] + "..."
@@ -76,7 +76,7 @@ def require_known_keys(given: Iterable[object], known: Collection[str], noun: st
     for key in given:
         if key not in known:
             hint = suggestion(str(key), known)
-            raise FieldError(f"unknown {noun} key {brief(key)}. {hint}", (str(key),))
+            raise FieldError(f"unknown {noun} key {short_repr(key)}. {hint}", (str(key),))
 
 
 def whole_number(value: Any, name: str, least: int | None = None, most: int | None = None) -> int:
@@ -84,10 +84,10 @@ def whole_number(value: Any, name: str, least: int | None = None, most: int | No
     if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:
         value = int(value)
     if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise CellautoError(f"{name} must be a whole number, not {brief(value)}.")
+        raise CellautoError(f"{name} must be a whole number, not {short_repr(value)}.")
     number = operator.index(value)
     if least is not None and number < least:
-        raise CellautoError(f"{name} is {brief(number)}, but the minimum is {least}.")
+        raise CellautoError(f"{name} is {short_repr(number)}, but the minimum is {least}.")
     if most is not None and number > most:
-        raise CellautoError(f"{name} is {brief(number)}, but the maximum is {most}.")
+        raise CellautoError(f"{name} is {short_repr(number)}, but the maximum is {most}.")
     return number

@@ -12,7 +12,14 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Self, Union, get_args, get_origin
 
-from cellauto._support.errors import CellautoError, FieldError, Place, brief, suggestion, within
+from cellauto._support.errors import (
+    CellautoError,
+    FieldError,
+    Place,
+    errors_in_key,
+    short_repr,
+    suggestion,
+)
 from cellauto._support.numbers import (
     parse_integer,
     parse_integers,
@@ -90,12 +97,12 @@ class Fields:
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:
-        with naming_places():
+        with errors_with_keys():
             return cls.checked({k: v for k, v in arguments.items() if v is not None})
 
 
 @contextmanager
-def naming_places(*outer: str) -> Iterator[None]:
+def errors_with_keys(*outer: str) -> Iterator[None]:
     """For settings that came from Python, and have no lines to name."""
     try:
         yield
@@ -104,17 +111,17 @@ def naming_places(*outer: str) -> Iterator[None]:
         raise CellautoError(f"{place}: {error}".lstrip(": ")) from None
 
 
-def unwrapped(kind: Any) -> tuple[Any, list[Any]]:
+def split_annotation(kind: Any) -> tuple[Any, list[Any]]:
     """The type inside any `Annotated` and `| None`, and what those add, None included."""
     if get_origin(kind) not in (Annotated, Union, UnionType):
         return kind, []
-    inner, notes = unwrapped(get_args(kind)[0])
+    inner, notes = split_annotation(get_args(kind)[0])
     return inner, [*notes, *(None if note is NoneType else note for note in get_args(kind)[1:])]
 
 
 def _read_at(key: str | int, kind: Any, value: Any) -> Any:
-    with within(key):
-        return _read(*unwrapped(kind), value)
+    with errors_in_key(key):
+        return _read(*split_annotation(kind), value)
 
 
 def _read(kind: Any, notes: list[Any], value: Any) -> Any:
@@ -132,14 +139,14 @@ def _read(kind: Any, notes: list[Any], value: Any) -> Any:
         return {_as(str, key): _read_at(key, get_args(kind)[1], item) for key, item in items}
     if kind is bool:
         if (word := str(value).lower()) not in _TRUE + _FALSE:
-            raise CellautoError(f"expected true or false, not {brief(value)}.")
+            raise CellautoError(f"expected true or false, not {short_repr(value)}.")
         return word in _TRUE
     return value if kind is Any else _as(str, value) if kind is str else kind.checked(value)
 
 
 def _as(kind: type, value: Any) -> Any:
     if not isinstance(value, kind):
-        raise CellautoError(f"expected {_IN_WORDS[kind]}, not {brief(value)}.")
+        raise CellautoError(f"expected {_IN_WORDS[kind]}, not {short_repr(value)}.")
     return value
 
 
@@ -157,7 +164,7 @@ def standard_key(key: object) -> str:
 def one_of(*choices: str) -> Any:
     def check(value: Any) -> str:
         if (name := standard_key(value).replace("_", "-")) not in choices:
-            raise CellautoError(f"unknown value {brief(value)}. {suggestion(name, choices)}")
+            raise CellautoError(f"unknown value {short_repr(value)}. {suggestion(name, choices)}")
         return name
 
     return ReadBy(check, {"enum": list(choices)})

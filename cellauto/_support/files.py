@@ -18,7 +18,7 @@ from cellauto._support.errors import CellautoError, RunError, suggestion
 PathLike = str | os.PathLike[str]
 
 
-def shipped(folder: str) -> Path:
+def shipped_folder(folder: str) -> Path:
     """`rules` or `examples`: inside the wheel, or at the top of a checkout."""
     package = Path(__file__).parents[1]
     installed = package / "_shipped" / folder
@@ -45,10 +45,10 @@ def read_bytes(path: Path, limit: limits.Limit = limits.FILE_BYTES) -> bytes:
 
 
 def read_stream(file: BinaryIO, limit: limits.Limit = limits.FILE_BYTES) -> bytes:
-    return unpacked(file.read(limit.most + 1), limit)
+    return gunzipped(file.read(limit.most + 1), limit)
 
 
-def unpacked(data: bytes, limit: limits.Limit = limits.FILE_BYTES) -> bytes:
+def gunzipped(data: bytes, limit: limits.Limit = limits.FILE_BYTES) -> bytes:
     limit.check(len(data))
     if data.startswith(b"\x1f\x8b"):
         try:
@@ -66,7 +66,7 @@ def decode(data: bytes, errors: str = "replace") -> str:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[None]:
+def reporting_write_errors(path: Path) -> Iterator[None]:
     """Report a failure of the disk as a failure to write `path`."""
     try:
         yield
@@ -111,12 +111,12 @@ def require_writable(path: Path) -> None:
 
 
 @contextmanager
-def staged(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Give a temporary file beside `path`, which takes its place only if all goes well."""
     with _drafted(path) as draft:
         yield draft
         target = user_path(path).resolve()
-        with writing(path):
+        with reporting_write_errors(path):
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
             with suppress(OSError):  # a file that was private stays so
@@ -131,14 +131,14 @@ def hidden_beside(path: Path, ending: str) -> Path:
 
 
 @contextmanager
-def exclusive(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[None]:
     """Keep other jobs from writing to `path`. The lock ends with the process, even on a kill."""
     import filelock  # slow to import, and few commands need it
 
     require_writable(path)
     lock_file = hidden_beside(path, "lock")
     lock = filelock.FileLock(lock_file, timeout=0)
-    with writing(path):
+    with reporting_write_errors(path):
         try:
             lock.acquire()
         except filelock.Timeout:
@@ -152,8 +152,8 @@ def exclusive(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    with staged(path) as draft, writing(path):
+def write_atomically(path: Path, data: bytes) -> None:
+    with atomic_write(path) as draft, reporting_write_errors(path):
         draft.write_bytes(data)
 
 

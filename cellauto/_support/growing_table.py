@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cellauto._support.errors import RunError
-from cellauto._support.files import hidden_beside, staged, writing
+from cellauto._support.files import atomic_write, hidden_beside, reporting_write_errors
 from cellauto._support.tables import CSV_TEXT, Sheet, folded, spelt_as
 
 
@@ -131,7 +131,7 @@ class Appender:
         text = io.StringIO()
         table = csv.writer(text, lineterminator=self._line_end)
         table.writerows(map(row.get, self._names) for row in rows)
-        with writing(self._path), self._path.open("ab") as file:
+        with reporting_write_errors(self._path), self._path.open("ab") as file:
             if file.tell() != self._length:
                 raise RunError(
                     f"another program is writing to {self._path}. Run one at a time, "
@@ -155,8 +155,8 @@ def _layout_of(path: Path, columns: Columns) -> Sheet:
 
 def _rewrite(path: Path, top: list[list[str]], rows: Iterable[list[str]], line_end: str) -> None:
     with (
-        staged(path) as draft,
-        writing(path),
+        atomic_write(path) as draft,
+        reporting_write_errors(path),
         draft.open("w", encoding="utf-8", **CSV_TEXT) as file,
     ):
         table = csv.writer(file, lineterminator=line_end)

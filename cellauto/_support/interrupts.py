@@ -29,7 +29,7 @@ class _Handling:
             _signal.signal(number, original)
 
 
-def stopping_gently() -> AbstractContextManager[None]:
+def signals_as_interrupts() -> AbstractContextManager[None]:
     """Raise KeyboardInterrupt for any signal that would otherwise end the process on the spot."""
     return _Handling(signal.default_int_handler, lambda handler: handler == signal.SIG_DFL)
 

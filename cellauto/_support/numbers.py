@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, whole_number
+from cellauto._support.errors import CellautoError, short_repr, whole_number
 
 
 def parse_integer(value: Any, least: int | None = None, most: int | None = None) -> int:
@@ -33,7 +33,7 @@ def parse_number(value: Any, least: float, most: float) -> float:
         text = str(value).strip()
         number = float(text[:-1]) / 100 if text.endswith("%") else float(text) + 0.0  # not -0.0
     except ValueError:
-        raise CellautoError(f"expected a number such as 0.5, not {brief(value)}.") from None
+        raise CellautoError(f"expected a number such as 0.5, not {short_repr(value)}.") from None
     if not least <= number <= most:
         raise CellautoError(f"the value is {text[:40]}, but it must be from {least:g} to {most:g}.")
     return number
@@ -42,7 +42,7 @@ def parse_number(value: Any, least: float, most: float) -> float:
 def parse_integers(value: Any, count: int, example: str) -> tuple[int, ...]:
     parts = re.split(r"[\s,]+", value.strip("()[] ")) if isinstance(value, str) else value
     if not isinstance(parts, list | tuple) or len(parts) != count:
-        raise CellautoError(f"expected {count} numbers, {example}, not {brief(value)}.")
+        raise CellautoError(f"expected {count} numbers, {example}, not {short_repr(value)}.")
     return tuple(parse_integer(part) for part in parts)
 
 
@@ -53,7 +53,7 @@ def parse_size(value: Any) -> tuple[int | None, ...]:
         list(parts) if isinstance(parts, Iterable) and not isinstance(parts, Mapping) else [parts]
     )
     if len(parts) not in (1, 2):
-        raise CellautoError(f"a size is [width, height] or WIDTHxHEIGHT, not {brief(value)}.")
+        raise CellautoError(f"a size is [width, height] or WIDTHxHEIGHT, not {short_repr(value)}.")
     endless = ("none", "endless", "infinite", "inf", ".inf")
     return tuple(None if str(part).lower() in endless else parse_integer(part, 1) for part in parts)
 
@@ -65,7 +65,9 @@ def parse_bytes(value: Any) -> int:
         power = "kmgt".index(found[2].lower()) + 1
         return int(Decimal(found[1]) * (1024 if found[3] else 1000) ** power)
     if isinstance(value, str) and re.search("[a-df-zA-DF-Z]", value):
-        raise CellautoError(f"expected a size with a unit, like 500KB or 2MB, not {brief(value)}.")
+        raise CellautoError(
+            f"expected a size with a unit, like 500KB or 2MB, not {short_repr(value)}."
+        )
     return parse_integer(value, 1)
 
 

@@ -5,12 +5,12 @@ from functools import cache, cached_property
 from pkgutil import resolve_name
 from typing import Any
 
-from cellauto._support.errors import CellautoError, brief, suggestion, warn
+from cellauto._support.errors import CellautoError, short_repr, suggestion, warn
 
 API_VERSION = 1
 
 
-def fold(name: str) -> str:
+def folded_name(name: str) -> str:
     """A name with case, spacing and punctuation removed, so that users can type it their way.
 
     Signs at its end stay: Conway-- is not Conway.
@@ -45,7 +45,7 @@ class Registry:
         self._group = group
         self._needs = needs
         self._built_in = {name: f"cellauto.{place}" for name, place in built_in.items()}
-        self._folded = {fold(name): place for name, place in self._built_in.items()}
+        self._folded = {folded_name(name): place for name, place in self._built_in.items()}
 
     @cached_property
     def _plugins(self) -> dict[str, Any]:
@@ -53,10 +53,10 @@ class Registry:
         plugins = {}
         for entry in _entry_points().select(group=self._group):
             try:
-                if fold(entry.name) in taken:
+                if folded_name(entry.name) in taken:
                     raise ValueError("that name is taken")
                 plugins[entry.name] = self._vetted(entry.load())
-                taken.add(fold(entry.name))
+                taken.add(folded_name(entry.name))
             except (Exception, SystemExit) as error:  # a broken plugin must spare the rest
                 self.report_broken(f"{entry.name} ({entry.value})", error)
         return plugins
@@ -79,21 +79,21 @@ class Registry:
 
     def name_of(self, given: str) -> str | None:
         """As it is listed."""
-        names = self._built_in if fold(given) in self._folded else self._plugins
-        return next((name for name in names if fold(name) == fold(given)), None)
+        names = self._built_in if folded_name(given) in self._folded else self._plugins
+        return next((name for name in names if folded_name(name) == folded_name(given)), None)
 
     def find(self, name: str) -> Any | None:
-        place = self._folded.get(wanted := fold(name))
+        place = self._folded.get(wanted := folded_name(name))
         if place is None or self._replaceable:
             for known, part in self._plugins.items():
-                if fold(known) == wanted:
+                if folded_name(known) == wanted:
                     return part
         return resolve_name(place) if place else None
 
     def get(self, name: str) -> Any:
         if (part := self.find(str(name))) is None:
             hint = suggestion(str(name), self.names())
-            raise CellautoError(f"unknown {self._noun} {brief(name)}. {hint}")
+            raise CellautoError(f"unknown {self._noun} {short_repr(name)}. {hint}")
         return part
 
     def items(self) -> Iterator[tuple[str, Any]]:

@@ -1,13 +1,14 @@
 """Reading our CSV tables back, after a kill or a visit to a spreadsheet."""
 
 import csv
+import io
 import itertools
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from cellauto._support.errors import CellautoError
 
@@ -152,3 +153,15 @@ def require_no_results(path: Path, unless_has: str | None = None) -> None:
                     f"{path} holds the finished rows of a study, a sweep or a search, and this "
                     "output would replace them. Choose another name, or delete the file."
                 )
+
+
+def write_csv(file: IO[str], rows: Iterable[Iterable[Any]], line_end: str = "\n") -> None:
+    """Write rows of cells to a file that was opened with `CSV_TEXT`. None is an empty cell."""
+    csv.writer(file, lineterminator=line_end).writerows(rows)
+
+
+def csv_bytes(rows: Iterable[Iterable[Any]], line_end: str = "\n") -> bytes:
+    """Rows of cells as the content of a CSV file."""
+    text = io.StringIO()
+    write_csv(text, rows, line_end)
+    return text.getvalue().encode(errors=CSV_TEXT["errors"])

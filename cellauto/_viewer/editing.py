@@ -14,7 +14,7 @@ from cellauto._core.soup import soup
 from cellauto._patterns.conventions import require_states
 from cellauto._patterns.loading import load_pattern
 from cellauto._rules.families.lenia import Lenia
-from cellauto._rules.parameters import plain_of
+from cellauto._rules.parameters import base_definition
 from cellauto._support.errors import CellautoError
 
 _LARGEST_SOUP = 4096  # cells a side
@@ -51,7 +51,7 @@ def with_soup(pattern: Pattern, view: Box, density: float, random_seed: int) -> 
 
 def visible_under(rule: Rule, plane: Plane) -> Plane:
     """In Lenia state 1 is all but empty, so cells that are only alive become full."""
-    if isinstance(plain_of(rule), Lenia) and plane.store.top_state == 1:
+    if isinstance(base_definition(rule), Lenia) and plane.store.top_state == 1:
         return plane.combined(Plane.empty(), lambda cells, _: cells * (rule.states - 1))
     return plane
 

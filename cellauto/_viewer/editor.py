@@ -8,7 +8,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._patterns.catalogue import find_pattern
 from cellauto._patterns.loading import catalogue_pattern
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 from cellauto._viewer import commands, editing, exports, pieces
 from cellauto._viewer.workbench import Workbench
 
@@ -70,5 +70,5 @@ class Editor:
 @lru_cache(maxsize=1)  # each move of the pointer asks for it again
 def _from_catalogue(name: str) -> Pattern:
     if (entry := find_pattern(name)) is None:
-        raise CellautoError(f"the catalogue has no pattern {brief(name)}.")
+        raise CellautoError(f"the catalogue has no pattern {short_repr(name)}.")
     return catalogue_pattern(entry)

@@ -8,7 +8,7 @@ import numpy as np
 from cellauto._core.box import Box
 from cellauto._core.grid import framing
 from cellauto._core.lattices import Hexagons, Triangles, lattice_for
-from cellauto._core.pattern import Pattern, in_step
+from cellauto._core.pattern import Pattern, keep_parity
 from cellauto._core.plane import Plane
 from cellauto._core.store import Raster
 from cellauto._patterns.conventions import require_states
@@ -77,7 +77,7 @@ def put_down(piece: Pattern, world: Pattern, x: int, y: int, turns: int, flip: b
         return piece
     across, down = middle_of(piece.box)
     dx, dy = x - across, (0 if rule.one_dimensional else y) - down
-    piece = in_step(piece.moved(dx, dy), None, world.generation - piece.generation, dx, dy)
+    piece = keep_parity(piece.moved(dx, dy), None, world.generation - piece.generation, dx, dy)
     return within(piece, framing(world.grid, piece.box)) if world.grid and piece.box else piece
 
 

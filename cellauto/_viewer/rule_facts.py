@@ -8,13 +8,13 @@ from cellauto._core.palettes import PALETTES
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule, rule_in_words
 from cellauto._rules.families.totalistic import SUFFIXES, Totalistic
-from cellauto._rules.parameters import UNDISTURBED, Model, disturbance_of, plain_of
+from cellauto._rules.parameters import UNDISTURBED, Model, base_definition, noise_and_synchrony
 from cellauto._rules.parsing import names_of
 
 
 def rule_facts(world: Pattern) -> dict[str, Any]:
     rule = world._running_rule
-    definition, entries = plain_of(rule), names_of(rule)
+    definition, entries = base_definition(rule), names_of(rule)
     facts = {
         "text": rule._definition.name_in_files() if rule._definition.file_text() else str(rule),
         "name": entries[0].name if entries else "",
@@ -35,10 +35,10 @@ def rule_facts(world: Pattern) -> dict[str, Any]:
 
 def _parameters(rule: Rule) -> Iterator[dict[str, Any]]:
     """Those that are numbers."""
-    if isinstance(model := plain_of(rule), Model):
+    if isinstance(model := base_definition(rule), Model):
         for name, value in model.values.items():
             if not isinstance(value, str):
                 whole = isinstance(value, int)
                 yield {"name": name, "value": value, "whole": whole, "bounds": model.bounds(name)}
-    for name, chance in (UNDISTURBED | disturbance_of(rule._definition)).items():
+    for name, chance in (UNDISTURBED | noise_and_synchrony(rule._definition)).items():
         yield {"name": name, "value": chance, "whole": False, "bounds": (0, 1)}

@@ -23,12 +23,12 @@ from cellauto._patterns.loading import pattern_from_bytes
 from cellauto._rules.catalogue import named_rules
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.totalistic import Totalistic
-from cellauto._rules.parameters import disturbance_of, plain_of, with_parameters
+from cellauto._rules.parameters import base_definition, noise_and_synchrony, with_parameters
 from cellauto._rules.parsing import parse_rule
-from cellauto._rules.spelling import mentions_rule_path, taken_apart
+from cellauto._rules.spelling import mentions_rule_path, split_spelling
 from cellauto._simulation.simulation import Simulation
-from cellauto._support.errors import CellautoError, brief, located
-from cellauto._support.files import unpacked
+from cellauto._support.errors import CellautoError, errors_at, short_repr
+from cellauto._support.files import gunzipped
 from cellauto._viewer import commands, editing, exports
 from cellauto._viewer.editor import Editor
 from cellauto._viewer.pictures import extent, picture, within_grid
@@ -218,7 +218,7 @@ class Session:
         if is_experiment(command.name):
             return self._open_experiment(data, command.name)
         current = self._now._rule
-        pattern = pattern_from_bytes(unpacked(data), command.name, current, overrides=False)
+        pattern = pattern_from_bytes(gunzipped(data), command.name, current, overrides=False)
         displaces = command.pasted and self._now.population
         if command.pasted:
             self._editor.copied = pattern
@@ -249,7 +249,7 @@ class Session:
             self._bench.set_second(parse_rule(command.text) if command.text.strip() else None)
             return self._state(accepted=True)
         # Without a suffix the grid stays; `:T0,0` asks for the infinite plane.
-        return self._use(parse_rule(command.text), not taken_apart(command.text).suffix)
+        return self._use(parse_rule(command.text), not split_spelling(command.text).suffix)
 
     def _use(self, rule: Rule, keep_grid: bool = True) -> Reply:
         before, *others = self._bench.now
@@ -263,17 +263,17 @@ class Session:
 
     def _toggle(self, command: commands.Toggle) -> Reply:
         rule = self._now._running_rule
-        if not isinstance(definition := plain_of(rule), Totalistic):
+        if not isinstance(definition := base_definition(rule), Totalistic):
             raise CellautoError("this rule has no birth and survival counts to toggle.")
         changed: dict[str, Any] = {
             command.part: Counts.of({*getattr(definition, command.part)} ^ {command.count})
         }
-        chance = disturbance_of(rule._definition)
+        chance = noise_and_synchrony(rule._definition)
         return self._use(Rule(with_parameters(replace(definition, **changed), chance)))
 
     def _parameter(self, command: commands.SetParameter) -> Reply:
         definition = self._now._running_rule._definition
-        with located(brief(command.name)):
+        with errors_at(short_repr(command.name)):
             return self._use(Rule(with_parameters(definition, {command.name: command.value})))
 
     def _identify(self, command: commands.OnSelection) -> Slow:

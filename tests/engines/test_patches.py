@@ -78,7 +78,7 @@ def test_threads_share_the_patches(rule, monkeypatch):
 
 def test_ash_sleeps_and_a_crowded_torus_goes_to_bands():
     ash = simulate("blinker", "kernels", grid=(2048, 2048)).advance(10_000)
-    assert ash._world.work < 10_000 * 1e-6
+    assert ash._world.work_done < 10_000 * 1e-6
     seeds = simulate(ca.soup(9, 9).moved(200, 200), "kernels", rule="Seeds:T400,400").advance(300)
     reference = simulate(ca.soup(9, 9).moved(200, 200), "numpy", rule="Seeds:T400,400")
     assert seeds.advance(9).pattern == reference.advance(309).pattern

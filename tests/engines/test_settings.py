@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cellauto as ca
-from cellauto._core.world import Job, advanced
+from cellauto._core.world import Job, advance_world
 from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.hashlife import engine as hashlife
 from cellauto._engines.simd import tiles
@@ -25,7 +25,7 @@ def test_a_stepper_is_told_the_generation_and_its_corners(grid):
             assert np.array_equal(inner, world.to_array((x + 1, y + 1, *inner.shape[::-1])))
         numpy_stepper(form)(cells, out, setting)
 
-    advanced(world_of_bytes(Job(form, grid), seed.pattern, step), 6)
+    advance_world(world_of_bytes(Job(form, grid), seed.pattern, step), 6)
     assert generations == [3, 4, 5, 6, 7, 8]
 
 

@@ -9,11 +9,11 @@ import cellauto as ca
 from cellauto._core.states import state_called
 from cellauto._rules.catalogue import named_rules
 from cellauto._rules.parsing import names_of
-from cellauto._support.registry import fold
+from cellauto._support.registry import folded_name
 
 
 def test_names_are_many_and_distinct():
-    names = Counter(fold(name) for e in named_rules() for name in (e.name, *e.aliases))
+    names = Counter(folded_name(name) for e in named_rules() for name in (e.name, *e.aliases))
     assert [name for name, count in names.items() if count > 1] == []
     assert len({ca.parse_rule(entry.rule) for entry in named_rules()}) == len(named_rules()) >= 80
 

@@ -16,7 +16,7 @@ from cellauto._engines.resources import Resources
 from cellauto._rules.families.functions import RuleFunction
 from cellauto._rules.judged import rule_to_judge
 from cellauto._rules.parsing import name_for
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 from cellauto._support.files import PathLike
 from cellauto._support.progress import Progress, silent
 from cellauto._support.registry import ENGINES
@@ -83,7 +83,7 @@ def compare(
     """Classify several rules on the same soups."""
     if isinstance(rules, str) or not isinstance(rules, Iterable):
         raise CellautoError(
-            f"compare takes a list of rules, such as ['Life', 'Seeds'], not {brief(rules)}."
+            f"compare takes a list of rules, such as ['Life', 'Seeds'], not {short_repr(rules)}."
         )
     settings = Settings(size, density, generations, soups, random_seed)
     return compare_under(list(rules), settings, Resources(engine))

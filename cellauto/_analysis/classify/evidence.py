@@ -13,7 +13,7 @@ from cellauto._analysis.classify.settings import JUDGED_AT, Settings
 from cellauto._analysis.classify.soups import small_seeds, start_worlds, twin_soups
 from cellauto._core.box import Array
 from cellauto._core.frames import Frame
-from cellauto._core.rule import Rule, has_chance
+from cellauto._core.rule import Rule, is_stochastic
 from cellauto._engines.batches import Batch
 from cellauto._engines.resources import Resources
 from cellauto._measures.basic import MeasureInput, changed, density, difference, entropy
@@ -37,7 +37,7 @@ def gather_evidence(
     judged, window = min(end, JUDGED_AT), min(LONGEST_PERIOD, end // 4)
     early, late = (PeriodFinder(first, window, reach) for first in (judged // 4, judged - window))
     last = late if end == judged else PeriodFinder(end - window, window, reach)
-    recurrences, chance = {early, late, last}, has_chance(rules[0])
+    recurrences, chance = {early, late, last}, is_stochastic(rules[0])
     onset = Stillness(end, reach) if chance else Onset([LONGEST_PERIOD], end, reach)
     plotted = {*range(0, end, max(1, end // 200)), end} if keep_series else set()
     schedules: list[Iterable[int]] = [*(each.moments for each in recurrences), *onset.schedules]

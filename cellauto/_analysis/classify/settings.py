@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
 
 from cellauto._support import limits
-from cellauto._support.errors import located
+from cellauto._support.errors import errors_at
 from cellauto._support.numbers import parse_integer, parse_number
 
 JUDGED_AT = 1000  # generations at the latest, since every finite world settles in the end
@@ -28,10 +28,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():
-            with located(name):
+            with errors_at(name):
                 if (value := getattr(self, name)) is not None or name != "size":
                     object.__setattr__(self, name, parse_integer(value, least))
-        with located("density"):
+        with errors_at("density"):
             object.__setattr__(self, "density", parse_number(self.density, 0, 1))
 
 

@@ -11,12 +11,12 @@ from cellauto._analysis.classify.settings import SEED_SIDE, Needs, Settings, siz
 from cellauto._core.box import Box, Cells
 from cellauto._core.forms import Tree
 from cellauto._core.grid import Grid
-from cellauto._core.rule import Rule, has_chance, lowered
+from cellauto._core.rule import Rule, is_stochastic, lowered
 from cellauto._core.soup import soup_from_stream, with_flips
 from cellauto._engines.batches import Batch, batch_of
 from cellauto._engines.resources import Resources
 from cellauto._rules.families.functions import Tabulated
-from cellauto._rules.parameters import plain_of
+from cellauto._rules.parameters import base_definition
 
 
 def needs_of(rule: Rule) -> Needs:
@@ -37,7 +37,7 @@ def start_worlds(
 ) -> Batch:
     """Each world gets the draws of the soup whose number it has, so twins can share theirs."""
     jobs = [resources.job(rule, Grid(worlds.shape[2], worlds.shape[1])) for rule in rules]
-    seeds = [(settings.random_seed + (int(n) << 64)) * has_chance(rules[0]) for n in soups]
+    seeds = [(settings.random_seed + (int(n) << 64)) * is_stochastic(rules[0]) for n in soups]
     engine = resources.engine_for(rules[0], jobs[0])
     return batch_of(engine, jobs, worlds, settings.generations, seeds)
 
@@ -52,7 +52,7 @@ def twin_soups(rule: Rule, settings: Settings) -> Cells:
 
 def soup_states(rule: Rule) -> int:
     """Every state where states are kinds of cell, and two where the rest record the past."""
-    plain = plain_of(rule)
+    plain = base_definition(rule)
     kinds = (
         plain.colours() is not None
         or isinstance(plain, Tabulated)

@@ -25,7 +25,7 @@ from cellauto._patterns.fingerprints import rule_digest
 from cellauto._rules.judged import rule_if_known, rule_to_judge
 from cellauto._rules.spaces import LIFE_LIKE, rule_in_space
 from cellauto._support.errors import CellautoError, warn
-from cellauto._support.files import exclusive
+from cellauto._support.files import locked
 from cellauto._support.growing_table import GrowingTable, StoredRow
 from cellauto._support.progress import Progress, silent
 from cellauto._support.workers import parallel_map
@@ -75,7 +75,7 @@ class Sweep:
         progress: Progress = silent,
     ) -> int:
         """Add the rows that the file lacks, and say how many it had."""
-        with exclusive(path):
+        with locked(path):
             table = results_table(path, bool(self._files))
             finished = self._finished_in(table)
             tasks = _tasks((key for key in self._keys if key not in finished), self._files)

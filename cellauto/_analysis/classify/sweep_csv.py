@@ -15,7 +15,7 @@ from cellauto._analysis.classify.verdicts import EVIDENCE, VERDICTS
 from cellauto._rules.in_tables import DIGEST, rule_from_cell, rule_to_cell
 from cellauto._rules.judged import rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE
-from cellauto._support.errors import CellautoError, brief, located
+from cellauto._support.errors import CellautoError, errors_at, short_repr
 from cellauto._support.growing_table import Columns, GrowingTable
 from cellauto._support.numbers import parse_integer
 from cellauto._support.tables import read_rows
@@ -46,7 +46,7 @@ class Result:
 
     def record(self) -> dict[str, Any]:
         """As `Classification.record`, with the format."""
-        with located(f"line {self.line}"):
+        with errors_at(f"line {self.line}"):
             numbers = {name: _number(name, self.cells[name]) for name in COLUMNS[2:-6]}
             theory = {n: _number(n, text) if (text := self.cells.get(n)) else None for n in THEORY}
         settings = dict(zip(SETTINGS, astuple(self.settings)))
@@ -104,7 +104,9 @@ def results_table(path: Path, digests: bool) -> GrowingTable:
 
 def _result(line: int, cells: Mapping[str, str]) -> Result:
     if (verdict := cells["verdict"].lower()) not in VERDICTS:
-        raise CellautoError(f"this row is damaged: {brief(verdict)} is no verdict. Delete the row.")
+        raise CellautoError(
+            f"this row is damaged: {short_repr(verdict)} is no verdict. Delete the row."
+        )
     rule = rule_from_cell(cells["rule"])
     version = _format(cells["format"])
     if version > _USUAL_FORMAT and version > format_for(rule):
@@ -123,7 +125,7 @@ def _result(line: int, cells: Mapping[str, str]) -> Result:
 
 @lru_cache
 def _format(text: str) -> int:
-    with located("format"):
+    with errors_at("format"):
         return parse_integer(text, 1)
 
 
@@ -140,5 +142,5 @@ def _number(name: str, text: str) -> float | None:
         return int(float(text.replace(",", ""))) if whole else float(text)  # as in 1,200
     except (ValueError, OverflowError):
         raise CellautoError(
-            f"its {name} is {brief(text)}, not a number like 0.5. Mend it, or delete the row."
+            f"its {name} is {short_repr(text)}, not a number like 0.5. Mend it, or delete the row."
         ) from None

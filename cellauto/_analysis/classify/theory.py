@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._core.choice import DRAWS, Choice, is_certain
+from cellauto._core.choice import DRAWS, Choice, is_deterministic
 from cellauto._core.forms import Form, Tally, Tree
 
 THEORY = "lambda", "mean_field", "mean_field_threshold"
@@ -27,7 +27,7 @@ class _TooWideError(Exception):
 
 def langtons_lambda(form: Form) -> float | None:
     """The share of neighbourhoods that lead to a state other than 0. None under chance."""
-    if not is_certain(form):
+    if not is_deterministic(form):
         return None
     try:
         return round(float(_expected(form, np.arange(256) != 0, evenly=True)[0]), 10) + 0.0

@@ -100,7 +100,7 @@ def theory_for(result: Classification) -> dict[str, float | None]:
 
 def soup_records(result: Classification) -> list[dict[str, Any]]:
     conditions = _conditions(result)
-    return [{"rule": result.rule, **soup, **conditions} for soup in trial_of(result).soups()]
+    return [{"rule": result.rule, **soup, **conditions} for soup in data_of(result).soups()]
 
 
 def _each_soup(values: Mapping[str, Array], verdicts: Array, rule: int) -> list[dict[str, Any]]:
@@ -111,7 +111,7 @@ def _each_soup(values: Mapping[str, Array], verdicts: Array, rule: int) -> list[
     ]
 
 
-def trial_of(result: Classification) -> ClassificationData:
+def data_of(result: Classification) -> ClassificationData:
     if result._trial is None:
         raise CellautoError(f"{result.name} cannot be shown. Classify it again with `compare`.")
     return result._trial
@@ -121,7 +121,7 @@ def conditions_of(results: Iterable[Classification]) -> list[str]:
     """Each of the settings that they were made under, in words, with its rules if they differ."""
     names = defaultdict(list)
     for r in results:
-        names[settings_in_words(r.settings, trial_of(r).rule.one_dimensional)].append(r.name)
+        names[settings_in_words(r.settings, data_of(r).rule.one_dimensional)].append(r.name)
     usual = max(names, key=lambda words: len(names[words]))
     return [usual, *(f"{w} for {', '.join(own)}" for w, own in names.items() if w != usual)]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form
-from cellauto._core.pattern import Pattern, ground_of
+from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.rule import Rule
 from cellauto._engines.soups import fates
 from cellauto._engines.soups.counting import can_count
@@ -82,7 +82,7 @@ def _run(sim: Simulation, history: list[int], bounds: Bounds) -> tuple[int, list
 def left_behind(growing: Pattern, form: Form) -> tuple[list[Body], list[Array]]:
     """The finished objects of a soup with a gun or puffer in it, and the other cells."""
     points, longest = points_of(growing), fates.LONGEST_ESCAPER
-    return bodies_in(points, ground_of(growing), form, longest, False, _LARGEST_DEBRIS)
+    return bodies_in(points, background_phase_of(growing), form, longest, False, _LARGEST_DEBRIS)
 
 
 def _lifespan(history: list[int], bodies: list[Body]) -> int:
@@ -105,7 +105,9 @@ def _escaping_ships(pattern: Pattern, form: Form) -> list[Body]:
                 for way, (along, fronts) in progress.items()
                 if along[group].max() >= fronts[group].max()
             ]
-            piece = Piece.from_points(xs[group], ys[group], states[group], ground_of(pattern))
+            piece = Piece.from_points(
+                xs[group], ys[group], states[group], background_phase_of(pattern)
+            )
             ship = body_of(piece, form, fates.LONGEST_ESCAPER) if clear else None
             if ship and tuple(np.sign(ship.cycle.displacement)) in clear:
                 ships.append(ship)

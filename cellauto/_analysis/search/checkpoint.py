@@ -18,9 +18,9 @@ from cellauto._patterns.fingerprints import rule_digest
 from cellauto._patterns.packing import pack_rule
 from cellauto._rules.in_tables import rule_from_cell
 from cellauto._rules.judged import rule_if_known
-from cellauto._support.errors import CellautoError, brief, located, warn
-from cellauto._support.fields import Count, Fields, Integer, Positive, ReadBy, naming_places
-from cellauto._support.files import read_bytes, require_writable, write_whole
+from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
+from cellauto._support.fields import Count, Fields, Integer, Positive, ReadBy, errors_with_keys
+from cellauto._support.files import read_bytes, require_writable, write_atomically
 from cellauto._support.numbers import parse_integer, parse_integers
 from cellauto._support.tables import read_rows
 
@@ -89,8 +89,8 @@ class SearchCheckpoint:
             "growths": growths,
         }
         table = findings.table()
-        write_whole(self._record, json.dumps(record).encode())
-        write_whole(self._table, table)
+        write_atomically(self._record, json.dumps(record).encode())
+        write_atomically(self._table, table)
 
     def earlier(self, soups: Soups, total: int) -> Findings:
         """What an earlier run found. To delete its table is to start afresh."""
@@ -105,7 +105,7 @@ class SearchCheckpoint:
             record.settings["definition"] = rule_digest(soups.rule)
         for name, ours in _settings(soups).items():
             if (its := record.settings.get(name, "")) != ours:
-                cause = f"its {name} is {brief(its)}, and this one's is {brief(ours)}"
+                cause = f"its {name} is {short_repr(its)}, and this one's is {short_repr(ours)}"
                 cause = (
                     "the rule has changed since, though not its name"
                     if name == "definition"
@@ -115,7 +115,7 @@ class SearchCheckpoint:
         if record.format > format_for(soups.rule):
             raise self._from_later_release()
         if record.format < format_for(soups.rule):
-            with located(str(self._record)):
+            with errors_at(str(self._record)):
                 _upgrade_codes(record, soups.rule)
         findings = _unpacked(record, soups)
         self._require_no_more(findings.haul.soups, total)
@@ -130,7 +130,7 @@ class SearchCheckpoint:
         for line, row in rows:
             if added := [name for name in row if row[name] and name not in TABLE_COLUMNS]:
                 raise CellautoError(
-                    f"{self._table}, line {line}: the column {brief(added[0])} would be lost, as "
+                    f"{self._table}, line {line}: the column {short_repr(added[0])} would be lost, as "
                     "the table is written afresh. Keep it in a copy, and take it out of this file."
                 )
         return rows
@@ -141,7 +141,7 @@ class SearchCheckpoint:
             stored = json.loads(read_bytes(self._record))
             later = isinstance(stored, dict) and parse_integer(stored.get("format")) > FORMAT
             if not later:
-                with naming_places():
+                with errors_with_keys():
                     return _Record.checked(stored)
         except (ValueError, RecursionError) as error:
             cause = str(error).rstrip(".")
@@ -166,7 +166,7 @@ class SearchCheckpoint:
                 raise CellautoError(
                     f"{self._table}, line {line}: this is from another search. {_AFRESH}"
                 )
-            with located(f"{self._table}, line {line}: soups"):
+            with errors_at(f"{self._table}, line {line}: soups"):
                 done = parse_integer(row["soups"])
             self._require_no_more(done, total)
         warn(f"{self._record.name} is missing, so the soups of {self._table} are run again.")

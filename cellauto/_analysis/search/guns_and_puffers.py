@@ -44,7 +44,7 @@ class GunOrPuffer:
         return "yl" + "_".join(map(str, [self.period, self.gain, *move]))
 
 
-def growers_in(soups: Soups, number: int, growth: Growth) -> list[GunOrPuffer]:
+def guns_and_puffers_in(soups: Soups, number: int, growth: Growth) -> list[GunOrPuffer]:
     sim, form = started(soups.rule, soups.cells(range(number, number + 1))[0]), soups.rule.form
     while sim.generation < soups.bounds.growth_age and sim.population <= soups.bounds.most_cells:
         sim.advance(32 * STRIDE)

@@ -15,8 +15,8 @@ from cellauto._patterns.fingerprints import rule_digest
 from cellauto._rules.in_tables import DIGEST, looks_like_a_date, rule_from_cell, rule_to_cell
 from cellauto._rules.judged import rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE, rule_in_space
-from cellauto._support.errors import CellautoError, brief, located, warn
-from cellauto._support.files import exclusive, spreadsheet_text
+from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
+from cellauto._support.files import locked, spreadsheet_text
 from cellauto._support.growing_table import Columns, GrowingTable, StoredRow
 from cellauto._support.numbers import parse_integer, parse_number
 from cellauto._support.progress import Progress
@@ -55,7 +55,7 @@ class MultiRuleSearch:
         files = {str(rule): rule for rule in others if rule_digest(rule)}
         digests = {text: rule_digest(rule) for text, rule in files.items()}
         stored_in = partial(self._stored_in, digests)
-        with exclusive(path):
+        with locked(path):
             table = GrowingTable(path, Columns(_WHAT, _COLUMNS, further=[DIGEST] * bool(files)))
             found, to_upgrade = self._finished_in(table, stored_in)
             resumed = len(found)
@@ -109,7 +109,7 @@ class MultiRuleSearch:
         """Each row. One for a rule that is not in this search is checked, and left alone."""
         wanted = set(self.rules)
         for line, cells in read_rows(file, _COLUMNS, _WHAT):
-            with located(f"{file}, line {line}"):
+            with errors_at(f"{file}, line {line}"):
                 self._require_alike(cells)
                 outlook = _read(cells)
                 rule = _rule_in(cells["rule"], wanted)
@@ -137,8 +137,8 @@ class MultiRuleSearch:
         ):
             if its != own:
                 raise CellautoError(
-                    f"this is from another search: its {name} is {brief(its)}, and this one's is "
-                    f"{brief(own)}. Repeat the first command to go on, or choose another file."
+                    f"this is from another search: its {name} is {short_repr(its)}, and this one's is "
+                    f"{short_repr(own)}. Repeat the first command to go on, or choose another file."
                 )
 
 
@@ -195,7 +195,7 @@ def _cell(name: str, kind: str, text: str) -> Any:
             return text
         return parse_number(text, 0, 1) if kind == "float" else parse_integer(text, 0)
     except (KeyError, CellautoError):
-        raise CellautoError(f"its {name} cannot be {brief(text)}. Delete the row.") from None
+        raise CellautoError(f"its {name} cannot be {short_repr(text)}. Delete the row.") from None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from cellauto._analysis.search.conway import CANNOT_EXIST, MOSTLY, SoupStatistics, statistics_of
 from cellauto._analysis.search.hauls import USUAL_SOUPS, Haul, Soups
 from cellauto._analysis.search.running import haul_of
-from cellauto._core.rule import Rule, has_chance
+from cellauto._core.rule import Rule, is_stochastic
 from cellauto._engines.soups.counting import can_count
 
 _BATCH = 50
@@ -16,7 +16,7 @@ _PLAIN_GLANCE, _LEAST_EFFORT = 4096, 128  # generations, in all and for each sou
 @lru_cache(maxsize=64)
 def quick_conway_test(rule: Rule) -> SoupStatistics | None:
     """From the first soups of the usual search, and few of them. None for a rule with chance."""
-    if has_chance(rule):
+    if is_stochastic(rule):
         return None
     soups, haul, effort = Soups(rule), Haul(), 0
     if not can_count(rule.form):

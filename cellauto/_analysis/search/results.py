@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cellauto._analysis.search.conway import ships_in, statistics_of
-from cellauto._analysis.search.guns_and_puffers import GunOrPuffer, growers_in
+from cellauto._analysis.search.guns_and_puffers import GunOrPuffer, guns_and_puffers_in
 from cellauto._analysis.search.hauls import Growth, Haul, Seen, Soups, commonest_first, together
 from cellauto._analysis.search.names import names_under, speed_of
 from cellauto._analysis.search.upgrades import format_for
@@ -32,7 +32,7 @@ class Findings:
     def add(self, later: Haul) -> None:
         """The first soup to grow in some way stands for all that do."""
         new = {
-            growth: growers_in(self.soups, seen.soup, growth)
+            growth: guns_and_puffers_in(self.soups, seen.soup, growth)
             for growth, seen in later.growths.items()
             if growth not in self.growers
         }

@@ -5,7 +5,7 @@ from cellauto._core.rule import Rule
 from cellauto._objects.naming import code_of, cycle_from
 from cellauto._patterns.formats.apgcode import encode
 from cellauto._patterns.loading import load_pattern
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 
 FORMAT = 2  # of a search's files, and of the method that fills them
 
@@ -19,7 +19,7 @@ def upgraded_layers(layers: str, rule: Rule) -> str:
     """The part of an apgcode after its kind, in the same phase and orientation."""
     cells = load_pattern(f"xp1_{layers}").to_array()
     if not 0 < cells.max(initial=0) < rule.states:
-        raise CellautoError(f"the apgcode with {brief(layers)} is not one of the rule {rule}.")
+        raise CellautoError(f"the apgcode with {short_repr(layers)} is not one of the rule {rule}.")
     return encode(code_numbers(cells, rule.form))
 
 

@@ -1,15 +1,16 @@
 """Leaps any distance through regular patterns, for range-1 rules on the infinite plane."""
 
-from cellauto._core.choice import Choice, is_certain
+from cellauto._core.choice import Choice, is_deterministic
+from cellauto._core.forms import Tally, Tree
 from cellauto._core.pattern import Pattern
-from cellauto._core.world import Job, OwnWorld
+from cellauto._core.world import Job, World
 from cellauto._engines.native.code_cache import require_kernels
 
-knows_choices = True
+forms = Tally, Tree, Choice
 
 
 def objection(job: Job) -> str | None:
-    if not is_certain(job.form):
+    if not is_deterministic(job.form):
         return "it remembers each square's future, and under chance that is not certain"
     if isinstance(job.form, Choice):
         return "it remembers each square's future, which here depends on its time and place"
@@ -18,7 +19,7 @@ def objection(job: Job) -> str | None:
     return None if job.on_plane else "it runs only on the infinite plane"
 
 
-def start(job: Job, seed: Pattern) -> OwnWorld:
+def start(job: Job, seed: Pattern) -> World:
     from cellauto._engines.hashlife.world import HashWorld
 
     require_kernels()

@@ -10,7 +10,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree, as_quadtree, mosaic, quartered
 from cellauto._core.store import BLOCK
-from cellauto._core.world import Job, OwnWorld
+from cellauto._core.world import Job, World
 from cellauto._engines.hashlife import kernels
 from cellauto._engines.hashlife.kernels import FRAME_WORDS, NEXT, NODE, QUARTERS, ROOM_FOR_A_FRAME
 from cellauto._engines.hashlife.leaves import leaves_for
@@ -24,8 +24,8 @@ _HOPELESS = 0.85  # the share of the cap that may survive a collection
 _LEAST_HEIGHT = 2
 
 
-class HashWorld(OwnWorld):
-    engine = "hashlife"
+class HashWorld(World):
+    engine_name = "hashlife"
 
     def __init__(self, job: Job, seed: Pattern) -> None:
         self._job, self._leaves = job, leaves_for(job.form)
@@ -151,7 +151,7 @@ class HashWorld(OwnWorld):
             self._step = step
         outcome = self._leap(step, _NODES_A_CALL)
         opened, self._scratch[0][10, 0] = int(self._scratch[0][10, 0]), 0
-        self.work += _SECONDS_A_CALL + _SECONDS_A_NODE * opened
+        self.work_done += _SECONDS_A_CALL + _SECONDS_A_NODE * opened
         if outcome == kernels.FULL:
             self._make_room(ROOM_FOR_A_FRAME + 5 * self._goal[1] + 1)
         if outcome != kernels.DONE:
@@ -191,7 +191,7 @@ class HashWorld(OwnWorld):
         self._stack = self._stack[:0]
         self._make_room(entries)
 
-    def partial(self) -> int:
+    def partial_progress(self) -> int:
         done = 0.0
         for frame in self._open_frames()[:12][::-1]:
             first = 0 if frame[0] else QUARTERS

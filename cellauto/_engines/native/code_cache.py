@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from cellauto._support.errors import CellautoError, RunError
-from cellauto._support.files import user_path, write_whole
+from cellauto._support.files import user_path, write_atomically
 from cellauto._support.interrupts import uninterrupted
 
 _SOURCES = Path(__file__).parents[1]
@@ -53,7 +53,7 @@ def cached_routine(name: str, key: object, build: Callable[[], tuple[bytes, bool
         code, keeps = build()
         for folder in _folders() if keeps else ():
             with suppress(CellautoError):
-                write_whole(folder / file, digest(code) + code)
+                write_atomically(folder / file, digest(code) + code)
                 break
         return Routine(code)
 

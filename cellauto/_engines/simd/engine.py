@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from cellauto._core.box import Cells
-from cellauto._core.forms import Form, Tally, after_uniform
+from cellauto._core.choice import Choice
+from cellauto._core.forms import Form, Tally, Tree, after_uniform
 from cellauto._core.neighbourhood import MOORE
 from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern
@@ -22,7 +23,7 @@ _RULES_FOR_LANES = range(4, 65)
 _LARGEST_FOR_LANES = 2**23  # cells; each costs eight bytes a frame there
 
 
-knows_choices = True
+forms = Tally, Tree, Choice
 
 
 def objection(job: Job) -> str | None:

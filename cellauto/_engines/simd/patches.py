@@ -189,10 +189,10 @@ class PatchWorld(PacedWorld):
         done, stepped = generations, 0
         if self._share or self._fresh:  # otherwise all is asleep, and nothing can wake it
             done, stepped = self._call(generations, min(self._job.threads, worth))
-            self.work += done * _SECONDS_A_GENERATION
+            self.work_done += done * _SECONDS_A_GENERATION
         self._parity, self.at_brink = (self._parity + done) % 2, done < generations
         self._share = stepped * self._patch.area / (done * self._frame.area) if done else 1
-        self.work += stepped * self._patch.area * seconds_a_cell(form)
+        self.work_done += stepped * self._patch.area * seconds_a_cell(form)
         self._beyond = form.background_after(self._beyond, done)
         self._ground = form.background_after(self._ground, done)
         self._fresh, self._generation = max(self._fresh - done, 0), self._generation + done

@@ -115,7 +115,7 @@ class TileWorld(PacedWorld):
         self._steps[:], self._shared[:] = (*plan, rounds, 1 if threads == 1 else 4 * threads), 0
         in_parallel(Call.__call__, self._calls[:threads])
         *_, done, stepped = self._shared.tolist()
-        self.work += min(done, stepped) * _SECONDS_A_ROUND + stepped * _SECONDS_A_TILE
+        self.work_done += min(done, stepped) * _SECONDS_A_ROUND + stepped * _SECONDS_A_TILE
         self._background = after if done else self._background
         return int(done)
 

@@ -11,7 +11,7 @@ from cellauto._core.box import Box, Cells
 from cellauto._core.forms import Form
 from cellauto._core.grid import Grid, framing
 from cellauto._core.pattern import Pattern
-from cellauto._core.world import Job, OwnWorld, handed_over, in_true_states
+from cellauto._core.world import Job, World, in_true_states, seed_from_world
 from cellauto._engines.byte_grid import StepContext
 from cellauto._engines.byte_tiles import world_of_bytes
 from cellauto._engines.native.code_cache import can_run_kernels
@@ -34,15 +34,15 @@ _LEAST_MARGIN = 768  # of a window: three patches of bits
 _WINDOW_BYTES = 2**29
 
 
-class SimdWorld(OwnWorld):
-    engine = "simd"
+class SimdWorld(World):
+    engine_name = "simd"
 
     def __init__(self, job: Job, seed: Pattern, compiled: bool = False) -> None:
         self._job, self.compiled = job, compiled
         self._seed: Pattern | None = seed  # the cells now, while it is between two ways
         self._sparse = _is_sparse(job, seed)
         self._generation, self._corner = seed.generation, (0, 0)
-        self._held: OwnWorld | None = None
+        self._held: World | None = None
         if job.grid and job.grid.width and job.grid.height:
             cells = job.grid.width * job.grid.height
         else:
@@ -52,8 +52,10 @@ class SimdWorld(OwnWorld):
 
     def plan_for(self, generations: int) -> None:
         held, ahead = self._held, (self._numpy_pace + self._overhead) * min(generations, 2**60)
-        worth_asking = not self.compiled and self.work + ahead > _NOT_WORTH_ASKING
-        repaid = worth_asking and self.work + ahead > self._seconds_to_repay and can_run_kernels()
+        worth_asking = not self.compiled and self.work_done + ahead > _NOT_WORTH_ASKING
+        repaid = (
+            worth_asking and self.work_done + ahead > self._seconds_to_repay and can_run_kernels()
+        )
         in_patches = held if isinstance(held, patches.PatchWorld) else None
         if repaid or (self.compiled and not held) or (in_patches and in_patches.at_brink):
             self._compile()
@@ -62,14 +64,14 @@ class SimdWorld(OwnWorld):
         elif in_patches and in_patches.is_crowded and bands.suits(self._job):
             self._hold(partial(bands.BandWorld, self._job))
 
-    def _hold(self, start: Callable[[Pattern], OwnWorld], at: Box | None = None) -> None:
+    def _hold(self, start: Callable[[Pattern], World], at: Box | None = None) -> None:
         """`at` is the window, if the world is one."""
         x, y = at[:2] if at else (0, 0)
         self._held, self._corner = start(self._as_seed().moved(-x, -y)), (x, y)
         self._seed = None
 
     def _as_seed(self) -> Pattern:
-        self._seed = self._seed or handed_over(self, self._job, self._generation)
+        self._seed = self._seed or seed_from_world(self, self._job, self._generation)
         return self._seed
 
     @cached_property
@@ -89,7 +91,7 @@ class SimdWorld(OwnWorld):
         own = max(own - _in_numpy(self._job.form)[0], 0)
         return own + max(kernel.seconds_to_repay() for kernel in kernels)
 
-    def _numpy_world(self, seed: Pattern) -> OwnWorld:
+    def _numpy_world(self, seed: Pattern) -> World:
         form = self._job.form
         step = numpy_stepper(form, tiny=self._few)
 
@@ -133,11 +135,11 @@ class SimdWorld(OwnWorld):
         if self._held is None:
             self.plan_for(generations)
         assert self._held
-        before, self._seed = self._held.work, None
+        before, self._seed = self._held.work_done, None
         self._generation += (done := self._held.advance(generations))
         in_numpy = 0 if self.compiled else done * (self._numpy_pace + self._overhead)
-        self.work += in_numpy or self._held.work - before
-        if in_numpy and self.work > _NOT_WORTH_ASKING:
+        self.work_done += in_numpy or self._held.work_done - before
+        if in_numpy and self.work_done > _NOT_WORTH_ASKING:
             _in_numpy(self._job.form)[0] += in_numpy
             for kernel in self._code[0]:
                 kernel.went_without(in_numpy)

@@ -13,8 +13,8 @@ from cellauto._core.catagolue import fitted_size, made_symmetric
 from cellauto._core.choice import stays_uniform
 from cellauto._core.code_numbers import is_renumbered
 from cellauto._core.grid import Grid, centring, require_inside
-from cellauto._core.pattern import Pattern, apgcode_states, deciding_rules, in_step
-from cellauto._core.rule import DEFAULT_RULE, Rule, has_chance, on_many_rows, without_grid
+from cellauto._core.pattern import Pattern, apgcode_states, deciding_rules, keep_parity
+from cellauto._core.rule import DEFAULT_RULE, Rule, is_stochastic, on_many_rows, without_grid
 from cellauto._core.soup import listed_shares, soup_from_stream
 from cellauto._engines.resources import Resources
 from cellauto._jobs.run.model import Experiment, GridSpec, SeedItem, SoupSpec
@@ -33,7 +33,7 @@ from cellauto._simulation.simulation import (
 )
 from cellauto._support import limits
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, located, within
+from cellauto._support.errors import CellautoError, errors_at, errors_in_key
 from cellauto._support.registry import ENGINES
 
 Shared = TypeVar("Shared")
@@ -84,7 +84,7 @@ class Assembly:
                 items.append(_placed(pattern, item, rules, grid, self.resources, random_seed))
         with document.at("seed"):
             latest = max(item.generation for item in items)
-            items = [in_step(item, grid, latest - item.generation, 0, 0) for item in items]
+            items = [keep_parity(item, grid, latest - item.generation, 0, 0) for item in items]
             # The experiment's rule is chosen already, whatever rules the patterns came with.
             cells = reduce(or_, (replace(item, _rule=None) for item in items))
             own_rule = next(filter(None, (each._rule for each in reversed(items))), None)
@@ -131,7 +131,7 @@ def assembled(experiment: Experiment, document: Document, resources: Resources) 
         flagged = any(place[0] == "grid" for place in document.flags)
         grid = _grid(experiment.grid, rules, list(loaded.values()), flagged)
     seed = _resolved_seed(experiment.seed, seeds, rules[0], grid, document)
-    if "random_seed" not in experiment.given and any(map(has_chance, rules)):
+    if "random_seed" not in experiment.given and any(map(is_stochastic, rules)):
         with document.at("seed"):
             own_seed = _agreed({each._random_seed for each in loaded.values()}, "random_seed")
         experiment = experiment.changed(random_seed=own_seed or 0)
@@ -231,7 +231,7 @@ def _drawn(soup: SoupSpec, rule: Rule, random_seed: int, stream: int) -> Pattern
 
 
 def _shares(soup: SoupSpec, rule: Rule) -> list[float]:
-    with within("soup", "shares"):
+    with errors_in_key("soup", "shares"):
         return (
             []
             if soup.shares is None
@@ -242,7 +242,7 @@ def _shares(soup: SoupSpec, rule: Rule) -> list[float]:
 def _loaded(items: list[SeedItem], document: Document, rule: Rule | None) -> dict[int, Seed]:
     """The items that are patterns, by their place in the list."""
     if document.piped is not None:
-        with located("standard input" if items[0].pattern == "-" else str(items[0].pattern)):
+        with errors_at("standard input" if items[0].pattern == "-" else str(items[0].pattern)):
             return {0: seed_from_bytes(document.piped, rule=rule)}
     seeds = {}
     for index, item in enumerate(items):
@@ -346,7 +346,7 @@ def _placed(
             alone = replace(pattern.centred(grid), grid=grid)
         sim = simulate(alone, rule, resources.able_to_run(rule, alone.grid), random_seed)
         pattern = replace(sim.advance(item.advance).pattern, generation=pattern.generation)
-        pattern = in_step(pattern, alone.grid, -item.advance, 0, 0)
+        pattern = keep_parity(pattern, alone.grid, -item.advance, 0, 0)
     if item.flip:
         pattern = pattern.flipped(item.flip)
     if item.rotate:
@@ -358,7 +358,7 @@ def _placed(
             pattern = pattern.moved(item.at[0] - box.x, item.at[1] - box.y)
         elif grid and not item.stays:
             dx, dy = centring(grid, box)
-            pattern = in_step(pattern.moved(dx, dy), grid, 0, dx, dy)
+            pattern = keep_parity(pattern.moved(dx, dy), grid, 0, dx, dy)
     require_one_row(pattern, rules[0])
     if grid:
         require_inside(grid, pattern.box)

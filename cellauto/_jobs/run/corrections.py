@@ -2,7 +2,7 @@
 
 from cellauto._core.forms import after_uniform
 from cellauto._core.pattern import Pattern
-from cellauto._core.rule import has_chance
+from cellauto._core.rule import is_stochastic
 
 _GROWTH_GIVEN_UP = 10**6  # cells, past which no settle time was looked for
 
@@ -15,7 +15,7 @@ def may_have_been_wrong(measure: str, seed: Pattern) -> bool:
 
         by_place = neighbourhoods_by_place(rule)
         return bool((by_place != by_place[0, 0]).any())
-    if measure != "settle_time" or has_chance(rule):
+    if measure != "settle_time" or is_stochastic(rule):
         return False
     grid = seed.grid
     if rule._definition.has_parity() or not (grid and grid.width and grid.height):

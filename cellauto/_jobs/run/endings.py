@@ -3,7 +3,7 @@
 from typing import Any
 
 from cellauto._core.forms import after_uniform
-from cellauto._core.rule import Rule, has_chance, require_certain
+from cellauto._core.rule import Rule, is_stochastic, require_deterministic
 from cellauto._jobs.run.model import SETTLED, Experiment
 from cellauto._simulation.simulation import Simulation
 from cellauto._support.document import Document
@@ -14,7 +14,7 @@ from cellauto._support.progress import Progress
 def check_ending(experiment: Experiment, rule: Rule, document: Document) -> None:
     if experiment.generations == SETTLED:
         with document.at("generations"):
-            require_certain(rule, f"`{SETTLED}`")
+            require_deterministic(rule, f"`{SETTLED}`")
 
 
 def run_length(
@@ -39,7 +39,7 @@ def run_length(
 
 
 def warn_of_edges(start: Simulation, generations: int) -> None:
-    if not (has_chance(start.rule) or after_uniform(start.rule.form)[0]):
+    if not (is_stochastic(start.rule) or after_uniform(start.rule.form)[0]):
         from cellauto._objects.edges import first_edge_effect
 
         if (age := first_edge_effect(start, generations)) is not None:

@@ -30,7 +30,7 @@ from cellauto._simulation.runner import Runner
 from cellauto._simulation.simulation import Simulation
 from cellauto._simulation.sources import PatternMeasure
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 from cellauto._support.files import PathLike, user_path
 from cellauto._support.limits import DEFAULT_MEMORY
 
@@ -57,7 +57,7 @@ def run_experiment(
     A study is shared between `workers` processes, or run by the Dask `scheduler` at that address.
     """
     if not isinstance(path, Mapping | str | os.PathLike):
-        raise CellautoError(f"an experiment is a path or a mapping, not {brief(path)}.")
+        raise CellautoError(f"an experiment is a path or a mapping, not {short_repr(path)}.")
     document = Document.of(path) if isinstance(path, Mapping) else open_experiment(path)
     saved = None if checkpoint is None else Path(checkpoint)
     resources = Resources(threads=threads, memory=memory)

@@ -19,7 +19,7 @@ from cellauto._outputs.series import CSV_COLUMNS
 from cellauto._rules.parsing import parse_rule
 from cellauto._rules.written.spec import RuleSpec
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, FieldError, brief, within
+from cellauto._support.errors import CellautoError, FieldError, errors_in_key, short_repr
 from cellauto._support.fields import (
     Count,
     Fields,
@@ -78,7 +78,7 @@ def _shares(value: Any) -> Any:
         pairs
     ):
         raise CellautoError(
-            f"expected each state once, as in tree=0.6,fire=0.01, not {brief(value)}."
+            f"expected each state once, as in tree=0.6,fire=0.01, not {short_repr(value)}."
         )
     return {state.strip(): share for state, share in pairs}
 
@@ -108,7 +108,7 @@ class SoupSpec(Fields):
 
 def _pattern(value: Any) -> str | Pattern | Array | None:
     if not isinstance(value, str | Pattern | np.ndarray | None):
-        raise CellautoError(f"expected text, not {brief(value)}.")
+        raise CellautoError(f"expected text, not {short_repr(value)}.")
     return value
 
 
@@ -151,7 +151,7 @@ def _rule(value: Any) -> Any:
 def _generations(value: Any) -> int | str:
     if isinstance(value, str) and value.strip().isalpha():
         if value.strip().lower() != SETTLED:
-            raise CellautoError(f"expected a whole number or `{SETTLED}`, not {brief(value)}.")
+            raise CellautoError(f"expected a whole number or `{SETTLED}`, not {short_repr(value)}.")
         return SETTLED
     return parse_integer(value, 0)
 
@@ -237,7 +237,7 @@ class Experiment(Fields):
                 "several rules settle at different times. Give a number.", ("generations",)
             )
         if self.average_from is not None:
-            with within("average_from"):
+            with errors_in_key("average_from"):
                 self._check_span(self.average_from)
         for name in self.probes.keys() & set(CSV_COLUMNS):
             raise FieldError(

@@ -9,9 +9,9 @@ from cellauto._jobs.keys import set_key
 from cellauto._jobs.run.model import Experiment
 from cellauto._outputs.options import FILM_EXTENSIONS, FILM_OPTIONS, STILL_EXTENSIONS
 from cellauto._outputs.paths import blanks_in
-from cellauto._rules.spelling import taken_apart
+from cellauto._rules.spelling import split_spelling
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, Place, brief, located
+from cellauto._support.errors import CellautoError, Place, errors_at, short_repr
 from cellauto._support.fields import as_list
 
 _SUITED: dict[str, Sequence[str]] = {
@@ -36,8 +36,8 @@ def apply_flags(
     if not isinstance(data := document.data, dict):
         return  # checking will say so
     if rule := flags.get("rule"):
-        with located("--rule"):
-            suffixed = bool(taken_apart(rule).suffix)
+        with errors_at("--rule"):
+            suffixed = bool(split_spelling(rule).suffix)
         for key in ("rules", "neighbourhood", *["grid"] * suffixed):  # those went with the old rule
             data.pop(key, None)
     grid = data.get("grid") if "edges" in flags else None
@@ -116,7 +116,7 @@ def _assign(document: Document, assignment: str) -> None:
     key, equals, text = map(str.strip, assignment.partition("="))
     if not (key and equals and text):
         raise CellautoError(
-            f"--set {brief(assignment)}: give KEY=VALUE, as in --set seed.soup.density=0.3."
+            f"--set {short_repr(assignment)}: give KEY=VALUE, as in --set seed.soup.density=0.3."
         )
     flag = f"--set {key}"
     # Only what is plainly YAML is read as YAML, so that rules and titles need no quotes.

@@ -14,7 +14,7 @@ from cellauto._analysis.search.many_rules import MultiRuleSearch, RuleSearchResu
 from cellauto._analysis.search.one_rule import search_on
 from cellauto._analysis.search.results import Findings, SearchResult, result_of
 from cellauto._core.catagolue import ROW
-from cellauto._core.rule import Rule, RuleLike, has_chance, require_certain
+from cellauto._core.rule import Rule, RuleLike, is_stochastic, require_deterministic
 from cellauto._jobs.many_rules import (
     as_texts,
     document_for,
@@ -23,7 +23,7 @@ from cellauto._jobs.many_rules import (
     several,
     table_among,
 )
-from cellauto._jobs.outputs import located_outputs
+from cellauto._jobs.outputs import check_search_output, located_outputs
 from cellauto._jobs.search.model import SearchExperiment, SearchSpec
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.options import Output
@@ -32,8 +32,8 @@ from cellauto._rules.judged import rule_to_judge
 from cellauto._rules.parsing import resolve_rule
 from cellauto._rules.spaces import LIFE_LIKE, is_space, rule_in_space, rules_in
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, brief, warn
-from cellauto._support.files import PathLike, exclusive, require_writable
+from cellauto._support.errors import CellautoError, short_repr, warn
+from cellauto._support.files import PathLike, locked, require_writable
 from cellauto._support.progress import Progress, silent
 
 
@@ -107,7 +107,7 @@ def run_search(
     with document.at():
         experiment = SearchExperiment.checked(document.data)
     spec, first = experiment.search, experiment.search.rules[0]
-    outputs = located_outputs(experiment.outputs, document, out_dir, _check_output)
+    outputs = located_outputs(experiment.outputs, document, out_dir, check_search_output)
     errand = SearchJob(experiment, outputs, workers, scheduler, progress)
     if many or spec.sample or spec.rules[1:] or (isinstance(first, str) and is_space(first)):
         return errand.survey(_rules(spec, document))
@@ -134,7 +134,7 @@ class SearchJob:
     def search(self, rule: Rule) -> SearchResult:
         spec = self._ready()
         soups = Soups(rule, spec.symmetry, spec.root)
-        with exclusive(self._table) if self._table else nullcontext():
+        with locked(self._table) if self._table else nullcontext():
             keeper = SearchCheckpoint(self._table) if self._table else None
             findings = keeper.earlier(soups, spec.soups) if keeper else Findings(soups)
             resumed = findings.haul.soups
@@ -175,13 +175,6 @@ class SearchJob:
                 drafts.write(output, page, lambda: recipe if rules else None)
 
 
-def _check_output(output: Output) -> None:
-    if output.extension not in (".csv", ".html") or output.settings():
-        raise CellautoError(
-            "a search writes a .csv or an .html page, with no options. The page plays each find."
-        )
-
-
 def _rule(given: Any, document: Document) -> Rule:
     try:
         rule = resolve_rule(given, folder=document.folder)
@@ -195,7 +188,7 @@ def _rule(given: Any, document: Document) -> Rule:
 
 
 def _searchable(rule: Rule, spec: SearchSpec) -> Rule:
-    require_certain(rule, "a search")
+    require_deterministic(rule, "a search")
     rule._definition.require_accurate()
     if rule.one_dimensional and spec.symmetry not in (USUAL_SYMMETRY, ROW):
         raise CellautoError(
@@ -208,13 +201,13 @@ def _rules(spec: SearchSpec, document: Document) -> list[str]:
     """Those with chance are left out, unless that would leave none."""
     texts = rules_listed(document, "search", spec.rules, spec.sample, 0)
     others = {text: rule_in_space(text) for text in texts if not LIFE_LIKE.fullmatch(text)}
-    chancy = [text for text, rule in others.items() if has_chance(rule)]
+    chancy = [text for text, rule in others.items() if is_stochastic(rule)]
     left_out = set(chancy) if len(chancy) < len(texts) else set()
     with document.at("search", "rules"):
         for text, rule in others.items():
             if text not in left_out:
                 _searchable(rule, spec)
     if left_out:
-        listed = brief(", ".join(chancy), 200)
+        listed = short_repr(", ".join(chancy), 200)
         warn(f"Rules with chance cannot be searched, and are left out: {listed}.")
     return [text for text in texts if text not in left_out]

@@ -7,13 +7,13 @@ from cellauto._core.catagolue import SYMMETRIES
 from cellauto._jobs.run.model import VERSION, RuleField, Version, symmetry_among
 from cellauto._outputs.options import Output
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, FieldError, brief, within
+from cellauto._support.errors import CellautoError, FieldError, errors_in_key, short_repr
 from cellauto._support.fields import Fields, Positive, ReadBy, as_list
 
 
 def _root(value: Any) -> str:
     if not isinstance(value, str) or not value.isprintable():
-        raise CellautoError(f"expected one line of text, such as k_mine, not {brief(value)}.")
+        raise CellautoError(f"expected one line of text, such as k_mine, not {short_repr(value)}.")
     limits.ROOT.check(len(value))
     return value
 
@@ -30,7 +30,7 @@ class SearchSpec(Fields):
     def check(self) -> None:
         if not self.rules:
             raise FieldError("the list is empty. Give at least one item.", ("rules",))
-        with within("soups"):
+        with errors_in_key("soups"):
             limits.SOUPS.check(self.soups)
 
 

@@ -16,7 +16,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._jobs.keys import RANGE_KEYS
 from cellauto._support import limits
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, Place, brief, within
+from cellauto._support.errors import CellautoError, Place, errors_in_key, short_repr
 from cellauto._support.fields import Fields, ReadBy, standard_key
 from cellauto._support.numbers import parse_integer, parse_number
 
@@ -45,10 +45,10 @@ def axis_of(key: str, values: Sequence[Any], place: Place) -> Axis:
         labels = [_in_words(value, n + 1) for n, value in enumerate(values)]
     seen: set[Label] = set()
     for index, label in enumerate(labels):
-        with within(index):
+        with errors_in_key(index):
             if label in seen:
                 raise CellautoError(
-                    f"{brief(label)} is listed twice. For more runs, use `repeats`."
+                    f"{short_repr(label)} is listed twice. For more runs, use `repeats`."
                 )
         seen.add(label)
     return Axis(key, values, labels, place)
@@ -58,7 +58,7 @@ def axes_in(document: Document, given: Any, place: Place, repeats: int) -> list[
     with document.at(*place):
         if not isinstance(given, Mapping):
             raise CellautoError(
-                f"expected keys and their values, like {{rule: [Life, Seeds]}}, not {brief(given)}."
+                f"expected keys and their values, like {{rule: [Life, Seeds]}}, not {short_repr(given)}."
             )
     counted, axes = [], dict[str, Axis]()
     for keys, values in _flattened(given):
@@ -147,5 +147,5 @@ def _counted(values: Any) -> tuple[int, Iterable[Any]]:
         exact = (first + (last - first) * n / (steps - 1) for n in range(steps))
         return steps, (int(x) if x == int(x) else float(f"{x:.12g}") for x in exact)
     if not isinstance(values, list) or not values:
-        raise CellautoError(f"{brief(values)} has no values to go through. {_EXAMPLE}")
+        raise CellautoError(f"{short_repr(values)} has no values to go through. {_EXAMPLE}")
     return len(values), (v.item() if isinstance(v, np.generic) else v for v in values)

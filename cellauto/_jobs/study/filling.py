@@ -20,7 +20,7 @@ from cellauto._jobs.study.tasks import Reading, RunSpec, TaskBatcher, Timing, me
 from cellauto._measures.meter import require_distinct
 from cellauto._measures.recorders import summary_columns
 from cellauto._support.errors import RunError
-from cellauto._support.files import exclusive
+from cellauto._support.files import locked
 from cellauto._support.workers import GO_ON, parallel_map
 
 Tables = dict[Timing | None, RunTable]
@@ -52,7 +52,7 @@ def tables_for(
             beside = wanted[0].path_for(0, 0) if wanted else _scratch(held) / "runs"
             mark = zlib.crc32(repr((table.header, timing)).encode())
             path = beside.with_name(f".{beside.stem[:40]}.{mark:08x}.csv")
-        held.enter_context(exclusive(path))
+        held.enter_context(locked(path))
         table.take_stock(path, hidden=user is None)
         tables[timing] = table
     return tables, named

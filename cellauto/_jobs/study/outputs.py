@@ -17,7 +17,7 @@ from cellauto._outputs.exporters import check_length, exporter_for, takes_window
 from cellauto._outputs.options import STILL_EXTENSIONS, TIMING_OPTIONS, Output
 from cellauto._outputs.paths import blanks_in, filled
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, suggestion, within
+from cellauto._support.errors import CellautoError, errors_in_key, short_repr, suggestion
 from cellauto._support.fields import standard_key
 
 Kind = Literal["rows", "summary", "plot", "film"]  # a film is any output of cells
@@ -68,14 +68,14 @@ class StudyOutput:
         self.against = list(map(standard_key, self.output.against))
         self.timing: Timing | None = None
         varied = [axis.name for axis in self.plan.axes]
-        with within("path"):
+        with errors_in_key("path"):
             if odd := re.search(r"\{.*:.*\}", filled(self.output.path, dict.fromkeys(self.blanks))):
                 raise CellautoError(
                     f"{odd[0]} has a format. Only a width works, as in {{generation:04}}."
                 )
             for key in self.blanks:
                 _require_among(key, [*varied, "random_seed", "generation"])
-        with within("against"):
+        with errors_in_key("against"):
             if len(self.against) > 2 or len(set(self.against)) < len(self.against):
                 raise CellautoError("give one key for a curve, or two different ones for a map.")
             if "random_seed" in self.against:
@@ -154,4 +154,4 @@ def _require_among(key: str, known: Sequence[str]) -> None:
     if key not in known:
         near = [name for name in known if name.endswith(f".{key}")]
         hint = f"Did you mean {near[0]!r}?" if near else suggestion(key, known)
-        raise CellautoError(f"{brief(key)} is not one of the keys that are varied. {hint}")
+        raise CellautoError(f"{short_repr(key)} is not one of the keys that are varied. {hint}")

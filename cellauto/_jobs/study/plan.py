@@ -17,7 +17,7 @@ from cellauto._jobs.study.axes import Axis, Label, axes_in, axis_of
 from cellauto._simulation.simulation import Simulation
 from cellauto._support import limits
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, Place, brief
+from cellauto._support.errors import CellautoError, Place, short_repr
 from cellauto._support.fields import as_list
 from cellauto._support.numbers import parse_integer
 
@@ -83,7 +83,9 @@ class Plan:
                 if data.get("rule") is not None or any(axis.name == "rule" for axis in axes):
                     raise CellautoError("give `rule` or `rules`, but not both.")
                 if not isinstance(data["rules"], list) or not data["rules"]:
-                    raise CellautoError(f"expected a list of rules, not {brief(data['rules'])}.")
+                    raise CellautoError(
+                        f"expected a list of rules, not {short_repr(data['rules'])}."
+                    )
                 axes.insert(0, axis_of("rule", as_list(data["rules"]), ("rules",)))
                 limits.STUDY_RUNS.check(repeats * math.prod(len(axis.values) for axis in axes))
         return axes, repeats
@@ -177,7 +179,7 @@ class Plan:
             if str(anyway) == str(error):
                 return error
         axis, index = next((each for each in reversed(chosen) if each[1]), chosen[0])
-        settings = ", ".join(f"{key}={brief(v)}" for key, v in self.settings(case).items())
+        settings = ", ".join(f"{key}={short_repr(v)}" for key, v in self.settings(case).items())
         return type(error)(f"{self._where(axis, index)}: with {settings}: {error}")
 
     def _where(self, axis: Axis, index: int) -> str:

@@ -15,7 +15,7 @@ from cellauto._measures.recorders import Means, Record
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.options import Output
 from cellauto._support import limits
-from cellauto._support.files import writing
+from cellauto._support.files import reporting_write_errors
 
 Point = tuple[int, int]  # a case, and a generation if there are several to a run
 Summary = dict[Point, Means]
@@ -74,7 +74,7 @@ def write_rows(wanted: StudyOutput, table: RunTable, drafts: Drafts) -> list[Pat
 def _add_rows(
     draft: Path, path: Path, header: Sequence[str], rows: Iterable[Mapping[str, Any]]
 ) -> None:
-    with writing(path), draft.open("a", encoding="utf-8", newline="") as file:
+    with reporting_write_errors(path), draft.open("a", encoding="utf-8", newline="") as file:
         lines = csv.DictWriter(file, header, extrasaction="ignore", lineterminator="\n")
         if not file.tell():
             lines.writeheader()

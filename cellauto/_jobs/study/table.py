@@ -22,7 +22,7 @@ from cellauto._outputs.options import Output
 from cellauto._patterns.fingerprints import fingerprint
 from cellauto._rules.in_tables import rule_to_cell
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, located, whole_number
+from cellauto._support.errors import CellautoError, errors_at, short_repr, whole_number
 from cellauto._support.fields import standard_key
 from cellauto._support.files import spreadsheet_text
 from cellauto._support.growing_table import Columns, GrowingTable, StoredRow
@@ -146,12 +146,12 @@ class RunTable:
 
     def _stored_in(self, file: Path) -> Iterator[_Stored]:
         for line, cells in read_rows(file, self.header, _WHAT, self._optional):
-            with located(f"{file}, line {line}"):
+            with errors_at(f"{file}, line {line}"):
                 run = self._run_of(cells)
             if run is None:
                 yield _Stored(line, None)
                 continue
-            with located(f"{file}, line {line}"):
+            with errors_at(f"{file}, line {line}"):
                 record = self._record(cells)
             if any(record[name] is None for name in self._never_empty):  # a cell was cleared
                 yield _Stored(line, None)
@@ -207,7 +207,7 @@ class RunTable:
                 if abs(number) < float("inf"):
                     return number
         raise CellautoError(
-            f"its {name} is {brief(text)}, not a number like 0.5. Mend it, or delete the row."
+            f"its {name} is {short_repr(text)}, not a number like 0.5. Mend it, or delete the row."
         )
 
     def _record(self, cells: Mapping[str, str]) -> Record:
@@ -235,7 +235,7 @@ class RunTable:
 
     def _records_in(self, file: Path) -> Iterator[tuple[int, Record]]:
         for line, cells in read_rows(file, self.header, _WHAT, self._optional):
-            with located(f"{file}, line {line}"):
+            with errors_at(f"{file}, line {line}"):
                 run = self._run_of(cells)
                 record = None if run is None else self._record(cells)
             if run is not None and record is not None:

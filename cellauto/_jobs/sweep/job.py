@@ -20,18 +20,15 @@ from cellauto._jobs.many_rules import (
     several,
     table_among,
 )
-from cellauto._jobs.outputs import located_outputs
+from cellauto._jobs.outputs import check_sweep_output, located_outputs
 from cellauto._jobs.sweep.model import SweepExperiment
-from cellauto._outputs.options import Output
 from cellauto._support import limits
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError
 from cellauto._support.files import PathLike, require_writable
 from cellauto._support.progress import Progress, silent
-from cellauto._support.registry import ENGINES, EXPORTERS
+from cellauto._support.registry import ENGINES
 
 _KEYS = {"size": "sizes", "density": "densities", "random_seed": "random_seeds"}
-_DOCUMENTS = ".csv", ".html", ".png"
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +97,7 @@ def run_sweep(
 ) -> SweepResult:
     with document.at():
         experiment = SweepExperiment.checked(document.data)
-    outputs = located_outputs(experiment.outputs, document, out_dir, _check_output)
+    outputs = located_outputs(experiment.outputs, document, out_dir, check_sweep_output)
     paths = [Path(output.path) for output in outputs]
     kept = table_among(paths, "a sweep")
     planned = _planned(experiment, document)
@@ -119,15 +116,6 @@ def run_sweep(
         write_sweep(table, pictures, title, settings, Resources(experiment.engine), progress)
     written = dict.fromkeys([table, *paths] if paths else [])
     return SweepResult(verdicts.total(), resumed, dict(verdicts), list(map(str, written)), records)
-
-
-def _check_output(output: Output) -> None:
-    if output.extension in _DOCUMENTS and output.settings():
-        raise CellautoError("a sweep's .csv, .html atlas and .png plot take no options.")
-    if output.extension not in _DOCUMENTS and EXPORTERS.find(output.extension) is None:
-        raise CellautoError(
-            "a sweep writes a .csv, an .html atlas, a .png plot, or a film such as a .gif."
-        )
 
 
 def _planned(experiment: SweepExperiment, document: Document) -> Sweep:

@@ -24,7 +24,7 @@ from cellauto._outputs.render.painter import ColourTable, Painter
 from cellauto._outputs.render.scenes import Scene
 from cellauto._outputs.sink import Extent, Listener, OwnSink, Take
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, warn, within
+from cellauto._support.errors import CellautoError, errors_in_key, warn
 
 _PANELS_WIDTH = 1200
 _LONGEST_ROW = 6  # of a sheet, before it is folded
@@ -49,7 +49,7 @@ class FilmSink(OwnSink):
             )
         self.table, self._palette = ColourTable(), parse_palette(options.palette)
         self._painters = self._new_painters()
-        with within("inset"):
+        with errors_in_key("inset"):
             self._inset = (
                 Inset(options.inset, self.source, take.generations) if options.inset else None
             )
@@ -66,7 +66,7 @@ class FilmSink(OwnSink):
     def _new_painters(self) -> list[Painter]:
         seeds, palette, painters = self.take.seeds, self._palette, []
         counts = [(r.states if (r := s._rule) else self.source.top_state + 1, r) for s in seeds]
-        with within("palette"):
+        with errors_in_key("palette"):
             palette.require_fits(counts)
         for seed, each in zip(seeds, counts):
             colours = np.c_[palette.for_states(*each), palette.opacities(*each)]

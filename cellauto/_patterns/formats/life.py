@@ -27,7 +27,7 @@ from cellauto._patterns.formats.rows import (
     pair_in,
 )
 from cellauto._patterns.formats.sniffing import LIFE_SIGNATURE, text_format
-from cellauto._support.errors import CellautoError, brief, located, warn
+from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 
 extensions = (".lif", ".life")
 
@@ -128,7 +128,7 @@ def _cells(layout: TextLayout, version: str | None) -> Iterator[tuple[int, int]]
         elif line[0] != "!" and line.strip(",; \t") and not PAIR_HEADING.fullmatch(line):
             raise CellautoError(
                 f"line {number}: expected x and y, two whole numbers"
-                f"{', or a row of . and *' if has_rows else ''}, not {brief(line)}."
+                f"{', or a row of . and *' if has_rows else ''}, not {short_repr(line)}."
             )
 
 
@@ -139,9 +139,9 @@ def _plane_of(cells: list[tuple[int, int]]) -> Plane:
 
 
 def _pair(number: int, text: str, dx: int = 0, dy: int = 0) -> tuple[int, int]:
-    with located(f"line {number}"):
+    with errors_at(f"line {number}"):
         if not (found := PAIR.fullmatch(text)):
-            raise CellautoError(f"expected x and y, two whole numbers, not {brief(text)}.")
+            raise CellautoError(f"expected x and y, two whole numbers, not {short_repr(text)}.")
         return integer(found[1]) + dx, integer(found[2]) + dy
 
 

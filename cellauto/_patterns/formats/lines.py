@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cellauto._core.raw import RawPattern
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 
 RANDOM_SEED_NOTE = "random_seed"
 _CHUNK = 2**20  # characters split at once
@@ -29,7 +29,7 @@ def numbered(text: str) -> Iterator[tuple[int, str]]:
 def integer(text: str) -> int:
     text = text.strip().replace(",", "")
     if not re.fullmatch("[+-]?[0-9]+", text):
-        raise CellautoError(f"{brief(text)} is not a whole number.")
+        raise CellautoError(f"{short_repr(text)} is not a whole number.")
     limits.NUMBER_DIGITS.check(len(text))
     return int(text)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cellauto._patterns.formats.rows import Lines, pair_in
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 
 _OPENING = re.compile(
     r"""\s*+(?: \{\s*+"\w++"\s*+: | \w[\w \[\]]{0,80}+= )?  # an object's one key, or a variable
@@ -79,7 +79,7 @@ def require_whole_list(text: str, start: int) -> None:
 
 def _require_no_cells(text: str, start: int, end: int) -> None:
     if stray := _STRAY.search(text, start, end):
-        cause = f"{brief(stray[0])} is outside the rows of the list. Delete it."
+        cause = f"{short_repr(stray[0])} is outside the rows of the list. Delete it."
         raise _error(text, stray.start(), cause)
 
 

@@ -14,7 +14,7 @@ from cellauto._core.store import BLOCK
 from cellauto._patterns.formats.lines import integer, numbered, read_note, run_notes
 from cellauto._patterns.formats.sniffing import text_format
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, located
+from cellauto._support.errors import CellautoError, errors_at, short_repr
 
 extensions = (".mc",)
 
@@ -44,9 +44,9 @@ def read(source: Source) -> RawPattern:
             elif tag == "#FRAMES":
                 raise CellautoError("this is a timeline of many frames. Save one frame alone.")
         except CellautoError:
-            with located(f"line {number}"):
+            with errors_at(f"line {number}"):
                 raise
-    with located(f"line {source.text.rstrip().count(chr(10)) + 1}"):
+    with errors_at(f"line {source.text.rstrip().count(chr(10)) + 1}"):
         pattern = Pattern(nodes.plane())
     return RawPattern(pattern, rule, generation, background=read_note(source.text, "background"))
 
@@ -68,7 +68,7 @@ class _Nodes:
             self._number(_LEAF_LEVEL, len(self.leaves) // 64)
             self.leaves += b"".join(row.ljust(8, b"\0") for row in rows)
         else:
-            raise CellautoError(f"{brief(line)} is neither an 8x8 leaf nor five numbers.")
+            raise CellautoError(f"{short_repr(line)} is neither an 8x8 leaf nor five numbers.")
 
     def _add_node(self, level: int, children: list[int]) -> None:
         limits.TREE_LEVELS.check(level)

@@ -12,7 +12,7 @@ from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.lines import lines_of
 from cellauto._patterns.formats.runs import read_runs
 from cellauto._patterns.formats.sniffing import text_format
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 
 extensions = (".mcl",)
 
@@ -54,7 +54,9 @@ def read(source: Source) -> RawPattern:
     if "#BOARD" in settings and ":" not in (rule or ""):
         board = re.fullmatch(r"(?i)([0-9]+)\s*x\s*([0-9]+)", settings["#BOARD"])
         if not board:
-            raise CellautoError(f"#BOARD should be like 200x100, not {brief(settings['#BOARD'])}.")
+            raise CellautoError(
+                f"#BOARD should be like 200x100, not {short_repr(settings['#BOARD'])}."
+            )
         edges = "P" if settings.get("#WRAP", "0") == "0" else "T"
         rule = f"{rule or 'B3/S23'}:{edges}{board[1]},{board[2]}"
     if plane.box and (grid := parse_grid_suffix((rule or "").partition(":")[2])):
@@ -78,12 +80,12 @@ def _played(game: str, rule: str | None, plane: Plane) -> tuple[str | None, Plan
     name = {"vote": "vote for life", "cyclic": "cyclic ca"}.get(game.lower(), game.lower())
     if name not in map(str.lower, _GAMES):
         raise CellautoError(
-            f"cannot run the MCell game {brief(game)}; those that run are {', '.join(_GAMES)}. "
+            f"cannot run the MCell game {short_repr(game)}; those that run are {', '.join(_GAMES)}. "
             "Add a line `#GOLLY name` that names a rule."
         )
     if not rule:
         if name != "life":
-            raise CellautoError(f"the game {brief(game)} needs a line `#RULE`. Add it.")
+            raise CellautoError(f"the game {short_repr(game)} needs a line `#RULE`. Add it.")
         return None, plane
     states = plane.store.top_state + 1
     if name == "rules table":  # a state that the table leaves out goes to 0
@@ -104,7 +106,7 @@ def _played(game: str, rule: str | None, plane: Plane) -> tuple[str | None, Plan
 def _voting(rule: str) -> str:
     """Its digits are the counts, with the cell itself, at which a cell is alive next."""
     if not re.fullmatch(r"[0-9,/\s]+", rule):
-        raise CellautoError(f"a Vote rule is digits, like 46789, not {brief(rule)}.")
+        raise CellautoError(f"a Vote rule is digits, like 46789, not {short_repr(rule)}.")
     birth = "".join(str(count) for count in range(9) if str(count) in rule)
     return f"B{birth}/S" + "".join(str(count) for count in range(9) if str(count + 1) in rule)
 

@@ -23,7 +23,7 @@ from cellauto._patterns.formats.rows import (
     is_number,
     trimmed,
 )
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 
 _FULL = 255  # the state of a Lenia cell whose value is 1
 _Rows = Iterator[tuple[int, Sequence[str]]]  # the cells of each, with its line's number
@@ -85,7 +85,7 @@ def states_of(cells: Sequence[str], legend: Legend, number: int, index: int | No
         raise _unclear_spaces(number)
     row = "" if index is None else f"row {index + 1}, "
     raise CellautoError(
-        f"line {number}: {brief(wrong)} is not a cell ({row}column {cells.index(wrong) + 1}). "
+        f"line {number}: {short_repr(wrong)} is not a cell ({row}column {cells.index(wrong) + 1}). "
         f"{legend.fix}"
     )
 

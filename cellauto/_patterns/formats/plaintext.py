@@ -21,10 +21,10 @@ from cellauto._patterns.formats.lines import (
 from cellauto._patterns.formats.pictures import RuleHints, is_wireworld, states_by_row
 from cellauto._patterns.formats.runs import RLE_PREFIXES, STATE_NAMES, read_runs
 from cellauto._patterns.formats.sniffing import text_format
-from cellauto._rules.spelling import taken_apart
+from cellauto._rules.spelling import split_spelling
 from cellauto._support import limits
 from cellauto._support.errors import warn
-from cellauto._support.registry import fold
+from cellauto._support.registry import folded_name
 
 extensions = (".cells", ".txt")
 
@@ -61,7 +61,7 @@ def read(source: Source, rule: Rule | None = None) -> RawPattern:
 
 
 def _hints(rule_text: str, states: int | None) -> RuleHints:
-    name = fold(taken_apart(rule_text).name)
+    name = folded_name(split_spelling(rule_text).name)
     return RuleHints(states, is_lenia=name == "lenia", is_wireworld=name == "wireworld")
 
 

@@ -9,7 +9,7 @@ from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.lines import integer, numbered, read_note, run_notes
 from cellauto._patterns.formats.runs import RLE_PREFIXES, read_runs, write_runs
 from cellauto._patterns.formats.sniffing import RLE_HEADER, text_format
-from cellauto._support.errors import CellautoError, brief, located, warn
+from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 
 extensions = (".rle",)
 
@@ -34,7 +34,7 @@ def read(source: Source) -> RawPattern:
         comments = text[: found.start()]
         line += comments.count("\n")
         header, _, body = text[found.start() :].partition("\n")
-        with located(f"line {line}"):
+        with errors_at(f"line {line}"):
             size, rule, on_header_line = _read_header(header)
         body = f"{on_header_line}\n{body}"
     body = _SCRIPT.sub("", _COMMENT.sub("", body) if "#" in body else body)
@@ -49,7 +49,7 @@ def read(source: Source) -> RawPattern:
         if rule is None and (tag == "#r" or (tag == "#R" and re.fullmatch(r"\w*/\S*\s*", rest))):
             rule = rest.strip()
         elif tag.upper() == "#CXRLE":
-            with located(f"line {number}"):
+            with errors_at(f"line {number}"):
                 position, generation = _read_extension(rest, position, generation)
 
     plane = read_runs(body, line, RLE_PREFIXES, multi_state=not _in_capitals(header, body))
@@ -79,7 +79,7 @@ def _read_header(header: str) -> tuple[tuple[int, int], str | None, str]:
     found = _HEADER.fullmatch(header)
     if not found:
         raise CellautoError(
-            f"the header {brief(header.strip())} should be like `x = 3, y = 3, rule = B3/S23`."
+            f"the header {short_repr(header.strip())} should be like `x = 3, y = 3, rule = B3/S23`."
         )
     size, rule, body = (int(found[1]), int(found[2])), found[3], found[4] or ""
     if rule is not None:

@@ -11,7 +11,7 @@ from cellauto._core.box import Array
 from cellauto._core.plane import Plane
 from cellauto._core.store import Raster
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, located
+from cellauto._support.errors import CellautoError, errors_at
 
 RLE_PREFIXES = "pqrstuvwxy"
 _ROW_END, _UNKNOWN = -1, -2
@@ -110,7 +110,7 @@ class _Runs:
         return f"line {self._first_line + self._body.count(chr(10), 0, offset)}"
 
     def _refuse_count(self, place: int, count: int) -> None:
-        with located(self._line(self._offset(place))):
+        with errors_at(self._line(self._offset(place))):
             limits.RUN_COUNT.check(count)
 
     def _fail(self, place: SupportsIndex, cause: str) -> NoReturn:

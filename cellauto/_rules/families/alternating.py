@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cellauto._core.choice import Choice, in_turn
-from cellauto._core.rule import Colour, Definition, Rule, RuleText, has_chance, lowered
+from cellauto._core.rule import Colour, Definition, Rule, RuleText, is_stochastic, lowered
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ def parse(rule: RuleText) -> Definition | None:
         b._definition.has_triangles(),
     ):
         raise rule.error(bar, "these are on different lattices. Make both 1-D, 2-D or triangular.")
-    if has_chance(a) or has_chance(b):
+    if is_stochastic(a) or is_stochastic(b):
         raise rule.error(
             bar, "rules with chance cannot take turns. Add synchrony or noise after both."
         )

@@ -7,7 +7,7 @@ from cellauto._core.forms import Tally, Tree
 from cellauto._core.neighbourhood import MOORE
 from cellauto._core.rule import Colour, Definition, RuleText
 from cellauto._rules.families.von_neumann import VonNeumann
-from cellauto._support.registry import fold
+from cellauto._support.registry import folded_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,4 +70,6 @@ class LangtonsAnt(Definition):
 
 def parse(rule: RuleText) -> Definition | None:
     known = (WireWorld(), LangtonsAnt(), VonNeumann())
-    return next((classic for classic in known if fold(str(classic)) == fold(rule.text)), None)
+    return next(
+        (classic for classic in known if folded_name(str(classic)) == folded_name(rule.text)), None
+    )

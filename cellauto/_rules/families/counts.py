@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 
 _RUN = re.compile(r"\s*([0-9]{1,12})\s*(?:(?:-|\.\.)\s*([0-9]{1,12})\s*)?")
 
@@ -88,7 +88,7 @@ def listed_in_words(parts: list[str], last: str = "or") -> str:
 
 def parse_run(text: str) -> tuple[int, int]:
     if not (found := _RUN.fullmatch(text)):
-        raise CellautoError(f"{brief(text)} is not a count like 3 or a range like 34-45.")
+        raise CellautoError(f"{short_repr(text)} is not a count like 3 or a range like 34-45.")
     low, high = int(found[1]), int(found[2] or found[1])
     if low > high:
         raise CellautoError(f"the range {low} to {high} is backwards. Put the smaller count first.")

@@ -15,7 +15,7 @@ from cellauto._core.rule import Colour
 from cellauto._rules.parameters import Model
 from cellauto._rules.spelling import Values, number_text
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief
+from cellauto._support.errors import CellautoError, short_repr
 from cellauto._support.numbers import parse_integer, parse_number
 
 _FULL = 255
@@ -148,6 +148,6 @@ def _heights(given: Any) -> tuple[Fraction, ...]:
     if not (any(heights) and len(heights) <= _MOST_RINGS and all(0 <= h <= 1 for h in heights)):
         raise CellautoError(
             f"expected up to {_MOST_RINGS} heights of rings from 0 to 1, like 1,1/2, "
-            f"not {brief(given)}."
+            f"not {short_repr(given)}."
         )
     return heights

@@ -10,7 +10,7 @@ from cellauto._core.forms import Tree
 from cellauto._core.rule import Colour, Definition
 from cellauto._rules.families.rule_tables import parse_table
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, located
+from cellauto._support.errors import CellautoError, errors_at, short_repr
 
 Lines = list[tuple[int, str]]
 
@@ -106,7 +106,7 @@ def _parse_tree(lines: Lines) -> Tree:
     nodes: list[list[int]] = []
     depths: list[int] = []
     for number, line in lines:
-        with located(f"line {number}"):
+        with errors_at(f"line {number}"):
             if found := re.fullmatch(r"(\w+)\s*=\s*([0-9]{1,9})", line):
                 if nodes:
                     raise CellautoError(f"{found[1]} must come before the nodes.")
@@ -114,7 +114,9 @@ def _parse_tree(lines: Lines) -> Tree:
                 continue
             states = _checked_header(header)[0]
             if not re.fullmatch(rf"[0-9]{{1,9}}(?:\s+[0-9]{{1,9}}){{{states}}}", line):
-                raise CellautoError(f"a node is a depth and {states} numbers, not {brief(line)}.")
+                raise CellautoError(
+                    f"a node is a depth and {states} numbers, not {short_repr(line)}."
+                )
             depth, *children = map(int, line.split())
             for child in children:
                 if depth == 1 and child >= states:

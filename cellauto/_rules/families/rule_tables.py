@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from cellauto._core.forms import Offset, Tree
 from cellauto._rules.families.table_trees import States, Transition, tree_of
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, brief, located, suggestion
+from cellauto._support.errors import CellautoError, errors_at, short_repr, suggestion
 
 _N, _NE, _E, _SE = (0, -1), (1, -1), (1, 0), (1, 1)
 _S, _SW, _W, _NW = (0, 1), (-1, 1), (-1, 0), (-1, -1)
@@ -27,7 +27,7 @@ def parse_table(lines: Iterable[tuple[int, str]]) -> Tree:
     """Build the tree from numbered lines that have no comments."""
     table = _Table()
     for number, line in lines:
-        with located(f"line {number}"):
+        with errors_at(f"line {number}"):
             table.read(line)
     table.require_headers()
     transitions = [
@@ -70,19 +70,23 @@ class _Table:
 
     def _header(self, key: str, value: str) -> None:
         if key not in _HEADERS:
-            raise CellautoError(f"unknown setting {brief(key)}. {suggestion(key, _HEADERS)}")
+            raise CellautoError(f"unknown setting {short_repr(key)}. {suggestion(key, _HEADERS)}")
         if key == "symmetries":
             self.symmetry = value
         elif self.variables or self.transitions:
             raise CellautoError(f"{key} must come before the variables and transitions.")
         elif key == "n_states":
             if not re.fullmatch("[0-9]{1,3}", value) or not 2 <= int(value) <= 256:
-                raise CellautoError(f"n_states is {brief(value)}, but it must be from 2 to 256.")
+                raise CellautoError(
+                    f"n_states is {short_repr(value)}, but it must be from 2 to 256."
+                )
             self.states = int(value)
         elif value in _RINGS:
             self.ring = _RINGS[value]
         else:
-            raise CellautoError(f"unknown neighborhood {brief(value)}. {suggestion(value, _RINGS)}")
+            raise CellautoError(
+                f"unknown neighborhood {short_repr(value)}. {suggestion(value, _RINGS)}"
+            )
         if self.ring and self.symmetry:
             self.orders = _orders(self.symmetry, len(self.ring))
 
@@ -91,7 +95,7 @@ class _Table:
             return self.variables[token]
         if not re.fullmatch("[0-9]{1,9}", token):
             raise CellautoError(
-                f"{brief(token)} is not a state or a variable. Define it with `var`."
+                f"{short_repr(token)} is not a state or a variable. Define it with `var`."
             )
         if int(token) >= self.states:
             raise CellautoError(f"state {token} is too high: n_states is {self.states}.")
@@ -133,7 +137,7 @@ def _orders(symmetry: str, size: int) -> list[list[int]]:
     found = re.fullmatch(r"none|(?:rotate([2-8]))?(reflect(?:_horizontal)?)?", symmetry)
     if not found or size % (turns := int(found[1] or 1)):
         raise CellautoError(
-            f"the symmetry {brief(symmetry)} does not suit this neighborhood. "
+            f"the symmetry {short_repr(symmetry)} does not suit this neighborhood. "
             "Use none, permute, reflect, or one like rotate4 or rotate4reflect."
         )
     orders = [[*range(i, size), *range(i)] for i in range(0, size, size // turns)]

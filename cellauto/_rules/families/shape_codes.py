@@ -6,7 +6,7 @@ import numpy as np
 
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._support.errors import CellautoError
-from cellauto._support.registry import fold
+from cellauto._support.registry import folded_name
 
 _SHAPES = {
     "M": "moore",
@@ -59,7 +59,9 @@ def shape_code(neighbourhood: Neighbourhood, state_weights: tuple[int, ...] | No
     weights = neighbourhood.weights.ravel().tolist()
     if state_weights is None:
         # A shape's own name comes first, as two shapes can coincide at a small range.
-        for code, shape in sorted(_SHAPES.items(), key=lambda s: fold(s[1]) != neighbourhood.shape):
+        for code, shape in sorted(
+            _SHAPES.items(), key=lambda s: folded_name(s[1]) != neighbourhood.shape
+        ):
             try:
                 if Neighbourhood.named(shape, neighbourhood.radius) == neighbourhood:
                     return code

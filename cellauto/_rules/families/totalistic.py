@@ -12,7 +12,7 @@ from cellauto._core.rule import Definition
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.fading import describe_dying, fading_tally, only_live_cells_count
 from cellauto._rules.families.shape_codes import shape_code
-from cellauto._support.errors import CellautoError, located, whole_number
+from cellauto._support.errors import CellautoError, errors_at, whole_number
 from cellauto._support.numbers import parse_integer
 
 SUFFIXES = {MOORE: "", VON_NEUMANN: "V", HEXAGONAL: "H"}
@@ -92,10 +92,10 @@ def from_counts(spec: Mapping[Any, Any], neighbourhood: Neighbourhood | None) ->
         raise CellautoError(
             "a rule needs `birth` or `survival`, as in {birth: [3], survival: [2, 3]}."
         )
-    with located("birth"):
+    with errors_at("birth"):
         birth = Counts.parse(spec.get("birth"))
-    with located("survival"):
+    with errors_at("survival"):
         survival = Counts.parse(spec.get("survival"))
-    with located("states"):
+    with errors_at("states"):
         states = whole_number(parse_integer(spec.get("states", 2)), "the state count", 2, 256)
     return Totalistic(birth, survival, states, neighbourhood or MOORE)

@@ -12,7 +12,13 @@ from cellauto._rules.families.counts import Counts
 from cellauto._rules.parameters import UNDISTURBED
 from cellauto._rules.written.rule import ANY, Written, parameters_used
 from cellauto._rules.written.transitions import OR_MORE, Chance, Transition
-from cellauto._support.errors import CellautoError, FieldError, brief, suggestion, within
+from cellauto._support.errors import (
+    CellautoError,
+    FieldError,
+    errors_in_key,
+    short_repr,
+    suggestion,
+)
 from cellauto._support.fields import Fields, ReadBy, Share, as_list, standard_key
 from cellauto._support.numbers import parse_integer, parse_number
 
@@ -76,17 +82,17 @@ def written_rule(spec: RuleSpec, neighbourhood: Neighbourhood) -> tuple[Written,
             "a rule needs `transitions`, such as [{from: 0, to: 1, near: {1: 3}}].",
             ("transitions",) * ("transitions" in spec.given),
         )
-    with within("states"):
+    with errors_in_key("states"):
         names, colours = _states(spec.states)
-    with within("parameters"):
+    with errors_in_key("parameters"):
         values = _mapped(
             spec.parameters, "{growth: 0.01}", _parameter, lambda v: parse_number(v, 0, 1)
         )
     transitions = []
     for number, each in enumerate(spec.transitions):
-        with within("transitions", number):
+        with errors_in_key("transitions", number):
             transitions.append(_transition(each, names, values))
-    with within("name"):
+    with errors_in_key("name"):
         if (name := " ".join(str(spec.name or "").split())) and not _NAME.fullmatch(name):
             raise CellautoError("a rule's name is up to 60 letters, digits, spaces and hyphens.")
     unused = values.keys() - parameters_used(transitions)
@@ -106,7 +112,7 @@ def _states(given: Any) -> tuple[tuple[str, ...], tuple[Colour, ...]]:
         raise CellautoError(f"a rule has 2 to 256 states, and this one has {len(given)}.")
     names, colours = [], []
     for number, key in enumerate(given):
-        with within(standard_key(key) if isinstance(given, Mapping) else number):
+        with errors_in_key(standard_key(key) if isinstance(given, Mapping) else number):
             name = standard_key(key)
             if name in names or name == ANY:
                 raise CellautoError(f"the name {name} is taken. Choose another.")
@@ -119,7 +125,7 @@ def _word(given: Any) -> str:
     name = standard_key(given)
     if not _WORD.fullmatch(name) or name == "null" or given is None:
         raise CellautoError(
-            f"{brief(given)} cannot be a name. Use letters, digits and _, starting with a letter."
+            f"{short_repr(given)} cannot be a name. Use letters, digits and _, starting with a letter."
         )
     return name
 
@@ -134,10 +140,10 @@ def _mapped(
     given: Any, example: str, read_key: Callable[[Any], Any], read: Callable[[Any], Value]
 ) -> dict[Any, Value]:
     if not isinstance(given, Mapping):
-        raise CellautoError(f"expected keys and values, like {example}, not {brief(given)}.")
+        raise CellautoError(f"expected keys and values, like {example}, not {short_repr(given)}.")
     found = {}
     for key, value in given.items():
-        with within(str(key)):
+        with errors_in_key(str(key)):
             if (known := read_key(key)) in found:
                 raise CellautoError("this is given twice. Keep one.")
             found[known] = read(value)
@@ -155,23 +161,23 @@ def _transition(
             return name
         if isinstance(given, str) and _WORD.fullmatch(name):
             hint = suggestion(name, values, "Use a number, or list it under `parameters`.")
-            raise CellautoError(f"unknown parameter {brief(given)}. {hint}")
+            raise CellautoError(f"unknown parameter {short_repr(given)}. {hint}")
         return parse_number(given, 0, 1)
 
-    with within("from"):
+    with errors_in_key("from"):
         listed = getattr(spec, "from")
         listed = list(listed) if isinstance(listed, tuple | set) else as_list(listed)
         everything = [standard_key(each) for each in listed] == [ANY]
         sources = range(len(names)) if everything else sorted(set(map(state, listed)))
         if not sources:
             raise CellautoError("the list is empty. Give a state, or `any`.")
-    with within("to"):
+    with errors_in_key("to"):
         target = state(spec.to)
-    with within("near"):
+    with errors_in_key("near"):
         near = _mapped(spec.near, f"{{{names[1]}: 1-3}}", state, _counts)
-    with within("chance"):
+    with errors_in_key("chance"):
         whole = chance(spec.chance)
-    with within("chance_each"):
+    with errors_in_key("chance_each"):
         each = _mapped(spec.chance_each, f"{{{names[1]}: 0.3}}", state, chance)
     return Transition(tuple(sources), target, tuple(near.items()), whole, tuple(each.items()))
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from cellauto._core.pattern import Pattern
-from cellauto._core.rule import has_chance
+from cellauto._core.rule import is_stochastic
 from cellauto._jobs.run.checkpoint.upgrades import upgraded_run
 from cellauto._patterns.fingerprints import fingerprint
 from cellauto._patterns.packing import Packed, report_corruption
-from cellauto._support.errors import CellautoError, located, whole_number
-from cellauto._support.files import require_writable, user_path, write_whole
+from cellauto._support.errors import CellautoError, errors_at, whole_number
+from cellauto._support.files import require_writable, user_path, write_atomically
 
 FORMAT = 3
 _NAME = "cellauto checkpoint"
@@ -65,7 +65,7 @@ class CheckpointFile:
     def _fingerprint(self) -> str:
         """Of what decides the cells. The engine, threads and outputs may change between runs."""
         worlds = [
-            (seed, random_seed if has_chance(seed._running_rule) else None)
+            (seed, random_seed if is_stochastic(seed._running_rule) else None)
             for seed, random_seed in zip(self._seeds, self._random_seeds, strict=True)
         ]
         return fingerprint([worlds, self._generations])
@@ -73,7 +73,10 @@ class CheckpointFile:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Cells and rows are unpacked only when they are needed, inside this."""
-        with located(str(self.path)), report_corruption("checkpoint", "Delete it to start again."):
+        with (
+            errors_at(str(self.path)),
+            report_corruption("checkpoint", "Delete it to start again."),
+        ):
             yield
 
     def read(self) -> SavedRun:
@@ -125,7 +128,7 @@ class CheckpointFile:
             "tables": contents.tables,
         }
         stored = {_NAME: FORMAT, "sha256": checksum(run), "run": run}
-        write_whole(self.path, json.dumps(stored).encode())
+        write_atomically(self.path, json.dumps(stored).encode())
         self._seen = self._stamp()
 
 

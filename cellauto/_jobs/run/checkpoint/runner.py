@@ -22,7 +22,7 @@ from cellauto._patterns.packing import pack_cells, unpack_pattern
 from cellauto._simulation.runner import Runner
 from cellauto._simulation.simulation import Simulation, advancing, skip_to
 from cellauto._support.errors import CellautoError, LimitError, RunError, warn
-from cellauto._support.interrupts import stopping_gently, uninterrupted
+from cellauto._support.interrupts import signals_as_interrupts, uninterrupted
 
 _FIRST_SAVE, _LEAST_INTERVAL = 1.0, 5.0  # seconds
 _SAVING_SHARE = 0.05  # of the run's time, at most
@@ -148,7 +148,7 @@ class Checkpoint(Runner):
     @contextmanager
     def guarding(self) -> Iterator[None]:
         """Save when the run ends, whether it has finished, failed or been stopped."""
-        with stopping_gently():
+        with signals_as_interrupts():
             try:
                 yield
             except (KeyboardInterrupt, RunError, LimitError) as stop:

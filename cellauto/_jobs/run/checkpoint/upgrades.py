@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 
 from cellauto._core.pattern import Pattern
-from cellauto._core.rule import has_chance
+from cellauto._core.rule import is_stochastic
 from cellauto._patterns.packing import Packed, pack_rule_with_comments, unpack_pattern
 
 
@@ -20,7 +20,7 @@ def upgraded_run(
     first = seeds[0]
     rules = [pack_rule_with_comments(seed._running_rule) for seed in seeds]
     facts = [rules, str(first.grid), first.generation, generations, first.box, first.background]
-    if any(has_chance(seed._running_rule) for seed in seeds):
+    if any(is_stochastic(seed._running_rule) for seed in seeds):
         facts.append(random_seed)
     digest = hashlib.sha256(json.dumps(facts).encode())
     run: Packed
