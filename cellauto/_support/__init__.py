@@ -1,1 +1,4 @@
-"""What any part may need: errors, limits, safe files, plugins, and sharing out work."""
+"""What any program needs: errors, limits, files, settings, tables and workers.
+
+Nothing here knows about cellular automata, apart from the wording of limits and of hints.
+"""

@@ -27,6 +27,7 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _MAY_BE_EMPTY = ("birth", "survival", "outputs", "soup", "title")
 KEYS_AS_TYPED = ("probes",), ("vary",)  # they become the names of columns
 _PASTED_INDENT = re.compile("^[ \u00a0]+", re.MULTILINE)  # web pages make spaces non-breaking
+# What a line near a syntax error may hold, and the fix for that.
 _HINTS = (
     (r"\x00", "Save the file as UTF-8."),
     (r"^```", "Remove the ``` lines round the text."),
@@ -42,7 +43,7 @@ _HINTS = (
 
 @dataclass
 class Document:
-    """Settings, and where each came from."""
+    """Nested settings that are not checked yet, and the line or the flag that each came from."""
 
     data: Any
     name: str = ""
@@ -55,6 +56,7 @@ class Document:
 
     @classmethod
     def read(cls, path: Path) -> Document:
+        """The document in a YAML file."""
         if not os.path.isfile(path):
             raise no_such_file(path)
         with errors_at(str(path)):
@@ -63,6 +65,7 @@ class Document:
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Document:
+        """The document in a YAML file's content. `name` is for messages."""
         with errors_at(name):
             limits.YAML_BYTES.check(len(content))
             try:
@@ -73,23 +76,25 @@ class Document:
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Document:
-        """From Python. Its outputs are the caller's own, and may go anywhere."""
+        """A document of Python values. Its outputs are the caller's own, and may go anywhere."""
         document = cls(as_yaml_types(settings), "the experiment")
         document.trusted.add(("outputs",))
         return document
 
     @classmethod
     def parse(cls, text: str, name: str) -> Document:
+        """The document in YAML text. `name` is for messages."""
         document = cls(None, name)
         text = _PASTED_INDENT.sub(lambda indent: " " * len(indent[0]), text)
         try:
-            document.load(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+            events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+            _Loader(document, events).load()
         except yaml.YAMLError as error:
             raise _syntax_error(error, text, name) from None
         return document
 
     def without(self, *keys: str) -> Document:
-        """A copy that can be changed. The data must be a mapping."""
+        """A copy that can be changed, without some top-level keys. The data must be a mapping."""
         return replace(
             self,
             data={standard_key(k): as_yaml_types(v) for k, v in self.data.items() if k not in keys},
@@ -98,80 +103,6 @@ class Document:
             assigned=dict(self.assigned),
             trusted=set(self.trusted),
         )
-
-    def load(self, events: Iterator[Any]) -> None:
-        documents = 0
-        for event in events:
-            if isinstance(event, yaml.DocumentStartEvent):
-                documents, first = documents + 1, next(events)
-                if documents > 1 and getattr(first, "value", None) != "":
-                    raise CellautoError(
-                        f"{self.name}, line {first.start_mark.line + 1}: a second document starts "
-                        "here. Give each experiment its own file."
-                    )
-                self.data = self._value(first, events, ()) or self.data
-        if self.data is None:
-            raise CellautoError(
-                f"{self.name}: the file is empty. Start with a line like `seed: glider`."
-            )
-
-    def _value(self, event: Any, events: Iterator[Any], place: Place) -> Any:
-        self.lines.setdefault(place, event.start_mark.line + 1)
-        with self.at(*place):
-            limits.YAML_DEPTH.check(len(place))
-            limits.YAML_VALUES.check(len(self.lines))
-            if isinstance(event, yaml.AliasEvent):
-                raise CellautoError(
-                    f"aliases such as *{event.anchor} are not allowed. Write the value out."
-                )
-            if event.tag:
-                raise CellautoError(
-                    "a leading ! makes a YAML tag. Put the text in quotes or below a |."
-                )
-            if isinstance(event, yaml.ScalarEvent):
-                if event.style or event.value not in _NULLS:
-                    return event.value
-                key = place[-1] if place else None
-                if not event.value and isinstance(key, str) and key[:1].isdigit():
-                    raise CellautoError(
-                        "a comma ends a value here. Write 0.35, or [3, 4]. If the braces are part "
-                        'of a rule, put it in quotes: "{976, {2, 1}, {1, 1}}".'
-                    )
-                if not event.value and place and key not in _MAY_BE_EMPTY:
-                    raise CellautoError(
-                        "the value is missing. If it starts with #, put it in quotes."
-                    )
-                return None
-        if isinstance(event, yaml.SequenceStartEvent):
-            return self._list(events, place)
-        return self._mapping(events, place)
-
-    def _list(self, events: Iterator[Any], place: Place) -> list[Any]:
-        items: list[Any] = []
-        starts = []
-        while not isinstance(event := next(events), yaml.SequenceEndEvent):
-            starts.append(event)
-            items.append(self._value(event, events, (*place, len(items))))
-        with self.at(*place):
-            _require_no_split_numbers(starts, _lists_choices(place))
-        return items
-
-    def _mapping(self, events: Iterator[Any], place: Place) -> dict[str, Any]:
-        mapping: dict[str, Any] = {}
-        while not isinstance(event := next(events), yaml.MappingEndEvent):
-            line = event.start_mark.line + 1
-            with errors_at(f"{self.name}, line {line}"):
-                if not isinstance(event, yaml.ScalarEvent):
-                    raise CellautoError("a key must be a plain word.")
-                key = event.value if place in KEYS_AS_TYPED else standard_key(event.value)
-                if key in mapping:
-                    first = self.lines[*place, key]
-                    raise CellautoError(
-                        f"duplicate key {short_repr(key)}, also on line {first}. Keep one."
-                    )
-            self.lines[*place, key] = line
-            mapping[key] = self._value(next(events), events, (*place, key))
-        return mapping
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
@@ -184,28 +115,141 @@ class Document:
             raise kind(f"{self.where((*place, *deeper))}: {error}".removeprefix(": ")) from None
 
     def is_trusted(self, *place: str | int) -> bool:
-        return any(place[:n] in self.trusted for n in range(len(place) + 1))
+        """Whether the user gave a place's value, rather than a file that may be a stranger's."""
+        return any(outer in self.trusted for outer in _with_outer_places(place))
 
     def where(self, place: Place) -> str:
-        if flagged := [place[:n] for n in range(len(place) + 1) if place[:n] in self.flags]:
-            return self.flags[flagged[-1]]
-        if flag := self.flags.get((*place, "path")):  # an output that the command line named
+        """A place in words for a message: the flag that set it, or its file, line and keys."""
+        if flag := self._flag_behind(place):
             return flag
-        sets = (flag for at, flag in self.flags.items() if at[:2] == place[:2] and "--set" in flag)
-        if flag := next(sets, None):  # it has changed another part of the same item
-            return f"{flag} (at {'.'.join(map(str, place))})"
         if not self.lines:
             return f"{self.name}, {place_in_words(place)}" if self.name and place else self.name
         found: Place = ()
-        for part in place:  # a single item may stand for a list, so an index may be absent
-            found = (*found, part) if (*found, part) in self.lines else found
-        shown = found if found or not place else place
-        return f"{self.name}, line {self.lines[found]}" + (
-            f", {place_in_words(shown)}" if shown else ""
+        for part in place:
+            # A single item may stand for a list, so an index may be absent.
+            if (*found, part) in self.lines:
+                found = (*found, part)
+        line = f"{self.name}, line {self.lines[found]}"
+        return f"{line}, {place_in_words(found or place)}" if place else line
+
+    def _flag_behind(self, place: Place) -> str | None:
+        """The command line's flag that set the value at a place, or that changed its item."""
+        for outer in reversed(_with_outer_places(place)):
+            if outer in self.flags:
+                return self.flags[outer]
+        if flag := self.flags.get((*place, "path")):  # an output that the command line named
+            return flag
+        for other, flag in self.flags.items():
+            if other[:2] == place[:2] and "--set" in flag:
+                return f"{flag} (at {'.'.join(map(str, place))})"
+        return None
+
+
+def _with_outer_places(place: Place) -> list[Place]:
+    """The places that lead to one, from the whole document down to itself."""
+    return [place[:length] for length in range(len(place) + 1)]
+
+
+class _Loader:
+    """Builds a document's data and lines from the events of YAML's parser."""
+
+    def __init__(self, document: Document, events: Iterator[Any]) -> None:
+        self._document = document
+        self._events = events
+
+    def load(self) -> None:
+        document = self._document
+        has_started = False
+        for event in self._events:
+            if not isinstance(event, yaml.DocumentStartEvent):
+                continue
+            first = next(self._events)
+            is_empty = getattr(first, "value", None) == ""
+            if has_started and not is_empty:
+                raise CellautoError(
+                    f"{document.name}, line {_line_of(first)}: a second document starts here. "
+                    "Give each experiment its own file."
+                )
+            has_started = True
+            document.data = self._value(first, ()) or document.data
+        if document.data is None:
+            raise CellautoError(
+                f"{document.name}: the file is empty. Start with a line like `seed: glider`."
+            )
+
+    def _value(self, event: Any, place: Place) -> Any:
+        """The value that starts with an event."""
+        self._document.lines.setdefault(place, _line_of(event))
+        with self._document.at(*place):
+            limits.YAML_DEPTH.check(len(place))
+            limits.YAML_VALUES.check(len(self._document.lines))
+            if isinstance(event, yaml.AliasEvent):
+                raise CellautoError(
+                    f"aliases such as *{event.anchor} are not allowed. Write the value out."
+                )
+            if event.tag:
+                raise CellautoError(
+                    "a leading ! makes a YAML tag. Put the text in quotes or below a |."
+                )
+            if isinstance(event, yaml.ScalarEvent):
+                return _scalar(event, place)
+        if isinstance(event, yaml.SequenceStartEvent):
+            return self._list(place)
+        return self._mapping(place)
+
+    def _events_until(self, end: type) -> Iterator[Any]:
+        return itertools.takewhile(lambda event: not isinstance(event, end), self._events)
+
+    def _list(self, place: Place) -> list[Any]:
+        items: list[Any] = []
+        starts = []
+        for event in self._events_until(yaml.SequenceEndEvent):
+            starts.append(event)
+            items.append(self._value(event, (*place, len(items))))
+        with self._document.at(*place):
+            _require_no_split_numbers(starts, _has_any_length(place))
+        return items
+
+    def _mapping(self, place: Place) -> dict[str, Any]:
+        lines = self._document.lines
+        mapping: dict[str, Any] = {}
+        for event in self._events_until(yaml.MappingEndEvent):
+            with errors_at(f"{self._document.name}, line {_line_of(event)}"):
+                if not isinstance(event, yaml.ScalarEvent):
+                    raise CellautoError("a key must be a plain word.")
+                key = event.value if place in KEYS_AS_TYPED else standard_key(event.value)
+                if key in mapping:
+                    raise CellautoError(
+                        f"duplicate key {short_repr(key)}, also on line {lines[*place, key]}. "
+                        "Keep one."
+                    )
+            lines[*place, key] = _line_of(event)
+            mapping[key] = self._value(next(self._events), (*place, key))
+        return mapping
+
+
+def _line_of(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def _scalar(event: Any, place: Place) -> str | None:
+    """A scalar's text, or None for a null. A value that seems to have gone missing is refused."""
+    if event.style or event.value not in _NULLS:
+        return str(event.value)
+    if event.value or not place:
+        return None
+    key = place[-1]
+    if isinstance(key, str) and key[:1].isdigit():  # as in {density: 0,35}
+        raise CellautoError(
+            "a comma ends a value here. Write 0.35, or [3, 4]. If the braces are part "
+            'of a rule, put it in quotes: "{976, {2, 1}, {1, 1}}".'
         )
+    if key not in _MAY_BE_EMPTY:
+        raise CellautoError("the value is missing. If it starts with #, put it in quotes.")
+    return None
 
 
-def _lists_choices(place: Place) -> bool:
+def _has_any_length(place: Place) -> bool:
     """Whether the list at a place has any length, unlike a point or a box."""
     if not place or isinstance(place[-1], int):
         return False
@@ -234,13 +278,19 @@ def as_yaml_types(value: Any) -> Any:
 
 
 def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> CellautoError:
-    marks = [getattr(error, kind, None) for kind in ("problem_mark", "context_mark")]
+    """The parser's error with its line, and a hint from what that line or one near it holds."""
     lines = text.split("\n")
-    numbers = [min(mark.line, len(lines) - 1) for mark in marks if mark]
-    if not numbers:  # a character that YAML forbids
-        numbers = [text.count("\n", 0, getattr(error, "position", 0))]
-    near = [*numbers, max(numbers[0] - 1, 0)]  # an unclosed bracket is noticed a line late
-    hinted = ((n, hint) for n in near for sign, hint in _HINTS if re.search(sign, lines[n][:300]))
-    number, hint = next(hinted, (numbers[0], "Check the indentation, brackets and quotes."))
+    marks = [getattr(error, kind, None) for kind in ("problem_mark", "context_mark")]
+    indices = [min(mark.line, len(lines) - 1) for mark in marks if mark]
+    if not indices:  # a character that YAML forbids
+        indices = [text.count("\n", 0, getattr(error, "position", 0))]
+    suspects = [*indices, max(indices[0] - 1, 0)]  # an unclosed bracket is noticed a line late
+    hints = (
+        (index, hint)
+        for index in suspects
+        for sign, hint in _HINTS
+        if re.search(sign, lines[index][:300])
+    )
+    index, hint = next(hints, (indices[0], "Check the indentation, brackets and quotes."))
     problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")
-    return CellautoError(f"{name}, line {number + 1}: this is not valid YAML ({problem}). {hint}")
+    return CellautoError(f"{name}, line {index + 1}: this is not valid YAML ({problem}). {hint}")

@@ -7,23 +7,25 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-Place = tuple[str | int, ...]
+Place = tuple[str | int, ...]  # the keys and indices that lead to a value in nested settings
+
+_EXACT_IN_A_FLOAT = 2**53
 
 
 class CellautoError(ValueError):
-    """Base of every error that bad input causes. The message names the place, cause and fix."""
+    """The base of cellauto's errors. Its message names the place, the cause and the fix."""
 
 
 class LimitError(CellautoError):
-    """The input is larger than a stated limit."""
+    """An error for input that is larger than a stated limit."""
 
 
 class RunError(CellautoError):
-    """The input was sound, but the run failed: a full disk, a dead encoder, no memory left."""
+    """An error for a run that failed on sound input: a full disk, a dead encoder, no memory."""
 
 
 class FieldError(CellautoError):
-    """A mistake at some place in nested settings."""
+    """An error at some place in nested settings."""
 
     def __init__(self, cause: str, place: Place = ()) -> None:
         super().__init__(cause)
@@ -31,10 +33,11 @@ class FieldError(CellautoError):
 
 
 class CellautoWarning(UserWarning):
-    """The run goes on, but not quite as asked."""
+    """A warning that the run goes on, but not quite as asked."""
 
 
 def warn(message: str) -> None:
+    """Give a `CellautoWarning`."""
     warnings.warn(message, CellautoWarning, stacklevel=3)
 
 
@@ -73,6 +76,7 @@ def suggestion(word: str, choices: Iterable[str], otherwise: str | None = None) 
 
 
 def require_known_keys(given: Iterable[object], known: Collection[str], noun: str) -> None:
+    """Refuse a key that is not `known`. `noun` says what the keys are of."""
     for key in given:
         if key not in known:
             hint = suggestion(str(key), known)
@@ -81,7 +85,7 @@ def require_known_keys(given: Iterable[object], known: Collection[str], noun: st
 
 def whole_number(value: Any, name: str, least: int | None = None, most: int | None = None) -> int:
     """Check an integer argument, and return it as a Python int."""
-    if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:
+    if isinstance(value, float) and value.is_integer() and abs(value) <= _EXACT_IN_A_FLOAT:
         value = int(value)
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise CellautoError(f"{name} must be a whole number, not {short_repr(value)}.")

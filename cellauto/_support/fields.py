@@ -28,13 +28,15 @@ from cellauto._support.numbers import (
     require_separate,
 )
 
-_TRUE, _FALSE = ("true", "yes", "on", "y", "t", "1"), ("false", "no", "off", "n", "f", "0")
+_TRUE = "true", "yes", "on", "y", "t", "1"
+_FALSE = "false", "no", "off", "n", "f", "0"
+_BRITISH = {"neighbor": "neighbour", "color": "colour", "center": "centre"}
 _IN_WORDS: dict[type, str] = {str: "text", list: "a list", dict: "keys and values"}
 
 
 @dataclass(eq=False)
 class ReadBy:
-    """In `Annotated`, the function that reads a value, and its JSON Schema for editors.
+    """A note in `Annotated`: the function that reads a value, and its JSON Schema for editors.
 
     The schema may be that of some `Fields`. With no schema, the function only prepares the value
     to be read as the annotated type.
@@ -45,15 +47,15 @@ class ReadBy:
 
 
 class Fields:
-    """Settings whose keys may be in any case or spelling, and none of which may be unknown.
+    """The base of checked settings, whose keys may be in any case or spelling but not unknown.
 
     A subclass annotates each key, and gives it a default unless it is needed. Text in `Annotated`
     describes the key to editors.
     """
 
-    keys: ClassVar[dict[str, Any]] = {}
+    keys: ClassVar[dict[str, Any]] = {}  # each key's annotation
     short_forms: ClassVar[list[dict[str, Any]]] = []  # the schemas of what `expanded` takes
-    other_keys: ClassVar[dict[str, Any] | bool] = False  # the schema of those taken out beforehand
+    other_keys: ClassVar[dict[str, Any] | bool] = False  # the schema of any that are not listed
 
     def __init_subclass__(cls) -> None:
         cls.keys = cls.keys | inspect.get_annotations(cls)
@@ -67,6 +69,7 @@ class Fields:
         return set(vars(self))
 
     def changed(self, **values: Any) -> Self:
+        """A copy with other values for some keys, which are not checked."""
         return type(self)(**vars(self) | values)
 
     @classmethod
@@ -79,31 +82,36 @@ class Fields:
 
     @classmethod
     def checked(cls, data: Any) -> Self:
+        """Read settings from a mapping or a short form. A mistake raises a `FieldError`."""
         if isinstance(data, cls):
             return data
-        data = _as(dict, data if isinstance(data, dict) else cls.expanded(data))
-        data = {standard_key(key): value for key, value in data.items()}
-        for key in data:
+        typed = _require_type(dict, data if isinstance(data, dict) else cls.expanded(data))
+        typed = {standard_key(key): value for key, value in typed.items()}
+        for key in typed:
             if key not in cls.keys:
                 raise FieldError(f"unknown key. {suggestion(key, cls.keys)}", (key,))
-        given = {}
-        for key, kind in cls.keys.items():
-            if key in data:
-                given[key] = _read_at(key, kind, data[key])
+        values = {}
+        for key, annotation in cls.keys.items():
+            if key in typed:
+                values[key] = _read_at(key, annotation, typed[key])
             elif not hasattr(cls, key):
                 raise FieldError(f"the key `{key}` is needed, and is missing.", (key,))
-        (fields := cls(**given)).check()
-        return fields
+        settings = cls(**values)
+        settings.check()
+        return settings
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:
+        """Read settings from a function's keyword arguments, where None stands for the default."""
         with errors_with_keys():
-            return cls.checked({k: v for k, v in arguments.items() if v is not None})
+            return cls.checked(
+                {key: value for key, value in arguments.items() if value is not None}
+            )
 
 
 @contextmanager
 def errors_with_keys(*outer: str) -> Iterator[None]:
-    """For settings that came from Python, and have no lines to name."""
+    """Put a `FieldError`'s keys into its message, for settings that have no lines to name."""
     try:
         yield
     except FieldError as error:
@@ -111,20 +119,23 @@ def errors_with_keys(*outer: str) -> Iterator[None]:
         raise CellautoError(f"{place}: {error}".lstrip(": ")) from None
 
 
-def split_annotation(kind: Any) -> tuple[Any, list[Any]]:
-    """The type inside any `Annotated` and `| None`, and what those add, None included."""
-    if get_origin(kind) not in (Annotated, Union, UnionType):
-        return kind, []
-    inner, notes = split_annotation(get_args(kind)[0])
-    return inner, [*notes, *(None if note is NoneType else note for note in get_args(kind)[1:])]
+def split_annotation(annotation: Any) -> tuple[Any, list[Any]]:
+    """The type inside any `Annotated` and `| None`, and the notes that those add, None included."""
+    if get_origin(annotation) not in (Annotated, Union, UnionType):
+        return annotation, []
+    first, *others = get_args(annotation)
+    kind, inner_notes = split_annotation(first)
+    return kind, inner_notes + [None if note is NoneType else note for note in others]
 
 
-def _read_at(key: str | int, kind: Any, value: Any) -> Any:
+def _read_at(key: str | int, annotation: Any, value: Any) -> Any:
     with errors_in_key(key):
-        return _read(*split_annotation(kind), value)
+        return _read(annotation, value)
 
 
-def _read(kind: Any, notes: list[Any], value: Any) -> Any:
+def _read(annotation: Any, value: Any) -> Any:
+    """A value as its annotation has it: by any `ReadBy` notes, and then by its type."""
+    kind, notes = split_annotation(annotation)
     if value is None and None in notes:
         return None
     for note in notes:
@@ -133,37 +144,53 @@ def _read(kind: Any, notes: list[Any], value: Any) -> Any:
             if note.schema is not None:
                 return value
     if get_origin(kind) is list:
-        return [_read_at(n, get_args(kind)[0], item) for n, item in enumerate(_as(list, value))]
+        (item_kind,) = get_args(kind)
+        items = enumerate(_require_type(list, value))
+        return [_read_at(index, item_kind, item) for index, item in items]
     if get_origin(kind) is dict:
-        items = _as(dict, value).items()
-        return {_as(str, key): _read_at(key, get_args(kind)[1], item) for key, item in items}
+        _, item_kind = get_args(kind)
+        items = _require_type(dict, value).items()
+        return {_require_type(str, key): _read_at(key, item_kind, item) for key, item in items}
     if kind is bool:
-        if (word := str(value).lower()) not in _TRUE + _FALSE:
-            raise CellautoError(f"expected true or false, not {short_repr(value)}.")
-        return word in _TRUE
-    return value if kind is Any else _as(str, value) if kind is str else kind.checked(value)
+        return _read_bool(value)
+    if kind is str:
+        return _require_type(str, value)
+    return value if kind is Any else kind.checked(value)
 
 
-def _as(kind: type, value: Any) -> Any:
+def _read_bool(value: Any) -> bool:
+    word = str(value).lower()
+    if word not in _TRUE + _FALSE:
+        raise CellautoError(f"expected true or false, not {short_repr(value)}.")
+    return word in _TRUE
+
+
+def _require_type(kind: type, value: Any) -> Any:
     if not isinstance(value, kind):
         raise CellautoError(f"expected {_IN_WORDS[kind]}, not {short_repr(value)}.")
     return value
 
 
 def place_in_words(place: Place) -> str:
-    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
+    """A place as messages write it, such as `outputs[1].fps`."""
+    parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
+    return "".join(parts).lstrip(".")
 
 
 def standard_key(key: object) -> str:
+    """A key in lower case, with underscores and British spelling."""
     name = re.sub(r"[\s-]+", "_", str(key).strip().lower())
-    return (
-        name.replace("neighbor", "neighbour").replace("color", "colour").replace("center", "centre")
-    )
+    for american, british in _BRITISH.items():
+        name = name.replace(american, british)
+    return name
 
 
 def one_of(*choices: str) -> Any:
+    """A note for `Annotated` that allows only some words, in any case or spelling."""
+
     def check(value: Any) -> str:
-        if (name := standard_key(value).replace("_", "-")) not in choices:
+        name = standard_key(value).replace("_", "-")
+        if name not in choices:
             raise CellautoError(f"unknown value {short_repr(value)}. {suggestion(name, choices)}")
         return name
 
@@ -171,10 +198,12 @@ def one_of(*choices: str) -> Any:
 
 
 def as_list(value: Any) -> Any:
+    """A list as it is, and any other value as a list of one."""
     return value if isinstance(value, list) else [value]
 
 
 def comma_list(value: Any) -> Any:
+    """`as_list`, but text is split at its commas."""
     if not isinstance(value, str):
         return as_list(value)
     items = value.split(",")
@@ -184,6 +213,7 @@ def comma_list(value: Any) -> Any:
 
 
 def array_schema(length: int, item: Any = "integer") -> dict[str, Any]:
+    """The JSON Schema of a list of a fixed length."""
     return {"type": "array", "items": {"type": item}, "minItems": length, "maxItems": length}
 
 

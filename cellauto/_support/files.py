@@ -17,15 +17,18 @@ from cellauto._support.errors import CellautoError, RunError, suggestion
 
 PathLike = str | os.PathLike[str]
 
+_GZIP_SIGNATURE = b"\x1f\x8b"
+
 
 def shipped_folder(folder: str) -> Path:
-    """`rules` or `examples`: inside the wheel, or at the top of a checkout."""
+    """The folder `rules` or `examples`, which is inside the wheel or at the top of a checkout."""
     package = Path(__file__).parents[1]
     installed = package / "_shipped" / folder
     return installed if installed.is_dir() else package.parent / folder
 
 
 def no_such_file(path: Path, also: Iterable[str] = ()) -> CellautoError:
+    """The error for a missing file. It suggests a name beside it, or one of those in `also`."""
     neighbours = list(also)
     with suppress(OSError, ValueError):
         if path.is_dir():
@@ -45,12 +48,14 @@ def read_bytes(path: Path, limit: limits.Limit = limits.FILE_BYTES) -> bytes:
 
 
 def read_stream(file: BinaryIO, limit: limits.Limit = limits.FILE_BYTES) -> bytes:
+    """The rest of an open file, unpacked if it is gzip."""
     return gunzipped(file.read(limit.most + 1), limit)
 
 
 def gunzipped(data: bytes, limit: limits.Limit = limits.FILE_BYTES) -> bytes:
+    """Data that is unpacked if it is gzip, and is within a limit before and after."""
     limit.check(len(data))
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(_GZIP_SIGNATURE):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit.most + 1)
         except (OSError, EOFError, zlib.error) as error:
@@ -60,7 +65,7 @@ def gunzipped(data: bytes, limit: limits.Limit = limits.FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes, errors: str = "replace") -> str:
-    """Text with plain newlines. Old pattern files have other encodings, but only in comments."""
+    """Bytes as text with plain newlines. Old pattern files are not UTF-8, but only in comments."""
     text = webencodings.decode(data, "utf-8", errors)[0]
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
@@ -78,11 +83,12 @@ def reporting_write_errors(path: Path) -> Iterator[None]:
 
 
 def user_path(path: PathLike) -> Path:
+    """A path as a user typed it, with ~ expanded."""
     return Path(os.path.expanduser(path))
 
 
 @contextmanager
-def _drafted(path: Path) -> Iterator[Path]:
+def _draft_for(path: Path) -> Iterator[Path]:
     """A new, empty, hidden file in the folder where `path` will be. It is removed afterwards."""
     with ExitStack() as cleaning:
         try:
@@ -105,15 +111,15 @@ def _remove(draft: Path) -> None:
 
 
 def require_writable(path: Path) -> None:
-    """Find out before a long run, rather than after it."""
-    with _drafted(path):
+    """Refuse a path that cannot be written, before a long run rather than after it."""
+    with _draft_for(path):
         pass
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
     """Give a temporary file beside `path`, which takes its place only if all goes well."""
-    with _drafted(path) as draft:
+    with _draft_for(path) as draft:
         yield draft
         target = user_path(path).resolve()
         with reporting_write_errors(path):
@@ -153,6 +159,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file's content, whole or not at all."""
     with atomic_write(path) as draft, reporting_write_errors(path):
         draft.write_bytes(data)
 

@@ -8,41 +8,47 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-_STOPS = [
+_STOP_SIGNALS = [
     int(getattr(signal, name))
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     if hasattr(signal, name)
 ]
 
 
-class _Handling:
+class _TemporaryHandler:
+    """Handles the stop signals inside a `with` block, where `replaces` accepts their handler."""
+
     def __init__(self, handler: Any, replaces: Callable[[object], bool]) -> None:
-        self._handler, self._replaces = handler, replaces
+        self._handler = handler
+        self._replaces = replaces
 
     def __enter__(self) -> None:
-        on_main = threading.current_thread() is threading.main_thread()  # no other may set handlers
-        numbers = [n for n in _STOPS if self._replaces(_signal.getsignal(n))] if on_main else []
-        self._earlier = [(number, _signal.signal(number, self._handler)) for number in numbers]
+        self._originals: list[tuple[int, Any]] = []
+        if threading.current_thread() is not threading.main_thread():  # which alone may do this
+            return
+        for number in _STOP_SIGNALS:
+            if self._replaces(_signal.getsignal(number)):
+                self._originals.append((number, _signal.signal(number, self._handler)))
 
     def __exit__(self, *_: object) -> None:
-        for number, original in self._earlier:
+        for number, original in self._originals:
             _signal.signal(number, original)
 
 
 def signals_as_interrupts() -> AbstractContextManager[None]:
     """Raise KeyboardInterrupt for any signal that would otherwise end the process on the spot."""
-    return _Handling(signal.default_int_handler, lambda handler: handler == signal.SIG_DFL)
+    return _TemporaryHandler(signal.default_int_handler, lambda handler: handler == signal.SIG_DFL)
 
 
-class uninterrupted(_Handling):  # noqa: N801 (it reads as a phrase after `with`)
-    """Deliver a request to stop after the block rather than inside it."""
+class uninterrupted(_TemporaryHandler):  # noqa: N801 (it reads as a phrase after `with`)
+    """A block that is never cut short. A request to stop is delivered after it."""
 
     def __init__(self) -> None:
-        held: list[int] = []
-        self._held = held
-        super().__init__(lambda number, frame: held.append(number), callable)
+        received: list[int] = []
+        self._received = received
+        super().__init__(lambda number, frame: received.append(number), replaces=callable)
 
     def __exit__(self, *_: object) -> None:
         super().__exit__()
-        if self._held:
-            signal.raise_signal(self._held[0])
+        if self._received:
+            signal.raise_signal(self._received[0])

@@ -9,11 +9,14 @@ VAST = 10**24  # past every limit, and too long to print
 
 @dataclass(frozen=True, slots=True)
 class Limit:
+    """The most that one kind of input may be, and what to do about more."""
+
     what: str
     most: int
     fix: str
 
     def check(self, amount: int) -> None:
+        """Refuse an amount past the limit."""
         if amount > self.most:
             shown = f"{amount:,}" if amount < VAST else "a vast number"
             raise LimitError(

@@ -1,4 +1,4 @@
-"""Getting at matplotlib, which is slow to load and minds its surroundings."""
+"""Loading matplotlib, which is slow and so is done only when a plot is drawn."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ from typing import Any
 
 
 def load_matplotlib() -> Any:
+    """Import matplotlib, whatever backend the environment names."""
     # A notebook passes on a backend that may not be installed here, and the import then fails.
     backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
     try:
@@ -16,13 +17,14 @@ def load_matplotlib() -> Any:
     finally:
         if backend:
             os.environ["MPLBACKEND"] = backend
-    with suppress(ValueError):
-        matplotlib.rcParams.update({"backend": backend} if backend else {})
+    if backend:
+        with suppress(ValueError):
+            matplotlib.rcParams["backend"] = backend
     return matplotlib
 
 
 def font_file() -> Path:
-    """DejaVu Sans, which it brings along, found without loading it."""
+    """The file of matplotlib's font DejaVu Sans, found without importing matplotlib."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin
     return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"

@@ -6,4 +6,4 @@ Progress = Callable[[str, int, int], None]  # the task, how much is done, and ho
 
 
 def silent(task: str, done: int, total: int) -> None:
-    pass
+    """The `Progress` that reports nothing."""

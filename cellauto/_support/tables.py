@@ -1,4 +1,8 @@
-"""Reading our CSV tables back, after a kill or a visit to a spreadsheet."""
+"""Writing CSV tables, and reading ours back after a kill or a visit to a spreadsheet.
+
+A table may come back with a title above its header, other letter case, extra columns, blank rows
+or other line ends. Its last row may have been cut short.
+"""
 
 import csv
 import io
@@ -7,135 +11,164 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from cellauto._support.errors import CellautoError
 
-CSV_TEXT: dict[str, Any] = {"errors": "surrogateescape", "newline": ""}  # keeps notes intact
-_SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
+# How to open a CSV so that users' notes survive, whatever their encoding.
+CSV_TEXT: dict[str, Any] = {"errors": "surrogateescape", "newline": ""}
+_OTHER_SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
 _SAVE_AGAIN = "Save it as CSV in UTF-8, with commas between cells and points in decimals."
 _MOST_ABOVE_HEADER = 20  # lines
 
 
+@dataclass(frozen=True, slots=True)
+class TableColumns:
+    """The columns of one kind of table. The last must be one that a cut cannot leave valid."""
+
+    what: str  # the table's name in messages, such as "sweep results"
+    names: Sequence[str]
+    optional: Collection[str] = ()  # those of `names` that a file may lack, in lower case
+    further: Sequence[str] = ()  # added after `names`, to any file that lacks them
+
+
 def folded(name: str) -> str:
+    """A column's name as it is compared."""
     return name.strip().lower()
 
 
-class Sheet:
-    """One reading of a file. The last of `columns` must be one that a cut cannot leave valid."""
+def spelt_as(columns: Iterable[str], names: Iterable[str]) -> list[str]:
+    """Folded names, with those that are among `columns` in the spelling that they have there."""
+    spellings = {folded(column): column for column in columns}
+    return [spellings.get(name, name) for name in names]
 
-    def __init__(
-        self, path: Path, columns: Sequence[str], what: str, optional: Collection[str]
-    ) -> None:
-        self._path, self._ours, self._what = path, list(map(folded, columns)), what
-        self._optional = optional
-        self._columns = [name for name in self._ours if name not in optional]
-        self.top: list[list[str]] = []  # the header, after any title
-        self.names: list[str] = []
-        self.line_end, self.ends_cleanly, self._last_line = "\n", True, ""
+
+class CsvReader:
+    """One pass through a table. Its attributes describe the file as far as it has been read."""
+
+    def __init__(self, path: Path, columns: TableColumns) -> None:
+        self.top: list[list[str]] = []  # any title, and then the header
+        self.names: list[str] = []  # of the file's columns, folded; empty if it has no header
+        self.line_end = "\n"
+        self.ends_cleanly = True  # whether the last line read has a line end
+        self._path = path
+        self._what = columns.what
+        self._optional = columns.optional
+        self._ours = [folded(name) for name in columns.names]
+        self._required = [name for name in self._ours if name not in columns.optional]
+        self._last_line = ""
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row below the header and its line, but for one that a kill cut short."""
+        """Each row below the header with its line's number, but for one that a kill cut short."""
+        last_whole_line = 0
         try:
             with self._path.open(encoding="utf-8-sig", **CSV_TEXT) as file:
-                reader = csv.reader(self._watched(file), strict=True, skipinitialspace=True)
+                reader = csv.reader(
+                    self._noting_line_ends(file), strict=True, skipinitialspace=True
+                )
                 self._find_header(reader)
-                ended = reader.line_num
-                gaps = [n for n, name in enumerate(self.names) if name in self._optional]
+                last_whole_line = reader.line_num
+                optional_at = [n for n, name in enumerate(self.names) if name in self._optional]
                 for cells in reader:
-                    if self.ends_cleanly and len(cells) == len(self.names) - len(gaps):
-                        for gap in gaps:  # it was pasted in from a table without them
-                            cells.insert(gap, "")
+                    if self.ends_cleanly and len(cells) == len(self.names) - len(optional_at):
+                        for index in optional_at:  # it was pasted in from a table without them
+                            cells.insert(index, "")
                     if self.ends_cleanly or self._is_whole(cells):
-                        yield (ended := reader.line_num), cells
+                        last_whole_line = reader.line_num
+                        yield last_whole_line, cells
         except csv.Error as error:
             if not self.names:
-                raise self._refusal() from None
-            if self.ends_cleanly or reader.line_num > ended + 1:
-                raise self.damaged(ended + 1, f"{error}; check its quotes") from None
+                raise self._not_our_table() from None
+            was_cut = not self.ends_cleanly and reader.line_num <= last_whole_line + 1
+            if not was_cut:
+                raise self.damaged(last_whole_line + 1, f"{error}; check its quotes") from None
         except OSError as error:
             raise CellautoError(f"cannot read {self._path}: {error.strerror}.") from None
 
     def damaged(self, line: int, cause: str) -> CellautoError:
+        """The error for a row that cannot be read."""
         return CellautoError(
             f"{self._path}, line {line}: this row is damaged ({cause}). Delete the row."
         )
 
-    def _watched(self, lines: Iterable[str]) -> Iterator[str]:
+    def _noting_line_ends(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
-            end = line[len(line.rstrip("\r\n")) :]
-            self.line_end, self.ends_cleanly = end or self.line_end, bool(end)
+            line_end = line[len(line.rstrip("\r\n")) :]
+            self.line_end = line_end or self.line_end
+            self.ends_cleanly = bool(line_end)
             self._last_line = line
             yield line
 
     def _find_header(self, reader: Iterator[list[str]]) -> None:
-        for _, cells in zip(range(_MOST_ABOVE_HEADER), reader):
+        for cells in itertools.islice(reader, _MOST_ABOVE_HEADER):
             self.top.append(cells)
-            names = list(map(folded, cells))
-            if set(names) >= set(self._columns):
-                if twice := [name for name in self._columns if names.count(name) > 1]:
+            names = [folded(cell) for cell in cells]
+            if set(names) >= set(self._required):
+                if twice := [name for name in self._required if names.count(name) > 1]:
                     raise CellautoError(f"{self._path} has two columns {twice[0]}. Delete one.")
                 self.names = names
                 return
-        begun = folded("".join(map(",".join, self.top)))
-        if not any(",".join(header).startswith(begun) for header in (self._ours, self._columns)):
-            raise self._refusal()
+        start = folded("".join(",".join(cells) for cells in self.top))
+        headers = ",".join(self._ours), ",".join(self._required)
+        if not any(header.startswith(start) for header in headers):
+            raise self._not_our_table()
         self.top = []  # the file is empty, or was cut inside its header
 
     def _is_whole(self, cells: list[str]) -> bool:
-        """For a last row with no line end, which is how some editors save."""
+        """Whether a last row with no line end was saved so by an editor, rather than cut short."""
         if len(cells) < len(self.names):
             return False
-        noted = any(cell for name, cell in zip(self.names[:-1], cells) if name not in self._ours)
-        last = self.names[-1]
-        return noted or last not in self._columns or (last == self._columns[-1] and bool(cells[-1]))
+        *earlier, last = self.names
+        has_notes = any(cell for name, cell in zip(earlier, cells) if name not in self._ours)
+        if has_notes or last not in self._required:
+            return True
+        return last == self._required[-1] and bool(cells[-1])
 
-    def _refusal(self) -> CellautoError:
-        for line in (*map(",".join, self.top), self._last_line):
+    def _not_our_table(self) -> CellautoError:
+        """The error for a file without our header, with the cause if some line resembles it."""
+        for line in (*(",".join(cells) for cells in self.top), self._last_line):
             text = line.lower()
-            if (
-                sum(name in text.replace("\0", "") for name in self._columns)
-                < len(self._columns) / 2
-            ):
-                continue
-            if "\0" in text:
-                return CellautoError(f"{self._path} was saved as UTF-16. {_SAVE_AGAIN}")
-            for mark, marks in _SEPARATORS.items():
-                if mark in text:
-                    return CellautoError(
-                        f"{self._path} has {marks} between its cells. {_SAVE_AGAIN}"
-                    )
-            names = {cell.strip() for cell in text.split(",")}
-            lost = ", ".join(name for name in self._columns if name not in names)
-            return CellautoError(
-                f"{self._path} lacks columns that {self._what} need: {lost}. "
-                "Put them back, or choose another name."
-            )
+            found = sum(name in text.replace("\0", "") for name in self._required)
+            if 2 * found >= len(self._required):
+                return self._faulty_header(text)
         return CellautoError(
             f"{self._path} exists, and is not a file of {self._what}. Choose another name."
         )
 
+    def _faulty_header(self, header: str) -> CellautoError:
+        if "\0" in header:
+            return CellautoError(f"{self._path} was saved as UTF-16. {_SAVE_AGAIN}")
+        for separator, in_words in _OTHER_SEPARATORS.items():
+            if separator in header:
+                return CellautoError(
+                    f"{self._path} has {in_words} between its cells. {_SAVE_AGAIN}"
+                )
+        names = {cell.strip() for cell in header.split(",")}
+        lost = ", ".join(name for name in self._required if name not in names)
+        return CellautoError(
+            f"{self._path} lacks columns that {self._what} need: {lost}. "
+            "Put them back, or choose another name."
+        )
 
-def read_rows(
-    path: Path, columns: Sequence[str], what: str, optional: Collection[str] = ()
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line, and its cells: by the names in `columns`, and any others in lower case."""
-    sheet, names = Sheet(path, columns, what, optional), None
-    needed = [name for name in columns if folded(name) not in optional]
-    for line, cells in sheet.rows():
-        names = names or spelt_as(columns, sheet.names)
+
+def read_rows(path: Path, columns: TableColumns) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line number, and its cells by our columns' names or by others in lower case."""
+    reader = CsvReader(path, columns)
+    required = [name for name in columns.names if folded(name) not in columns.optional]
+    first_column = columns.names[0]
+    names: list[str] = []
+    for line, cells in reader.rows():
+        names = names or spelt_as(columns.names, reader.names)
         row = dict(zip(names, map(str.strip, cells)))
-        if not any(map(row.get, columns)) or row.get(columns[0], "").lower() == columns[0].lower():
-            continue  # a blank row, or the header of a second file joined on
-        if not all(name in row for name in needed) or any(cells[len(names) :]):
-            raise sheet.damaged(line, f"it has {len(cells)} cells, not {len(names)}")
+        is_blank = not any(map(row.get, columns.names))
+        is_header = row.get(first_column, "").lower() == first_column.lower()  # of a joined file
+        if is_blank or is_header:
+            continue
+        if not all(name in row for name in required) or any(cells[len(names) :]):
+            raise reader.damaged(line, f"it has {len(cells)} cells, not {len(names)}")
         yield line, row
-
-
-def spelt_as(columns: Iterable[str], names: Iterable[str]) -> list[str]:
-    ours = {folded(column): column for column in columns}
-    return [ours.get(name, name) for name in names]
 
 
 def require_no_results(path: Path, unless_has: str | None = None) -> None:

@@ -19,8 +19,10 @@ _QUOTA_FILES = ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]
 
 
 def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _quota(_CGROUP) or cores or 1)
+    """How many cores this process may use, within any container's quota."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    return min(cores, _quota(_CGROUP) or cores)
 
 
 @cache
@@ -28,19 +30,20 @@ def _quota(folder: Path) -> int | None:
     """How many cores' worth of time this container may use, if there is a limit."""
     for names in _QUOTA_FILES:
         with suppress(OSError, ValueError):  # no such file, or "max"
-            quota, period = map(int, " ".join((folder / n).read_text() for n in names).split())
+            text = " ".join((folder / name).read_text() for name in names)
+            quota, period = map(int, text.split())
             return math.ceil(quota / period) if quota > 0 else None
     return None
 
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """One for each process, since a forked child does not inherit its parent's threads."""
+    """The threads of one process. Each has its own, since a forked child inherits none."""
     return ThreadPoolExecutor(max(2, usable_cores()), "cellauto")
 
 
 def in_parallel(work: Callable[[Part], object], parts: Sequence[Part]) -> None:
-    """Do the first part here and the others on the pool."""
+    """Do some parts of a job at once: the first on this thread, and the others on a pool."""
     if len(parts) == 1:
         work(parts[0])
         return

@@ -1,4 +1,4 @@
-"""Running tasks in order on this machine's cores, or on a Dask cluster."""
+"""Running tasks on this machine's cores or on a Dask cluster, with their results in order."""
 
 import itertools
 import os
@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,9 +19,13 @@ from cellauto._version import __version__
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_PATIENCE = 2  # seconds, before looking whether a cluster has any workers
-_WORTH_SHARING = 0.3  # seconds; starting workers takes about as long
 GO_ON = "Run the same command to go on from where it stopped."
+_MOST_WORKERS = 1024
+_SECONDS_TO_START_WORKERS = 0.3
+_IDLE_SECONDS = 60  # after which a worker process ends
+_TASKS_A_WORKER = 3  # under way at once, so that no worker waits
+_CONNECTION_SECONDS = 15
+_SECONDS_BEFORE_ASKING = 2  # whether a cluster has any workers
 
 
 def parallel_map(
@@ -31,30 +35,59 @@ def parallel_map(
     scheduler: str | None = None,
     threads: bool = False,
 ) -> Generator[Result, None, None]:
-    """The results, in order. `work` must be pure, since a lost task may be run again.
+    """Do some tasks on several workers, and yield their results in order.
 
-    `threads` start at once, and suit brief tasks that spend their time in a kernel.
+    The workers are processes, by default one a core, or those of the Dask `scheduler` at that
+    address. `threads` start at once, and suit brief tasks that spend their time in a kernel.
+    `work` must be pure, since a lost task may be run again.
     """
     if scheduler:
         return _on_cluster(work, tasks, scheduler)
-    count = usable_cores() if workers is None else whole_number(workers, "workers", 1, 1024)
+    count = (
+        usable_cores() if workers is None else whole_number(workers, "workers", 1, _MOST_WORKERS)
+    )
     if threads:
         return _on_threads(work, iter(tasks), count)
-    return _on_cores(work, iter(tasks), count, _WORTH_SHARING * (workers is None))
+    seconds_alone = _SECONDS_TO_START_WORKERS if workers is None else 0
+    return _on_processes(work, iter(tasks), count, seconds_alone)
+
+
+def _in_order(
+    submit: Callable[[Task], Callable[[], Result]],
+    tasks: Iterable[Task],
+    most_running: Callable[[], int],
+) -> Iterator[Result]:
+    """Keep some tasks under way. `submit` starts one, and gives a function that waits for it."""
+    running: deque[Callable[[], Result]] = deque()
+    for task in tasks:
+        running.append(submit(task))
+        while running and len(running) >= most_running():
+            yield running.popleft()()
+    while running:
+        yield running.popleft()()
+
+
+def _on_pool(
+    pool: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], count: int
+) -> Iterator[Result]:
+    return _in_order(
+        lambda task: pool.submit(work, task).result, tasks, lambda: _TASKS_A_WORKER * count
+    )
 
 
 def _on_threads(
     work: Callable[[Task], Result], tasks: Iterator[Task], count: int
 ) -> Generator[Result, None, None]:
-    yield from map(work, itertools.islice(tasks, 1))  # so that Ctrl-C can stop a compile
+    # The first task runs on this thread, so that Ctrl-C can stop a kernel's compiling.
+    yield from map(work, itertools.islice(tasks, 1))
     pool = ThreadPoolExecutor(count)
     try:
-        yield from _in_order(lambda task: pool.submit(work, task).result, tasks, lambda: 3 * count)
+        yield from _on_pool(pool, work, tasks, count)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _on_cores(
+def _on_processes(
     work: Callable[[Task], Result], tasks: Iterator[Task], count: int, seconds_alone: float
 ) -> Generator[Result, None, None]:
     # The first tasks run here, so that kernels are compiled once and tiny jobs start no workers.
@@ -63,37 +96,41 @@ def _on_cores(
         yield work(task)
         if count > 1 and time.monotonic() >= deadline:
             break
-    if not (waiting := list(itertools.islice(tasks, 1))):
+    next_tasks = list(itertools.islice(tasks, 1))
+    if not next_tasks:
         return
-    tasks = itertools.chain(waiting, tasks)
-    if _is_daemon():
-        yield from map(work, tasks)
-        return
-    try:
-        _parcel(work)
-    except CellautoError as error:
-        warn(f"One process does all the work, because {error}")
+    tasks = itertools.chain(next_tasks, tasks)
+    if not _can_use_processes(work):
         yield from map(work, tasks)
         return
     import loky  # whose workers, unlike Python's own, do not run the user's script again
 
-    pool = loky.ProcessPoolExecutor(count, initializer=_follow, initargs=[os.getpid()], timeout=60)
+    pool = loky.ProcessPoolExecutor(
+        count, initializer=_end_with_parent, initargs=[os.getpid()], timeout=_IDLE_SECONDS
+    )
     try:
-        yield from _in_order(lambda task: pool.submit(work, task).result, tasks, lambda: 3 * count)
+        yield from _on_pool(pool, work, tasks, count)
     except BrokenExecutor:
         raise RunError(f"a worker process died, perhaps for lack of memory. {GO_ON}") from None
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _is_daemon() -> bool:
-    """Whether this process may start no others, as in a worker of `multiprocessing.Pool`."""
+def _can_use_processes(work: Callable[..., Any]) -> bool:
     import multiprocessing
 
-    return multiprocessing.current_process().daemon
+    # A daemon, such as a worker of `multiprocessing.Pool`, may start no processes.
+    if multiprocessing.current_process().daemon:
+        return False
+    try:
+        _pickled(work)
+    except CellautoError as error:
+        warn(f"One process does all the work, because {error}")
+        return False
+    return True
 
 
-def _parcel(work: Callable[..., Any]) -> bytes:
+def _pickled(work: Callable[..., Any]) -> bytes:
     import cloudpickle  # which takes lambdas too
 
     try:
@@ -105,8 +142,8 @@ def _parcel(work: Callable[..., Any]) -> bytes:
         ) from None
 
 
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, however it does."""
+def _end_with_parent(parent: int) -> None:
+    """Make a worker leave Ctrl-C to its parent, and end when that does, however it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -127,65 +164,61 @@ def _on_cluster(
             "--scheduler needs Dask, the cluster extra. Run: pip install distributed"
         ) from None
     try:
-        client = Client(address, timeout=15, set_as_default=False)
+        client = Client(address, timeout=_CONNECTION_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise CellautoError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    run_pickled = _remote_runner()
+
+    def submit(task: Task) -> Callable[[], Result]:
+        future = client.submit(run_pickled, __version__, _pickled(partial(work, task)), pure=False)
+        return partial(_wait_for_cluster, future, client)
+
+    def most_running() -> int:
+        threads: int = sum(client.nthreads().values())  # workers may come and go
+        return 4 * (threads + 1)
+
     with client:
-        errand = _errand()
-
-        def submit(task: Task) -> Callable[[], Result]:
-            parcel = _parcel(partial(work, task))
-            return partial(_collect, client.submit(errand, __version__, parcel, pure=False), client)
-
         try:
-            yield from _in_order(submit, tasks, lambda: 4 * sum(client.nthreads().values()) + 4)
+            yield from _in_order(submit, tasks, most_running)
         except (KilledWorker, CancelledError, OSError, ImportError) as error:
             raise RunError(f"the cluster failed: {error}. {GO_ON}") from None
 
 
-def _errand() -> Callable[[str, bytes], tuple[str | None, bytes]]:
-    """What a worker runs. An inner function travels by value, so a scheduler needs no cellauto."""
+def _remote_runner() -> Callable[[str, bytes], tuple[str | None, bytes]]:
+    """The function that a Dask worker runs. It gives the worker's version, and a pickled result.
 
-    def errand(version: str, parcel: bytes) -> tuple[str | None, bytes]:
+    An inner function is pickled whole, not by name, so the scheduler needs no cellauto.
+    """
+
+    def run_pickled(version: str, call: bytes) -> tuple[str | None, bytes]:
         try:
             import cellauto._version
         except ImportError:
             return None, b""
-        found = cellauto.__version__
-        return found, pickle.dumps(pickle.loads(parcel)()) if found == version else b""
+        if cellauto.__version__ != version:
+            return cellauto.__version__, b""
+        return version, pickle.dumps(pickle.loads(call)())
 
-    return errand
+    return run_pickled
 
 
-def _collect(future: Any, client: Any) -> Any:
-    told = False
+def _wait_for_cluster(future: Any, client: Any) -> Any:
+    has_warned = False
     while True:
         try:
-            found, parcel = future.result(timeout=_PATIENCE)
+            version, result = future.result(timeout=_SECONDS_BEFORE_ASKING)
             break
         except TimeoutError:
-            if not told and (told := not client.nthreads()):
-                address = client.scheduler.address
+            if not has_warned and not client.nthreads():
+                has_warned = True
                 warn(
                     f"the Dask scheduler has no workers, so this waits. Start one with "
-                    f"`dask worker {address}`, or press Ctrl-C."
+                    f"`dask worker {client.scheduler.address}`, or press Ctrl-C."
                 )
-    if found != __version__:
+    if version != __version__:
+        installed = f"cellauto {version}" if version else "no cellauto"
         raise RunError(
-            f"a Dask worker has {f'cellauto {found}' if found else 'no cellauto'}, and this "
-            f"is version {__version__}. Install the same version on every worker. {GO_ON}"
+            f"a Dask worker has {installed}, and this is version {__version__}. "
+            f"Install the same version on every worker. {GO_ON}"
         )
-    return pickle.loads(parcel)
-
-
-def _in_order(
-    submit: Callable[[Task], Callable[[], Result]], tasks: Iterable[Task], room: Callable[[], int]
-) -> Iterator[Result]:
-    """`submit` starts a task, and gives what waits for its result."""
-    running: deque[Callable[[], Result]] = deque()
-    for task in tasks:
-        running.append(submit(task))
-        while running and len(running) >= room():
-            yield running.popleft()()
-    while running:
-        yield running.popleft()()
+    return pickle.loads(result)

@@ -106,14 +106,14 @@ def test_a_film_of_generations_that_were_not_kept_runs_them_again():
 
 
 def test_a_checkpoint_that_cannot_be_saved_for_a_while_does_not_end_the_run(monkeypatch):
-    write, faults = file.write_whole, [RunError("could not write c.json: No space left.")]
+    write, faults = file.write_atomically, [RunError("could not write c.json: No space left.")]
 
     def failing(path, data):
         if faults:
             raise faults.pop()
         write(path, data)
 
-    monkeypatch.setattr(file, "write_whole", failing)
+    monkeypatch.setattr(file, "write_atomically", failing)
     monkeypatch.setattr(runner, "_FIRST_SAVE", -1)
     result = cli("run", "acorn", "-n", "50", "--checkpoint", "c.json", "-o", "a.rle")
     assert result.exit_code == 0 and "No space left" in result.stderr

@@ -274,15 +274,15 @@ def test_a_soups_source_needs_a_symmetry_and_a_text(source):
 
 
 def stop_at_the_second_rule(monkeypatch):
-    real, calls = many_rules._outlook, []
+    real, calls = many_rules._search_rule, []
 
-    def outlook(*arguments):
+    def search_rule(*arguments):
         calls.append(arguments)
         if len(calls) == 2:
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(many_rules, "_outlook", outlook)
+    monkeypatch.setattr(many_rules, "_search_rule", search_rule)
 
 
 def test_more_soups_replace_a_table_only_when_every_rule_has_them(monkeypatch):

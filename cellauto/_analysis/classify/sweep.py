@@ -1,4 +1,4 @@
-"""Classifying many rules, under many settings, into a CSV."""
+"""Classifying many rules, under many settings, into a CSV that a stopped sweep resumes from."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,64 +8,61 @@ from pathlib import Path
 from typing import Any
 
 from cellauto._analysis.classify.compare import judged, require_engine
-from cellauto._analysis.classify.equivalents import UNCHANGED, reflection_of
-from cellauto._analysis.classify.settings import ROW_LENGTH, SIDE, Needs, Settings, sized
+from cellauto._analysis.classify.settings import Needs, Settings, sized
 from cellauto._analysis.classify.soups import needs_of
 from cellauto._analysis.classify.sweep_csv import (
-    FORMAT,
     SETTINGS,
-    Result,
+    SWEEP_COLUMNS,
+    SweepRow,
     as_row,
-    every_result,
-    results_table,
+    parse_row,
 )
 from cellauto._core.rule import Rule
 from cellauto._engines.resources import Resources
 from cellauto._patterns.fingerprints import rule_digest
+from cellauto._rules.in_tables import DIGEST
 from cellauto._rules.judged import rule_if_known, rule_to_judge
 from cellauto._rules.spaces import LIFE_LIKE, rule_in_space
 from cellauto._support.errors import CellautoError, warn
-from cellauto._support.files import locked
-from cellauto._support.growing_table import GrowingTable, StoredRow
 from cellauto._support.progress import Progress, silent
+from cellauto._support.resumable_table import ResumableTable, StoredRow
 from cellauto._support.workers import parallel_map
 
-_LIFE_LIKE_AT_ONCE = 64
-_CELLS_AT_ONCE = 2**22  # in all the soups, past which a task is one rule
+_LIFE_LIKE_AT_ONCE = 64  # one for each bit of a word
+_MOST_CELLS_TO_BATCH = 2**22  # in all the soups, past which a task is one rule
 
-Key = tuple[str, Settings]  # of a row
+RowKey = tuple[str, Settings]  # a rule's canonical text, and the settings with their size
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class SweepTask:
     """Rules that are measured together: up to 64 Life-like ones, or one of any kind."""
 
     rules: list[str]
     settings: Settings
-    from_file: Rule | None  # as it was read here, since a worker's file may differ
+    loaded_rule: Rule | None  # a rule from a file as it was read here, since a worker's may differ
 
 
 class Sweep:
-    """Every rule under every setting. The rules are canonical text."""
+    """The classification of every rule under every setting. Rules are given as canonical text."""
 
     def __init__(self, rules: Sequence[str], settings: Sequence[Settings], engine: str) -> None:
-        parsed = {text: rule_to_judge(text) for text in rules if not LIFE_LIKE.fullmatch(text)}
         self._resources = Resources(engine, threads=1)
+        # Life-like rules can be very many, so only one is parsed, to stand for them all.
+        parsed = {text: rule_to_judge(text) for text in rules if not LIFE_LIKE.fullmatch(text)}
         life_like = next((rule_to_judge(text) for text in rules if text not in parsed), None)
         for rule in filter(None, [life_like, *parsed.values()]):
             require_engine(rule, settings[0], self._resources)
-        self._files = {text: rule for text, rule in parsed.items() if rule_digest(rule)}
-        self._digests = {text: rule_digest(rule) for text, rule in self._files.items()}
-        self._reflected = {
-            text for text, rule in parsed.items() if reflection_of(rule) != UNCHANGED
-        }
-        usual = Needs()
-        needs = {r: needs_of(parsed[r]) if r in parsed else usual for r in rules}
-        self._needs, self._asked = needs, set(settings)
-        self._keys: dict[Key, None] = {}
-        for each in settings:
-            by_needs = {kind: sized(each, kind) for kind in set(needs.values())}
-            self._keys |= dict.fromkeys((rule, by_needs[needs[rule]]) for rule in rules)
+        self._loaded_rules = {text: rule for text, rule in parsed.items() if rule_digest(rule)}
+        self._digests = {text: rule_digest(rule) for text, rule in self._loaded_rules.items()}
+
+        self._asked_settings = set(settings)
+        self._needs = dict.fromkeys(rules, Needs())
+        self._needs |= {text: needs_of(rule) for text, rule in parsed.items()}
+        self._keys: dict[RowKey, None] = {}  # in the order of the table
+        for asked in settings:
+            with_size = {needs: sized(asked, needs) for needs in set(self._needs.values())}
+            self._keys |= dict.fromkeys((rule, with_size[self._needs[rule]]) for rule in rules)
 
     def run(
         self,
@@ -74,94 +71,83 @@ class Sweep:
         scheduler: str | None = None,
         progress: Progress = silent,
     ) -> int:
-        """Add the rows that the file lacks, and say how many it had."""
-        with locked(path):
-            table = results_table(path, bool(self._files))
-            finished = self._finished_in(table)
-            tasks = _tasks((key for key in self._keys if key not in finished), self._files)
-            done = len(finished)
-            with table.growing(self._rows_in) as new_rows:
+        """Add the rows that the table at `path` lacks, and say how many it had."""
+        columns = replace(SWEEP_COLUMNS, further=[DIGEST] if self._digests else [])
+        with ResumableTable(path, columns, self._identify) as table:
+            for rule in dict.fromkeys(filter(None, table.outdated.values())):
+                warn(f"{rule} has changed, so its rows in {path} are measured again.")
+            tasks = self._tasks(key for key in self._keys if key not in table.finished)
+            done = len(table.finished)
+            with table.appending() as new_rows:
                 progress("Sweeping", done, len(self._keys))
-                work = partial(rows_for, self._resources)
-                for rows in parallel_map(work, tasks, workers, scheduler):
+                for rows in parallel_map(
+                    partial(rows_for, self._resources), tasks, workers, scheduler
+                ):
                     new_rows.append(rows)
                     done += len(rows)
                     progress("Sweeping", done, len(self._keys))
-        return len(finished)
+        return len(table.finished)
 
-    def _finished_in(self, table: GrowingTable) -> set[Key]:
-        """The rows that need not be measured again. A rule that has changed is reported."""
-        finished = set()
-        changed: dict[str, None] = {}
-        for file in table.files():
-            for row in every_result(file):
-                key = self._key_of(row, file)
-                rule = key[0]
-                if not self._is_outdated(row, rule):
-                    finished.add(key)
-                elif key not in finished and row.format > 1 and self._has_changed(row, rule):
-                    changed[rule] = None
-        for rule in changed:
-            warn(f"{rule} has changed, so its rows in {table.path} are measured again.")
-        return finished
+    def _identify(self, cells: Mapping[str, str]) -> StoredRow:
+        """A stored row, whose value is its rule if that is known to have changed."""
+        row = parse_row(cells)
+        key = self._key_of(row)
+        rule, _ = key
+        # Format 1 has no digests, so there a rule from a file only may have changed.
+        digest_differs = row.digest != self._digests.get(rule, "")
+        changed_rule = rule if digest_differs and row.format > 1 else None
+        return StoredRow(key, digest_differs or row.is_by_old_method, changed_rule)
 
-    def _rows_in(self, file: Path) -> Iterator[StoredRow]:
-        for row in every_result(file):
-            key = self._key_of(row, file)
-            yield StoredRow(row.line, key, self._is_outdated(row, key[0]))
-
-    def _is_outdated(self, row: Result, rule: str) -> bool:
-        by_older_method = rule in self._reflected and row.format < FORMAT
-        return by_older_method or self._has_changed(row, rule)
-
-    def _has_changed(self, row: Result, rule: str) -> bool:
-        """Format 1 has no digests, so there a rule from a file counts as changed."""
-        return row.digest != self._digests.get(rule, "")
-
-    def _key_of(self, row: Result, path: Path) -> Key:
+    def _key_of(self, row: SweepRow) -> RowKey:
+        """The key of a stored row. One that is not part of this sweep is refused."""
         rule = row.rule if row.rule in self._needs else str(rule_if_known(row.rule))
         if (rule, row.settings) in self._keys:
             return rule, row.settings
-        if rule not in self._needs:
-            cause = f"its rule {row.rule} is not in this one" + (
-                " (a spreadsheet can turn a rule such as 3/2/3 into a date)"
-                * row.rule[:1].isdigit()
-            )
+        if rule in self._needs:
+            without_size = replace(row.settings, size=None)
+            if row.has_old_default_size and without_size in self._asked_settings:
+                return rule, sized(without_size, self._needs[rule])
+            wanted = [settings for text, settings in self._keys if text == rule]
+            cause = _nearest_difference(row.settings, wanted)
         else:
-            unsized, needs = replace(row.settings, size=None), self._needs[rule]
-            old_default = ROW_LENGTH if rule.startswith("Rule ") else SIDE  # whatever the range
-            if (row.format, row.settings.size) == (1, old_default) and unsized in self._asked:
-                return rule, sized(unsized, needs)
-            cause = _difference(row.settings, [s for r, s in self._keys if r == rule])
+            cause = f"its rule {row.rule} is not in this one"
+            if row.rule[:1].isdigit():
+                cause += " (a spreadsheet can turn a rule such as 3/2/3 into a date)"
         raise CellautoError(
-            f"{path}, line {row.line}: this is from a sweep with different settings: {cause}. "
+            f"this is from a sweep with different settings: {cause}. "
             "Repeat the first command to go on, delete such rows, or choose another file."
         )
 
-
-def _difference(found: Settings, wanted: Iterable[Settings]) -> str:
-    """How a row's settings differ from the nearest that the sweep has."""
-    differences = (
-        [(name, a, b) for name, a, b in zip(SETTINGS, astuple(found), astuple(each)) if a != b]
-        for each in wanted
-    )
-    name, its, ours = min(differences, key=len)[0]
-    return f"its {name} is {its}, and this sweep's is {ours}"
-
-
-def _tasks(keys: Iterable[Key], files: Mapping[str, Rule]) -> Iterator[Task]:
-    def kind(key: Key) -> tuple[Settings, bool]:
-        rule, settings = key
-        small = settings.soups * (settings.size or 0) ** 2 <= _CELLS_AT_ONCE
-        return settings, small and LIFE_LIKE.fullmatch(rule) is not None
-
-    for (settings, life_like), group in itertools.groupby(keys, kind):
-        rules, count = [rule for rule, _ in group], _LIFE_LIKE_AT_ONCE if life_like else 1
-        for first in range(0, len(rules), count):
-            yield Task(rules[first : first + count], settings, files.get(rules[first]))
+    def _tasks(self, keys: Iterable[RowKey]) -> Iterator[SweepTask]:
+        """The rows to measure, with runs of Life-like rules under one setting batched together."""
+        for (settings, can_batch), group in itertools.groupby(keys, _batch_kind):
+            rules = [rule for rule, _ in group]
+            count = _LIFE_LIKE_AT_ONCE if can_batch else 1
+            for first in range(0, len(rules), count):
+                batch = rules[first : first + count]
+                yield SweepTask(batch, settings, self._loaded_rules.get(batch[0]))
 
 
-def rows_for(resources: Resources, task: Task) -> list[dict[str, Any]]:
-    rules = [task.from_file] if task.from_file else list(map(rule_in_space, task.rules))
+def _batch_kind(key: RowKey) -> tuple[Settings, bool]:
+    """A row's settings, and whether it can be measured together with others that have them."""
+    rule, settings = key
+    is_small = settings.soups * (settings.size or 0) ** 2 <= _MOST_CELLS_TO_BATCH
+    return settings, is_small and LIFE_LIKE.fullmatch(rule) is not None
+
+
+def _nearest_difference(found: Settings, wanted: Iterable[Settings]) -> str:
+    """How a row's settings differ from the nearest that the sweep has, in words."""
+
+    def differences(other: Settings) -> list[tuple[str, object, object]]:
+        values = zip(SETTINGS, astuple(found), astuple(other))
+        return [(name, stored, asked) for name, stored, asked in values if stored != asked]
+
+    name, stored, asked = min(map(differences, wanted), key=len)[0]
+    return f"its {name} is {stored}, and this sweep's is {asked}"
+
+
+def rows_for(resources: Resources, task: SweepTask) -> list[dict[str, Any]]:
+    """Classify a task's rules, here or in a worker, and give their rows."""
+    rules = [task.loaded_rule] if task.loaded_rule else [rule_in_space(text) for text in task.rules]
     digest = rule_digest(rules[0])
     return [as_row(result.record(), digest) for result in judged(rules, task.settings, resources)]

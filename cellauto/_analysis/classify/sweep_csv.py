@@ -1,145 +1,152 @@
-"""The CSV of results that a sweep streams to, and goes on from."""
+"""The CSV of classifications that a sweep writes and resumes from, and its older formats.
 
-import csv
-import io
+A row's `format` is also that of the method which measured it. docs/analysis.md lists them.
+"""
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from cellauto._analysis.classify.equivalents import UNCHANGED, reflection_of
-from cellauto._analysis.classify.settings import Settings
+from cellauto._analysis.classify.settings import ROW_LENGTH, SIDE, Settings
 from cellauto._analysis.classify.theory import THEORY
 from cellauto._analysis.classify.verdicts import EVIDENCE, VERDICTS
 from cellauto._rules.in_tables import DIGEST, rule_from_cell, rule_to_cell
 from cellauto._rules.judged import rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE
 from cellauto._support.errors import CellautoError, errors_at, short_repr
-from cellauto._support.growing_table import Columns, GrowingTable
 from cellauto._support.numbers import parse_integer
-from cellauto._support.tables import read_rows
+from cellauto._support.stored_format import StoredFormat
+from cellauto._support.tables import TableColumns, csv_bytes, read_rows
 
-FORMAT = 3  # of a row, and of the method that measured it; docs/analysis.md gives the differences
-_USUAL_FORMAT = 2
 NUMBERS = (*EVIDENCE, "agreeing")
-SETTINGS = ("size", "soup_density", "generations", "soups", "random_seed")
-COLUMNS = (
-    *("rule", "verdict", *NUMBERS),
-    *(f"{name}_{end}" for name in EVIDENCE for end in ("min", "max")),
-    *(*SETTINGS, "format"),
-)
-_IN_NEW_FILES = *COLUMNS[:-1], *THEORY, "format"
-_WHAT = "sweep results"
+SETTINGS = "size", "soup_density", "generations", "soups", "random_seed"
+_SPREADS = [f"{name}_{end}" for name in EVIDENCE for end in ("min", "max")]
+_NAMES = ("rule", "verdict", *NUMBERS, *_SPREADS, *SETTINGS, *THEORY, "format")
+SWEEP_COLUMNS = TableColumns("sweep results", _NAMES, optional=THEORY)
+_WHOLE_NUMBERS = "settle_time", "period", "agreeing"
+_BEFORE_REFLECTED_SOUPS = 2  # the format that every rule but some elementary ones still has
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
-    line: int
+class SweepRow:
+    """One stored row: a rule's verdict and measures under some settings."""
+
     rule: str
     verdict: str
-    numbers: list[float | None]
+    numbers: list[float | None]  # in the order of NUMBERS
     settings: Settings
     format: int
-    digest: str
+    digest: str  # of a rule from a file or a plugin
     cells: Mapping[str, str]
+    has_old_default_size: bool = False  # which may stand for the size that the rule gets now
+    is_by_old_method: bool = False  # whether measuring it again would give other numbers
 
     def record(self) -> dict[str, Any]:
-        """As `Classification.record`, with the format."""
-        with errors_at(f"line {self.line}"):
-            numbers = {name: _number(name, self.cells[name]) for name in COLUMNS[2:-6]}
-            theory = {n: _number(n, text) if (text := self.cells.get(n)) else None for n in THEORY}
-        settings = dict(zip(SETTINGS, astuple(self.settings)))
-        named = {"rule": self.rule, "verdict": self.verdict}
-        return {**named, **numbers, **settings, **theory, "format": self.format}
+        """The row as `Classification.record` gives it, with the format."""
+        record: dict[str, Any] = {"rule": self.rule, "verdict": self.verdict}
+        record |= dict(zip(NUMBERS, self.numbers))
+        record |= {name: _number(name, self.cells[name]) for name in _SPREADS}
+        record |= dict(zip(SETTINGS, astuple(self.settings)))
+        for name in THEORY:
+            text = self.cells.get(name)
+            record[name] = _number(name, text) if text else None
+        return record | {"format": self.format}
 
 
-def format_for(text: str) -> int:
-    """The oldest format whose method gives a rule's row as it is measured now."""
+def _note_old_default_size(row: SweepRow) -> SweepRow:
+    """In format 1 the default size was the same whatever the rule's range."""
+    old_default = ROW_LENGTH if row.rule.startswith("Rule ") else SIDE
+    return replace(row, has_old_default_size=row.settings.size == old_default)
+
+
+def _note_unreflected_soups(row: SweepRow) -> SweepRow:
+    """In format 2, equivalent elementary rules did not get equivalent soups."""
+    return replace(row, is_by_old_method=True) if _has_reflected_soups(row.rule) else row
+
+
+_FORMAT = StoredFormat("this row", _note_old_default_size, _note_unreflected_soups)
+
+
+def _has_reflected_soups(text: str) -> bool:
     rule = None if LIFE_LIKE.fullmatch(text) else rule_if_known(text)
-    return FORMAT if rule and reflection_of(rule) != UNCHANGED else _USUAL_FORMAT
+    return rule is not None and reflection_of(rule) != UNCHANGED
+
+
+def _format_for(rule: str) -> int:
+    """The oldest format whose method gives a rule's row as it is measured now."""
+    return _FORMAT.version if _has_reflected_soups(rule) else _BEFORE_REFLECTED_SOUPS
 
 
 def as_row(record: Mapping[str, Any], digest: str = "") -> dict[str, Any]:
     """A classification's record as the cells of a CSV."""
-    text = record["rule"]
-    return {**record, "rule": rule_to_cell(text), "format": format_for(text), DIGEST: digest}
+    rule = record["rule"]
+    return {**record, "rule": rule_to_cell(rule), "format": _format_for(rule), DIGEST: digest}
 
 
-def results_csv(
-    records: Iterable[Mapping[str, Any]], columns: Sequence[str] = _IN_NEW_FILES
-) -> bytes:
-    table = csv.DictWriter(
-        text := io.StringIO(), columns, extrasaction="ignore", lineterminator="\n"
-    )
-    table.writeheader()
-    table.writerows(map(as_row, records))
-    return text.getvalue().encode()
+def results_csv(records: Iterable[Mapping[str, Any]], columns: Sequence[str] = _NAMES) -> bytes:
+    """The content of a CSV with a row for each classification's record."""
+    rows = (map(as_row(record).get, columns) for record in records)
+    return csv_bytes([columns, *rows])
 
 
-def read_results(path: Path) -> Iterator[Result]:
+def read_results(path: Path) -> Iterator[SweepRow]:
     """The finished rows. Of several for one rule and its settings, the first counts."""
     seen = set()
-    for result in every_result(path):
-        key = result.rule, result.settings, result.digest
-        if key not in seen:
-            seen.add(key)
-            yield result
-
-
-def every_result(path: Path) -> Iterator[Result]:
-    """The finished rows, repeats included."""
-    for line, cells in read_rows(path, _IN_NEW_FILES, _WHAT, THEORY):
+    for line, cells in read_rows(path, SWEEP_COLUMNS):
         try:
-            yield _result(line, cells)
+            row = parse_row(cells)
         except CellautoError as error:
             raise CellautoError(f"{path}, line {line}: {error}") from None
+        key = row.rule, row.settings, row.digest
+        if key not in seen:
+            seen.add(key)
+            yield row
 
 
-def results_table(path: Path, digests: bool) -> GrowingTable:
-    """A sweep's table, with a column for the rules' digests if it needs one."""
-    further = [DIGEST] if digests else []
-    return GrowingTable(path, Columns(_WHAT, _IN_NEW_FILES, THEORY, further))
-
-
-def _result(line: int, cells: Mapping[str, str]) -> Result:
-    if (verdict := cells["verdict"].lower()) not in VERDICTS:
+def parse_row(cells: Mapping[str, str]) -> SweepRow:
+    """Check and read one row, in any format."""
+    verdict = cells["verdict"].lower()
+    if verdict not in VERDICTS:
         raise CellautoError(
             f"this row is damaged: {short_repr(verdict)} is no verdict. Delete the row."
         )
     rule = rule_from_cell(cells["rule"])
-    version = _format(cells["format"])
-    if version > _USUAL_FORMAT and version > format_for(rule):
-        raise CellautoError(f"its format is {version}, from a later cellauto. Upgrade to read it.")
-    return Result(
-        line,
+    version = _parse_format(cells["format"])
+    if version > _BEFORE_REFLECTED_SOUPS:
+        _FORMAT.check(version, newest=_format_for(rule))
+    row = SweepRow(
         rule,
         verdict,
         [_number(name, cells[name]) for name in NUMBERS],
-        _settings(tuple(cells[name] for name in SETTINGS)),
+        _parse_settings(tuple(cells[name] for name in SETTINGS)),
         version,
         cells.get(DIGEST, "").lower(),
         cells,
     )
+    return _FORMAT.upgraded(row, version)
 
 
 @lru_cache
-def _format(text: str) -> int:
+def _parse_format(text: str) -> int:
     with errors_at("format"):
         return parse_integer(text, 1)
 
 
 @lru_cache(maxsize=4096)
-def _settings(texts: Sequence[Any]) -> Settings:
+def _parse_settings(texts: Sequence[Any]) -> Settings:
     return Settings(*texts)
 
 
 def _number(name: str, text: str) -> float | None:
-    whole = name.startswith(("settle_time", "period", "agreeing"))
-    if whole and not text:
+    is_whole = name.startswith(_WHOLE_NUMBERS)
+    if is_whole and not text:
         return None
     try:
-        return int(float(text.replace(",", ""))) if whole else float(text)  # as in 1,200
+        # A spreadsheet may have written 1200 as 1,200.
+        return int(float(text.replace(",", ""))) if is_whole else float(text)
     except (ValueError, OverflowError):
         raise CellautoError(
             f"its {name} is {short_repr(text)}, not a number like 0.5. Mend it, or delete the row."

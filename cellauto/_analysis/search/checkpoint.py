@@ -1,17 +1,20 @@
-"""A search's table of objects, and beside it the record that it goes on from."""
+"""Saving and resuming a search of one rule.
+
+The search has two files. Its table of objects is for people, and is written afresh at each save.
+Beside it, NAME.search.json holds the counts that the search resumes from.
+"""
 
 import hashlib
 import json
 import os
 from collections import Counter
-from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated, Any
 
 from cellauto._analysis.search.guns_and_puffers import GunOrPuffer
 from cellauto._analysis.search.hauls import Growth, Haul, Seen, Soups
 from cellauto._analysis.search.results import TABLE_COLUMNS, Findings
-from cellauto._analysis.search.upgrades import FORMAT, format_for, upgraded_code, upgraded_layers
+from cellauto._analysis.search.upgrades import format_for, upgraded_code, upgraded_layers
 from cellauto._core.rule import Rule
 from cellauto._engines.soups.fates import FATES
 from cellauto._patterns.fingerprints import rule_digest
@@ -22,14 +25,20 @@ from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 from cellauto._support.fields import Count, Fields, Integer, Positive, ReadBy, errors_with_keys
 from cellauto._support.files import read_bytes, require_writable, write_atomically
 from cellauto._support.numbers import parse_integer, parse_integers
-from cellauto._support.tables import read_rows
+from cellauto._support.stored_format import StoredFormat
+from cellauto._support.tables import TableColumns, read_rows
 
-_AFRESH = "Repeat the first command to go on, or choose another file."
-Pair = Annotated[Any, ReadBy(lambda value: parse_integers(value, 2, "[1, 2]"))]
-_Rows = list[tuple[int, dict[str, str]]]
+_REPEAT_OR_RENAME = "Repeat the first command to go on, or choose another file."
+_COLUMNS = TableColumns("one rule's search results", TABLE_COLUMNS)
+_LONGEST_HEADER = 2**16  # bytes
+
+_Pair = Annotated[Any, ReadBy(lambda value: parse_integers(value, 2, "[1, 2]"))]
+_Rows = list[tuple[int, dict[str, str]]]  # with their line numbers
 
 
-class _Grower(Fields):
+class _StoredGunOrPuffer(Fields):
+    """A `GunOrPuffer` as the record holds it."""
+
     period: Positive
     gain: Integer
     dx: Integer
@@ -38,120 +47,130 @@ class _Grower(Fields):
     background: Count
 
 
-class _Growth(Fields):
+class _StoredGrowth(Fields):
+    """One way in which soups grow steadily, and what makes it."""
+
     period: Count
     gain: Count
-    seen: Pair
-    growers: list[_Grower]
+    seen: _Pair
+    growers: list[_StoredGunOrPuffer]
 
 
 class _Record(Fields):
+    """The content of NAME.search.json."""
+
     format: Count
     settings: dict[str, str]
     fates: dict[str, Count]
-    lifespans: list[Pair]
-    longest: list[Pair]
-    objects: dict[str, Pair]
-    growths: list[_Growth]
+    lifespans: list[_Pair]
+    longest: list[_Pair]
+    objects: dict[str, _Pair]
+    growths: list[_StoredGrowth]
 
     def check(self) -> None:
         ended = sum(times for _, times in self.lifespans)
-        sound = (
-            self.fates.keys() == set(FATES) and ended == self.fates["die"] + self.fates["settle"]
-        )
-        if not sound or bool(ended) != bool(self.longest):
+        has_every_fate = self.fates.keys() == set(FATES)
+        adds_up = has_every_fate and ended == self.fates["die"] + self.fates["settle"]
+        if not adds_up or bool(ended) != bool(self.longest):
             raise CellautoError("its counts of soups disagree.")
 
 
+def _renumber_codes(record: _Record, rule: Rule) -> _Record:
+    """In format 1, a Generations state stood for itself in an apgcode."""
+    if format_for(rule) > 1:
+        record.objects = {upgraded_code(code, rule): seen for code, seen in record.objects.items()}
+        for growth in record.growths:
+            for stored in growth.growers:
+                stored.cells = upgraded_layers(stored.cells, rule)
+    return record
+
+
+_FORMAT = StoredFormat("the record", _renumber_codes)
+
+
 class SearchCheckpoint:
+    """The two files of a search of one rule."""
+
     def __init__(self, table: Path) -> None:
-        self._table, self._record = table, table.with_suffix(".search.json")
+        self._table = table
+        self._record = table.with_suffix(".search.json")
         require_writable(self._table)
         require_writable(self._record)
 
     def save(self, findings: Findings) -> None:
-        haul = findings.haul
-        growths = [
-            {
-                **growth._asdict(),
-                "seen": seen,
-                "growers": list(map(_packed, findings.growers[growth])),
-            }
-            for growth, seen in sorted(haul.growths.items())
-        ]
-        record = {
-            "format": format_for(findings.soups.rule),
-            "settings": _settings(findings.soups),
-            "fates": {fate: haul.fates[fate] for fate in FATES},
-            "lifespans": sorted(haul.lifespans.items()),
-            "longest": haul.longest,
-            "objects": dict(sorted(haul.objects.items())),
-            "growths": growths,
-        }
+        """Replace both files with what has been found so far."""
         table = findings.table()
-        write_atomically(self._record, json.dumps(record).encode())
+        write_atomically(self._record, json.dumps(_as_record(findings)).encode())
         write_atomically(self._table, table)
 
     def earlier(self, soups: Soups, total: int) -> Findings:
-        """What an earlier run found. To delete its table is to start afresh."""
+        """What an earlier run of these soups found. To delete its table is to start afresh."""
         if not os.path.isfile(self._table):
             return Findings(soups)
-        rows = self._rows()
+        rows = self._read_table()
         if not os.path.isfile(self._record):
             self._require_replaceable(rows, soups, total)
+            warn(f"{self._record.name} is missing, so the soups of {self._table} are run again.")
             return Findings(soups)
-        record = self._read()
-        if record.settings.get("definition") == _digest_before_fingerprints(soups.rule):
-            record.settings["definition"] = rule_digest(soups.rule)
-        for name, ours in _settings(soups).items():
-            if (its := record.settings.get(name, "")) != ours:
-                cause = f"its {name} is {short_repr(its)}, and this one's is {short_repr(ours)}"
-                cause = (
-                    "the rule has changed since, though not its name"
-                    if name == "definition"
-                    else cause
-                )
-                raise CellautoError(f"{self._table} is from another search: {cause}. {_AFRESH}")
-        if record.format > format_for(soups.rule):
-            raise self._from_later_release()
-        if record.format < format_for(soups.rule):
-            with errors_at(str(self._record)):
-                _upgrade_codes(record, soups.rule)
-        findings = _unpacked(record, soups)
-        self._require_no_more(findings.haul.soups, total)
+        record = self._read_record()
+        self._require_same_search(record, soups)
+        with errors_at(str(self._record)):
+            _FORMAT.check(record.format, newest=format_for(soups.rule))
+            record = _FORMAT.upgraded(record, record.format, soups.rule)
+        findings = _as_findings(record, soups)
+        self._require_at_most(findings.haul.soups, total)
         return findings
 
-    def _rows(self) -> _Rows:
-        """The table will be written afresh, so it must be ours and hold nothing of the user's."""
+    def _read_table(self) -> _Rows:
+        """The table's rows. It will be written afresh, so it must hold nothing of the user's."""
         with self._table.open("rb") as file:
-            if b"conway" in file.readline(2**16).lower():
-                raise CellautoError(f"{self._table} is from a search of many rules. {_AFRESH}")
-        rows = list(read_rows(self._table, TABLE_COLUMNS, "one rule's search results"))
+            header = file.readline(_LONGEST_HEADER)
+        if b"conway" in header.lower():
+            raise CellautoError(
+                f"{self._table} is from a search of many rules. {_REPEAT_OR_RENAME}"
+            )
+        rows = list(read_rows(self._table, _COLUMNS))
         for line, row in rows:
             if added := [name for name in row if row[name] and name not in TABLE_COLUMNS]:
                 raise CellautoError(
-                    f"{self._table}, line {line}: the column {short_repr(added[0])} would be lost, as "
-                    "the table is written afresh. Keep it in a copy, and take it out of this file."
+                    f"{self._table}, line {line}: the column {short_repr(added[0])} would be lost, "
+                    "as the table is written afresh. Keep it in a copy, and take it out of this "
+                    "file."
                 )
         return rows
 
-    def _read(self) -> _Record:
-        damaged = f"Delete it and {self._table.name} to start afresh."
+    def _read_record(self) -> _Record:
         try:
             stored = json.loads(read_bytes(self._record))
-            later = isinstance(stored, dict) and parse_integer(stored.get("format")) > FORMAT
-            if not later:
+            version = parse_integer(stored.get("format")) if isinstance(stored, dict) else 0
+            if version <= _FORMAT.version:  # a later one may have keys that are unknown here
                 with errors_with_keys():
-                    return _Record.checked(stored)
+                    record = _Record.checked(stored)
         except (ValueError, RecursionError) as error:
-            cause = str(error).rstrip(".")
-            raise CellautoError(f"{self._record} is damaged: {cause}. {damaged}") from None
-        raise self._from_later_release()
+            raise CellautoError(
+                f"{self._record} is damaged: {str(error).rstrip('.')}. "
+                f"Delete it and {self._table.name} to start afresh."
+            ) from None
+        with errors_at(str(self._record)):
+            _FORMAT.check(version)
+        return record
 
-    def _from_later_release(self) -> CellautoError:
-        return CellautoError(f"{self._record} is from a later cellauto. Upgrade to go on with it.")
+    def _require_same_search(self, record: _Record, soups: Soups) -> None:
+        for name, asked in _settings_of(soups).items():
+            stored = record.settings.get(name, "")
+            if stored == asked:
+                continue
+            if name != "definition":
+                cause = f"its {name} is {short_repr(stored)}, and this one's is {short_repr(asked)}"
+            elif stored == _older_digest(soups.rule):
+                continue
+            else:
+                cause = "the rule has changed since, though not its name"
+            raise CellautoError(
+                f"{self._table} is from another search: {cause}. {_REPEAT_OR_RENAME}"
+            )
 
-    def _require_no_more(self, done: int, total: int) -> None:
+    def _require_at_most(self, done: int, total: int) -> None:
         if done > total:
             raise CellautoError(
                 f"{self._table} already counts {done:,} soups, and they cannot be taken out again. "
@@ -159,20 +178,21 @@ class SearchCheckpoint:
             )
 
     def _require_replaceable(self, rows: _Rows, soups: Soups, total: int) -> None:
-        """A table that has lost its record is made again, if that will cover all that it has."""
+        """Refuse a table that has lost its record, unless this search covers all that it has."""
+        source_prefix = soups.source(0).removesuffix("0")
         for line, row in rows:
-            number = row["soup"].removeprefix(soups.source(0)[:-1])
-            if rule_from_cell(row["rule"]) != str(soups.rule) or not number.isdecimal():
+            has_our_soup = row["soup"].removeprefix(source_prefix).isdecimal()
+            if rule_from_cell(row["rule"]) != str(soups.rule) or not has_our_soup:
                 raise CellautoError(
-                    f"{self._table}, line {line}: this is from another search. {_AFRESH}"
+                    f"{self._table}, line {line}: this is from another search. {_REPEAT_OR_RENAME}"
                 )
             with errors_at(f"{self._table}, line {line}: soups"):
                 done = parse_integer(row["soups"])
-            self._require_no_more(done, total)
-        warn(f"{self._record.name} is missing, so the soups of {self._table} are run again.")
+            self._require_at_most(done, total)
 
 
-def _settings(soups: Soups) -> dict[str, str]:
+def _settings_of(soups: Soups) -> dict[str, str]:
+    """What identifies a search in its record."""
     return {
         "rule": str(soups.rule),
         "definition": rule_digest(soups.rule),
@@ -181,7 +201,7 @@ def _settings(soups: Soups) -> dict[str, str]:
     }
 
 
-def _digest_before_fingerprints(rule: Rule) -> str:
+def _older_digest(rule: Rule) -> str:
     """What a record may hold for a rule from a function or a plugin, in place of its digest."""
     if rule._definition.file_text() is not None:
         return rule_digest(rule)
@@ -190,25 +210,38 @@ def _digest_before_fingerprints(rule: Rule) -> str:
     return hashlib.sha256(json.dumps(pack_rule(rule)).encode()).hexdigest()[:16]
 
 
-def _upgrade_codes(record: _Record, rule: Rule) -> None:
-    record.objects = {upgraded_code(code, rule): seen for code, seen in record.objects.items()}
-    for growth in record.growths:
-        for grower in growth.growers:
-            grower.cells = upgraded_layers(grower.cells, rule)
+def _as_record(findings: Findings) -> dict[str, Any]:
+    haul = findings.haul
+    growths = []
+    for growth, seen in sorted(haul.growths.items()):
+        growers = [_as_stored(gun_or_puffer) for gun_or_puffer in findings.growers[growth]]
+        growths.append({**growth._asdict(), "seen": seen, "growers": growers})
+    return {
+        "format": format_for(findings.soups.rule),
+        "settings": _settings_of(findings.soups),
+        "fates": {fate: haul.fates[fate] for fate in FATES},
+        "lifespans": sorted(haul.lifespans.items()),
+        "longest": haul.longest,
+        "objects": dict(sorted(haul.objects.items())),
+        "growths": growths,
+    }
 
 
-def _packed(grower: GunOrPuffer) -> dict[str, object]:
-    period, gain, (dx, dy), cells, background = astuple(grower)
-    return dict(zip(_Grower.keys, (period, gain, dx, dy, cells, background)))
+def _as_stored(found: GunOrPuffer) -> dict[str, object]:
+    dx, dy = found.displacement
+    values = found.period, found.gain, dx, dy, found.cells, found.background
+    return dict(zip(_StoredGunOrPuffer.keys, values))
 
 
-def _unpacked(record: _Record, soups: Soups) -> Findings:
+def _as_findings(record: _Record, soups: Soups) -> Findings:
     objects = {code: Seen(*seen) for code, seen in record.objects.items()}
     haul = Haul(Counter(record.fates), Counter(dict(record.lifespans)), record.longest, objects)
     findings = Findings(soups, haul)
-    for each in record.growths:
-        haul.growths[growth := Growth(each.period, each.gain)] = Seen(*each.seen)
+    for stored in record.growths:
+        growth = Growth(stored.period, stored.gain)
+        haul.growths[growth] = Seen(*stored.seen)
         findings.growers[growth] = [
-            GunOrPuffer(g.period, g.gain, (g.dx, g.dy), g.cells, g.background) for g in each.growers
+            GunOrPuffer(one.period, one.gain, (one.dx, one.dy), one.cells, one.background)
+            for one in stored.growers
         ]
     return findings

@@ -1,7 +1,7 @@
-"""Searching many rules, into a CSV with a row for each."""
+"""Searching many rules, into a CSV with a row for each that a stopped search resumes from."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,205 +9,193 @@ from typing import Any, NamedTuple
 from cellauto._analysis.search.conway import SoupStatistics, statistics_of
 from cellauto._analysis.search.hauls import Haul, Soups
 from cellauto._analysis.search.running import haul_of
-from cellauto._analysis.search.upgrades import FORMAT, format_for, upgraded_code
+from cellauto._analysis.search.upgrades import format_for, upgraded_code
 from cellauto._core.rule import Rule
 from cellauto._patterns.fingerprints import rule_digest
 from cellauto._rules.in_tables import DIGEST, looks_like_a_date, rule_from_cell, rule_to_cell
 from cellauto._rules.judged import rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE, rule_in_space
-from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
-from cellauto._support.files import locked, spreadsheet_text
-from cellauto._support.growing_table import Columns, GrowingTable, StoredRow
+from cellauto._support.errors import CellautoError, short_repr, warn
+from cellauto._support.files import spreadsheet_text
 from cellauto._support.numbers import parse_integer, parse_number
 from cellauto._support.progress import Progress
-from cellauto._support.tables import read_rows
+from cellauto._support.results import Row, TabularResult
+from cellauto._support.resumable_table import ResumableTable, StoredRow
+from cellauto._support.stored_format import StoredFormat
+from cellauto._support.tables import TableColumns
 from cellauto._support.workers import parallel_map
 
-_KINDS = {each.name: str(each.type) for each in fields(SoupStatistics)}
-_COLUMNS = "rule", *_KINDS, "symmetry", "root", "format"
-_WHAT = "search results for many rules"
+_ANNOTATIONS = {field.name: str(field.type) for field in fields(SoupStatistics)}
+_COLUMNS = TableColumns(
+    "search results for many rules", ["rule", *_ANNOTATIONS, "symmetry", "root", "format"]
+)
 _SOUPS_AT_ONCE = 500
 
 
-class _Stored(NamedTuple):
-    """One row of the table, as read."""
-
-    row: StoredRow
-    rule: str
-    outlook: SoupStatistics | None  # None if this search cannot use it
-    has_changed: bool = False
-
-
 @dataclass(frozen=True, slots=True)
-class MultiRuleSearch:
-    """A search of many rules, which are given as canonical text."""
+class RuleSearchResult(TabularResult):
+    """The outcome of a search of many rules. `records()` has a row for each rule.
 
-    rules: Sequence[str]
-    soups: int
-    symmetry: str
-    root: str
+    rows      how many rules were searched
+    resumed   how many of those an earlier run had done
+    passing   the rules that pass Conway's test
+    outputs   the files that were written
+    """
+
+    rows: int
+    resumed: int
+    passing: list[str]
+    outputs: list[str]
+
+
+class _Reusable(NamedTuple):
+    """What a stored row is good for."""
+
+    statistics: SoupStatistics | None = None  # None if its rule must be searched again
+    rule_has_changed: bool = False
+
+
+def _renumber_ship(statistics: SoupStatistics, rule: str) -> SoupStatistics:
+    """In format 1, a Generations state stood for itself in an apgcode."""
+    if statistics.ship is None or _format_for(rule) == 1:
+        return statistics
+    return replace(statistics, ship=upgraded_code(statistics.ship, rule_in_space(rule)))
+
+
+_FORMAT = StoredFormat("this row", _renumber_ship)
+
+
+def _format_for(rule: str) -> int:
+    return 1 if LIFE_LIKE.fullmatch(rule) else format_for(rule_in_space(rule))
+
+
+class MultiRuleSearch:
+    """A search of the same soups under many rules, which are given as canonical text."""
+
+    def __init__(self, rules: Sequence[str], soups: int, symmetry: str, root: str) -> None:
+        self._rules = dict.fromkeys(rules)
+        self._soups = soups
+        self._symmetry = symmetry
+        self._root = root
+        parsed = (rule_in_space(text) for text in rules if not LIFE_LIKE.fullmatch(text))
+        self._loaded_rules = {str(rule): rule for rule in parsed if rule_digest(rule)}
+        self._digests = {text: rule_digest(rule) for text, rule in self._loaded_rules.items()}
 
     def run(
         self, path: Path, workers: int | None, scheduler: str | None, progress: Progress
     ) -> tuple[dict[str, SoupStatistics], int]:
-        """Add the rows that the file lacks. Gives them all, and says how many it had."""
-        others = (rule_in_space(text) for text in self.rules if not LIFE_LIKE.fullmatch(text))
-        files = {str(rule): rule for rule in others if rule_digest(rule)}
-        digests = {text: rule_digest(rule) for text, rule in files.items()}
-        stored_in = partial(self._stored_in, digests)
-        with locked(path):
-            table = GrowingTable(path, Columns(_WHAT, _COLUMNS, further=[DIGEST] * bool(files)))
-            found, to_upgrade = self._finished_in(table, stored_in)
+        """Add the rows that the table lacks. Give every rule's statistics, and how many it had."""
+        columns = replace(_COLUMNS, further=[DIGEST] if self._digests else [])
+        with ResumableTable(path, columns, self._identify) as table, table.appending() as new_rows:
+            found = {
+                rule: stored.statistics
+                for rule, stored in table.finished.items()
+                if stored.statistics
+            }
+            for rule, stored in table.outdated.items():
+                if stored.rule_has_changed:
+                    warn(f"{rule} has changed, so it is searched again.")
+                elif stored.statistics:  # only its format is old
+                    found[rule] = stored.statistics
+                    new_rows.append([self._cells(rule, stored.statistics)])
             resumed = len(found)
-            waiting = [text for text in self.rules if text not in found]
-            work = partial(_outlook, self.soups, self.symmetry, self.root)
+            progress("Searching rules", resumed, len(self._rules))
+
+            waiting = [rule for rule in self._rules if rule not in found]
+            search = partial(_search_rule, self._soups, self._symmetry, self._root)
             # A rule from a file goes as it was read here, since a worker's file may differ.
-            tasks = (files.get(text, text) for text in waiting)
-            with table.growing(lambda file: (each.row for each in stored_in(file))) as new_rows:
-                new_rows.append(self._cells(text, found[text], digests) for text in to_upgrade)
-                progress("Searching rules", resumed, len(self.rules))
-                for outlook, text in zip(parallel_map(work, tasks, workers, scheduler), waiting):
-                    found[text] = outlook
-                    new_rows.append([self._cells(text, outlook, digests)])
-                    progress("Searching rules", len(found), len(self.rules))
-        return {text: found[text] for text in self.rules}, resumed
+            tasks = (self._loaded_rules.get(rule, rule) for rule in waiting)
+            for statistics, rule in zip(parallel_map(search, tasks, workers, scheduler), waiting):
+                found[rule] = statistics
+                new_rows.append([self._cells(rule, statistics)])
+                progress("Searching rules", len(found), len(self._rules))
+        return {rule: found[rule] for rule in self._rules}, resumed
 
-    def record(self, rule: str, outlook: SoupStatistics) -> dict[str, Any]:
+    def record(self, rule: str, statistics: SoupStatistics) -> Row:
         """A rule's row, as Python values."""
-        settings = {"symmetry": self.symmetry, "root": self.root, "format": _format_of(rule)}
-        return {"rule": rule, **outlook.record(), **settings}
+        settings = {"symmetry": self._symmetry, "root": self._root, "format": _format_for(rule)}
+        return {"rule": rule, **statistics.record(), **settings}
 
-    def _cells(
-        self, rule: str, outlook: SoupStatistics, digests: Mapping[str, str]
-    ) -> dict[str, Any]:
-        return self.record(rule, outlook) | {
+    def _cells(self, rule: str, statistics: SoupStatistics) -> Row:
+        """A rule's row, as the CSV has it."""
+        return self.record(rule, statistics) | {
             "rule": rule_to_cell(rule),
-            "conway": "yes" if outlook.conway else "no",
-            "root": spreadsheet_text(self.root),
-            DIGEST: digests.get(rule, ""),
+            "conway": "yes" if statistics.conway else "no",
+            "root": spreadsheet_text(self._root),
+            DIGEST: self._digests.get(rule, ""),
         }
 
-    def _finished_in(
-        self, table: GrowingTable, stored_in: Callable[[Path], Iterable[_Stored]]
-    ) -> tuple[dict[str, SoupStatistics], list[str]]:
-        """The outcomes that need no new search, and the rules whose rows are in an old format."""
-        found: dict[str, SoupStatistics] = {}
-        to_upgrade = []
-        for file in table.files():
-            for each in stored_in(file):
-                if each.rule in found:
-                    continue
-                if each.has_changed:
-                    warn(f"{each.rule} has changed, so it is searched again.")
-                if each.outlook:
-                    found[each.rule] = each.outlook
-                if each.outlook and each.row.outdated:
-                    to_upgrade.append(each.rule)
-        return found, to_upgrade
+    def _identify(self, cells: Mapping[str, str]) -> StoredRow:
+        """A stored row. One for a rule that is not in this search is checked, and left alone."""
+        version = _parse_cell("format", "int", cells["format"])
+        _FORMAT.check(version)
+        self._require_same_soups(cells)
+        values = {name: _parse_cell(name, kind, cells[name]) for name, kind in _ANNOTATIONS.items()}
+        statistics = SoupStatistics(**values)
+        rule = self._rule_in(cells["rule"])
+        if rule not in self._rules:
+            return StoredRow(rule, value=_Reusable())
+        has_changed = cells.get(DIGEST, "").lower() != self._digests.get(rule, "")
+        if has_changed or statistics.soups < self._soups:
+            return StoredRow(rule, outdated=True, value=_Reusable(rule_has_changed=has_changed))
+        newest = _format_for(rule)
+        _FORMAT.check(version, newest)
+        upgraded = _FORMAT.upgraded(statistics, version, rule)
+        return StoredRow(rule, outdated=version < newest, value=_Reusable(upgraded))
 
-    def _stored_in(self, digests: Mapping[str, str], file: Path) -> Iterator[_Stored]:
-        """Each row. One for a rule that is not in this search is checked, and left alone."""
-        wanted = set(self.rules)
-        for line, cells in read_rows(file, _COLUMNS, _WHAT):
-            with errors_at(f"{file}, line {line}"):
-                self._require_alike(cells)
-                outlook = _read(cells)
-                rule = _rule_in(cells["rule"], wanted)
-                if rule not in wanted:
-                    yield _Stored(StoredRow(line, rule), rule, None)
-                    continue
-                has_changed = cells.get(DIGEST, "").lower() != digests.get(rule, "")
-                if has_changed or outlook.soups < self.soups:
-                    yield _Stored(StoredRow(line, rule, outdated=True), rule, None, has_changed)
-                    continue
-                version = _cell("format", "int", cells["format"])
-                upgraded = _upgraded(outlook, rule, version)
-            yield _Stored(StoredRow(line, rule, version < _format_of(rule)), rule, upgraded)
-
-    def _require_alike(self, row: Mapping[str, str]) -> None:
-        if (version := _cell("format", "int", row["format"])) > FORMAT:
-            raise CellautoError(f"its format is {version}, from a later cellauto. Upgrade.")
-        root, ours = row["root"].removeprefix("'"), self.root.strip().removeprefix("'")
-        soup = (row["longest_soup"] or row["ship_soup"]).partition(":")[2].partition(":")[2]
-        if root == ours.lstrip("0") and (soup or ours).startswith(ours):
-            root = ours  # a spreadsheet has taken it for a number
-        for name, its, own in (
-            ("symmetry", row["symmetry"].upper(), self.symmetry.upper()),
-            ("root", root, ours),
-        ):
-            if its != own:
+    def _require_same_soups(self, cells: Mapping[str, str]) -> None:
+        stored_root = cells["root"].removeprefix("'")
+        root = self._root.strip().removeprefix("'")
+        # A spreadsheet turns the root 007 into 7, but leaves it in a source such as soup:C1:0073.
+        source = cells["longest_soup"] or cells["ship_soup"]
+        soup_text = source.split(":", 2)[-1]
+        if stored_root == root.lstrip("0") and (soup_text or root).startswith(root):
+            stored_root = root
+        settings = {
+            "symmetry": (cells["symmetry"].upper(), self._symmetry.upper()),
+            "root": (stored_root, root),
+        }
+        for name, (stored, asked) in settings.items():
+            if stored != asked:
                 raise CellautoError(
-                    f"this is from another search: its {name} is {short_repr(its)}, and this one's is "
-                    f"{short_repr(own)}. Repeat the first command to go on, or choose another file."
+                    f"this is from another search: its {name} is {short_repr(stored)}, and this "
+                    f"one's is {short_repr(asked)}. Repeat the first command to go on, or choose "
+                    "another file."
                 )
 
-
-def _rule_in(cell: str, wanted: Collection[str]) -> str:
-    """The canonical text of the rule in a cell, or the cell itself if it is no known rule."""
-    text = rule_from_cell(cell)
-    if text in wanted or LIFE_LIKE.fullmatch(text):
-        return text
-    rule = rule_if_known(text)
-    canonical = str(rule) if rule else ""
-    if canonical != text and canonical not in wanted and looks_like_a_date(text):
-        raise CellautoError(
-            f"a spreadsheet has turned its rule into the date {text}. "
-            "Type the rule with letters, as in B3/S12/C4, or delete the row."
-        )
-    return canonical or text
-
-
-def _upgraded(outlook: SoupStatistics, text: str, version: int) -> SoupStatistics:
-    """The outcome with its ship's apgcode in today's format; itself if that is so already."""
-    if version > _format_of(text):
-        raise CellautoError(f"its format is {version}, from a later cellauto. Upgrade.")
-    if version == _format_of(text):
-        return outlook
-    return replace(outlook, ship=outlook.ship and upgraded_code(outlook.ship, rule_in_space(text)))
+    def _rule_in(self, cell: str) -> str:
+        """The canonical text of the rule in a cell, or the cell itself if it is no known rule."""
+        text = rule_from_cell(cell)
+        if text in self._rules or LIFE_LIKE.fullmatch(text):
+            return text
+        rule = rule_if_known(text)
+        canonical = str(rule) if rule else ""
+        if canonical != text and canonical not in self._rules and looks_like_a_date(text):
+            raise CellautoError(
+                f"a spreadsheet has turned its rule into the date {text}. "
+                "Type the rule with letters, as in B3/S12/C4, or delete the row."
+            )
+        return canonical or text
 
 
-def _format_of(text: str) -> int:
-    return 1 if LIFE_LIKE.fullmatch(text) else format_for(rule_in_space(text))
-
-
-def _outlook(total: int, symmetry: str, root: str, rule: Rule | str) -> SoupStatistics:
-    soups, haul = (
-        Soups(rule_in_space(rule) if isinstance(rule, str) else rule, symmetry, root),
-        Haul(),
-    )
-    for first in range(0, total, _SOUPS_AT_ONCE):
-        haul.add(haul_of(soups, range(first, min(first + _SOUPS_AT_ONCE, total))))
+def _search_rule(count: int, symmetry: str, root: str, rule: Rule | str) -> SoupStatistics:
+    """Run one rule's soups, here or in a worker."""
+    soups = Soups(rule_in_space(rule) if isinstance(rule, str) else rule, symmetry, root)
+    haul = Haul()
+    for first in range(0, count, _SOUPS_AT_ONCE):
+        haul.add(haul_of(soups, range(first, min(first + _SOUPS_AT_ONCE, count))))
     return statistics_of(soups, haul)
 
 
-def _read(row: Mapping[str, str]) -> SoupStatistics:
-    return SoupStatistics(**{name: _cell(name, kind, row[name]) for name, kind in _KINDS.items()})
-
-
-def _cell(name: str, kind: str, text: str) -> Any:
-    """`kind` is its annotation."""
+def _parse_cell(name: str, annotation: str, text: str) -> Any:
+    """A cell's value, as the type that its field is annotated with."""
     try:
-        if kind.startswith("bool"):
+        if annotation.startswith("bool"):
             return {"yes": True, "no": False}[text.lower()]
-        if not text and kind.endswith("None"):
+        if not text and annotation.endswith("None"):
             return None
-        if kind.startswith("str"):
+        if annotation.startswith("str"):
             return text
-        return parse_number(text, 0, 1) if kind == "float" else parse_integer(text, 0)
+        return parse_number(text, 0, 1) if annotation == "float" else parse_integer(text, 0)
     except (KeyError, CellautoError):
         raise CellautoError(f"its {name} cannot be {short_repr(text)}. Delete the row.") from None
-
-
-@dataclass(frozen=True, slots=True)
-class RuleSearchResult:
-    """How many rules were searched, which pass Conway's test, and the files that were written."""
-
-    rows: int
-    resumed: int  # rows that an earlier run had written
-    passing: list[str]
-    outputs: list[str]
-    _records: list[dict[str, Any]] = field(repr=False)
-
-    def records(self) -> list[dict[str, Any]]:
-        """A flat row for each rule, as in the CSV and as `pandas.DataFrame` takes."""
-        return list(map(dict, self._records))

@@ -7,12 +7,10 @@ from cellauto._patterns.formats.apgcode import encode
 from cellauto._patterns.loading import load_pattern
 from cellauto._support.errors import CellautoError, short_repr
 
-FORMAT = 2  # of a search's files, and of the method that fills them
-
 
 def format_for(rule: Rule) -> int:
     """The oldest format that can hold a rule's results. The formats differ only in apgcodes."""
-    return FORMAT if is_renumbered(rule.form) else 1
+    return 2 if is_renumbered(rule.form) else 1
 
 
 def upgraded_layers(layers: str, rule: Rule) -> str:

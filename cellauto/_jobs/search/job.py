@@ -159,7 +159,7 @@ class SearchJob:
             self._write(search_atlas(found, self._title, soups, *self._sharing), spec.rules, True)
         passing = [rule for rule, outlook in found.items() if outlook.conway]
         records = [survey.record(*item) for item in found.items()]
-        return RuleSearchResult(len(found), resumed, passing, self._written, records)
+        return RuleSearchResult(len(found), resumed, passing, self._written, _records=records)
 
     def _ready(self) -> SearchSpec:
         for path in self._written:

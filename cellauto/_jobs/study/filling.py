@@ -20,89 +20,107 @@ from cellauto._jobs.study.tasks import Reading, RunSpec, TaskBatcher, Timing, me
 from cellauto._measures.meter import require_distinct
 from cellauto._measures.recorders import summary_columns
 from cellauto._support.errors import RunError
-from cellauto._support.files import locked
 from cellauto._support.workers import GO_ON, parallel_map
 
 Tables = dict[Timing | None, RunTable]
 
 
 def tables_for(
-    plan: Plan, survey: StudySchema, wanted: list[StudyOutput], request: Request, held: ExitStack
+    plan: Plan, schema: StudySchema, outputs: list[StudyOutput], request: Request, held: ExitStack
 ) -> tuple[Tables, dict[int, list[Path]]]:
     """A table for each timing, and the outputs that are those very tables. The others are hidden.
 
     No other job can write to them until `held` closes.
     """
-    columns = [column for own in survey.columns.values() for column in own]
-    with plan.document.at("measures"):
-        keys = [*(axis.key for axis in plan.axes), "random_seed", "generation", *BOOKKEEPING]
-        require_distinct(n.lower() for n in keys + [n for c in columns for n in summary_columns(c)])
-    tables, named = {}, {}
-    for timing in dict.fromkeys([None, *(each.timing for each in wanted)]):
-        users = [each for each in wanted if each.timing == timing and each.kind != "film"]
-        measures = list(survey.columns)
-        if timing and all(each.kind == "plot" for each in users):
-            measures = list(dict.fromkeys(each.measure for each in users))
-        table = RunTable(plan, survey, Reading(tuple(measures), timing), request)
-        user = next((each for each in users if each.kind == "rows" and not each.blanks), None)
-        if user:
-            path = user.path_for(0)
-            named[user.index] = [path]
+    _require_distinct_columns(plan, schema)
+    tables = {}
+    paths_by_output = {}
+    for timing in dict.fromkeys([None, *(output.timing for output in outputs)]):
+        readers = [
+            output for output in outputs if output.timing == timing and output.kind != "film"
+        ]
+        measures = list(schema.columns)
+        if timing and all(output.kind == "plot" for output in readers):
+            measures = list(dict.fromkeys(output.measure for output in readers))
+        table = RunTable(plan, schema, Reading(tuple(measures), timing), request)
+        plain = next((each for each in readers if each.kind == "rows" and not each.blanks), None)
+        if plain:
+            path = plain.path_for(0)
+            paths_by_output[plain.index] = [path]
         else:
-            beside = wanted[0].path_for(0, 0) if wanted else _scratch(held) / "runs"
+            beside = outputs[0].path_for(0, 0) if outputs else _scratch_folder(held) / "runs"
             mark = zlib.crc32(repr((table.header, timing)).encode())
             path = beside.with_name(f".{beside.stem[:40]}.{mark:08x}.csv")
-        held.enter_context(locked(path))
-        table.take_stock(path, hidden=user is None)
+        held.enter_context(table.opened(path, hidden=plain is None))
         tables[timing] = table
-    return tables, named
+    return tables, paths_by_output
 
 
-def _scratch(held: ExitStack) -> Path:
+def _require_distinct_columns(plan: Plan, schema: StudySchema) -> None:
+    """Refuse a measure that would share a name with another column, in the rows or the summary."""
+    names = [*(axis.key for axis in plan.axes), "random_seed", "generation", *BOOKKEEPING]
+    for columns in schema.columns.values():
+        for column in columns:
+            names += summary_columns(column)
+    with plan.document.at("measures"):
+        require_distinct(name.lower() for name in names)
+
+
+def _scratch_folder(held: ExitStack) -> Path:
     return Path(held.enter_context(tempfile.TemporaryDirectory()))
 
 
 def fill(tables: Sequence[RunTable], plan: Plan, request: Request, kept: bool) -> int:
-    """Do the runs that some table lacks, and say how many there was no need for."""
-    with ExitStack() as growing:
-        for table in tables:
-            growing.enter_context(table.growing())
-        return _run_missing(tables, plan, request, kept)
+    """Do the runs that some table lacks, and say how many were finished already.
 
-
-def _run_missing(tables: Sequence[RunTable], plan: Plan, request: Request, kept: bool) -> int:
+    `kept` says whether the tables outlast a stop, so that a message can offer to resume.
+    """
     finished = np.logical_and.reduce([table.finished for table in tables])
-    done = resumed = int(finished.sum())
+    with ExitStack() as appending:
+        for table in tables:
+            appending.enter_context(table.appending())
+        _run_missing(tables, plan, finished, request, kept)
+    return int(finished.sum())
+
+
+def _run_missing(
+    tables: Sequence[RunTable], plan: Plan, finished: Array, request: Request, kept: bool
+) -> None:
+    done = int(finished.sum())
+    # Runs are shared between processes, so each gets one thread unless it is the only one.
     threads = request.resources.threads or (None if plan.runs - done == 1 else 1)
     work = partial(measured, [table.reading for table in tables], request.measures)
-    tasks = (portions := TaskBatcher()).of(_trials(plan, finished, threads))
+    batcher = TaskBatcher()
+    tasks = batcher.of(_missing_runs(plan, finished, threads))
     request.progress("Running", done, plan.runs)
     try:
         with closing(parallel_map(work, tasks, request.workers, request.scheduler)) as results:
             for result in results:
-                portions.learn_from(result)
+                batcher.learn_from(result)
                 for index, table in enumerate(tables):
-                    table.add({run: each[index] for run, each in result.records.items()})
-                request.progress("Running", done := done + len(result.records), plan.runs)
+                    table.add({run: rows[index] for run, rows in result.records.items()})
+                done += len(result.records)
+                request.progress("Running", done, plan.runs)
                 if result.failure:
-                    rows = f" {_how_to_go_on(done, request)}" if kept and done else ""
-                    raise RunError(result.failure + rows)
+                    advice = f" {_how_to_resume(done, request)}" if kept and done else ""
+                    raise RunError(result.failure + advice)
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(_how_to_go_on(done, request) if kept else "") from None
-    return resumed
+        raise KeyboardInterrupt(_how_to_resume(done, request) if kept else "") from None
 
 
-def _how_to_go_on(done: int, request: Request) -> str:
+def _how_to_resume(done: int, request: Request) -> str:
     if request.measures:
         return f"{done:,} runs are done. If your measures stay the same, resume=True keeps them."
     return f"{done:,} runs are done. {GO_ON}"
 
 
-def _trials(plan: Plan, finished: Array, threads: int | None) -> Iterator[RunSpec]:
-    for number, own in enumerate(finished.reshape(plan.cases, -1)):
-        if not own.all():
-            case = plan.case(number)
-            resources = replace(case.assembly.resources, threads=threads)
-            case = replace(case, assembly=replace(case.assembly, resources=resources))
-            for index in map(int, np.flatnonzero(~own)):
-                yield RunSpec(number * len(own) + index, case, plan.seeds[index])
+def _missing_runs(plan: Plan, finished: Array, threads: int | None) -> Iterator[RunSpec]:
+    """The runs that are not `finished`, in order. A case is assembled only if it has one."""
+    for number, repeats in enumerate(finished.reshape(plan.cases, -1)):
+        if repeats.all():
+            continue
+        case = plan.case(number)
+        resources = replace(case.assembly.resources, threads=threads)
+        case = replace(case, assembly=replace(case.assembly, resources=resources))
+        for repeat in np.flatnonzero(~repeats).tolist():
+            yield RunSpec(number * len(repeats) + repeat, case, plan.seeds[repeat])

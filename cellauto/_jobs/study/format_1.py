@@ -7,10 +7,11 @@ differs between machines.
 import hashlib
 import json
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from cellauto._jobs.run.assembly import Assembly, frame_of
 from cellauto._jobs.run.corrections import may_have_been_wrong
@@ -23,9 +24,23 @@ from cellauto._measures.recorders import Record
 from cellauto._patterns.fingerprints import rule_digest
 from cellauto._patterns.packing import pack_cells, pack_rule_with_comments
 
+_NO_SETUP = 0  # for a row that is not this study's
+
+
+class StudyRow(NamedTuple):
+    """One row of a study's table, as read."""
+
+    setup: int
+    random_seed: int
+    labels: list[str]  # of the varied keys
+    record: Record
+    outdated: bool = False  # whether it must be measured again
+
 
 @dataclass(frozen=True, slots=True)
 class _OldCase:
+    """One of a study's cases as format 1 saw it."""
+
     digest: str
     is_compressed: bool  # whether the digest covers zlib's output
     is_ambiguous: bool  # whether the digest also stands for a run with other numbers
@@ -33,25 +48,39 @@ class _OldCase:
 
 
 class Format1:
-    """The format 1 rows of one table. It does no work until it is asked about one."""
+    """The format 1 setups of one table. It does no work until it is given a row."""
 
-    def __init__(self, plan: Plan, reading: Reading, reruns: Reruns) -> None:
+    def __init__(
+        self, plan: Plan, reading: Reading, reruns: Reruns, new_setups: Mapping[int, int]
+    ) -> None:
         self._plan = plan
         self._reading = reading
         self._reruns = reruns
+        self._new_setups = new_setups
+
+    def upgraded(self, row: StudyRow) -> StudyRow:
+        """A row with the setup that its case has now, and marked if it is outdated."""
+        case = self._case_by_setup.get(row.setup)
+        if case is not None:
+            return row._replace(setup=self._new_setups[case], outdated=self._is_outdated(case, row))
+        case = self._case_by_rerunning(row)
+        if case is not None:
+            return row._replace(setup=self._new_setups[case], outdated=True)
+        return row._replace(setup=_NO_SETUP)
 
     @cached_property
     def _cases(self) -> dict[int, _OldCase]:
         cases = {}
         for number in self._plan.order_of_checking():
-            case, sim, _ = self._plan.started(number)
-            text = json.dumps(_digested(case), default=str)
+            case, simulation, _ = self._plan.started(number)
+            text = json.dumps(_digested_parts(case), default=str)
+            seed = simulation.pattern
             cases[number] = _OldCase(
                 digest=hashlib.sha256(text.encode()).hexdigest(),
                 is_compressed='"zlib":' in text,
                 is_ambiguous=_is_ambiguous(case.assembly),
                 corrected=[
-                    m for m in self._reading.measures if may_have_been_wrong(m, sim.pattern)
+                    name for name in self._reading.measures if may_have_been_wrong(name, seed)
                 ],
             )
         return cases
@@ -66,36 +95,37 @@ class Format1:
     @cached_property
     def _case_by_labels(self) -> dict[tuple[object, ...], int]:
         return {
-            tuple(map(_as_read, self._plan.settings(number).values())): number
+            tuple(map(_comparable, self._plan.settings(number).values())): number
             for number, old in self._cases.items()
             if old.is_compressed
         }
 
-    def case_with(self, setup: int) -> int | None:
-        """The case that a setup stands for, if it was made as it would be on this machine."""
-        return self._case_by_setup.get(setup)
-
-    def case_by_rerunning(self, labels: list[str], random_seed: int, record: Record) -> int | None:
+    def _case_by_rerunning(self, row: StudyRow) -> int | None:
         """The case of a row whose setup may be from another zlib, if its run gives that row."""
-        case = self._case_by_labels.get(tuple(map(_as_read, labels)))
-        if case is None:
+        case = self._case_by_labels.get(tuple(map(_comparable, row.labels)))
+        if case is None or not row.record or row.random_seed < 0:
             return None
         unsure = {*self._reruns.own_measures, *self._cases[case].corrected}
         measures = [name for name in self._reading.measures if name not in unsure]
-        return case if measures and self._reruns.give(case, random_seed, record, measures) else None
+        if measures and self._reruns.give(case, row.random_seed, row.record, measures):
+            return case
+        return None
 
-    def is_outdated(self, case: int, setup: int, record: Record) -> bool:
+    def _is_outdated(self, case: int, row: StudyRow) -> bool:
         """Whether a row is ambiguous, or has a number that is measured differently now."""
         old = self._cases[case]
-        if old.is_ambiguous or setup not in self._case_by_setup:
-            return True
-        if plugin_digests(self._reading.measures):
+        if old.is_ambiguous or plugin_digests(self._reading.measures):
             return True
         # A settle time could be missed, but one that was found is right.
-        return any(name != "settle_time" or record[name] is None for name in old.corrected)
+        return any(name != "settle_time" or row.record.get(name) is None for name in old.corrected)
 
 
-def _digested(case: Case) -> Any:
+def upgrade_from_format_1(row: StudyRow, format_1: Format1) -> StudyRow:
+    """The upgrade of a study's row to format 2."""
+    return format_1.upgraded(row)
+
+
+def _digested_parts(case: Case) -> Any:
     """What a setup was made from. It must stay exactly as it is."""
     assembly = case.assembly
     experiment = assembly.experiment
@@ -126,15 +156,14 @@ def _is_ambiguous(assembly: Assembly) -> bool:
             ambiguous = item.stays and not item.at and item.pattern.grid != assembly.grid
         else:  # two states were written alike whether they were asked for or not
             soup = written.soup
-            ambiguous = (
-                soup.states == 2 and not soup.shares and (rule._definition.soup_states() or 2) != 2
-            )
+            default_states = rule._definition.soup_states() or 2
+            ambiguous = soup.states == 2 and not soup.shares and default_states != 2
         if ambiguous:
             return True
     return False
 
 
-def _as_read(label: object) -> object:
+def _comparable(label: object) -> object:
     """A label in a form that is the same after a spreadsheet has saved it."""
     text = str(label).removeprefix("'")
     with suppress(ValueError):

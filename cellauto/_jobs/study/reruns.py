@@ -15,18 +15,18 @@ class Reruns:
     """The runs that have been done again for one table. Each is done at most once."""
 
     def __init__(
-        self, plan: Plan, survey: StudySchema, reading: Reading, own: Mapping[str, PatternMeasure]
+        self, plan: Plan, schema: StudySchema, reading: Reading, own: Mapping[str, PatternMeasure]
     ) -> None:
         self.own_measures = own
         self._plan = plan
-        self._survey = survey
+        self._schema = schema
         self._reading = reading
         self._rows: dict[tuple[int, int], dict[Number, Record]] = {}
 
     def give(self, case: int, random_seed: int, stored: Record, measures: Iterable[str]) -> bool:
         """Whether a run gives the numbers that a stored row has for some measures."""
         row = self._rows_of(case, random_seed).get(stored["generation"])
-        columns = [column for name in measures for column in self._survey.columns[name]]
+        columns = [column for name in measures for column in self._schema.columns[name]]
         return row is not None and all(_agree(row.get(name), stored[name]) for name in columns)
 
     def _rows_of(self, case: int, random_seed: int) -> dict[Number, Record]:

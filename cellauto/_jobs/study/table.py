@@ -1,22 +1,26 @@
-"""A CSV of a study's rows, which grows as runs finish and is what a stopped study goes on from."""
+"""The CSV of a study's rows, which grows as runs finish and which a stopped study resumes from.
 
+A row is known by its `setup` and its `random_seed`, whatever a spreadsheet does to its labels.
+The setup is one number that stands for the row's case, measures and timing.
+"""
+
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from cellauto._core.box import Array
 from cellauto._jobs.request import Request
 from cellauto._jobs.run.identity import plugin_digests
-from cellauto._jobs.study.format_1 import Format1
+from cellauto._jobs.study.format_1 import Format1, StudyRow, upgrade_from_format_1
 from cellauto._jobs.study.plan import Plan
 from cellauto._jobs.study.reruns import Reruns
 from cellauto._jobs.study.schema import StudySchema
 from cellauto._jobs.study.setups import case_numbers, setups_for
 from cellauto._jobs.study.tasks import Reading
-from cellauto._measures.meter import Number
 from cellauto._measures.recorders import Record
 from cellauto._outputs.options import Output
 from cellauto._patterns.fingerprints import fingerprint
@@ -25,12 +29,11 @@ from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_at, short_repr, whole_number
 from cellauto._support.fields import standard_key
 from cellauto._support.files import spreadsheet_text
-from cellauto._support.growing_table import Columns, GrowingTable, StoredRow
-from cellauto._support.tables import read_rows
+from cellauto._support.resumable_table import ResumableTable, StoredRow
+from cellauto._support.stored_format import StoredFormat
+from cellauto._support.tables import TableColumns, read_rows
 
-FORMAT = 2
 BOOKKEEPING = "setup", "format"
-_WHAT = "study results"
 _RULE_KEYS = "rule", "rule.name"
 _ALWAYS_KNOWN = {
     *("population", "density", "births", "deaths", "changed"),
@@ -38,78 +41,104 @@ _ALWAYS_KNOWN = {
 }
 
 
-class _Stored(NamedTuple):
-    """One row of the table, as read."""
-
-    line: int
-    run: int | None  # None if the row is of no use
-    generation: Number = None
-    outdated: bool = False
+_FORMAT = StoredFormat("this row", upgrade_from_format_1)
 
 
 class RunTable:
-    """A study's rows for one reading.
+    """A study's rows for one reading: some measures, at the end of each run or over time.
 
-    A row is known by its `setup` and `random_seed`, whatever a spreadsheet does to its labels.
+    A `hidden` table is the study's own, so rows in it that do not belong are dropped, not refused.
     """
 
-    def __init__(self, plan: Plan, survey: StudySchema, reading: Reading, request: Request) -> None:
+    def __init__(self, plan: Plan, schema: StudySchema, reading: Reading, request: Request) -> None:
         self.reading = reading
-        self.columns = [column for name in reading.measures for column in survey.columns[name]]
-        self._plan = plan
-        self._survey = survey
+        self.columns = [column for name in reading.measures for column in schema.columns[name]]
         names = [*(axis.key for axis in plan.axes), "random_seed", "generation", *self.columns]
-        self._cells_of = {name: spreadsheet_text(name) for name in names}
-        self.header = [*self._cells_of.values(), *BOOKKEEPING]
-        needed = {"random_seed", "generation", *BOOKKEEPING}
-        self._optional = {name.lower() for name in self.header} - needed
+        self._heading_of = {name: spreadsheet_text(name) for name in names}
+        self.header = [*self._heading_of.values(), *BOOKKEEPING]
+        # A table of other keys or measures must be read too, to say that it is another study's.
+        optional = {name.lower() for name in self.header} - {
+            "random_seed",
+            "generation",
+            *BOOKKEEPING,
+        }
+        self._table_columns = TableColumns("study results", self.header, optional)
 
-        self._own = [name for name in reading.measures if name in request.measures]
+        self._plan = plan
+        self._lengths = schema.lengths
         self._resume = request.resume
-        others = [name for name in reading.measures if name not in self._own]
-        self._never_empty = [name for name in others if name in _ALWAYS_KNOWN]
-        digest = fingerprint(
-            [reading.timing, sorted(others), sorted(self._own), plugin_digests(others)]
-        )
-        self._setups = setups_for(case_numbers(survey.digests), int(digest, 16))
+        self._own_measures = [name for name in reading.measures if name in request.measures]
+        named = [name for name in reading.measures if name not in self._own_measures]
+        self._never_empty = [name for name in named if name in _ALWAYS_KNOWN]
+
+        measures = [sorted(named), sorted(self._own_measures), plugin_digests(named)]
+        digest = fingerprint([reading.timing, *measures])
+        self._setups = setups_for(case_numbers(schema.digests), int(digest, 16))
         self._cases = {setup: case for case, setup in self._setups.items()}
-        self._reruns = Reruns(plan, survey, reading, request.measures)
-        self._format_1 = Format1(plan, reading, self._reruns)
-        self._seeds = plan.seeds if isinstance(plan.seeds, range) else None
-        self._seed_numbers = {} if self._seeds else {s: n for n, s in enumerate(plan.seeds)}
+        self._reruns = Reruns(plan, schema, reading, request.measures)
+        self._format_1 = Format1(plan, reading, self._reruns, self._setups)
 
-    def _rows_a_run(self, case: int) -> int:
-        if not (timing := self.reading.timing):
-            return 1
-        output = Output(every=timing.every, growth=timing.growth)
-        return output.checked_count(self._survey.lengths[case] or 0, limits.ROWS)
-
-    def take_stock(self, path: Path, hidden: bool) -> None:
-        """Find which runs are `finished`. Nothing is written until it is `growing`."""
+    @contextmanager
+    def opened(self, path: Path, hidden: bool) -> Iterator[None]:
+        """Lock the table at a path, and find which runs are `finished`. Nothing is written."""
         self.path = path
         self.hidden = hidden
-        self._table = GrowingTable(path, Columns(_WHAT, self.header))
-        files = self._table.files()
-        trusted = self._trusted_among(files)
-        rows_a_case = [self._rows_a_run(case) for case in range(self._plan.cases)]
-        wanted = np.repeat(rows_a_case, len(self._plan.seeds))
-        self.finished = np.zeros(self._plan.runs, bool)
-        self._whole: dict[Path, Array] = {}  # for each file, the runs that it has once and in full
-        self._outdated: dict[Path, Array | None] = {}
-        for file in files:
-            counts = np.zeros(self._plan.runs, np.int64)
-            outdated = np.full(self._plan.runs, file not in trusted)
-            for row in self._stored_in(file):
-                if row.run is not None:
-                    counts[row.run] += 1
-                    outdated[row.run] |= row.outdated
-            self._whole[file] = counts == wanted
-            self._outdated[file] = outdated
-            self.finished |= self._whole[file] & ~outdated
+        rows_of_case = cache(self._rows_of_case)
+        self._table = ResumableTable(
+            path,
+            self._table_columns,
+            self._identify,
+            rows_of_task=lambda run: rows_of_case(self._plan.case_of(run)),
+            choose_trusted=self._trusted_among,
+        )
+        with self._table:
+            self.finished = np.zeros(self._plan.runs, bool)
+            self.finished[list(self._table.finished)] = True
+            yield
+
+    @contextmanager
+    def appending(self) -> Iterator[None]:
+        """Let `add` be called. Outdated rows are replaced if the block succeeds."""
+        with self._table.appending() as self._new_rows:
+            yield
+
+    def add(self, records: Mapping[int, Sequence[Record]]) -> None:
+        """Write the rows of some runs, by their numbers. Those that it has already are left out."""
+        runs = [run for run in records if not self.finished[run]]
+        self._new_rows.append(row for run in runs for row in self.rows_for(run, records[run]))
+
+    def rows_for(self, run: int, records: Sequence[Record]) -> list[dict[str, Any]]:
+        """A run's rows, as they are written."""
+        shared = as_cells(self._plan.labels_of(run))
+        shared |= {"setup": self._setups[self._plan.case_of(run)], "format": _FORMAT.version}
+        return [
+            shared | {self._heading_of[name]: value for name, value in record.items()}
+            for record in records
+        ]
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        """Each row of the finished table, with the number of its run."""
+        return self._records_in(self.path)
+
+    def _records_in(self, file: Path) -> Iterator[tuple[int, Record]]:
+        for line, cells in read_rows(file, self._table_columns):
+            with errors_at(f"{file}, line {line}"):
+                found = self._run_and_row(cells)
+            if found:
+                run, row = found
+                yield run, row.record
+
+    def _rows_of_case(self, case: int) -> int:
+        """How many rows each of a case's runs has."""
+        timing = self.reading.timing
+        if timing is None:
+            return 1
+        output = Output(every=timing.every, growth=timing.growth)
+        return output.checked_count(self._lengths[case] or 0, limits.ROWS)
 
     def _trusted_among(self, files: list[Path]) -> list[Path]:
         """The files whose numbers hold for the user's own measures. The newer file is first."""
-        if not self._own:
+        if not self._own_measures:
             return files
         if not self._resume:
             return []
@@ -121,125 +150,86 @@ class RunTable:
         old_rows = {(run, row["generation"]): row for run, row in self._records_in(older)}
         for run, row in self._records_in(newer):
             if old_rows.get((run, row["generation"])) != row:
-                job = self._plan.case_of(run), self._plan.seed_of(run)
-                return [newer if self._reruns.give(*job, row, self._own) else older]
+                case = self._plan.case_of(run)
+                holds = self._reruns.give(case, self._plan.seed_of(run), row, self._own_measures)
+                return [newer if holds else older]
         return [newer]
 
-    @contextmanager
-    def growing(self) -> Iterator[None]:
-        """Take new rows. Rows of a run that was cut short, or is there twice, are dropped."""
-        with self._table.growing(self._judged) as self._new_rows:
-            # What was cut short has been dropped, and so have any outdated replacements.
-            self._whole.clear()
-            self._outdated = {self.path: self._outdated.get(self.path)}
-            yield
+    def _identify(self, cells: Mapping[str, str]) -> StoredRow:
+        found = self._run_and_row(cells)
+        if found is None:
+            return StoredRow(None)
+        run, row = found
+        if any(row.record[name] is None for name in self._never_empty):  # a cell was cleared
+            return StoredRow(None)
+        generation = row.record["generation"] if self.reading.timing else None
+        return StoredRow(run, row.outdated, part=generation)
 
-    def _judged(self, file: Path) -> Iterator[StoredRow]:
-        whole = self._whole.get(file)
-        outdated = self._outdated.get(file)
-        for row in self._stored_in(file):
-            if row.run is None or (whole is not None and not whole[row.run]):
-                yield StoredRow(row.line, None)
-                continue
-            key = row.run, row.generation if self.reading.timing else None
-            yield StoredRow(row.line, key, outdated is not None and bool(outdated[row.run]))
-
-    def _stored_in(self, file: Path) -> Iterator[_Stored]:
-        for line, cells in read_rows(file, self.header, _WHAT, self._optional):
-            with errors_at(f"{file}, line {line}"):
-                run = self._run_of(cells)
-            if run is None:
-                yield _Stored(line, None)
-                continue
-            with errors_at(f"{file}, line {line}"):
-                record = self._record(cells)
-            if any(record[name] is None for name in self._never_empty):  # a cell was cleared
-                yield _Stored(line, None)
-                continue
-            outdated = self._number(cells, "format") == 1 and self._format_1.is_outdated(
-                self._plan.case_of(run), self._number(cells, "setup"), record
+    def _run_and_row(self, cells: Mapping[str, str]) -> tuple[int, StudyRow] | None:
+        """A row with the number of its run. Another study's row is refused or, if hidden, None."""
+        row = self._parse(cells)
+        case = self._cases.get(row.setup)
+        repeat = self._repeat_with(row.random_seed)
+        if case is None or repeat is None:
+            if self.hidden:
+                return None
+            cause = (
+                "other settings or measures" if case is None else f"random_seed {row.random_seed}"
             )
-            yield _Stored(line, run, record["generation"], outdated)
+            raise CellautoError(
+                f"this row is from a run with {cause}, which is not in this study. "
+                "Delete or move the file, or choose another with -o or --out-dir."
+            )
+        if not row.record:
+            lost = next(name for name in self.header if name not in cells)
+            raise CellautoError(
+                f"the table lacks its column {lost}. Put it back, or delete the file."
+            )
+        return case * len(self._plan.seeds) + repeat, row
 
-    def _run_of(self, cells: Mapping[str, str]) -> int | None:
-        """The number of a row's run. Another study's row is refused or, if hidden, has none."""
-        seed = self._number(cells, "random_seed", needed=True)
-        number = self._seed_numbers.get(seed)
-        if self._seeds and seed in self._seeds:
-            number = self._seeds.index(seed)
-        case = self._case_of(cells)
-        if case is not None and number is not None:
-            return case * len(self._plan.seeds) + number
-        if self.hidden:
-            return None
-        cause = "other settings or measures" if case is None else f"random_seed {seed}"
-        raise CellautoError(
-            f"this row is from a run with {cause}, which is not in this study. "
-            "Delete or move the file, or choose another with -o or --out-dir."
-        )
+    def _repeat_with(self, random_seed: int) -> int | None:
+        """Which of a case's runs has a random seed."""
+        seeds = self._plan.seeds
+        if isinstance(seeds, range):
+            return seeds.index(random_seed) if random_seed in seeds else None
+        return self._repeat_by_seed.get(random_seed)
 
-    def _case_of(self, cells: Mapping[str, str]) -> int | None:
-        setup = self._number(cells, "setup", needed=True)
-        version = self._number(cells, "format", needed=True)
-        if version > FORMAT:
-            raise CellautoError("it is from a later cellauto. Upgrade to read it.")
+    @cached_property
+    def _repeat_by_seed(self) -> dict[int, int]:
+        return {random_seed: repeat for repeat, random_seed in enumerate(self._plan.seeds)}
+
+    def _parse(self, cells: Mapping[str, str]) -> StudyRow:
+        """Read a row in any format. Its record is empty if the table lacks a column."""
+        version = int(_number("format", cells["format"]))
+        _FORMAT.check(version)
+        setup = _number("setup", cells["setup"])
         if "e" in cells["setup"].lower():
             raise CellautoError(
                 f"a spreadsheet has rounded its setup to {cells['setup']}. Save the table with "
                 "that column as whole numbers, or delete the row."
             )
-        if version == FORMAT:
-            return self._cases.get(setup)
-        case = self._format_1.case_with(setup)
-        if case is not None or not all(name in cells for name in self.header):
-            return case
-        labels = [cells[self._cells_of[axis.key]] for axis in self._plan.axes]
-        seed = whole_number(self._number(cells, "random_seed"), "its random_seed", 0)
-        return self._format_1.case_by_rerunning(labels, seed, self._record(cells))
+        random_seed = whole_number(_number("random_seed", cells["random_seed"]), "its random_seed")
+        labels = [cells.get(self._heading_of[axis.key], "") for axis in self._plan.axes]
+        record: Record = {}
+        if all(name in cells for name in self.header):
+            record["generation"] = _number("generation", cells["generation"])
+            for name in self.columns:
+                text = cells[self._heading_of[name]]
+                record[name] = _number(name, text) if text else None
+        row = StudyRow(int(setup), random_seed, labels, record)
+        return _FORMAT.upgraded(row, version, self._format_1)
 
-    def _number(self, cells: Mapping[str, str], name: str, needed: bool = False) -> Any:
-        text = cells[self._cells_of.get(name, name)]
-        if not (text or needed):
-            return None
-        for kind in (int, float):
-            with suppress(ValueError):
-                number = kind(text)
-                if abs(number) < float("inf"):
-                    return number
-        raise CellautoError(
-            f"its {name} is {short_repr(text)}, not a number like 0.5. Mend it, or delete the row."
-        )
 
-    def _record(self, cells: Mapping[str, str]) -> Record:
-        if lost := [name for name in self.header if name not in cells]:
-            raise CellautoError(
-                f"the table lacks its column {lost[0]}. Put it back, or delete the file."
-            )
-        record: dict[str, Number] = {"generation": self._number(cells, "generation", needed=True)}
-        return record | {name: self._number(cells, name) for name in self.columns}
-
-    def rows_for(self, run: int, records: Sequence[Record]) -> list[dict[str, Any]]:
-        """A run's rows, as they are written."""
-        named = as_cells(self._plan.labels_of(run))
-        named |= {"setup": self._setups[self._plan.case_of(run)], "format": FORMAT}
-        return [named | {self._cells_of[k]: v for k, v in record.items()} for record in records]
-
-    def add(self, records: Mapping[int, Sequence[Record]]) -> None:
-        """Write the rows of some runs, by their numbers. Those that it has already are left out."""
-        new = (self.rows_for(run, each) for run, each in records.items() if not self.finished[run])
-        self._new_rows.append(row for rows in new for row in rows)
-
-    def records(self) -> Iterator[tuple[int, Record]]:
-        """Each row of the finished table, and the number of its run."""
-        return self._records_in(self.path)
-
-    def _records_in(self, file: Path) -> Iterator[tuple[int, Record]]:
-        for line, cells in read_rows(file, self.header, _WHAT, self._optional):
-            with errors_at(f"{file}, line {line}"):
-                run = self._run_of(cells)
-                record = None if run is None else self._record(cells)
-            if run is not None and record is not None:
-                yield run, record
+def _number(name: str, text: str) -> float:
+    """The finite number in a cell. A whole number stays an int, however large."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            number: float = kind(text)
+            if abs(number) < math.inf:
+                return number
+    raise CellautoError(
+        f"its {name} is {short_repr(text)}, not a number like 0.5. Mend it, or delete the row."
+    )
 
 
 def as_cells(row: Mapping[str, Any]) -> dict[str, Any]:

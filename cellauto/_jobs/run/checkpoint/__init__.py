@@ -1,1 +1,1 @@
-"""Saving a run as it goes, and taking it up again. docs/safety.md describes the file."""
+"""Checkpoints: saving a run as it goes, so that the same command can resume it."""

@@ -1,78 +1,62 @@
-"""The checkpoint file: whose it is, and whether it is whole."""
+"""Reading and writing the checkpoint file. docs/safety.md describes its keys."""
 
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cellauto._core.pattern import Pattern
-from cellauto._core.rule import is_stochastic
-from cellauto._jobs.run.checkpoint.upgrades import upgraded_run
-from cellauto._patterns.fingerprints import fingerprint
+from cellauto._jobs.run.checkpoint.formats import CHECKPOINT_FORMAT, RunIdentity
 from cellauto._patterns.packing import Packed, report_corruption
 from cellauto._support.errors import CellautoError, errors_at, whole_number
 from cellauto._support.files import require_writable, user_path, write_atomically
 
-FORMAT = 3
-_NAME = "cellauto checkpoint"
+_FORMAT_KEY = "cellauto checkpoint"  # the file's first key, whose value is the format
+_START_LENGTH = 64  # bytes, within which that key must lie
 
-Moments = dict[int, Packed]  # one world's cells, by generation
+CellsByGeneration = dict[int, Packed]  # of one world
 
 
 @dataclass
 class SavedRun:
-    """`latest` and `frames` have an entry for each world. `tables` has the rows of each output."""
+    """What a checkpoint holds. `latest` and `frames` have an entry for each world."""
 
-    latest: list[Moments]
-    frames: list[Moments]
-    tables: dict[str, Packed] = field(default_factory=dict)
+    latest: list[CellsByGeneration]  # where runs have got to
+    frames: list[CellsByGeneration]  # generations that a film shows, and that were slow to reach
+    tables: dict[str, Packed] = field(default_factory=dict)  # the rows so far of each output
 
-    def absorb(self, other: "SavedRun") -> None:
+    def merge(self, other: "SavedRun") -> None:
+        """Add what another run of the same experiment has saved."""
         for ours, theirs in zip([*self.latest, *self.frames], [*other.latest, *other.frames]):
             ours |= theirs
         self.tables = other.tables | self.tables
 
 
 class CheckpointFile:
-    """The file of one run: its worlds' seeds, their random seeds, and its length."""
+    """The checkpoint file of one run."""
 
-    def __init__(
-        self, path: Path, seeds: Sequence[Pattern], generations: int, random_seeds: Sequence[int]
-    ) -> None:
+    def __init__(self, path: Path, identity: RunIdentity) -> None:
         require_writable(path)
         self.path = user_path(path)
-        self._seeds = seeds
-        self._generations = generations
-        self._random_seeds = random_seeds
-        self._seen: tuple[int, int, int] | None = None
+        self._identity = identity
+        self._last_status: tuple[int, int, int] | None = None
 
-    def _stamp(self) -> tuple[int, int, int] | None:
+    def has_changed(self) -> bool:
+        """Whether another process has written the file since this one last read or wrote it."""
+        return self._status() != self._last_status
+
+    def _status(self) -> tuple[int, int, int] | None:
         with suppress(OSError):
             status = self.path.stat()
             return status.st_ino, status.st_size, status.st_mtime_ns
         return None
 
-    def changed(self) -> bool:
-        """Since it was last read or written here."""
-        return self._stamp() != self._seen
-
-    @cached_property
-    def _fingerprint(self) -> str:
-        """Of what decides the cells. The engine, threads and outputs may change between runs."""
-        worlds = [
-            (seed, random_seed if is_stochastic(seed._running_rule) else None)
-            for seed, random_seed in zip(self._seeds, self._random_seeds, strict=True)
-        ]
-        return fingerprint([worlds, self._generations])
-
     @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Cells and rows are unpacked only when they are needed, inside this."""
+    def reporting_damage(self) -> Iterator[None]:
+        """Blame any error inside on the file. Cells and rows are unpacked only when needed."""
         with (
             errors_at(str(self.path)),
             report_corruption("checkpoint", "Delete it to start again."),
@@ -80,63 +64,65 @@ class CheckpointFile:
             yield
 
     def read(self) -> SavedRun:
+        """What the file holds, which is nothing if it does not exist. Another run's is refused."""
+        seeds = self._identity.seeds
         if not os.path.isfile(self.path):
-            return SavedRun([{} for _ in self._seeds], [{} for _ in self._seeds])
-        with self.reading():
-            stamp, stored = self._stamp(), self._stored()
-            run = _verified(stored, "worlds" if stored[_NAME] == 1 else "run")
-            if stored[_NAME] < FORMAT:
-                job = self._seeds, self._generations, self._random_seeds[0]
-                run = upgraded_run(stored, *job)
-                ours = run is not None
-            else:
-                ours = run["experiment"] == self._fingerprint
-            if not ours:
+            return SavedRun([{} for _ in seeds], [{} for _ in seeds])
+        with self.reporting_damage():
+            status = self._status()
+            run = self._read_run()
+            if run["experiment"] != self._identity.digest:
                 raise CellautoError(
                     "this checkpoint is from a different experiment: its rule, grid, seed, "
                     "length or random seed differs. Repeat the first command, or use another file."
                 )
-            latest, frames = (self._by_generation(run[key]) for key in ("latest", "frames"))
-            self._seen = stamp
+            latest = self._by_generation(run["latest"])
+            frames = self._by_generation(run["frames"])
+            self._last_status = status
             return SavedRun(latest, frames, dict(run["tables"]))
 
-    def _stored(self) -> Any:
+    def _read_run(self) -> Packed:
+        """The stored run in the newest format, once its checksum has been checked."""
+        stored = self._read_json()
+        version = stored[_FORMAT_KEY]
+        CHECKPOINT_FORMAT.check(version)
+        # Format 1 has its keys at the top, and its checksum covers the worlds alone.
+        run = stored if version == 1 else stored["run"]
+        if stored["sha256"] != checksum(run["worlds"] if version == 1 else run):
+            raise ValueError("its checksum is wrong")
+        return CHECKPOINT_FORMAT.upgraded(run, version, self._identity)
+
+    def _read_json(self) -> Any:
         try:
             with self.path.open("rb") as file:
-                if f'"{_NAME}"'.encode() not in (start := file.read(64)):
+                start = file.read(_START_LENGTH)
+                if f'"{_FORMAT_KEY}"'.encode() not in start:
                     raise CellautoError(
                         "this file exists, and is not a checkpoint. Choose another name."
                     )
-                stored = json.loads(start + file.read())
+                return json.loads(start + file.read())
         except OSError as error:
             raise CellautoError(f"cannot read the checkpoint: {error.strerror}.") from None
-        if stored[_NAME] > FORMAT:
-            raise CellautoError("this checkpoint is from a later cellauto. Upgrade.")
-        return stored
 
-    def _by_generation(self, worlds: list[list[Packed]]) -> list[Moments]:
+    def _by_generation(self, worlds: list[list[Packed]]) -> list[CellsByGeneration]:
         return [
-            {whole_number(cells["generation"], "a generation"): cells for cells in moments}
-            for moments, _ in zip(worlds, self._seeds, strict=True)
+            {whole_number(cells["generation"], "a generation"): cells for cells in saved}
+            for saved, _ in zip(worlds, self._identity.seeds, strict=True)
         ]
 
-    def write(self, contents: SavedRun) -> None:
+    def write(self, saved: SavedRun) -> None:
+        """Replace the file, whole or not at all."""
         run = {
-            "experiment": self._fingerprint,
-            "latest": [list(moments.values()) for moments in contents.latest],
-            "frames": [list(moments.values()) for moments in contents.frames],
-            "tables": contents.tables,
+            "experiment": self._identity.digest,
+            "latest": [list(world.values()) for world in saved.latest],
+            "frames": [list(world.values()) for world in saved.frames],
+            "tables": saved.tables,
         }
-        stored = {_NAME: FORMAT, "sha256": checksum(run), "run": run}
+        stored = {_FORMAT_KEY: CHECKPOINT_FORMAT.version, "sha256": checksum(run), "run": run}
         write_atomically(self.path, json.dumps(stored).encode())
-        self._seen = self._stamp()
+        self._last_status = self._status()
 
 
 def checksum(value: object) -> str:
+    """The SHA-256 digest of a value's JSON."""
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
-
-
-def _verified(stored: Packed, key: str) -> Any:
-    if stored["sha256"] != checksum(stored[key]):
-        raise ValueError("its checksum is wrong")
-    return stored[key]

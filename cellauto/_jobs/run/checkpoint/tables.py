@@ -18,20 +18,24 @@ _ROWS_A_BLOCK = 4096
 
 def table_name(sink: SeriesSink) -> str:
     """The key of an output's rows, which is the same for any output that would have those rows."""
-    output, source = sink.take.options, sink.source
+    output = sink.take.options
+    source = sink.source
     measures = sink.meter.names
     parts = [output.extension, output.settings(), list(source.probes.values())]
     if source.measures or source.own_measures:
         parts.append(sink.meter.columns)
     # Each entry is added only where it applies, so that the keys in format 2 stay valid.
     method: dict[str, object] = {}
-    if corrected := [
-        name for name in measures if any(may_have_been_wrong(name, s) for s in source.seeds)
-    ]:
+    corrected = [
+        name for name in measures if any(may_have_been_wrong(name, seed) for seed in source.seeds)
+    ]
+    if corrected:
         method["corrected"] = corrected
     if plugins := plugin_digests(measures):
         method["plugins"] = plugins
-    if "difference" in measures:  # its twin follows from the random seed, even without chance
+    if (
+        "difference" in measures
+    ):  # its twin follows from the random seed, even under a deterministic rule
         method["random_seeds"] = list(map(source.random_seed, range(len(source.seeds))))
     if own := [name for name in measures if name in source.own_measures]:
         method["own"] = own
@@ -44,43 +48,48 @@ def has_own_measures(name: str) -> bool:
     return isinstance(last_part, dict) and "own" in last_part
 
 
-class KeptTable(Sink):
-    """Stands before a measuring sink, and keeps a packed copy of all that it passes on."""
+class TableRecorder(Sink):
+    """Stands in for a sink of measures, passes each row on to it, and keeps a compressed copy."""
 
     def __init__(self, sink: SeriesSink) -> None:
         super().__init__(sink.take)
-        self._sink, self._count = sink, 0
-        self._blocks: list[str] = []
-        self._rows: list[Row] = []
-        self._before: Sequence[Pattern] = ()
+        self._sink = sink
+        self._restored_rows = 0
+        self._blocks: list[str] = []  # of rows, compressed
+        self._rows: list[Row] = []  # since the last block
+        self._last_patterns: Sequence[Pattern] = ()  # from which births and deaths are counted
 
-    def take_up(self, saved: Packed) -> None:
-        shape = [1 + len(self._sink.meter.columns)] * len(self.take.seeds)
+    def restore(self, saved: Packed) -> None:
+        """Give the sink the rows that an earlier run saved, so that it goes on after them."""
+        lengths = [1 + len(self._sink.meter.columns)] * len(self.take.seeds)
         for block in saved["blocks"]:
             for row in unpack_json(block):
-                numbers = all(n is None or type(n) in (int, float) for world in row for n in world)
-                if not numbers or list(map(len, row)) != shape:
+                values = (value for world in row for value in world if value is not None)
+                are_numbers = all(type(value) in (int, float) for value in values)
+                if not are_numbers or [len(world) for world in row] != lengths:
                     raise ValueError("a row of measures has the wrong form")
                 self._sink.write_row(row)
-                self._count += 1
+                self._restored_rows += 1
         self._blocks = list(saved["blocks"])
-        self._before = [unpack_pattern(cells) for cells in saved["before"]]
-        self._sink.meter.go_on_from(self._before)
+        self._last_patterns = [unpack_pattern(cells) for cells in saved["before"]]
+        self._sink.meter.go_on_from(self._last_patterns)
 
     def packed(self) -> Packed:
+        """The rows so far, as `restore` takes them."""
         blocks = [*self._blocks, pack_json(self._rows)] if self._rows else self._blocks
-        return {"blocks": blocks, "before": [pack_cells(pattern) for pattern in self._before]}
+        return {"blocks": blocks, "before": [pack_cells(each) for each in self._last_patterns]}
 
     def moments(self) -> Iterable[int]:
-        return self._sink.meter.moments(islice(self._sink.rows(), self._count, None))
+        return self._sink.meter.moments(islice(self._sink.rows(), self._restored_rows, None))
 
     def add(self, patterns: Sequence[Pattern]) -> None:
-        if not (row := self._sink.meter.see(patterns)):
+        row = self._sink.meter.see(patterns)
+        if not row:
             return
         self._sink.write_row(row)
-        with uninterrupted():  # a save on Ctrl-C must find these in step
+        with uninterrupted():  # a save on Ctrl-C must find the rows and the patterns agreeing
             self._rows.append(row)
-            self._before = patterns
+            self._last_patterns = patterns
             if len(self._rows) == _ROWS_A_BLOCK:
                 self._blocks.append(pack_json(self._rows))
                 self._rows = []
