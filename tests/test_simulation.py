@@ -1,6 +1,8 @@
 import copy
 import pickle
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -67,7 +69,18 @@ def test_ctrl_c_leaves_cells_and_generation_in_step(monkeypatch):
         (lambda: ca.Simulation("glider").frames(5, every=0), "minimum is 1"),
         (lambda: ca.Simulation("glider", threads=0), "threads"),
         (lambda: ca.Simulation("glider", memory="lots"), "500MB"),
-        (lambda: ca.Simulation("glider", grid=5), "Grid"),
+        (lambda: ca.Simulation("glider", grid=(5, 5, 5)), "^grid: a size is"),
+        (lambda: ca.Simulation("glider", grid=0), "^grid: .*minimum is 1"),
+        (lambda: ca.Simulation("glider", grid={"edges": "dead"}), "Give its size too"),
+        (lambda: ca.Simulation("soup", grid={"size": 9, "edge": "dead"}), "grid.edge: .*'edges'"),
+        (lambda: ca.Simulation("soup", "B3/S23:T9,9", 8), "disagrees"),
+        (lambda: ca.Simulation("soup", random_seed=-1), "minimum is 0"),
+        (lambda: ca.Simulation({"soup": {"density": 2}}), r"seed\[0\].soup.density"),
+        (lambda: ca.Simulation({"soup": {"size": 10**6}}), "grid or soup"),
+        (lambda: ca.Simulation(["block", "glidr"]), r"seed\[1\].*'glider'"),
+        (lambda: ca.Simulation({}), "either `pattern` or `soup`"),
+        (lambda: ca.Simulation([".O.", "..O", "OOO"]), "rows of a picture"),
+        (lambda: ca.Simulation([np.eye(2), np.eye(2)]), "3-D array"),
         (lambda: ca.Simulation("o!", "Rule 30", ca.Grid(5, 5)), "one row high"),
         (
             lambda: ca.Simulation("o!", "B1/S1", engine="simd", memory="64kB").advance(999),
@@ -171,3 +184,69 @@ def test_an_array_leaves_the_space_round_it_as_it_was():
     before = sim.pattern
     sim.pattern = np.asarray(sim)
     assert sim.pattern == before
+
+
+GLIDER_AT = {"pattern": "glider", "at": [4, 4], "rotate": 90}
+
+
+@pytest.mark.parametrize(
+    ("seed", "rule", "grid"),
+    [
+        ("soup", None, 64),
+        (" Soup", None, None),
+        ("soup", "Life:P20,12", None),
+        ("soup", "Life:P20,20", "20"),
+        ("soup", "R1/T3/C3/NM", (12, 10)),
+        ("soup", "Life,noise=0.1", ca.Grid(12, 10, "klein")),
+        ("soup", "Rule 30", 50),
+        ("cell", "Rule 30", 50),
+        ({"soup": {"density": 0.3, "symmetry": "C2_1"}}, "HighLife", {"size": 33, "edges": "dead"}),
+        ({"soup": {"shares": {1: 0.2, 2: 0.1}, "size": 8}}, "/2/3", "30x20"),
+        (GLIDER_AT, None, None),
+        ({"pattern": "acorn", "advance": 9, "flip": "x"}, "Critters", 40),
+        (
+            [GLIDER_AT, "block", {"soup": {"size": 5}, "at": (20, 1)}, {"soup": {"size": 3}}],
+            None,
+            32,
+        ),
+        (("glider", "pulsar"), None, np.int64(21)),
+        ([np.ones((2, 2)), ca.load_pattern("glider").moved(5, 5)], None, 12),
+        ("x = 3, y = 1, rule = B36/S23:P9,9\n3o!", None, 11),
+        (np.ones((3, 3)), None, {"size": [9, 7], "shift": [2, 0]}),
+        (ca.Simulation("acorn", "Life,noise=0.1", (16, 16), random_seed=3).pattern, None, 16),
+    ],
+)
+@pytest.mark.parametrize("random_seed", [None, 7])
+def test_any_seed_and_grid_of_an_experiment_give_its_cells(seed, rule, grid, random_seed):
+    settings = {"seed": seed, "rule": rule, "grid": grid, "random_seed": random_seed}
+    settings = {key: value for key, value in settings.items() if value is not None}
+    for generations in (0, 6):
+        seen = []
+        ca.run_experiment(settings | {"generations": generations}, measures={"cells": seen.append})
+        sim = ca.Simulation(seed, rule, grid, random_seed=random_seed).advance(generations)
+        assert sim.population > 0
+        assert (sim.pattern, sim.grid, str(sim.rule)) == (seen[-1], seen[-1].grid, seen[-1].rule)
+
+
+def test_one_number_is_a_torus_or_a_ring_and_rows_of_numbers_are_still_an_array():
+    assert ca.Simulation("soup", grid=64, random_seed=5).pattern == ca.soup(64, 64, 0.5, 5)
+    rows = ca.Simulation([[0, 1, 1], [1, 0, 0]], grid=8)
+    assert (rows.grid, rows.pattern.box) == (ca.Grid(8, 8), (0, 0, 3, 2))
+    ring = ca.Simulation([0, 1, 1], "Rule 30", 8)
+    assert (ring.grid, ring.pattern.box) == (ca.Grid(8, 1), (1, 0, 2, 1))
+
+
+def test_the_pattern_can_be_set_to_an_experiments_seed():
+    sim = ca.Simulation("block", grid=16, random_seed=2).advance(3)
+    sim.pattern = "soup"
+    assert (sim.pattern, sim.generation) == (ca.soup(16, 16, 0.5, 2), 3)
+    on_plane = ca.Simulation("block")
+    on_plane.pattern = GLIDER_AT
+    assert (on_plane.grid, on_plane.pattern.box) == (None, (4, 4, 3, 3))
+
+
+def test_a_plain_simulation_does_not_load_the_settings_of_experiments():
+    script = "import sys, cellauto as ca; ca.Simulation([[1]], grid='8x8'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    loaded = [name for name in modules if name.startswith("cellauto._simulation.")]
+    assert loaded == ["cellauto._simulation.simulation"]

@@ -1,4 +1,9 @@
-"""Setting one key of a document by its path, through any short forms on the way."""
+"""Setting one key of an unchecked document by its path, as `--set` and `vary` do.
+
+The document may use short forms on the way to the key, so those are spelt out first. To set
+`seed.soup.density` in `seed: soup`, the seed becomes the list `[soup]`, its one item becomes
+`{soup: {}}`, and then the density goes in. The settings classes say what each short form means.
+"""
 
 from collections import deque
 from collections.abc import Sequence
@@ -9,15 +14,16 @@ from cellauto._support.errors import CellautoError, Place, errors_at, require_kn
 from cellauto._support.fields import Fields, ReadBy, split_annotation, standard_key
 from cellauto._support.numbers import parse_integer
 
-RANGE_KEYS = "from", "to", "steps"
-_LIES_IN = {
-    "density": "seed.soup",
-    "symmetry": "seed.soup",
-    "shares": "seed.soup",
+RANGE_KEYS = "from", "to", "steps"  # of a range of values under `vary`
+
+# Keys that people try at the top level of an experiment, and where each belongs.
+_PARENT_OF = {
+    **dict.fromkeys(("density", "symmetry", "shares"), "seed.soup"),
     "edges": "grid",
-} | dict.fromkeys(
-    ("synchrony", "noise", "temperature", "infect", "recover", "growth", "lightning"), "rule"
-)
+    **dict.fromkeys(
+        ("synchrony", "noise", "temperature", "infect", "recover", "growth", "lightning"), "rule"
+    ),
+}
 
 
 def set_key(
@@ -28,75 +34,126 @@ def set_key(
     flag: str,
     trusted: bool = True,
 ) -> Place:
-    """A list's item goes by its number, which a list of one may leave out."""
-    holder, steps = document.data, deque(map(str, path))
-    place: Place = ()
-    kind: type[Fields] | None = model  # of the holder, or of its items
+    """Set the key at `path` in a document that `model` describes, and return its full place.
+
+    A list's item goes by its number, which a list of one may leave out. None removes the key.
+    Errors about the value will name `flag` in place of a line. A `trusted` value comes from the
+    user, and not from a file that a stranger may have written.
+    """
     with errors_at(flag):
-        while True:
-            key, many = _key_in(holder, steps, place), False
-            if kind and isinstance(key, str):
-                if not place and key not in kind.keys and key in _LIES_IN and "seed" in kind.keys:
-                    raise CellautoError(
-                        f"unknown key {short_repr(key)}. Write {_LIES_IN[key]}.{key}."
-                    )
-                if not kind.other_keys:
-                    require_known_keys([key], kind.keys, ".".join(map(str, place)) or "experiment")
-                kind, many = _contents(kind.keys.get(key))
-            place += (key,)
-            if not steps:
-                break
-            child = holder.get(key) if isinstance(holder, dict) else holder[key]
-            if many and not isinstance(child, list):
-                child = [] if child is None else [child]
-                _renumber_lines(document, place)
-            elif kind and not many and not isinstance(child, dict | None):
-                child = kind.expanded(child)
-            holder[key] = holder = {} if child is None else child
-    holder[key], document.flags[place], document.assigned[place] = as_yaml_types(value), flag, value
+        container, place = _open_path(document, model, path)
+    key = place[-1]
+    container[key] = as_yaml_types(value)
+    if value is None and isinstance(container, dict):
+        del container[key]
+    document.flags[place] = flag
+    document.assigned[place] = value
     if trusted:
         document.trusted.add(place)
-    if value is None and isinstance(holder, dict):
-        del holder[key]
     return place
 
 
-def _key_in(holder: Any, steps: deque[str], place: Place) -> str | int:
-    """Take the next step, as an index or a key."""
-    name = ".".join(map(str, place))
-    if isinstance(holder, dict) and place == ("vary",):  # whose keys have dots of their own
-        rest = [steps.popleft() for _ in range(len(steps))]
-        if len(rest) > 1 and rest[-1] in RANGE_KEYS:
-            steps.append(rest.pop())
-        dotted = ".".join(rest)
-        return next((key for key in holder if standard_key(key) == standard_key(dotted)), dotted)
-    if isinstance(holder, dict):
-        return steps.popleft() if place == ("probes",) else standard_key(steps.popleft())
-    if not isinstance(holder, list):
+def _open_path(
+    document: Document, model: type[Fields], path: Sequence[str | int]
+) -> tuple[Any, Place]:
+    """Walk down a path, making what is missing. Return the last container and the full place."""
+    steps = deque(map(str, path))
+    place: Place = ()
+    container = document.data
+    settings: type[Fields] | None = model  # the class of the container, or of its items
+    while True:
+        key = _take_key(container, steps, place)
+        is_list = False
+        if settings and isinstance(key, str):
+            _require_known_key(key, settings, place)
+            settings, is_list = _settings_class(settings.keys.get(key))
+        place += (key,)
+        if not steps:
+            return container, place
+
+        child = container.get(key) if isinstance(container, dict) else container[key]
+        if is_list and not isinstance(child, list):
+            child = [] if child is None else [child]
+            _copy_lines_to_first_item(document, place)
+        elif settings and not is_list and not isinstance(child, dict | None):
+            child = settings.expanded(child)
+        if child is None:
+            child = {}
+        container[key] = child
+        container = child
+
+
+def _take_key(container: Any, steps: deque[str], place: Place) -> str | int:
+    """Remove the next step from a path, and return it as a key or an index of the container."""
+    if isinstance(container, list):
+        return _take_index(container, steps, _dotted(place))
+    if not isinstance(container, dict):
+        name = _dotted(place)
         raise CellautoError(
-            f"{name} is {short_repr(holder)}, which has no parts. Set {name} as a whole."
+            f"{name} is {short_repr(container)}, which has no parts. Set {name} as a whole."
         )
-    if not steps[0].isdecimal() and len(holder) > 1:
-        raise CellautoError(f"{name} has {len(holder)} items. Name one, as in {name}.0.{steps[0]}.")
-    index = parse_integer(steps.popleft()) if steps[0].isdecimal() else 0
-    if index > len(holder):
-        raise CellautoError(f"{name} has no item {index}: it has {len(holder)}, counted from 0.")
-    holder += [None] * (index == len(holder))  # the next number adds an item
+    if place == ("vary",):
+        return _take_varied_key(container, steps)
+    if place == ("probes",):  # a probe's name is kept as it was typed
+        return steps.popleft()
+    return standard_key(steps.popleft())
+
+
+def _take_varied_key(varied: dict[str, Any], steps: deque[str]) -> str:
+    """A key under `vary` has dots of its own, so it takes every step but a final one of a range."""
+    parts = list(steps)
+    steps.clear()
+    if len(parts) > 1 and parts[-1] in RANGE_KEYS:
+        steps.append(parts.pop())
+    dotted = ".".join(parts)
+    return next((key for key in varied if standard_key(key) == standard_key(dotted)), dotted)
+
+
+def _take_index(items: list[Any], steps: deque[str], name: str) -> int:
+    """The index that the path gives, or 0 if it gives none. One past the end adds an item."""
+    if steps[0].isdecimal():
+        index = parse_integer(steps.popleft())
+    elif len(items) > 1:
+        raise CellautoError(f"{name} has {len(items)} items. Name one, as in {name}.0.{steps[0]}.")
+    else:
+        index = 0
+    if index > len(items):
+        raise CellautoError(f"{name} has no item {index}: it has {len(items)}, counted from 0.")
+    if index == len(items):
+        items.append(None)
     return index
 
 
-def _contents(annotation: Any) -> tuple[type[Fields] | None, bool]:
-    """The settings that a field holds, if it holds any, and whether it is a list."""
+def _require_known_key(key: str, settings: type[Fields], place: Place) -> None:
+    is_top_of_experiment = not place and "seed" in settings.keys
+    if is_top_of_experiment and key in _PARENT_OF and key not in settings.keys:
+        raise CellautoError(f"unknown key {short_repr(key)}. Write {_PARENT_OF[key]}.{key}.")
+    if not settings.other_keys:
+        require_known_keys([key], settings.keys, _dotted(place) or "experiment")
+
+
+def _settings_class(annotation: Any) -> tuple[type[Fields] | None, bool]:
+    """The class of settings that a key holds, if any, and whether the key holds a list."""
     kind, notes = split_annotation(annotation)
-    if many := get_origin(kind) is list:
+    is_list = get_origin(kind) is list
+    if is_list:
         kind, notes = split_annotation(get_args(kind)[0])
-    kind = next(
-        (n.schema for n in notes if isinstance(n, ReadBy) and isinstance(n.schema, type)), kind
-    )
-    return kind if isinstance(kind, type) and issubclass(kind, Fields) else None, many
+    for note in notes:
+        if isinstance(note, ReadBy) and isinstance(note.schema, type):
+            kind = note.schema
+            break
+    if isinstance(kind, type) and issubclass(kind, Fields):
+        return kind, is_list
+    return None, is_list
 
 
-def _renumber_lines(document: Document, place: Place) -> None:
-    """The value at this place has become the first item of a list."""
-    inside = {key: line for key, line in document.lines.items() if key[: len(place)] == place}
-    document.lines |= {(*place, 0, *key[len(place) :]): line for key, line in inside.items()}
+def _copy_lines_to_first_item(document: Document, place: Place) -> None:
+    """Keep the line numbers of a value that has just become the first item of a list."""
+    depth = len(place)
+    for inner, line in list(document.lines.items()):
+        if inner[:depth] == place:
+            document.lines[*place, 0, *inner[depth:]] = line
+
+
+def _dotted(place: Place) -> str:
+    return ".".join(map(str, place))

@@ -3,15 +3,23 @@
 from typing import Literal
 
 from cellauto._support.document import Document
+from cellauto._support.errors import CellautoError
 from cellauto._support.fields import standard_key
 
 JobKind = Literal["run", "study", "sweep", "search"]
 
 
 def job_kind(document: Document) -> JobKind:
-    """The kind of job in a document that has not been checked yet."""
+    """The kind of job in a document, from its top-level keys.
+
+    The document has not been checked yet. A study's cannot be, since a key that each run needs may
+    appear only under `vary`.
+    """
     items = document.data.items() if isinstance(document.data, dict) else ()
     keys = {standard_key(key) for key, value in items if value is not None}
+    if keys >= {"sweep", "search"}:
+        with document.at("search"):
+            raise CellautoError("give `sweep` or `search`, but not both.")
     if "sweep" in keys:
         return "sweep"
     if "search" in keys:

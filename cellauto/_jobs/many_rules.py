@@ -1,12 +1,18 @@
-"""What sweeps and searches share: their spaces of rules, their flags and their table."""
+"""What sweeps and searches share: making their document, listing their rules, choosing their table.
+
+Both take spaces of rules. A space is text that stands for one rule or many, such as "Life",
+"life-like" or "around:HighLife".
+"""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from cellauto._core.rule import Rule
 from cellauto._jobs.keys import set_key
+from cellauto._jobs.kinds import job_kind
+from cellauto._jobs.model import JobFile
 from cellauto._jobs.sources import is_experiment, open_experiment
 from cellauto._rules.judged import rule_if_known, rule_to_judge
 from cellauto._rules.parsing import parse_rule, resolve_rule
@@ -15,56 +21,73 @@ from cellauto._rules.spelling import mentions_rule_path
 from cellauto._support import limits
 from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError, short_repr
-from cellauto._support.fields import Fields
 
-_EXAMPLES = {"sweep": "densities: [0.2, 0.5]", "search": "soups: 1000"}
+Section = Literal["sweep", "search"]  # a kind of job, and the key that holds its settings
 
-
-def several(value: Any) -> list[Any]:
-    one = isinstance(value, str | Mapping) or not isinstance(value, Iterable)
-    return [value] if one else list(value)
+_EXAMPLE_SETTING = {"sweep": "densities: [0.2, 0.5]", "search": "soups: 1000"}
 
 
-def has_text(rule: Rule) -> bool:
-    """Whether its text gives it back."""
+class KeyOverride(NamedTuple):
+    """A flag or a Python argument that sets one key of a job file."""
+
+    path: list[str]
+    value: Any  # None if it was not given
+    label: str  # what the user calls it, for errors
+
+
+def one_or_many(value: Any) -> list[Any]:
+    """An argument that is one value or any iterable of values, as a list."""
+    is_one = isinstance(value, str | Mapping) or not isinstance(value, Iterable)
+    return [value] if is_one else list(value)
+
+
+def is_named_by_text(rule: Rule) -> bool:
+    """Whether parsing a rule's text gives the rule back, which is not so for a function."""
     return rule_if_known(str(rule)) == rule_to_judge(rule)
 
 
-def as_texts(spaces: Any) -> list[str]:
-    given = [parse_rule(each) if isinstance(each, Mapping) else each for each in several(spaces)]
-    for each in given:
-        if not (isinstance(each, str | os.PathLike) or (isinstance(each, Rule) and has_text(each))):
+def spaces_as_text(spaces: Any) -> list[str]:
+    """The spaces or rules that a Python caller gave, as the text that a table's rows will hold."""
+    parsed = [
+        parse_rule(space) if isinstance(space, Mapping) else space for space in one_or_many(spaces)
+    ]
+    for space in parsed:
+        is_named_rule = isinstance(space, Rule) and is_named_by_text(space)
+        if not (is_named_rule or isinstance(space, str | os.PathLike)):
             raise CellautoError(
-                f"rows name their rules by text, and {short_repr(each)} has none. Give a space, a "
+                f"rows name their rules by text, and {short_repr(space)} has none. Give a space, a "
                 "notation or a file; for a function, use `compare`, or search it alone."
             )
-    return list(map(str, given))
+    return list(map(str, parsed))
 
 
-def document_for(
-    section: str,
-    model: type[Fields],
-    spaces: list[Any],
-    values: Iterable[tuple[list[str], Any, str]],
+def build_document(
+    section: Section, model: type[JobFile], spaces: list[Any], overrides: Iterable[KeyOverride]
 ) -> Document:
-    """The spaces may be one experiment file. Each value has its path and the user's name for it."""
-    document = Document({section: {"rules": spaces}})
+    """The document for some spaces, or for the one job file given in their place, with flags."""
     if len(spaces) == 1 and isinstance(spaces[0], str) and is_experiment(spaces[0]):
         document = open_experiment(spaces[0])
-        if not (isinstance(document.data, dict) and isinstance(document.data.get(section), dict)):
+        if job_kind(document) != section or not isinstance(document.data[section], dict):
             raise CellautoError(
                 f"{document.name} has no `{section}:` section. Add one, like `{section}: {{rules: "
-                f"[Life, Seeds], {_EXAMPLES[section]}}}`, or use `cellauto run`."
+                f"[Life, Seeds], {_EXAMPLE_SETTING[section]}}}`, or use `cellauto run`."
             )
-    for path, value, label in values:
+    else:
+        document = Document({section: {"rules": spaces}})
+    for path, value, label in overrides:
         if value is not None:
             set_key(document, model, path, value, label)
     return document
 
 
-def rules_listed(
-    document: Document, section: str, spaces: Sequence[Any], sample: int | None, random_seed: int
+def expand_spaces(
+    document: Document,
+    section: Section,
+    spaces: Sequence[Any],
+    sample: int | None,
+    random_seed: int,
 ) -> list[str]:
+    """The text of each rule in the spaces, once each; or of a random sample of them."""
     rules: list[str] = []
     for index, space in enumerate(spaces):
         with document.at(section, "rules", index):
@@ -79,9 +102,20 @@ def rules_listed(
         return sample_of(rules, sample, random_seed) if sample else rules
 
 
-def table_among(paths: Sequence[Path], job: str) -> Path | None:
-    """A page or a plot alone still gets its table beside it, so that the work can go on."""
-    tables = [path for path in paths if path.suffix.lower() == ".csv"]
+def table_path(outputs: Sequence[Path], section: Section) -> Path | None:
+    """The CSV file that a job streams its rows to, or None if it has no outputs.
+
+    A page or a plot alone still gets a table beside it, so that the work can be resumed.
+    """
+    tables = [path for path in outputs if path.suffix.lower() == ".csv"]
     if len(tables) > 1:
-        raise CellautoError(f"{job} streams to one .csv file. Leave the others out.")
-    return next(iter([*tables, *(path.with_suffix(".csv") for path in paths)]), None)
+        raise CellautoError(f"a {section} streams to one .csv file. Leave the others out.")
+    if tables:
+        return tables[0]
+    return outputs[0].with_suffix(".csv") if outputs else None
+
+
+def files_written(table: Path | None, outputs: Sequence[Path]) -> list[str]:
+    """The names of a job's files, once each, with its table first."""
+    paths = [table, *outputs] if table else outputs
+    return [str(path) for path in dict.fromkeys(paths)]

@@ -1,4 +1,7 @@
-"""The JSON Schema of experiment files. Run this module to print docs/experiment.schema.json."""
+"""The JSON Schema of job files, made from the annotations of their settings classes.
+
+Run this module to print docs/experiment.schema.json.
+"""
 
 import json
 from typing import Any, get_args, get_origin
@@ -8,50 +11,68 @@ from cellauto._jobs.search.model import SearchExperiment
 from cellauto._jobs.sweep.model import SweepExperiment
 from cellauto._support.fields import Fields, ReadBy, split_annotation
 
+JsonSchema = dict[str, Any]
 
-def schema() -> dict[str, Any]:
-    models: dict[str, Any] = {}
-    either = [
-        _schema_of(model, models) for model in (Experiment, SweepExperiment, SearchExperiment)
-    ]
+
+def schema() -> JsonSchema:
+    """The schema that any job file meets. Each settings class is defined once, under `$defs`."""
+    definitions: dict[str, JsonSchema] = {}
+    models = Experiment, SweepExperiment, SearchExperiment
+    alternatives = [_schema_of(model, definitions) for model in models]
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "cellauto experiment",
-        "anyOf": either,
-        "$defs": models,
+        "anyOf": alternatives,
+        "$defs": definitions,
     }
 
 
-def _schema_of(annotation: Any, models: dict[str, Any]) -> dict[str, Any]:
+def _schema_of(annotation: Any, definitions: dict[str, JsonSchema]) -> JsonSchema:
+    """The schema of one annotation. Any settings classes in it are added to `definitions`."""
     kind, notes = split_annotation(annotation)
-    readers = [note for note in notes if isinstance(note, ReadBy)]
-    if readers and (given := readers[0].schema):
-        forms = [given if isinstance(given, dict) else _schema_of(given, models)]
-    elif get_origin(kind) is list:
-        item = _schema_of(get_args(kind)[0], models)
-        forms = [{"type": "array", "items": item}, *[item] * bool(readers)]  # one stands for a list
-    elif get_origin(kind) is dict:
-        forms = [{"type": "object", "additionalProperties": _schema_of(get_args(kind)[1], models)}]
-    elif kind in (str, bool):
-        forms = [{"type": "string" if kind is str else "boolean"}]
-    else:
-        models[kind.__name__] = {"anyOf": [_keys_of(kind, models), *kind.short_forms]}
-        forms = [{"$ref": f"#/$defs/{kind.__name__}"}]
-    forms += [{"type": "null"}] * (None in notes)
-    described = {"description": notes[-1]} if notes and isinstance(notes[-1], str) else {}
-    return ({"anyOf": forms} if forms[1:] else forms[0]) | described
+    reader = next((note for note in notes if isinstance(note, ReadBy)), None)
+    alternatives = _alternatives(kind, reader, definitions)
+    if None in notes:
+        alternatives.append({"type": "null"})
+    # A reader's schema is shared between keys, so it is copied before anything is added to it.
+    result = {"anyOf": alternatives} if len(alternatives) > 1 else dict(alternatives[0])
+    if notes and isinstance(notes[-1], str):
+        result["description"] = notes[-1]
+    return result
 
 
-def _keys_of(model: type[Fields], models: dict[str, Any]) -> dict[str, Any]:
-    keys = {key: _schema_of(kind, models) for key, kind in model.keys.items()}
-    for key in keys:
-        if isinstance(default := getattr(model, key, None), int | float | str):
-            keys[key] |= {"default": default}
+def _alternatives(
+    kind: Any, reader: ReadBy | None, definitions: dict[str, JsonSchema]
+) -> list[JsonSchema]:
+    """The schema of each way in which a value of some type may be written, apart from null."""
+    if reader and reader.schema:
+        given = reader.schema
+        return [given if isinstance(given, dict) else _schema_of(given, definitions)]
+    if get_origin(kind) is list:
+        item = _schema_of(get_args(kind)[0], definitions)
+        array = {"type": "array", "items": item}
+        return [array, item] if reader else [array]  # a reader lets one item stand for a list
+    if get_origin(kind) is dict:
+        value = _schema_of(get_args(kind)[1], definitions)
+        return [{"type": "object", "additionalProperties": value}]
+    if kind in (str, bool):
+        return [{"type": "string" if kind is str else "boolean"}]
+    definitions[kind.__name__] = {"anyOf": [_object_schema(kind, definitions), *kind.short_forms]}
+    return [{"$ref": f"#/$defs/{kind.__name__}"}]
+
+
+def _object_schema(model: type[Fields], definitions: dict[str, JsonSchema]) -> JsonSchema:
+    """The schema of a settings class when it is written in full, as keys and values."""
+    properties = {key: _schema_of(kind, definitions) for key, kind in model.keys.items()}
+    for key in properties:
+        default = getattr(model, key, None)
+        if isinstance(default, int | float | str):
+            properties[key]["default"] = default
     return {
         "type": "object",
         "description": model.__doc__,
-        "properties": keys,
-        "required": [key for key in keys if not hasattr(model, key)],
+        "properties": properties,
+        "required": [key for key in properties if not hasattr(model, key)],
         "additionalProperties": model.other_keys,
     }
 

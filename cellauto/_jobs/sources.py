@@ -1,4 +1,4 @@
-"""Finding what to run: an experiment file, a shipped example, a soup or a pattern."""
+"""Opening what the user asks to run as a document: a job file, a shipped example or a seed."""
 
 import os
 import sys
@@ -17,36 +17,38 @@ from cellauto._support.files import (
 
 
 def examples() -> list[Path]:
-    return sorted(
-        path for path in shipped_folder("examples").iterdir() if path.suffix in (".yaml", ".py")
-    )
+    """The job files and Python scripts that ship with the package, in order of name."""
+    files = shipped_folder("examples").iterdir()
+    return sorted(path for path in files if path.suffix in (".yaml", ".py"))
 
 
 def open_experiment(given: PathLike) -> Document:
-    """The file at a path or, failing that, the shipped example of that name."""
-    if os.path.isfile(path := user_path(given)):
+    """Read the file at a path or, failing that, the shipped example of that name."""
+    path = user_path(given)
+    if os.path.isfile(path):
         return Document.read(path)
-    shipped_ones = {example.name: example for example in examples()}
-    if len(path.parts) == 1 and path.name in shipped_ones:
-        return Document.read(shipped_ones[path.name])
-    raise no_such_file(path, shipped_ones)
+    examples_by_name = {example.name: example for example in examples()}
+    if len(path.parts) == 1 and path.name in examples_by_name:
+        return Document.read(examples_by_name[path.name])
+    raise no_such_file(path, examples_by_name)
 
 
 def is_experiment(source: str) -> bool:
+    """Whether a name is that of a job file, going by its extension."""
     return source.lower().endswith((".yaml", ".yml"))
 
 
 def open_source(source: str) -> Document:
-    """What a command line's SOURCE stands for."""
+    """The document for a command line's SOURCE. Anything but a job file is the seed of a run."""
     if is_experiment(source):
         return open_experiment(source)
     if source.lower().endswith(".py"):
         raise CellautoError(f"{source} is a Python script. Run it with `python`.")
-    return Document({"seed": source}, piped=_piped(source))
+    return Document({"seed": source}, piped=_read_pipe(source))
 
 
-def _piped(source: str) -> bytes | None:
-    """What comes on standard input for `-`, or through a pipe with a name, as from `<(...)`."""
+def _read_pipe(source: str) -> bytes | None:
+    """Read standard input for `-`, or a named pipe such as `<(...)` makes. None for all else."""
     if source == "-":
         with errors_at("standard input"):
             return read_stream(sys.stdin.buffer) if sys.stdin else b""

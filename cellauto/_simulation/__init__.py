@@ -1,1 +1,1 @@
-"""A pattern running under a rule, and the sources of patterns that outputs and measures read."""
+"""`Simulation`, the settings that it can start from, and the sources that outputs read it by."""

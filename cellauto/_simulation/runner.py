@@ -1,4 +1,4 @@
-"""How the loop moves simulations on. A checkpoint is a runner that remembers."""
+"""The hooks through which the output loop advances simulations."""
 
 from __future__ import annotations
 
@@ -14,21 +14,30 @@ if TYPE_CHECKING:
 
 
 class Runner:
+    """Advances simulations for the output loop.
+
+    This one only steps. A checkpoint is a subclass that saves the run as it goes, and skips the
+    generations that it saved before.
+    """
+
     def guarding(self) -> AbstractContextManager[None]:
-        """Goes round the whole run."""
+        """A context to hold open for the whole run, so that a subclass can act when it ends."""
         return nullcontext()
 
     def expect(self, sim: Simulation, generations: int) -> None:
-        """Told of the whole run before its first step."""
+        """Prepare a simulation for the length of its whole run, before its first step."""
         plan_for(sim, generations)
 
     def advance(self, world: int, sim: Simulation, generations: int) -> Iterator[int]:
-        """Like `advancing`. `world` numbers the rules that run side by side."""
+        """Advance a simulation, yielding every so often how many generations are done.
+
+        `world` is its index among those that run side by side.
+        """
         return advancing(sim, generations)
 
     def feeding(self, sink: Sink) -> Sink:
-        """What to ask for moments, and to give patterns to, on this sink's behalf."""
+        """The sink that the loop should use in place of this one, such as a wrapper round it."""
         return sink
 
     def showing(self, patterns: Sequence[Pattern]) -> None:
-        """Told of each moment that an output needs as cells, rather than as numbers."""
+        """Take note of patterns that an output needs as cells, rather than only as numbers."""

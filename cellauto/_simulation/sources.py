@@ -1,4 +1,8 @@
-"""Where the loop gets its patterns: running simulations, or frames that are already made."""
+"""Sources of patterns for outputs and measures: running simulations, or ready-made frames.
+
+A source has one or more worlds, side by side. Its time is counted in moments: moment 0 is the
+start of the source, whatever generation its seeds have, and each moment is one generation or frame.
+"""
 
 from __future__ import annotations
 
@@ -20,68 +24,69 @@ PatternMeasure = Callable[[Pattern], SupportsFloat | None]
 
 
 class Loop(NamedTuple):
-    """A run that is shown from `first` on, and would then go on just as it began."""
+    """The repeating part of a run, which a film can play again and again with no jump."""
 
-    first: int
+    first: int  # the first moment that is shown
     period: int
     velocities: Sequence[tuple[Fraction, Fraction]]  # of each world, in cells a generation
-    boxes: Sequence[Box]  # round what repeats, as at moment 0
+    boxes: Sequence[Box]  # round what repeats in each world, as at moment 0
 
 
 @dataclass(kw_only=True)
 class PatternSource(ABC):
-    """Worlds side by side, seen at moments that are counted from 0 to `generations`."""
+    """Worlds side by side, which can be moved forwards from moment 0 to moment `generations`."""
 
     generations: int
-    captions: Sequence[str] = ()  # one a world if there are several
-    labels: Sequence[str] = ()  # for a table, where the user has given some
+    captions: Sequence[str] = ()  # for pictures: one for each world, if there are several
+    labels: Sequence[str] = ()  # for tables: the user's names for the worlds, if there are any
     title: str = ""
-    probes: Mapping[str, Box] = field(default_factory=dict)
-    measures: Sequence[str] = ()  # that were listed, for a CSV
-    own_measures: Mapping[str, PatternMeasure] = field(default_factory=dict)
+    probes: Mapping[str, Box] = field(default_factory=dict)  # named boxes to count cells in
+    measures: Sequence[str] = ()  # the measures that the experiment lists, for a CSV
+    own_measures: Mapping[str, PatternMeasure] = field(default_factory=dict)  # the user's functions
     columns: int | None = None  # of panels; by default they make about a square
     threads: int = 1  # that an output may use
     loop: Loop | None = None
     runner: Runner = field(default_factory=Runner)
-    accepts: ClassVar[frozenset[str]] = frozenset()  # options that it, not the output, acts on
+    accepts: ClassVar[frozenset[str]] = frozenset()  # output options that the source itself applies
 
     def __post_init__(self) -> None:
         self.seeds = self.patterns()
-        rules = [each._rule for each in self.seeds]
-        self.one_row = all(rule and rule.one_dimensional for rule in rules)
-        self.top_state = 1  # of worlds that have no rule
+        self.one_row = all(seed._rule and seed._rule.one_dimensional for seed in self.seeds)
+        self.top_state = 1  # the highest state of worlds that have no rule
         self.last_generation = self.seeds[0].generation + self.generations
 
     @abstractmethod
     def move_to(self, moment: int) -> Iterator[int]:
-        """Go forwards, yielding the moment reached every so often."""
+        """Go forwards to a moment, yielding the moment reached every so often."""
 
     @abstractmethod
     def patterns(self) -> list[Pattern]:
-        """Each world now."""
+        """Each world's cells at the present moment."""
 
     def length(self, world: int) -> int:
+        """The moment at which a world stops."""
         return self.generations
 
     def random_seed(self, world: int) -> int:
+        """The random seed that a world runs with."""
         return 0
 
     def side_run(self, world: int, seed: Pattern) -> Simulation:
-        """Another run like that world's, from these cells."""
+        """Start a separate simulation from these cells, with a world's rule and resources."""
         raise CellautoError("this measure needs a simulation, and these frames are already made.")
 
     def rehearsal(self) -> PatternSource:
-        """The same from the start, to go through first."""
+        """A copy for a preview run, which leaves this source at its start."""
         return replace(self)
 
     def recipe(self) -> Packed | None:
-        """What `replay` needs, besides an output's options. None if it cannot be made again."""
+        """What `replay` needs to make this source again, or None if that cannot be done."""
         return None
 
 
 @dataclass
 class Simulations(PatternSource):
-    """They run in step, and are left at the last generation."""
+    """A source that advances simulations in step, and leaves them at their last generation."""
 
     simulations: Sequence[Simulation]
     lengths: Sequence[int] = ()  # of each world's run, if some stop sooner
@@ -100,13 +105,15 @@ class Simulations(PatternSource):
         return side_run(self.simulations[world], seed)
 
     def move_to(self, moment: int) -> Iterator[int]:
+        """Advance the worlds one after another. What is yielded is the mean of their moments."""
         ages = [sim.generation - seed.generation for sim, seed in zip(self.simulations, self.seeds)]
         for world, sim in enumerate(self.simulations):
-            goal, before = min(moment, self.length(world)), sum(ages)
+            goal = min(moment, self.length(world))
+            total_before = sum(ages)
             if goal and not ages[world]:
                 self.runner.expect(sim, self.length(world))
             for done in self.runner.advance(world, sim, goal - ages[world]):
-                yield (before + done) // len(ages)
+                yield (total_before + done) // len(ages)
             ages[world] = moment
 
     def patterns(self) -> list[Pattern]:
@@ -123,16 +130,16 @@ class Simulations(PatternSource):
             "captions": self.captions,
             "labels": self.labels,
             "probes": self.probes,
-            "random_seeds": list(map(self.random_seed, range(len(self.seeds)))),
+            "random_seeds": [self.random_seed(world) for world in range(len(self.seeds))],
             "lengths": self.lengths,
             "columns": self.columns,
-            "seeds": list(map(pack_pattern, self.seeds)),
+            "seeds": [pack_pattern(seed) for seed in self.seeds],
         }
 
 
 @dataclass
 class Frames(PatternSource):
-    """One world's patterns, a moment each. `frame(n)` gives the nth."""
+    """A source of one world whose patterns are already made. `frame(n)` gives that of moment n."""
 
     frame: Callable[[int], Pattern]
 
@@ -142,8 +149,9 @@ class Frames(PatternSource):
         self.top_state = max(1, self.seeds[0]._plane.store.top_state)
 
     def rehearsal(self) -> PatternSource:
-        (again := copy.copy(self))._moment = 0
-        return again
+        preview = copy.copy(self)
+        preview._moment = 0
+        return preview
 
     def move_to(self, moment: int) -> Iterator[int]:
         self._moment = moment
@@ -153,10 +161,12 @@ class Frames(PatternSource):
         return [self.frame(self._moment)]
 
     def recipe(self) -> Packed | None:
+        """Only a single frame has a recipe, since no rule is known to give the later ones."""
         if self.generations:
             return None
         return {"kind": "picture", "seeds": [pack_pattern(self.seeds[0])]}
 
 
 def still(pattern: Pattern) -> PatternSource:
+    """A source with one moment, which shows this pattern."""
     return Frames(lambda _: pattern, generations=0)

@@ -15,11 +15,12 @@ from support import cli
 
 import cellauto as ca
 from cellauto._engines.resources import Resources
-from cellauto._jobs.run import assembly
-from cellauto._jobs.run.assembly import worlds_of
+from cellauto._jobs.kinds import job_kind
+from cellauto._jobs.run.assembly import assemble_panels
 from cellauto._jobs.run.model import Experiment
 from cellauto._jobs.schema import schema
 from cellauto._jobs.sweep.model import SweepExperiment
+from cellauto._simulation import start
 from cellauto._support.document import Document
 
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
@@ -69,11 +70,11 @@ def read(text):
     """Everything short of the run itself. True if it is a sound experiment."""
     try:
         document = Document.parse(text, "e.yaml")
-        sweep = isinstance(document.data, dict) and "sweep" in document.data
+        sweep = job_kind(document) == "sweep"
         with document.at():
             experiment = (SweepExperiment if sweep else Experiment).checked(document.data)
         if not sweep:
-            worlds_of(experiment, document, Resources())
+            assemble_panels(experiment, document, Resources())
     except ca.CellautoError as error:
         assert str(error)
         return False
@@ -151,7 +152,7 @@ def test_any_slip_of_the_keyboard_gives_an_experiment_or_an_error(at, cut, typed
     ],
 )
 def test_limits_are_checked_before_any_work(text, words, here, monkeypatch):
-    monkeypatch.delattr(assembly, "soup_from_stream")
+    monkeypatch.delattr(start, "_draw_soup")
     Path("e.yaml").write_text(text)
     with pytest.raises(ca.CellautoError, match=words):
         ca.run_experiment("e.yaml")

@@ -391,3 +391,15 @@ def test_a_study_runs_inside_a_pool_of_the_users_own():
     study = partial(ca.run_experiment, SMALL | {"repeats": 6}, workers=2)
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(study).records() == study().records()
+
+
+def test_a_studys_result_has_its_first_runs_attributes_and_pickles():
+    single = {"seed": "soup", "grid": 12, "generations": 5, "probes": {"corner": [0, 0, 6, 6]}}
+    study = ca.run_experiment(
+        single | {"vary": {"rule": ["Maze", "Life"]}, "repeats": 2}, workers=1
+    )
+    first = ca.run_experiment(single | {"rule": "Maze"})
+    for result in (pickle.loads(pickle.dumps(study)), study):
+        assert isinstance(result, ca.StudyResult) and isinstance(result, ca.RunResult)
+        assert (result.rows, result.resumed, len(result.summary())) == (4, 0, 2)
+        assert result.record() == first.record()

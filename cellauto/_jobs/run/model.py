@@ -1,154 +1,43 @@
-"""The keys of an experiment file."""
+"""The keys of an experiment file, which describes one run or a study.
 
-import re
-from collections.abc import Sequence
-from functools import partial
+The classes' names and docstrings go into the public JSON Schema. Their keys and defaults go into
+the digests of stored work, so those cannot change.
+"""
+
 from typing import Annotated, Any, Self
 
-import numpy as np
-
-from cellauto._analysis.classify.settings import USUAL, Settings
-from cellauto._core.box import Array
-from cellauto._core.catagolue import SQUARE_SYMMETRIES, symmetry_called
-from cellauto._core.grid import EDGE_LETTERS, Grid, checked_edges
 from cellauto._core.neighbourhood import NeighbourhoodSpec
-from cellauto._core.pattern import Pattern
-from cellauto._core.rule import Rule
-from cellauto._outputs.options import BoxField, Output, Words
+from cellauto._jobs.kinds import job_kind
+from cellauto._jobs.model import ClassificationSpec, JobFile, RuleField, read_rule, require_items
+from cellauto._outputs.options import BoxField, Words
 from cellauto._outputs.series import CSV_COLUMNS
-from cellauto._rules.parsing import parse_rule
-from cellauto._rules.written.spec import RuleSpec
+from cellauto._simulation.settings import GridSpec, SeedItem, lists_picture_rows
 from cellauto._support import limits
+from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError, FieldError, errors_in_key, short_repr
 from cellauto._support.fields import (
     Count,
     Fields,
-    Integer,
-    Point,
     Positive,
     ReadBy,
     Share,
-    Size,
     as_list,
     comma_list,
-    one_of,
     standard_key,
 )
 from cellauto._support.limits import MAX_GENERATIONS
 from cellauto._support.numbers import parse_integer
 
-VERSION = 1
-SETTLED = "settled"
-_EDGES = {"enum": list(EDGE_LETTERS)}
-_VARY = {"type": ["object", "null"], "additionalProperties": {"type": ["array", "object"]}}
-_SHARES = {"type": ["object", "string"], "additionalProperties": {"type": ["number", "string"]}}
+SETTLED = "settled"  # as `generations`: run until the pattern has settled
+
+# A study reads `vary` for itself, before any of its runs is checked.
+_READ_VARY = ReadBy(
+    lambda keys: keys,
+    {"type": ["object", "null"], "additionalProperties": {"type": ["array", "object"]}},
+)
 
 
-def _version(value: Any) -> int:
-    if (version := parse_integer(value, 1)) > VERSION:
-        raise CellautoError(
-            f"this file is version {version}, and this cellauto reads {VERSION}. Upgrade it."
-        )
-    return version
-
-
-class GridSpec(Fields):
-    """A bounded grid. Without one the world is the infinite plane."""
-
-    size: Size | None = None
-    edges: Annotated[str, ReadBy(checked_edges, _EDGES)] | None = None
-    twist: Annotated[str, one_of("x", "y")] | None = None
-    shift: Point | None = None
-    short_forms = [{"type": ["string", "array", "integer"]}]
-
-    @classmethod
-    def expanded(cls, short: Any) -> Any:
-        if isinstance(short, Grid):
-            own = {"edges": short.edges, "twist": short.twist, "shift": short.shift}
-            return {"size": (short.width, short.height), **own}
-        return {"size": short}
-
-
-def _shares(value: Any) -> Any:
-    """Also from text such as tree=0.6,fire=0.01. They are read once the rule is known."""
-    if not isinstance(value, str):
-        return value
-    pairs = [re.split("[=:]", part) for part in re.split("[,;]", value) if part.strip()]
-    if any(len(pair) != 2 for pair in pairs) or len({pair[0].strip() for pair in pairs}) < len(
-        pairs
-    ):
-        raise CellautoError(
-            f"expected each state once, as in tree=0.6,fire=0.01, not {short_repr(value)}."
-        )
-    return {state.strip(): share for state, share in pairs}
-
-
-def symmetry_among(names: Sequence[str]) -> ReadBy:
-    return ReadBy(partial(symmetry_called, among=names), {"enum": list(names)})
-
-
-class SoupSpec(Fields):
-    """Random cells. Without a size it fills the grid."""
-
-    size: Size | None = None
-    density: Share = 0.5
-    states: Positive = 2
-    shares: Annotated[Any, ReadBy(_shares, _SHARES), "Of each state, by name or number."] = None
-    symmetry: Annotated[str, symmetry_among(SQUARE_SYMMETRIES), "As Catagolue names it."] = "C1"
-    short_forms = [{"enum": [None, True]}]
-
-    @classmethod
-    def expanded(cls, short: Any) -> Any:
-        return {} if short is None or str(short).lower() == "true" else short
-
-    def check(self) -> None:
-        if self.shares is not None and self.given & {"density", "states"}:
-            raise FieldError("give `shares`, or `density` and `states`, but not both.", ("shares",))
-
-
-def _pattern(value: Any) -> str | Pattern | Array | None:
-    if not isinstance(value, str | Pattern | np.ndarray | None):
-        raise CellautoError(f"expected text, not {short_repr(value)}.")
-    return value
-
-
-class SeedItem(Fields):
-    """A pattern or a soup. It is advanced, flipped, rotated and then placed."""
-
-    pattern: Annotated[
-        Any, ReadBy(_pattern, {"type": "string"}), "A name, a file, an apgcode, or RLE text."
-    ] = None
-    soup: SoupSpec = SoupSpec()
-    at: Annotated[Point | None, "The top-left of its box."] = None
-    flip: Annotated[str, one_of("x", "y")] | None = None
-    rotate: Annotated[Integer, "Degrees clockwise."] = 0
-    advance: Count = 0
-    short_forms = [{"type": "string"}]
-
-    @classmethod
-    def expanded(cls, short: Any) -> Any:
-        if not isinstance(short, str):
-            return {"pattern": short} if isinstance(short, Pattern | np.ndarray) else short
-        if short.strip().isdigit():
-            raise CellautoError("`seed` is the starting pattern. For a number, use `random_seed`.")
-        return {"soup": {}} if short.strip().lower() == "soup" else {"pattern": short}
-
-    def check(self) -> None:
-        if (self.pattern is None) == ("soup" not in self.given):
-            raise CellautoError("a seed item needs either `pattern` or `soup`, and not both.")
-
-
-def _rule(value: Any) -> Any:
-    if callable(value):
-        return parse_rule(value)
-    if isinstance(value, int):  # reading it will say how to write one
-        return str(value)
-    if not isinstance(value, str | dict | Rule):
-        raise CellautoError("a rule is text such as B3/S23. For several, use `rules`.")
-    return value
-
-
-def _generations(value: Any) -> int | str:
+def _read_generations(value: Any) -> int | str:
     if isinstance(value, str) and value.strip().isalpha():
         if value.strip().lower() != SETTLED:
             raise CellautoError(f"expected a whole number or `{SETTLED}`, not {short_repr(value)}.")
@@ -156,30 +45,11 @@ def _generations(value: Any) -> int | str:
     return parse_integer(value, 0)
 
 
-def _outputs(value: Any) -> Any:
-    return [] if value is None else as_list(value)
-
-
-class SoupTrials(Fields):
-    """What comparisons and sweeps both say of their soups. Without a value, it is the usual."""
-
-    soups: Positive | None = None
-    generations: Count | None = None
-
-    def settings(self, size: int | None, density: float, random_seed: int) -> Settings:
-        generations = USUAL.generations if self.generations is None else self.generations
-        return Settings(size, density, generations, self.soups or USUAL.soups, random_seed)
-
-
-class CompareSpec(SoupTrials):
+class CompareSpec(ClassificationSpec):
     """The soups on which rules are classified."""
 
     size: Positive | None = None
     density: Share | None = None
-
-
-Version = Annotated[int, ReadBy(_version, {"const": VERSION})]
-RuleField = Annotated[Any, ReadBy(_rule, RuleSpec)]
 
 
 class Panel(Fields):
@@ -192,45 +62,43 @@ class Panel(Fields):
 
     @classmethod
     def checked(cls, data: Any) -> Self:
-        if isinstance(data, dict) and not cls.keys.keys().isdisjoint(map(standard_key, data)):
+        """Read a panel. A rule may be a mapping too, so one with no key of a panel is a rule."""
+        if isinstance(data, cls):
+            return data
+        if isinstance(data, dict) and any(standard_key(key) in cls.keys for key in data):
             return super().checked(data)
-        return data if isinstance(data, cls) else cls(rule=_rule(data))
+        return cls(rule=read_rule(data))
 
     def check(self) -> None:
-        if self.seed == []:
-            raise FieldError("the list is empty. Give at least one item.", ("seed",))
+        require_items(self, "seed")
 
 
-class Experiment(Fields):
+class Experiment(JobFile):
     """A run of cellauto: a seed, a rule and the files to make."""
 
-    version: Version = VERSION
-    title: str | None = None
     rule: Annotated[RuleField, "By default the seed's own rule, or B3/S23."] = None
     rules: Annotated[list[Panel] | None, "Several rules, side by side."] = None
     neighbourhood: NeighbourhoodSpec | None = None
     grid: GridSpec | None = None
     seed: Annotated[list[SeedItem], ReadBy(as_list)] = []
     random_seed: Count = 0
-    generations: Annotated[Any, ReadBy(_generations, {"type": ["integer", "string"]})] = 100
+    generations: Annotated[Any, ReadBy(_read_generations, {"type": ["integer", "string"]})] = 100
     max_generations: Annotated[Positive, "The bound for `generations: settled`."] = MAX_GENERATIONS
     probes: Annotated[dict[str, BoxField], "Boxes to count in."] = {}
-    vary: Annotated[Any, ReadBy(lambda keys: keys, _VARY), "Dotted keys, and their values."] = None
+    vary: Annotated[Any, _READ_VARY, "Dotted keys, and their values."] = None
     repeats: Annotated[Positive | None, "Runs of each, with random_seed counting up."] = None
     measures: Annotated[list[str], ReadBy(comma_list), "See `cellauto list measures`."] = []
     average_from: Annotated[Count | None, "Give means from this generation on."] = None
     engine: str = "auto"
     compare: CompareSpec = CompareSpec()
-    outputs: Annotated[list[Output], ReadBy(_outputs)] = []
 
     def check(self) -> None:
-        if "seed" not in self.given and not (self.rules and all(each.seed for each in self.rules)):
+        panels_have_seeds = self.rules and all(panel.seed for panel in self.rules)
+        if "seed" not in self.given and not panels_have_seeds:
             raise FieldError("the key `seed` is needed, and is missing.", ("seed",))
         if self.rule is not None and self.rules is not None:
             raise FieldError("give `rule` or `rules`, but not both.", ("rules",))
-        loose = [i.pattern for i in self.seed if i.at is None and isinstance(i.pattern, str)]
-        rows = [row for text in loose if re.fullmatch("[.Oo* ]+", text) for row in text.split()]
-        if len(rows) > 1:
+        if lists_picture_rows(self.seed):
             raise FieldError("put the rows of a picture on lines below `seed: |`.", ("seed",))
         if self.generations == SETTLED and len(self.rules or ()) > 1:
             raise FieldError(
@@ -238,19 +106,29 @@ class Experiment(Fields):
             )
         if self.average_from is not None:
             with errors_in_key("average_from"):
-                self._check_span(self.average_from)
-        for name in self.probes.keys() & set(CSV_COLUMNS):
-            raise FieldError(
-                "a column of measures has this name. Choose another.", ("probes", name)
-            )
-        for key in ("rules", "seed"):
-            if key in self.given and getattr(self, key) == []:
-                raise FieldError("the list is empty. Give at least one item.", (key,))
+                self._check_average_from(self.average_from)
+        for name in self.probes:
+            if name in CSV_COLUMNS:
+                raise FieldError(
+                    "a column of measures has this name. Choose another.", ("probes", name)
+                )
+        require_items(self, "rules", "seed")
 
-    def _check_span(self, first: int) -> None:
+    def _check_average_from(self, first: int) -> None:
         if self.generations == SETTLED or first > self.generations:
             raise CellautoError(
                 f"it is {first:,}, and `generations` is {self.generations}. "
                 "Give a number of generations that is at least as large."
             )
         limits.ROWS.check(self.generations - first)
+
+
+def read_experiment(document: Document) -> Experiment:
+    """Check a document as an experiment. A sweep or a search is referred to its own command."""
+    kind = job_kind(document)
+    if kind in ("sweep", "search"):
+        raise CellautoError(
+            f"{document.name} describes a {kind}. Run it with `cellauto {kind}` or `ca.{kind}`."
+        )
+    with document.at():
+        return Experiment.checked(document.data)

@@ -1,10 +1,13 @@
-"""Running a search that Python, an experiment file or the command line describes."""
+"""Running a search, whether Python, a job file or the command line asks for it.
+
+Each of those becomes a `Document`, which `run_search` checks and runs. A search of one rule gives
+a row for each object found. A search of many gives a row for each rule.
+"""
 
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, overload
 
@@ -16,12 +19,14 @@ from cellauto._analysis.search.results import Findings, SearchResult, result_of
 from cellauto._core.catagolue import ROW
 from cellauto._core.rule import Rule, RuleLike, is_stochastic, require_deterministic
 from cellauto._jobs.many_rules import (
-    as_texts,
-    document_for,
-    has_text,
-    rules_listed,
-    several,
-    table_among,
+    KeyOverride,
+    build_document,
+    expand_spaces,
+    files_written,
+    is_named_by_text,
+    one_or_many,
+    spaces_as_text,
+    table_path,
 )
 from cellauto._jobs.outputs import check_search_output, located_outputs
 from cellauto._jobs.search.model import SearchExperiment, SearchSpec
@@ -37,7 +42,9 @@ from cellauto._support.files import PathLike, locked, require_writable
 from cellauto._support.progress import Progress, silent
 
 
-class _Settings(TypedDict, total=False):
+class _SearchKeywords(TypedDict, total=False):
+    """The keyword-only arguments of `search`, for its overloads."""
+
     sample: int | None
     output: PathLike | Iterable[PathLike]
     out_dir: PathLike
@@ -51,7 +58,7 @@ def search(
     soups: int = ...,
     symmetry: str = ...,
     root: str = ...,
-    **settings: Unpack[_Settings],
+    **settings: Unpack[_SearchKeywords],
 ) -> SearchResult: ...
 @overload
 def search(
@@ -59,7 +66,7 @@ def search(
     soups: int = ...,
     symmetry: str = ...,
     root: str = ...,
-    **settings: Unpack[_Settings],
+    **settings: Unpack[_SearchKeywords],
 ) -> RuleSearchResult: ...
 def search(
     rule: Any,
@@ -76,23 +83,27 @@ def search(
     """Run Catagolue's soups under a rule and count what they leave, as `cellauto search` does.
 
     By default there are 1,000 soups, with the symmetry "C1" and the root "cellauto". A list of
-    rules, or a space as for `sweep`, gives a row for each rule instead. `output` names a .csv,
-    from which the same call goes on after a stop or to more soups, or an .html page.
+    rules, or a space as for `sweep`, gives a row for each rule instead. `output` names a .csv or
+    an .html page. The same call resumes from the .csv after a stop, or extends it to more soups.
     """
-    listed = several(rule) != [rule]
-    spaces = as_texts(rule) if listed or isinstance(rule, os.PathLike) else [rule]
+    is_list = one_or_many(rule) != [rule]
+    spaces = spaces_as_text(rule) if is_list or isinstance(rule, os.PathLike) else [rule]
     given = {"soups": soups, "symmetry": symmetry, "root": root, "sample": sample}
-    document = open_search(spaces, given, list(map(str, several(output))), str)
-    return run_search(document, Path(out_dir), workers, scheduler, many=listed)
+    outputs = [str(path) for path in one_or_many(output)]
+    document = open_search(spaces, given, outputs, label=str)
+    return run_search(document, Path(out_dir), workers, scheduler, many=is_list)
 
 
 def open_search(
     spaces: list[Any], given: Mapping[str, Any], outputs: list[str], label: Callable[[str], str]
 ) -> Document:
-    """`label` turns the name of a value in `given` into what the user calls it."""
-    values = [(["search", name], value, label(name)) for name, value in given.items()]
-    values.append((["outputs"], outputs or None, label("output")))
-    return document_for("search", SearchExperiment, spaces, values)
+    """The document of a search of some spaces, or of one job file, with the caller's settings.
+
+    `label` turns the name of a setting in `given` into what the user calls it, such as a flag.
+    """
+    overrides = [KeyOverride(["search", name], value, label(name)) for name, value in given.items()]
+    overrides.append(KeyOverride(["outputs"], outputs or None, label("output")))
+    return build_document("search", SearchExperiment, spaces, overrides)
 
 
 def run_search(
@@ -103,111 +114,137 @@ def run_search(
     progress: Progress = silent,
     many: bool = False,
 ) -> SearchResult | RuleSearchResult:
-    """`many` asks for a row for each rule, even if there is only one."""
+    """Check a search's document and run it. `many` asks for a row for each rule, even of one."""
     with document.at():
         experiment = SearchExperiment.checked(document.data)
-    spec, first = experiment.search, experiment.search.rules[0]
+    spec = experiment.search
     outputs = located_outputs(experiment.outputs, document, out_dir, check_search_output)
-    errand = SearchJob(experiment, outputs, workers, scheduler, progress)
-    if many or spec.sample or spec.rules[1:] or (isinstance(first, str) and is_space(first)):
-        return errand.survey(_rules(spec, document))
+    job = SearchJob(experiment, outputs, workers, scheduler, progress)
+    if many or _names_many_rules(spec):
+        return job.search_many_rules(_searchable_rules(spec, document))
     with document.at("search", "rules", 0):
-        rule = _searchable(_rule(first, document), spec)
-    return errand.search(rule)
+        rule = _resolve_single_rule(spec.rules[0], document)
+        _require_searchable(rule, spec)
+    return job.search_one_rule(rule)
 
 
-@dataclass
 class SearchJob:
-    experiment: SearchExperiment
-    outputs: Sequence[Output]
-    workers: int | None
-    scheduler: str | None
-    progress: Progress
+    """A checked search with its files, which can be run on one rule or on many."""
 
-    def __post_init__(self) -> None:
-        paths = [Path(output.path) for output in self.outputs]
-        self._table, self._title = table_among(paths, "a search"), self.experiment.title or ""
-        self._written = list(map(str, dict.fromkeys([self._table, *paths] if paths else [])))
-        self._pages = [output for output in self.outputs if output.extension == ".html"]
-        self._sharing = self.workers, self.scheduler, self.progress
+    def __init__(
+        self,
+        experiment: SearchExperiment,
+        outputs: Sequence[Output],
+        workers: int | None,
+        scheduler: str | None,
+        progress: Progress,
+    ) -> None:
+        self._spec = experiment.search
+        self._title = experiment.title or ""
+        paths = [Path(output.path) for output in outputs]
+        self._table = table_path(paths, "search")
+        self._files = files_written(self._table, paths)
+        self._pages = [output for output in outputs if output.extension == ".html"]
+        self._workers = workers
+        self._scheduler = scheduler
+        self._progress = progress
 
-    def search(self, rule: Rule) -> SearchResult:
-        spec = self._ready()
+    def search_one_rule(self, rule: Rule) -> SearchResult:
+        """Count the objects in one rule's soups, resuming from the table if there is one."""
+        self._require_writable()
+        spec = self._spec
         soups = Soups(rule, spec.symmetry, spec.root)
         with locked(self._table) if self._table else nullcontext():
-            keeper = SearchCheckpoint(self._table) if self._table else None
-            findings = keeper.earlier(soups, spec.soups) if keeper else Findings(soups)
+            checkpoint = SearchCheckpoint(self._table) if self._table else None
+            findings = checkpoint.earlier(soups, spec.soups) if checkpoint else Findings(soups)
             resumed = findings.haul.soups
-            search_on(findings, spec.soups, keeper, *self._sharing)
-        result = result_of(findings, resumed, self._written)
+            search_on(
+                findings, spec.soups, checkpoint, self._workers, self._scheduler, self._progress
+            )
+        result = result_of(findings, resumed, self._files)
         if self._pages:
             from cellauto._reports.finds import finds_page
 
-            page = finds_page(result, self._title, self.progress)
-            self._write(page, [str(rule)] if has_text(rule) else [], many=False)
+            page = finds_page(result, self._title, self._progress)
+            self._write_pages(page, [str(rule)] if is_named_by_text(rule) else [], many=False)
         return result
 
-    def survey(self, rules: list[str]) -> RuleSearchResult:
-        spec = self._ready()
-        survey = MultiRuleSearch(rules, spec.soups, spec.symmetry, spec.root)
+    def search_many_rules(self, rules: list[str]) -> RuleSearchResult:
+        """Search the same soups under each rule, skipping those that the table already has."""
+        self._require_writable()
+        spec = self._spec
+        rule_search = MultiRuleSearch(rules, spec.soups, spec.symmetry, spec.root)
         with tempfile.TemporaryDirectory() as scratch:
-            found, resumed = survey.run(self._table or Path(scratch, "a.csv"), *self._sharing)
+            table = self._table or Path(scratch, "a.csv")
+            by_rule, resumed = rule_search.run(
+                table, self._workers, self._scheduler, self._progress
+            )
         if self._pages:
             from cellauto._reports.search_atlas import search_atlas
 
             soups = f"{spec.soups:,} soups of symmetry {spec.symmetry}, from the root {spec.root}"
-            self._write(search_atlas(found, self._title, soups, *self._sharing), spec.rules, True)
-        passing = [rule for rule, outlook in found.items() if outlook.conway]
-        records = [survey.record(*item) for item in found.items()]
-        return RuleSearchResult(len(found), resumed, passing, self._written, _records=records)
+            page = search_atlas(
+                by_rule, self._title, soups, self._workers, self._scheduler, self._progress
+            )
+            self._write_pages(page, spec.rules, many=True)
+        passing = [rule for rule, statistics in by_rule.items() if statistics.conway]
+        records = [rule_search.record(rule, statistics) for rule, statistics in by_rule.items()]
+        return RuleSearchResult(len(by_rule), resumed, passing, self._files, _records=records)
 
-    def _ready(self) -> SearchSpec:
-        for path in self._written:
+    def _require_writable(self) -> None:
+        for path in self._files:
             require_writable(Path(path))
-        return self.experiment.search
 
-    def _write(self, page: bytes, rules: list[Any], many: bool) -> None:
-        """`rules` are for the recipe. Without any there is none."""
-        settings = vars(self.experiment.search) | {"rules": rules}
+    def _write_pages(self, page: bytes, rules: list[Any], many: bool) -> None:
+        """Write a page to each .html output. It holds a recipe, if there are `rules` to name."""
+        settings = vars(self._spec) | {"rules": rules}
         recipe = {"kind": "search", "title": self._title, "search": settings, "many": many}
         with Drafts() as drafts:
             for output in self._pages:
                 drafts.write(output, page, lambda: recipe if rules else None)
 
 
-def _rule(given: Any, document: Document) -> Rule:
+def _names_many_rules(spec: SearchSpec) -> bool:
+    first = spec.rules[0]
+    return bool(spec.sample or len(spec.rules) > 1 or (isinstance(first, str) and is_space(first)))
+
+
+def _resolve_single_rule(given: Any, document: Document) -> Rule:
     try:
         rule = resolve_rule(given, folder=document.folder)
     except CellautoError:
         if isinstance(given, str):
-            rules_in(given)  # whose error knows the names of spaces too
+            rules_in(given)  # raises a better error, which suggests the names of spaces too
         raise
     if rule.grid:
         raise CellautoError(f"soups are searched on the infinite plane. Leave out :{rule.grid}.")
     return rule_to_judge(rule)
 
 
-def _searchable(rule: Rule, spec: SearchSpec) -> Rule:
+def _require_searchable(rule: Rule, spec: SearchSpec) -> None:
     require_deterministic(rule, "a search")
     rule._definition.require_accurate()
     if rule.one_dimensional and spec.symmetry not in (USUAL_SYMMETRY, ROW):
         raise CellautoError(
             f"{rule} is one-dimensional, so its soups have no symmetry. Leave it out."
         )
-    return rule
 
 
-def _rules(spec: SearchSpec, document: Document) -> list[str]:
-    """Those with chance are left out, unless that would leave none."""
-    texts = rules_listed(document, "search", spec.rules, spec.sample, 0)
-    others = {text: rule_in_space(text) for text in texts if not LIFE_LIKE.fullmatch(text)}
-    chancy = [text for text, rule in others.items() if is_stochastic(rule)]
-    left_out = set(chancy) if len(chancy) < len(texts) else set()
+def _searchable_rules(spec: SearchSpec, document: Document) -> list[str]:
+    """The text of each rule to search.
+
+    Stochastic rules are left out with a warning. If there are no others, they are an error.
+    """
+    texts = expand_spaces(document, "search", spec.rules, spec.sample, random_seed=0)
+    # Every Life-like rule can be searched, and there may be too many to parse quickly.
+    to_check = {text: rule_in_space(text) for text in texts if not LIFE_LIKE.fullmatch(text)}
+    stochastic = [text for text, rule in to_check.items() if is_stochastic(rule)]
+    left_out = set(stochastic) if len(stochastic) < len(texts) else set()
     with document.at("search", "rules"):
-        for text, rule in others.items():
+        for text, rule in to_check.items():
             if text not in left_out:
-                _searchable(rule, spec)
+                _require_searchable(rule, spec)
     if left_out:
-        listed = short_repr(", ".join(chancy), 200)
+        listed = short_repr(", ".join(stochastic), 200)
         warn(f"Rules with chance cannot be searched, and are left out: {listed}.")
     return [text for text in texts if text not in left_out]

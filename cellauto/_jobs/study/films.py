@@ -1,12 +1,15 @@
-"""A study's worlds side by side."""
+"""The source for a study's films, stills and pattern files: some of its runs, side by side.
+
+A study's tables hold only numbers, so the runs that an output shows are started again.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cellauto._jobs.run.measuring import source_of
 from cellauto._jobs.run.model import SETTLED
+from cellauto._jobs.run.preparation import find_ending, make_source
 from cellauto._jobs.study.outputs import StudyOutput
-from cellauto._jobs.study.tasks import length_of, run_in_words
+from cellauto._jobs.study.tasks import describe_failure
 from cellauto._jobs.study.words import in_words
 from cellauto._simulation.sources import Simulations
 from cellauto._support import limits
@@ -15,24 +18,45 @@ from cellauto._support.errors import CellautoError, RunError
 _MOST_COLUMNS = 8
 
 
-def film_of(wanted: StudyOutput, runs: Sequence[int], only_start: bool = False) -> Simulations:
-    """Those runs again, each in a panel."""
-    plan, sims, lengths, captions = wanted.plan, [], [], []
+def film_of(output: StudyOutput, runs: Sequence[int], only_start: bool = False) -> Simulations:
+    """Start these runs again, each in a captioned panel.
+
+    With `only_start` the source is just for checking the output's options, so no time is spent on
+    finding when a run settles.
+    """
+    plan = output.plan
     limits.PANELS.check(len(runs))
+    simulations = []
+    lengths = []
+    captions = []
     for run in runs:
-        case, seed = plan.case(plan.case_of(run)), plan.seed_of(run)
+        case = plan.case(plan.case_of(run))
+        random_seed = plan.seed_of(run)
         experiment = case.assembly.experiment
         try:
-            sims += case.assembly.simulations(seed)
-            unknown = only_start and experiment.generations == SETTLED
-            lengths.append(0 if unknown else length_of(experiment, sims[-1]))
+            (sim,) = case.assembly.simulations(random_seed)
+            skips_settling = only_start and experiment.generations == SETTLED
+            lengths.append(0 if skips_settling else find_ending(experiment, sim).generations)
         except CellautoError as error:
-            raise RunError(f"{run_in_words(case, seed)} failed: {error}") from None
-        captions.append(in_words(case.settings, plan, wanted.blanks))
-    sides = [len(a.values) for a in plan.axes if a.name not in wanted.blanks and a.values[1:]]
+            raise RunError(describe_failure(case, random_seed, error)) from None
+        simulations.append(sim)
+        captions.append(in_words(case.settings, plan, output.blanks))
     return replace(
-        source_of(experiment, sims, max(lengths), {}),
+        make_source(experiment, simulations, max(lengths), {}),
         lengths=lengths,
-        captions=captions if runs[1:] else [],
-        columns=sides[-1] if sides[1:] and sides[-1] <= _MOST_COLUMNS else None,
+        captions=captions if len(runs) > 1 else [],
+        columns=_panel_columns(output),
     )
+
+
+def _panel_columns(output: StudyOutput) -> int | None:
+    """A column for each value of the last key, if several keys vary within one file.
+
+    None leaves the panels to make about a square.
+    """
+    counts = [
+        len(axis.values)
+        for axis in output.plan.axes
+        if axis.name not in output.blanks and len(axis.values) > 1
+    ]
+    return counts[-1] if len(counts) > 1 and counts[-1] <= _MOST_COLUMNS else None

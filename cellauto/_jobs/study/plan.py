@@ -1,4 +1,12 @@
-"""A study's runs: a case for each combination of values, and each case once for each seed."""
+"""The plan of a study: its cases, its random seeds, and how its runs are numbered.
+
+A case is one combination of the varied values. It is made by setting those values in a copy of the
+document, as `--set` would, so it is checked and assembled exactly as a single run is.
+
+Flags on the command line beat `vary`. A flag for a varied key pins that key to the flag's one
+value. A flag for a part of a varied key, such as `grid.edges` when `grid` is varied, is set again
+on top of each value.
+"""
 
 import itertools
 import logging
@@ -6,210 +14,290 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from cellauto._engines.resources import Resources
 from cellauto._jobs.keys import set_key
-from cellauto._jobs.run.assembly import Assembly, assembled
-from cellauto._jobs.run.endings import check_ending
-from cellauto._jobs.run.model import Experiment
-from cellauto._jobs.study.axes import Axis, Label, axes_in, axis_of
+from cellauto._jobs.run.assembly import Assembly, assemble
+from cellauto._jobs.run.model import Experiment, read_experiment
+from cellauto._jobs.run.preparation import check_ending
+from cellauto._jobs.study.axes import Axis, Label, make_axis, read_axes
 from cellauto._simulation.simulation import Simulation
 from cellauto._support import limits
 from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError, Place, short_repr
-from cellauto._support.fields import as_list
 from cellauto._support.numbers import parse_integer
 
-_MAIN_PARTS = {"grid": "size", "rule": "name", "neighbourhood": "shape"}
-_SHORT_FORMS = {
+# For a key that may be a mapping, the part that its short form gives: `grid: 64` is its size.
+_MAIN_PART = {"grid": "size", "rule": "name", "neighbourhood": "shape"}
+_SHORTER_PLACE = {
     ("grid", "size"): ("grid",),
     ("seed", 0, "pattern"): ("seed",),
     ("seed", 0): ("seed",),
 }
+_log = logging.getLogger("cellauto")
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    settings: dict[str, Label]
+    """One combination of the varied values, assembled and ready to run with any random seed."""
+
+    settings: dict[str, Label]  # the label of its value for each varied key
     assembly: Assembly
 
     def __str__(self) -> str:
         return ", ".join(f"{key}={label}" for key, label in self.settings.items())
 
 
+class _Assignment(NamedTuple):
+    """A value to set in a case's document."""
+
+    place: Place
+    value: Any
+    origin: str  # the flag or line that errors should name
+    trusted: bool
+
+
 class Plan:
-    """Runs are numbered with the first key changing slowest, and the random seed fastest."""
+    """All the runs of a study: each case, once for each random seed.
+
+    Cases and runs are numbered from 0, with the first key changing slowest and the random seed
+    fastest. Cases are assembled only when they are asked for, since there may be very many.
+    """
 
     def __init__(self, document: Document, resources: Resources) -> None:
-        document = document.without()
-        self.document, self._resources = document, resources
-        self._base = document.without("vary", "repeats", "outputs", "rules")
-        axes, repeats = self._as_written()
+        self.document = document.without()  # a copy
+        self._resources = resources
+        # What every case's document starts from.
+        self._base = self.document.without("vary", "repeats", "outputs", "rules")
+
+        repeats = self._read_repeats()
+        axes = self._read_axes(repeats)
         self._places = {axis.name: self._place_of(axis) for axis in axes}
         if len(set(map(_canonical, self._places.values()))) < len(axes):
-            raise CellautoError(f"{document.where(('vary',))}: two keys mean the same. Keep one.")
-        self._flags: dict[Place, Any] = {}  # that each case must lay over its values again
-        self.pinned: dict[str, Any] = {}
-        for (name, varied), (place, value) in itertools.product(
-            self._places.items(), document.assigned.items()
-        ):
-            if _canonical(varied) == _canonical(place):
-                self.pinned[name] = value
-                self._flags[min(varied, place, key=len)] = value
-                document.flags.setdefault(min(varied, place, key=len), document.flags[place])
-            elif place[: len(varied)] == varied:
-                self._flags[place] = value
+            where = self.document.where(("vary",))
+            raise CellautoError(f"{where}: two keys mean the same. Keep one.")
+
+        self.pinned: dict[str, Any] = {}  # the one value of each axis that a flag has pinned
+        self._flag_values: dict[Place, Any] = {}  # which each case must set again
+        self._find_flags_on_axes()
         for axis in axes:
-            self._tell_what_is_lost(axis)
-        axes = [
-            axis_of(axis.key, [self.pinned[axis.name]], ()) if axis.name in self.pinned else axis
-            for axis in axes
-        ]
+            self._warn_of_lost_parts(axis)
+        axes = [self._after_pinning(axis) for axis in axes]
+
         self.axes = [axis for axis in axes if axis.name != "random_seed"]
-        self.seeds = self._seeds([axis for axis in axes if axis not in self.axes], repeats)
+        seed_axis = next((axis for axis in axes if axis.name == "random_seed"), None)
+        self.seeds: Sequence[int]
+        if seed_axis:
+            self.seeds = self._listed_seeds(seed_axis, repeats)
+        else:
+            self.seeds = self._consecutive_seeds(repeats)
         self.cases = math.prod(len(axis.values) for axis in self.axes)
         self.runs = self.cases * len(self.seeds)
 
-    def _as_written(self) -> tuple[list[Axis], int]:
-        document, data = self.document, self.document.data
-        with document.at("repeats"):
-            repeats = 1 if data.get("repeats") is None else parse_integer(data["repeats"], 1)
+    # Reading the document
+
+    def _read_repeats(self) -> int:
+        given = self.document.data.get("repeats")
+        with self.document.at("repeats"):
+            repeats = 1 if given is None else parse_integer(given, 1)
             limits.STUDY_RUNS.check(repeats)
-        varied = {} if data.get("vary") is None else data["vary"]
-        axes = axes_in(document, varied, ("vary",), repeats)
-        if data.get("rules") is not None:
-            with document.at("rules"):
-                if data.get("rule") is not None or any(axis.name == "rule" for axis in axes):
-                    raise CellautoError("give `rule` or `rules`, but not both.")
-                if not isinstance(data["rules"], list) or not data["rules"]:
-                    raise CellautoError(
-                        f"expected a list of rules, not {short_repr(data['rules'])}."
-                    )
-                axes.insert(0, axis_of("rule", as_list(data["rules"]), ("rules",)))
-                limits.STUDY_RUNS.check(repeats * math.prod(len(axis.values) for axis in axes))
-        return axes, repeats
+        return repeats
+
+    def _read_axes(self, repeats: int) -> list[Axis]:
+        """The axes under `vary`. In a study, `rules` is one more, which comes first."""
+        data = self.document.data
+        axes = read_axes(self.document, repeats)
+        rules = data.get("rules")
+        if rules is None:
+            return axes
+        with self.document.at("rules"):
+            if data.get("rule") is not None or any(axis.name == "rule" for axis in axes):
+                raise CellautoError("give `rule` or `rules`, but not both.")
+            if not isinstance(rules, list) or not rules:
+                raise CellautoError(f"expected a list of rules, not {short_repr(rules)}.")
+            axes.insert(0, make_axis("rule", rules, ("rules",)))
+            limits.STUDY_RUNS.check(repeats * math.prod(len(axis.values) for axis in axes))
+        return axes
 
     def _place_of(self, axis: Axis) -> Place:
-        """Where its values go, with short forms spelt out."""
-        where = self.document.where(axis.place)
-        return set_key(self._base.without(), Experiment, axis.key.split("."), 0, where)
+        """Where an axis's values go, with short forms spelt out. A throwaway copy finds out."""
+        origin = self.document.where(axis.place)
+        return set_key(self._base.without(), Experiment, axis.key.split("."), 0, origin)
 
-    def _tell_what_is_lost(self, axis: Axis) -> None:
-        own = self._base.data.get(axis.name)
-        kept = {place[1] for place in (*self._flags, *self._places.values()) if place[1:]}
-        if isinstance(own, dict) and (part := _MAIN_PARTS.get(axis.name)) in own:
-            lost = ", ".join(sorted(own.keys() - {part} - kept))
-            if lost and not any(isinstance(value, dict) for value in axis.values):
-                logging.getLogger("cellauto").warning(
-                    f"Varying {axis.name} replaces all of it, so its {lost} will not apply. "
-                    f"To keep that, vary {axis.name}.{part}."
-                )
+    def _find_flags_on_axes(self) -> None:
+        """Note the flags that set a varied key, or a part of one."""
+        flags = self.document.flags
+        for name, varied in self._places.items():
+            for flagged, value in self.document.assigned.items():
+                if _canonical(varied) == _canonical(flagged):
+                    self.pinned[name] = value
+                    shorter = min(varied, flagged, key=len)
+                    self._flag_values[shorter] = value
+                    flags.setdefault(shorter, flags[flagged])
+                elif flagged[: len(varied)] == varied:
+                    self._flag_values[flagged] = value
 
-    def _seeds(self, varied: list[Axis], repeats: int) -> Sequence[int]:
-        if not varied:
-            with self.document.at("random_seed"):
-                first = parse_integer(self._base.data.get("random_seed", 0), 0)
-            if "random_seed" not in self._base.data:
-                with suppress(CellautoError):  # checking the cases will report it
-                    first = self.case(0).assembly.experiment.random_seed  # the seed's own
-            return range(first, first + repeats)
-        seeds, place = [], varied[0].place or ("random_seed",)
-        for index, value in enumerate(varied[0].values):
+    def _after_pinning(self, axis: Axis) -> Axis:
+        if axis.name in self.pinned:
+            return make_axis(axis.key, [self.pinned[axis.name]], ())
+        return axis
+
+    def _warn_of_lost_parts(self, axis: Axis) -> None:
+        """Warn if varying a whole key drops parts that the file gives, such as a grid's edges."""
+        written = self._base.data.get(axis.name)
+        main_part = _MAIN_PART.get(axis.name)
+        if not isinstance(written, dict) or main_part not in written:
+            return
+        if any(isinstance(value, dict) for value in axis.values):  # they give their own parts
+            return
+        places_set = [*self._flag_values, *self._places.values()]
+        set_again = {place[1] for place in places_set if len(place) > 1}
+        if lost := ", ".join(sorted(written.keys() - {main_part} - set_again)):
+            _log.warning(
+                f"Varying {axis.name} replaces all of it, so its {lost} will not apply. "
+                f"To keep that, vary {axis.name}.{main_part}."
+            )
+
+    def _consecutive_seeds(self, repeats: int) -> range:
+        """Count up from `random_seed`, or else from the one that the seed was saved with."""
+        with self.document.at("random_seed"):
+            first = parse_integer(self._base.data.get("random_seed", 0), 0)
+        if "random_seed" not in self._base.data:
+            with suppress(CellautoError):  # checking the cases will report it
+                first = self.case(0).assembly.experiment.random_seed
+        return range(first, first + repeats)
+
+    def _listed_seeds(self, axis: Axis, repeats: int) -> list[int]:
+        """The values of `random_seed` under `vary`."""
+        place = axis.place or ("random_seed",)  # a pinned axis has no place of its own
+        seeds = []
+        for index, value in enumerate(axis.values):
             with self.document.at(*place, index):
                 if repeats > 1:
                     raise CellautoError("`repeats` varies random_seed already. Keep one of them.")
                 seeds.append(parse_integer(value, 0))
         return seeds
 
+    # Numbering
+
     def case_of(self, run: int) -> int:
+        """The number of a run's case."""
         return run // len(self.seeds)
 
     def seed_of(self, run: int) -> int:
+        """A run's random seed."""
         return self.seeds[run % len(self.seeds)]
 
     def labels_of(self, run: int) -> dict[str, Label]:
+        """The columns that name a run: its case's labels and its random seed."""
         return self.settings(self.case_of(run)) | {"random_seed": self.seed_of(run)}
 
-    def choices(self, case: int) -> list[int]:
-        """Which value each axis has."""
-        indices = []
+    def settings(self, case: int) -> dict[str, Label]:
+        """The label of a case's value for each varied key."""
+        return {axis.key: axis.labels[index] for axis, index in self._value_indices(case)}
+
+    def _value_indices(self, case: int) -> list[tuple[Axis, int]]:
+        """Each axis, with the index of the value that it has in a case."""
+        pairs = []
         for axis in reversed(self.axes):
             case, index = divmod(case, len(axis.values))
-            indices.append(index)
-        return indices[::-1]
-
-    def settings(self, case: int) -> dict[str, Label]:
-        return {axis.key: axis.labels[n] for axis, n in zip(self.axes, self.choices(case))}
+            pairs.append((axis, index))
+        return pairs[::-1]
 
     def order_of_checking(self) -> Iterator[int]:
-        """Each value once first, so that a bad one is found soon however many cases there are."""
-        singles, stride = {0: None}, 1
+        """Every case, starting with those that differ from case 0 in one value alone.
+
+        So a bad value is found soon, however many cases there are.
+        """
+        early = {0: None}  # a set that keeps its order
+        stride = 1
         for axis in reversed(self.axes):
-            singles |= dict.fromkeys(range(0, stride * len(axis.values), stride))
+            early |= dict.fromkeys(range(0, stride * len(axis.values), stride))
             stride *= len(axis.values)
-        return itertools.chain(singles, (n for n in range(self.cases) if n not in singles))
+        return itertools.chain(early, (case for case in range(self.cases) if case not in early))
+
+    # Making cases
 
     def case(self, number: int) -> Case:
-        return Case(self.settings(number), _assembled(self._document(number), self._resources))
+        """Assemble a case."""
+        return Case(self.settings(number), self._assemble(self._document_of(number)))
 
     def started(self, number: int) -> tuple[Case, Simulation, Document]:
-        """A case with its first run. A mistake is blamed on the values that brought it about."""
-        document = self._document(number)
+        """Assemble a case and start its first run, and give the case's document too.
+
+        An error names the varied values that caused it.
+        """
+        document = self._document_of(number)
         try:
-            assembly, sim = self._started(document)
+            assembly, sim = self._start_first_run(document)
         except CellautoError as error:
-            raise self.blamed(error, number) from None
+            raise self.blame_values(error, number) from None
         return Case(self.settings(number), assembly), sim, document
 
-    def _started(self, document: Document) -> tuple[Assembly, Simulation]:
-        assembly = _assembled(document, self._resources)
+    def _assemble(self, document: Document) -> Assembly:
+        return assemble(read_experiment(document), document, self._resources)
+
+    def _start_first_run(self, document: Document) -> tuple[Assembly, Simulation]:
+        assembly = self._assemble(document)
         (sim,) = assembly.simulations(self.seeds[0], document)
         check_ending(assembly.experiment, sim.rule, document)
         return assembly, sim
 
-    def blamed(self, error: CellautoError, case: int) -> CellautoError:
-        chosen = list(zip(self.axes, self.choices(case)))
-        wheres = [self._where(axis, index) for axis, index in chosen]
-        if not chosen or str(error).startswith(tuple(wheres)):
-            return error
-        try:
-            self._started(self._base.without())
-        except CellautoError as anyway:
-            if str(anyway) == str(error):
-                return error
-        axis, index = next((each for each in reversed(chosen) if each[1]), chosen[0])
-        settings = ", ".join(f"{key}={short_repr(v)}" for key, v in self.settings(case).items())
-        return type(error)(f"{self._where(axis, index)}: with {settings}: {error}")
+    def _document_of(self, case: int) -> Document:
+        """The document of a case: the base, with the case's values and any flags on them."""
+        assignments = [
+            _Assignment(place, value, self.document.flags[place], trusted=True)
+            for place, value in self._flag_values.items()
+        ]
+        for axis, index in self._value_indices(case):
+            if axis.name not in self.pinned:
+                place = self._places[axis.name]
+                origin = self._origin_of(axis, index)
+                trusted = self.document.is_trusted(*axis.place)
+                assignments.append(_Assignment(place, axis.values[index], origin, trusted))
+        # Wholes are set before their parts, so that no value is lost.
+        assignments.sort(key=lambda assignment: len(assignment.place))
+        document = self._base.without()
+        for place, value, origin, trusted in assignments:
+            set_key(document, Experiment, place, value, origin, trusted)
+        return document
 
-    def _where(self, axis: Axis, index: int) -> str:
+    # Placing errors
+
+    def blame_values(self, error: CellautoError, case: int) -> CellautoError:
+        """Put the case's values, and the line of the likeliest culprit, in front of an error.
+
+        The error is left alone if it names a value's line already, or arises without the values.
+        """
+        values = self._value_indices(case)
+        origins = tuple(self._origin_of(axis, index) for axis, index in values)
+        if not values or str(error).startswith(origins) or self._base_fails_with(error):
+            return error
+        # Case 0 is checked first, so the culprit is likely to be a value that it does not have.
+        differing = [(axis, index) for axis, index in values if index > 0]
+        axis, index = differing[-1] if differing else values[0]
+        labels = self.settings(case).items()
+        settings = ", ".join(f"{key}={short_repr(label)}" for key, label in labels)
+        return type(error)(f"{self._origin_of(axis, index)}: with {settings}: {error}")
+
+    def _base_fails_with(self, error: CellautoError) -> bool:
+        """Whether the experiment gives the same error with nothing varied."""
+        try:
+            self._start_first_run(self._base.without())
+        except CellautoError as base_error:
+            return str(base_error) == str(error)
+        return False
+
+    def _origin_of(self, axis: Axis, index: int) -> str:
+        """The line or flag that one of an axis's values came from, in words."""
         if axis.name in self.pinned:
             return self.document.where(self._places[axis.name])
         return self.document.where((*axis.place, index))
 
-    def _document(self, case: int) -> Document:
-        """Wholes are set before their parts, so that no value is lost."""
-        document, flags = self._base.without(), self.document.flags
-        steps: list[tuple[Place, Any, str, bool]] = [
-            (place, value, flags[place], True) for place, value in self._flags.items()
-        ]
-        for axis, index in zip(self.axes, self.choices(case)):
-            if axis.name not in self.pinned:
-                where, trusted = self._where(axis, index), self.document.is_trusted(*axis.place)
-                steps.append((self._places[axis.name], axis.values[index], where, trusted))
-        for step in sorted(steps, key=lambda step: len(step[0])):
-            set_key(document, Experiment, *step)
-        return document
-
-
-def _assembled(document: Document, resources: Resources) -> Assembly:
-    with document.at():
-        experiment = Experiment.checked(document.data)
-    return assembled(experiment, document, resources)
-
 
 def _canonical(place: Place) -> Place:
-    """One spelling for all that mean the same setting."""
+    """One spelling for all the places that mean the same setting."""
     if place[:2] == ("rule", "parameters"):
         return "rule", *place[2:]
-    return _SHORT_FORMS.get(place, place)
+    return _SHORTER_PLACE.get(place, place)

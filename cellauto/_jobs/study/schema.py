@@ -1,4 +1,4 @@
-"""Checking every case before any runs, and learning what the tables will hold."""
+"""Checking every case of a study before any is run, and learning what its tables will hold."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from cellauto._jobs.request import Request
 from cellauto._jobs.run.identity import experiment_fingerprint
-from cellauto._jobs.run.measuring import checked_measures, source_of
 from cellauto._jobs.run.model import SETTLED
-from cellauto._jobs.study.plan import Plan
+from cellauto._jobs.run.preparation import check_measures, make_source
+from cellauto._jobs.study.plan import Case, Plan
 from cellauto._measures.columns import columns_of, plotted
 from cellauto._outputs.options import Output
 from cellauto._patterns.fingerprints import fingerprint
@@ -17,68 +17,80 @@ from cellauto._simulation.sources import Simulations
 from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError
 
+PlottedMeasure = tuple[str, str | None]  # a measure, and one of its columns or None for them all
+
 
 @dataclass
 class StudySchema:
-    columns: dict[str, list[str]] = field(default_factory=dict)  # by measure
-    plots: dict[int, tuple[str, str | None]] = field(default_factory=dict)  # by output
-    digests: dict[int, str] = field(default_factory=dict)  # these two go by case
-    lengths: dict[int, int | None] = field(default_factory=dict)  # None until it has settled
+    """What a study's tables will hold, as learnt from starting each of its cases."""
+
+    # Each measure's columns. Rules may have different states, so these are those of all the cases.
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    # What each plot shows, by the index of its output.
+    plots: dict[int, PlottedMeasure] = field(default_factory=dict)
+    # For each case, the digest of all that its numbers depend on.
+    digests: dict[int, str] = field(default_factory=dict)
+    # For each case, its number of generations, or None if it runs until it has settled.
+    lengths: dict[int, int | None] = field(default_factory=dict)
 
 
-def surveyed(plan: Plan, outputs: Sequence[Output], request: Request) -> StudySchema:
-    survey = StudySchema(plots=_plots(plan, outputs, request))
-    for checked, number in enumerate(plan.order_of_checking()):
-        request.progress("Checking", checked, plan.cases)
-        case, sim, document = plan.started(number)
-        experiment = case.assembly.experiment
-        source = source_of(experiment, [sim], 0, request.measures)
-        try:
-            _note_columns(survey, source, document, plan.document)
-        except CellautoError as error:
-            raise plan.blamed(error, number) if checked else error from None
-        labels = sorted((key.lower(), rule_to_cell(str(v))) for key, v in case.settings.items())
-        survey.digests[number] = fingerprint([labels, experiment_fingerprint(case.assembly)])
-        survey.lengths[number] = (
-            None if experiment.generations == SETTLED else experiment.generations
-        )
-    return survey
-
-
-def _plots(
-    plan: Plan, outputs: Sequence[Output], request: Request
-) -> dict[int, tuple[str, str | None]]:
-    """A state's name may be known to only some of the rules."""
-
-    def found(given: str) -> tuple[str, str | None]:
-        failures = []
-        for number in itertools.islice(
-            plan.order_of_checking(), sum(len(a.values) for a in plan.axes) or 1
-        ):
-            case, sim, _ = plan.started(number)
-            try:
-                return plotted(
-                    given, source_of(case.assembly.experiment, [sim], 0, request.measures)
-                )
-            except CellautoError as error:
-                failures.append(error)
-        with plan.document.at("outputs", index, "plot"):
-            raise failures[0]
-
-    plots = {}
+def check_cases(plan: Plan, outputs: Sequence[Output], request: Request) -> StudySchema:
+    """Start each case once, without stepping it, to find its mistakes and its columns."""
+    schema = StudySchema()
     for index, output in enumerate(outputs):
         if output.plot:
-            plots[index] = found(output.plot)
-    return plots
+            schema.plots[index] = _find_plotted_measure(output.plot, index, plan, request)
+    for count, number in enumerate(plan.order_of_checking()):
+        request.progress("Checking", count, plan.cases)
+        case, sim, document = plan.started(number)
+        experiment = case.assembly.experiment
+        source = make_source(experiment, [sim], 0, request.measures)
+        try:
+            _add_columns(schema, source, document, plan.document)
+        except CellautoError as error:
+            if count == 0:  # the measures are at fault, and not the values of this case
+                raise
+            raise plan.blame_values(error, number) from None
+        schema.digests[number] = _digest_of(case)
+        is_open_ended = experiment.generations == SETTLED
+        schema.lengths[number] = None if is_open_ended else experiment.generations
+    return schema
 
 
-def _note_columns(survey: StudySchema, source: Simulations, own: Document, whole: Document) -> None:
-    def note(name: str) -> None:
-        known = survey.columns.get(name, [])
-        survey.columns[name] = list(dict.fromkeys([*known, *columns_of(name, source, 0)]))
+def _find_plotted_measure(name: str, index: int, plan: Plan, request: Request) -> PlottedMeasure:
+    """Find what the `plot` of an output names.
 
-    for name in checked_measures(source, own):
-        note(name)
-    for index, (name, _) in survey.plots.items():
-        with whole.at("outputs", index, "plot"):
-            note(name)
+    A state's name may be known to only some of the rules, so each varied value is tried.
+    """
+    value_count = sum(len(axis.values) for axis in plan.axes)
+    errors = []
+    for number in itertools.islice(plan.order_of_checking(), value_count or 1):
+        case, sim, _ = plan.started(number)
+        try:
+            return plotted(name, make_source(case.assembly.experiment, [sim], 0, request.measures))
+        except CellautoError as error:
+            errors.append(error)
+    with plan.document.at("outputs", index, "plot"):
+        raise errors[0]
+
+
+def _add_columns(
+    schema: StudySchema, source: Simulations, case_document: Document, study_document: Document
+) -> None:
+    """Add one case's columns to the schema, for the measures that are listed or plotted."""
+
+    def add(measure: str) -> None:
+        columns = [*schema.columns.get(measure, []), *columns_of(measure, source, 0)]
+        schema.columns[measure] = list(dict.fromkeys(columns))
+
+    for measure in check_measures(source, case_document):
+        add(measure)
+    for index, (measure, _) in schema.plots.items():
+        with study_document.at("outputs", index, "plot"):
+            add(measure)
+
+
+def _digest_of(case: Case) -> str:
+    """The digest of a case's experiment and labels. A rule's label is as its table spells it."""
+    labels = sorted((key.lower(), rule_to_cell(str(label))) for key, label in case.settings.items())
+    return fingerprint([labels, experiment_fingerprint(case.assembly)])

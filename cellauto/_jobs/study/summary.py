@@ -1,12 +1,16 @@
-"""Means over the repeats, and the tables that are made from a study's rows."""
+"""Reading a study's finished table back: means over the repeats, and the CSV files made from it.
 
-import csv
+An output's path may name varied keys, the random seed or the generation, as in `{rule}.csv`. It
+then stands for many files, and each row of the table belongs to one of them.
+"""
+
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from cellauto._jobs.study.outputs import StudyOutput
 from cellauto._jobs.study.plan import Plan
@@ -16,66 +20,83 @@ from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.options import Output
 from cellauto._support import limits
 from cellauto._support.files import reporting_write_errors
+from cellauto._support.tables import CSV_TEXT, write_csv
 
-Point = tuple[int, int]  # a case, and a generation if there are several to a run
-Summary = dict[Point, Means]
+# The means for each case and generation, in order. With one row to a run, the generation is 0.
+Summary = dict[tuple[int, int], Means]
+Group = TypeVar("Group")
 
-
-def summary_of(table: RunTable, plan: Plan) -> Summary:
-    return _summaries(table, plan, ((None, *each) for each in table.records()))[None]
-
-
-def summaries_for(wanted: StudyOutput, table: RunTable) -> dict[Path, Summary]:
-    return _summaries(table, wanted.plan, _by_file(wanted, table))
+_CACHED_PATHS = 4096
 
 
-def _summaries(
-    table: RunTable, plan: Plan, rows: Iterable[tuple[Any, int, Record]]
-) -> dict[Any, Summary]:
-    files: dict[Any, Summary] = defaultdict(lambda: defaultdict(lambda: Means(table.columns)))
-    for file, run, record in rows:
-        generation = int(record["generation"] or 0) if table.reading.timing else 0
-        files[file][plan.case_of(run), generation].add(record)
-    return {file: dict(sorted(summary.items())) for file, summary in files.items()}
+def summarise(table: RunTable, plan: Plan) -> Summary:
+    """The means of a whole table."""
+    rows = ((None, run, record) for run, record in table.records())
+    return _summarise_groups(rows, table, plan)[None]
 
 
-def _by_file(wanted: StudyOutput, table: RunTable) -> Iterator[tuple[Path, int, Record]]:
-    path_for, seen = lru_cache(4096)(wanted.path_for), set()
-    seeds = 1 if "random_seed" in wanted.blanks else len(wanted.plan.seeds)
-    for run, record in table.records():
-        generation = record["generation"] if "generation" in wanted.blanks else None
-        seen.add(path := path_for(run - run % seeds if wanted.blanks else 0, generation))
-        limits.FILES.check(len(seen))
-        yield path, run, record
+def summarise_by_file(output: StudyOutput, table: RunTable) -> dict[Path, Summary]:
+    """The means that go in each of an output's files."""
+    return _summarise_groups(_rows_with_paths(output, table), table, output.plan)
 
 
 def summary_rows(summary: Summary, plan: Plan) -> list[dict[str, Any]]:
+    """A summary as rows: each case's labels, and then its means."""
     return [plan.settings(case) | means.row() for (case, _), means in summary.items()]
 
 
-def write_summaries(wanted: StudyOutput, table: RunTable, drafts: Drafts) -> list[Path]:
-    for path, summary in (summaries := summaries_for(wanted, table)).items():
-        rows = list(map(as_cells, summary_rows(summary, wanted.plan)))
-        _add_rows(drafts.open(Output(path=str(path))), path, list(rows[0]), rows)
+def write_summaries(output: StudyOutput, table: RunTable, drafts: Drafts) -> list[Path]:
+    """Write the files of an output with `view: summary`, and return their paths."""
+    summaries = summarise_by_file(output, table)
+    for path, summary in summaries.items():
+        rows = [as_cells(row) for row in summary_rows(summary, output.plan)]
+        draft = drafts.open(Output(path=str(path)))
+        _append_rows(draft, path, list(rows[0]), rows)
     return list(summaries)
 
 
-def write_rows(wanted: StudyOutput, table: RunTable, drafts: Drafts) -> list[Path]:
-    """Share a table's rows out between files."""
-    opened: dict[Path, Path] = {}
-    for path, group in itertools.groupby(_by_file(wanted, table), lambda each: each[0]):
-        if path not in opened:
-            opened[path] = drafts.open(Output(path=str(path)))
+def write_rows(output: StudyOutput, table: RunTable, drafts: Drafts) -> list[Path]:
+    """Copy each row of a table to the output's file that it belongs in, and return their paths."""
+    draft_of: dict[Path, Path] = {}
+    for path, group in itertools.groupby(_rows_with_paths(output, table), itemgetter(0)):
+        if path not in draft_of:
+            draft_of[path] = drafts.open(Output(path=str(path)))
         rows = (row for _, run, record in group for row in table.rows_for(run, [record]))
-        _add_rows(opened[path], path, table.header, rows)
-    return list(opened)
+        _append_rows(draft_of[path], path, table.header, rows)
+    return list(draft_of)
 
 
-def _add_rows(
+def _summarise_groups(
+    rows: Iterable[tuple[Group, int, Record]], table: RunTable, plan: Plan
+) -> dict[Group, Summary]:
+    """A summary for each group, from rows that come with their group and their run's number."""
+    summaries: dict[Group, Summary] = defaultdict(lambda: defaultdict(lambda: Means(table.columns)))
+    for group, run, record in rows:
+        generation = int(record["generation"] or 0) if table.reading.timing else 0
+        summaries[group][plan.case_of(run), generation].add(record)
+    return {group: dict(sorted(summary.items())) for group, summary in summaries.items()}
+
+
+def _rows_with_paths(output: StudyOutput, table: RunTable) -> Iterator[tuple[Path, int, Record]]:
+    """Yield each row of a table, with the output's file for it and its run's number."""
+    path_for = lru_cache(_CACHED_PATHS)(output.path_for)
+    runs_per_path = 1 if "random_seed" in output.blanks else len(output.plan.seeds)
+    paths = set()
+    for run, record in table.records():
+        # Runs that must share a path ask for it by the first of them, so that the cache serves.
+        first_run = run - run % runs_per_path if output.blanks else 0
+        generation = record["generation"] if "generation" in output.blanks else None
+        path = path_for(first_run, generation)
+        paths.add(path)
+        limits.FILES.check(len(paths))
+        yield path, run, record
+
+
+def _append_rows(
     draft: Path, path: Path, header: Sequence[str], rows: Iterable[Mapping[str, Any]]
 ) -> None:
-    with reporting_write_errors(path), draft.open("a", encoding="utf-8", newline="") as file:
-        lines = csv.DictWriter(file, header, extrasaction="ignore", lineterminator="\n")
+    """Add rows to the draft of the file at `path`, after a header if they are its first."""
+    with reporting_write_errors(path), draft.open("a", encoding="utf-8", **CSV_TEXT) as file:
         if not file.tell():
-            lines.writeheader()
-        lines.writerows(rows)
+            write_csv(file, [header])
+        write_csv(file, (map(row.get, header) for row in rows))

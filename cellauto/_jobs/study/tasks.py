@@ -1,119 +1,139 @@
-"""Doing a study's runs, a handful at a time, in this process or another."""
+"""Doing a study's runs and measuring them, in this process or in a worker.
+
+A task is a list of runs that is sent to a worker in one piece. Each run is stepped once, and gives
+its rows for all of the study's tables.
+"""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from cellauto._jobs.run.endings import run_length
-from cellauto._jobs.run.measuring import source_of
-from cellauto._jobs.run.model import SETTLED, Experiment
+from cellauto._jobs.run.model import SETTLED
+from cellauto._jobs.run.preparation import find_ending, make_source
 from cellauto._jobs.study.plan import Case
 from cellauto._measures.meter import Meter
 from cellauto._measures.recorders import FinalRowRecorder, Record, TimeSeriesRecorder
 from cellauto._outputs.loop import feed
 from cellauto._outputs.options import Output
-from cellauto._simulation.simulation import Simulation
 from cellauto._simulation.sources import PatternMeasure, Simulations
 from cellauto._support.errors import CellautoError
-from cellauto._support.progress import silent
 
-_TASK_SECONDS, _MOST_RUNS_A_TASK = 0.1, 256
-_USUAL_SIDE = 256
+_SECONDS_PER_TASK = 0.1
+_MOST_RUNS_PER_TASK = 256
+_ENDLESS_SIDE = 256  # what an endless side counts as, in the cost of a run
+_MOST_COSTED_GENERATIONS = 2**40  # so that a cost fits in a float
 
 
 class Timing(NamedTuple):
+    """The generations at which a table has a row for each run, as an output's options give them."""
+
     every: int
     growth: float
-    stepwise: bool = False  # births are then in the last step, rather than since the row before
+    stepwise: bool = False  # births are then those of the last step, not all since the row before
 
     def moments(self, generations: int) -> Iterator[int]:
+        """The generations that get a row, in a run of this length."""
         return Output(every=self.every, growth=self.growth).moments(generations)
 
 
 class Reading(NamedTuple):
-    """What one table wants of each run: a row at some moments or, with no timing, one in all."""
+    """What one table needs from each run: which measures, and when."""
 
     measures: tuple[str, ...]
-    timing: Timing | None
+    timing: Timing | None  # None for one row, at the end of the run
 
 
 class RunSpec(NamedTuple):
+    """One run of a study, with all that a worker needs to do it."""
+
     number: int
     case: Case
     random_seed: int
 
 
-class Done(NamedTuple):
-    """If a run failed, the records are of those before it."""
+class TaskResult(NamedTuple):
+    """The rows that a task gave, and how long it took. It stops at the first run that fails."""
 
-    records: dict[int, list[list[Record]]]  # by the run's number, for each reading
-    failure: str | None
+    records: dict[int, list[list[Record]]]  # by the run's number: its rows for each table
+    failure: str | None  # the message for that run
     seconds: float
-    size: int
+    cost: int
 
 
-def length_of(experiment: Experiment, sim: Simulation) -> int:
-    if experiment.generations == SETTLED:
-        return run_length(experiment, sim.copy(), silent)[0]
-    return int(experiment.generations)
-
-
-def source_for(case: Case, random_seed: int, own: Mapping[str, PatternMeasure]) -> Simulations:
-    sims, experiment = case.assembly.simulations(random_seed), case.assembly.experiment
-    return source_of(experiment, sims, length_of(experiment, sims[0]), own)
+def start_run(
+    case: Case, random_seed: int, own_measures: Mapping[str, PatternMeasure]
+) -> Simulations:
+    """Start one run of a case, as a source that knows how far to go."""
+    experiment = case.assembly.experiment
+    simulations = case.assembly.simulations(random_seed)
+    generations = find_ending(experiment, simulations[0]).generations
+    return make_source(experiment, simulations, generations, own_measures)
 
 
 def measured(
-    readings: Sequence[Reading], own: Mapping[str, PatternMeasure], trials: Sequence[RunSpec]
-) -> Done:
-    records, failure, started = {}, None, time.monotonic()
-    for number, case, random_seed in trials:
+    tables: Sequence[Reading], own_measures: Mapping[str, PatternMeasure], runs: Sequence[RunSpec]
+) -> TaskResult:
+    """Do one task. A failure is returned and not raised, so that the runs before it are kept."""
+    started = time.monotonic()
+    records = {}
+    failure = None
+    for number, case, random_seed in runs:
         try:
-            source = source_for(case, random_seed, own)
-            courses = [_course(source, reading, case) for reading in readings]
-            feed(source, courses)
+            source = start_run(case, random_seed, own_measures)
+            recorders = [_recorder_for(table, source, case) for table in tables]
+            feed(source, recorders)
         except (CellautoError, MemoryError) as error:
-            failure = f"{run_in_words(case, random_seed)} failed: {str(error) or 'memory ran out.'}"
+            failure = describe_failure(case, random_seed, error)
             break
-        records[number] = [course.records() for course in courses]
-    return Done(records, failure, time.monotonic() - started, sum(map(_size, trials)))
+        records[number] = [recorder.records() for recorder in recorders]
+    return TaskResult(records, failure, time.monotonic() - started, sum(map(_cost_of, runs)))
 
 
-def run_in_words(case: Case, random_seed: int) -> str:
-    return "the run with " + f"{case}, random_seed={random_seed}".lstrip(", ")
+def describe_failure(case: Case, random_seed: int, error: Exception) -> str:
+    """The message for a run that failed, which names the run by its values."""
+    values = f"{case}, random_seed={random_seed}".lstrip(", ")
+    return f"the run with {values} failed: {str(error) or 'memory ran out.'}"
 
 
-def _course(source: Simulations, reading: Reading, case: Case) -> TimeSeriesRecorder:
-    if reading.timing is None:
-        return FinalRowRecorder(source, reading.measures, case.assembly.experiment.average_from)
-    return TimeSeriesRecorder(
-        Meter(source, reading.measures, reading.timing.stepwise),
-        reading.timing.moments(source.generations),
-    )
+def _recorder_for(table: Reading, source: Simulations, case: Case) -> TimeSeriesRecorder:
+    if table.timing is None:
+        return FinalRowRecorder(source, table.measures, case.assembly.experiment.average_from)
+    meter = Meter(source, table.measures, table.timing.stepwise)
+    return TimeSeriesRecorder(meter, table.timing.moments(source.generations))
 
 
-def _size(trial: RunSpec) -> int:
-    """In proportion to its time, roughly."""
-    grid, generations = trial.case.assembly.grid, trial.case.assembly.experiment.generations
+def _cost_of(run: RunSpec) -> int:
+    """A run's cells times its generations, which is roughly in proportion to its time."""
+    grid = run.case.assembly.grid
     width, height = (grid.width, grid.height) if grid else (None, None)
-    steps = 1 if generations == SETTLED else min(generations, 2**40) + 1
-    return int((width or _USUAL_SIDE) * (height or _USUAL_SIDE) * steps)
+    generations = run.case.assembly.experiment.generations
+    steps = 1 if generations == SETTLED else min(generations, _MOST_COSTED_GENERATIONS) + 1
+    return int((width or _ENDLESS_SIDE) * (height or _ENDLESS_SIDE) * steps)
 
 
 class TaskBatcher:
-    """Tasks long enough to be worth sending, and short enough that a kill loses little."""
+    """Groups runs into tasks that are worth sending, yet so short that a kill loses little.
+
+    Tasks have one run each at first, and are then sized by the speed of the last that finished.
+    """
 
     def __init__(self) -> None:
-        self._size = 0.0
+        self._target_cost = 0.0
 
-    def learn_from(self, done: Done) -> None:
-        self._size = done.size * _TASK_SECONDS / max(done.seconds, 1e-6)
+    def learn_from(self, result: TaskResult) -> None:
+        """Size the coming tasks by how long this one took."""
+        self._target_cost = result.cost * _SECONDS_PER_TASK / max(result.seconds, 1e-6)
 
-    def of(self, trials: Iterable[RunSpec]) -> Iterator[list[RunSpec]]:
-        task, size = [], 0
-        for trial in trials:
-            task.append(trial)
-            if (size := size + _size(trial)) >= self._size or len(task) == _MOST_RUNS_A_TASK:
+    def of(self, runs: Iterable[RunSpec]) -> Iterator[list[RunSpec]]:
+        """Yield the runs as tasks. Each is made only when it is asked for."""
+        task = []
+        cost = 0
+        for run in runs:
+            task.append(run)
+            cost += _cost_of(run)
+            if cost >= self._target_cost or len(task) == _MOST_RUNS_PER_TASK:
                 yield task
-                task, size = [], 0
-        yield from filter(None, [task])
+                task = []
+                cost = 0
+        if task:
+            yield task

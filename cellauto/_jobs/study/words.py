@@ -1,6 +1,6 @@
-"""What varied keys and their values are called in pictures."""
+"""Captions for a study's cases, in films and plots, such as "Life, density = 0.3"."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from cellauto._jobs.study.axes import Label
 from cellauto._jobs.study.plan import Plan
@@ -9,25 +9,33 @@ from cellauto._support.fields import standard_key
 
 
 def in_words(
-    settings: Mapping[str, Label], plan: Plan, leaving: Iterable[str], measure: str = ""
+    settings: Mapping[str, Label], plan: Plan, omitted: Collection[str], measure: str = ""
 ) -> str:
-    def said(key: str, label: Label) -> str:
-        text = shortened(" ".join(str(label).split()))
-        obvious = standard_key(key) in ("rule", "seed") and isinstance(label, str)
-        return text if obvious else f"{short_key(key, plan, measure)} = {text}"
+    """The caption of a case: each of its keys and values, but for the `omitted` keys.
 
-    return ", ".join(
-        said(*each) for each in settings.items() if standard_key(each[0]) not in leaving
-    )
+    `measure` is the one that a plot shows, with which no key's short name may be confused.
+    """
+    parts = []
+    for key, label in settings.items():
+        name = standard_key(key)
+        if name in omitted:
+            continue
+        text = shortened(" ".join(str(label).split()))
+        needs_no_key = name in ("rule", "seed") and isinstance(label, str)
+        parts.append(text if needs_no_key else f"{short_key(key, plan, measure)} = {text}")
+    return ", ".join(parts)
 
 
 def short_key(key: str, plan: Plan, measure: str = "") -> str:
-    """As many of its last parts as tell it from the other keys, and from the measure."""
+    """The shortest ending of a dotted key that tells it from the other keys and the measure.
+
+    So `seed.soup.density` is "density", but is "soup density" in a plot of the measure `density`.
+    """
     parts = key.split(".")
     others = [*(axis.key for axis in plan.axes if axis.key != key), measure]
     for count in range(1, len(parts)):
-        end = parts[-count:]
-        telling = not end[0].isdecimal() and end != ["size"]
-        if telling and all(other.split(".")[-count:] != end for other in others):
-            return " ".join(end)
+        ending = parts[-count:]
+        is_vague = ending[0].isdecimal() or ending == ["size"]
+        if not is_vague and all(other.split(".")[-count:] != ending for other in others):
+            return " ".join(ending)
     return " ".join(parts)
