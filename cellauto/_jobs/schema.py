@@ -35,7 +35,7 @@ def _schema_of(annotation: Any, definitions: dict[str, JsonSchema]) -> JsonSchem
     if None in notes:
         alternatives.append({"type": "null"})
     # A reader's schema is shared between keys, so it is copied before anything is added to it.
-    result = {"anyOf": alternatives} if len(alternatives) > 1 else dict(alternatives[0])
+    result: JsonSchema = {"anyOf": alternatives} if alternatives[1:] else dict(alternatives[0])
     if notes and isinstance(notes[-1], str):
         result["description"] = notes[-1]
     return result
