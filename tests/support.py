@@ -13,7 +13,7 @@ from hypothesis import settings
 
 import cellauto as ca
 from cellauto._core.world import as_engine_seed
-from cellauto._engines.byte_tiles import world_of_bytes
+from cellauto._engines.byte_tiles import start_byte_world
 from cellauto._engines.simd.numpy_steps import numpy_stepper
 from cellauto._engines.simd.world import SimdWorld
 from cellauto._support.golly import golly_folder
@@ -34,26 +34,27 @@ PATHS = ["convolution", "numpy", "kernels"]
 
 
 def examples(count):
-    """That many examples in a quick run, and as many times more as the profile asks."""
+    """Hypothesis settings for `count` examples in the quick profile, scaled up in longer ones."""
     scale = settings().max_examples / settings.get_profile("quick").max_examples
     return settings(max_examples=round(count * scale))
 
 
 def cases(name):
+    """The test cases in tests/cases/<name>.json."""
     return json.loads((ROOT / "tests" / "cases" / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def simulate(pattern, path, **settings):
+    """A simulation on an engine, or on `simd` forced to use "numpy" or "kernels" throughout."""
     if path not in ("numpy", "kernels"):
         return ca.Simulation(pattern, engine=path, **settings)
     sim = ca.Simulation(pattern, engine="simd", **settings)
-    job, seed = sim._job, as_engine_seed(sim.pattern, sim.grid)
-    in_numpy = path == "numpy"
-    sim._world = (
-        world_of_bytes(job, seed, numpy_stepper(job.form))
-        if in_numpy
-        else SimdWorld(job, seed, compiled=True)
-    )
+    job = sim._job
+    seed = as_engine_seed(sim.pattern, sim.grid)
+    if path == "numpy":
+        sim._world = start_byte_world(job, seed, numpy_stepper(job.form))
+    else:
+        sim._world = SimdWorld(job, seed, compiled=True)
     return sim
 
 
@@ -64,6 +65,7 @@ def at_origin(pattern):
 
 
 def digest(pattern):
+    """A short hash of the cells, which ignores their position."""
     text = "".join(f"{x},{y},{state};" for x, y, state in at_origin(pattern))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
@@ -86,6 +88,7 @@ def cli(*arguments):
 
 
 def cli_json(*arguments):
+    """Run a command with --json, check that it succeeds, and return what it prints, parsed."""
     result = cli(*arguments, "--json")
     assert result.exit_code == 0, result.stderr
     return json.loads(result.stdout)

@@ -1,4 +1,12 @@
-"""What an engine is, and the running world that it makes."""
+"""The interface that engines implement, and the functions through which they are called.
+
+A `Job` says what to run. An `Engine` starts a `World` from a job and a seed pattern, and the world
+then advances and gives snapshots.
+
+Users and engines differ over the background of a finite grid. A user's pattern always has
+background 0 there, and keeps the state beyond dead edges in `_beyond`. An engine's seed has that
+state as its background. `in_true_states` and `as_engine_seed` convert between the two.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +26,10 @@ from cellauto._core.store import Raster
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """What to run, and within what limits. `grid` is None for the infinite plane."""
+    """A rule and a grid to run, with the threads and memory that the engine may use.
+
+    `grid` is None for the infinite plane.
+    """
 
     form: Form
     grid: Grid | None
@@ -38,47 +49,51 @@ class Job:
 
 
 class World(ABC):
-    """Cells that move on in time.
+    """The cells of a running simulation, held in whatever way suits the engine that steps them.
 
-    `seed.to_array(box)` gives the true states in any box. Outside the pattern, and beyond dead
-    edges, they are `seed.background`, which then changes as the rule has it.
+    A world starts from a seed, and `seed.to_array(box)` gives the true states in any box. Cells
+    outside the pattern and beyond dead edges are in the state `seed.background`, which evolves
+    under the rule like any other uniform region.
     """
 
     engine_name: str | None = None  # the name to report, if not that of the engine asked for
-    work_done = 0.0  # so far, counted rather than timed, in seconds of a nominal machine
+    work_done = 0.0  # in seconds of a nominal machine, estimated from counts and never timed
 
     @abstractmethod
     def advance(self, generations: int) -> int:
-        """Go on by at most that many generations, and say how many. Return within a moment."""
+        """Run at most that many generations, and return how many were run.
+
+        Return within about a tenth of a second, so that Ctrl-C and progress reports stay prompt.
+        """
 
     @abstractmethod
     def snapshot(self) -> Pattern:
-        """The cells now. Only the cells, their place and the background are read from it."""
+        """The current pattern. Callers read only its cells, position and background."""
 
     def population(self) -> int:
-        """Worth overriding where counting is quicker than a snapshot."""
+        """The number of live cells. Override it if counting is quicker than a snapshot."""
         return self.snapshot().population
 
     def plan_for(self, generations: int) -> None:  # noqa: B027
-        """Get ready for a stretch of that length, perhaps by moving to a faster way to step."""
+        """Prepare to run that many more generations, perhaps by switching to a faster method."""
 
     def partial_progress(self) -> int:
-        """How many generations' worth of work is done towards a jump that has not yet landed."""
+        """How many generations' worth of work is done towards an unfinished jump."""
         return 0
 
 
 class Engine(Protocol):
-    """A way to step cells.
+    """An algorithm for stepping cells, which starts a `World` for each job that it accepts.
 
-    It may have an attribute `forms`: the classes of form that it knows. Those are `Tally` and
-    `Tree` by default, and it is never shown a job with another.
+    The optional attribute `forms` lists the classes of form that it supports, by default `Tally`
+    and `Tree`. It is never given a job with any other form.
     """
 
     def objection(self, job: Job) -> str | None:
         """Why this engine cannot run the job, or None if it can."""
 
     def start(self, job: Job, seed: Pattern) -> World:
-        """A world that begins as the seed, at the seed's place and generation."""
+        """Start a world with the seed's cells, position and generation."""
 
 
 def objection_of(engine: Engine, job: Job) -> str | None:
@@ -89,12 +104,12 @@ def objection_of(engine: Engine, job: Job) -> str | None:
 
 
 def start_world(engine: Engine, job: Job, seed: Pattern) -> World:
-    """A new world on an engine, from a pattern as users hold it."""
+    """Start a world on an engine, from a user's pattern."""
     return engine.start(job, as_engine_seed(seed, job.grid))
 
 
 def advance_world(world: World, generations: int) -> World:
-    """The world, exactly that many generations on."""
+    """Advance a world by exactly that many generations, and return it."""
     while generations > 0:
         world.plan_for(generations)
         generations -= world.advance(generations)
@@ -104,7 +119,10 @@ def advance_world(world: World, generations: int) -> World:
 
 
 def in_true_states(pattern: Pattern, grid: Grid) -> Pattern:
-    """A pattern as a finite grid holds it: on a background of 0, the old one lying beyond."""
+    """Convert a pattern on a finite grid to the user's convention.
+
+    Its background becomes 0, and the old background becomes the state beyond the edges.
+    """
     plane = pattern._plane
     if pattern.background:
         plane = Plane(Raster(pattern.to_array(framing(grid, Box(0, 0, 0, 0)))))
@@ -112,7 +130,10 @@ def in_true_states(pattern: Pattern, grid: Grid) -> Pattern:
 
 
 def as_engine_seed(pattern: Pattern, grid: Grid | None) -> Pattern:
-    """A pattern as engines take it: on a finite grid, its background is what lies beyond."""
+    """Convert a user's pattern to the engines' convention.
+
+    On a finite grid with dead edges, the state beyond the edges becomes the background.
+    """
     beyond = pattern._beyond
     if not (grid and grid.width and grid.height and beyond and grid.edges == "dead"):
         return pattern
@@ -121,5 +142,5 @@ def as_engine_seed(pattern: Pattern, grid: Grid | None) -> Pattern:
 
 
 def seed_from_world(world: World, job: Job, generation: int) -> Pattern:
-    """A world's cells as the seed of another that takes over from it."""
+    """Take a snapshot of a world, as the seed for another world that continues its run."""
     return as_engine_seed(replace(world.snapshot(), generation=generation), job.grid)

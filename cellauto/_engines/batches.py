@@ -1,6 +1,11 @@
-"""Many small toruses of one size, stepped together.
+"""Batches: many small toruses of one size, stepped together.
 
-An engine may offer `can_batch` and `start_batch`. For any other, the worlds are started one by one.
+An engine may step a batch its own way by offering two functions:
+
+    can_batch(jobs, cells)    whether it can run these jobs together, on that many cells in all
+    start_batch(jobs, worlds, generations, random_seeds)    the `Batch`
+
+On any other engine, each torus becomes a separate world.
 """
 
 from abc import ABC, abstractmethod
@@ -10,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._core.box import Box, Cells
+from cellauto._core.box import Array, Box, Cells
 from cellauto._core.forms import Form
 from cellauto._core.frames import ByteFrame, Frame
 from cellauto._core.pattern import Pattern
@@ -19,45 +24,54 @@ from cellauto._engines.byte_grid import StepContext, Stepper, interior
 
 
 class Batch(ABC):
-    """The same starting worlds under one rule or several."""
+    """A set of toruses of one size, each run under one rule or under each of several."""
 
     @abstractmethod
-    def step(self, generations: int) -> None: ...
+    def step(self, generations: int) -> None:
+        """Advance every world by exactly that many generations."""
 
     @abstractmethod
     def frame(self, worlds: slice = slice(None)) -> Frame:
-        """A copy of some of the worlds."""
+        """A copy of the current cells of some of the worlds, by default all."""
 
 
 def batches_together(engine: Any, jobs: Sequence[Job], cells: int) -> bool:
-    """Whether the engine has its own way to run these jobs on that many cells."""
+    """Whether the engine can run these jobs as one batch, on that many cells in all."""
     return hasattr(engine, "can_batch") and bool(engine.can_batch(jobs, cells))
 
 
 def batch_of(
     engine: Any, jobs: Sequence[Job], worlds: Cells, generations: int, random_seeds: Sequence[int]
 ) -> Batch:
-    """`worlds` is [world, y, x], and each has a random seed.
+    """Start a batch from the cells [world, y, x], with a random seed for each world.
 
-    There is one job, or several that the engine batches together.
+    There must be one job, or several that the engine can run together. `generations` is the
+    expected length of the run, by which the engine may choose its method.
     """
     if batches_together(engine, jobs, worlds.size):
-        own: Batch = engine.start_batch(jobs, worlds, generations, random_seeds)
-        return own
+        batch: Batch = engine.start_batch(jobs, worlds, generations, random_seeds)
+        return batch
     (job,) = jobs
-    return _OneByOne(engine, job, worlds, random_seeds)
+    return _SeparateWorlds(engine, job, worlds, random_seeds)
 
 
-class _OneByOne(Batch):
-    def __init__(self, engine: Engine, job: Job, worlds: Cells, seeds: Sequence[int]) -> None:
-        self._box, self._states = Box(0, 0, worlds.shape[2], worlds.shape[1]), job.form.states
+class _SeparateWorlds(Batch):
+    """The fallback batch, in which each torus is an ordinary world of the engine."""
+
+    def __init__(
+        self, engine: Engine, job: Job, worlds: Cells, random_seeds: Sequence[int]
+    ) -> None:
+        _, height, width = worlds.shape
+        self._box = Box(0, 0, width, height)
+        self._states = job.form.states
         self._worlds = [
-            start_world(engine, replace(job, random_seed=seed), Pattern.from_array(cells))
-            for cells, seed in zip(worlds, seeds, strict=True)
+            start_world(engine, replace(job, random_seed=random_seed), Pattern.from_array(cells))
+            for cells, random_seed in zip(worlds, random_seeds, strict=True)
         ]
 
     def step(self, generations: int) -> None:
-        self._worlds = [advance_world(world, generations) for world in self._worlds]
+        for world in self._worlds:
+            advance_world(world, generations)
 
     def frame(self, worlds: slice = slice(None)) -> Frame:
         cells = [world.snapshot().to_array(self._box) for world in self._worlds[worlds]]
@@ -65,27 +79,41 @@ class _OneByOne(Batch):
 
 
 class StackedBatch(Batch):
-    """Any one rule. The worlds are stacked, each in its halo, and step as one tall array."""
+    """A batch for any one rule. The worlds, each inside its halo, step as one tall array."""
 
-    def __init__(self, form: Form, worlds: Cells, step: Stepper, seeds: Sequence[int]) -> None:
-        self._form, self._step, (rx, ry) = form, step, form.reach
-        margins = (ry, ry), (rx, rx)
-        self._cells = np.pad(worlds, ((0, 0), *margins))
+    def __init__(
+        self, form: Form, worlds: Cells, step: Stepper, random_seeds: Sequence[int]
+    ) -> None:
+        rx, ry = form.reach
+        self._form = form
+        self._step = step
+        self._generation = 0
+        self._random_seeds = random_seeds
+        self._corners = lambda: [(-rx, -ry)] * len(worlds)
+        self._cells = np.pad(worlds, ((0, 0), (ry, ry), (rx, rx)))
         self._spare = np.zeros_like(self._cells)
-        own = np.arange(self._cells[0].size).reshape(self._cells.shape[1:])
-        sources = np.pad(interior(own, form.reach), margins, "wrap")
-        first = own.size * np.arange(len(worlds))[:, None]
-        self._halo, self._sources = first + own[sources != own], first + sources[sources != own]
-        self._generation, self._where = 0, ((lambda: [(-rx, -ry)] * len(worlds)), seeds)
+        self._halo, self._halo_sources = _halo_indices(self._cells, form.reach)
 
     def step(self, generations: int) -> None:
         width = self._cells.shape[-1]
         for generation in range(self._generation, self._generation + generations):
-            flat, setting = self._cells.reshape(-1), StepContext(generation, *self._where)
-            flat[self._halo] = flat[self._sources]
-            self._step(flat.reshape(-1, width), self._spare.reshape(-1, width), setting)
+            flat = self._cells.reshape(-1)
+            flat[self._halo] = flat[self._halo_sources]
+            context = StepContext(generation, self._corners, self._random_seeds)
+            self._step(flat.reshape(-1, width), self._spare.reshape(-1, width), context)
             self._cells, self._spare = self._spare, self._cells
         self._generation += generations
 
     def frame(self, worlds: slice = slice(None)) -> Frame:
         return ByteFrame(interior(self._cells[worlds], self._form.reach).copy(), self._form.states)
+
+
+def _halo_indices(padded: Cells, reach: tuple[int, int]) -> tuple[Array, Array]:
+    """The flat indices of the halo cells in a stack of toruses, and of the cells that they copy."""
+    count, height, width = padded.shape
+    rx, ry = reach
+    indices = np.arange(height * width).reshape(height, width)
+    sources = np.pad(interior(indices, reach), ((ry, ry), (rx, rx)), "wrap")
+    in_halo = sources != indices
+    world_starts = indices.size * np.arange(count)[:, None]
+    return world_starts + indices[in_halo], world_starts + sources[in_halo]

@@ -1,4 +1,9 @@
-"""A finite grid held a byte a cell, inside a halo that is refilled before each step."""
+"""Steppers, and the simplest world that uses one: a finite grid with a byte for each cell.
+
+A stepper computes one generation of an array and knows nothing of edges. The world surrounds its
+cells with a halo as wide as the rule's reach, and before each step fills the halo with whatever
+lies across each edge.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,47 +22,65 @@ from cellauto._engines.pacing import PacedWorld
 
 
 class StepContext(NamedTuple):
-    """When and where the cells given to a stepper are."""
+    """The time and position of the cells given to a stepper, which a `Choice` depends on.
+
+    The cells may be several parts of equal size, such as tiles, stacked vertically.
+    """
 
     generation: int
-    corners: Callable[[], Sequence[tuple[int, int]]]  # (x, y) of each stacked part's first cell
+    corners: Callable[[], Sequence[tuple[int, int]]]  # gives the (x, y) of each part's first cell
     random_seeds: Sequence[int] = (0,)  # one for each part, or one for all
 
 
-# step(cells, out, setting) fills `out`, an array of the same shape, except within the rule's reach
-# of its border, where it may leave anything. `cells` may be several parts, stacked.
+# step(cells, out, context) writes the next generation to `out`, an array of the same shape.
+# Within the rule's reach of the border it may leave anything.
 Stepper = Callable[[Cells, Cells, StepContext], None]
 
 
 def interior(cells: Cells, reach: tuple[int, int]) -> Cells:
-    (height, width), (rx, ry) = cells.shape[-2:], reach
+    """A view of the cells without their halo. The last two axes are y and x."""
+    height, width = cells.shape[-2:]
+    rx, ry = reach
     return cells[..., ry : height - ry, rx : width - rx]
 
 
-class DenseWorld(PacedWorld):
+class ByteGridWorld(PacedWorld):
+    """A finite grid with any edges, held as one array in which every cell is stepped."""
+
     def __init__(self, job: Job, seed: Pattern, step: Stepper) -> None:
-        grid, (rx, ry) = job.grid, job.form.reach
+        grid = job.grid
         assert grid and grid.width and grid.height
-        self._form, self._step, self._beyond = job.form, step, seed.background
+        rx, ry = job.form.reach
+        self._form = job.form
+        self._step = step
+        self._generation = seed.generation
+        self._random_seeds = [job.random_seed]
+        self._corners = lambda: [(-rx, -ry)]
+        self._beyond = seed.background  # the state beyond dead edges
+
         padded = Box(-rx, -ry, grid.width + 2 * rx, grid.height + 2 * ry)
-        self._cells, self._generation = seed.to_array(padded), seed.generation
-        self._where = (lambda: [(-rx, -ry)]), [job.random_seed]
+        self._cells = seed.to_array(padded)
         self._spare = np.zeros_like(self._cells)
 
-        outside = np.ones(self._cells.shape, np.uint8)
-        interior(outside, job.form.reach)[:] = 0
-        self._halo = np.flatnonzero(outside)
-        self._sources = None
+        # Flat indices of the halo's cells and, if edges are joined, of the cells that they copy.
+        in_halo = np.ones(self._cells.shape, np.uint8)
+        interior(in_halo, job.form.reach)[:] = 0
+        self._halo = np.flatnonzero(in_halo)
+        self._halo_sources = None
         if grid.edges != "dead":
             ys, xs = np.divmod(self._halo, padded.width)
             xs, ys = sources_of(grid, xs - rx, ys - ry)
-            self._sources = (ys + ry) * padded.width + xs + rx
+            self._halo_sources = (ys + ry) * padded.width + xs + rx
 
     def _run(self, generations: int) -> int:
         for _ in range(generations):
             flat = self._cells.reshape(-1)
-            flat[self._halo] = self._beyond if self._sources is None else flat[self._sources]
-            self._step(self._cells, self._spare, StepContext(self._generation, *self._where))
+            if self._halo_sources is None:
+                flat[self._halo] = self._beyond
+            else:
+                flat[self._halo] = flat[self._halo_sources]
+            context = StepContext(self._generation, self._corners, self._random_seeds)
+            self._step(self._cells, self._spare, context)
             self._generation += 1
             self._cells, self._spare = self._spare, self._cells
             self._beyond = after_uniform(self._form)[self._beyond]

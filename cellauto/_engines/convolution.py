@@ -13,8 +13,8 @@ from cellauto._core.forms import Form, Tally, Tree, look_up, next_states
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World
 from cellauto._engines.byte_grid import StepContext, Stepper, interior
-from cellauto._engines.byte_tiles import world_of_bytes
-from cellauto._engines.choosing import choosing
+from cellauto._engines.byte_tiles import start_byte_world
+from cellauto._engines.numpy_choice import choice_stepper
 
 _LARGEST_DIRECT_KERNEL = 25  # cells; past this an FFT is quicker, and exact once rounded
 
@@ -22,31 +22,36 @@ forms = Tally, Tree, Choice
 
 
 def objection(job: Job) -> str | None:
+    """None, since this engine runs every job."""
     return None
 
 
 def start(job: Job, seed: Pattern) -> World:
-    return world_of_bytes(job, seed, _stepper(job.form))
+    """Start a world with a byte for each cell."""
+    return start_byte_world(job, seed, _stepper(job.form))
 
 
 def _stepper(form: Form) -> Stepper:
     if isinstance(form, Choice):
-        return choosing(form, _stepper)
+        return choice_stepper(form, _stepper)
     if isinstance(form, Tally):
         return partial(step_by_convolution, form)
     return partial(step_by_indexing, form)
 
 
-def step_by_convolution(rule: Tally, cells: Cells, out: Cells, setting: StepContext) -> None:
+def step_by_convolution(form: Tally, cells: Cells, out: Cells, context: StepContext) -> None:
+    """Step a `Tally`: convolve to get each cell's weighted sum, and look its next state up."""
     from scipy import signal
 
-    kernel = rule.weights[::-1, ::-1]  # a convolution flips its kernel, so flip it first
+    kernel = form.weights[::-1, ::-1]  # a convolution flips its kernel, so flip it first
     convolve = signal.convolve2d if kernel.size <= _LARGEST_DIRECT_KERNEL else signal.fftconvolve
-    sums = np.rint(convolve(rule.values[cells], kernel, mode="valid")).astype(np.int64)
-    interior(out, rule.reach)[:] = look_up(rule, interior(cells, rule.reach), sums)
+    sums = np.rint(convolve(form.values[cells], kernel, mode="valid")).astype(np.int64)
+    interior(out, form.reach)[:] = look_up(form, interior(cells, form.reach), sums)
 
 
-def step_by_indexing(rule: Form, cells: Cells, out: Cells, setting: StepContext) -> None:
-    inner = interior(out, rule.reach)
-    (height, width), (rx, ry) = inner.shape, rule.reach
-    inner[:] = next_states(rule, lambda dx, dy: cells[ry + dy :, rx + dx :][:height, :width])
+def step_by_indexing(form: Form, cells: Cells, out: Cells, context: StepContext) -> None:
+    """Step any ordinary form by evaluating it on shifted views of the cells."""
+    inner = interior(out, form.reach)
+    height, width = inner.shape
+    rx, ry = form.reach
+    inner[:] = next_states(form, lambda dx, dy: cells[ry + dy :, rx + dx :][:height, :width])

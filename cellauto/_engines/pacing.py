@@ -4,24 +4,35 @@ from abc import abstractmethod
 from time import perf_counter
 
 from cellauto._core.world import World
+from cellauto._engines.rounding import round_up
 
-MOMENT = 0.1  # seconds
+_SECONDS_PER_CALL = 0.1
+_MOST_GROWTH = 8  # a call runs at most this many times the generations of an earlier one
 
 
 class PacedWorld(World):
-    """A world that steps generation by generation, in batches that last about a moment."""
+    """A base for worlds that step one generation after another.
 
-    _batch = 1
-    _unit = 1  # it steps best by multiples of this
+    It times each call, and sizes the next to last about a tenth of a second. A subclass implements
+    `_run`, and may set a better first guess for `_generations_per_call`.
+    """
+
+    _generations_per_call = 1
+    _round_length = 1  # the world is most efficient on multiples of this many generations
 
     @abstractmethod
     def _run(self, generations: int) -> int:
-        """Say how many were run. Fewer, or an error before any, if memory runs short."""
+        """Run that many generations, and return how many were run.
+
+        If memory runs short, stop early, or raise an error if none has been run.
+        """
 
     def advance(self, generations: int) -> int:
-        generations = min(generations, -(-self._batch // self._unit) * self._unit)
+        limit = round_up(self._generations_per_call, self._round_length)
         start = perf_counter()
-        generations = self._run(generations)
-        in_a_moment = int(generations * MOMENT / max(perf_counter() - start, 1e-6))
-        self._batch = max(1, min(in_a_moment, max(8 * generations, self._batch)))
-        return generations
+        done = self._run(min(generations, limit))
+        seconds = max(perf_counter() - start, 1e-6)
+        would_fit = int(done * _SECONDS_PER_CALL / seconds)
+        most = max(_MOST_GROWTH * done, self._generations_per_call)
+        self._generations_per_call = max(1, min(would_fit, most))
+        return done

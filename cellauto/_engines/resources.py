@@ -16,17 +16,22 @@ from cellauto._support.threads import usable_cores
 
 @dataclass(frozen=True, slots=True)
 class Resources:
-    """As the user gave them, so that a copy on another machine uses that one's cores."""
+    """The user's choice of engine, thread count and memory cap.
+
+    They are kept unresolved, so that a copy on another machine uses that machine's cores.
+    """
 
     engine: str = "auto"
     threads: int | None = None
     memory: int | str = DEFAULT_MEMORY
 
     def job(self, rule: Rule, grid: Grid | None, random_seed: int = 0) -> Job:
+        """The job of running a rule on a grid. By default it may use every core."""
         cores = usable_cores() if self.threads is None else whole_number(self.threads, "threads", 1)
         return Job(rule.form, grid, cores, parse_memory(self.memory), random_seed)
 
     def engine_for(self, rule: Rule, job: Job) -> Engine:
+        """The chosen engine. If it cannot run the job, the error lists the engines that can."""
         engine: Engine = ENGINES.get(self.engine)
         if reason := objection_of(engine, job):
             able = [name for name, other in ENGINES.items() if not objection_of(other, job)]
@@ -36,6 +41,9 @@ class Resources:
         return engine
 
     def able_to_run(self, rule: Rule, grid: Grid | None) -> Resources:
-        """For a run that the user did not ask for: on `auto` if their engine cannot do it."""
+        """These resources, with the engine changed to `auto` if it cannot run this rule and grid.
+
+        This is for runs that the user did not ask for, such as those that classify a rule.
+        """
         objection = objection_of(ENGINES.get(self.engine), self.job(rule, grid))
         return replace(self, engine="auto") if objection else self

@@ -1,4 +1,8 @@
-"""The checks that every engine must pass, ours and plugins' alike."""
+"""`check_engine`: the conformance test for built-in and plugin engines.
+
+It runs a random soup under each of a sample of rules, on each kind of grid, and compares the cells
+with those of the reference engine, `convolution`.
+"""
 
 import itertools
 
@@ -11,18 +15,54 @@ from cellauto._engines import convolution
 from cellauto._rules.parsing import parse_rule
 
 _RULES = (
-    *("B3/S23", "B36/S23", "B2/S34H", "B13/S012V", "B03/S23", "B0123478/S01234678"),
-    *("B2-a/S12", "MAPAAD//w", "/2/3", "345/2/4", "R2,C2,S6-9,B7-8,NN", "R3,C3,S9-20,B10-15"),
-    *("R1,C2,S2-3,B3,NW121902121", "WireWorld", "LifeHistory", "JvN29", "Rule 30", "Rule 73"),
-    *("B3/S23 synchrony=0.7", "/2/3 noise=0.1", "SIR", "Ising", "Domany-Kinzel"),
+    # Life-like, on three neighbourhoods and with B0
+    "B3/S23",
+    "B36/S23",
+    "B2/S34H",
+    "B13/S012V",
+    "B03/S23",
+    "B0123478/S01234678",
+    # Non-totalistic
+    "B2-a/S12",
+    "MAPAAD//w",
+    # Generations
+    "/2/3",
+    "345/2/4",
+    # Larger than Life, and weighted
+    "R2,C2,S6-9,B7-8,NN",
+    "R3,C3,S9-20,B10-15",
+    "R1,C2,S2-3,B3,NW121902121",
+    # Many states
+    "WireWorld",
+    "LifeHistory",
+    "JvN29",
+    # One-dimensional
+    "Rule 30",
+    "Rule 73",
+    # Stochastic
+    "B3/S23 synchrony=0.7",
+    "/2/3 noise=0.1",
+    "SIR",
+    "Ising",
+    "Domany-Kinzel",
 )
-_GRIDS = (
-    *(None, Grid(1, 1), Grid(67, 9), Grid(13, 70, "dead"), Grid(None, 11), Grid(12, None, "dead")),
-    *(Grid(12, 10, "klein"), Grid(12, 10, "cross-surface"), Grid(11, 11, "sphere")),
+_GRIDS_2D = (
+    None,
+    Grid(1, 1),
+    Grid(67, 9),
+    Grid(13, 70, "dead"),
+    Grid(None, 11),
+    Grid(12, None, "dead"),
+    Grid(12, 10, "klein"),
+    Grid(12, 10, "cross-surface"),
+    Grid(11, 11, "sphere"),
     Grid(12, 10, shift=(3, 0)),
 )
-_ROWS = (Grid(None, 1), Grid(67, 1), Grid(20, 1, "dead"))
-_JUMPS = (1, 2, 5, 16)
+_GRIDS_1D = (Grid(None, 1), Grid(67, 1), Grid(20, 1, "dead"))
+_JUMPS = (1, 2, 5, 16)  # generations between comparisons
+_SOUP_WIDTH = 21  # along a side of the grid that is endless
+_SOUP_HEIGHT = 18
+_SOUP_DENSITY = 0.4
 
 
 def check_engine(engine: Engine) -> int:
@@ -31,34 +71,41 @@ def check_engine(engine: Engine) -> int:
     Raises AssertionError at the first difference. Returns the number of jobs compared.
     """
     compared = 0
-    for number, rule in enumerate(map(parse_rule, _RULES)):
-        for grid in _ROWS if rule.one_dimensional else _GRIDS:
-            job = Job(rule.form, grid, random_seed=number)
-            if objection_of(engine, job) or not (job.finite or stays_uniform(job.form, 0)):
+    for random_seed, rule in enumerate(map(parse_rule, _RULES)):
+        for grid in _GRIDS_1D if rule.one_dimensional else _GRIDS_2D:
+            job = Job(rule.form, grid, random_seed=random_seed)
+            if objection_of(engine, job):
                 continue
-            seed = soup(
-                (grid and grid.width) or 21,
-                (grid and grid.height) or 18,
-                0.4,
-                number,
-                states=rule.states,
-            )
-            seed = seed if grid else seed.moved(-1000, 37)
-            _compare(engine, job, seed, f"{rule} on {grid_in_words(grid) if grid else 'the plane'}")
+            if not job.finite and not stays_uniform(job.form, 0):
+                continue  # the rule would fill an endless grid with random cells
+            where = grid_in_words(grid) if grid else "the plane"
+            _compare(engine, job, _make_soup(grid, rule.states, random_seed), f"{rule} on {where}")
             compared += 1
     if not compared:
         raise AssertionError("the engine objects to every job")
     return compared
 
 
+def _make_soup(grid: Grid | None, states: int, random_seed: int) -> Pattern:
+    """A soup that fills the grid's bounded sides. On the plane it lies away from the origin."""
+    width = (grid and grid.width) or _SOUP_WIDTH
+    height = (grid and grid.height) or _SOUP_HEIGHT
+    seed = soup(width, height, _SOUP_DENSITY, random_seed, states=states)
+    return seed if grid else seed.moved(-1000, 37)
+
+
 def _compare(engine: Engine, job: Job, seed: Pattern, name: str) -> None:
-    world, reference = start_world(engine, job, seed), convolution.start(job, seed)
-    seen = []
+    """Run one job on the engine and on the reference, and raise if they differ."""
+    world = start_world(engine, job, seed)
+    reference = convolution.start(job, seed)
+    snapshots = []
     for jump, generation in zip(_JUMPS, itertools.accumulate(_JUMPS)):
-        world, reference = advance_world(world, jump), advance_world(reference, jump)
-        seen.append((generation, world.snapshot(), reference.snapshot()))
+        advance_world(world, jump)
+        advance_world(reference, jump)
+        snapshots.append((generation, world.snapshot(), reference.snapshot()))
         if world.population() != reference.population():
             raise AssertionError(f"{name}: wrong population at generation {generation}")
-    for generation, found, expected in seen:  # compared late, to catch snapshots that change
+    # Comparing only now catches a snapshot that later steps have overwritten.
+    for generation, found, expected in snapshots:
         if found != expected:
             raise AssertionError(f"{name}: at generation {generation}, {found} is not {expected}")

@@ -27,10 +27,8 @@ from cellauto.plugin import check_engine
 
 @given(rules, grids, seeds, st.lists(st.integers(0, 7), min_size=1, max_size=3))
 def test_engines_agree(rule, grid, seed, jumps):
-    size, states = (
-        ((grid and grid.width) or 30, (grid and grid.height) or 25),
-        ca.parse_rule(rule).states,
-    )
+    size = (grid and grid.width) or 30, (grid and grid.height) or 25
+    states = ca.parse_rule(rule).states
     start = ca.soup(*size, 0.4, seed) | ca.soup(*size, 0.2, seed + 1, states=states)
     reference, *others = (simulate(start, path, rule=rule, grid=grid) for path in PATHS)
     for jump in jumps:
@@ -69,10 +67,8 @@ def test_the_plane_equals_a_grid_too_large_to_matter(rule):
 @pytest.mark.parametrize("edges", ["wrap", "dead"])
 @pytest.mark.parametrize("rule", ["B3/S23", "B03/S23", "/2/3", "R3,C2,S14-24,B14-19", "JvN29"])
 def test_threads_and_bands_change_nothing(rule, edges):
-    start, grid = (
-        ca.soup(1031, 800, 0.4, 5, states=ca.parse_rule(rule).states),
-        ca.Grid(1031, 800, edges),
-    )
+    start = ca.soup(1031, 800, 0.4, 5, states=ca.parse_rule(rule).states)
+    grid = ca.Grid(1031, 800, edges)
     generations = 19 if rule.startswith(("B", "/")) else 3
     one, three = (simulate(start, "kernels", rule=rule, grid=grid, threads=n) for n in (1, 3))
     expected = ca.Simulation(start, rule, grid, "convolution").advance(generations).pattern
@@ -80,17 +76,19 @@ def test_threads_and_bands_change_nothing(rule, edges):
     assert three.advance(generations).pattern == expected
 
 
-def handed_over(job, seed):
-    """As `auto` in a long run, which the checks' few generations would never bring about."""
-    race = ENGINES.get("auto").start(job, seed)
-    assert race.move_to(hashlife.start, seed)
-    race.referee.pace = 1e3
-    return race
+def start_auto_on_hashlife(job, seed):
+    """An `auto` world that has moved to HashLife, which the checks are too short to bring about."""
+    world = ENGINES.get("auto").start(job, seed)
+    assert world.move_to(hashlife.start, seed)
+    world.referee.pace = 1e3
+    return world
 
 
 FORCED = {
     "kernels": SimpleNamespace(objection=lambda job: None, start=partial(SimdWorld, compiled=True)),
-    "auto, once on hashlife": SimpleNamespace(objection=hashlife.objection, start=handed_over),
+    "auto, once on hashlife": SimpleNamespace(
+        objection=hashlife.objection, start=start_auto_on_hashlife
+    ),
 }
 
 

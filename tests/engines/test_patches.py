@@ -11,9 +11,9 @@ from support import examples, simulate
 import cellauto as ca
 from cellauto._core.box import Box
 from cellauto._core.pattern import sides_of
-from cellauto._engines.simd import patch_kernels, patches, world
+from cellauto._engines.simd import layouts, patch_kernels, patches
 from cellauto._engines.simd.bands import BandWorld
-from cellauto._engines.simd.patch_layout import layout_for
+from cellauto._engines.simd.patch_layout import lay_out_patches
 
 RULES = [
     *("B3/S23", "B03/S23", "B0123478/S01234678", "B2/S34H", "MAPAAD//w", "/2/3", "345/2/4"),
@@ -42,7 +42,7 @@ def test_small_soups_anywhere_on_any_grid(rule, suffix, soups, jumps):
         corner = round(across * (width - 12)), round(down * (height - 12))
         seed |= ca.soup(12, 12, 0.4, number, states=parsed.states).moved(*corner)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(world, "_LEAST_SPARSE", 0)
+        patch.setattr(layouts, "_SPARSE_AREA", 0)
         sim, reference = (simulate(seed, path, rule=parsed) for path in ("kernels", "convolution"))
         for jump in jumps:
             assert sim.advance(jump).pattern == reference.advance(jump).pattern
@@ -57,21 +57,21 @@ def test_a_pattern_outgrows_its_window(pattern, rule):
     reference = simulate(pattern, "numpy", rule=rule)
     for _ in range(7):
         assert sim.advance(500).pattern == reference.advance(500).pattern
-        windows.add(sim._world._held)
+        windows.add(sim._world._inner)
     assert len(windows) > 1
 
 
 def test_a_window_too_large_for_memory_gives_way_to_tiles():
     ships = ca.load_pattern("2A$2B!") | ca.load_pattern("2B$2A!").moved(4000, 0)
     sim = simulate(ships, "kernels", rule="/2/3", memory="40MB")
-    assert isinstance(sim.advance(1)._world._held, patches.PatchWorld)
+    assert isinstance(sim.advance(1)._world._inner, patches.PatchWorld)
     assert sim.advance(2999).pattern.box == (0, -3000, 4002, 6002)
-    assert not isinstance(sim._world._held, patches.PatchWorld)
+    assert not isinstance(sim._world._inner, patches.PatchWorld)
 
 
 @pytest.mark.parametrize("rule", ["Life:K700*,600", "/2/3:T0,600", "LifeHistory:T700,600"])
 def test_threads_share_the_patches(rule, monkeypatch):
-    monkeypatch.setattr(patches, "_SECONDS_A_THREAD", 1e-9)
+    monkeypatch.setattr(patches, "_SECONDS_PER_THREAD", 1e-9)
     sim = simulate(ca.soup(700, 600), "kernels", rule=rule, threads=3).advance(20)
     assert sim.pattern == simulate(ca.soup(700, 600), "numpy", rule=rule).advance(20).pattern
 
@@ -82,7 +82,7 @@ def test_ash_sleeps_and_a_crowded_torus_goes_to_bands():
     seeds = simulate(ca.soup(9, 9).moved(200, 200), "kernels", rule="Seeds:T400,400").advance(300)
     reference = simulate(ca.soup(9, 9).moved(200, 200), "numpy", rule="Seeds:T400,400")
     assert seeds.advance(9).pattern == reference.advance(309).pattern
-    assert isinstance(seeds._world._held, BandWorld)
+    assert isinstance(seeds._world._inner, BandWorld)
 
 
 @given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 5000))
@@ -99,12 +99,12 @@ def test_a_snapshot_in_tiles_counts_as_its_cells_do(random_seed, gap, far):
     assert np.array_equal(after.density(box, 4), shares)
 
 
-def test_a_patch_on_the_brink_wakes_nothing_outside_the_map():
+def test_a_patch_at_an_open_edge_wakes_nothing_outside_the_map():
     """Compiled code checks no index, so this runs the kernel's source as Python, which does."""
-    _, patches = layout_for(ca.Grid(512, 32), (1, 1), 1, True, (True, False))
+    _, patches = lay_out_patches(ca.Grid(512, 32), (1, 1), 1, True, (True, False))
     awake = np.ones(patches.awake.shape, np.uint8)
     cells = np.zeros(8 * patches.words[0].size, np.uint8)
-    assert patch_kernels._join_seams(patches._replace(awake=awake), 0, cells)
+    assert patch_kernels._copy_seams(patches._replace(awake=awake), 0, cells)
 
 
 @pytest.mark.parametrize("grid", [":K64*,64", ":T0,64", ":P640,640"])

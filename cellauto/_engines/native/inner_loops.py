@@ -1,149 +1,213 @@
-"""The generated loops. Each world's module describes the layout that its loop works on."""
+"""The inner loops that are generated for each rule, one for each layout of cells.
+
+Each public function returns object code. Its own arguments describe the rule, and those of the
+`emit` inside it are what a kernel passes to the code. Most of the loops step a rectangle:
+
+    source, target   the addresses of its first cell, in this generation and in the next
+    stride           the bytes from one row to the next
+    vectors          its width, in vectors
+    pairs            its height, in pairs of rows
+
+A `block_table` is a two-state rule's next state for each of the 512 blocks of 3x3 cells.
+"""
 
 from collections.abc import Sequence
 from functools import reduce
 from operator import and_, or_
-from typing import Any
 
 from llvmlite import ir
 
-from cellauto._engines.native.circuits import Row, block_count, circuit_for
-from cellauto._engines.native.jit import VECTOR_WORDS
-from cellauto._engines.native.machine_code import Value, assembled, loop, step_columns, step_down
+from cellauto._engines.native.circuits import Circuit, RowSignals, block_count, circuit_for
+from cellauto._engines.native.jit import VECTOR_BYTES
+from cellauto._engines.native.machine_code import Value, assemble, loop, step_column, step_columns
 
-_HALF_ROWS, _ROWS = ir.VectorType(ir.IntType(16), 4), ir.VectorType(ir.IntType(32), 8)
+Terms = Sequence[tuple[int, int, int]]  # (dx, dy, weight)
+
+_BYTES = ir.VectorType(ir.IntType(8), VECTOR_BYTES)
+_LEAF_WORD = ir.VectorType(ir.IntType(16), 4)  # four rows of 16 cells
+_WIDE_ROWS = ir.VectorType(ir.IntType(32), 8)  # eight rows of 32 cells
 
 
-def rows(block_table: bytes, stages: int) -> bytes:
-    """`stages` is the number of generations that a cell takes to die. Planes lie `apart` bytes."""
+def rows(block_table: bytes, dying_states: int) -> bytes:
+    """The loop for rows of 64 cells a word, as in bands and patches.
 
-    def read(at: Value) -> Row:
-        cells = at.load()
-        return Row.of(cells << 1 | (at - 8).load() >> 63, cells, cells >> 1 | (at + 8).load() << 63)
+    A Generations rule has `dying_states`. Its further bit planes, each `plane_stride` bytes after
+    the last, count how long each cell has been dying.
+    """
+
+    def read(address: Value) -> RowSignals:
+        cells = address.load()
+        west = cells << 1 | (address - 8).load() >> 63
+        east = cells >> 1 | (address + 8).load() << 63
+        return RowSignals.of(west, cells, east)
 
     def emit(
-        source: Value, target: Value, stride: Value, vectors: Value, pairs: Value, apart: Value
+        source: Value,
+        target: Value,
+        stride: Value,
+        vectors: Value,
+        pairs: Value,
+        plane_stride: Value,
     ) -> None:
         def write(old: Value, new: Value, alive: Value) -> None:
-            planes = [apart * n for n in range(1, stages.bit_length() + 1)]
-            if ages := [(old + plane).load() for plane in planes]:
-                dying = reduce(or_, ages)
-                alive &= ~dying
-                last = reduce(and_, (age for bit, age in enumerate(ages) if stages >> bit & 1))
-                carry = dying | old.load() & ~alive
-                for plane, age in zip(planes, ages):
-                    (new + plane).store((age ^ carry) & ~last)
-                    carry &= age
+            if dying_states:
+                alive = _age_dying_cells(old, new, alive, plane_stride, dying_states)
             new.store(alive)
 
         rule = circuit_for(block_table).apply
         step_columns(rule, read, source, target, stride, vectors, pairs, write)
 
-    return assembled(emit)
+    return assemble(emit)
+
+
+def _age_dying_cells(
+    old: Value, new: Value, alive: Value, plane_stride: Value, dying_states: int
+) -> Value:
+    """Emit the update of the planes of ages, and return `alive` without the dying cells.
+
+    Ages are binary counters. They go up where a cell is dying or has just died, and return to zero
+    after reaching `dying_states`.
+    """
+    offsets = [plane_stride * n for n in range(1, dying_states.bit_length() + 1)]
+    age_bits = [(old + offset).load() for offset in offsets]
+    dying = reduce(or_, age_bits)
+    alive &= ~dying
+    expired = reduce(and_, (bits for n, bits in enumerate(age_bits) if dying_states >> n & 1))
+    carry = dying | (old.load() & ~alive)
+    for offset, bits in zip(offsets, age_bits):
+        (new + offset).store((bits ^ carry) & ~expired)
+        carry &= bits
+    return alive
 
 
 def tiles(block_table: bytes) -> bytes:
-    def read(at: Value) -> Row:
-        cells = at.load()
-        return Row.of(cells << 1, cells, cells >> 1)
+    """The loop for tiles. It steps one column of vectors in place; each lane is a tile's row."""
+
+    def read(address: Value) -> RowSignals:
+        return _whole_rows(address.load())
 
     def emit(first: Value, pairs: Value) -> None:
-        step_down(circuit_for(block_table).apply, read, first, first, 8 * VECTOR_WORDS, pairs)
+        step_column(circuit_for(block_table).apply, read, first, first, VECTOR_BYTES, pairs)
 
-    return assembled(emit)
+    return assemble(emit)
+
+
+def _whole_rows(cells: Value) -> RowSignals:
+    """The signals for a vector in which each lane is a whole row, with nothing to either side."""
+    return RowSignals.of(cells << 1, cells, cells >> 1)
 
 
 def lanes() -> bytes:
-    def read(at: Value) -> Row:
-        return Row.of((at - 8).load(), at.load(), (at + 8).load())
+    """The loop for 64 Life-like rules at once. A word is one cell, with a bit for each rule.
+
+    The rules are data. Each is a polynomial over GF(2) in the cell and the bits of its block's
+    count, and `terms` is the address of the coefficients, a vector for each.
+    """
+
+    def read(address: Value) -> RowSignals:
+        return RowSignals.of((address - 8).load(), address.load(), (address + 8).load())
 
     def emit(
         source: Value, target: Value, stride: Value, vectors: Value, pairs: Value, terms: Value
     ) -> None:
-        def polynomial(factors: list[Value], first: int) -> Value:
-            """Horner's scheme, over the terms from `first` that these factors tell apart."""
-            if not factors:
-                return (terms + 8 * VECTOR_WORDS * first).load()
-            *lower, highest = factors
-            return polynomial(lower, first) ^ highest & polynomial(lower, first + 2 ** len(lower))
+        def polynomial(variables: list[Value], first_term: int) -> Value:
+            """Evaluate, by Horner's scheme, the 2^n terms in n variables from `first_term` on."""
+            if not variables:
+                return (terms + VECTOR_BYTES * first_term).load()
+            *lower, highest = variables
+            without_highest = polynomial(lower, first_term)
+            with_highest = polynomial(lower, first_term + 2 ** len(lower))
+            return without_highest ^ (highest & with_highest)
 
-        def rule(above: Row, row: Row, below: Row, share_below: bool) -> Value:
-            ones, carry, pair, four = block_count(above, row, below, share_below)
-            twos, more = carry ^ pair, carry & pair
-            below_eight = polynomial([row.centre, ones, twos, four ^ more], 0)
-            eight_or_more: Value = four & more
-            return below_eight ^ eight_or_more & polynomial([row.centre, ones], 16)
+        def rule(above: RowSignals, row: RowSignals, below: RowSignals, share_below: bool) -> Value:
+            ones, two_a, two_b, four = block_count(above, row, below, share_below)
+            twos = two_a ^ two_b
+            carry = two_a & two_b
+            below_eight = polynomial([row.centre, ones, twos, four ^ carry], 0)
+            eights: Value = four & carry  # the count is then 8 or 9, so its middle bits are zero
+            return below_eight ^ (eights & polynomial([row.centre, ones], 16))
 
         step_columns(rule, read, source, target, stride, vectors, pairs)
 
-    return assembled(emit)
-
-
-def _shuffled(a: Value, b: Value, lanes: list[int], kind: Any = None) -> Value:
-    picked = a.builder.shuffle_vector(
-        a.value, b.value, ir.VectorType(ir.IntType(32), len(lanes))(lanes)
-    )
-    return Value(a.builder, a.builder.bitcast(picked, kind) if kind else picked)
+    return assemble(emit)
 
 
 def leaves(block_table: bytes | None) -> bytes:
-    """Code for the middle of four leaves some generations on or, without a rule, as it is now."""
+    """The code for HashLife's base case: the middle 16x16 cells of a square of four leaves.
+
+    With a rule it gives them `generations` later, and with None it gives them as they are. A leaf
+    is four words, and lane i of word j is its row 4i + j. So the rows above and below those in one
+    word are in the same lanes of the words before and after it.
+    """
 
     def emit(nw: Value, ne: Value, sw: Value, se: Value, generations: Value, out: Value) -> None:
-        def joined(word: int) -> Value:
-            a, b, c, d = ((leaf + 8 * word).load(_HALF_ROWS) for leaf in (nw, ne, sw, se))
-            side_by_side = [0, 4, 1, 5, 2, 6, 3, 7]
-            top, bottom = _shuffled(a, b, side_by_side), _shuffled(c, d, side_by_side)
-            return _shuffled(top, bottom, list(range(16)), _ROWS)
-
-        vectors = [joined(word) for word in range(4)]
+        vectors = [_join_leaves((nw, ne, sw, se), word) for word in range(4)]
         if block_table is not None:
             circuit = circuit_for(block_table)
             with loop(generations, vectors) as vectors:
-                rows = [Row.of(cells << 1, cells, cells >> 1) for cells in vectors]
-                first = Row(*(_shuffled(v, v, [7, *range(7)]) for v in rows[3]))
-                last = Row(*(_shuffled(v, v, [*range(1, 8), 0]) for v in rows[0]))
-                rows = [first, *rows, last]
-                vectors[:] = (
-                    circuit.apply(rows[j], rows[j + 1], rows[j + 2], j % 2 == 0) for j in range(4)
-                )
+                vectors[:] = _step_square(circuit, vectors)
         for word, cells in enumerate(vectors):
-            middle = _shuffled(cells >> 8, cells, [2, 3, 4, 5])
-            (out + 8 * word).store(Value(out.builder, out.builder.trunc(middle.value, _HALF_ROWS)))
+            middle = (cells >> 8).shuffle(cells, [2, 3, 4, 5])
+            (out + 8 * word).store(middle.truncate(_LEAF_WORD))
 
-    return assembled(emit)
+    return assemble(emit)
 
 
-Terms = Sequence[tuple[int, int, int]]  # (dx, dy, weight)
+def _join_leaves(addresses: Sequence[Value], word: int) -> Value:
+    """Load the same word of four leaves, and join them into eight rows of 32 cells."""
+    nw, ne, sw, se = ((address + 8 * word).load(_LEAF_WORD) for address in addresses)
+    side_by_side = [0, 4, 1, 5, 2, 6, 3, 7]
+    top = nw.shuffle(ne, side_by_side)
+    bottom = sw.shuffle(se, side_by_side)
+    return top.shuffle(bottom, list(range(16))).cast(_WIDE_ROWS)
+
+
+def _step_square(circuit: Circuit, vectors: list[Value]) -> list[Value]:
+    """Emit one generation of 32x32 cells, where lane i of vector j is row 4i + j."""
+    inner = [_whole_rows(cells) for cells in vectors]
+    # Above the first vector lies the last, moved along by a lane, and likewise below the last.
+    above = RowSignals(*(signal.shuffle(signal, [7, *range(7)]) for signal in inner[3]))
+    below = RowSignals(*(signal.shuffle(signal, [*range(1, 8), 0]) for signal in inner[0]))
+    padded = [above, *inner, below]
+    return [circuit.apply(padded[j], padded[j + 1], padded[j + 2], j % 2 == 0) for j in range(4)]
 
 
 def tally(
     terms: Terms, changes: Terms, lowest: int, values: bytes, columns: bytes, table: bytes
 ) -> bytes:
-    """A byte a cell, called like `rows`. `changes` turn the sums of one row into the next's."""
-    lanes, row_length = ir.VectorType(ir.IntType(8), 8 * VECTOR_WORDS), len(table) // len(values)
-    only_ones = values == bytes(state == 1 for state in range(len(values)))
+    """The loop for a `Tally` with a byte for each cell. Its sums and table must fit a byte too.
+
+    `terms` make a cell's sum, and `changes` turn the sum of the cell above into it. The loop uses
+    whichever are fewer. The other arguments are the `Tally`'s own. All arithmetic is modulo 256.
+    """
+    table_width = len(table) // len(values)
+    only_state_one_counts = values == bytes(state == 1 for state in range(len(values)))
+
+    def weigh(cells: Value, weight: int) -> Value:
+        if only_state_one_counts:
+            return (cells ^ 1).if_below(1, cells.constant(weight % 256), cells.constant(0))
+        return cells.translate(bytes(weight * value % 256 for value in values))
 
     def emit(
         source: Value, target: Value, stride: Value, vectors: Value, pairs: Value, _: Value
     ) -> None:
-        def plus(sums: Value, at: Value, some: Terms) -> Value:
-            for dx, dy, weight in some:
-                cells = (at + stride * dy + dx).load(lanes)
-                if only_ones:
-                    sums += (cells ^ 1).below(1, cells.constant(weight % 256), cells.constant(0))
-                else:
-                    sums += cells.looked_up(bytes(weight * value % 256 for value in values))
+        def add_terms(sums: Value, address: Value, to_add: Terms) -> Value:
+            for dx, dy, weight in to_add:
+                sums += weigh((address + stride * dy + dx).load(_BYTES), weight)
             return sums
 
-        nothing = Value(source.builder, lanes(-lowest % 256))
+        empty_sum = Value(source.builder, _BYTES(-lowest % 256))
         with loop(vectors, [source, target]) as column:
-            with loop(pairs * 2, [*column, plus(nothing, column[0], terms)]) as row:
-                at, to, sums = row
-                cases = at.load(lanes) * (row_length % 256) + sums.looked_up(columns)
-                to.store(cases.looked_up(table))
-                start, some = (sums, changes) if len(changes) < len(terms) else (nothing, terms)
-                row[:] = at + stride, to + stride, plus(start, at + stride, some)
-            column[:] = (address + 8 * VECTOR_WORDS for address in column)
+            with loop(pairs * 2, [*column, add_terms(empty_sum, column[0], terms)]) as row:
+                old, new, sums = row
+                entries = old.load(_BYTES) * (table_width % 256) + sums.translate(columns)
+                new.store(entries.translate(table))
+                old += stride
+                new += stride
+                if len(changes) < len(terms):
+                    row[:] = old, new, add_terms(sums, old, changes)
+                else:
+                    row[:] = old, new, add_terms(empty_sum, old, terms)
+            column[:] = (address + VECTOR_BYTES for address in column)
 
-    return assembled(emit)
+    return assemble(emit)

@@ -1,7 +1,20 @@
-"""Kernels: Python functions that Numba compiles once, and that then run without it.
+"""What is needed to write and call kernels: Python functions that run as machine code.
 
-A kernel takes whole numbers, C-contiguous arrays and tuples of those. It allocates nothing and
-raises nothing. It is called with one list of words, laid out as Numba lays out its arguments.
+Numba compiles a kernel once. After that its code comes from the cache and runs without Numba, so a
+kernel may allocate nothing and raise nothing. It takes integers, C-contiguous arrays and tuples of
+those, and returns an integer or nothing. It runs without the GIL.
+
+    @Kernel       marks a function that Python calls
+    @helper       marks one that kernels call, and that is inlined at each call
+    @subroutine   marks one that kernels call, and that is too large to inline
+
+Kernels may also call the intrinsics below. Only their signatures are here, since they are written
+in LLVM's own terms, in `numba_compiler`.
+
+A kernel's machine code takes one pointer, to an array of 64-bit words. The first word is the code's
+own address, and the rest are the arguments, flattened as Numba flattens them.
+
+Numba checks each signed index for being negative, so hot loops often index with `np.uint64`.
 """
 
 from __future__ import annotations
@@ -10,130 +23,112 @@ import ctypes
 import math
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._engines.native.code_cache import (
-    Routine,
-    cached_routine,
-    is_cached,
-    note_missed,
-    seconds_missed,
-    seconds_to_read,
-)
+from cellauto._engines.native.code_cache import cached_routine, is_cached, seconds_to_read
+from cellauto._engines.native.host import Routine
 from cellauto._support.interrupts import uninterrupted
-
-widened: Any = np.int64  # in a kernel, makes a narrower or constant integer an ordinary one
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Parameters = ParamSpec("Parameters")
-ROLES: dict[Any, str] = {}  # of each function that can be used in a kernel
 
 VECTOR_WORDS = 4  # LLVM splits or joins vectors to suit the processor.
+VECTOR_BYTES = 8 * VECTOR_WORDS
+VECTOR_BITS = 64 * VECTOR_WORDS
+SECONDS_TO_COMPILE = 2  # for a typical kernel
+ROLES: dict[Any, str] = {}  # "helper", "subroutine" or "intrinsic", by function
 
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # which releases the GIL
+widened: Any = np.int64  # in a kernel, converts a narrower or constant integer to an int64
+
+_ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # a call releases the GIL
 _SPINS_BEFORE_YIELDING = 2000
-_SECONDS_TO_COMPILE, _WORTH_COMPILING = 2, 0.3
-_WORTH_NOTING = 0.02  # seconds
+_CACHE_LINE_WORDS = 8
 
 
 class Call:
-    """A kernel with its arguments, to run any number of times, here or from another kernel."""
+    """A kernel bound to its arguments, which can be run any number of times.
 
-    def __init__(self, function: Any, arguments: tuple[Any, ...], words: list[int]) -> None:
-        self._function, self._arguments = function, arguments  # which keeps the arrays alive
+    Python runs it by calling it, and another kernel by passing its `address` to `call_bound`.
+    """
+
+    def __init__(self, entry: Any, arguments: tuple[Any, ...], words: list[int]) -> None:
+        self._entry = entry
+        self._kept_alive = arguments  # the words hold only the addresses of their arrays
         self._words = (ctypes.c_int64 * len(words))(*words)
         self.address = ctypes.addressof(self._words)
 
-    def keeping(self, needed: object) -> Call:
-        """Keep alive whatever its arguments point to by address."""
-        self._arguments += (needed,)
-        return self
+    def keep_alive(self, target: object) -> None:
+        """Hold a reference to something that the arguments point to only by address."""
+        self._kept_alive += (target,)
 
     def __call__(self) -> int:
-        result: int = self._function(self.address)
+        result: int = self._entry(self.address)
         return result
 
 
-@dataclass(eq=False)
 class Kernel(Generic[Parameters]):
-    function: Callable[Parameters, int | None]
-    _loaded: dict[Any, tuple[Routine, Any]] = field(default_factory=dict)  # by argument types
-    _missed: float = 0  # seconds of work in NumPy
-    _noted: float = 0  # of those, on disk
+    """A decorator that makes a function run as machine code.
 
-    @property
-    def name(self) -> str:
-        return f"{self.function.__module__.rpartition('.')[2]}.{self.function.__name__}"
+    The code is loaded or compiled at the first call with each combination of argument types.
+    """
+
+    def __init__(self, function: Callable[Parameters, int | None]) -> None:
+        self.function = function
+        self.name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+        self._loaded: dict[Any, tuple[Routine, Any]] = {}  # by argument types
 
     def seconds_to_load(self) -> float:
-        """About how long its first call will take."""
-        return (
-            0
-            if self._loaded
-            else seconds_to_read()
-            if is_cached(self.name)
-            else _SECONDS_TO_COMPILE
-        )
+        """About how long its next call will spend getting the code."""
+        if self._loaded:
+            return 0
+        return seconds_to_read() if is_cached(self.name) else SECONDS_TO_COMPILE
 
-    def seconds_to_repay(self) -> float:
-        """How much work in NumPy makes it worth loading.
-
-        All the work that this process has done without it counts. Compiling serves every later
-        run, so it asks for less than it takes, and earlier processes count too.
-        """
-        if (seconds := self.seconds_to_load()) < _SECONDS_TO_COMPILE:
-            return max(seconds - self._missed, 0)
-        missed_in_all = max(self._missed, seconds_missed(self.name))  # the disk may be read-only
-        return max(seconds_to_read() - self._missed, _WORTH_COMPILING - missed_in_all, 0)
-
-    def went_without(self, seconds: float) -> None:
-        self._missed += seconds
-        if (unnoted := self._missed - self._noted) > _WORTH_NOTING:
-            self._noted = self._missed
-            if self.seconds_to_load() == _SECONDS_TO_COMPILE:
-                note_missed(self.name, unnoted)
-
-    def bound(self, *arguments: Parameters.args, **_: Parameters.kwargs) -> Call:
+    def bind(self, *arguments: Parameters.args, **_: Parameters.kwargs) -> Call:
+        """Prepare a call with these positional arguments, loading the code if necessary."""
         words = [0]
-        if (types := _laid_out(arguments, words)) not in self._loaded:
+        types = _flatten(arguments, words)
+        if types not in self._loaded:
             name = f"{self.name}.{zlib.crc32(repr(types).encode()):08x}"
-            routine = cached_routine(name, types, partial(_compiled, self.function, types))
+            routine = cached_routine(name, types, partial(_compile, self.function, types))
             # Another thread may have loaded it meanwhile, and be running it.
-            self._loaded.setdefault(types, (routine, _ENTRY(routine.address)))
-        routine, function = self._loaded[types]
+            self._loaded.setdefault(types, (routine, _ENTRY_TYPE(routine.address)))
+        routine, entry = self._loaded[types]
         words[0] = routine.address
-        return Call(function, arguments, words)
+        return Call(entry, arguments, words)
 
     def __call__(self, *arguments: Parameters.args, **_: Parameters.kwargs) -> int:
-        return self.bound(*arguments, **_)()
+        return self.bind(*arguments, **_)()
 
 
-def _laid_out(value: Any, words: list[int]) -> Any:
-    """Add a value's words to the list, and give its type."""
+def _flatten(value: Any, words: list[int]) -> Any:
+    """Append a value's words to the list, and return a description of its type.
+
+    That is `int`, (dtype, dimensions) for an array, or (class, *item types) for a tuple.
+    """
     if isinstance(value, np.ndarray):
         assert value.flags.c_contiguous
+        # The zeros stand for Numba's pointers to the array's owner, which kernels never use.
         words += 0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides
         return value.dtype.str, value.ndim
     if isinstance(value, tuple):
-        return type(value), *[_laid_out(item, words) for item in value]
+        return type(value), *[_flatten(item, words) for item in value]
     words.append(int(value))
     return int
 
 
-def _compiled(function: Callable[..., Any], types: Any) -> tuple[bytes, bool]:
-    _announce()
+def _compile(function: Callable[..., Any], types: Any) -> tuple[bytes, bool]:
+    _announce_once()
     with uninterrupted():  # an import that Ctrl-C cuts short would leave Numba broken
-        from cellauto._engines.native.numba_compiler import object_code
-    return object_code(function, types)
+        from cellauto._engines.native.numba_compiler import compile_kernel
+    return compile_kernel(function, types)
 
 
 @cache
-def _announce() -> None:
+def _announce_once() -> None:
     import logging
 
     logging.getLogger("cellauto").warning(
@@ -141,7 +136,9 @@ def _announce() -> None:
     )
 
 
-def _marking(role: str) -> Callable[[Function], Function]:
+def _role_decorator(role: str) -> Callable[[Function], Function]:
+    """A decorator that records a function's role, and leaves it callable as ordinary Python."""
+
     def mark(function: Function) -> Function:
         ROLES[function] = role
         return function
@@ -149,9 +146,9 @@ def _marking(role: str) -> Callable[[Function], Function]:
     return mark
 
 
-helper = _marking("helper")  # compiled into each kernel that calls it
-subroutine = _marking("subroutine")  # the same, but too large to repeat at each call
-_intrinsic = _marking("intrinsic")  # written in LLVM's own terms, in `numba_compiler`
+helper = _role_decorator("helper")
+subroutine = _role_decorator("subroutine")
+_intrinsic = _role_decorator("intrinsic")
 
 
 @_intrinsic
@@ -166,65 +163,73 @@ def call_bound(address: int) -> None:
 
 @_intrinsic
 def address_of(array: Array) -> Any:
-    """The address of its first element."""
+    """The address of an array's first element."""
 
 
 @_intrinsic
 def prefetch(address: int) -> None:
-    """Start loading an address into the cache without waiting for it."""
+    """Start loading an address into the processor's cache, without waiting for it."""
 
 
 @_intrinsic
-def copy_down(target: int, source: int, stride: int, rows: int) -> None:
+def copy_column(target: int, source: int, stride: int, rows: int) -> None:
     """Copy a column of vectors, `stride` bytes apart, from one address to another."""
 
 
 @_intrinsic
-def interleave(vectors: int, lanes: tuple[int, ...], rows: int) -> None:
-    """Fill each lane of some vectors from its own run of words. `rows` is a multiple of four."""
+def compare_columns(new: int, old: int, stride: int, rows: int, masks: tuple[int, int]) -> Any:
+    """Compare two columns of vectors, and return three flags.
+
+    Bit 0 says whether they differ anywhere. Bits 1 and 2 say whether they differ within the first
+    and the second mask, each of which is the address of one vector.
+    """
 
 
 @_intrinsic
-def separate(vectors: int, lanes: tuple[int, ...], rows: int) -> None:
-    """The other way round."""
+def interleave(vectors: int, lanes: tuple[int, ...], rows: int) -> None:
+    """Transpose four runs of words into vectors: word y of run n goes to lane n of vector y.
+
+    `vectors` and the four `lanes` are addresses, and `rows` is a multiple of four.
+    """
+
+
+@_intrinsic
+def deinterleave(vectors: int, lanes: tuple[int, ...], rows: int) -> None:
+    """The inverse of `interleave`: copy each lane of the vectors to its own run of words."""
 
 
 @_intrinsic
 def differing_bits(first: int, second: int) -> Any:
-    """The places at which any of eight words differs from its fellow at the second address."""
-
-
-@_intrinsic
-def compare_down(new: int, old: int, stride: int, rows: int, masks: tuple[int, int]) -> Any:
-    """Bit 0 says whether two such columns differ; bits 1 and 2, whether within each mask."""
+    """Compare eight words at each of two addresses, and return the OR of their XORs."""
 
 
 @_intrinsic
 def compare_bytes(address: int, byte: Any) -> Any:
-    """Two words, with a bit for each of 64 bytes: those below that byte, and those equal to it."""
+    """Compare 64 bytes with one, and return two masks: those below it, and those equal to it."""
 
 
 @_intrinsic
 def move_matching(target: int, values: int, keys: int, boxes: int, count: int) -> None:
-    """For 64 bytes, store value + add where the value and its key lie in one of `count` boxes.
+    """For 64 bytes, store value + addend wherever (value, key) lies in one of `count` boxes.
 
-    A box is five rows of 64 bytes: least value, span of values, least key, span of keys, add.
+    A box is a range of values and a range of keys. It is stored as five bytes, each repeated 64
+    times: least value, greatest less least value, least key, greatest less least key, addend.
     """
 
 
 @_intrinsic
 def lowest_bit(word: Any) -> Any:
-    """The place of the lowest bit that is set."""
+    """The position of the lowest set bit of a word, which must not be zero."""
 
 
 @_intrinsic
 def bits_in(word: int) -> Any:
-    """How many are set."""
+    """The number of set bits in a word."""
 
 
 @_intrinsic
 def fetch_and_add(address: int, amount: int) -> Any:
-    """Atomically."""
+    """Add to the word at an address atomically, and return its old value."""
 
 
 @_intrinsic
@@ -233,8 +238,8 @@ def yield_core() -> None:
 
 
 @helper
-def count_up(counters: Array, which: int) -> int:
-    """Add one to a counter that threads share, and give what it was."""
+def increment(counters: Array, which: int) -> int:
+    """Add one to a counter that threads share, and return its old value."""
     before: int = fetch_and_add(address_of(counters) + 8 * which, 1)
     return before
 
@@ -255,12 +260,14 @@ def wait_for(counters: Array, which: int, least: int) -> None:
 
 @helper
 def copy_words(target: Array, source: Array) -> None:
-    """Numba's own slice assignment is several times slower."""
+    """Copy `source` to the start of `target`. Numba's slice assignment is several times slower."""
     for i in range(len(source)):
         target[i] = source[i]
 
 
 def aligned_words(*shape: int) -> Array:
-    """Zeroed words that start on a cache line."""
-    spare = np.zeros(math.prod(shape) + 8, np.uint64)
-    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 8].reshape(shape)
+    """A new array of uint64 zeros that starts on a cache line."""
+    size = math.prod(shape)
+    memory = np.zeros(size + _CACHE_LINE_WORDS, np.uint64)
+    start = -(memory.ctypes.data // 8) % _CACHE_LINE_WORDS
+    return memory[start : start + size].reshape(shape)

@@ -1,7 +1,11 @@
-"""Turning a circuit into vector instructions, through LLVM. Only a rule's first run imports this.
+"""Tools for writing vector code through LLVM. Only a rule's first run imports this.
 
 Only the innermost loop depends on the rule. Generating just that takes milliseconds, so a new
 rule runs at full speed at once, and the kernels that call it are compiled once for all.
+
+A loop is written as a Python function of `Value`s. Operators on those emit instructions instead of
+computing, so running the function once, which `assemble` does, produces the code. Python's own
+loops are therefore unrolled; `with loop(...)` emits a loop that runs in the machine code.
 """
 
 from __future__ import annotations
@@ -12,173 +16,220 @@ from typing import Any
 
 from llvmlite import ir
 
-from cellauto._engines.native.circuits import Row
-from cellauto._engines.native.code_cache import binding, has_feature, this_machine
-from cellauto._engines.native.jit import VECTOR_WORDS
+from cellauto._engines.native.circuits import RowSignals
+from cellauto._engines.native.host import has_feature, load_llvm, target_machine
+from cellauto._engines.native.jit import VECTOR_BYTES, VECTOR_WORDS
 
-WORD = ir.IntType(64)
-VECTOR = ir.VectorType(WORD, VECTOR_WORDS)
+_INT = ir.IntType(32)
+_WORD = ir.IntType(64)
+_VECTOR = ir.VectorType(_WORD, VECTOR_WORDS)
 
-BitRule = Callable[[Row, Row, Row, bool], "Value"]  # like Circuit.apply
+# AVX-512 computes any function of three bits in one instruction, given its truth table.
+_TERNARY_LOGIC = "llvm.x86.avx512.pternlog.q.256"
+_PARITY_TABLE = 0x96
+_MAJORITY_TABLE = 0xE8
 
 
 class Value:
-    """An LLVM integer or vector that takes Python's operators."""
+    """An LLVM integer or vector whose operators emit instructions. Addresses are integers."""
 
     def __init__(self, builder: Any, value: Any) -> None:
-        self.builder, self.value = builder, value
+        self.builder = builder
+        self.value = value
 
-    def _with(self, instruction: str, other: Value | int) -> Value:
+    def _emit(self, instruction: str, other: Value | int) -> Value:
         operand = other.value if isinstance(other, Value) else ir.Constant(self.value.type, other)
         return Value(self.builder, getattr(self.builder, instruction)(self.value, operand))
 
     def __and__(self, other: Value | int) -> Value:
-        return self._with("and_", other)
+        return self._emit("and_", other)
 
     def __or__(self, other: Value | int) -> Value:
-        return self._with("or_", other)
+        return self._emit("or_", other)
 
     def __xor__(self, other: Value | int) -> Value:
-        return self._with("xor", other)
+        return self._emit("xor", other)
 
     def __invert__(self) -> Value:
         return self ^ -1
 
     def __lshift__(self, places: int) -> Value:
-        return self._with("shl", places)
+        return self._emit("shl", places)
 
     def __rshift__(self, places: int) -> Value:
-        return self._with("lshr", places)
+        return self._emit("lshr", places)
 
     def __add__(self, other: Value | int) -> Value:
-        return self._with("add", other)
+        return self._emit("add", other)
 
     def __sub__(self, other: Value | int) -> Value:
-        return self._with("sub", other)
+        return self._emit("sub", other)
 
     def __mul__(self, other: Value | int) -> Value:
-        return self._with("mul", other)
-
-    def full_add(self, b: Value, c: Value) -> tuple[Value, Value] | None:
-        """In two instructions, if the processor has them. LLVM alone finds four."""
-        if not has_feature("avx512vl"):
-            return None
-        builder, name = self.builder, "llvm.x86.avx512.pternlog.q.256"
-        kind = ir.FunctionType(VECTOR, [VECTOR, VECTOR, VECTOR, ir.IntType(32)])
-        logic = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
-        inputs = [builder.bitcast(each.value, VECTOR) for each in (self, b, c)]
-        odd, most = (builder.call(logic, [*inputs, ir.IntType(32)(t)]) for t in (0x96, 0xE8))
-        same = self.value.type
-        return Value(builder, builder.bitcast(odd, same)), Value(
-            builder, builder.bitcast(most, same)
-        )
-
-    def below(self, limit: int, then: Value, otherwise: Value) -> Value:
-        """Lane by lane, and without signs."""
-        less = self.builder.icmp_unsigned("<", self.value, ir.Constant(self.value.type, limit))
-        return Value(self.builder, self.builder.select(less, then.value, otherwise.value))
+        return self._emit("mul", other)
 
     def constant(self, content: int | list[int]) -> Value:
+        """A constant of the same type as this value. One number fills every lane."""
         return Value(self.builder, ir.Constant(self.value.type, content))
 
-    def looked_up(self, table: bytes) -> Value:
-        """Each of its bytes through a table. LLVM makes the picking of lanes a byte shuffle."""
-        builder, lanes = self.builder, self.value.type.count
-        result, within = self.constant(table[-1]), (self & lanes - 1).value
-        for first in reversed(range(0, len(table), lanes)):
-            part = table[first : first + lanes].ljust(lanes, table[-1:])
-            entries = picked = self.constant(list(part)).value
-            for lane in map(WORD, range(lanes) if len(set(part)) > 1 else ()):
-                entry = builder.extract_element(entries, builder.extract_element(within, lane))
-                picked = builder.insert_element(picked, entry, lane)
-            found = Value(builder, picked)
-            result = (
-                found if first + lanes >= len(table) else self.below(first + lanes, found, result)
-            )
+    def cast(self, llvm_type: Any) -> Value:
+        """The same bits as another type."""
+        return Value(self.builder, self.builder.bitcast(self.value, llvm_type))
+
+    def truncate(self, llvm_type: Any) -> Value:
+        """The low bits of each lane, as a type with narrower lanes."""
+        return Value(self.builder, self.builder.trunc(self.value, llvm_type))
+
+    def shuffle(self, other: Value, lanes: list[int]) -> Value:
+        """A vector of the given lanes, which are numbered through this vector and then `other`."""
+        mask = ir.VectorType(_INT, len(lanes))(lanes)
+        return Value(self.builder, self.builder.shuffle_vector(self.value, other.value, mask))
+
+    def full_add(self, b: Value, c: Value) -> tuple[Value, Value] | None:
+        """The sum and carry of three bits in two instructions, or None without AVX-512.
+
+        Left to itself, LLVM uses four.
+        """
+        if not has_feature("avx512vl"):
+            return None
+        builder = self.builder
+        logic = builder.module.globals.get(_TERNARY_LOGIC)
+        if logic is None:
+            logic_type = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR, _VECTOR, _INT])
+            logic = ir.Function(builder.module, logic_type, _TERNARY_LOGIC)
+        inputs = [operand.cast(_VECTOR).value for operand in (self, b, c)]
+        parity = Value(builder, builder.call(logic, [*inputs, _INT(_PARITY_TABLE)]))
+        majority = Value(builder, builder.call(logic, [*inputs, _INT(_MAJORITY_TABLE)]))
+        return parity.cast(self.value.type), majority.cast(self.value.type)
+
+    def if_below(self, limit: int, then: Value, otherwise: Value) -> Value:
+        """Select `then` in the lanes below `limit`, unsigned, and `otherwise` elsewhere."""
+        is_below = self.builder.icmp_unsigned("<", self.value, self.constant(limit).value)
+        return Value(self.builder, self.builder.select(is_below, then.value, otherwise.value))
+
+    def translate(self, table: bytes) -> Value:
+        """Replace each byte of this vector by its entry in a table.
+
+        The table is cut into parts of one vector each. Every part is looked up, and each byte
+        takes the result from the part that it falls in.
+        """
+        lanes = self.value.type.count
+        result = self.constant(table[-1])
+        indices = self & (lanes - 1)
+        for start in reversed(range(0, len(table), lanes)):
+            end = start + lanes
+            found = indices._look_up(table[start:end].ljust(lanes, table[-1:]))
+            result = found if end >= len(table) else self.if_below(end, found, result)
         return result
 
-    def load(self, kind: Any = VECTOR) -> Value:
-        """What lies at this address."""
-        pointer = self.builder.inttoptr(self.value, kind.as_pointer())
+    def _look_up(self, table: bytes) -> Value:
+        """Index a table of one vector, lane by lane. LLVM turns this into a byte shuffle."""
+        builder = self.builder
+        entries = self.constant(list(table))
+        if len(set(table)) == 1:
+            return entries
+        result = entries.value
+        for lane in map(_WORD, range(len(table))):
+            index = builder.extract_element(self.value, lane)
+            entry = builder.extract_element(entries.value, index)
+            result = builder.insert_element(result, entry, lane)
+        return Value(builder, result)
+
+    def load(self, llvm_type: Any = _VECTOR) -> Value:
+        """Read from this address, which need not be aligned."""
+        pointer = self.builder.inttoptr(self.value, llvm_type.as_pointer())
         return Value(self.builder, self.builder.load(pointer, align=1))
 
     def store(self, content: Value) -> None:
+        """Write to this address, which need not be aligned."""
         pointer = self.builder.inttoptr(self.value, content.value.type.as_pointer())
         self.builder.store(content.value, pointer, align=1)
 
 
 @contextmanager
-def loop(count: Value, start: Sequence[Value]) -> Iterator[list[Value]]:
-    """Repeat the body `count` times, at least once. It replaces the values that it carries."""
+def loop(count: Value, initial: Sequence[Value]) -> Iterator[list[Value]]:
+    """Emit a loop that runs the body of the `with` block `count` times, and at least once.
+
+    It gives a list of loop variables, which start as `initial`. The body sets their values for the
+    next pass by replacing the list's items.
+    """
     builder = count.builder
-    before, body = builder.block, builder.append_basic_block()
+    before = builder.block
+    body = builder.append_basic_block()
     builder.branch(body)
     builder.position_at_end(body)
-    phis = [builder.phi(first.value.type) for first in (count, *start)]
-    left, *carried = (Value(builder, phi) for phi in phis)
-    yield carried
-    left -= 1
-    for phi, first, following in zip(phis, (count, *start), (left, *carried), strict=True):
+    phis = [builder.phi(first.value.type) for first in (count, *initial)]
+    remaining, *variables = (Value(builder, phi) for phi in phis)
+    yield variables
+    remaining -= 1
+    for phi, first, following in zip(phis, (count, *initial), (remaining, *variables), strict=True):
         phi.add_incoming(first.value, before)
         phi.add_incoming(following.value, builder.block)
     after = builder.append_basic_block()
-    builder.cbranch(builder.icmp_signed(">", left.value, WORD(0)), body, after)
+    builder.cbranch(builder.icmp_signed(">", remaining.value, _WORD(0)), body, after)
     builder.position_at_end(after)
 
 
-Write = Callable[[Value, Value, Value], None]  # the old cells' address, the new ones', and those
+BitRule = Callable[[RowSignals, RowSignals, RowSignals, bool], Value]  # like `Circuit.apply`
+ReadRow = Callable[[Value], RowSignals]  # reads the cells at an address, and those beside them
+WriteRow = Callable[[Value, Value, Value], None]  # takes the old address, the new, and the cells
 
 
-def _store(source: Value, target: Value, cells: Value) -> None:
+def _store_row(source: Value, target: Value, cells: Value) -> None:
     target.store(cells)
 
 
-def step_down(
+def step_column(
     rule: BitRule,
-    read: Callable[[Value], Row],
+    read: ReadRow,
     source: Value,
     target: Value,
     stride: Value | int,
     pairs: Value,
-    write: Write = _store,
+    write: WriteRow = _store_row,
 ) -> None:
-    """Emit a walk down one column of vectors, two rows at a time, keeping row sums in registers.
+    """Emit a loop that steps one column of vectors, `stride` bytes apart, for `pairs` of rows.
 
-    It may work in place, since each row is read before the row above it is written.
+    It takes two rows at a time, and keeps the sums of the last two rows in registers. It may work
+    in place, since each row is read before the row above it is written.
     """
-    with loop(pairs, [source, target, *read(source - stride), *read(source)]) as state:
-        source, target = state[:2]
-        first, second = Row(*state[2:7]), Row(*state[7:])
-        third, fourth = read(source + stride), read(source + stride * 2)
-        write(source, target, rule(first, second, third, True))
-        write(source + stride, target + stride, rule(second, third, fourth, False))
-        state[:] = source + stride * 2, target + stride * 2, *third, *fourth
+    with loop(pairs, [source, target, *read(source - stride), *read(source)]) as variables:
+        source, target = variables[:2]
+        above = RowSignals(*variables[2:7])
+        upper = RowSignals(*variables[7:])
+        lower = read(source + stride)
+        below = read(source + stride * 2)
+        write(source, target, rule(above, upper, lower, True))
+        write(source + stride, target + stride, rule(upper, lower, below, False))
+        variables[:] = source + stride * 2, target + stride * 2, *lower, *below
 
 
 def step_columns(
     rule: BitRule,
-    read: Callable[[Value], Row],
+    read: ReadRow,
     source: Value,
     target: Value,
     stride: Value,
     vectors: Value,
     pairs: Value,
-    write: Write = _store,
+    write: WriteRow = _store_row,
 ) -> None:
-    """Emit that walk for each of several columns, side by side."""
-    with loop(vectors, [source, target]) as column:
-        step_down(rule, read, column[0], column[1], stride, pairs, write)
-        column[:] = (address + 8 * VECTOR_WORDS for address in column)
+    """Emit a loop that steps `vectors` adjacent columns, one after another."""
+    with loop(vectors, [source, target]) as addresses:
+        step_column(rule, read, addresses[0], addresses[1], stride, pairs, write)
+        addresses[:] = (address + VECTOR_BYTES for address in addresses)
 
 
-def assembled(emit: Callable[..., None]) -> bytes:
-    """Object code for a function of as many 64-bit integers as `emit` takes."""
-    module, words = ir.Module(), [WORD] * emit.__code__.co_argcount
-    function = ir.Function(module, ir.FunctionType(ir.VoidType(), words), "entry")
+def assemble(emit: Callable[..., None]) -> bytes:
+    """Object code for the function that `emit` writes. Each parameter is a 64-bit integer."""
+    module = ir.Module()
+    parameters = [_WORD] * emit.__code__.co_argcount
+    function = ir.Function(module, ir.FunctionType(ir.VoidType(), parameters), "entry")
     builder = ir.IRBuilder(function.append_basic_block())
     emit(*(Value(builder, argument) for argument in function.args))
     builder.ret_void()
-    machine = this_machine()
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    code: bytes = machine.emit_object(binding().parse_assembly(str(module)))
+    machine = target_machine()
+    module.triple = machine.triple
+    module.data_layout = str(machine.target_data)
+    code: bytes = machine.emit_object(load_llvm().parse_assembly(str(module)))
     return code

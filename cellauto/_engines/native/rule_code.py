@@ -1,37 +1,55 @@
-"""The inner loop for a rule, from memory, from disk, or generated."""
+"""Getting a rule's inner loop: from memory, from the cache on disk, or by generating it.
+
+A loop is identified by its key: the name of a function in `inner_loops`, then that function's
+arguments. A sweep may meet any number of rules, so both caches are bounded. On disk, each kind of
+loop has a fixed number of slots, and a new loop replaces any other that hashes to its slot.
+"""
 
 import zlib
 from typing import Any
 
-from cellauto._engines.native.code_cache import Routine, cached_routine, forget, is_cached
+from cellauto._engines.native.code_cache import cached_routine, evict, is_cached
+from cellauto._engines.native.host import Routine
 
-_FILES = 512  # on disk, for each kind of loop; rules whose number is the same take turns
-_IN_MEMORY = 256
+LoopKey = tuple[Any, ...]
+
+_SLOTS_ON_DISK = 512
+_MOST_IN_MEMORY = 256
+_SECONDS_TO_READ = 0.002
 _SECONDS_TO_GENERATE = 0.05
 
-_loaded: dict[tuple[Any, ...], Routine] = {}
+_loaded: dict[LoopKey, Routine] = {}
 
 
 def rule_code(*key: Any) -> Routine:
-    """`key` is the name of a function in `inner_loops`, and its arguments."""
-
-    def generate() -> tuple[bytes, bool]:
-        from cellauto._engines.native import inner_loops
-
-        forget(_file_for(key).rpartition(".")[0])
-        return getattr(inner_loops, key[0])(*key[1:]), True
-
-    if (routine := _loaded.get(key)) is None:
-        if len(_loaded) >= _IN_MEMORY:
+    """The loop with this key. Keep the result for as long as its address is in use."""
+    routine = _loaded.get(key)
+    if routine is None:
+        if len(_loaded) >= _MOST_IN_MEMORY:
             _loaded.clear()
-        routine = _loaded[key] = cached_routine(_file_for(key), key, generate)
+        routine = cached_routine(_cache_name(key), key, lambda: _generate(key))
+        _loaded[key] = routine
     return routine
 
 
-def seconds_to_get(*key: Any) -> float:
-    return 0 if key in _loaded else 0.002 if is_cached(_file_for(key)) else _SECONDS_TO_GENERATE
+def seconds_to_get(key: LoopKey) -> float:
+    """About how long `rule_code` would take for this key."""
+    if key in _loaded:
+        return 0
+    return _SECONDS_TO_READ if is_cached(_cache_name(key)) else _SECONDS_TO_GENERATE
 
 
-def _file_for(key: tuple[Any, ...]) -> str:
-    number = zlib.crc32(repr(key).encode())
-    return f"{key[0]}.{number % _FILES}.{number:08x}"
+def _generate(key: LoopKey) -> tuple[bytes, bool]:
+    """Empty the loop's slot on disk, and return its code, which any process can use."""
+    from cellauto._engines.native import inner_loops
+
+    kind, *arguments = key
+    slot_name = _cache_name(key).rpartition(".")[0]
+    evict(slot_name)
+    return getattr(inner_loops, kind)(*arguments), True
+
+
+def _cache_name(key: LoopKey) -> str:
+    """A name of the form `<kind>.<slot>.<checksum>`."""
+    checksum = zlib.crc32(repr(key).encode())
+    return f"{key[0]}.{checksum % _SLOTS_ON_DISK}.{checksum:08x}"

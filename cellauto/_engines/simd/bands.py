@@ -1,11 +1,12 @@
-"""A finite grid at 64 cells a word, stepped in bands that fit the cache.
+"""A finite grid at 64 cells a word, stepped in horizontal bands that fit the processor's cache.
 
-Bit b of word i in a row is cell 64i + b. A band is copied out with k spare rows above and below,
-runs k generations while the spare rows go stale from the outside in, and is copied back. So a band
-waits for its neighbours once in k generations, and the grid needs no second copy.
+Bit b of word i in a row is cell 64i + b. Under a Generations rule those bits are the live cells,
+and more planes follow them in each row, as `bit_planes` describes.
 
-Under a Generations rule those bits are the live cells, and more planes follow them in each row:
-the bits of how long each cell has been dying, which is 0 if it is not.
+In one round, a band is copied out with k halo rows above and below, runs k generations while the
+halo goes stale from the outside in, and is copied back. So a band waits for its neighbours once in
+k generations, and the grid needs no second copy. The halo comes from the neighbours' rims: copies
+of their first and last k rows, which each band publishes after each round.
 """
 
 from dataclasses import replace
@@ -14,94 +15,123 @@ from operator import or_
 
 import numpy as np
 
-from cellauto._core.box import Box
+from cellauto._core.box import Array, Box
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.store import Bitmap, Raster
 from cellauto._core.world import Job
-from cellauto._engines.native.jit import VECTOR_WORDS, aligned_words
+from cellauto._engines.native.jit import VECTOR_BITS, VECTOR_WORDS, aligned_words
 from cellauto._engines.native.rule_code import rule_code
 from cellauto._engines.pacing import PacedWorld
+from cellauto._engines.rounding import ceil_div
 from cellauto._engines.simd.band_kernels import run_bands
 from cellauto._engines.simd.bit_planes import (
-    as_bits,
-    as_states,
+    pack_plane,
     plane_count,
     row_loop,
     runs_as_bits,
+    unpack_planes,
 )
 from cellauto._support.threads import in_parallel, split
 
 _BAND_BYTES = 100 * 2**10  # two copies should fit a core's second-level cache
-_LEAST_BAND = 64  # rows
-_CELLS_A_THREAD = 2**18
+_LEAST_BAND_ROWS = 64
+_LEAST_HALO_ROWS = 4
+_BAND_ROWS_PER_HALO_ROW = 24
+_CELLS_PER_THREAD = 2**18
+_CELLS_IN_FIRST_CALL = 2**30  # cells times generations
+_ROWS_TO_COUNT_AT_ONCE = 1024
 
 
-def suits(job: Job) -> bool:
+def can_run(job: Job) -> bool:
+    """Whether the rule runs as bits, and the grid is a plain torus or has dead edges."""
     grid = job.grid
     plain_edges = grid is not None and grid.edges in ("wrap", "dead") and not any(grid.shift)
     return job.finite and plain_edges and runs_as_bits(job.form)
 
 
 class BandWorld(PacedWorld):
-    def __init__(self, job: Job, seed: Pattern) -> None:
-        grid, form = job.grid, job.form
-        assert grid and grid.width and grid.height
-        self._form, self._width = form, grid.width
-        self._code = rule_code(*row_loop(form))
-        self._wraps, self._beyond = grid.edges == "wrap", seed.background
-        plane_words = VECTOR_WORDS * (-(-grid.width // (64 * VECTOR_WORDS)) + 1)
-        starts = [plane_words * n for n in range(plane_count(form))]
-        self._words = np.zeros((grid.height, starts[-1] + -(-grid.width // 64)), np.uint64)
-        self._planes = [
-            self._words[:, start:].view(np.uint8)[:, : -(-grid.width // 8)] for start in starts
-        ]
-        for band in Box(0, 0, grid.width, grid.height).bands():
-            cells = seed.to_array(band)
-            for n, plane in enumerate(self._planes):
-                plane[band.y : band.bottom] = as_bits(cells, n)
+    """A world in bands, in which every cell is stepped in every generation."""
 
-        # One word must follow each row; an odd number of vectors spreads rows over the cache.
-        stride = VECTOR_WORDS * (self._words.shape[1] // VECTOR_WORDS + 2 | 1)
-        threads = min(job.threads, grid.width * grid.height // _CELLS_A_THREAD)
-        threads = max(1, min(threads, grid.height // _LEAST_BAND))
-        fitting = max(_LEAST_BAND, _BAND_BYTES // (8 * stride))
-        bands = split(0, grid.height, threads * -(-grid.height // (threads * fitting)))
-        self._cuts = np.array([0, *(bottom for _, bottom in bands)])
-        rows = -(-grid.height // len(bands))
-        spare = max(4, rows // 24) if len(bands) > 1 else 0
-        self._rims = np.zeros((2, len(bands), 2, spare, self._words.shape[1]), np.uint64)
-        self._scratch = [aligned_words(2, rows + 2 * spare + 4, stride) for _ in range(threads)]
-        self._unit = max(spare, 1)
-        if run_bands.seconds_to_load():  # do it now, rather than in the first step
+    def __init__(self, job: Job, seed: Pattern) -> None:
+        grid = job.grid
+        assert grid and grid.width and grid.height
+        self._form = job.form
+        self._width, self._height = grid.width, grid.height
+        self._wraps = grid.edges == "wrap"
+        self._beyond = seed.background  # the state beyond dead edges
+        self._code = rule_code(*row_loop(job.form))
+        self._load(seed)
+        self._divide_into_bands(job.threads)
+        if run_bands.seconds_to_load():  # load it now, rather than in the first step
             self._run(0)
-        self._batch = max(1, 2**30 // (64 * stride * (grid.height + 16)))
+
+    def _load(self, seed: Pattern) -> None:
+        """Pack the seed into `_words`. `_planes` has a view of each bit plane, as bytes."""
+        width, height = self._width, self._height
+        plane_words = VECTOR_WORDS * (ceil_div(width, VECTOR_BITS) + 1)
+        starts = [plane_words * n for n in range(plane_count(self._form))]
+        self._words = np.zeros((height, starts[-1] + ceil_div(width, 64)), np.uint64)
+        self._planes = [
+            self._words[:, start:].view(np.uint8)[:, : ceil_div(width, 8)] for start in starts
+        ]
+        for strip in Box(0, 0, width, height).bands():
+            cells = seed.to_array(strip)
+            for n, plane in enumerate(self._planes):
+                plane[strip.y : strip.bottom] = pack_plane(cells, n)
+
+    def _divide_into_bands(self, most_threads: int) -> None:
+        """Choose the threads, bands and halo, and allocate the rims and each thread's scratch."""
+        height, row_words = self._words.shape
+        # In scratch, a vector precedes each row and at least a word follows it. An odd number of
+        # vectors spreads the rows over the cache.
+        stride = VECTOR_WORDS * ((row_words // VECTOR_WORDS + 2) | 1)
+        threads_repaid = self._width * height // _CELLS_PER_THREAD
+        threads = max(1, min(most_threads, threads_repaid, height // _LEAST_BAND_ROWS))
+        rows_that_fit = max(_LEAST_BAND_ROWS, _BAND_BYTES // (8 * stride))
+        bands = split(0, height, threads * ceil_div(height, threads * rows_that_fit))
+        self._boundaries = np.array([0, *(bottom for _, bottom in bands)])
+
+        rows = ceil_div(height, len(bands))
+        halo = max(_LEAST_HALO_ROWS, rows // _BAND_ROWS_PER_HALO_ROW) if len(bands) > 1 else 0
+        self._rims = np.zeros((2, len(bands), 2, halo, row_words), np.uint64)
+        self._scratch = [aligned_words(2, rows + 2 * halo + 4, stride) for _ in range(threads)]
+        self._round_length = max(halo, 1)
+        self._generations_per_call = max(1, _CELLS_IN_FIRST_CALL // (64 * stride * (height + 16)))
 
     def _run(self, generations: int) -> int:
-        beyond = np.empty(generations + 1, np.int8)
-        orbit = (self._form.background_after(self._beyond, n) for n in range(3))
-        beyond[0], beyond[1::2], beyond[2::2] = orbit
-        shared = self._code.address, self._words, self._cuts, self._rims, np.zeros_like(self._cuts)
+        beyond = self._states_beyond(generations)
+        counters = np.zeros_like(self._boundaries)
+        shared = self._code.address, self._words, self._boundaries, self._rims, counters
         in_parallel(
             lambda scratch: run_bands(*shared, scratch, self._width, self._wraps, beyond),
             self._scratch,
         )
         self._beyond = int(beyond[-1])
+        last_byte_mask = 0xFF >> (-self._width % 8)
         for plane in self._planes:  # stepping leaves rubbish past the last cell
-            plane[:, -1] &= 0xFF >> -self._width % 8
+            plane[:, -1] &= last_byte_mask
         return generations
 
-    def snapshot(self) -> Pattern:
-        return replace(Pattern(Plane(self._store())), _beyond=self._beyond)
+    def _states_beyond(self, generations: int) -> Array:
+        """The state beyond dead edges, now and after each generation. Its period is 1 or 2."""
+        states = np.empty(generations + 1, np.int8)
+        states[0] = self._beyond
+        states[1::2] = self._form.background_after(self._beyond, 1)
+        states[2::2] = self._form.background_after(self._beyond, 2)
+        return states
 
-    def _store(self) -> Raster:
+    def snapshot(self) -> Pattern:
+        store: Raster
         if len(self._planes) == 1:
-            return Bitmap(self._planes[0].copy(), self._width)
-        return Raster(as_states(self._planes)[:, : self._width])
+            store = Bitmap(self._planes[0].copy(), self._width)
+        else:
+            store = Raster(unpack_planes(self._planes)[:, : self._width])
+        return replace(Pattern(Plane(store)), _beyond=self._beyond)
 
     def population(self) -> int:
-        strips = (
-            reduce(or_, (plane[y : y + 1024] for plane in self._planes))
-            for y in range(0, len(self._words), 1024)
-        )
-        return sum(int(np.bitwise_count(strip).sum()) for strip in strips)
+        total = 0
+        for y in range(0, self._height, _ROWS_TO_COUNT_AT_ONCE):
+            strips = (plane[y : y + _ROWS_TO_COUNT_AT_ONCE] for plane in self._planes)
+            total += int(np.bitwise_count(reduce(or_, strips)).sum())
+        return total

@@ -1,8 +1,9 @@
-"""Kernels for a byte a cell. They work a row at a time, in short passes that LLVM vectorises.
+"""Kernels that step any `Tally` or `Tree`, with a byte for each cell.
 
-`cells` and `out` are padded alike, and a kernel fills the part of `out` that `span` gives: its
-first row, the row after its last, its first column and its width. Sums wrap round in the narrowest
-type that can hold the true ones.
+They work a row at a time, in short passes that LLVM vectorises. `cells` and `out` have the same
+shape, including a halo. A kernel fills the rectangle of `out` that `span` gives: its first row, the
+row after its last, its first column and its width. Sums use the narrowest type that can hold the
+true ones, and may wrap round on the way.
 """
 
 from typing import NamedTuple
@@ -12,6 +13,43 @@ import numpy as np
 from cellauto._core.box import Array, Cells
 from cellauto._engines.native.jit import Kernel, copy_words, helper
 
+# The fields of a span. Only the kernels for a `Choice` read the last.
+SPAN_TOP, SPAN_BOTTOM, SPAN_LEFT, SPAN_WIDTH, SPAN_GENERATION = range(5)
+FIXED_WORK_ROWS = 4  # in `step_tally`: the sums, the column sums, and two for `_add_windows`
+
+
+class SumPlan(NamedTuple):
+    """How to compute a `Tally`'s sums: add the `terms`, and the whole box in reach if `box`."""
+
+    rx: int
+    ry: int
+    values: Array  # by state; empty if state 1 counts as 1 and all others as 0
+    box: bool
+    terms: Array  # rows of (dx, dy, weight)
+    changes: Array  # terms that turn the sums of one row into those of the next; may be empty
+    lowest: int  # the least possible sum, which is stored as 0
+
+
+class NextStatePlan(NamedTuple):
+    """How to get a cell's next state from its sum: by `ranges` if there are any, or by `table`.
+
+    Ranges serve a rule of birth, survival and fading. Each is (state, lowest sum, highest sum), and
+    a cell that matches one is alive next. Any other cell fades.
+    """
+
+    ranges: Array
+    columns: Array  # the table's column for each sum
+    table: Cells  # [state, column]
+
+
+@helper
+def set_span(span: Array, top: int, bottom: int, left: int, width: int) -> None:
+    """Set the rectangle of a span, to which the call of another kernel is bound."""
+    span[SPAN_TOP] = top
+    span[SPAN_BOTTOM] = bottom
+    span[SPAN_LEFT] = left
+    span[SPAN_WIDTH] = width
+
 
 @helper
 def _fill(row: Array, value: int) -> None:
@@ -20,7 +58,7 @@ def _fill(row: Array, value: int) -> None:
 
 
 @helper
-def _add(sums: Array, row: Array, weight: int) -> None:
+def _add_weighted(sums: Array, row: Array, weight: int) -> None:
     """Add a row's weighted values. Bytes have no vector multiply, so avoid it where possible."""
     if weight == 1:
         for x in range(len(sums)):
@@ -34,8 +72,8 @@ def _add(sums: Array, row: Array, weight: int) -> None:
 
 
 @helper
-def _weigh(out: Array, states: Cells, values: Array) -> None:
-    """With no `values`, only state 1 counts."""
+def _look_up_values(out: Array, states: Cells, values: Array) -> None:
+    """Convert a row of states to their values. With no `values`, only state 1 counts."""
     if len(values):
         for x in range(len(out)):
             out[x] = values[states[x]]
@@ -52,112 +90,109 @@ def _add_rows(total: Array, a: Array, b: Array) -> None:
 
 @helper
 def _add_windows(sums: Array, columns: Array, side: int, work: Array) -> None:
-    """Add the sum of each `side` adjacent columns, by doubling: 1, 2, 4... as its bits say."""
-    spans, span, covered, turn = columns, 1, 0, 0
+    """Add to `sums[x]` the total of `columns[x : x + side]`, in about log2(side) passes.
+
+    The totals of windows 1, 2, 4... wide are made by doubling, in two alternating rows of `work`.
+    Those whose widths are the bits of `side` are added end to end.
+    """
+    windows = columns
+    width = 1
+    covered = 0
+    spare_row = 0
     while True:
-        if side & span:
-            part = spans[covered:]
+        if side & width:
+            shifted = windows[covered:]
             for x in range(len(sums)):
-                sums[x] += part[x]
-            covered += span
+                sums[x] += shifted[x]
+            covered += width
         if covered == side:
             return
-        doubled = work[turn, : len(spans) - span]
-        _add_rows(doubled, spans, spans[span:])
-        spans, span, turn = doubled, 2 * span, 1 - turn
+        doubled = work[spare_row, : len(windows) - width]
+        _add_rows(doubled, windows, windows[width:])
+        windows = doubled
+        width = 2 * width
+        spare_row = 1 - spare_row
 
 
 @helper
-def _fade(out: Cells, own: Cells, states: int) -> None:
+def _fade(out: Cells, current: Cells, states: int) -> None:
+    """Move each non-zero cell on to the next state, and from the last state to 0."""
     final = np.uint8(states - 1)
     for x in range(len(out)):
-        out[x] = own[x] + 1 if (own[x] != 0) & (own[x] != final) else 0
+        out[x] = current[x] + 1 if (current[x] != 0) & (current[x] != final) else 0
 
 
 @helper
-def _revive(out: Cells, own: Cells, sums: Array, run: Array) -> None:
-    """Cells in state run[0] whose sum is from run[1] to run[2] become alive."""
-    state, low, high = np.uint8(run[0]), run[1], run[2]
+def _set_alive(out: Cells, current: Cells, sums: Array, sum_range: Array) -> None:
+    """Set to 1 the cells that match a range of (state, lowest sum, highest sum)."""
+    state = np.uint8(sum_range[0])
+    low = sum_range[1]
+    high = sum_range[2]
     for x in range(len(out)):
-        alive = (own[x] == state) & (sums[x] >= low) & (sums[x] <= high)
+        alive = (current[x] == state) & (sums[x] >= low) & (sums[x] <= high)
         out[x] = out[x] & np.uint8(alive - 1) | alive  # a branch would spoil the vector store
 
 
-class Summing(NamedTuple):
-    """The sum is that of `terms`, plus the whole box within reach if `box` is set."""
-
-    rx: int
-    ry: int
-    values: Array
-    box: bool
-    terms: Array  # rows of (dx, dy, weight)
-    changes: Array  # if there are any, they turn the sum for one row into the sum for the next
-    lowest: int
-
-
-class Deciding(NamedTuple):
-    runs: (
-        Array  # if there are any, the rule is one of birth, survival and fading, and they say when
-    )
-    columns: Array  # for each sum
-    table: Cells
-
-
 @helper
-def _decide(result: Cells, own: Cells, sums: Array, rule: Deciding) -> None:
-    if len(rule.runs):
-        _fade(result, own, len(rule.table))
-        for run in rule.runs:
-            _revive(result, own, sums, run)
+def _write_next_states(out: Cells, current: Cells, sums: Array, rule: NextStatePlan) -> None:
+    if len(rule.ranges):
+        _fade(out, current, len(rule.table))
+        for sum_range in rule.ranges:
+            _set_alive(out, current, sums, sum_range)
     else:
-        for x in range(len(result)):
-            result[x] = rule.table[own[x], rule.columns[sums[x]]]
+        for x in range(len(out)):
+            out[x] = rule.table[current[x], rule.columns[sums[x]]]
 
 
 @Kernel
 def step_tally(
-    cells: Cells,
-    out: Cells,
-    span: Array,
-    summing: Summing,
-    rule: Deciding,
-    work: Array,
+    cells: Cells, out: Cells, span: Array, plan: SumPlan, rule: NextStatePlan, work: Array
 ) -> None:
-    """After four rows of its own, `work` has a ring of rows of values, a power of two long."""
-    first, last, left, width = span[0], span[1], span[2], span[3]
-    rx, ry = summing.rx, summing.ry
-    sums, column_sums = work[0, :width], work[1, : width + 2 * rx]
-    ring, wrap = work[4:], len(work) - 5
+    """Step a `Tally`, reading each row once and finishing the row that lies `ry` above it.
+
+    After its fixed rows, `work` is a ring buffer of the latest rows' values, a power of two long.
+    """
+    top = span[SPAN_TOP]
+    bottom = span[SPAN_BOTTOM]
+    left = span[SPAN_LEFT]
+    width = span[SPAN_WIDTH]
+    rx, ry = plan.rx, plan.ry
+    sums = work[0, :width]
+    column_sums = work[1, : width + 2 * rx]  # down the height of the box
+    ring = work[FIXED_WORK_ROWS:]
+    ring_mask = len(work) - (FIXED_WORK_ROWS + 1)
     _fill(column_sums, 0)
-    for newest in range(first - ry, last + ry):
-        values = ring[newest & wrap, : width + 2 * rx]
-        _weigh(values, cells[newest, left - rx :], summing.values)
-        if summing.box:
-            _add(column_sums, values, 1)
+    for newest in range(top - ry, bottom + ry):
+        values = ring[newest & ring_mask, : width + 2 * rx]
+        _look_up_values(values, cells[newest, left - rx :], plan.values)
+        if plan.box:
+            _add_weighted(column_sums, values, 1)
         y = newest - ry
-        if y < first:
+        if y < top:
             continue
-        sliding = len(summing.changes) > 0 and y > first
+        sliding = len(plan.changes) > 0 and y > top
         if not sliding:
-            _fill(sums, -summing.lowest)
-        for term in summing.changes if sliding else summing.terms:
-            _add(sums, ring[y + term[1] & wrap, rx + term[0] :], term[2])
-        if summing.box:
+            _fill(sums, -plan.lowest)
+        for term in plan.changes if sliding else plan.terms:
+            dx, dy = term[0], term[1]
+            _add_weighted(sums, ring[(y + dy) & ring_mask, rx + dx :], term[2])
+        if plan.box:
             _add_windows(sums, column_sums, 2 * rx + 1, work[2:])
-            _add(column_sums, ring[y - ry & wrap], -1)
-        _decide(out[y, left : left + width], cells[y, left:], sums, rule)
+            _add_weighted(column_sums, ring[(y - ry) & ring_mask], -1)
+        _write_next_states(out[y, left : left + width], cells[y, left:], sums, rule)
 
 
 @Kernel
 def step_tree(
     cells: Cells, out: Cells, span: Array, offsets: Array, nodes: Array, work: Array
 ) -> None:
-    """Walk a whole row down the tree one level at a time, so that the look-ups overlap."""
-    left, at = span[2], work[: span[3]]
-    for y in range(span[0], span[1]):
-        _fill(at, len(nodes) - 1)
+    """Step a `Tree`. A whole row goes down one level at a time, so that the look-ups overlap."""
+    left = span[SPAN_LEFT]
+    reached = work[: span[SPAN_WIDTH]]  # each cell's node, and in the end its next state
+    for y in range(span[SPAN_TOP], span[SPAN_BOTTOM]):
+        _fill(reached, len(nodes) - 1)
         for offset in offsets:
-            seen = cells[y + offset[1], left + offset[0] :]
-            for x in range(len(at)):
-                at[x] = nodes[at[x], seen[x]]
-        copy_words(out[y, left:], at)
+            neighbours = cells[y + offset[1], left + offset[0] :]
+            for x in range(len(reached)):
+                reached[x] = nodes[reached[x], neighbours[x]]
+        copy_words(out[y, left:], reached)

@@ -1,4 +1,7 @@
-"""Steppers over the compiled byte kernels, for any form."""
+"""A compiled stepper for any form, which shares the rows of an array of bytes among threads.
+
+Batches use it, and so do the worlds that no faster layout can run.
+"""
 
 from functools import partial
 
@@ -8,46 +11,51 @@ from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Form, Tally
 from cellauto._engines.byte_grid import StepContext, Stepper
-from cellauto._engines.choosing import choosing
 from cellauto._engines.draws import places_of
 from cellauto._engines.native.jit import Kernel
+from cellauto._engines.numpy_choice import choice_stepper
+from cellauto._engines.simd.byte_calls import binder_for
 from cellauto._engines.simd.byte_kernels import step_tally, step_tree
+from cellauto._engines.simd.choice_calls import bind_byte_choice, has_kernels
 from cellauto._engines.simd.choice_kernels import choose_bytes
-from cellauto._engines.simd.choice_steps import bound_for_bytes, has_kernel
-from cellauto._engines.simd.form_calls import binder_for
 from cellauto._engines.simd.numpy_steps import SpectralStepper
 from cellauto._support.threads import in_parallel, split
 
-_CELLS_A_THREAD = 2**17
+_CELLS_PER_THREAD = 2**17
 
 
 def byte_stepper(form: Form, threads: int) -> Stepper:
-    if isinstance(form, Choice) and not has_kernel(form):
-        return choosing(form, partial(byte_stepper, threads=threads))
+    """A stepper that uses the byte kernels, or an FFT for a neighbourhood too wide for them."""
+    if isinstance(form, Choice) and not has_kernels(form):
+        return choice_stepper(form, partial(byte_stepper, threads=threads))
     if isinstance(form, Tally) and binder_for(form) is None:
         return SpectralStepper(form, threads)
     rx, ry = form.reach
 
-    def step(cells: Cells, out: Cells, setting: StepContext) -> None:
-        def work(band: tuple[int, int]) -> None:
-            span = span_of(*band, rx, cells.shape[1] - 2 * rx, setting.generation)
+    def step(cells: Cells, out: Cells, context: StepContext) -> None:
+        height, width = cells.shape
+
+        def step_rows(rows: tuple[int, int]) -> None:
+            span = _make_span(*rows, rx, width - 2 * rx, context.generation)
             if isinstance(form, Choice):
-                places = places_of(setting.corners(), setting.random_seeds, len(cells))
-                bound_for_bytes(form, cells, out, span, places, generated=False)()
+                row_starts = places_of(context.corners(), context.random_seeds, height)
+                bind_byte_choice(form, cells, out, span, row_starts, use_loops=False)()
             elif bind := binder_for(form):
                 bind(cells, out, span)()
 
-        in_parallel(work, split(ry, len(cells) - ry, min(threads, cells.size // _CELLS_A_THREAD)))
+        parts = min(threads, cells.size // _CELLS_PER_THREAD)
+        in_parallel(step_rows, split(ry, height - ry, parts))
 
     return step
 
 
-def span_of(*numbers: int) -> Array:
-    """Generations wrap round, as they do in draws."""
-    return np.array([number % 2**64 for number in numbers], np.uint64).view(np.int64)
-
-
-def kernel_for(form: Form) -> Kernel[...]:
+def byte_kernel_for(form: Form) -> Kernel[...]:
+    """The kernel that steps a form with a byte for each cell."""
     if isinstance(form, Choice):
         return choose_bytes
     return step_tally if isinstance(form, Tally) else step_tree
+
+
+def _make_span(top: int, bottom: int, left: int, width: int, generation: int) -> Array:
+    """A span for the byte kernels. The generation wraps round at 2^64, as it does in draws."""
+    return np.array([top, bottom, left, width, generation % 2**64], np.uint64).view(np.int64)

@@ -1,8 +1,15 @@
-"""Kernels for a `Choice`. They run its ordinary forms on a strip, and then choose among those.
+"""Kernels for a `Choice`. They run its ordinary forms on a strip of rows, and then choose.
 
-They are called like the byte kernels, with the generation at the end of `span`. `places` is as
-`draws.places_of` gives it. Only the top bytes of the draws are made in bulk; the rest of a draw
-is made when its top byte ties with that of a cut.
+A cell's phase is the parities of its generation, y and x. Its slot is the range that its draw falls
+in, and the cuts are the boundaries between slots. Phase and slot select a form, and turn that
+form's value into the next state.
+
+A draw has 64 bits, but its top byte nearly always settles the slot. So only top bytes are made in
+bulk, and the rest of a draw is made when its top byte ties with that of a cut.
+
+These kernels take `cells`, `out` and `span` as those in `byte_kernels` do. `row_starts` has the key
+of the random seed, the x and the y for the first cell of each row. Periods are 1 or 2, so
+`n & (period - 1)` is n modulo the period.
 """
 
 from typing import Any, NamedTuple
@@ -10,8 +17,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cellauto._core.box import Array, Cells
-from cellauto._engines.draws import BYTE, REST_BITS, SEVEN, G, mix, rest_of, row_of
+from cellauto._engines.draws import BYTE, REST_BITS, SEVEN, G, low_bits, mix, row_hash
 from cellauto._engines.native.jit import (
+    VECTOR_BYTES,
     VECTOR_WORDS,
     Kernel,
     address_of,
@@ -24,50 +32,82 @@ from cellauto._engines.native.jit import (
     move_matching,
     widened,
 )
+from cellauto._engines.simd.byte_kernels import (
+    SPAN_BOTTOM,
+    SPAN_GENERATION,
+    SPAN_LEFT,
+    SPAN_TOP,
+    SPAN_WIDTH,
+    set_span,
+)
 
-STRIP = 16  # rows
-UNDECIDED = 256
-_ZERO, _ONE, _WORD = np.uint64(0), np.uint64(1), np.uint64(64)
+STRIP_ROWS = 16
+UNDECIDED = 256  # in place of a state, where the top byte does not settle it
+BOX_FIELDS = 5
+LOOP, CALL = range(2)  # the two ways to run a form: a generated loop, or a bound kernel
+
+_KEY, _X, _Y = range(3)  # the columns of `row_starts`
+_ZERO = np.uint64(0)
+_ONE = np.uint64(1)
+_WORD_BITS = np.uint64(64)
 _EVEN_BITS = np.uint64(0x5555555555555555)
 
 
+class ChoiceTables(NamedTuple):
+    """A `Choice` as `choose_bytes` needs it. The first three fields are the choice's own.
+
+    There are two ways to go from a form's value and a top byte to a state. A look-up in
+    `by_top_byte` always works. Boxes, which `move_matching` applies to 64 cells at once, are
+    quicker if a few of them cover the same table; otherwise there are none.
+    """
+
+    cuts: Array
+    sources: Array  # [generation, y, x, slot]: the number of the form
+    results: Cells  # [generation, y, x, slot, value]: the state
+    # [form, generation, y, x, value, top byte]: the state, UNDECIDED, or 0 if another form decides
+    by_top_byte: Array
+    boxes: Cells
+    box_starts: Array  # each form's first box, and then the number of boxes
+    ties: Array  # the top bytes that do not settle the slot
+    only_selects: int  # 1 if there is no draw, and a cell's state is just its form's value
+
+
+class ByteScratch(NamedTuple):
+    """One thread's working arrays for `choose_bytes`, with a row for each row of a strip."""
+
+    span: Array  # the strip; the forms' calls are bound to this
+    top_words: Array  # the draws' top bytes, eight to a word
+    top_bytes: Cells  # a view of the same memory
+    merged: Cells  # the states that the forms so far have decided
+
+
+class BitScratch(NamedTuple):
+    """One thread's working arrays for `choose_bits`."""
+
+    strips: Array  # [circuit, y, word]: each circuit's output, in rows as long as the world's
+    top_words: Array  # the top bytes of one row's draws
+    below: Array  # [cut, word]: the cells of one row whose draws are below each cut
+    odd_cells: Array  # a row of results for the cells at odd offsets
+
+
 @helper
-def _draw_tops(words: Array, row: Any, x: Any, cells: int) -> None:
-    """The top byte for cell x + i comes to be byte i + x mod 8."""
+def _draw_top_bytes(words: Array, row: Any, x: Any, cells: int) -> None:
+    """Make the top bytes for cells from x on. That of cell x + i goes to byte i + x mod 8."""
     counter = row + G * (x & ~SEVEN)
     for i in range(np.uint64(cells + 7 + np.int64(x & SEVEN)) >> np.uint64(3)):
         words[i] = mix(counter)
         counter += BYTE * G
 
 
-class ChoiceTables(NamedTuple):
-    cuts: Array
-    sources: Array
-    results: Cells
-    # [form, generation, y, x, value, top byte]: the result, 0 for another form's turn, or UNDECIDED
-    quick: Array
-    # The same for `move_matching`, where that is quicker: a form's boxes run from `firsts[form]` to
-    # the next form's, and only the top bytes in `ties` are undecided. Otherwise there are no boxes.
-    boxes: Cells
-    firsts: Array
-    ties: Array
-    as_given: int  # 1 if there is no draw, and each cell takes the value of its form as it is
-
-
-class ByteScratch(NamedTuple):
-    span: Array  # that the forms' calls are bound to
-    words: Array  # [y, word] of top bytes
-    tops: Cells  # the same, as bytes
-    merged: Cells
-
-
 @helper
-def _slot_of(cuts: Array, draw: Any) -> int:
-    """A binary search with no branch on the draw, which no processor could foresee."""
-    low, left = 0, len(cuts)
-    while left:
-        half = (left + 1) // 2
-        low, left = low + half * (cuts[low + half - 1] <= draw), left // 2
+def _find_slot(cuts: Array, draw: Any) -> int:
+    """The slot of a draw, by a binary search with no branch on it, which would be unpredictable."""
+    low = 0
+    remaining = len(cuts)
+    while remaining:
+        half = (remaining + 1) // 2
+        low = low + half * (cuts[low + half - 1] <= draw)
+        remaining = remaining // 2
     return low
 
 
@@ -77,32 +117,39 @@ def _choose_by_boxes(
     values: Cells,
     tops: Cells,
     count: int,
-    lots: ChoiceTables,
+    tables: ChoiceTables,
     form: int,
     row: Any,
-    start: Any,
+    first_x: Any,
 ) -> None:
-    first, sources, results = lots.firsts[form], lots.sources[0, 0, 0], lots.results[0, 0, 0]
-    boxes, many = address_of(lots.boxes) + 5 * 64 * first, lots.firsts[form + 1] - first
-    for at in range(0, count, 64):
-        keys = address_of(tops) + at
-        move_matching(address_of(merged) + at, address_of(values) + at, keys, boxes, many)
+    """Among a row's first `count` cells, a multiple of 64, set those that this form decides."""
+    first_box = tables.box_starts[form]
+    sources = tables.sources[0, 0, 0]
+    results = tables.results[0, 0, 0]
+    boxes = address_of(tables.boxes) + BOX_FIELDS * 64 * first_box
+    box_count = tables.box_starts[form + 1] - first_box
+    for start in range(0, count, 64):
+        keys = address_of(tops) + start
+        target = address_of(merged) + start
+        move_matching(target, address_of(values) + start, keys, boxes, box_count)
         tied = _ZERO
-        for top in lots.ties:
+        for top in tables.ties:
             tied |= compare_bytes(keys, top)[1]
         while tied:
-            x = np.uint64(at) + lowest_bit(tied)
-            slot = _slot_of(lots.cuts, np.uint64(tops[x]) << REST_BITS | rest_of(row, start + x))
+            x = np.uint64(start) + lowest_bit(tied)
+            draw = np.uint64(tops[x]) << REST_BITS | low_bits(row, first_x + x)
+            slot = _find_slot(tables.cuts, draw)
             if sources[slot] == form:
                 merged[x] = results[slot, values[x]]
             tied &= tied - _ONE
 
 
 @helper
-def _take_alternate(into: Cells, values: Cells, count: int, even: bool, odd: bool) -> None:
+def _copy_by_parity(target: Cells, values: Cells, count: int, even: bool, odd: bool) -> None:
+    """Copy the values at even offsets, at odd ones, at both or at neither."""
     for x in range(np.uint64(count * (even or odd))):
         mask = np.uint8(255 * (odd if x & _ONE else even))
-        into[x] ^= (into[x] ^ values[x]) & mask
+        target[x] ^= (target[x] ^ values[x]) & mask
 
 
 @Kernel
@@ -110,90 +157,102 @@ def choose_bytes(
     cells: Cells,
     out: Cells,
     span: Array,
-    places: Array,
-    lots: ChoiceTables,
-    ways: Array,
-    own: ByteScratch,
+    row_starts: Array,
+    tables: ChoiceTables,
+    addresses: Array,
+    scratch: ByteScratch,
 ) -> None:
-    """`ways` has, for each form, its generated code and its bound call. With neither it is None."""
-    left, width, generation = span[2], span[3], np.uint64(span[4])
-    ticks, rows, columns = lots.sources.shape[:3]
-    tick, stride = span[4] & ticks - 1, cells.shape[1]
-    for first in range(span[0], span[1], STRIP):
-        last = min(first + STRIP, span[1])
-        own.span[0], own.span[1], own.span[2], own.span[3] = first, last, left, width
-        for form in range(len(ways)):
-            code, call, at = ways[form, 0], ways[form, 1], first * stride + left
-            if code:
-                sizes = stride, width // (8 * VECTOR_WORDS), (last - first + 1) // 2
-                source, target = address_of(cells) + at, address_of(out) + at
-                call_code(code, (source, target, sizes[0], sizes[1], sizes[2], 0))
+    """Step a `Choice` with a byte for each cell.
+
+    Each form in turn writes its values for a strip to `out`, and the cells that it decides go to
+    `scratch.merged`. The last form leaves the finished states in `out`.
+
+    `addresses` has a LOOP or a CALL for each form. With neither, the value is the cell's own state.
+    """
+    left = span[SPAN_LEFT]
+    width = span[SPAN_WIDTH]
+    generation = np.uint64(span[SPAN_GENERATION])
+    time_period, y_period, x_period = tables.sources.shape[:3]
+    time_phase = span[SPAN_GENERATION] & (time_period - 1)
+    stride = cells.shape[1]
+    for top in range(span[SPAN_TOP], span[SPAN_BOTTOM], STRIP_ROWS):
+        bottom = min(top + STRIP_ROWS, span[SPAN_BOTTOM])
+        set_span(scratch.span, top, bottom, left, width)
+        for form in range(len(addresses)):
+            is_last_form = form == len(addresses) - 1
+            loop = addresses[form, LOOP]
+            call = addresses[form, CALL]
+            if loop:
+                source = address_of(cells) + (top * stride + left)
+                target = address_of(out) + (top * stride + left)
+                pairs = (bottom - top + 1) // 2
+                call_code(loop, (source, target, stride, width // VECTOR_BYTES, pairs, 0))
             elif call:
                 call_bound(call)
-            for y in range(first, last):
-                row, start = row_of(places[y, 0], generation, places[y, 2]), places[y, 1]
-                start += np.uint64(left)
-                merged, tops = own.merged[y - first], own.tops[y - first, start & SEVEN :]
-                values = out[y, left:] if code or call else cells[y, left:]
-                if lots.as_given:
-                    turns = lots.sources[tick, np.int64(places[y, 2]) & rows - 1]
-                    even = turns[np.int64(start) & columns - 1, 0] == form
-                    odd = turns[np.int64(start) + 1 & columns - 1, 0] == form
-                    _take_alternate(merged, values, width, even, odd)
-                    if form == len(ways) - 1:
+
+            for y in range(top, bottom):
+                row = row_hash(row_starts[y, _KEY], generation, row_starts[y, _Y])
+                first_x = row_starts[y, _X] + np.uint64(left)
+                y_phase = np.int64(row_starts[y, _Y]) & (y_period - 1)
+                merged = scratch.merged[y - top]
+                tops = scratch.top_bytes[y - top, first_x & SEVEN :]
+                values = out[y, left:] if loop or call else cells[y, left:]
+
+                # With no draw, the form decides the even cells, the odd ones, both or neither.
+                if tables.only_selects:
+                    sources = tables.sources[time_phase, y_phase]
+                    even = sources[np.int64(first_x) & (x_period - 1), 0] == form
+                    odd = sources[(np.int64(first_x) + 1) & (x_period - 1), 0] == form
+                    _copy_by_parity(merged, values, width, even, odd)
+                    if is_last_form:
                         copy_words(out[y, left:], merged[:width])
                     continue
-                boxed = width & -64 if len(lots.boxes) else 0
+
+                # Boxes, if there are any, take the whole runs of 64 cells.
+                boxed = width & -64 if len(tables.boxes) else 0
                 if form == 0:
-                    _draw_tops(own.words[y - first], row, start, width)
+                    _draw_top_bytes(scratch.top_words[y - top], row, first_x, width)
                     for i in range(boxed, width):
                         merged[i] = 0
-                into = out[y, left:] if form == len(ways) - 1 else merged
-                _choose_by_boxes(merged, values, tops, boxed, lots, form, row, start)
-                for i in range(np.uint64(boxed if form == len(ways) - 1 else 0)):
-                    into[i] = merged[i]
-                for offset in range(columns):
+                states = out[y, left:] if is_last_form else merged
+                _choose_by_boxes(merged, values, tops, boxed, tables, form, row, first_x)
+                for i in range(np.uint64(boxed if is_last_form else 0)):
+                    states[i] = merged[i]
+
+                # The other cells are looked up one by one, in a pass for each parity of x.
+                for offset in range(x_period):
                     x = np.uint64(boxed + offset)
-                    phase = (
-                        tick,
-                        np.int64(places[y, 2]) & rows - 1,
-                        np.int64(start + x) & columns - 1,
-                    )
-                    quick = lots.quick[form][phase]
+                    phase = time_phase, y_phase, np.int64(first_x + x) & (x_period - 1)
+                    by_top_byte = tables.by_top_byte[form][phase]
                     while x < np.uint64(width):
-                        state = np.int64(quick[values[x], tops[x]])
+                        state = np.int64(by_top_byte[values[x], tops[x]])
                         if state == UNDECIDED:
-                            draw = np.uint64(tops[x]) << REST_BITS | rest_of(row, start + x)
-                            slot = _slot_of(lots.cuts, draw)
-                            is_turn = lots.sources[phase][slot] == form
-                            state = np.int64(lots.results[phase][slot, values[x]]) * is_turn
-                        into[x] = merged[x] | state
-                        x += np.uint64(columns)
-
-
-class BitScratch(NamedTuple):
-    strips: Array  # [circuit, y, word], with rows as long as the world's
-    words: Array  # of top bytes
-    below: Array  # [cut, word]: the cells whose draws are below it
-    chosen: Array
+                            draw = np.uint64(tops[x]) << REST_BITS | low_bits(row, first_x + x)
+                            slot = _find_slot(tables.cuts, draw)
+                            decides = tables.sources[phase][slot] == form
+                            state = np.int64(tables.results[phase][slot, values[x]]) * decides
+                        states[x] = merged[x] | state
+                        x += np.uint64(x_period)
 
 
 @helper
-def _mark_below(below: Array, tops: int, count: int, cut: Any, row: Any, start: Any) -> None:
-    top, rest = cut >> REST_BITS, cut << BYTE >> BYTE
-    for i in range(np.uint64(count)):
-        less, tied = compare_bytes(tops + 64 * widened(i), top)
+def _mark_below(below: Array, tops: int, words: int, cut: Any, row: Any, first_x: Any) -> None:
+    """Set a bit for each cell whose draw is below a cut. `tops` is the address of the top bytes."""
+    cut_top = cut >> REST_BITS
+    cut_rest = cut << BYTE >> BYTE
+    for i in range(np.uint64(words)):
+        less, tied = compare_bytes(tops + 64 * widened(i), cut_top)
         while tied:
             bit = lowest_bit(tied)
-            less |= np.uint64(rest_of(row, start + _WORD * i + bit) < rest) << bit
+            less |= np.uint64(low_bits(row, first_x + _WORD_BITS * i + bit) < cut_rest) << bit
             tied &= tied - _ONE
         below[i] = less
 
 
 @helper
-def _blend(into: Array, masks: Array, within: Array, count: int) -> None:
-    for i in range(np.uint64(count)):
-        into[i] ^= (into[i] ^ within[i]) & masks[i]
+def _copy_masked(target: Array, masks: Array, source: Array, words: int) -> None:
+    for i in range(np.uint64(words)):
+        target[i] ^= (target[i] ^ source[i]) & masks[i]
 
 
 @Kernel
@@ -201,35 +260,54 @@ def choose_bits(
     cells: Array,
     out: Array,
     span: Array,
-    places: Array,
+    row_starts: Array,
     cuts: Array,
     picks: Array,
-    codes: Array,
-    own: BitScratch,
+    loops: Array,
+    scratch: BitScratch,
 ) -> None:
-    """`picks[generation, y, x, slot]` says which of the `codes` decides. A span is one strip."""
-    first, last, left, count = span[0], span[1], span[2] // 8, span[3] // 8
-    ticks, rows, columns = picks.shape[:3]
-    stride, source = 8 * cells.shape[1], address_of(cells[first, left:])
-    for n in range(len(codes)):
-        target, pairs = address_of(own.strips[n]), (last - first + 1) // 2
-        call_code(codes[n], (source, target, stride, count // VECTOR_WORDS, pairs, 0))
-    for y in range(first, last):
-        row = row_of(places[y, 0], np.uint64(span[4]), places[y, 2])
-        start, into = places[y, 1] + _WORD * np.uint64(left), out[y, left:]
+    """Step a two-state `Choice` of range 1, with 64 cells to a word.
+
+    Within one phase and slot such a rule is an ordinary circuit. `loops` has the code of each
+    distinct circuit, and `picks[generation, y, x, slot]` says which applies. The span must be at
+    most one strip tall, and its columns are counted in bytes.
+    """
+    top = span[SPAN_TOP]
+    bottom = span[SPAN_BOTTOM]
+    left = span[SPAN_LEFT] // 8
+    words = span[SPAN_WIDTH] // 8
+    time_period, y_period, x_period = picks.shape[:3]
+    stride = 8 * cells.shape[1]
+    source = address_of(cells[top, left:])
+    for n in range(len(loops)):
+        target = address_of(scratch.strips[n])
+        pairs = (bottom - top + 1) // 2
+        call_code(loops[n], (source, target, stride, words // VECTOR_WORDS, pairs, 0))
+
+    for y in range(top, bottom):
+        row = row_hash(row_starts[y, _KEY], np.uint64(span[SPAN_GENERATION]), row_starts[y, _Y])
+        first_x = row_starts[y, _X] + _WORD_BITS * np.uint64(left)
+        states = out[y, left:]
         if len(cuts):
-            _draw_tops(own.words, row, start, 64 * count)
-        tops = address_of(own.words) + np.int64(start & SEVEN)
+            _draw_top_bytes(scratch.top_words, row, first_x, 64 * words)
+        tops = address_of(scratch.top_words) + np.int64(first_x & SEVEN)
         for cut in range(len(cuts)):
-            _mark_below(own.below[cut], tops, count, cuts[cut], row, start)
-        for offset in range(columns):
-            x = np.int64(start) + offset & columns - 1
-            slots = picks[span[4] & ticks - 1, np.int64(places[y, 2]) & rows - 1, x]
-            chosen, highest = own.chosen if offset else into, own.strips[slots[-1], y - first]
-            for i in range(np.uint64(count)):
+            _mark_below(scratch.below[cut], tops, words, cuts[cut], row, first_x)
+
+        # A whole row is made for each parity of x, and the second supplies the odd cells.
+        for offset in range(x_period):
+            time_phase = span[SPAN_GENERATION] & (time_period - 1)
+            y_phase = np.int64(row_starts[y, _Y]) & (y_period - 1)
+            x_phase = (np.int64(first_x) + offset) & (x_period - 1)
+            circuits = picks[time_phase, y_phase, x_phase]
+            chosen = scratch.odd_cells if offset else states
+            # Start from the highest slot, and let each lower one overwrite the cells below its cut.
+            highest = scratch.strips[circuits[-1], y - top]
+            for i in range(np.uint64(words)):
                 chosen[i] = highest[i]
             for slot in range(len(cuts) - 1, -1, -1):
-                if slots[slot] != slots[slot + 1]:
-                    _blend(chosen, own.below[slot], own.strips[slots[slot], y - first], count)
-            for i in range(np.uint64(count * offset)):
-                into[i] ^= (into[i] ^ chosen[i]) & ~_EVEN_BITS
+                if circuits[slot] != circuits[slot + 1]:
+                    output = scratch.strips[circuits[slot], y - top]
+                    _copy_masked(chosen, scratch.below[slot], output, words)
+            for i in range(np.uint64(words * offset)):
+                states[i] ^= (states[i] ^ chosen[i]) & ~_EVEN_BITS

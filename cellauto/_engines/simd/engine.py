@@ -1,4 +1,8 @@
-"""Vector kernels on every core, for any rule and grid."""
+"""Vector kernels on every core, for any rule and grid.
+
+This is the entry point of the `simd` engine. It starts single worlds and batches, and also steps
+small objects that are not worth a world.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,31 +18,34 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job
 from cellauto._engines.batches import Batch, StackedBatch
 from cellauto._engines.byte_grid import StepContext, interior
-from cellauto._engines.native.code_cache import can_run_kernels
-from cellauto._engines.simd.byte_steps import byte_stepper, kernel_for
+from cellauto._engines.native.compile_budget import BUDGET
+from cellauto._engines.native.host import can_run_kernels
+from cellauto._engines.simd.byte_steps import byte_kernel_for, byte_stepper
 from cellauto._engines.simd.numpy_steps import numpy_seconds, numpy_stepper
 from cellauto._engines.simd.world import SimdWorld
 
 _RULES_FOR_LANES = range(4, 65)
-_LARGEST_FOR_LANES = 2**23  # cells; each costs eight bytes a frame there
-
+_MOST_CELLS_FOR_LANES = 2**23  # each costs eight bytes a frame there
+_TINY_OBJECT_CELLS = 10_000
 
 forms = Tally, Tree, Choice
 
 
 def objection(job: Job) -> str | None:
+    """None, since this engine runs every job."""
     return None
 
 
 def start(job: Job, seed: Pattern) -> SimdWorld:
+    """Start a world, which will choose between NumPy and compiled kernels."""
     return SimdWorld(job, seed)
 
 
 def can_batch(jobs: Sequence[Job], cells: int) -> bool:
-    """Any one rule, or up to 64 Life-like ones if the worlds have few enough cells in all."""
+    """Whether jobs can share a batch: any one, or 4 to 64 Life-like ones on few enough cells."""
     return len(jobs) == 1 or (
         len(jobs) in _RULES_FOR_LANES
-        and cells <= _LARGEST_FOR_LANES
+        and cells <= _MOST_CELLS_FOR_LANES
         and all(_is_life_like(job.form) for job in jobs)
         and can_run_kernels()
     )
@@ -47,15 +54,20 @@ def can_batch(jobs: Sequence[Job], cells: int) -> bool:
 def start_batch(
     jobs: Sequence[Job], worlds: Cells, generations: int, random_seeds: Sequence[int]
 ) -> Batch:
-    """No code is generated for a rule, since a batch is often one of thousands."""
-    form = jobs[0].form
+    """Start a batch: in lanes for several rules, and as one stacked array for a single rule.
+
+    No inner loop is generated for a rule, since a batch is often one of thousands.
+    """
     if len(jobs) > 1:
         from cellauto._engines.simd.lanes import LaneBatch
 
         return LaneBatch([job.form for job in jobs if isinstance(job.form, Tally)], worlds)
-    brief = generations * numpy_seconds(form, worlds.size) < kernel_for(form).seconds_to_repay()
-    in_numpy = brief or not can_run_kernels()
-    step = numpy_stepper(form) if in_numpy else byte_stepper(form, threads=1)
+    form = jobs[0].form
+    seconds_in_numpy = generations * numpy_seconds(form, worlds.size)
+    if BUDGET.should_compile_batch(byte_kernel_for(form), seconds_in_numpy):
+        step = byte_stepper(form, threads=1)
+    else:
+        step = numpy_stepper(form)
     return StackedBatch(form, worlds, step, random_seeds)
 
 
@@ -65,17 +77,21 @@ def _is_life_like(form: Form) -> bool:
     return form.values.tolist() == [0, 1] and np.array_equal(form.weights, MOORE.weights)
 
 
-_small_stepper = lru_cache(maxsize=16)(numpy_stepper)
+_cached_stepper = lru_cache(maxsize=16)(numpy_stepper)
 
 
 def step_alone(form: Form, cells: Cells, ground: BackgroundPhase) -> Cells:
-    """One object in empty space, a generation on and larger all round by the rule's reach.
+    """Step one object in empty space by one generation. Starting a world would cost far more.
 
-    Both hold state XOR background. Starting a world would cost far more than such a step.
+    The result is larger on every side by the rule's reach. Both arrays hold state XOR background.
     """
-    (rx, ry), (generation, x, y), background = form.reach, ground.parities, ground.state
-    padded = np.zeros((max(len(cells), 1) + 4 * ry, cells.shape[1] + 4 * rx), np.uint8)
-    padded[2 * ry : 2 * ry + len(cells), 2 * rx : 2 * rx + cells.shape[1]] = cells
-    out, step = np.zeros_like(padded), _small_stepper(form, padded.size < 10_000)
-    step(padded ^ np.uint8(background), out, StepContext(generation, lambda: [(x, y)]))
-    return interior(out, form.reach) ^ np.uint8(after_uniform(form)[background])
+    rx, ry = form.reach
+    height, width = cells.shape
+    # One reach of margin is room to grow, and the second is the halo.
+    padded = np.zeros((max(height, 1) + 4 * ry, width + 4 * rx), np.uint8)
+    padded[2 * ry : 2 * ry + height, 2 * rx : 2 * rx + width] = cells
+    out = np.zeros_like(padded)
+    generation, x, y = ground.parities
+    step = _cached_stepper(form, padded.size < _TINY_OBJECT_CELLS)
+    step(padded ^ np.uint8(ground.state), out, StepContext(generation, lambda: [(x, y)]))
+    return interior(out, form.reach) ^ np.uint8(after_uniform(form)[ground.state])

@@ -1,8 +1,11 @@
-"""64 Life-like rules at once: each bit of a word is the same cell under a different rule.
+"""A batch of up to 64 Life-like rules at once: a word is one cell, with a bit for each rule.
 
 Neighbours are then neighbouring words, so there are no shifts, and the rules are data, so nothing
-is compiled for them. A rule is a polynomial over GF(2) in the cell and the four bits of its
-3x3 block's count; a word holds one coefficient of all 64.
+is compiled for them. A rule is a polynomial over GF(2) in the cell and the four bits of its 3x3
+block's count. One word holds the same coefficient of all 64 rules.
+
+A world is stored with a halo of one cell all round, and two spare rows below that, since the inner
+loop steps rows in pairs.
 """
 
 from collections.abc import Sequence
@@ -24,110 +27,133 @@ from cellauto._engines.native.jit import (
 )
 from cellauto._engines.native.rule_code import rule_code
 
-LANES = 64
-_LEFT = VECTOR_WORDS  # where a row starts, after its halo
-_STRIP = 12  # rows stepped together, which stay in the first-level cache
+_LANES = 64
+_TERMS = 20  # one for each count from 0 to 9 and each state of the cell
+_LEFT = VECTOR_WORDS  # the word at which a row's cells start
+_EXTRA_ROWS = 4
+_STRIP_ROWS = 12  # stepped together, so that they stay in the first-level cache
+_COUNTERS = 80  # words that `_count_bits` adds side by side
+_NIBBLE_MAX = 15
+_BYTE_MAX = 255
 
 
-def coefficients(rules: Sequence[Tally]) -> Array:
-    """Term 2 * count + own, where the count takes in the cell itself, multiplies its set bits."""
-    terms = np.zeros((32, LANES), np.uint8)
+def _coefficients(rules: Sequence[Tally]) -> Array:
+    """The rules' polynomials, as a word for each term.
+
+    The variables are the bits of `2 * count + state`, where the count includes the cell itself.
+    Term i is the product of the variables whose bits are set in i.
+    """
+    terms = np.zeros((32, _LANES), np.uint8)
     for lane, rule in enumerate(rules):
-        terms[0:18:2, lane], terms[3:20:2, lane] = rule.table[:, rule.columns[:9]]
+        births, survivals = rule.table[:, rule.columns[:9]]
+        terms[0:18:2, lane] = births
+        terms[3:20:2, lane] = survivals
     for bit in (1, 2, 4, 8, 16):  # the Moebius transform, from a truth table to a polynomial
-        halves = terms.reshape(-1, 2, bit, LANES)
+        halves = terms.reshape(-1, 2, bit, _LANES)
         halves[:, 1] ^= halves[:, 0]
-    return np.packbits(terms[:20], axis=1, bitorder="little").view("<u8").ravel()
+    return np.packbits(terms[:_TERMS], axis=1, bitorder="little").view("<u8").ravel()
 
 
 @Kernel
-def _step(
+def _step_worlds(
     code: int, worlds: Array, spare: Array, generations: int, width: int, terms: Array
 ) -> None:
-    """A world has a halo all round, and two spare rows below that."""
-    height, stride = worlds.shape[1] - 4, 8 * worlds.shape[2]
-    for home in worlds:
-        world, following = home, spare
+    """Run each torus in turn for all the generations, alternating between its array and `spare`."""
+    height = worlds.shape[1] - _EXTRA_ROWS
+    stride = 8 * worlds.shape[2]
+    for world in worlds:
+        current = world
+        following = spare
         for _ in range(generations):
             for y in range(1, height + 1):
-                world[y, _LEFT - 1] = world[y, _LEFT + width - 1]
-                world[y, _LEFT + width] = world[y, _LEFT]
-            copy_words(world[0], world[height])
-            copy_words(world[height + 1], world[1])
-            for y in range(1, height + 1, _STRIP):
-                at, pairs = y * stride + 8 * _LEFT, (min(_STRIP, height + 1 - y) + 1) // 2
-                source, target = address_of(world) + at, address_of(following) + at
+                current[y, _LEFT - 1] = current[y, _LEFT + width - 1]
+                current[y, _LEFT + width] = current[y, _LEFT]
+            copy_words(current[0], current[height])
+            copy_words(current[height + 1], current[1])
+            for y in range(1, height + 1, _STRIP_ROWS):
+                offset = y * stride + 8 * _LEFT
+                pairs = (min(_STRIP_ROWS, height + 1 - y) + 1) // 2
+                source = address_of(current) + offset
+                target = address_of(following) + offset
                 vectors = -(-width // VECTOR_WORDS)
                 call_code(code, (source, target, stride, vectors, pairs, address_of(terms)))
-            world, following = following, world
+            current, following = following, current
         if generations % 2:
             for y in range(1, height + 1):
-                copy_words(home[y], spare[y])
+                copy_words(world[y], spare[y])
 
 
 @Kernel
 def _count_bits(words: Array, counts: Array, nibbles: Array, bytes_: Array) -> None:
-    """counts[b] = how many words have bit b set, adding in 4-bit fields and then in 8-bit ones."""
-    every_fourth, low_nibbles = np.uint64(0x1111111111111111), np.uint64(0x0F0F0F0F0F0F0F0F)
+    """Add to `counts[b]` the number of words that have bit b set.
+
+    Each pass counts every fourth bit, in the sixteen 4-bit fields of the words in `nibbles`. Before
+    those can overflow they are added to the 8-bit fields of `bytes_`, and those to `counts`.
+    """
+    every_fourth = np.uint64(0x1111111111111111)
+    low_nibbles = np.uint64(0x0F0F0F0F0F0F0F0F)
     run = nibbles.shape[0]
-    for start in range(0, len(words), 255 * run):
+    for start in range(0, len(words), _BYTE_MAX * run):
         for bit in range(4):
             bytes_[:] = 0
-            for group in range(start, min(start + 255 * run, len(words)), 15 * run):
+            for group in range(start, min(start + _BYTE_MAX * run, len(words)), _NIBBLE_MAX * run):
                 nibbles[:] = 0
-                for first in range(group, min(group + 15 * run, len(words)), run):
+                for first in range(group, min(group + _NIBBLE_MAX * run, len(words)), run):
                     part = words[first : first + run]
                     for i in range(len(part)):
-                        nibbles[i] += part[i] >> np.uint64(bit) & every_fourth
+                        nibbles[i] += (part[i] >> np.uint64(bit)) & every_fourth
                 for i in range(run):
                     bytes_[0, i] += nibbles[i] & low_nibbles
-                    bytes_[1, i] += nibbles[i] >> np.uint64(4) & low_nibbles
+                    bytes_[1, i] += (nibbles[i] >> np.uint64(4)) & low_nibbles
             for field in range(16):
                 total = np.uint64(0)
+                shift = np.uint64(8 * (field // 2))
                 for i in range(run):
-                    total += bytes_[field % 2, i] >> np.uint64(8 * (field // 2)) & np.uint64(255)
+                    total += (bytes_[field % 2, i] >> shift) & np.uint64(_BYTE_MAX)
                 counts[4 * field + bit] += total
 
 
 class LaneBatch(Batch):
+    """The same starting worlds under each of several Life-like rules."""
+
     def __init__(self, rules: Sequence[Tally], worlds: Cells) -> None:
-        count, height, self._width = worlds.shape
-        self._rules = len(rules)
-        self._terms = aligned_words(20, VECTOR_WORDS)
-        self._terms[:] = coefficients(rules)[:, None]
-        shape = height + 4, VECTOR_WORDS * (self._width // VECTOR_WORDS + 2 | 1)
-        self._words, self._spare = aligned_words(count, *shape), aligned_words(*shape)
-        self._cells = self._words[:, 1:-3, _LEFT : _LEFT + self._width]
-        self._cells[:] = -worlds.astype(np.uint64)
+        count, height, width = worlds.shape
+        self._width = width
+        self._rule_count = len(rules)
+        self._terms = aligned_words(_TERMS, VECTOR_WORDS)
+        self._terms[:] = _coefficients(rules)[:, None]
+        # An odd number of vectors spreads the rows over the cache.
+        stride = VECTOR_WORDS * ((width // VECTOR_WORDS + 2) | 1)
+        self._words = aligned_words(count, height + _EXTRA_ROWS, stride)
+        self._spare = aligned_words(height + _EXTRA_ROWS, stride)
+        self._cells = self._words[:, 1 : 1 + height, _LEFT : _LEFT + width]
+        self._cells[:] = -worlds.astype(np.uint64)  # a live cell is alive under every rule
 
     def step(self, generations: int) -> None:
-        _step(
-            rule_code("lanes").address,
-            self._words,
-            self._spare,
-            generations,
-            self._width,
-            self._terms,
-        )
+        code = rule_code("lanes")
+        _step_worlds(code.address, self._words, self._spare, generations, self._width, self._terms)
 
     def frame(self, worlds: slice = slice(None)) -> Frame:
-        return _LaneFrame(self._cells[worlds].copy(), self._rules)
+        return _LaneFrame(self._cells[worlds].copy(), self._rule_count)
 
 
 @dataclass
 class _LaneFrame(Frame):
+    """A frame whose cells and masks are words, with a bit for each rule."""
+
     cells: Array
-    rules: int
+    rule_count: int
 
     def live(self) -> Array:
         return self.cells
 
     def count(self, mask: Array) -> Array:
-        counts = np.zeros((len(mask), LANES), np.uint64)
-        scratch = np.zeros(80, np.uint64), np.zeros((2, 80), np.uint64)
-        for world, totals in zip(mask, counts):
-            _count_bits(world.ravel(), totals, *scratch)
-        return counts.T[: self.rules].astype(np.int64)
+        counts = np.zeros((len(mask), _LANES), np.uint64)
+        nibbles = np.zeros(_COUNTERS, np.uint64)
+        bytes_ = np.zeros((2, _COUNTERS), np.uint64)
+        for world, world_counts in zip(mask, counts):
+            _count_bits(world.ravel(), world_counts, nibbles, bytes_)
+        return counts.T[: self.rule_count].astype(np.int64)
 
     def in_each_state(self) -> Array:
         alive = self.population()

@@ -1,4 +1,8 @@
-"""Steppers that need no compiler, for jobs that end before one would have loaded."""
+"""Steppers in plain NumPy, for runs that would end before compiled code had loaded.
+
+A two-state rule of range 1 runs as a circuit on packed bits. Any other `Tally` adds up shifted
+slices or, if it is very wide, uses an FFT. A `Tree` is walked by indexing.
+"""
 
 from functools import partial
 
@@ -8,76 +12,99 @@ from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Form, Tally, block_table, look_up
 from cellauto._engines.byte_grid import StepContext, Stepper, interior
-from cellauto._engines.choosing import choosing
 from cellauto._engines.convolution import step_by_indexing
-from cellauto._engines.native.circuits import Circuit, Row, circuit_for
+from cellauto._engines.native.circuits import Circuit, RowSignals, circuit_for
+from cellauto._engines.numpy_choice import choice_stepper
+from cellauto._engines.rounding import ceil_div
 
 _MOST_SLICES = 150  # past this many neighbours an FFT is quicker
+_LARGEST_FLAT_TABLE = 2**22  # entries, with one for each state and sum
+_PASSES_FOR_A_TREE = 60  # a Tree costs about as much as this many slices
 
 
 def numpy_stepper(form: Form, tiny: bool = False) -> Stepper:
-    """For `tiny` arrays the number of NumPy calls matters, rather than the work in each."""
+    """The best NumPy stepper for a form.
+
+    For `tiny` arrays it minimises the number of NumPy calls, rather than the work in each.
+    """
     if isinstance(form, Choice):
-        return choosing(form, partial(numpy_stepper, tiny=tiny))
-    if not tiny and (table := block_table(form)) is not None and form.reach == (1, 1):
+        return choice_stepper(form, partial(numpy_stepper, tiny=tiny))
+    table = None if tiny else block_table(form)
+    if table is not None and form.reach == (1, 1):
         return partial(_step_as_bits, circuit_for(table.tobytes(), thorough=False))
     if not isinstance(form, Tally):
         return partial(step_by_indexing, form)
-    if np.count_nonzero(form.weights) > _MOST_SLICES or form.states * len(form.columns) > 2**22:
+    too_wide = np.count_nonzero(form.weights) > _MOST_SLICES
+    if too_wide or form.states * len(form.columns) > _LARGEST_FLAT_TABLE:
         return SpectralStepper(form)
     return _SliceStepper(form)
 
 
 def numpy_seconds(form: Form, cells: int) -> float:
-    """The nominal cost of one step."""
+    """The nominal cost of one step in NumPy: a fixed part for the calls, and a part per cell."""
     if isinstance(form, Choice):
-        return 1e-4 + 4e-8 * cells + sum(numpy_seconds(f, cells) for f in form.forms if f)
+        for_forms = sum(numpy_seconds(part, cells) for part in form.forms if part)
+        return 1e-4 + 4e-8 * cells + for_forms
     if block_table(form) is not None:
         return 5e-5 + 6e-10 * cells
-    passes = (
-        min(int(np.count_nonzero(form.weights)), _MOST_SLICES) if isinstance(form, Tally) else 60
-    )
+    if isinstance(form, Tally):
+        passes = min(int(np.count_nonzero(form.weights)), _MOST_SLICES)
+    else:
+        passes = _PASSES_FOR_A_TREE
     return passes * (3e-6 + 3e-10 * cells)
 
 
-def _step_as_bits(circuit: Circuit, cells: Cells, out: Cells, setting: StepContext) -> None:
-    """Pack 64 cells a word and run the circuit on whole arrays. Rows leak only into halos."""
+def _step_as_bits(circuit: Circuit, cells: Cells, out: Cells, context: StepContext) -> None:
+    """Pack 64 cells to a word, and run the circuit on whole arrays.
+
+    The rows are joined end to end. What leaks from one into the next falls in the halo.
+    """
     height, width = cells.shape
-    stride = -(-width // 64)
+    stride = ceil_div(width, 64)
     packed = np.zeros((height + 2, 8 * stride), np.uint8)
-    packed[1:-1, : -(-width // 8)] = np.packbits(cells, axis=1, bitorder="little")
+    packed[1:-1, : ceil_div(width, 8)] = np.packbits(cells, axis=1, bitorder="little")
     words = packed.view("<u8").reshape(-1)
     before, middle, after = (words[stride + i :][: height * stride] for i in (-1, 0, 1))
-    rows = Row.of(middle << 1 | before >> 63, middle, middle >> 1 | after << 63)
-    above, row, below = (
-        Row(*(signal[i * stride :][: (height - 2) * stride] for signal in rows)) for i in range(3)
-    )
-    result = circuit.apply(above, row, below).view(np.uint8).reshape(height - 2, -1)
-    out[1:-1] = np.unpackbits(result, axis=1, count=width, bitorder="little")
+    west = middle << 1 | before >> 63
+    east = middle >> 1 | after << 63
+    signals = RowSignals.of(west, middle, east)
+
+    def from_row(y: int) -> RowSignals:
+        return RowSignals(*(signal[y * stride :][: (height - 2) * stride] for signal in signals))
+
+    result = circuit.apply(from_row(0), from_row(1), from_row(2))
+    as_bytes = result.view(np.uint8).reshape(height - 2, -1)
+    out[1:-1] = np.unpackbits(as_bytes, axis=1, count=width, bitorder="little")
 
 
 class _SliceStepper:
-    """In a flattened array every neighbour is at a fixed distance, so each term is one slice."""
+    """A stepper that sums a `Tally` with one slice for each neighbour.
+
+    In a flattened array every neighbour is at a fixed distance. Each sum starts from
+    `own state * number of sums - lowest`, which makes it an index into a flattened table.
+    """
 
     def __init__(self, form: Tally) -> None:
         self._form = form
-        # Sums start from own state * row length - lowest, which makes them indices into the table.
         self._table = form.table[:, form.columns].ravel()
-        self._type = np.min_scalar_type(len(self._table))
-        self._values = None if form.values.tolist() == [0, 1] else form.values.astype(self._type)
+        self._dtype = np.min_scalar_type(len(self._table))
+        states_are_values = form.values.tolist() == [0, 1]
+        self._values = None if states_are_values else form.values.astype(self._dtype)
         self._terms = [
-            (x, y, form.weights[y, x].astype(self._type))
+            (x, y, form.weights[y, x].astype(self._dtype))
             for y, x in np.argwhere(form.weights).tolist()
         ]
 
-    def __call__(self, cells: Cells, out: Cells, setting: StepContext) -> None:
-        form, width, flat = self._form, cells.shape[1], cells.reshape(-1)
+    def __call__(self, cells: Cells, out: Cells, context: StepContext) -> None:
+        form = self._form
+        width = cells.shape[1]
+        flat = cells.reshape(-1)
         margin = form.reach[1] * width + form.reach[0]
         count = len(flat) - 2 * margin
         values = flat if self._values is None else self._values.take(flat)
-        index = flat[margin : margin + count] * self._type.type(len(form.columns))
+        index = flat[margin : margin + count] * self._dtype.type(len(form.columns))
         if form.lowest:
-            index += self._type.type(-form.lowest)
+            index += self._dtype.type(-form.lowest)
         for x, y, weight in self._terms:
             term = values[y * width + x :][:count]
             index += term if weight == 1 else term * weight
@@ -85,21 +112,30 @@ class _SliceStepper:
 
 
 class SpectralStepper:
-    """Sums by FFT, keeping the kernel's spectrum. The cost hardly depends on the kernel."""
+    """A stepper that sums a `Tally` by FFT, at a cost that hardly depends on the neighbourhood."""
 
     def __init__(self, form: Tally, threads: int = 1) -> None:
-        self._form, self._threads = form, threads
-        self._spectrum: tuple[tuple[int, int], Array] | None = None
+        self._form = form
+        self._threads = threads
+        self._cached: tuple[tuple[int, int], Array] | None = None  # a shape, and its spectrum
 
-    def __call__(self, cells: Cells, out: Cells, setting: StepContext) -> None:
+    def __call__(self, cells: Cells, out: Cells, context: StepContext) -> None:
         from scipy import fft
 
-        form, (height, width) = self._form, cells.shape
-        shape = fft.next_fast_len(height, True), fft.next_fast_len(width, True)
-        if self._spectrum is None or self._spectrum[0] != shape:
-            self._spectrum = shape, fft.rfft2(form.weights[::-1, ::-1].astype(float), shape)
+        form = self._form
+        rx, ry = form.reach
+        height, width = cells.shape
+        shape = fft.next_fast_len(height, real=True), fft.next_fast_len(width, real=True)
         spectrum = fft.rfft2(form.values.astype(float).take(cells), shape, workers=self._threads)
-        spectrum *= self._spectrum[1]
-        sums = fft.irfft2(spectrum, shape, workers=self._threads)
-        sums = np.rint(sums[2 * form.reach[1] : height, 2 * form.reach[0] : width]).astype(np.int32)
+        spectrum *= self._weights_spectrum(shape)
+        convolved = fft.irfft2(spectrum, shape, workers=self._threads)
+        sums = np.rint(convolved[2 * ry : height, 2 * rx : width]).astype(np.int32)
         interior(out, form.reach)[:] = look_up(form, interior(cells, form.reach), sums)
+
+    def _weights_spectrum(self, shape: tuple[int, int]) -> Array:
+        """The FFT of the flipped weights, which is kept until the shape changes."""
+        from scipy import fft
+
+        if self._cached is None or self._cached[0] != shape:
+            self._cached = shape, fft.rfft2(self._form.weights[::-1, ::-1].astype(float), shape)
+        return self._cached[1]

@@ -1,4 +1,13 @@
-"""The kernel that steps the patches that are awake. `patches` describes the layout."""
+"""The kernel that steps the patches of a finite grid that are awake. `patches` has the idea.
+
+Two buffers hold alternate generations, and `buffer` is the number of the current one. A step
+overwrites the other, which holds the generation before. Comparing the new cells with those that
+they replace shows what differs from two generations ago, and only the patches that can see such a
+difference are woken for the next step.
+
+A seam is a cell of the halo together with the cell of the grid that it copies. On an endless grid
+the patches cover only a window, and the kernel stops when a patch at an open edge of it wakes.
+"""
 
 from typing import NamedTuple
 
@@ -6,112 +15,147 @@ import numpy as np
 
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import (
-    VECTOR_WORDS,
+    VECTOR_BYTES,
     Kernel,
     address_of,
     call_bound,
     call_code,
-    compare_down,
-    copy_down,
+    compare_columns,
+    copy_column,
     copy_words,
-    count_up,
     fetch_and_add,
     helper,
+    increment,
     subroutine,
     wait_for,
 )
+from cellauto._engines.simd.byte_kernels import SPAN_GENERATION, set_span
 
-NEXT_TASK, FINISHED_TASKS, GENERATIONS_DONE, STOPPED, STEPPED = range(5)  # what threads share
-REPEATS, RESTS_IF_EMPTY, NEVER_RESTS = range(3)  # when a patch may sleep
-_VECTOR, _ONE = 8 * VECTOR_WORDS, np.uint64(1)
+# The counters that threads share.
+SHARED_WORDS = 5
+NEXT_TASK, FINISHED_TASKS, GENERATIONS_DONE, STOPPED, PATCHES_STEPPED = range(SHARED_WORDS)
+
+SLEEPS_IF_REPEATING, SLEEPS_IF_EMPTY, NEVER_SLEEPS = range(3)  # when a patch may sleep
+
+# The fields of a border entry. It describes the seams that run from one patch to another or, with
+# AT_OPEN_EDGE and no seams, a patch at an open edge. Rows and columns are positions in the maps.
+BORDER_FIELDS = 7
+ROW, COLUMN, AT_OPEN_EDGE, FIRST_SEAM, END_SEAM, TARGET_ROW, TARGET_COLUMN = range(BORDER_FIELDS)
+
+# The position in the maps of the grid's first patch.
+FIRST_ROW = 1
+FIRST_COLUMN = 2
+ANY_IN_ROW = 0  # the column of `awake` that says whether any patch in the row is
+
+_OUTSIDE_GRID = 2  # the last of the masks
+# Flags for where a patch has changed, as `compare_columns` returns them.
+_WEST = 2
+_EAST = 4
+_EVERYWHERE = 7
+_ONE = np.uint64(1)
 
 
 class Patches(NamedTuple):
-    """Maps of patches have a spare row and column all round, so that waking needs no tests.
+    """A grid in patches: its cells, the maps with an entry for each patch, and its geometry.
 
-    Before those comes column 0, which in `awake` says whether any patch in the row is.
+    The maps have a spare row and column all round, so that waking needs no bounds checks. The
+    column ANY_IN_ROW comes before those. A row of `words` holds each bit plane in turn, and each
+    plane has a spare patch at both ends, which holds the halo.
     """
 
-    words: Array  # [parity, y, word]
-    awake: Array  # [parity, row, column]
-    changed: Array  # [row, column], ever
-    masks: Array  # [west edge, east edge or outside the grid; word of a patch]
-    seams: Array  # rows of (source bit, target bit), in bundles
-    # Rows of (row, column, whether it is on the brink, first seam, the seam after the last, and the
-    # row and column of a patch beside their targets), for each bundle or patch on the brink.
-    rim: Array
-    top: int  # the grid's first row
-    bottom: int
+    words: Array  # [buffer, y, word]
+    awake: Array  # [buffer, row, column]
+    changed: Array  # [row, column]: whether the patch has ever been other than empty space
+    # [mask, word of a patch's row]: the cells that the west neighbour can see, those that the east
+    # one can, and those of the last patch in a row that lie outside the grid
+    masks: Array
+    seams: Array  # rows of (source, target), as offsets in bits
+    border: Array  # rows of BORDER_FIELDS
+    top: int  # the y in `words` of the grid's first row
+    bottom: int  # the y after its last
     height: int  # of a patch
-    depth: int  # the rows at its top or bottom that a neighbour can see
+    depth: int  # the rows at a patch's top or bottom that a neighbour can see
     planes: int
-    apart: int  # bytes between planes, each of which starts with a spare patch
+    plane_stride: int  # in bytes
     ragged: bool  # whether the last patch in a row reaches outside the grid
     cell_mask: int  # 1 for bits, 255 for bytes
-    sleep: int = REPEATS
+    sleep: int = SLEEPS_IF_REPEATING
+
+
+class PatchScratch(NamedTuple):
+    """One thread's working arrays."""
+
+    saved: Array  # [y, word]: a copy of the cells that a step is about to overwrite
+    span: Array  # the rectangle that the `calls` step
+    calls: Array  # [buffer]: the address of a bound kernel, for a rule with no generated loop
 
 
 @helper
-def _wake(awake: Array, row: int, column: int, sides: int) -> None:
-    """`sides` is as `compare_down` gives it, for the west and the east."""
-    if sides:
-        line, at = awake[np.uint64(row)], np.uint64(column)
-        line[0] = line[at] = 1
-        if sides & 2:
-            line[at - _ONE] = 1
-        if sides & 4:
-            line[at + _ONE] = 1
+def _wake(awake: Array, row: int, column: int, changes: int) -> None:
+    """If there are any changes, wake a patch, and its west and east neighbours as the flags say."""
+    if changes:
+        line = awake[np.uint64(row)]
+        index = np.uint64(column)
+        line[ANY_IN_ROW] = line[index] = 1
+        if changes & _WEST:
+            line[index - _ONE] = 1
+        if changes & _EAST:
+            line[index + _ONE] = 1
 
 
 @helper
 def _step_run(
-    patches: Patches,
-    parity: int,
-    row: int,
-    first: int,
-    last: int,
-    code: int,
-    own: tuple[Array, ...],
+    patches: Patches, buffer: int, row: int, first: int, last: int, code: int, scratch: PatchScratch
 ) -> None:
-    """Step some patches side by side, and wake those that can see a change from two steps ago."""
-    saved, span, calls = own
-    y = patches.top + (row - 1) * patches.height
-    rows, size = min(patches.height, patches.bottom - y), 8 * patches.masks.shape[1]  # in bytes
-    stride, start, count = 8 * saved.shape[1], size * (first - 1), size * (last - first)
-    source = address_of(patches.words[parity]) + y * stride + start
-    target = address_of(patches.words[1 - parity]) + y * stride + start
-    old, ends = address_of(saved), patches.planes * patches.apart
+    """Step the patches of one row from column `first` to `last - 1`, and wake those affected."""
+    y = patches.top + (row - FIRST_ROW) * patches.height
+    rows = min(patches.height, patches.bottom - y)
+    # Horizontal measures are in bytes.
+    patch_width = 8 * patches.masks.shape[1]
+    stride = 8 * scratch.saved.shape[1]
+    left = patch_width * (first - 1)
+    width = patch_width * (last - first)
+    planes_end = patches.planes * patches.plane_stride
+    source = address_of(patches.words[buffer]) + y * stride + left
+    target = address_of(patches.words[1 - buffer]) + y * stride + left
+    saved = address_of(scratch.saved)
+
     overruns = rows % 2 == 1 or (patches.ragged != 0 and last == patches.changed.shape[1] - 1)
-    for plane in range(0, ends if overruns or patches.sleep == REPEATS else 0, patches.apart):
-        for at in range(plane, plane + count, _VECTOR):
-            copy_down(old + at, target + at, stride, rows + rows % 2)
+    if overruns or patches.sleep == SLEEPS_IF_REPEATING:
+        for plane in range(0, planes_end, patches.plane_stride):
+            for offset in range(plane, plane + width, VECTOR_BYTES):
+                copy_column(saved + offset, target + offset, stride, rows + rows % 2)
     if code:
-        call_code(code, (source, target, stride, count // _VECTOR, (rows + 1) // 2, patches.apart))
+        pairs = (rows + 1) // 2
+        vectors = width // VECTOR_BYTES
+        call_code(code, (source, target, stride, vectors, pairs, patches.plane_stride))
     else:
-        span[0], span[1], span[2], span[3] = y, y + rows, start, count
-        call_bound(calls[parity])
+        set_span(scratch.span, y, y + rows, left, width)
+        call_bound(scratch.calls[buffer])
     if overruns:
-        _put_back(patches, patches.words[1 - parity, y:], saved, rows, first, last)
-    if patches.sleep != REPEATS:
-        _wake_the_occupied(patches, parity, row, first, last)
+        _restore_halo(patches, patches.words[1 - buffer, y:], scratch.saved, rows, first, last)
+    if patches.sleep != SLEEPS_IF_REPEATING:
+        _wake_unless_empty(patches, buffer, row, first, last)
         return
 
-    upper, lower = min(patches.depth, rows), max(rows - patches.depth, 0)
-    awake, masks = patches.awake[1 - parity], address_of(patches.masks)
+    # Compare each patch in three parts: the rows that the patch above can see, those that the patch
+    # below can see, and those between.
+    upper = min(patches.depth, rows)
+    lower = max(rows - patches.depth, 0)
+    awake = patches.awake[1 - buffer]
+    masks = address_of(patches.masks)
     for column in range(first, last):
         top = middle = bottom = 0
-        for plane in range(size * (column - first), ends, patches.apart):
-            for at in range(0, size, _VECTOR):
-                ours, theirs, edges = (
-                    target + plane + at,
-                    old + plane + at,
-                    (masks + at, masks + size + at),
-                )
-                top |= compare_down(ours, theirs, stride, upper, edges)
+        for plane in range(patch_width * (column - first), planes_end, patches.plane_stride):
+            for offset in range(0, patch_width, VECTOR_BYTES):
+                new = target + plane + offset
+                old = saved + plane + offset
+                sides = masks + offset, masks + patch_width + offset
+                top |= compare_columns(new, old, stride, upper, sides)
                 skip = upper * stride
-                middle |= compare_down(ours + skip, theirs + skip, stride, lower - upper, edges)
+                middle |= compare_columns(new + skip, old + skip, stride, lower - upper, sides)
                 skip = lower * stride
-                bottom |= compare_down(ours + skip, theirs + skip, stride, rows - lower, edges)
+                bottom |= compare_columns(new + skip, old + skip, stride, rows - lower, sides)
         if top | middle | bottom:
             patches.changed[row, column] = 1
             _wake(awake, row - 1, column, top)
@@ -120,86 +164,105 @@ def _step_run(
 
 
 @helper
-def _is_empty(words: Array, top: int, rows: int, left: int, count: int) -> bool:
+def _is_empty(words: Array, top: int, rows: int, left: int, width: int) -> bool:
     for y in range(np.uint64(top), np.uint64(top + rows)):
-        for i in range(np.uint64(left), np.uint64(left + count)):
+        for i in range(np.uint64(left), np.uint64(left + width)):
             if words[y, i]:
                 return False
     return True
 
 
 @helper
-def _wake_the_occupied(patches: Patches, parity: int, row: int, first: int, last: int) -> None:
-    """Under chance nothing is sure to repeat, so only a patch that is empty both times sleeps."""
-    y, size = patches.top + (row - 1) * patches.height, patches.masks.shape[1]
+def _wake_unless_empty(patches: Patches, buffer: int, row: int, first: int, last: int) -> None:
+    """Wake these patches and their neighbours under a `Choice`, where nothing is sure to repeat.
+
+    The exception is a patch that is empty in both buffers, if the rule leaves empty space empty.
+    """
+    y = patches.top + (row - FIRST_ROW) * patches.height
+    patch_words = patches.masks.shape[1]
     for column in range(first, last):
-        left = size * (column - 1)
+        left = patch_words * (column - 1)
         if not (
-            patches.sleep == RESTS_IF_EMPTY
-            and _is_empty(patches.words[1 - parity], y, patches.height, left, size)
-            and _is_empty(patches.words[parity], y, patches.height, left, size)
+            patches.sleep == SLEEPS_IF_EMPTY
+            and _is_empty(patches.words[1 - buffer], y, patches.height, left, patch_words)
+            and _is_empty(patches.words[buffer], y, patches.height, left, patch_words)
         ):
             patches.changed[row, column] = 1
-            for near in range(row - 1, row + 2):
-                _wake(patches.awake[1 - parity], near, column, 7)
+            for near_row in range(row - 1, row + 2):
+                _wake(patches.awake[1 - buffer], near_row, column, _EVERYWHERE)
 
 
 @helper
-def _put_back(patches: Patches, new: Array, old: Array, rows: int, first: int, last: int) -> None:
-    """Whole vectors and pairs of rows were stepped, and may have run over into the halo."""
-    size = patches.masks.shape[1]
-    start, count = size * (first - 1), size * (last - first)
-    for plane in range(0, patches.planes * patches.apart // 8, patches.apart // 8):
+def _restore_halo(
+    patches: Patches, new: Array, saved: Array, rows: int, first: int, last: int
+) -> None:
+    """Undo what a step wrote outside the grid, as it takes pairs of rows and whole vectors."""
+    patch_words = patches.masks.shape[1]
+    left = patch_words * (first - 1)
+    width = patch_words * (last - first)
+    for plane in range(0, patches.planes * patches.plane_stride // 8, patches.plane_stride // 8):
         if rows % 2:
-            copy_words(new[rows, plane + start :], old[rows, plane : plane + count])
+            copy_words(new[rows, plane + left :], saved[rows, plane : plane + width])
         for y in range(rows if last == patches.changed.shape[1] - 1 else 0):
-            ours, theirs = new[y, plane + start + count - size :], old[y, plane + count - size :]
-            for i in range(size):
-                ours[i] ^= (ours[i] ^ theirs[i]) & patches.masks[2, i]
+            last_patch = new[y, plane + left + width - patch_words :]
+            before = saved[y, plane + width - patch_words :]
+            for i in range(patch_words):
+                last_patch[i] ^= (last_patch[i] ^ before[i]) & patches.masks[_OUTSIDE_GRID, i]
 
 
 @subroutine
 def _step_rows(
-    patches: Patches, parity: int, first: int, last: int, code: int, own: tuple[Array, ...]
+    patches: Patches, buffer: int, first: int, last: int, code: int, scratch: PatchScratch
 ) -> int:
-    stepped, end = 0, patches.changed.shape[1] - 1
+    """Step each run of patches that are awake in rows `first` to `last - 1`, and count them."""
+    stepped = 0
+    end = patches.changed.shape[1] - 1
     for row in range(first, last):
-        awake = patches.awake[parity, row]
-        if awake[0]:
-            awake[0], column = 0, 2
+        awake = patches.awake[buffer, row]
+        if awake[ANY_IN_ROW]:
+            awake[ANY_IN_ROW] = 0
+            column = FIRST_COLUMN
             while column < end:
                 start = column
                 while column < end and awake[column]:
                     awake[column] = 0
                     column += 1
                 if column > start:
-                    _step_run(patches, parity, row, start, column, code, own)
+                    _step_run(patches, buffer, row, start, column, code, scratch)
                     stepped += column - start
                 column += 1
     return stepped
 
 
 @subroutine
-def _join_seams(patches: Patches, parity: int, cells: Array) -> bool:
-    """Copy what has changed across the seams. True if a change has come to the brink."""
-    awake, mask, at_brink = patches.awake[parity], np.uint64(patches.cell_mask), False
-    three, seven = np.uint64(3), np.uint64(7)
-    stirring = mask * np.uint64(patches.sleep != REPEATS)  # under chance, any live cell is
-    for bundle in patches.rim:
-        is_awake = awake[np.uint64(bundle[0]), np.uint64(bundle[1])] != 0
-        if is_awake or stirring:
-            at_brink |= is_awake and bundle[2] != 0
-            moved = np.uint64(0)
-            for i in range(np.uint64(bundle[3]), np.uint64(bundle[4])):
-                source, target = patches.seams[i, 0], patches.seams[i, 1]
+def _copy_seams(patches: Patches, buffer: int, cells: Array) -> bool:
+    """Update the halo from the patches that are awake, and wake the patches that see it change.
+
+    `cells` is the buffer as bytes. Returns whether a patch at an open edge is awake.
+    """
+    awake = patches.awake[buffer]
+    mask = np.uint64(patches.cell_mask)
+    reached_open_edge = False
+    three = np.uint64(3)  # these two split an offset in bits into a byte and a shift
+    seven = np.uint64(7)
+    # Under a `Choice`, a live cell wakes its neighbours even if it has not changed.
+    live_mask = mask * np.uint64(patches.sleep != SLEEPS_IF_REPEATING)
+    for entry in patches.border:
+        is_awake = awake[np.uint64(entry[ROW]), np.uint64(entry[COLUMN])] != 0
+        if is_awake or live_mask:
+            reached_open_edge |= is_awake and entry[AT_OPEN_EDGE] != 0
+            activity = np.uint64(0)
+            for i in range(np.uint64(entry[FIRST_SEAM]), np.uint64(entry[END_SEAM])):
+                source = patches.seams[i, 0]
+                target = patches.seams[i, 1]
                 state = cells[source >> three] >> (source & seven)
-                flips = (state ^ cells[target >> three] >> (target & seven)) & mask
+                flips = (state ^ (cells[target >> three] >> (target & seven))) & mask
                 cells[target >> three] ^= flips << (target & seven)
-                moved |= flips | state & stirring
-            if moved:
-                for row in range(bundle[5] - 1, bundle[5] + 2):
-                    _wake(awake, row, bundle[6], 7)
-    return at_brink
+                activity |= flips | (state & live_mask)
+            if activity:
+                for row in range(entry[TARGET_ROW] - 1, entry[TARGET_ROW] + 2):
+                    _wake(awake, row, entry[TARGET_COLUMN], _EVERYWHERE)
+    return reached_open_edge
 
 
 @Kernel
@@ -208,30 +271,33 @@ def run_patches(
     cells: Array,
     plan: tuple[int, int, int, int, int],
     shared: Array,
-    own: tuple[Array, ...],
+    scratch: PatchScratch,
 ) -> None:
-    """Take tasks until the generations are done. `cells` is the words as bytes, [parity, byte].
+    """Run the planned generations, or until an open edge is reached. Each thread calls this once.
 
-    A generation is one task that joins the seams, and then `parts` that step.
+    Threads take numbered tasks. A generation is one task that copies the seams, followed by `parts`
+    tasks that each step a share of the rows. `cells` is `patches.words` as [buffer, byte], and
+    `code` is the address of the rule's inner loop, or 0 if it has none.
     """
-    code, first_parity, first_generation, generations, parts = plan
+    code, first_buffer, first_generation, generations, parts = plan
     rows = len(patches.changed) - 2
     while True:
-        task = count_up(shared, NEXT_TASK)
+        task = increment(shared, NEXT_TASK)
         generation, part = divmod(task, parts + 1)
-        parity = (first_parity + generation) % 2
+        buffer = (first_buffer + generation) % 2
+        # The first task of a generation waits for all before it, and the others only for the first.
         wait_for(shared, FINISHED_TASKS, task if part == 0 else task - part + 1)
         if part == 0 and not shared[STOPPED]:
             shared[GENERATIONS_DONE] = generation
-            shared[STOPPED] = generation == generations or _join_seams(
-                patches, parity, cells[parity]
-            )
+            is_finished = generation == generations
+            shared[STOPPED] = is_finished or _copy_seams(patches, buffer, cells[buffer])
         stopped = shared[STOPPED]
         if part and not stopped:
-            first, last = 1 + rows * (part - 1) // parts, 1 + rows * part // parts
-            own[1][4] = first_generation + generation  # the end of the span
-            count = _step_rows(patches, parity, first, last, code, own)
-            fetch_and_add(address_of(shared) + 8 * STEPPED, count)
-        count_up(shared, FINISHED_TASKS)
+            first = FIRST_ROW + rows * (part - 1) // parts
+            last = FIRST_ROW + rows * part // parts
+            scratch.span[SPAN_GENERATION] = first_generation + generation
+            count = _step_rows(patches, buffer, first, last, code, scratch)
+            fetch_and_add(address_of(shared) + 8 * PATCHES_STEPPED, count)
+        increment(shared, FINISHED_TASKS)
         if stopped:
             return

@@ -1,4 +1,9 @@
-"""Where a grid's patches and seams lie. `patches` describes them."""
+"""The geometry of a grid in patches: the size of a patch, the shapes of the arrays, and the seams.
+
+A seam is a cell of the halo, its target, together with the cell of the grid that it copies, its
+source. Seams are grouped by the patches at their two ends, and each group has an entry in the
+border table, so that the kernel can skip all those whose source is asleep.
+"""
 
 from functools import lru_cache
 
@@ -6,72 +11,145 @@ import numpy as np
 
 from cellauto._core.box import Array, Box
 from cellauto._core.grid import Grid, framing, sources_of
-from cellauto._engines.native.jit import VECTOR_WORDS
-from cellauto._engines.simd.patch_kernels import Patches
+from cellauto._engines.native.jit import VECTOR_BITS, VECTOR_WORDS
+from cellauto._engines.rounding import ceil_div, round_up
+from cellauto._engines.simd.patch_kernels import (
+    AT_OPEN_EDGE,
+    BORDER_FIELDS,
+    COLUMN,
+    END_SEAM,
+    FIRST_COLUMN,
+    FIRST_ROW,
+    FIRST_SEAM,
+    ROW,
+    TARGET_COLUMN,
+    TARGET_ROW,
+    Patches,
+)
+
+_BIT_PATCH_ROWS = 16
+_LEAST_ROWS = 8  # of a patch of bytes, whose height is also a multiple of this
+_MOST_ROWS = 128  # unless the rule reaches further
 
 
 @lru_cache(maxsize=8)
-def layout_for(
-    grid: Grid, reach: tuple[int, int], bit_planes: int, generated: bool, brinks: tuple[bool, bool]
+def lay_out_patches(
+    grid: Grid,
+    reach: tuple[int, int],
+    bit_planes: int,
+    has_loop: bool,
+    open_axes: tuple[bool, bool],
 ) -> tuple[Box, Patches]:
-    """One patch, and all that is fixed. The arrays that change are stand-ins of the right shape.
+    """The box of one patch, and a template for a world's `Patches`.
 
-    With no `bit_planes`, a cell is a byte. `generated` says whether the rule has its own code.
+    The template is shared, so the arrays that a run changes are placeholders of the right shape.
+    With no `bit_planes`, a cell is a byte. `has_loop` says whether the rule has a generated loop.
+    `open_axes` says whether, along x and along y, the grid is only a window on an endless one.
     """
     assert grid.width and grid.height
-    (rx, ry), bits, planes = reach, 1 if bit_planes else 8, max(bit_planes, 1)
-    size = VECTOR_WORDS * -(-max(rx, 1) * bits // (64 * VECTOR_WORDS))  # words
-    # Sums start afresh in each patch, so a wide rule wants tall ones.
-    tall = 16 if bit_planes else max(8, min((2 if generated else 8) * ry, 128), ry)
-    patch = Box(0, 0, 64 * size // bits, -(-tall // 8) * 8)
-    rows, columns, top = -(-grid.height // patch.height), -(-grid.width // patch.width), max(ry, 1)
-    apart = size * (columns + 2)
-    stride = VECTOR_WORDS * (planes * apart // VECTOR_WORDS | 1)  # odd, to spread over the cache
+    rx, ry = reach
+    cell_bits = 1 if bit_planes else 8
+    planes = max(bit_planes, 1)
+    patch_words = VECTOR_WORDS * ceil_div(max(rx, 1) * cell_bits, VECTOR_BITS)
+    patch_height = _BIT_PATCH_ROWS if bit_planes else _byte_patch_height(ry, has_loop)
+    patch = Box(0, 0, 64 * patch_words // cell_bits, patch_height)
 
-    xs = np.arange(64 * size) // bits
-    marks = xs < rx, xs >= patch.width - rx, xs > (grid.width - 1) % patch.width
-    masks = np.packbits(marks, axis=1, bitorder="little").view(np.uint64)
-    seams, rim = _seams(grid, reach, patch, brinks)
-    at = 64 * ((seams[:, :, 1] + top) * stride + size) + seams[:, :, 0] * bits
-    shapes = (2, rows * patch.height + 2 * top + 2, stride), (2, rows + 2, columns + 3)
-    words, awake = (np.broadcast_to(0, shape) for shape in shapes)
-    sizes = top, top + grid.height, patch.height, ry, planes, 8 * apart
-    fixed = masks, at.astype(np.uint64), rim, *sizes, bool(marks[2].any()), 2**bits - 1
-    return patch, Patches(words, awake, awake[0], *fixed)
+    rows = ceil_div(grid.height, patch.height)
+    columns = ceil_div(grid.width, patch.width)
+    top = max(ry, 1)
+    plane_words = patch_words * (columns + 2)
+    # An odd number of vectors spreads the rows over the cache.
+    stride = VECTOR_WORDS * ((planes * plane_words // VECTOR_WORDS) | 1)
+    map_shape = FIRST_ROW + rows + 1, FIRST_COLUMN + columns + 1
+
+    xs = np.arange(64 * patch_words) // cell_bits  # the cell that each bit of a row belongs to
+    outside_grid = xs > (grid.width - 1) % patch.width
+    masks = np.packbits([xs < rx, xs >= patch.width - rx, outside_grid], axis=1, bitorder="little")
+
+    seams, border = _group_seams(grid, reach, patch, open_axes)
+    seam_xs, seam_ys = seams[:, :, 0], seams[:, :, 1]
+    seam_bits = 64 * ((seam_ys + top) * stride + patch_words) + seam_xs * cell_bits
+    return patch, Patches(
+        words=np.broadcast_to(0, (2, rows * patch.height + 2 * top + 2, stride)),
+        awake=np.broadcast_to(0, (2, *map_shape)),
+        changed=np.broadcast_to(0, map_shape),
+        masks=masks.view(np.uint64),
+        seams=seam_bits.astype(np.uint64),
+        border=np.concatenate([border, *_open_edge_entries(grid, patch, open_axes)]),
+        top=top,
+        bottom=top + grid.height,
+        height=patch.height,
+        depth=ry,
+        planes=planes,
+        plane_stride=8 * plane_words,
+        ragged=bool(outside_grid.any()),
+        cell_mask=2**cell_bits - 1,
+    )
 
 
-def _seams(
-    grid: Grid, reach: tuple[int, int], patch: Box, brinks: tuple[bool, bool]
+def _byte_patch_height(ry: int, has_loop: bool) -> int:
+    """The rows in a patch of bytes. Sums start afresh in each, so a wide rule wants tall ones."""
+    wanted = min((2 if has_loop else 8) * ry, _MOST_ROWS)
+    return round_up(max(_LEAST_ROWS, wanted, ry), _LEAST_ROWS)
+
+
+def _group_seams(
+    grid: Grid, reach: tuple[int, int], patch: Box, open_axes: tuple[bool, bool]
 ) -> tuple[Array, Array]:
-    """The seams as [seam, source or target, x or y], and the rim."""
-    (rx, ry), (_, _, width, height) = reach, framing(grid, patch)
-    sides, ends = np.r_[-rx:0, width : width + rx], np.r_[-ry:0, height : height + ry]
-    strips = _points(sides, np.arange(height)), _points(np.r_[-rx : width + rx], ends)
-    joined = [
-        strip[: 0 if brink or grid.edges == "dead" else None]
-        for strip, brink in zip(strips, brinks)
-    ]
-    targets = np.concatenate(joined)
+    """The seams as [seam, source or target, x or y], and a border entry for each group of them."""
+    targets = _joined_halo_cells(grid, framing(grid, patch), reach, open_axes)
     sources = np.stack(sources_of(grid, targets[:, 0], targets[:, 1]), axis=1)
+    ends = np.concatenate([_map_positions(at, grid, patch) for at in (sources, targets)], axis=1)
+    # Within a group, neighbouring seams write to different bytes, so none waits for the last.
+    order = np.lexsort([targets[:, 0] % 8, *ends.T])
+    starts = np.flatnonzero(np.diff(ends[order], axis=0, prepend=-1).any(axis=1))
+    border = np.zeros((len(starts), BORDER_FIELDS), np.int64)
+    border[:, [ROW, COLUMN, TARGET_ROW, TARGET_COLUMN]] = ends[order[starts]]
+    border[:, FIRST_SEAM] = starts
+    border[:, END_SEAM] = np.append(starts, len(order))[1:]
+    return np.stack([sources, targets], axis=1)[order], border
 
-    def patches_at(points: Array) -> Array:
-        """Rows of (row, column) in the maps."""
-        places: Array = np.clip(points, 0, (width - 1, height - 1)) // patch[2:] + (2, 1)
-        return places[:, ::-1]
 
-    bundles = np.concatenate([patches_at(sources), patches_at(targets)], axis=1)
-    order = np.lexsort([targets[:, 0] % 8, *bundles.T])  # so that each need not wait for the last
-    starts = np.flatnonzero(np.diff(bundles[order], axis=0, prepend=-1).any(axis=1))
-    rim = np.zeros((len(starts), 7), np.int64)
-    rim[:, [0, 1, 5, 6]] = bundles[order[starts]]
-    rim[:, 3], rim[:, 4] = starts, np.append(starts, len(order))[1:]
-    across, down = np.r_[0 : width : patch.width], np.r_[0 : height : patch.height]
-    for brink, edge in zip(brinks, ((np.r_[0, width - 1], down), (across, np.r_[0, height - 1]))):
-        if brink:
-            rim = np.concatenate([rim, np.pad(patches_at(_points(*edge)), ((0, 0), (0, 5)))])
-            rim[-len(edge[0]) * len(edge[1]) :, 2] = 1
-    return np.stack([sources, targets], axis=1)[order], rim
+def _joined_halo_cells(
+    grid: Grid, frame: Box, reach: tuple[int, int], open_axes: tuple[bool, bool]
+) -> Array:
+    """The (x, y) of each halo cell that copies one in the grid. Dead and open edges have none."""
+    rx, ry = reach
+    width, height = frame.width, frame.height
+    beside = _points(np.r_[-rx:0, width : width + rx], np.arange(height))
+    above_and_below = _points(np.r_[-rx : width + rx], np.r_[-ry:0, height : height + ry])
+    joined = [
+        cells[:0] if is_open or grid.edges == "dead" else cells
+        for cells, is_open in zip((beside, above_and_below), open_axes)
+    ]
+    return np.concatenate(joined)
+
+
+def _open_edge_entries(grid: Grid, patch: Box, open_axes: tuple[bool, bool]) -> list[Array]:
+    """For each open axis, the border entries of the patches at its two ends."""
+    _, _, width, height = framing(grid, patch)
+    edges = []
+    if open_axes[0]:
+        edges.append(_points(np.r_[0, width - 1], np.arange(0, height, patch.height)))
+    if open_axes[1]:
+        edges.append(_points(np.arange(0, width, patch.width), np.r_[0, height - 1]))
+    tables = []
+    for cells in edges:
+        entries = np.zeros((len(cells), BORDER_FIELDS), np.int64)
+        entries[:, [ROW, COLUMN]] = _map_positions(cells, grid, patch)
+        entries[:, AT_OPEN_EDGE] = 1
+        tables.append(entries)
+    return tables
+
+
+def _map_positions(cells: Array, grid: Grid, patch: Box) -> Array:
+    """The (row, column) in the maps of the patch that is nearest to each (x, y)."""
+    _, _, width, height = framing(grid, patch)
+    inside = np.clip(cells, 0, (width - 1, height - 1))
+    positions: Array = inside // (patch.width, patch.height) + (FIRST_COLUMN, FIRST_ROW)
+    return positions[:, ::-1]
 
 
 def _points(xs: Array, ys: Array) -> Array:
+    """Every combination of these coordinates, as rows of (x, y)."""
     return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)

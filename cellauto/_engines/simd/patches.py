@@ -1,16 +1,19 @@
 """A finite grid with any edges, of bits or of bytes, in patches that sleep when nothing changes.
 
-Two generations are kept, each inside a halo. A patch whose surroundings are as they were two
-generations ago will repeat, and its older copy is already the answer; so still and period-2
-regions cost nothing. A seam is one cell of the halo and the cell that it shows, and is copied only
-when that cell's patch is awake. A patch is some rows of one or more vectors.
+A patch is a few rows of one or more vectors. Two generations are kept, in two buffers, each inside
+a halo. A patch whose surroundings are as they were two generations ago will repeat, and its older
+copy is already the answer. So still and period-2 regions cost nothing. A cell of the halo is copied
+across the edge only when its source's patch is awake.
 
 Under a `Choice`, only empty patches among empty ones sleep, and only if empty space stays so.
+
+An endless grid is run through a finite window, whose edges along an endless axis are called open.
+The world stops when a change comes near one, and its owner then starts another in a larger window.
 """
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,238 +27,311 @@ from cellauto._core.store import Raster
 from cellauto._core.world import Job
 from cellauto._engines.draws import places_of
 from cellauto._engines.native.jit import Call, aligned_words
-from cellauto._engines.native.rule_code import rule_code
+from cellauto._engines.native.rule_code import LoopKey, rule_code
 from cellauto._engines.pacing import PacedWorld
+from cellauto._engines.rounding import ceil_div
 from cellauto._engines.simd.bit_planes import (
-    as_bits,
-    as_states,
+    pack_plane,
     plane_count,
     row_loop,
     runs_as_bits,
+    unpack_planes,
 )
-from cellauto._engines.simd.choice_steps import (
-    bound_for_bits,
-    bound_for_bytes,
-    chooses_bits,
-    has_kernel,
+from cellauto._engines.simd.byte_calls import Binder, binder_for, tally_loop
+from cellauto._engines.simd.choice_calls import (
+    bind_bit_choice,
+    bind_byte_choice,
+    choice_runs_as_bits,
+    has_kernels,
 )
-from cellauto._engines.simd.form_calls import Binder, binder_for, tally_loop
 from cellauto._engines.simd.patch_kernels import (
+    ANY_IN_ROW,
+    FIRST_COLUMN,
+    FIRST_ROW,
     GENERATIONS_DONE,
-    NEVER_RESTS,
-    RESTS_IF_EMPTY,
-    STEPPED,
+    NEVER_SLEEPS,
+    PATCHES_STEPPED,
+    SHARED_WORDS,
+    SLEEPS_IF_EMPTY,
+    SLEEPS_IF_REPEATING,
+    PatchScratch,
     run_patches,
 )
-from cellauto._engines.simd.patch_layout import layout_for
+from cellauto._engines.simd.patch_layout import lay_out_patches
 from cellauto._support.threads import in_parallel
 
-_SECONDS_A_THREAD = 2e-5  # of one generation's work, to repay waiting for it
-_SECONDS_A_GENERATION = 5e-7
+_SECONDS_PER_THREAD = 2e-5  # of one generation's work, to repay waiting for a thread
+_SECONDS_PER_GENERATION = 5e-7
+_SECONDS_IN_FIRST_CALL = 0.01
+_TASKS_PER_THREAD = 4
+_SPARSEST_RASTER = 4  # a snapshot is a raster if more than one in this many of its patches is used
 
 
-def suits(job: Job, seed: Pattern) -> bool:
-    """Empty space that lies beyond an edge, or in a window, must repeat every second generation."""
-    form, joined = job.form, job.grid is not None and job.finite and job.grid.edges != "dead"
-    steady = joined or form.background_after(seed.background, 2) == seed.background
+def can_run(job: Job, seed: Pattern) -> bool:
+    """Whether patches can run a job, given a window if its grid is endless.
+
+    Empty space beyond a dead edge or a window is never stepped, so it must repeat every second
+    generation. The rule must also have kernels, which the widest do not.
+    """
+    form = job.form
+    edges_are_joined = job.grid is not None and job.finite and job.grid.edges != "dead"
+    if not edges_are_joined and form.background_after(seed.background, 2) != seed.background:
+        return False
     if isinstance(form, Choice):
-        return steady and has_kernel(form) and (job.finite or _rests(form, seed.background))
-    return steady and (runs_as_bits(form) or binder_for(form) is not None)
-
-
-def _rests(form: Choice, background: int) -> bool:
-    return background == after_uniform(form)[0] == 0 and stays_uniform(form, 0)
+        return has_kernels(form) and (job.finite or _stays_empty(form, seed.background))
+    return runs_as_bits(form) or binder_for(form) is not None
 
 
 def bit_planes_for(form: Form) -> int:
-    """0 if a cell is a byte."""
-    return plane_count(form) if runs_as_bits(form) or chooses_bits(form) else 0
+    """The number of bit planes in which patches hold a rule's cells, or 0 if a cell is a byte."""
+    return plane_count(form) if runs_as_bits(form) or choice_runs_as_bits(form) else 0
 
 
-def loop_for(form: Form) -> tuple[Any, ...] | None:
-    """The key of the rule's own code. Without one, a kernel for any rule of its form steps it."""
+def loop_key(form: Form) -> LoopKey | None:
+    """The `rule_code` key of a rule's inner loop, or None if it runs on a general kernel."""
     return row_loop(form) if runs_as_bits(form) else tally_loop(form)
 
 
-def seconds_a_cell(form: Form) -> float:
-    """A nominal cost, for the choice of engine and of threads."""
+def seconds_per_cell(form: Form) -> float:
+    """The nominal cost of stepping one cell, for choosing the engine and the number of threads."""
     if runs_as_bits(form):
         return 4e-11 * plane_count(form)
     if isinstance(form, Choice):
-        in_bytes = sum(5e-10 + (seconds_a_cell(each) if each else 0) for each in form.forms)
-        return 1e-10 * len(form.ends) if chooses_bits(form) else in_bytes
-    return (
-        6e-10 * len(form.offsets) if isinstance(form, Tree) else 2e-10 if tally_loop(form) else 1e-9
-    )
+        if choice_runs_as_bits(form):
+            return 1e-10 * len(form.ends)
+        return sum(5e-10 + (seconds_per_cell(part) if part else 0) for part in form.forms)
+    if isinstance(form, Tree):
+        return 6e-10 * len(form.offsets)
+    return 2e-10 if tally_loop(form) else 1e-9
+
+
+def _stays_empty(form: Choice, background: int) -> bool:
+    """Whether the background is state 0, and stays so whatever the phase and the draws."""
+    return background == after_uniform(form)[0] == 0 and stays_uniform(form, 0)
+
+
+def _sleep_condition(form: Form, background: int) -> int:
+    if not isinstance(form, Choice):
+        return SLEEPS_IF_REPEATING
+    return SLEEPS_IF_EMPTY if _stays_empty(form, background) else NEVER_SLEEPS
+
+
+class _Worker(NamedTuple):
+    """One thread's scratch, and the calls whose addresses it holds, which must stay alive."""
+
+    scratch: PatchScratch
+    calls: list[Call]
 
 
 class PatchWorld(PacedWorld):
-    """`brinks` says along which axes the grid is only a window on something larger.
+    """A world in patches.
 
-    Such a world stops when a change comes near an end, and its empty space is the seed's
-    background. Its first cell lies at `corner`, which matters to a `Choice`.
+    `open_axes` says whether, along x and along y, the job's grid is only a window. A window's empty
+    space is the seed's background. Its first cell lies at `corner`, which matters to a `Choice`.
     """
 
     def __init__(
         self,
         job: Job,
         seed: Pattern,
-        brinks: tuple[bool, bool] = (False, False),
+        open_axes: tuple[bool, bool] = (False, False),
         corner: tuple[int, int] = (0, 0),
     ) -> None:
-        grid, form = job.grid, job.form
+        grid = job.grid
         assert grid and grid.width and grid.height
-        self._job, self._grid, self._frame = job, grid, Box(0, 0, grid.width, grid.height)
-        self._in_bits, self._is_window, self.at_brink = bit_planes_for(form), any(brinks), False
-        self._generation, self._corner = seed.generation, corner
-        self._code = rule_code(*key) if (key := loop_for(form)) else None
-        self._beyond, self._parity, self._share = seed.background, 0, 1.0
-        self._lay_out(brinks)
-        self._own: list[tuple[tuple[Array, ...], list[Call]]] = []
+        self.reached_open_edge = False
+        self._job = job
+        self._grid = grid
+        self._frame = Box(0, 0, grid.width, grid.height)
+        self._is_window = any(open_axes)
+        self._corner = corner
+        self._generation = seed.generation
+        self._beyond = seed.background  # the state beyond dead edges
+        # The state of the patches that have never changed.
+        self._empty_state = seed.background if self._is_window or grid.edges == "dead" else 0
+        self._buffer = 0  # the one that holds the current generation
+        self._warm_up = 2  # the generations left until both buffers hold cells that were stepped
+        self._awake_share = 1.0  # of the grid, in the last call
+        self._seconds_if_all_awake = self._frame.area * seconds_per_cell(job.form)
+        self._bit_planes = bit_planes_for(job.form)
+        key = loop_key(job.form)
+        self._code = rule_code(*key) if key else None
+        self._workers: list[_Worker] = []
+        self._allocate(open_axes)
         self._load(seed)
-        self._call(0, threads=1)  # loads the kernels now, rather than in the first step
-        self._batch = max(1, int(0.01 / self._dense_seconds))
-
-    def _lay_out(self, brinks: tuple[bool, bool]) -> None:
-        form, generated = self._job.form, self._code is not None
-        self._patch, empty = layout_for(self._grid, form.reach, self._in_bits, generated, brinks)
-        if isinstance(form, Choice):
-            empty = empty._replace(
-                sleep=RESTS_IF_EMPTY if _rests(form, self._beyond) else NEVER_RESTS
-            )
-        self._patches = empty._replace(
-            words=aligned_words(*empty.words.shape),
-            awake=np.zeros(empty.awake.shape, np.uint8),
-            changed=np.zeros(empty.changed.shape, np.uint8),
-        )
-        self._bytes = self._patches.words.view(np.uint8)
-        (rows, columns), size = empty.changed[1:-1, 2:-1].shape, 8 * empty.masks.shape[1]
-        self._planes = [
-            self._bytes[
-                :, empty.top : empty.top + rows * empty.height, start : start + size * columns
-            ]
-            for start in range(size, empty.planes * empty.apart, empty.apart)
-        ]
-        self._dense_seconds = self._frame.area * seconds_a_cell(form)
-
-    def _load(self, seed: Pattern) -> None:
-        """As if all had been empty space for the two generations before."""
-        form, patches = self._job.form, self._patches
-        ground = seed.background if self._is_window or self._grid.edges == "dead" else 0
-        for parity, state in enumerate((ground, after_uniform(form)[ground])):
-            if state:
-                self._bytes[parity] = 255 if self._in_bits else state
-        plane, (_, _, wide, tall) = seed._plane, self._patch
-        occupied = patches.changed[1:-1, 2:-1]
-        if isinstance(plane.store.plain, Raster) and (box := seed.box):
-            x, y = box.x // wide, box.y // tall
-            right, bottom = -(-box.right // wide), -(-box.bottom // tall)
-            for band in Box(x * wide, y * tall, (right - x) * wide, (bottom - y) * tall).bands(
-                tall
-            ):
-                shape = band.height // tall, tall, right - x, wide
-                cells = plane.window(band).reshape(shape).swapaxes(1, 2)
-                place = np.s_[band.y // tall : band.bottom // tall, x:right]
-                occupied[place] = cells.any(axis=(2, 3))
-                self._put(place, cells ^ np.uint8(ground) if ground else cells)
-        elif seed.box:
-            columns, rows, cells = Plane(plane.square_holding(self._frame)).tiles(wide, tall)
-            occupied[rows, columns] = 1
-            self._put((rows, columns), cells ^ np.uint8(ground))
-        occupied |= form.background_after(ground, 2) != ground or patches.sleep == NEVER_RESTS
-        self._ground, self._fresh = ground, 2
-
-    def _in_patches(self, plane: Cells, parity: int) -> Array:
-        """A view [row, column, y, byte]."""
-        rows, columns = self._patches.changed[1:-1, 2:-1].shape
-        return np.reshape(plane[parity], (rows, self._patch.height, columns, -1)).swapaxes(1, 2)
-
-    def _put(self, place: Any, cells: Cells) -> None:
-        for n, plane in enumerate(self._planes):
-            self._in_patches(plane, 0)[place] = as_bits(cells, n) if self._in_bits else cells
-
-    def _get(self, place: Any) -> Array:
-        planes = [self._in_patches(plane, self._parity)[place] for plane in self._planes]
-        return as_states(planes) if self._in_bits else planes[0]
-
-    def _run(self, generations: int) -> int:
-        form, patches = self._job.form, self._patches
-        if self._fresh:
-            # The older copy is no true past yet, so trust it only where all has been empty space.
-            patches.awake[self._parity] |= _grown(patches.changed)
-            patches.awake[self._parity, :, 0] = 1
-            generations = 1
-        worth = 1 + int(self._share * self._dense_seconds / _SECONDS_A_THREAD)
-        done, stepped = generations, 0
-        if self._share or self._fresh:  # otherwise all is asleep, and nothing can wake it
-            done, stepped = self._call(generations, min(self._job.threads, worth))
-            self.work_done += done * _SECONDS_A_GENERATION
-        self._parity, self.at_brink = (self._parity + done) % 2, done < generations
-        self._share = stepped * self._patch.area / (done * self._frame.area) if done else 1
-        self.work_done += stepped * self._patch.area * seconds_a_cell(form)
-        self._beyond = form.background_after(self._beyond, done)
-        self._ground = form.background_after(self._ground, done)
-        self._fresh, self._generation = max(self._fresh - done, 0), self._generation + done
-        return done
-
-    def _call(self, generations: int, threads: int) -> tuple[int, int]:
-        """How many generations were run, and how many patches stepped."""
-        while len(self._own) < threads:
-            self._own.append(self._for_a_thread())
-        code, shared = self._code.address if self._code else 0, np.zeros(5, np.int64)
-        plan = (
-            code,
-            self._parity,
-            self._generation % 2**64,
-            generations,
-            1 if threads == 1 else 4 * threads,
-        )
-        arguments = self._patches, self._bytes.reshape(2, -1), plan, shared
-        in_parallel(lambda own: run_patches(*arguments, own[0]), self._own[:threads])
-        return int(shared[GENERATIONS_DONE]), int(shared[STEPPED])
-
-    def _for_a_thread(self) -> tuple[tuple[Array, ...], list[Call]]:
-        patches, span = self._patches, np.zeros(5, np.int64)
-        bind = None if self._code else self._binder()
-        calls = [bind(self._bytes[n], self._bytes[1 - n], span) for n in (0, 1)] if bind else []
-        old = aligned_words(patches.height + 1, patches.words.shape[2])
-        return (old, span, np.array([call.address for call in calls], np.int64)), calls
-
-    def _binder(self) -> Binder | None:
-        if not isinstance(form := self._job.form, Choice):
-            return binder_for(form)
-        first = self._corner[0] - self._patch.width, self._corner[1] - self._patches.top
-        places = places_of([first], [self._job.random_seed], self._bytes.shape[1])
-        if self._in_bits:
-            return partial(bound_for_bits, form, places=places)
-        return partial(bound_for_bytes, form, places=places, generated=True)
+        self._call_kernel(0, threads=1)  # loads the kernels now, rather than in the first step
+        first_call = int(_SECONDS_IN_FIRST_CALL / self._seconds_if_all_awake)
+        self._generations_per_call = max(1, first_call)
 
     @property
-    def is_crowded(self) -> bool:
-        return self._share > 0.5 and not self._fresh
+    def is_mostly_awake(self) -> bool:
+        """Whether more than half of the grid is being stepped, so that sleeping saves little."""
+        return self._awake_share > 0.5 and not self._warm_up
+
+    def _allocate(self, open_axes: tuple[bool, bool]) -> None:
+        """Make the arrays, and views of them that leave out the halo and the maps' margins."""
+        form = self._job.form
+        self._patch, template = lay_out_patches(
+            self._grid, form.reach, self._bit_planes, self._code is not None, open_axes
+        )
+        self._patches = template._replace(
+            words=aligned_words(*template.words.shape),
+            awake=np.zeros(template.awake.shape, np.uint8),
+            changed=np.zeros(template.changed.shape, np.uint8),
+            sleep=_sleep_condition(form, self._beyond),
+        )
+        self._bytes = self._patches.words.view(np.uint8)
+        self._changed = self._patches.changed[FIRST_ROW:-1, FIRST_COLUMN:-1]
+        rows, columns = self._changed.shape
+        patch_bytes = 8 * template.masks.shape[1]
+        ys = slice(template.top, template.top + rows * template.height)
+        starts = range(patch_bytes, template.planes * template.plane_stride, template.plane_stride)
+        self._planes = [self._bytes[:, ys, x : x + patch_bytes * columns] for x in starts]
+
+    def _load(self, seed: Pattern) -> None:
+        """Write the seed, as if all had been empty space for the two generations before."""
+        form = self._job.form
+        empty = self._empty_state
+        for buffer, state in enumerate((empty, after_uniform(form)[empty])):
+            if state:
+                self._bytes[buffer] = 255 if self._bit_planes else state
+        box = seed.box
+        if isinstance(seed._plane.store.plain, Raster) and box:
+            self._load_dense(seed._plane, box)
+        elif box:
+            self._load_sparse(seed._plane)
+        if form.background_after(empty, 2) != empty or self._patches.sleep == NEVER_SLEEPS:
+            self._changed[:] = 1
+
+    def _load_dense(self, plane: Plane, box: Box) -> None:
+        """Write all the patches that a box touches, a band of rows at a time."""
+        _, _, width, height = self._patch
+        left, top = box.x // width, box.y // height
+        right, bottom = ceil_div(box.right, width), ceil_div(box.bottom, height)
+        covered = Box(left * width, top * height, (right - left) * width, (bottom - top) * height)
+        for band in covered.bands(height):
+            shape = band.height // height, height, right - left, width
+            cells = plane.window(band).reshape(shape).swapaxes(1, 2)
+            selection = np.s_[band.y // height : band.bottom // height, left:right]
+            self._changed[selection] = cells.any(axis=(2, 3))
+            if self._empty_state:
+                cells = cells ^ np.uint8(self._empty_state)
+            self._write(selection, cells)
+
+    def _load_sparse(self, plane: Plane) -> None:
+        """Write only the patches that are occupied."""
+        from_origin = Plane(plane.square_holding(self._frame))
+        columns, rows, cells = from_origin.tiles(self._patch.width, self._patch.height)
+        self._changed[rows, columns] = 1
+        self._write((rows, columns), cells ^ np.uint8(self._empty_state))
+
+    def _by_patch(self, plane: Cells, buffer: int) -> Array:
+        """A view of one buffer of a plane as [row, column, y, byte]."""
+        rows, columns = self._changed.shape
+        return np.reshape(plane[buffer], (rows, self._patch.height, columns, -1)).swapaxes(1, 2)
+
+    def _write(self, selection: Any, cells: Cells) -> None:
+        """Set the states of the patches that an index of (rows, columns) selects."""
+        for n, plane in enumerate(self._planes):
+            content = pack_plane(cells, n) if self._bit_planes else cells
+            self._by_patch(plane, self._buffer)[selection] = content
+
+    def _read(self, selection: Any) -> Array:
+        """The states of the patches that an index of (rows, columns) selects."""
+        planes = [self._by_patch(plane, self._buffer)[selection] for plane in self._planes]
+        return unpack_planes(planes) if self._bit_planes else planes[0]
+
+    def _run(self, generations: int) -> int:
+        form = self._job.form
+        if self._warm_up:
+            # The older buffer is not a real past yet, so trust it only in empty space.
+            awake = self._patches.awake[self._buffer]
+            awake |= _with_neighbours(self._patches.changed)
+            awake[:, ANY_IN_ROW] = 1
+            generations = 1
+        if self._awake_share or self._warm_up:
+            seconds = self._awake_share * self._seconds_if_all_awake
+            threads = min(self._job.threads, 1 + int(seconds / _SECONDS_PER_THREAD))
+            done, patches_stepped = self._call_kernel(generations, threads)
+            self.work_done += done * _SECONDS_PER_GENERATION
+        else:  # all is asleep, and nothing can wake it
+            done = generations
+            patches_stepped = 0
+        cells_stepped = patches_stepped * self._patch.area
+        self.work_done += cells_stepped * seconds_per_cell(form)
+        self.reached_open_edge = done < generations
+        self._awake_share = cells_stepped / (done * self._frame.area) if done else 1
+        self._buffer = (self._buffer + done) % 2
+        self._beyond = form.background_after(self._beyond, done)
+        self._empty_state = form.background_after(self._empty_state, done)
+        self._warm_up = max(self._warm_up - done, 0)
+        self._generation += done
+        return done
+
+    def _call_kernel(self, generations: int, threads: int) -> tuple[int, int]:
+        """Run the kernel, and return how many generations it ran and patches it stepped."""
+        while len(self._workers) < threads:
+            self._workers.append(self._make_worker())
+        code = self._code.address if self._code else 0
+        parts = 1 if threads == 1 else _TASKS_PER_THREAD * threads
+        plan = code, self._buffer, self._generation % 2**64, generations, parts
+        shared = np.zeros(SHARED_WORDS, np.int64)
+        cells = self._bytes.reshape(2, -1)
+        in_parallel(
+            lambda worker: run_patches(self._patches, cells, plan, shared, worker.scratch),
+            self._workers[:threads],
+        )
+        return int(shared[GENERATIONS_DONE]), int(shared[PATCHES_STEPPED])
+
+    def _make_worker(self) -> _Worker:
+        span = np.zeros(5, np.int64)
+        bind = None if self._code else self._binder()
+        calls = [bind(self._bytes[n], self._bytes[1 - n], span) for n in (0, 1)] if bind else []
+        scratch = PatchScratch(
+            saved=aligned_words(self._patch.height + 1, self._patches.words.shape[2]),
+            span=span,
+            calls=np.array([call.address for call in calls], np.int64),
+        )
+        return _Worker(scratch, calls)
+
+    def _binder(self) -> Binder | None:
+        """The binder of the general kernel that steps a rule with no generated loop."""
+        form = self._job.form
+        if not isinstance(form, Choice):
+            return binder_for(form)
+        halo_corner = self._corner[0] - self._patch.width, self._corner[1] - self._patches.top
+        row_starts = places_of([halo_corner], [self._job.random_seed], self._bytes.shape[1])
+        if self._bit_planes:
+            return partial(bind_bit_choice, form, row_starts=row_starts)
+        return partial(bind_byte_choice, form, row_starts=row_starts, use_loops=True)
 
     def snapshot(self) -> Pattern:
-        background = self._ground if self._is_window else 0
-        used = self._patches.changed[1:-1, 2:-1] | (self._ground != background)
-        rows, columns = np.nonzero(used)
-        if not len(rows):
-            return replace(Pattern(Plane.empty(), background=background), _beyond=self._beyond)
-        (_, _, wide, tall), (_, _, width, height) = self._patch, self._frame
-        x, y, right, bottom = int(columns.min()), int(rows[0]), columns.max() + 1, rows[-1] + 1
-        if 4 * len(rows) > (right - x) * (bottom - y):
-            cells = mosaic(self._get(np.s_[y:bottom, x:right]))[
-                : height - y * tall, : width - x * wide
-            ]
-            plane = Plane(Raster(cells ^ np.uint8(background)), x * wide, y * tall)
-        else:
-            cells = self._get((rows, columns)) ^ np.uint8(background)
-            cells[rows == len(used) - 1, (height - 1) % tall + 1 :] = 0
-            cells[columns == used.shape[1] - 1, :, (width - 1) % wide + 1 :] = 0
-            plane = Plane.from_tiles(columns, rows, cells)
+        background = self._empty_state if self._is_window else 0
+        # Patches that never changed can be left out, if their state is the pattern's background.
+        rows, columns = np.nonzero(self._changed | (self._empty_state != background))
+        plane = self._copy_patches(rows, columns, background) if len(rows) else Plane.empty()
         return replace(Pattern(plane, background=background), _beyond=self._beyond)
 
+    def _copy_patches(self, rows: Array, columns: Array, background: int) -> Plane:
+        """A plane with the cells of these patches, without any that lie outside the grid."""
+        _, _, width, height = self._patch
+        left, top = int(columns.min()), int(rows[0])
+        right, bottom = columns.max() + 1, rows[-1] + 1
+        if _SPARSEST_RASTER * len(rows) > (right - left) * (bottom - top):
+            x, y = left * width, top * height
+            cells = mosaic(self._read(np.s_[top:bottom, left:right]))
+            cells = cells[: self._frame.height - y, : self._frame.width - x]
+            return Plane(Raster(cells ^ np.uint8(background)), x, y)
+        cells = self._read((rows, columns)) ^ np.uint8(background)
+        last_row, last_y = divmod(self._frame.height - 1, height)
+        last_column, last_x = divmod(self._frame.width - 1, width)
+        cells[rows == last_row, last_y + 1 :] = 0
+        cells[columns == last_column, :, last_x + 1 :] = 0
+        return Plane.from_tiles(columns, rows, cells)
 
-def _grown(marks: Array) -> Array:
-    rows = marks | np.roll(marks, 1, 0) | np.roll(marks, -1, 0)
-    grown: Array = rows | np.roll(rows, 1, 1) | np.roll(rows, -1, 1)
-    return grown
+
+def _with_neighbours(marks: Array) -> Array:
+    """A map of patches with the eight neighbours of each marked patch marked too."""
+    columns = marks | np.roll(marks, 1, 0) | np.roll(marks, -1, 0)
+    blocks: Array = columns | np.roll(columns, 1, 1) | np.roll(columns, -1, 1)
+    return blocks

@@ -1,4 +1,17 @@
-"""The kernels that step, wake and add tiles of bits. `tiles` describes the layout."""
+"""The kernels that step, wake and add the tiles of bits in which `simd` holds the infinite plane.
+
+A tile is SIDE rows of SIDE cells, each row in the middle of a word, with MARGIN empty bits on
+either side. With MARGIN more cells from each neighbour it can run up to MARGIN generations alone,
+which is one round. Tiles hold state XOR background, and are numbered by slot. Slot 0 is a tile that
+stays empty, and stands in for every missing neighbour.
+
+Changes are tracked by bands of MARGIN rows. A set of bands is a bit mask, the top band lowest.
+A round has three stages:
+
+    begin_round   lists the tiles that are awake, and the rows of each that may change
+    step_tiles    computes their next cells into spare pages; threads share this stage
+    commit        switches to the new pages, and wakes every tile that can see a change
+"""
 
 from typing import NamedTuple
 
@@ -6,49 +19,69 @@ import numpy as np
 
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import (
+    VECTOR_BYTES,
     VECTOR_WORDS,
     Kernel,
     address_of,
     aligned_words,
     bits_in,
     call_code,
-    count_up,
+    deinterleave,
     differing_bits,
     helper,
+    increment,
     interleave,
     lowest_bit,
-    separate,
     subroutine,
     wait_for,
     widened,
 )
 
-SIDE, MARGIN = 48, 8
-BANDS = SIDE // MARGIN  # a set of these bands of rows is a bit for each, the top one lowest
-CORE = (1 << SIDE) - 1 << MARGIN
-WEST, EAST = 0xFF << MARGIN, 0xFF << SIDE
-COUNT, AWAKE = range(2)
-NEXT_TASK, FINISHED_TASKS, STEPPED, ROUNDS_DONE, ALL_STEPPED = range(5)  # what threads share
+SIDE = 48
+MARGIN = 8
+_PADDED_ROWS = SIDE + 2 * MARGIN
+_BANDS = SIDE // MARGIN
+_ALL_BANDS = (1 << _BANDS) - 1
+_BAND_BYTES = 8 * MARGIN
+
+# Masks for a row's word: all its cells, and those that the tiles to the west and east can see.
+_CELLS = ((1 << SIDE) - 1) << MARGIN
+_WEST_CELLS = 0xFF << MARGIN
+_EAST_CELLS = 0xFF << SIDE
+
+_WEST, _ANYWHERE, _EAST = range(3)  # the columns of `Tiles.changes`
+_NORTH_WEST_LINK, _WEST_LINK, _SOUTH_WEST_LINK = range(0, 9, 3)  # each starts a row of three links
+COUNT, AWAKE = range(2)  # the entries of `Tiles.totals`
+
+# The counters that the threads in `run_rounds` share.
+SHARED_WORDS = 5
+NEXT_TASK, FINISHED_TASKS, ROUND_TILES, ROUNDS_DONE, TILES_STEPPED = range(SHARED_WORDS)
+_STOP = -1  # in ROUND_TILES
+
 PLAN_WORDS = 6
-_ROWS = SIDE + 2 * MARGIN
-WORK_WORDS = 2 * VECTOR_WORDS * _ROWS
+WORK_WORDS = 2 * VECTOR_WORDS * _PADDED_ROWS
+TOTALS_WORDS = 7
+MOST_NEW_NEIGHBOURS = 8  # that stepping one tile can add
 
 
 class Tiles(NamedTuple):
+    """A set of tiles, as parallel arrays. A tile's position is its index in `stepped`."""
+
     rows: Array  # [page, y]. Slot n has pages 2n and 2n + 1: its cells now, and room for the next.
-    pages: Array  # [slot], the one that holds its cells now
+    pages: Array  # [slot]: the page that holds its cells now
     places: Array  # [slot, (column, row)]
-    links: Array  # [slot, 3 * dy + dx + 4], the slots round each tile
-    slots: Array  # an open-addressed hash from places to slots
-    awake: Array  # slots to step in the next round
-    stepped: Array  # those of this round
-    stirred: Array  # [slot], the bands that may change in the next round: some, if it is awake
-    spans: Array  # [position among the stepped, (first row, rows)] that may change
-    changes: Array  # [position among the stepped], as `_summarise` gives them
-    totals: Array  # COUNT and AWAKE
+    links: Array  # [slot, 3 * dy + dx + 4]: the slots of its neighbours and itself
+    slots: Array  # an open-addressed hash table from places to slots
+    awake: Array  # the slots to step in the next round
+    stepped: Array  # the slots of this round
+    stirred: Array  # [slot]: the bands that may change in the next round; not 0 if it is awake
+    spans: Array  # [position, (first row, number of rows)] that may change in this round
+    changes: Array  # [position, (west, anywhere, east)]: the bands that changed there
+    totals: Array  # the COUNT of slots in use, and how many are AWAKE
 
     @classmethod
     def with_room(cls, size: int) -> "Tiles":
+        """An empty set with room for that many slots."""
         return cls(
             rows=aligned_words(2 * size, SIDE).view(np.int64),
             pages=np.zeros(size, np.uint32),
@@ -66,142 +99,157 @@ class Tiles(NamedTuple):
 
 @helper
 def probe(tiles: Tiles, x: int, y: int) -> int:
-    """The position in the hash that holds this place, or would."""
+    """The index in the hash table that holds the tile at this place, or that would hold it."""
     mask = len(tiles.slots) - 1
-    at: int = (x * 0x2545F4914F6CDD1D + y * 0x5851F42D4C957F2D) >> 32 & mask
-    while tiles.slots[at]:
-        place = tiles.places[tiles.slots[at]]
+    index: int = ((x * 0x2545F4914F6CDD1D + y * 0x5851F42D4C957F2D) >> 32) & mask
+    while tiles.slots[index]:
+        place = tiles.places[tiles.slots[index]]
         if place[0] == x and place[1] == y:
             break
-        at = at + 1 & mask
-    return at
+        index = (index + 1) & mask
+    return index
 
 
 @subroutine
 def add_tile(tiles: Tiles, x: int, y: int) -> int:
+    """Give the next slot to a tile at this place, link it with its neighbours, and return it."""
     slot: int = tiles.totals[COUNT]
     tiles.totals[COUNT] += 1
     tiles.slots[probe(tiles, x, y)] = slot
-    tiles.places[slot, 0], tiles.places[slot, 1] = x, y
+    tiles.places[slot, 0] = x
+    tiles.places[slot, 1] = y
     tiles.pages[slot] = 2 * slot
-    for way in range(9):
-        other = tiles.slots[probe(tiles, x + way % 3 - 1, y + way // 3 - 1)]
-        if other:
-            tiles.links[slot, way], tiles.links[other, 8 - way] = other, slot
+    for link in range(9):
+        neighbour = tiles.slots[probe(tiles, x + link % 3 - 1, y + link // 3 - 1)]
+        if neighbour:
+            tiles.links[slot, link] = neighbour
+            tiles.links[neighbour, 8 - link] = slot
     return slot
 
 
 @Kernel
-def add_all(tiles: Tiles, xs: Array, ys: Array) -> None:
+def add_tiles(tiles: Tiles, xs: Array, ys: Array) -> None:
+    """Add a tile at each of these places, in order."""
     for i in range(len(xs)):
         add_tile(tiles, xs[i], ys[i])
 
 
 @helper
 def _wake_around(tiles: Tiles, slot: int, changes: Array) -> None:
-    """Wake, and if need be make, the tiles that can see these changes."""
-    for dx in range(3):
-        bands = widened(changes[dx])
-        near = (bands << 1 | bands | bands >> 1) & (1 << BANDS) - 1
-        for dy, seeing in enumerate(((bands & 1) << BANDS - 1, near, bands >> BANDS - 1)):
-            if seeing:
-                other = widened(tiles.links[slot, 3 * dy + dx])
-                if not other:
-                    other = add_tile(
-                        tiles, tiles.places[slot, 0] + dx - 1, tiles.places[slot, 1] + dy - 1
-                    )
-                tiles.awake[tiles.totals[AWAKE]] = other
-                tiles.totals[AWAKE] += not tiles.stirred[other]
-                tiles.stirred[other] |= seeing
+    """Wake the bands that can see a tile's changes, adding any tiles that are missing."""
+    for column in range(3):
+        bands = widened(changes[column])
+        beside = (bands << 1 | bands | bands >> 1) & _ALL_BANDS
+        above = (bands & 1) << (_BANDS - 1)
+        below = bands >> (_BANDS - 1)
+        for row, affected in enumerate((above, beside, below)):
+            if affected:
+                neighbour = widened(tiles.links[slot, 3 * row + column])
+                if not neighbour:
+                    x = tiles.places[slot, 0] + column - 1
+                    y = tiles.places[slot, 1] + row - 1
+                    neighbour = add_tile(tiles, x, y)
+                # Append it without a branch: the list grows only if the tile was asleep.
+                tiles.awake[tiles.totals[AWAKE]] = neighbour
+                tiles.totals[AWAKE] += not tiles.stirred[neighbour]
+                tiles.stirred[neighbour] |= affected
 
 
 @helper
-def _summarise(rows: Array, old: Array, into: Array) -> None:
-    """The bands in which two tiles differ: near the west side, anywhere, and near the east."""
+def _find_changes(new: Array, old: Array, changes: Array) -> None:
+    """Record the bands in which two pages differ: near the west side, anywhere, and in the east."""
     west = anywhere = east = 0
-    for band in range(BANDS):
-        columns = differing_bits(address_of(rows) + 64 * band, address_of(old) + 64 * band)
-        west |= (columns & WEST != 0) << band
+    for band in range(_BANDS):
+        offset = _BAND_BYTES * band
+        columns = differing_bits(address_of(new) + offset, address_of(old) + offset)
+        west |= ((columns & _WEST_CELLS) != 0) << band
         anywhere |= (columns != 0) << band
-        east |= (columns & EAST != 0) << band
-    into[0], into[1], into[2] = west, anywhere, east
+        east |= ((columns & _EAST_CELLS) != 0) << band
+    changes[_WEST] = west
+    changes[_ANYWHERE] = anywhere
+    changes[_EAST] = east
 
 
 @subroutine
 def wake_live(tiles: Tiles) -> None:
-    """As if every live cell had just appeared."""
+    """Wake every band that can see a live cell, as if all had just appeared."""
     for slot in range(1, tiles.totals[COUNT]):
-        _summarise(tiles.rows[tiles.pages[slot]], tiles.rows[0], tiles.changes[0])
+        _find_changes(tiles.rows[tiles.pages[slot]], tiles.rows[0], tiles.changes[0])
         _wake_around(tiles, slot, tiles.changes[0])
 
 
 @Kernel
 def wake_all(tiles: Tiles) -> None:
+    """The entry to `wake_live` from Python."""
     wake_live(tiles)
 
 
-@subroutine
-def commit(tiles: Tiles, count: int) -> None:
-    """Turn to the stepped tiles' new pages, and wake whatever can see a difference."""
-    for i in range(count):
-        if tiles.changes[i, 1]:
-            tiles.pages[tiles.stepped[i]] ^= 1
-            _wake_around(tiles, widened(tiles.stepped[i]), tiles.changes[i])
-
-
 @helper
-def _span(bands: int) -> tuple[int, int]:
-    """The first row of those bands, and the number from there to their last."""
+def _row_span(bands: int) -> tuple[int, int]:
+    """The first row of a set of bands, and the number of rows from there to its last."""
     first = lowest_bit(bands)
     filled = bands | bands >> 1 | bands >> 2
-    return MARGIN * first, MARGIN * (bits_in(filled | filled >> 3) - first)
+    end = bits_in(filled | filled >> 3)  # every bit below the highest is now set too
+    return MARGIN * first, MARGIN * (end - first)
 
 
 @subroutine
 def begin_round(tiles: Tiles) -> int:
-    """Tiles that share a vector cost as much as the tallest, so tall and short go to each end."""
+    """Move the tiles that are awake to `stepped`, set their spans, and return how many there are.
+
+    Tiles that share a vector cost as much as the tallest, so tall and short go to opposite ends.
+    """
     count: int = tiles.totals[AWAKE]
-    tall, short = 0, count - 1
+    next_tall = 0
+    next_short = count - 1
     for i in range(count):
-        first, rows = _span(widened(tiles.stirred[tiles.awake[i]]))
+        slot = tiles.awake[i]
+        first, rows = _row_span(widened(tiles.stirred[slot]))
         is_tall = rows > SIDE // 2
-        at = tall if is_tall else short
-        tall, short = tall + is_tall, short - (not is_tall)
-        tiles.stepped[at], tiles.spans[at, 0], tiles.spans[at, 1] = tiles.awake[i], first, rows
-        tiles.stirred[tiles.awake[i]] = 0
+        position = next_tall if is_tall else next_short
+        next_tall = next_tall + is_tall
+        next_short = next_short - (not is_tall)
+        tiles.stepped[position] = slot
+        tiles.spans[position, 0] = first
+        tiles.spans[position, 1] = rows
+        tiles.stirred[slot] = 0
     tiles.totals[AWAKE] = 0
     return count
 
 
 @helper
 def _gather(
-    tiles: Tiles, slot: int, way: int, first: int, count: int, into: Array, ground: int
+    tiles: Tiles, slot: int, link: int, first: int, count: int, out: Array, background: int
 ) -> None:
-    """Rows of three tiles side by side, as true states."""
+    """Copy `count` rows of a tile, from row `first`, with the margins from the tiles beside it.
+
+    The three tiles are those of `slot`'s links from `link` on. `background` is a whole word of that
+    state, and the result is in true states.
+    """
     links = tiles.links[slot]
-    west = tiles.rows[tiles.pages[links[way]], first:]
-    own = tiles.rows[tiles.pages[links[way + 1]], first:]
-    east = tiles.rows[tiles.pages[links[way + 2]], first:]
+    west = tiles.rows[tiles.pages[links[link]], first:]
+    middle = tiles.rows[tiles.pages[links[link + 1]], first:]
+    east = tiles.rows[tiles.pages[links[link + 2]], first:]
     for y in range(count):
-        into[y] = (west[y] >> SIDE | own[y] | east[y] << SIDE) ^ ground
+        out[y] = (west[y] >> SIDE | middle[y] | east[y] << SIDE) ^ background
 
 
 @helper
-def _top(tiles: Tiles, position: int, height: int) -> int:
-    """The first of that many rows which cover the span of a stepped tile."""
-    top: int = min(widened(tiles.spans[position, 0]), SIDE - height)
-    return top
+def _first_row(tiles: Tiles, position: int, height: int) -> int:
+    """The first of `height` rows that cover the span of a stepped tile and lie within the tile."""
+    row: int = min(widened(tiles.spans[position, 0]), SIDE - height)
+    return row
 
 
 @helper
-def _tops(tiles: Tiles, group: int, height: int, columns: Array) -> tuple[int, ...]:
-    """The addresses of those rows in four columns. A spare lane takes any."""
-    first = address_of(columns)
+def _lane_addresses(tiles: Tiles, group: int, height: int, padded: Array) -> tuple[int, ...]:
+    """The addresses of those first rows in four padded tiles. A lane with no tile gets any row."""
+    start = address_of(padded)
     return (
-        first + 8 * _top(tiles, group, height),
-        first + 8 * (_ROWS + _top(tiles, group + 1, height)),
-        first + 8 * (2 * _ROWS + _top(tiles, group + 2, height)),
-        first + 8 * (3 * _ROWS + _top(tiles, group + 3, height)),
+        start + 8 * _first_row(tiles, group, height),
+        start + 8 * (_PADDED_ROWS + _first_row(tiles, group + 1, height)),
+        start + 8 * (2 * _PADDED_ROWS + _first_row(tiles, group + 2, height)),
+        start + 8 * (3 * _PADDED_ROWS + _first_row(tiles, group + 3, height)),
     )
 
 
@@ -209,96 +257,130 @@ def _tops(tiles: Tiles, group: int, height: int, columns: Array) -> tuple[int, .
 def step_tiles(
     tiles: Tiles, first: int, last: int, plan: tuple[int, int, int, int], work: Array
 ) -> None:
-    """Fill the spare pages of some of the stepped tiles.
+    """Fill the spare pages and the `changes` of the tiles at positions `first` to `last - 1`.
 
-    `work` holds four tiles in the lanes of vectors, and then the same one after another.
+    `plan` is the address of the rule's inner loop, the generations in the round, and the background
+    before and after it. Tiles go in groups of four. They are gathered, with their margins, one
+    after another in the second half of `work`, and stepped in vector lanes in its first half.
     """
-    code, generations, before, after = plan
-    vectors, apart = address_of(work), work[VECTOR_WORDS * _ROWS :]
+    code, generations, background, next_background = plan
+    vectors = address_of(work)
+    padded = work[VECTOR_WORDS * _PADDED_ROWS :]
     for group in range(first, last, VECTOR_WORDS):
-        lanes, height = min(VECTOR_WORDS, last - group), SIDE * (before != after)
+        lanes = min(VECTOR_WORDS, last - group)
+        height = SIDE * (background != next_background)  # a new background changes every row
         for lane in range(lanes):
             height = max(height, widened(tiles.spans[group + lane, 1]))
+
         for lane in range(lanes):
-            slot, column = tiles.stepped[group + lane], apart[_ROWS * lane :]
-            top = _top(tiles, group + lane, height)
-            _gather(tiles, slot, 3, 0, SIDE, column[MARGIN:], -before)
+            slot = tiles.stepped[group + lane]
+            tile = padded[_PADDED_ROWS * lane :]
+            top = _first_row(tiles, group + lane, height)
+            _gather(tiles, slot, _WEST_LINK, 0, SIDE, tile[MARGIN:], -background)
             if top == 0:
-                _gather(tiles, slot, 0, SIDE - MARGIN, MARGIN, column, -before)
+                _gather(tiles, slot, _NORTH_WEST_LINK, SIDE - MARGIN, MARGIN, tile, -background)
             if top + height == SIDE:
-                _gather(tiles, slot, 6, 0, MARGIN, column[MARGIN + SIDE :], -before)
-        interleave(vectors, _tops(tiles, group, height, apart), height + 2 * MARGIN)
-        for spare in range(generations - 1, -1, -1):
-            call_code(code, (vectors + 8 * VECTOR_WORDS * (MARGIN - spare), height // 2 + spare))
-        results = _tops(tiles, group, height, apart[MARGIN:])
-        separate(vectors + 8 * VECTOR_WORDS * MARGIN, results, height)
+                lower_margin = tile[MARGIN + SIDE :]
+                _gather(tiles, slot, _SOUTH_WEST_LINK, 0, MARGIN, lower_margin, -background)
+
+        interleave(vectors, _lane_addresses(tiles, group, height, padded), height + 2 * MARGIN)
+        # Each generation needs one row fewer of the margins above and below.
+        for margin in range(generations - 1, -1, -1):
+            call_code(code, (vectors + VECTOR_BYTES * (MARGIN - margin), height // 2 + margin))
+        results = _lane_addresses(tiles, group, height, padded[MARGIN:])
+        deinterleave(vectors + VECTOR_BYTES * MARGIN, results, height)
+
         for lane in range(lanes):
             page = tiles.pages[tiles.stepped[group + lane]]
-            rows, result = tiles.rows[page ^ 1], apart[_ROWS * lane + MARGIN :]
+            spare_page = tiles.rows[page ^ 1]
+            result = padded[_PADDED_ROWS * lane + MARGIN :]
             for y in range(SIDE):
-                rows[y] = (result[y] ^ -after) & CORE
-            _summarise(rows, tiles.rows[page], tiles.changes[group + lane])
+                spare_page[y] = (result[y] ^ -next_background) & _CELLS
+            _find_changes(spare_page, tiles.rows[page], tiles.changes[group + lane])
+
+
+@subroutine
+def commit(tiles: Tiles, count: int) -> None:
+    """Switch the `count` stepped tiles to their new pages, and wake whatever can see a change."""
+    for position in range(count):
+        if tiles.changes[position, _ANYWHERE]:
+            tiles.pages[tiles.stepped[position]] ^= 1
+            _wake_around(tiles, widened(tiles.stepped[position]), tiles.changes[position])
 
 
 @helper
 def has_room(tiles: Tiles) -> bool:
-    """Each tile that steps might add eight."""
-    return bool(tiles.totals[COUNT] + 8 * tiles.totals[AWAKE] <= len(tiles.pages))
+    """Whether there are enough free slots for all the tiles that the next round might add."""
+    return bool(tiles.totals[COUNT] + MOST_NEW_NEIGHBOURS * tiles.totals[AWAKE] <= len(tiles.pages))
 
 
 @Kernel
-def run_rounds(tiles: Tiles, steps: Array, shared: Array, work: Array) -> None:
-    """Take tasks until the rounds are done or room runs short.
+def run_rounds(tiles: Tiles, plan: Array, shared: Array, work: Array) -> None:
+    """Run rounds until they are all done or room runs short. Each thread calls this once.
 
-    A round is one task that commits the last round and begins this one, then `parts` that step.
+    `plan` is the four words that `step_tiles` takes, then the number of rounds, and then `parts`.
+    Threads take numbered tasks. A round is one task that commits the last round and begins this
+    one, followed by `parts` tasks that each step a share of the tiles.
     """
-    plan, rounds, parts = (steps[0], steps[1], steps[2], steps[3]), steps[4], steps[5]
+    round_plan = plan[0], plan[1], plan[2], plan[3]
+    rounds = plan[4]
+    parts = plan[5]
     while True:
-        task = count_up(shared, NEXT_TASK)
+        task = increment(shared, NEXT_TASK)
         round_, part = divmod(task, parts + 1)
+        # The first task of a round waits for all before it, and the others only for the first.
         wait_for(shared, FINISHED_TASKS, task if part == 0 else task - part + 1)
-        if part == 0 and shared[STEPPED] >= 0:
-            commit(tiles, shared[STEPPED])
-            shared[ALL_STEPPED] += shared[STEPPED]
+        if part == 0 and shared[ROUND_TILES] >= 0:
+            commit(tiles, shared[ROUND_TILES])
+            shared[TILES_STEPPED] += shared[ROUND_TILES]
+            # With nothing awake, the remaining rounds would change nothing.
             shared[ROUNDS_DONE] = round_ if tiles.totals[AWAKE] else rounds
             go_on = shared[ROUNDS_DONE] < rounds and has_room(tiles)
-            shared[STEPPED] = begin_round(tiles) if go_on else -1
-        count = shared[STEPPED]
+            shared[ROUND_TILES] = begin_round(tiles) if go_on else _STOP
+        count = shared[ROUND_TILES]
         if part and count > 0:
-            step_tiles(tiles, count * (part - 1) // parts, count * part // parts, plan, work)
-        count_up(shared, FINISHED_TASKS)
+            step_tiles(tiles, count * (part - 1) // parts, count * part // parts, round_plan, work)
+        increment(shared, FINISHED_TASKS)
         if count < 0:
             return
 
 
 @Kernel
-def survey(tiles: Tiles, places: Array, words: Array, totals: Array) -> int:
-    """Copy out the occupied tiles, and say how many they are.
+def collect_tiles(tiles: Tiles, places: Array, words: Array, totals: Array) -> int:
+    """Copy out the places and rows of the occupied tiles, and return how many there are.
 
-    `totals` gets the population, the first and last column of tiles, the first and last row of
-    cells, and the columns of cells that are used in those two columns of tiles.
+    `totals` receives the population, the first and last column of tiles, the first and last row of
+    cells, and the OR of all rows in the first and in the last column of tiles.
     """
-    count = population = west = east = 0
-    left, right, top, bottom = 2**62, -(2**62), 2**62, -(2**62)
+    count = population = left_bits = right_bits = 0
+    left = top = 2**62
+    right = bottom = -(2**62)
     for slot in range(1, tiles.totals[COUNT]):
-        rows, used = tiles.rows[tiles.pages[slot]], 0
+        rows = tiles.rows[tiles.pages[slot]]
+        used_bits = 0
         for y in range(SIDE):
-            used |= rows[y]
-        if not used:
+            used_bits |= rows[y]
+        if not used_bits:
             continue
-        x, first = tiles.places[slot, 0], SIDE * tiles.places[slot, 1]
-        places[count, 0], places[count, 1] = x, tiles.places[slot, 1]
+        column = tiles.places[slot, 0]
+        first_y = SIDE * tiles.places[slot, 1]
+        places[count, 0] = column
+        places[count, 1] = tiles.places[slot, 1]
         for y in range(SIDE):
             words[count, y] = rows[y]
             population += bits_in(rows[y])
         count += 1
-        if x <= left:
-            left, west = x, used | (west if x == left else 0)
-        if x >= right:
-            right, east = x, used | (east if x == right else 0)
-        for y in range(SIDE if first < top or first + SIDE > bottom else 0):
-            if rows[y]:
-                top, bottom = min(top, first + y), max(bottom, first + y)
-    for i, total in enumerate((population, left, right, top, bottom, west, east)):
+        if column <= left:
+            left_bits = used_bits | (left_bits if column == left else 0)
+            left = column
+        if column >= right:
+            right_bits = used_bits | (right_bits if column == right else 0)
+            right = column
+        if first_y < top or first_y + SIDE > bottom:
+            for y in range(SIDE):
+                if rows[y]:
+                    top = min(top, first_y + y)
+                    bottom = max(bottom, first_y + y)
+    for i, total in enumerate((population, left, right, top, bottom, left_bits, right_bits)):
         totals[i] = total
     return count

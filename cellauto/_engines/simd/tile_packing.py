@@ -1,4 +1,8 @@
-"""Between planes and tiles of bits. A tile's row is the middle six bytes of a word."""
+"""Converting between a pattern's cells and the tiles of bits that `tiles` steps.
+
+A tile is 48 words, one for each row. A row's 48 cells are the middle six bytes of its word, with
+the first cell lowest. A tile's place is its (column, row), counted in tiles.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,88 +13,113 @@ from cellauto._core.box import Array, Box, Cells
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree, distinct_places
 from cellauto._core.store import BLOCK, Bitmap, Points, Raster, Store
+from cellauto._engines.rounding import ceil_div
 from cellauto._engines.simd.tile_kernels import SIDE
 
-Placed = tuple[Array, Array, Array]  # columns, rows, and the words [tile, y]
+PlacedTiles = tuple[Array, Array, Array]  # columns, rows, and each tile's content
 
 _BLOCKS = SIDE // BLOCK  # along a tile's side
-_CELLS = np.s_[..., 1 : 1 + _BLOCKS]  # of a word's bytes
-_SMALL_BOX, _SPARSEST_BITMAP = 900, 4  # in tiles, and in places for each tile
-_FEW_POINTS = 2**16
+_CELL_BYTES = np.s_[..., 1 : 1 + _BLOCKS]  # selects the bytes of a word that hold cells
+# A snapshot unpacks to a bitmap if its box has no more tiles than one of these: in all, or for
+# each occupied tile. Otherwise it unpacks to a quadtree.
+_SMALL_BOX = 900
+_SPARSEST_BITMAP = 4
+_FEW_POINTS = 2**16  # up to this many live cells are listed straight from the tiles
 
 
-def tiles_of(plane: Plane) -> Placed:
-    """The occupied tiles, counted from the store's corner."""
-    if isinstance(store := plane.store.plain, Raster) and plane.box:
-        bands = (_in_band(store, band) for band in store.frame.bands(SIDE))
+def pack_tiles(plane: Plane) -> PlacedTiles:
+    """A plane's occupied tiles as words [tile, y], placed from the corner of its store."""
+    store = plane.store.plain
+    if isinstance(store, Raster) and plane.box:
+        bands = (_pack_band(store, band) for band in store.frame.bands(SIDE))
         columns, rows, as_bytes = map(np.concatenate, zip(*bands))
     else:
         xs, ys, blocks = plane.narrow_blocks()
         columns, rows, tile = distinct_places(xs // _BLOCKS, ys // _BLOCKS)
         as_bytes = np.zeros((len(columns), _BLOCKS, BLOCK, 8), np.uint8)
         packed = np.packbits(blocks.reshape(-1, BLOCK**2), axis=1, bitorder="little")
-        as_bytes[_CELLS][tile, ys % _BLOCKS, :, xs % _BLOCKS] = packed
+        as_bytes[_CELL_BYTES][tile, ys % _BLOCKS, :, xs % _BLOCKS] = packed
     return columns, rows, as_bytes.reshape(-1, 8 * SIDE).view(np.int64)
 
 
-def _in_band(store: Raster, band: Box) -> Placed:
-    across, down = -(-band.width // SIDE), -(-band.height // SIDE)
+def _pack_band(store: Raster, band: Box) -> PlacedTiles:
+    """The occupied tiles in a band of whole rows, as bytes [tile, y, byte]."""
+    across = ceil_div(band.width, SIDE)
+    down = ceil_div(band.height, SIDE)
     cells = store.window(Box(0, band.y, SIDE * across, SIDE * down))
     packed = np.packbits(cells, axis=1, bitorder="little").reshape(down, SIDE, across, _BLOCKS)
     as_bytes = np.zeros((down, across, SIDE, 8), np.uint8)
-    as_bytes[_CELLS] = packed.swapaxes(1, 2)
+    as_bytes[_CELL_BYTES] = packed.swapaxes(1, 2)
     rows, columns = np.nonzero(as_bytes.view(np.int64).any(axis=(2, 3)))
     return columns, rows + band.y // SIDE, as_bytes[rows, columns]
 
 
 class TileStore(Store):
-    """A snapshot that is still in tiles. It counts cells at once, and is unpacked for the rest."""
+    """A snapshot that keeps its cells in tiles, so that taking and counting it are quick.
+
+    Anything else unpacks it, once, into the ordinary store `plain`. Its cell (0, 0) is the first
+    cell of `corner_tile`, the tile that holds the top left corner of its box.
+    """
 
     box: Box = Box(0, 0, 0, 0)
-    population, top_state = 0, 1
+    population = 0
+    top_state = 1
 
     def __init__(self, places: Array, words: Array, population: int, box: Box) -> None:
-        """The box is counted from the tile at place (0, 0)."""
-        self.places, self.words, self.first = places, words, (box.x // SIDE, box.y // SIDE)
-        self.population, self.box = population, Box(box.x % SIDE, box.y % SIDE, *box[2:])
+        """`box` bounds the live cells, and is counted from the tile at place (0, 0)."""
+        self.places = places
+        self.words = words
+        self.population = population
+        self.corner_tile = box.x // SIDE, box.y // SIDE
+        self.box = Box(box.x % SIDE, box.y % SIDE, box.width, box.height)
 
     @cached_property
     def plain(self) -> Store:
-        (columns, rows), as_bytes = (self.places - self.first).T, self.words.view(np.uint8)
-        across, down = int(columns.max()) + 1, int(rows.max()) + 1
+        columns, rows = (self.places - self.corner_tile).T
+        as_bytes = self.words.view(np.uint8)
+        across = int(columns.max()) + 1
+        down = int(rows.max()) + 1
         if across * down <= max(_SMALL_BOX, _SPARSEST_BITMAP * len(columns)):
             packed = np.zeros((down, SIDE, across, _BLOCKS), np.uint8)
-            packed[rows, :, columns] = as_bytes.reshape(-1, SIDE, 8)[_CELLS]
+            packed[rows, :, columns] = as_bytes.reshape(-1, SIDE, 8)[_CELL_BYTES]
             return Bitmap(packed.reshape(SIDE * down, -1), SIDE * across)
-        packed = as_bytes.reshape(-1, _BLOCKS, BLOCK, 8)[_CELLS]
-        tile, j, i = np.nonzero(packed.any(axis=2))
-        blocks = np.unpackbits(packed[tile, j, :, i], axis=1, bitorder="little")
-        xs, ys = _BLOCKS * columns[tile] + i, _BLOCKS * rows[tile] + j
+        packed = as_bytes.reshape(-1, _BLOCKS, BLOCK, 8)[_CELL_BYTES]
+        tile, block_y, block_x = np.nonzero(packed.any(axis=2))
+        blocks = np.unpackbits(packed[tile, block_y, :, block_x], axis=1, bitorder="little")
+        xs = _BLOCKS * columns[tile] + block_x
+        ys = _BLOCKS * rows[tile] + block_y
         return Quadtree.from_blocks(xs, ys, blocks.reshape(-1, BLOCK, BLOCK))
 
     def live_in_both(self, other: Store, dx: int, dy: int) -> int | None:
         if not isinstance(other, TileStore):
             return None
-        if (dx, dy) != (
-            SIDE * (other.first[0] - self.first[0]),
-            SIDE * (other.first[1] - self.first[1]),
-        ):
+        # Tiles can be compared only if equal places mean the same cells in both stores.
+        aligned_dx = SIDE * (other.corner_tile[0] - self.corner_tile[0])
+        aligned_dy = SIDE * (other.corner_tile[1] - self.corner_tile[1])
+        if (dx, dy) != (aligned_dx, aligned_dy):
             return None
-        ours, theirs = self.words, other.words
-        if self.places.tobytes() != other.places.tobytes():
-            here, there = self.places @ (1, 1j), other.places @ (1, 1j)
-            _, mine, others = np.intersect1d(here, there, assume_unique=True, return_indices=True)
-            ours, theirs = ours[mine], theirs[others]
-        return int(np.add.reduce(np.bitwise_count(ours & theirs), None, np.int64))
+        if self.places.tobytes() == other.places.tobytes():
+            in_both = self.words & other.words
+        else:
+            as_complex = (1, 1j)  # makes each place a single number
+            _, ours, theirs = np.intersect1d(
+                self.places @ as_complex,
+                other.places @ as_complex,
+                assume_unique=True,
+                return_indices=True,
+            )
+            in_both = self.words[ours] & other.words[theirs]
+        return int(np.add.reduce(np.bitwise_count(in_both), None, np.int64))
 
     def points(self) -> Iterator[Points]:
         if self.population > _FEW_POINTS:
             yield from self.plain.points()
             return
         tile, y = np.nonzero(self.words)
-        as_bytes = self.words[tile, y, None].view(np.uint8)[_CELLS]
-        row, x = np.nonzero(np.unpackbits(as_bytes, axis=1, bitorder="little"))
-        xs, ys = SIDE * (self.places - self.first)[tile[row]].T + (x, y[row])
+        as_bytes = self.words[tile, y, None].view(np.uint8)[_CELL_BYTES]
+        word, x = np.nonzero(np.unpackbits(as_bytes, axis=1, bitorder="little"))
+        places = (self.places - self.corner_tile)[tile[word]]
+        xs, ys = SIDE * places.T + (x, y[word])
         order = np.lexsort((xs, ys))
         yield xs[order], ys[order], np.ones(len(xs), np.uint8)
 

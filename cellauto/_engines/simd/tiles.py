@@ -1,10 +1,12 @@
 """The infinite plane for two-state rules, as tiles of bits that sleep when nothing changes.
 
 A tile is 48 rows of 48 cells, a row in the middle of a word. With eight more cells borrowed from
-each side it fills 64 words, and can run eight generations alone, four tiles to a vector. A band of
-eight rows is woken only by a change within its sight since the round before, so anything whose
-period divides eight costs nothing. Tiles hold state XOR background. Slot 0 is a tile that stays
-empty.
+each side it fills 64 words, and can run a round of eight generations alone, four tiles to a vector.
+A band of eight rows is woken only by a change within its sight since the round before, so anything
+whose period divides eight costs nothing. Tiles hold state XOR background.
+
+The kernels in `tile_kernels` add tiles as the pattern spreads, but cannot allocate memory or remove
+tiles. So they stop when room runs short, and the world copies the occupied tiles to new arrays.
 """
 
 import numpy as np
@@ -21,115 +23,148 @@ from cellauto._engines.pacing import PacedWorld
 from cellauto._engines.simd.tile_kernels import (
     COUNT,
     MARGIN,
+    MOST_NEW_NEIGHBOURS,
     PLAN_WORDS,
+    SHARED_WORDS,
     SIDE,
+    TOTALS_WORDS,
     WORK_WORDS,
     Tiles,
-    add_all,
+    add_tiles,
+    collect_tiles,
     run_rounds,
-    survey,
     wake_all,
 )
-from cellauto._engines.simd.tile_packing import TileStore, tiles_of
+from cellauto._engines.simd.tile_packing import TileStore, pack_tiles
 from cellauto._support.errors import RunError
 from cellauto._support.threads import in_parallel
 
-BYTES_A_TILE = 8 * (2 * SIDE + 20)
-_SECONDS_A_ROUND, _SECONDS_A_TILE = 2e-6, 4e-7  # the second for each tile that it steps
-_TILES_A_THREAD, _TILE_ROUNDS_A_THREAD = 100, 500  # to repay waiting for it, and waking it
+_BYTES_PER_TILE = 8 * (2 * SIDE + 20)  # two pages, and its entries in the other arrays
+_SECONDS_PER_ROUND = 2e-6
+_SECONDS_PER_TILE = 4e-7  # in each round that steps it
+_TILES_PER_THREAD = 100  # in each round, to repay waiting for a thread
+_TILE_ROUNDS_PER_THREAD = 500  # in each call, to repay waking it
+_TASKS_PER_THREAD = 4
+_TILE_GENERATIONS_IN_FIRST_CALL = 2**20
+_MOST_ROUNDS_PER_CALL = 2**40
 
 
-def suits(job: Job) -> bool:
+def can_run(job: Job) -> bool:
+    """Whether the job is a two-state rule of range 1 on the infinite plane."""
     return job.grid is None and block_table(job.form) is not None
 
 
 def tile_loop(form: Form) -> tuple[str, bytes]:
-    """The key of the code that steps tiles."""
+    """The `rule_code` key of the inner loop that steps tiles."""
     return "tiles", on_every_block(form).tobytes()
 
 
 class TileWorld(PacedWorld):
-    _unit = MARGIN
+    """A world in tiles of bits."""
+
+    _round_length = MARGIN
 
     def __init__(self, job: Job, seed: Pattern) -> None:
-        self._job, self._background = job, seed.background
-        self._code, self._shared = rule_code(*tile_loop(job.form)), np.zeros(5, np.int64)
-        self._steps = np.zeros(PLAN_WORDS, np.int64)
+        self._job = job
+        self._background = seed.background
         self._origin = seed._plane.x, seed._plane.y
-        self._work = [aligned_words(WORK_WORDS).view(np.int64) for _ in range(job.threads)]
-        self._lay_out(*tiles_of(seed._plane))
+        self._code = rule_code(*tile_loop(job.form))
+        self._plan = np.zeros(PLAN_WORDS, np.int64)
+        self._shared = np.zeros(SHARED_WORDS, np.int64)
+        self._scratch = [aligned_words(WORK_WORDS).view(np.int64) for _ in range(job.threads)]
+        self._lay_out(*pack_tiles(seed._plane))
         for _ in range(2):  # wakes the tiles and loads the kernels now, rather than in a step
             self._run_rounds(0, MARGIN)
-        self._batch = max(1, 2**20 // (int(self._tiles.totals[COUNT]) + 64))
+        tile_count = int(self._tiles.totals[COUNT])
+        self._generations_per_call = max(1, _TILE_GENERATIONS_IN_FIRST_CALL // (tile_count + 64))
 
-    def _lay_out(self, columns: Array, rows: Array, content: Array) -> None:
-        if 2 * len(content) * BYTES_A_TILE > self._job.memory:
+    def _lay_out(self, columns: Array, rows: Array, words: Array) -> None:
+        """Put these tiles in new arrays with room to grow, and bind the kernels to those."""
+        count = len(words)
+        if 2 * count * _BYTES_PER_TILE > self._job.memory:
             raise out_of_memory(self._job)
-        try:  # mostly never touched: each tile might add eight at once
-            self._tiles = Tiles.with_room(20 * len(content) + 1024)
+        room = 20 * count + 1024  # mostly never touched, but each tile might add eight at once
+        try:
+            self._tiles = Tiles.with_room(room)
         except MemoryError:
             raise RunError(
                 "the pattern has outgrown the memory that this process may use."
             ) from None
-        self._tiles.rows[2::2][: len(content)] = content
-        add_all(self._tiles, np.ascontiguousarray(columns), np.ascontiguousarray(rows))
-        self._crowded = min(3 * len(content), self._job.memory // BYTES_A_TILE) + 512
-        self._plan: tuple[int, int, int, int] | None = None
-        self._calls = [
-            run_rounds.bound(self._tiles, self._steps, self._shared, w) for w in self._work
+        self._tiles.rows[2::2][:count] = words  # the first page of each slot from 1 on
+        add_tiles(self._tiles, np.ascontiguousarray(columns), np.ascontiguousarray(rows))
+        self._tile_limit = min(3 * count, self._job.memory // _BYTES_PER_TILE) + 512
+        self._last_round: tuple[int, int, int, int] | None = None
+
+        self._thread_calls = [
+            run_rounds.bind(self._tiles, self._plan, self._shared, scratch)
+            for scratch in self._scratch
         ]
-        self._wake_all = wake_all.bound(self._tiles)
-        room = len(self._tiles.pages)
-        self._found = np.empty((room, 2), np.int64), np.empty((room, SIDE), np.int64)
-        self._totals = np.zeros(7, np.int64)
-        self._survey = survey.bound(self._tiles, *self._found, self._totals)
+        self._wake_all = wake_all.bind(self._tiles)
+        # `_collect()` fills these three, and returns the number of occupied tiles.
+        self._places = np.empty((room, 2), np.int64)
+        self._words = np.empty((room, SIDE), np.int64)
+        self._totals = np.zeros(TOTALS_WORDS, np.int64)
+        self._collect = collect_tiles.bind(self._tiles, self._places, self._words, self._totals)
 
     def _run(self, generations: int) -> int:
         done = 0
         try:
-            while left := generations - done:
-                length = min(left, MARGIN)
-                done += length * self._run_rounds(left // length, length)
+            while remaining := generations - done:
+                length = min(remaining, MARGIN)
+                done += length * self._run_rounds(remaining // length, length)
         except RunError:
             if not done:
                 raise
         return done
 
-    def _run_rounds(self, rounds: int, generations: int) -> int:
-        tiles = self._tiles
-        count, awake = tiles.totals.tolist()
-        after = self._job.form.background_after(self._background, generations)
-        plan = self._code.address, generations, self._background, after
-        stepping = awake if plan == self._plan else count
-        if count > self._crowded or count + 8 * stepping > len(tiles.pages):
-            count, (places, words) = self._survey(), self._found
-            self._lay_out(places[:count, 0], places[:count, 1], words[:count])
+    def _run_rounds(self, rounds: int, length: int) -> int:
+        """Run at most that many rounds of `length` generations, and return how many were run.
+
+        If the tiles first need new arrays or need waking, it does only that, and returns 0.
+        """
+        count, awake = self._tiles.totals.tolist()
+        next_background = self._job.form.background_after(self._background, length)
+        this_round = self._code.address, length, self._background, next_background
+        may_sleep = this_round == self._last_round  # sleep holds only for rounds like the last
+        room_needed = count + MOST_NEW_NEIGHBOURS * (awake if may_sleep else count)
+        if count > self._tile_limit or room_needed > len(self._tiles.pages):
+            occupied = self._collect()
+            columns, rows = self._places[:occupied].T
+            self._lay_out(columns, rows, self._words[:occupied])
             return 0
-        if plan != self._plan:  # a tile's sleep holds only for rounds like the last
+        if not may_sleep:
             self._wake_all()
-            self._plan = plan
+            self._last_round = this_round
             return 0
-        rounds = min(rounds, 2**40 if after == self._background else 1)
-        worth = min(awake // _TILES_A_THREAD, awake * rounds // _TILE_ROUNDS_A_THREAD)
-        threads = max(1, min(self._job.threads, worth))
-        self._steps[:], self._shared[:] = (*plan, rounds, 1 if threads == 1 else 4 * threads), 0
-        in_parallel(Call.__call__, self._calls[:threads])
-        *_, done, stepped = self._shared.tolist()
-        self.work_done += min(done, stepped) * _SECONDS_A_ROUND + stepped * _SECONDS_A_TILE
-        self._background = after if done else self._background
+
+        rounds = min(rounds, _MOST_ROUNDS_PER_CALL if next_background == self._background else 1)
+        threads_repaid = min(awake // _TILES_PER_THREAD, awake * rounds // _TILE_ROUNDS_PER_THREAD)
+        threads = max(1, min(self._job.threads, threads_repaid))
+        parts = 1 if threads == 1 else _TASKS_PER_THREAD * threads
+        self._plan[:] = *this_round, rounds, parts
+        self._shared[:] = 0
+        in_parallel(Call.__call__, self._thread_calls[:threads])
+        *_, done, tiles_stepped = self._shared.tolist()
+        busy_rounds = min(done, tiles_stepped)
+        self.work_done += busy_rounds * _SECONDS_PER_ROUND + tiles_stepped * _SECONDS_PER_TILE
+        if done:
+            self._background = next_background
         return int(done)
 
     def snapshot(self) -> Pattern:
-        if not (count := self._survey()):
+        count = self._collect()
+        if not count:
             return Pattern(Plane.empty(), background=self._background)
-        places, words = self._found[0][:count].copy(), self._found[1][:count].copy()
-        population, left, right, top, bottom, west, east = self._totals.tolist()
-        x, end = SIDE * left + (west & -west).bit_length() - 1, SIDE * right + east.bit_length()
-        box = Box(x - MARGIN, top, end - x, bottom + 1 - top)
-        store = TileStore(places, words, population, box)
-        x, y = self._origin[0] + SIDE * store.first[0], self._origin[1] + SIDE * store.first[1]
+        population, left, right, top, bottom, left_bits, right_bits = self._totals.tolist()
+        lowest_bit = (left_bits & -left_bits).bit_length() - 1
+        first_x = SIDE * left + lowest_bit - MARGIN
+        end_x = SIDE * right + right_bits.bit_length() - MARGIN
+        box = Box(first_x, top, end_x - first_x, bottom + 1 - top)
+        store = TileStore(self._places[:count].copy(), self._words[:count].copy(), population, box)
+        x = self._origin[0] + SIDE * store.corner_tile[0]
+        y = self._origin[1] + SIDE * store.corner_tile[1]
         return Pattern(Plane(store, x, y), background=self._background)
 
     def population(self) -> int:
-        self._survey()
+        self._collect()
         return int(self._totals[0])

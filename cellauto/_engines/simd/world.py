@@ -1,167 +1,135 @@
-"""Choosing how `simd` holds a world, and changing to a better way as the run goes on.
+"""The world of the `simd` engine, which moves its cells to a better inner world as a run goes on.
 
-A job starts in NumPy, and moves to compiled kernels once its work repays loading them.
+A run starts in NumPy. `plan_for` makes three kinds of move, each by starting a new inner world from
+a snapshot of the old one:
+
+- from NumPy to compiled kernels, once the `CompileBudget` says that the work repays loading them;
+- to a larger window, when a pattern on an endless grid nears the edge of the present one;
+- from patches to bands, when most of the grid is active.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import partial
 
-from cellauto._core.box import Box, Cells
-from cellauto._core.forms import Form
-from cellauto._core.grid import Grid, framing
+from cellauto._core.box import Cells
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World, in_true_states, seed_from_world
 from cellauto._engines.byte_grid import StepContext
-from cellauto._engines.byte_tiles import world_of_bytes
-from cellauto._engines.native.code_cache import can_run_kernels
-from cellauto._engines.native.jit import Kernel
-from cellauto._engines.native.rule_code import seconds_to_get
-from cellauto._engines.simd import bands, patches, tiles
-from cellauto._engines.simd.band_kernels import run_bands
-from cellauto._engines.simd.byte_steps import byte_stepper, kernel_for
-from cellauto._engines.simd.choice_kernels import choose_bits
-from cellauto._engines.simd.choice_steps import chooses_bits
+from cellauto._engines.byte_tiles import start_byte_world
+from cellauto._engines.native.compile_budget import BUDGET, CompileRequest
+from cellauto._engines.simd import bands
+from cellauto._engines.simd.layouts import SimdLayout, choose_layout, code_needed, start_in_layout
 from cellauto._engines.simd.numpy_steps import numpy_seconds, numpy_stepper
-from cellauto._engines.simd.patch_kernels import run_patches
-from cellauto._engines.simd.tile_kernels import run_rounds
+from cellauto._engines.simd.patches import PatchWorld
 
-_FEW_CELLS = 2**15  # for which the number of NumPy calls matters more than the work in each
-_SECONDS_FOR_TILES = 2e-4  # that NumPy takes each generation to keep an endless grid
-_NOT_WORTH_ASKING = 1.5e-3  # seconds, which starting any compiled world takes
-_SPARSE, _LEAST_SPARSE = 200, 2**16  # cells of the grid for each live one, and in all
-_LEAST_MARGIN = 768  # of a window: three patches of bits
-_WINDOW_BYTES = 2**29
+_TINY_CELLS = 2**15  # below this, the number of NumPy calls matters more than the work in each
+_SECONDS_FOR_TILES = 2e-4  # what NumPy spends each generation on the tiles of an endless grid
+_CELLS_PER_LIVE_CELL = 256  # about how many cells those tiles have, for a scattered pattern
+_MOST_GENERATIONS = 2**60  # longer plans are clamped, so that they convert to floats
 
 
 class SimdWorld(World):
+    """A world that delegates to an inner one. With `compiled` it skips NumPy altogether.
+
+    The inner world is not started until there is a plan, since that decides which kind is best.
+    """
+
     engine_name = "simd"
 
     def __init__(self, job: Job, seed: Pattern, compiled: bool = False) -> None:
-        self._job, self.compiled = job, compiled
-        self._seed: Pattern | None = seed  # the cells now, while it is between two ways
-        self._sparse = _is_sparse(job, seed)
-        self._generation, self._corner = seed.generation, (0, 0)
-        self._held: World | None = None
-        if job.grid and job.grid.width and job.grid.height:
-            cells = job.grid.width * job.grid.height
-        else:
-            cells = min(seed.box.area, 256 * seed.population) if seed.box else 0
-        self._overhead = 0 if job.finite else _SECONDS_FOR_TILES
-        self._numpy_pace, self._few = numpy_seconds(job.form, cells), cells < _FEW_CELLS
+        self._job = job
+        self._generation = seed.generation
+        self._seed: Pattern | None = seed  # the current cells, until an inner world has them
+        self._inner: World | None = None
+        self._corner = (0, 0)  # the position of the inner world's origin
+        self._request: CompileRequest | None = None  # None once it is compiled
+        if not compiled:
+            self._request = CompileRequest(job.form, partial(code_needed, job, seed))
+        cells = _estimate_cells(job, seed)
+        self._is_tiny = cells < _TINY_CELLS
+        self._step_seconds = numpy_seconds(job.form, cells)  # for NumPy's most recent step
+        self._tile_seconds = 0 if job.finite else _SECONDS_FOR_TILES
+
+    @property
+    def compiled(self) -> bool:
+        """Whether it runs on compiled kernels rather than in NumPy."""
+        return self._request is None
 
     def plan_for(self, generations: int) -> None:
-        held, ahead = self._held, (self._numpy_pace + self._overhead) * min(generations, 2**60)
-        worth_asking = not self.compiled and self.work_done + ahead > _NOT_WORTH_ASKING
-        repaid = (
-            worth_asking and self.work_done + ahead > self._seconds_to_repay and can_run_kernels()
-        )
-        in_patches = held if isinstance(held, patches.PatchWorld) else None
-        if repaid or (self.compiled and not held) or (in_patches and in_patches.at_brink):
-            self._compile()
-        elif held is None:
-            self._hold(self._numpy_world)
-        elif in_patches and in_patches.is_crowded and bands.suits(self._job):
-            self._hold(partial(bands.BandWorld, self._job))
-
-    def _hold(self, start: Callable[[Pattern], World], at: Box | None = None) -> None:
-        """`at` is the window, if the world is one."""
-        x, y = at[:2] if at else (0, 0)
-        self._held, self._corner = start(self._as_seed().moved(-x, -y)), (x, y)
-        self._seed = None
-
-    def _as_seed(self) -> Pattern:
-        self._seed = self._seed or seed_from_world(self, self._job, self._generation)
-        return self._seed
-
-    @cached_property
-    def _code(self) -> tuple[list[Kernel[...]], float]:
-        """The kernels that it would load, and the seconds to get the rule's own loop."""
-        job, form = self._job, self._job.form
-        if tiles.suits(job):
-            return [run_rounds], seconds_to_get(*tiles.tile_loop(form))
-        kernel = run_bands if bands.suits(job) and not self._sparse else run_patches
-        if key := patches.loop_for(form):
-            return [kernel], seconds_to_get(*key)
-        return [kernel, choose_bits if chooses_bits(form) else kernel_for(form)], 0
-
-    @cached_property
-    def _seconds_to_repay(self) -> float:
-        kernels, own = self._code
-        own = max(own - _in_numpy(self._job.form)[0], 0)
-        return own + max(kernel.seconds_to_repay() for kernel in kernels)
-
-    def _numpy_world(self, seed: Pattern) -> World:
-        form = self._job.form
-        step = numpy_stepper(form, tiny=self._few)
-
-        def counted(cells: Cells, out: Cells, setting: StepContext) -> None:
-            self._numpy_pace = numpy_seconds(form, cells.size)
-            step(cells, out, setting)
-
-        return world_of_bytes(self._job, seed, counted)
-
-    def _compile(self) -> None:
-        job, seed = self._job, self._as_seed()
-        in_patches = not tiles.suits(job) and patches.suits(job, seed)
-        if tiles.suits(job):
-            self._hold(partial(tiles.TileWorld, job))
-        elif bands.suits(job) and not (in_patches and _is_sparse(job, seed)):
-            self._hold(partial(bands.BandWorld, job))
-        elif in_patches and job.finite:
-            self._hold(partial(patches.PatchWorld, job))
-        elif in_patches and (window := self._window_for(seed)):
-            whole = job.grid or Grid(None, None, "dead")
-            inside = replace(job, grid=Grid(window.width, window.height, whole.edges))
-            brinks = not whole.width, not whole.height
-            self._hold(
-                partial(patches.PatchWorld, inside, brinks=brinks, corner=window[:2]), window
-            )
-        else:
-            self._hold(partial(world_of_bytes, job, step=byte_stepper(job.form, job.threads)))
-        self.compiled = True
-
-    def _window_for(self, seed: Pattern) -> Box | None:
-        """A finite part of an endless grid with room to grow, unless that is too large to hold."""
-        job, box = self._job, seed.box or Box(0, 0, 1, 1)
-        least = max(_LEAST_MARGIN, 6 * max(job.form.reach))
-        window = box.grown(max(least, max(box.width, box.height) // 2))
-        window = framing(job.grid, window) if job.grid else window
-        bits = patches.bit_planes_for(job.form) or 8
-        size = 2 * (window.width + least) * (window.height + 32) * bits // 8
-        return window if size <= min(job.memory // 2, _WINDOW_BYTES) else None
+        inner = self._inner
+        if self._request:
+            planned = self._numpy_work(min(generations, _MOST_GENERATIONS))
+            if BUDGET.should_compile(self._request, self.work_done + planned):
+                self._start_compiled()
+            elif inner is None:
+                self._start_in_numpy()
+        elif inner is None:
+            self._start_compiled()
+        elif isinstance(inner, PatchWorld):
+            if inner.reached_open_edge:
+                self._start_compiled()
+            elif inner.is_mostly_awake and bands.can_run(self._job):
+                self._start_compiled(SimdLayout("bands"))
 
     def advance(self, generations: int) -> int:
-        if self._held is None:
+        if self._inner is None:
             self.plan_for(generations)
-        assert self._held
-        before, self._seed = self._held.work_done, None
-        self._generation += (done := self._held.advance(generations))
-        in_numpy = 0 if self.compiled else done * (self._numpy_pace + self._overhead)
-        self.work_done += in_numpy or self._held.work_done - before
-        if in_numpy and self.work_done > _NOT_WORTH_ASKING:
-            _in_numpy(self._job.form)[0] += in_numpy
-            for kernel in self._code[0]:
-                kernel.went_without(in_numpy)
+        assert self._inner
+        self._seed = None
+        work_before = self._inner.work_done
+        done = self._inner.advance(generations)
+        self._generation += done
+        numpy_work = self._numpy_work(done) if self._request else 0
+        if self._request and numpy_work:
+            self.work_done += numpy_work
+            BUDGET.record(self._request, numpy_work, self.work_done)
+        else:
+            self.work_done += self._inner.work_done - work_before
         return done
 
     def snapshot(self) -> Pattern:
-        if self._held is None:
-            seed, grid = self._as_seed(), self._job.grid
+        if self._inner is None:
+            seed = self._current_seed()
+            grid = self._job.grid
             return in_true_states(seed, grid) if grid and grid.finite else seed
-        now = self._held.snapshot()
-        return now.moved(*self._corner) if any(self._corner) else now
+        pattern = self._inner.snapshot()
+        return pattern.moved(*self._corner) if any(self._corner) else pattern
 
     def population(self) -> int:
-        return self._held.population() if self._held else self.snapshot().population
+        return self._inner.population() if self._inner else self.snapshot().population
+
+    def _numpy_work(self, generations: int) -> float:
+        """The nominal seconds that NumPy takes for that many generations."""
+        return generations * (self._step_seconds + self._tile_seconds)
+
+    def _current_seed(self) -> Pattern:
+        self._seed = self._seed or seed_from_world(self, self._job, self._generation)
+        return self._seed
+
+    def _start_in_numpy(self) -> None:
+        form = self._job.form
+        step = numpy_stepper(form, tiny=self._is_tiny)
+
+        def step_and_count(cells: Cells, out: Cells, context: StepContext) -> None:
+            self._step_seconds = numpy_seconds(form, cells.size)
+            step(cells, out, context)
+
+        self._inner = start_byte_world(self._job, self._current_seed(), step_and_count)
+        self._seed = None
+
+    def _start_compiled(self, layout: SimdLayout | None = None) -> None:
+        """Move the cells to a compiled world, by default in the layout that now suits them best."""
+        seed = self._current_seed()
+        layout = layout or choose_layout(self._job, seed)
+        self._inner = start_in_layout(layout, self._job, seed)
+        self._corner = (layout.window.x, layout.window.y) if layout.window else (0, 0)
+        self._seed = None
+        self._request = None
 
 
-@lru_cache(maxsize=64)
-def _in_numpy(form: Form) -> list[float]:
-    """The seconds that all worlds under a rule have spent there. Many short runs add up."""
-    return [0.0]
-
-
-def _is_sparse(job: Job, seed: Pattern) -> bool:
-    area = framing(job.grid, Box(0, 0, 0, 0)).area if job.grid else 0
-    return area > max(_LEAST_SPARSE, _SPARSE * seed.population)
+def _estimate_cells(job: Job, seed: Pattern) -> int:
+    """About how many cells NumPy would step in the first generation."""
+    if job.grid and job.grid.width and job.grid.height:
+        return job.grid.width * job.grid.height
+    if seed.box is None:
+        return 0
+    return min(seed.box.area, _CELLS_PER_LIVE_CELL * seed.population)

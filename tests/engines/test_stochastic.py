@@ -1,4 +1,4 @@
-"""Draws, and rules with chance on every path through the engines."""
+"""Draws, and stochastic rules on every path through the engines."""
 
 import copy
 import hashlib
@@ -148,8 +148,8 @@ def test_every_path_draws_alike(plain, parameters, suffix, number, jumps):
 @pytest.mark.parametrize("rule", ["Life synchrony=0.5", "Forest Fire", "Ising", "SIR noise=0.1"])
 @pytest.mark.parametrize("edges", ["wrap", "dead"])
 def test_threads_and_copies_draw_alike(rule, edges, monkeypatch):
-    monkeypatch.setattr(patches, "_SECONDS_A_THREAD", 1e-9)
-    monkeypatch.setattr(byte_steps, "_CELLS_A_THREAD", 1)
+    monkeypatch.setattr(patches, "_SECONDS_PER_THREAD", 1e-9)
+    monkeypatch.setattr(byte_steps, "_CELLS_PER_THREAD", 1)
     settings = {"rule": rule, "grid": ca.Grid(700, 200, edges), "random_seed": 3}
     sim = simulate(ca.soup(700, 200), "kernels", threads=3, **settings).advance(5)
     expected = simulate(ca.soup(700, 200), "numpy", **settings).advance(12).pattern
