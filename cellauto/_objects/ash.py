@@ -1,9 +1,14 @@
-"""Proving that a pattern has settled: that it is separate objects which will never meet."""
+"""Proving that a pattern is ash: periodic clusters of cells that will never meet.
+
+The cells are sorted into groups by distance, and each group is run alone. A group that comes back
+is a cluster. If every cell lies in a cluster, and no two clusters can ever come near each other,
+then the pattern will do nothing new.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,44 +17,29 @@ from cellauto._core.forms import Form
 from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.store import Points
+from cellauto._objects.collisions import SlidingBoxes
+from cellauto._objects.connectivity import groups
 from cellauto._objects.pieces import (
     LARGEST_SHAPE,
     Cycle,
     Piece,
-    component_labels,
     cycle_of,
-    groups,
-    indices_by_label,
-    joined,
+    join_shapes,
     points_of,
 )
 
 MOST_CELLS = 200_000
 _WIDEST = 2**50  # distances stay exact in floating point
-_LOST = -1
-_PAIRS_AT_ONCE = 2**16
-_STRIP = 16  # distinct rows
-_HOPS = (2, 4, 8, 16, 32)  # in units of the rule's range; at 2, cells can share a neighbour
-
-
-class Periodic(Protocol):
-    """Cells that come back, of which `envelope` holds every phase of the first period."""
-
-    @property
-    def envelope(self) -> Box: ...
-
-    @property
-    def displacement(self) -> tuple[int, int]: ...
-
-    @property
-    def velocity(self) -> tuple[float, float]: ...
+_NO_CLUSTER = -1
+_MOST_FAILURES = 8  # groups that do not come back, before a proof is given up
+_DISTANCES = (2, 4, 8, 16, 32)  # in units of the rule's range; at 2, cells can share a neighbour
 
 
 class Body(NamedTuple):
-    """A still life, oscillator or ship, or several that lie too close to tell apart yet."""
+    """A still life, oscillator or spaceship, or several that lie too close to tell apart yet."""
 
     cycle: Cycle
-    x: int
+    x: int  # the corner of its first phase
     y: int
 
     @property
@@ -62,6 +52,7 @@ class Body(NamedTuple):
 
     @property
     def envelope(self) -> Box:
+        """The bounding box of every phase of the first period."""
         return self.cycle.envelope.moved(self.x, self.y)
 
     @property
@@ -70,236 +61,151 @@ class Body(NamedTuple):
 
     @property
     def velocity(self) -> tuple[float, float]:
+        """In cells a generation."""
         dx, dy = self.cycle.displacement
         return dx / self.cycle.period, dy / self.cycle.period
 
     def at(self, generation: int) -> Piece:
+        """Its shape and position at any generation, before or after the first."""
         return self.cycle.at(generation).moved(self.x, self.y)
 
     def points_at(self, generation: int) -> Points:
+        """Its live cells at any generation, before or after the first."""
         return self.at(generation).points()
 
 
-def body_of(piece: Piece | None, form: Form, longest: int) -> Body | None:
-    cycle = cycle_of(piece.shape, form, longest) if piece else None
-    return Body(cycle, piece.x, piece.y) if cycle and piece else None
+def body_of(placed: Piece | None, form: Form, longest: int) -> Body | None:
+    """The cluster that a shape is, if it comes back within `longest` generations when alone."""
+    if placed is None:
+        return None
+    cycle = cycle_of(placed.shape, form, longest)
+    return Body(cycle, placed.x, placed.y) if cycle else None
 
 
 def small_enough(pattern: Pattern, most_cells: int = MOST_CELLS) -> bool:
+    """Whether a pattern's cells are few enough to list, and near enough to measure between."""
     box = pattern._plane.store.box
-    return box is None or (
-        pattern.population <= most_cells and max(box.right, box.bottom) < _WIDEST
-    )
+    if box is None:
+        return True
+    return pattern.population <= most_cells and max(box.right, box.bottom) < _WIDEST
+
+
+def settled_bodies(pattern: Pattern, form: Form, longest: int) -> list[Body] | None:
+    """A pattern's clusters, relative to its store, or None if it cannot be proved to be ash."""
+    if not small_enough(pattern):
+        return None
+    return independent_clusters(points_of(pattern), background_phase_of(pattern), form, longest)
+
+
+def independent_clusters(
+    points: Points, background_phase: BackgroundPhase, form: Form, longest: int
+) -> list[Body] | None:
+    """The clusters that these cells make, or None unless all come back and none can ever meet."""
+    clusters, failed = bodies_in(points, background_phase, form, longest)
+    return None if failed else merge_close_clusters(clusters, form, longest)
 
 
 def bodies_in(
     points: Points,
-    ground: BackgroundPhase,
+    background_phase: BackgroundPhase,
     form: Form,
     longest: int,
     give_up: bool = True,
     largest: int = LARGEST_SHAPE,
     sources: Array | None = None,
 ) -> tuple[list[Body], list[Array]]:
-    """The groups of cells that recur when alone, and the indices of those that do not.
+    """Sort cells into clusters. Returns those, and the indices of each group of cells left over.
 
-    Cells that fail are tried again with the bodies round them, from further and further off, as
-    together they may be an oscillator. Those bodies bring in no more, or a crowded ash would be
-    tried whole. A group fails at once if its box has more than `largest` cells.
+    Cells that fail are tried again with the clusters round them, from further and further off, as
+    together they may be an oscillator. Those clusters bring in no more, or a crowded ash would be
+    tried whole. A group fails at once if its bounding box has more than `largest` cells. With
+    `give_up`, a few failures end the search, and no clusters are returned.
 
     Where the points are copies of a grid's cells, `sources` numbers the cell that each one shows.
     A group with two copies of a cell goes right round the grid, and also fails at once.
     """
     xs, ys, states = points
-    found: dict[int, tuple[Body, Array]] = {}  # with its cells, by the index of the first
-    owners = np.full(len(xs), _LOST)  # for each cell, that index
-    failed: list[Array] = []
-    tried: set[bytes] = set()  # a longer hop often finds the same group again
+    # A cluster's key is the index of its first cell.
+    clusters: dict[int, Body] = {}
+    members: dict[int, Array] = {}
+    key_of_cell = np.full(len(xs), _NO_CLUSTER)
+    tried: set[bytes] = set()  # a longer distance often finds the same group again
 
-    def body_from(group: Array) -> Body | None:
-        key = np.sort(group).tobytes()
-        if key in tried or (sources is not None and len(np.unique(sources[group])) < len(group)):
+    def try_group(group: Array) -> Body | None:
+        indices = np.sort(group).tobytes()
+        if indices in tried:
             return None
-        tried.add(key)
-        piece = Piece.from_points(xs[group], ys[group], states[group], ground, largest)
-        return body_of(piece, form, longest)
+        if sources is not None and len(np.unique(sources[group])) < len(group):
+            return None
+        tried.add(indices)
+        placed = Piece.from_points(xs[group], ys[group], states[group], background_phase, largest)
+        return body_of(placed, form, longest)
 
-    for hop in _HOPS:
+    failed: list[Array] = []
+    for distance in _DISTANCES:
         failed = []
-        for lost, near in _suspects(xs, ys, owners == _LOST, hop * max(form.reach)):
-            taken = set(owners[near].tolist())
-            group = np.concatenate([lost, *(found[owner][1] for owner in taken)])
-            if body := body_from(group):
-                for owner in taken:
-                    del found[owner]
-                found[int(group[0])], owners[group] = (body, group), group[0]
+        is_left_over = key_of_cell == _NO_CLUSTER
+        for left_over, nearby in _groups_to_try(xs, ys, is_left_over, distance * max(form.reach)):
+            absorbed = set(key_of_cell[nearby].tolist())
+            group = np.concatenate([left_over, *(members[key] for key in absorbed)])
+            if cluster := try_group(group):
+                for key in absorbed:
+                    del clusters[key], members[key]
+                key = int(group[0])
+                clusters[key] = cluster
+                members[key] = group
+                key_of_cell[group] = key
             else:
-                failed.append(lost)
-                if give_up and len(failed) > 8:
+                failed.append(left_over)
+                if give_up and len(failed) > _MOST_FAILURES:
                     return [], failed
         if not failed:
             break
-    return [body for body, _ in found.values()], failed
+    return list(clusters.values()), failed
 
 
-def _suspects(xs: Array, ys: Array, lost: Array, distance: int) -> Iterator[tuple[Array, Array]]:
-    """Each group of the lost cells, and the other cells within that distance of it."""
+def _groups_to_try(
+    xs: Array, ys: Array, is_left_over: Array, distance: int
+) -> Iterator[tuple[Array, Array]]:
+    """Each group of the left-over cells, and the other cells within that distance of it."""
     from scipy.spatial import KDTree
 
-    if lost.all():
+    if is_left_over.all():
         chosen = np.arange(len(xs))
     else:
         places = np.stack([xs, ys], 1)
-        gaps = KDTree(places[lost]).query(places, p=np.inf, distance_upper_bound=distance + 0.5)[0]
+        tree = KDTree(places[is_left_over])
+        gaps, _ = tree.query(places, p=np.inf, distance_upper_bound=distance + 0.5)
         chosen = np.flatnonzero(np.isfinite(gaps))
     for group in groups(xs[chosen], ys[chosen], distance):
         members = chosen[group]
-        yield members[lost[members]], members[~lost[members]]
+        yield members[is_left_over[members]], members[~is_left_over[members]]
 
 
-def settled_bodies(pattern: Pattern, form: Form, longest: int) -> list[Body] | None:
-    """The bodies, relative to the pattern's store, if they are all there will ever be."""
-    if not small_enough(pattern):
-        return None
-    return separate_bodies(points_of(pattern), background_phase_of(pattern), form, longest)
+def merge_close_clusters(clusters: list[Body], form: Form, longest: int) -> list[Body] | None:
+    """Merge close clusters of one velocity, until all lie well apart for ever.
 
-
-def separate_bodies(
-    points: Points, ground: BackgroundPhase, form: Form, longest: int
-) -> list[Body] | None:
-    """The bodies that these cells make, if they recur and can never meet."""
-    bodies, failed = bodies_in(points, ground, form, longest)
-    return None if failed else kept_apart(bodies, form, longest)
-
-
-def kept_apart(bodies: list[Body], form: Form, longest: int) -> list[Body] | None:
-    """None if any may yet meet. Close neighbours that keep pace are tested as one body."""
-    while len(bodies) > 1:
-        boxes = _SlidingBoxes.of(bodies, form)
-        if boxes.collide():
+    Returns None if two may yet collide, or if some that were merged do not come back together.
+    """
+    while len(clusters) > 1:
+        boxes = SlidingBoxes.around(clusters, form)
+        if boxes.any_collide():
             return None
-        crowds = boxes.crowds()
-        if len(crowds) == len(bodies):
+        close_sets = boxes.overlapping_sets()
+        if len(close_sets) == len(clusters):
             break
         merged = []
-        for crowd in crowds:
-            members = [bodies[index] for index in crowd]
-            body: Body | None = members[0]
-            if len(members) > 1:
-                body = body_of(joined([member.at(0) for member in members]), form, longest)
-            if body is None:
+        for indices in close_sets:
+            cluster = _merge([clusters[index] for index in indices], form, longest)
+            if cluster is None:
                 return None
-            merged.append(body)
-        bodies = merged
-    return bodies
+            merged.append(cluster)
+        clusters = merged
+    return clusters
 
 
-def may_meet(bodies: Sequence[Periodic], form: Form) -> bool:
-    """Whether any two are close, or ever will be."""
-    boxes = _SlidingBoxes.of(bodies, form)
-    return boxes.collide() or len(boxes.crowds()) < len(bodies)
-
-
-class _SlidingBoxes(NamedTuple):
-    """For each body, a box that holds it at all times if it slides evenly. Each is [body, x or y].
-
-    `high` has a margin added, so that two boxes overlap if their bodies could share a neighbour.
-    """
-
-    low: Array
-    high: Array
-    velocity: Array
-    fleet: Array  # [body], the same number for bodies of one velocity
-
-    @classmethod
-    def of(cls, bodies: Sequence[Periodic], form: Form) -> _SlidingBoxes:
-        envelopes = np.array([body.envelope for body in bodies], float)
-        displacements = np.array([body.displacement for body in bodies], float)
-        corners = envelopes[:, :2]
-        low = corners - displacements.clip(min=0)
-        high = corners + envelopes[:, 2:] - 1 - displacements.clip(max=0) + 2 * max(form.reach)
-        velocities = [body.velocity for body in bodies]
-        numbers = {velocity: number for number, velocity in enumerate(set(velocities))}
-        fleet = np.array([numbers[velocity] for velocity in velocities])
-        return cls(low, high, np.array(velocities), fleet)
-
-    def collide(self) -> bool:
-        """Whether two boxes of different velocities ever overlap."""
-        order = np.argsort(self.fleet)
-        firsts = np.searchsorted(self.fleet[order], self.fleet, "right")
-        for i, position in _pairs(firsts, len(order) - firsts):
-            j = order[position]
-            closing = self.velocity[i] - self.velocity[j]
-            least = self.low[j] - self.high[i]  # of the relative move, to overlap
-            most = self.high[j] - self.low[i]
-            with np.errstate(divide="ignore", invalid="ignore"):
-                times = np.array([least / closing, most / closing])
-            always = np.where((least <= 0) & (most >= 0), np.inf, -np.inf)
-            start = np.where(closing != 0, times.min(axis=0), -always).max(axis=1)
-            end = np.where(closing != 0, times.max(axis=0), always).min(axis=1)
-            if (np.maximum(start, 0) <= end).any():
-                return True
-        return False
-
-    def crowds(self) -> list[Array]:
-        """The indices of each set of boxes of one velocity that overlap, or whose unions do."""
-        # Only the order of coordinates matters. Each fleet gets rows of its own.
-        left, right = _ranks(self.low[:, 0], self.high[:, 0])
-        top, bottom = _ranks(self.low[:, 1], self.high[:, 1]) + 2 * len(left) * self.fleet
-        low = np.stack([left, top], 1)
-        high = np.stack([right, bottom], 1)
-        crowd_of = np.arange(len(left))
-        while True:
-            ones, others = _overlaps(low, high)
-            if not len(ones):
-                return indices_by_label(crowd_of)
-            labels = component_labels(len(low), ones, others)
-            order = np.argsort(labels)
-            firsts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-            low = np.minimum.reduceat(low[order], firsts)
-            high = np.maximum.reduceat(high[order], firsts)
-            crowd_of = labels[crowd_of]
-
-
-def _ranks(low: Array, high: Array) -> Array:
-    """The two arrays, with each value replaced by the number of distinct values below it."""
-    return np.unique(np.concatenate([low, high]), return_inverse=True)[1].reshape(2, -1)
-
-
-def _overlaps(low: Array, high: Array) -> tuple[Array, Array]:
-    """The pairs of boxes that overlap, given their first and last (x, y) as ranks.
-
-    Each box is listed in the strips of rows that it crosses. There it is compared only with the
-    boxes that start in its columns.
-    """
-    first_strips = low[:, 1] // _STRIP
-    boxes, strips = _ranges(first_strips, high[:, 1] // _STRIP - first_strips + 1)
-    strip_starts = strips * (high[:, 0].max() + 1)
-    lefts = strip_starts + low[boxes, 0]
-    rights = strip_starts + high[boxes, 0]
-    order = np.argsort(lefts)
-    boxes = boxes[order]
-    firsts = np.arange(len(order)) + 1
-    counts = np.searchsorted(lefts[order], rights[order], "right") - firsts
-    ones, others = [], []
-    for one, other in _pairs(firsts, counts):
-        i = boxes[one]
-        j = boxes[other]
-        overlap = (low[i, 1] <= high[j, 1]) & (low[j, 1] <= high[i, 1])
-        ones.append(i[overlap])
-        others.append(j[overlap])
-    return np.concatenate(ones), np.concatenate(others)
-
-
-def _ranges(firsts: Array, counts: Array) -> tuple[Array, Array]:
-    """Every index i with every number in range(firsts[i], firsts[i] + counts[i]), as two arrays."""
-    offsets = np.repeat(firsts + counts - np.cumsum(counts), counts)
-    return np.repeat(np.arange(len(counts)), counts), offsets + np.arange(len(offsets))
-
-
-def _pairs(firsts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
-    """The pairs of `_ranges`, in batches that bound the memory."""
-    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1
-    for batch in np.split(np.arange(len(counts)), cuts):
-        indices, numbers = _ranges(firsts[batch], counts[batch])
-        yield batch[indices], numbers
+def _merge(clusters: list[Body], form: Form, longest: int) -> Body | None:
+    """Several clusters as one, if they come back when run together."""
+    if len(clusters) == 1:
+        return clusters[0]
+    return body_of(join_shapes([cluster.at(0) for cluster in clusters]), form, longest)

@@ -1,7 +1,8 @@
-"""Finding the objects in the ash of a bounded grid.
+"""Finding the clusters of cells in the ash of a bounded grid.
 
 The grid is unrolled: its cells are repeated some way past each joined edge, so that an object
-across a join is seen whole. An object counts where the corner of its box lies in the grid itself.
+across a join is seen whole. Clusters are then found as on the plane. One counts if the corner of
+its bounding box lies in the grid itself, so that no copy of it counts again.
 """
 
 import math
@@ -16,19 +17,27 @@ from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern, whole_box
 from cellauto._core.plane import Plane
 from cellauto._core.store import Points
-from cellauto._objects.ash import Body, bodies_in, body_of, kept_apart
-from cellauto._objects.pieces import Piece, groups, points_of
+from cellauto._objects.ash import Body, bodies_in, body_of, merge_close_clusters
+from cellauto._objects.connectivity import groups
+from cellauto._objects.pieces import Piece, points_of
 from cellauto._simulation.simulation import Simulation, side_run
 
 _LONGEST_PERIOD = 256  # of one object
 _LEAST_PERIOD_TRIED = 32  # a train of ships can repeat sooner than one of its ships does
-_WIDEST_SEAM = 64  # cells repeated past a joined edge
-_LOOKS = 8
-_BETWEEN_LOOKS = 21  # generations
+_WIDEST_MARGIN = 64  # cells repeated past a joined edge
+_MOST_ATTEMPTS = 8
+_BETWEEN_ATTEMPTS = 21  # generations
 
 
-class _Unrolled(NamedTuple):
-    """A grid's cells, with those seen past each joined edge."""
+class GridClusters(NamedTuple):
+    """What the ash of a bounded grid consists of."""
+
+    clusters: list[Body]
+    unidentified: int  # groups of cells that depend on an edge, or go right round the grid
+
+
+class _UnrolledGrid(NamedTuple):
+    """A grid's live cells, with the copies seen past each joined edge."""
 
     points: Points
     x: int  # the cell of the grid that the points are counted from
@@ -37,112 +46,121 @@ class _Unrolled(NamedTuple):
     sources: Array | None = None  # for each point, a number for the cell that it shows
 
 
-def bodies_on_a_grid(sim: Simulation, ash: Pattern, period: int) -> tuple[list[Body], int]:
-    """The bodies in a world that repeats with that period, and how many groups are not bodies.
+def clusters_on_grid(sim: Simulation, ash: Pattern, period: int) -> GridClusters:
+    """Find the clusters in a world that repeats with that period.
 
-    Those are the ones that depend on an edge, or that go right round the grid.
+    A ship may be passing close to something just now, so a few phases are tried, and the best kept.
     """
-    best = _bodies_now(sim, ash, period)
+    best = _clusters_in_phase(sim, ash, period)
     running = side_run(sim, ash)
-    phases = period // math.gcd(period, _BETWEEN_LOOKS)
-    for _ in range(min(_LOOKS, phases) - 1):  # a ship may be passing something just now
-        if not best[1]:
+    distinct_phases = period // math.gcd(period, _BETWEEN_ATTEMPTS)
+    for _ in range(min(_MOST_ATTEMPTS, distinct_phases) - 1):
+        if not best.unidentified:
             break
-        found = _bodies_now(sim, running.advance(_BETWEEN_LOOKS).pattern, period)
-        if found[1] < best[1]:
+        found = _clusters_in_phase(sim, running.advance(_BETWEEN_ATTEMPTS).pattern, period)
+        if found.unidentified < best.unidentified:
             best = found
     return best
 
 
-def _bodies_now(sim: Simulation, ash: Pattern, period: int) -> tuple[list[Body], int]:
+def _clusters_in_phase(sim: Simulation, ash: Pattern, period: int) -> GridClusters:
     longest = min(max(period, _LEAST_PERIOD_TRIED), _LONGEST_PERIOD)
     form = sim.rule.form
-    unrolled = _unrolled(ash)
+    unrolled = _unroll(ash)
     xs, ys, _ = unrolled.points
     box = unrolled.grid_box
-    ground = BackgroundPhase.at(form, ash.background, ash.generation, unrolled.x, unrolled.y)
-    bodies, failed = bodies_in(
-        unrolled.points, ground, form, longest, give_up=False, sources=unrolled.sources
+    background = BackgroundPhase.at(form, ash.background, ash.generation, unrolled.x, unrolled.y)
+    with_copies, failed = bodies_in(
+        unrolled.points, background, form, longest, give_up=False, sources=unrolled.sources
     )
-    own = [body for body in bodies if box.overlap(Box(body.x, body.y, 1, 1))]
-    lost = np.concatenate([np.zeros(0, int), *failed])
-    if len(lost) and unrolled.sources is not None:
-        ring = _cut_open(sim, ash, unrolled, lost, ground, longest)
+    clusters = [cluster for cluster in with_copies if box.overlap(Box(cluster.x, cluster.y, 1, 1))]
+    left_over = np.concatenate([np.zeros(0, int), *failed])
+    if len(left_over) and unrolled.sources is not None:
+        ring = _ring_as_cluster(sim, ash, unrolled, left_over, background, longest)
         if ring:
-            own.append(ring)
-            lost = lost[:0]
-    lost = lost[box.holds(xs[lost], ys[lost])]
-    unidentified = sum(1 for _ in groups(xs[lost], ys[lost], 2 * max(form.reach)))
+            clusters.append(ring)
+            left_over = left_over[:0]
+    left_over = left_over[box.holds(xs[left_over], ys[left_over])]
+    unidentified = len(list(groups(xs[left_over], ys[left_over], 2 * max(form.reach))))
 
-    ships = [body for body in own if body.moves]
-    resting = [body for body in own if not body.moves]
-    # Close neighbours that each recur alone may do something else together.
-    resting = kept_apart(resting, form, longest) or resting
+    ships = [cluster for cluster in clusters if cluster.moves]
+    stationary = [cluster for cluster in clusters if not cluster.moves]
+    # Close neighbours that each come back alone may do something else together.
+    stationary = merge_close_clusters(stationary, form, longest) or stationary
     # An oscillator that is out of step with the whole world does not do there what it does alone.
-    lasting = [body for body in resting if period % body.period == 0]
-    return ships + lasting, unidentified + len(resting) - len(lasting)
+    in_step = [cluster for cluster in stationary if period % cluster.period == 0]
+    return GridClusters(ships + in_step, unidentified + len(stationary) - len(in_step))
 
 
-def _cut_open(
+def _ring_as_cluster(
     sim: Simulation,
     ash: Pattern,
-    unrolled: _Unrolled,
-    lost: Array,
-    ground: BackgroundPhase,
+    unrolled: _UnrolledGrid,
+    left_over: Array,
+    background_phase: BackgroundPhase,
     longest: int,
 ) -> Body | None:
-    """The lost cells as one body, if they are objects that only lie close all round the grid.
+    """The left-over cells as one cluster, if they are objects that merely lie close all round.
 
-    One copy of each island is taken. Those must do on the plane just what they do on the grid.
+    Such a ring is cut open by taking one copy of each island of touching cells. Those must do on
+    the plane just what they do on the grid.
     """
     assert ash.grid and unrolled.sources is not None
     xs, ys, states = unrolled.points
-    islands = (lost[island] for island in groups(xs[lost], ys[lost], 1))
     inside = unrolled.grid_box.holds(xs, ys)
-    chosen = np.concatenate([lost[:0], *(island for island in islands if inside[island.min()])])
-    wanted = unrolled.sources[lost[inside[lost]]]
-    if not len(chosen) or not np.array_equal(np.sort(unrolled.sources[chosen]), np.sort(wanted)):
+    islands = (left_over[island] for island in groups(xs[left_over], ys[left_over], 1))
+    starting_inside = [island for island in islands if inside[island.min()]]
+    if not starting_inside:
         return None
-    piece = Piece.from_points(xs[chosen], ys[chosen], states[chosen], ground)
-    body = body_of(piece, sim.rule.form, longest)
-    if body is None:
+    chosen = np.concatenate(starting_inside)
+    wanted = unrolled.sources[left_over[inside[left_over]]]
+    if not np.array_equal(np.sort(unrolled.sources[chosen]), np.sort(wanted)):
         return None
-    running = side_run(sim, replace(ash, _plane=_rolled_up(body.at(0), unrolled, ash.grid)))
-    for age in range(1, body.period + 1):
-        expected = _rolled_up(body.at(age), unrolled, ash.grid)
+    placed = Piece.from_points(xs[chosen], ys[chosen], states[chosen], background_phase)
+    cluster = body_of(placed, sim.rule.form, longest)
+    if cluster is None:
+        return None
+    running = side_run(sim, replace(ash, _plane=_roll_up(cluster.at(0), unrolled, ash.grid)))
+    for age in range(1, cluster.period + 1):
+        expected = _roll_up(cluster.at(age), unrolled, ash.grid)
         if not running.advance(1).pattern._plane.same_cells(expected):
             return None
-    return body
+    return cluster
 
 
-def _rolled_up(piece: Piece, unrolled: _Unrolled, grid: Grid) -> Plane:
-    """A piece of the unrolled grid, as the grid itself holds it."""
-    xs, ys, states = piece.points()
-    left, top, _, _ = unrolled.grid_box
-    xs, ys = _sources(grid, xs - left, ys - top)
-    return Plane.from_points(xs, ys, states).moved(unrolled.x + left, unrolled.y + top)
-
-
-def _sources(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
-    """The cells of a joined grid, finite or a tube, that are seen at these places."""
-    if grid.finite:
-        return sources_of(grid, xs, ys)
-    return xs % grid.width if grid.width else xs, ys % grid.height if grid.height else ys
-
-
-def _unrolled(ash: Pattern) -> _Unrolled:
+def _unroll(ash: Pattern) -> _UnrolledGrid:
+    """List a grid's live cells, and repeat them in a margin past each joined edge."""
     grid = ash.grid
     whole = whole_box(ash)
     plane = ash._plane
     if grid is None or grid.edges == "dead" or ash.box is None:
-        return _Unrolled(points_of(ash), plane.x, plane.y, whole.moved(-plane.x, -plane.y))
-    seam = min(_WIDEST_SEAM, 2 * max(whole.width, whole.height))
-    dx = seam if grid.width else 0
-    dy = seam if grid.height else 0
+        return _UnrolledGrid(points_of(ash), plane.x, plane.y, whole.moved(-plane.x, -plane.y))
+    margin = min(_WIDEST_MARGIN, 2 * max(whole.width, whole.height))
+    dx = margin if grid.width else 0
+    dy = margin if grid.height else 0
     rows, columns = np.mgrid[-dy : whole.height + dy, -dx : whole.width + dx]
-    columns, rows = _sources(grid, columns, rows)
+    columns, rows = _wrap(grid, columns, rows)
     cells = plane.window(whole)[rows, columns]
     ys, xs = np.nonzero(cells)
     sources = rows[ys, xs] * whole.width + columns[ys, xs]
     grid_box = Box(dx, dy, whole.width, whole.height)
-    return _Unrolled((xs, ys, cells[ys, xs]), whole.x - dx, whole.y - dy, grid_box, sources)
+    return _UnrolledGrid((xs, ys, cells[ys, xs]), whole.x - dx, whole.y - dy, grid_box, sources)
+
+
+def _roll_up(placed: Piece, unrolled: _UnrolledGrid, grid: Grid) -> Plane:
+    """Put a shape from the unrolled grid back on the grid itself."""
+    xs, ys, states = placed.points()
+    left, top, _, _ = unrolled.grid_box
+    xs, ys = _wrap(grid, xs - left, ys - top)
+    return Plane.from_points(xs, ys, states).moved(unrolled.x + left, unrolled.y + top)
+
+
+def _wrap(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
+    """The cells of a joined grid, finite or a tube, that are seen at these places."""
+    if grid.finite:
+        return sources_of(grid, xs, ys)
+    if grid.width:
+        xs = xs % grid.width
+    if grid.height:
+        ys = ys % grid.height
+    return xs, ys

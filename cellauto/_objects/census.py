@@ -1,4 +1,8 @@
-"""Counting the objects in ash by apgcode, as Catagolue does."""
+"""Counting the objects in ash by apgcode, as Catagolue does.
+
+A settled pattern is a list of clusters: groups of cells that come back when alone. Each cluster is
+split into its independent objects, and each object is run alone to get its code.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,11 +14,12 @@ from cellauto._core.forms import Form
 from cellauto._core.rule import RuleLike
 from cellauto._core.store import Points
 from cellauto._objects.ash import MOST_CELLS, Body, small_enough
-from cellauto._objects.bounded import bodies_on_a_grid
-from cellauto._objects.naming import LARGEST_CODED, apgcode, code_of
+from cellauto._objects.bounded import clusters_on_grid
+from cellauto._objects.connectivity import island_labels
+from cellauto._objects.naming import LARGEST_CODED, apgcode_of_phases, code_of
 from cellauto._objects.parts import independent_parts
-from cellauto._objects.pieces import Cycle, Phase, Piece, Shape, cycle_of, island_labels
-from cellauto._objects.regions import LargeBody
+from cellauto._objects.pieces import Cycle, Phase, Piece, Shape, cycle_of
+from cellauto._objects.regions import LargeCluster
 from cellauto._objects.settling import Settled, settle
 from cellauto._rules.families.functions import RuleFunction
 from cellauto._simulation.simulation import PatternLike, Simulation
@@ -31,7 +36,7 @@ def census(
     *,
     max_generations: int = MAX_GENERATIONS,
 ) -> dict[str, int]:
-    """Count a pattern's objects by apgcode, commonest first. It is run until it settles first."""
+    """Run a pattern until it settles, and count its objects by apgcode, commonest first."""
     most = whole_number(max_generations, "max_generations", 0)
     start = Simulation(pattern, rule)
     if start.grid is None and not small_enough(start.pattern):
@@ -49,55 +54,61 @@ def census(
 
 
 def census_of(settled: Settled) -> dict[str, int]:
+    """Count the objects of a run that has settled, commonest first and then by apgcode."""
     form = settled.start.rule.form
-    if settled.whole:
-        bodies, unidentified = bodies_on_a_grid(settled.start, settled.ash, settled.whole.period)
-        counts = tally(bodies, form) + Counter({UNIDENTIFIED: unidentified})
+    if settled.grid_recurrence:
+        found = clusters_on_grid(settled.start, settled.ash, settled.grid_recurrence.period)
+        counts = tally(found.clusters, form) + Counter({UNIDENTIFIED: found.unidentified})
     else:
-        counts = tally(settled.bodies, form)
+        counts = tally(settled.clusters, form)
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
-def tally(bodies: Iterable[Body | LargeBody], form: Form) -> Counter[str]:
-    """How many objects of each apgcode the bodies hold."""
+def tally(clusters: Iterable[Body | LargeCluster], form: Form) -> Counter[str]:
+    """How many objects of each apgcode the clusters hold."""
     counts: Counter[str] = Counter()
-    for body in bodies:
-        if isinstance(body, Body):
-            counts.update(objects_in(body.cycle, form))
+    for cluster in clusters:
+        if isinstance(cluster, Body):
+            counts.update(_codes_in_cycle(cluster.cycle, form))
         else:
-            counts.update(_objects_in_large(body, form))
+            counts.update(_codes_in_large_cluster(cluster, form))
     return counts
 
 
 @lru_cache(maxsize=2**14)
-def objects_in(body: Cycle, form: Form) -> list[str]:
-    """The apgcodes of the smallest parts of a body that do alone just what they do together."""
-    if body.phases[0].shape.ground.classes:  # cells of different blocks can touch and not interact
-        loosest = max(body.phases, key=lambda phase: _count_islands(phase.points()))
-        body = cycle_of(loosest.shape, form, body.period) or body
-    pieces = map(body.at, range(body.period + 1))
-    phases = (Phase(piece.points(), piece.ground) for piece in pieces)
-    first = body.phases[0]
+def _codes_in_cycle(cycle: Cycle, form: Form) -> list[str]:
+    """The apgcode of each independent object in a cluster.
+
+    Splitting never parts cells that touch. Under a rule with a parity, cells of different blocks
+    can touch and not interact, so it starts from the phase with the most islands.
+    """
+    if cycle.phases[0].shape.background_phase.classes:
+        loosest = max(cycle.phases, key=lambda phase: _count_islands(phase.points()))
+        cycle = cycle_of(loosest.shape, form, cycle.period) or cycle
+    shapes = map(cycle.at, range(cycle.period + 1))
+    phases = (Phase(placed.points(), placed.background_phase) for placed in shapes)
+    first = cycle.phases[0]
     codes = []
     for points in independent_parts(phases, form):
-        part = Piece.from_points(*points, first.ground) or first
-        codes.append(_code(part.shape, form, body.period))
+        part = Piece.from_points(*points, first.background_phase) or first
+        codes.append(_code_of_shape(part.shape, form, cycle.period))
     return codes
 
 
-def _objects_in_large(body: LargeBody, form: Form) -> Iterator[str]:
-    """The same as `objects_in`, for a body whose phases are not kept."""
-    if next(body.phases()).ground.classes:
-        islands = [_count_islands(phase.points) for phase in body.phases()]
-        body = body.advanced(int(np.argmax(islands)))
-    ground = next(body.phases()).ground
-    for points in independent_parts(body.phases(), form):
+def _codes_in_large_cluster(cluster: LargeCluster, form: Form) -> Iterator[str]:
+    """The same as `_codes_in_cycle`, for a cluster whose phases are not kept."""
+    if next(cluster.phases()).background_phase.classes:
+        islands = [_count_islands(phase.points) for phase in cluster.phases()]
+        cluster = cluster.starting_at(int(np.argmax(islands)))
+    background_phase = next(cluster.phases()).background_phase
+    for points in independent_parts(cluster.phases(), form):
         code = UNIDENTIFIED
-        piece = Piece.from_points(*points, ground)
-        if piece:
-            longest = min(body.period, _MOST_CELLS_KEPT // len(piece.shape.data))
-            code = _code(piece.shape, form, longest)
-        yield _code_of_large(body.part(points), form) if code == UNIDENTIFIED else code
+        if part := Piece.from_points(*points, background_phase):
+            longest = min(cluster.period, _MOST_CELLS_KEPT // len(part.shape.data))
+            code = _code_of_shape(part.shape, form, longest)
+        if code == UNIDENTIFIED:
+            code = _code_of_large_object(cluster.part(points), form)
+        yield code
 
 
 def _count_islands(points: Points) -> int:
@@ -106,13 +117,18 @@ def _count_islands(points: Points) -> int:
 
 
 @lru_cache(maxsize=2**14)
-def _code(shape: Shape, form: Form, longest: int) -> str:
-    return code_of(cycle, form) if (cycle := cycle_of(shape, form, longest)) else UNIDENTIFIED
+def _code_of_shape(shape: Shape, form: Form, longest: int) -> str:
+    cycle = cycle_of(shape, form, longest)
+    return code_of(cycle, form) if cycle else UNIDENTIFIED
 
 
-def _code_of_large(body: LargeBody | None, form: Form) -> str:
-    if body is None:
+def _code_of_large_object(large: LargeCluster | None, form: Form) -> str:
+    if large is None:
         return UNIDENTIFIED
-    pieces = (Piece.from_points(*points, ground, LARGEST_CODED) for points, ground in body.phases())
-    shapes = (piece.shape for piece in pieces if piece)
-    return apgcode(shapes, body.period, any(body.displacement), body.start.population, form)
+    phases = (
+        Piece.from_points(*points, background_phase, LARGEST_CODED)
+        for points, background_phase in large.phases()
+    )
+    shapes = (placed.shape for placed in phases if placed)
+    moves = any(large.displacement)
+    return apgcode_of_phases(shapes, large.period, moves, large.start.population, form)

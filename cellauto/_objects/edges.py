@@ -1,9 +1,9 @@
-"""Noticing when a grid's edge has changed a pattern's fate."""
+"""Noticing when a grid's edge has changed a pattern's fate, by running it on the plane as well."""
 
 from dataclasses import replace
 
 from cellauto._core.grid import framing
-from cellauto._objects.settling import horizons
+from cellauto._objects.settling import doubling_ages
 from cellauto._simulation.simulation import Simulation, grid_for, side_run
 
 _LONGEST_CHECK = 2**16  # generations
@@ -11,21 +11,26 @@ _CHEAP_GRID = 2**18  # cells
 
 
 def first_edge_effect(start: Simulation, generations: int) -> int | None:
-    """A generation by which the population on the grid differs from that on the infinite plane.
+    """An age by which the population on the grid differs from that on the infinite plane.
 
-    A ship that merely wraps round a torus does not count.
+    Only populations are compared, so a ship that merely wraps round a torus does not count.
     """
-    seed, plane = start.pattern, grid_for(start.rule, None, None)
+    seed = start.pattern
     assert seed.grid
-    free, bounded = side_run(start, replace(seed, grid=plane)), start.copy()
-    # A touch can fall between two looks, so a grid that is cheap to run is always compared.
-    touched = (seed.grid.width or 1) * (seed.grid.height or 1) <= _CHEAP_GRID
-    for age in () if bounded._job.on_plane else horizons(min(generations, _LONGEST_CHECK)):
-        box = free.advance(seed.generation + age - free.generation).pattern.box
-        touched = touched or (box is not None and framing(seed.grid, box).overlap(box) != box)
-        if (
-            touched
-            and bounded.advance(free.generation - bounded.generation).population != free.population
-        ):
-            return age
+    on_plane = side_run(start, replace(seed, grid=grid_for(start.rule, None, None)))
+    on_grid = start.copy()
+    if on_grid._job.on_plane:
+        return None
+    # A large grid is run only once the pattern is seen to reach its edge. That can happen unseen,
+    # between two of these ages, so a grid that is cheap to run is always compared.
+    worth_comparing = (seed.grid.width or 1) * (seed.grid.height or 1) <= _CHEAP_GRID
+    for age in doubling_ages(min(generations, _LONGEST_CHECK)):
+        on_plane.advance(seed.generation + age - on_plane.generation)
+        box = on_plane.pattern.box
+        if not worth_comparing and box is not None:
+            worth_comparing = framing(seed.grid, box).overlap(box) != box
+        if worth_comparing:
+            on_grid.advance(on_plane.generation - on_grid.generation)
+            if on_grid.population != on_plane.population:
+                return age
     return None

@@ -1,4 +1,9 @@
-"""Guns and puffers: patterns that gain the same cells in every period."""
+"""Recognising guns and puffers: patterns that gain the same cells in every period.
+
+The population is watched first, as that is cheap. If it grows by the same amount in each period,
+three snapshots a period apart are compared. In a gun, the cells near the seed repeat, and all those
+further out are spaceships. In a puffer, the front of the pattern moves on unchanged.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,50 +19,86 @@ from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.store import Points
 from cellauto._objects.ash import Body, bodies_in, body_of, small_enough
 from cellauto._objects.census import tally
-from cellauto._objects.pieces import Piece, groups, points_of
+from cellauto._objects.connectivity import groups
+from cellauto._objects.pieces import Piece, points_of
 from cellauto._simulation.simulation import Simulation, populations, side_run
 
-_MULTIPLES = 12  # the population can repeat its steps sooner than the cells do
-_GLANCE = 32  # generations past the longest period, by when most patterns have ruled all out
-_LONGEST_SHIP, _LARGEST_SHIP = 256, 2**17  # its period, and the cells in its box
-_LARGEST_HOME = 2**28  # cells
-_SHIP_HOPS = (2, 1, 8)  # join the parts of most ships, of close-packed ones, and of loose ones
-_ESCORT = 16  # a ship this near an engine may be part of it
+_MULTIPLES_TRIED = 12  # of the population's period, which can be shorter than that of the cells
+_QUICK_CHECK = 32  # generations past the longest period, by when most patterns have ruled all out
+
+_LONGEST_SHIP_PERIOD = 256
+_LARGEST_SHIP_BOX = 2**17  # cells
+_SHIP_DISTANCES = (2, 1, 8)  # join the parts of most ships, of close-packed ones, and of loose ones
+
+_LEAST_GUN_MARGIN = 32  # cells round the seed that count as part of a gun
+_GENERATIONS_PER_MARGIN_CELL = 32  # the margin widens as the pattern ages
+_LARGEST_GUN_BOX = 2**28  # cells
+
+_ESCORT_DISTANCE = 16  # a ship this near a puffer may be part of it
+_FREE_SHIP_CELLS = 200  # only a group with fewer is tried as a ship that flies free
+_FREE_SHIP_PERIOD = 64
+_FRONT_PERIODS = 3  # a puffer's front is as deep as it travels in this many periods,
+_LEAST_FRONT_DEPTH = 64  # and at least this many cells
 
 
 @dataclass(frozen=True, slots=True)
 class Emitter:
-    kind: str
+    """A gun or a puffer."""
+
+    kind: str  # "gun" or "puffer"
     period: int
     displacement: tuple[int, int] = (0, 0)
-    fires: dict[str, int] | None = None
+    fires: dict[str, int] | None = None  # a gun's spaceships in one period, by apgcode
 
 
 def emitter_now(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
-    """Watch the population for that many generations and, if it grows evenly, find out why."""
-    watching, longest = populations(sim, watch), watch // 3
-    first = list(islice(watching, longest + _GLANCE))
-    beat = _growth_period(first, longest) and _growth_period([*first, *watching], longest)
+    """Run on for up to `watch` generations, and say what gun or puffer the seed has become."""
+    growth_period = _watch_growth(sim, watch)
     start = sim.pattern
-    if beat is None or seed.box is None or not small_enough(start):
+    if growth_period is None or seed.box is None or not small_enough(start):
         return None
-    home = seed.box.grown(max(32, (start.generation - seed.generation) // 32))
+    age = start.generation - seed.generation
+    gun_box = seed.box.grown(max(_LEAST_GUN_MARGIN, age // _GENERATIONS_PER_MARGIN_CELL))
 
     @cache
-    def with_period(period: int) -> Emitter | None:
-        copy = side_run(sim, start)
-        moments = [start, *(copy.advance(period).pattern for _ in range(2))]
-        if not small_enough(moments[-1]):
+    def try_period(period: int) -> Emitter | None:
+        running = side_run(sim, start)
+        snapshots = [start, *(running.advance(period).pattern for _ in range(2))]
+        if not small_enough(snapshots[-1]):
             return None
-        return _gun(moments, period, home) or _puffer(moments, period, sim.rule.form)
+        return _as_gun(snapshots, period, gun_box) or _as_puffer(snapshots, period, sim.rule.form)
 
-    found = next(filter(None, map(with_period, range(beat, beat * _MULTIPLES + 1, beat))), None)
-    if found is None:
+    for multiple in range(1, _MULTIPLES_TRIED + 1):
+        if found := try_period(multiple * growth_period):
+            break
+    else:
         return None
-    for prime in _prime_factors(found.period):  # and it may repeat them later
-        sooner = with_period(found.period // prime)
-        found = sooner if sooner and sooner.kind == found.kind else found
+    # The population's period can also be longer than the emitter's, if an oscillator stands by.
+    for prime in _prime_factors(found.period):
+        shorter = try_period(found.period // prime)
+        if shorter and shorter.kind == found.kind:
+            found = shorter
     return found
+
+
+def _watch_growth(sim: Simulation, generations: int) -> int | None:
+    """The period of the population's steady growth. It stops early if no period can fit."""
+    longest = generations // 3
+    remaining = populations(sim, generations)
+    first = list(islice(remaining, longest + _QUICK_CHECK))
+    if _growth_period(first, longest) is None:
+        return None
+    return _growth_period([*first, *remaining], longest)
+
+
+def _growth_period(history: list[int], longest: int) -> int | None:
+    """The least period in which these populations always gain the same number of cells."""
+    sizes = np.array(history, float)
+    for period in range(1, longest + 1):
+        gains = sizes[period:] - sizes[:-period]
+        if gains[0] > 0 and (gains == gains[0]).all():
+            return period
+    return None
 
 
 def _prime_factors(number: int) -> Iterator[int]:
@@ -67,102 +108,115 @@ def _prime_factors(number: int) -> Iterator[int]:
             number //= factor
 
 
-def _growth_period(counts: list[int], longest: int) -> int | None:
-    sizes = np.array(counts, float)
-    for period in range(1, longest + 1):
-        gains = sizes[period:] - sizes[:-period]
-        if gains[0] > 0 and (gains == gains[0]).all():
-            return period
-    return None
-
-
-def _gun(moments: list[Pattern], period: int, home: Box) -> Emitter | None:
-    """At home it repeats, and all that lies further out is ships, more of them each period."""
-    start, rule = moments[0], moments[0]._running_rule
-
-    def repeats(later: Pattern) -> bool:
-        return np.array_equal(later.to_array(home), start.to_array(home))
-
-    if home.area > _LARGEST_HOME or not all(map(repeats, moments[1:])):
+def _as_gun(snapshots: list[Pattern], period: int, gun_box: Box) -> Emitter | None:
+    """A gun, if the box repeats and all outside it is spaceships, more of them each period."""
+    first = snapshots[0]
+    form = first._running_rule.form
+    if gun_box.area > _LARGEST_GUN_BOX:
         return None
-    if (before := _ships_outside(start, home, rule.form)) is None:
+    for later in snapshots[1:]:
+        if not np.array_equal(later.to_array(gun_box), first.to_array(gun_box)):
+            return None
+    before = _ships_outside(first, gun_box, form)
+    if before is None:
         return None
-    after = _ships_outside(moments[1], home, rule.form) or []
-    fires = tally(after, rule.form) - tally(before, rule.form)
+    after = _ships_outside(snapshots[1], gun_box, form) or []
+    fires = tally(after, form) - tally(before, form)
     return Emitter("gun", period, fires=dict(fires)) if fires else None
 
 
-def _ships_outside(pattern: Pattern, home: Box, form: Form) -> list[Body] | None:
+def _ships_outside(pattern: Pattern, box: Box, form: Form) -> list[Body] | None:
+    """The spaceships wholly outside a box, or None if anything else lies there."""
     xs, ys, states = points_of(pattern)
-    box = home.moved(-pattern._plane.x, -pattern._plane.y)
-    away = ~box.holds(xs, ys)
-    for group in groups(xs, ys, 2 * max(form.reach)):  # a ship on the border counts as at home
-        away[group] = away[group].all()
-    ships, failed = bodies_in(
-        (xs[away], ys[away], states[away]),
-        background_phase_of(pattern),
-        form,
-        _LONGEST_SHIP,
-        largest=_LARGEST_SHIP,
+    outside = ~box.moved(-pattern._plane.x, -pattern._plane.y).holds(xs, ys)
+    for group in groups(xs, ys, 2 * max(form.reach)):
+        outside[group] = outside[group].all()
+    return _as_ships(
+        (xs[outside], ys[outside], states[outside]), background_phase_of(pattern), form
     )
-    return None if failed or not all(ship.moves for ship in ships) else ships
 
 
-def _puffer(moments: list[Pattern], period: int, form: Form) -> Emitter | None:
-    """Its front moves on unchanged, and is more than a string of ships."""
-    trains = [_without_free_ships(pattern, form) for pattern in moments]
+def _as_ships(points: Points, background_phase: BackgroundPhase, form: Form) -> list[Body] | None:
+    """The spaceships that these cells make, or None if they make anything else."""
+    clusters, failed = bodies_in(
+        points, background_phase, form, _LONGEST_SHIP_PERIOD, largest=_LARGEST_SHIP_BOX
+    )
+    if failed or not all(cluster.moves for cluster in clusters):
+        return None
+    return clusters
+
+
+def _as_puffer(snapshots: list[Pattern], period: int, form: Form) -> Emitter | None:
+    """A puffer, if the pattern's front moves on unchanged and is more than a string of ships.
+
+    A *train* is a snapshot without the spaceships that fly free, which might outrun the puffer.
+    """
+    trains = [_without_free_ships(pattern, form) for pattern in snapshots]
     if not all(len(xs) for xs, _, _ in trains):
         return None
-    for near, (first, second, third) in _fronts(trains, moments):
-        move = second.x - first.x, second.y - first.y
-        steady = first.shape == second.shape and third == second.moved(*move)
-        if steady and not _is_ships(trains[0], near, first.ground, form):
-            return Emitter("puffer", period, move)
+    for in_front, (first, second, third) in _fronts(trains, snapshots):
+        displacement = second.x - first.x, second.y - first.y
+        is_steady = first.shape == second.shape and third == second.moved(*displacement)
+        if is_steady and not _front_is_only_ships(
+            trains[0], in_front, first.background_phase, form
+        ):
+            return Emitter("puffer", period, displacement)
     return None
-
-
-def _is_ships(train: Points, front: Array, ground: BackgroundPhase, form: Form) -> bool:
-    """The front's rear edge may cut through a ship, so take in whatever hangs together with it."""
-    xs, ys, states = train
-    for hop in _SHIP_HOPS:
-        whole = np.concatenate([g for g in groups(xs, ys, hop * max(form.reach)) if front[g].any()])
-        cells = xs[whole], ys[whole], states[whole]
-        bodies, failed = bodies_in(cells, ground, form, _LONGEST_SHIP, largest=_LARGEST_SHIP)
-        if not failed and all(body.moves for body in bodies):
-            return True
-    return False
 
 
 def _without_free_ships(pattern: Pattern, form: Form) -> Points:
     xs, ys, states = points_of(pattern)
+    background_phase = background_phase_of(pattern)
     keep = np.ones(len(xs), bool)
-    for group in groups(xs, ys, _ESCORT):
-        if len(group) < 200:
-            piece = Piece.from_points(
-                xs[group], ys[group], states[group], background_phase_of(pattern)
-            )
-            body = body_of(piece, form, _LONGEST_SHIP // 4)
-            keep[group] = not (body and body.moves)
+    for group in groups(xs, ys, _ESCORT_DISTANCE):
+        if len(group) < _FREE_SHIP_CELLS:
+            placed = Piece.from_points(xs[group], ys[group], states[group], background_phase)
+            cluster = body_of(placed, form, _FREE_SHIP_PERIOD)
+            if cluster and cluster.moves:
+                keep[group] = False
     return xs[keep], ys[keep], states[keep]
 
 
-def _fronts(trains: list[Points], moments: list[Pattern]) -> Iterator[tuple[Array, list[Piece]]]:
-    """For each way in which it advances, its foremost few periods' length at each moment.
+def _fronts(trains: list[Points], snapshots: list[Pattern]) -> Iterator[tuple[Array, list[Piece]]]:
+    """Cut off the foremost part of each train, for each direction in which they advance.
 
-    With those comes the mask of that part of the first train.
+    Yields the mask of that part of the first train, and the part of each train as a shape.
     """
-    origins = [
-        (p._plane.x - moments[0]._plane.x, p._plane.y - moments[0]._plane.y) for p in moments
-    ]
-    trains = [(xs + x, ys + y, states) for (xs, ys, states), (x, y) in zip(trains, origins)]
-    grounds = [background_phase_of(p).seen_from(-x, -y) for p, (x, y) in zip(moments, origins)]
-    for axis, sense in ((0, 1), (0, -1), (1, 1), (1, -1)):
-        along = [sense * train[axis] for train in trains]
-        if (advance := along[1].max() - along[0].max()) > 0:
-            near = [distance > distance.max() - max(3 * advance, 64) for distance in along]
-            fronts = [
-                Piece.from_points(xs[part], ys[part], states[part], ground)
-                for (xs, ys, states), part, ground in zip(trains, near, grounds)
-            ]
-            if all(fronts):
-                yield near[0], [front for front in fronts if front]
+    # Count every train's cells from the first snapshot's store.
+    aligned = []
+    background_phases = []
+    for (xs, ys, states), snapshot in zip(trains, snapshots):
+        dx = snapshot._plane.x - snapshots[0]._plane.x
+        dy = snapshot._plane.y - snapshots[0]._plane.y
+        aligned.append((xs + dx, ys + dy, states))
+        background_phases.append(background_phase_of(snapshot).seen_from(-dx, -dy))
+
+    for axis, sign in ((0, 1), (0, -1), (1, 1), (1, -1)):
+        distances = [sign * train[axis] for train in aligned]
+        travel = distances[1].max() - distances[0].max()
+        if travel <= 0:
+            continue
+        depth = max(_FRONT_PERIODS * travel, _LEAST_FRONT_DEPTH)
+        masks = [distance > distance.max() - depth for distance in distances]
+        fronts = [
+            Piece.from_points(xs[mask], ys[mask], states[mask], background_phase)
+            for (xs, ys, states), mask, background_phase in zip(aligned, masks, background_phases)
+        ]
+        if all(fronts):
+            yield masks[0], [front for front in fronts if front]
+
+
+def _front_is_only_ships(
+    train: Points, in_front: Array, background_phase: BackgroundPhase, form: Form
+) -> bool:
+    """Whether a train's front is nothing but spaceships.
+
+    The front's rear edge may cut through a ship, so whatever is linked to the front is included.
+    """
+    xs, ys, states = train
+    for distance in _SHIP_DISTANCES:
+        linked = groups(xs, ys, distance * max(form.reach))
+        front = np.concatenate([group for group in linked if in_front[group].any()])
+        if _as_ships((xs[front], ys[front], states[front]), background_phase, form) is not None:
+            return True
+    return False

@@ -1,4 +1,8 @@
-"""Saying what a pattern is, by running it."""
+"""Saying what a pattern is, by running it.
+
+At ages that double each time, three questions are asked. Has the seed itself come back? Has it
+settled into ash? Is it growing as a gun or a puffer does? The first yes decides its kind.
+"""
 
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -12,22 +16,23 @@ from cellauto._objects.census import census_of
 from cellauto._objects.emitters import Emitter, emitter_now
 from cellauto._objects.naming import (
     LARGEST_CODED,
-    apgcode,
+    apgcode_of_phases,
     code_of,
     common_name,
     counts_in_words,
+    format_speed,
     names_in,
-    speed,
+    periodic_kind,
 )
 from cellauto._objects.pieces import Piece, Shape, as_it_looks, cycle_of
 from cellauto._objects.ranges import range_in_words, range_of_run
-from cellauto._objects.recurrence import step_until_back
+from cellauto._objects.recurrence import step_until_recurrence
 from cellauto._objects.settling import (
     Settled,
-    advance_to,
+    advance_to_age,
+    check_settled,
+    doubling_ages,
     grown_too_large,
-    horizons,
-    settled_now,
 )
 from cellauto._rules.families.functions import RuleFunction
 from cellauto._simulation.simulation import PatternLike, Simulation, side_run
@@ -35,19 +40,21 @@ from cellauto._support.errors import whole_number
 from cellauto._support.limits import MAX_GENERATIONS
 from cellauto._support.progress import Progress, silent
 
-_METHUSELAH = 100  # generations
+_METHUSELAH_LIFESPAN = 100  # generations, at least
 _LONGEST_WATCH = 4096  # generations stepped singly at a time
+_LEAST_EMITTER_AGE = 256  # generations before a gun or puffer is looked for
 
 
 @dataclass(frozen=True, slots=True)
 class Identity:
     """What a pattern is. A field that does not apply to its kind is None.
 
-    kind: still-life, oscillator, spaceship, gun, puffer, methuselah, settles or unknown.
-    `displacement` is per period. `fires` is a gun's ships per period and `census` the ash, both
-    by apgcode; `names` has the common names of those. `tried` is for unknown patterns. `heat` is
-    how many cells change in a generation, and `volatility` the share of an oscillator's cells
-    that ever do. `rule_range` is the least and the most rule in which it behaves just the same.
+    `kind` is still-life, oscillator, spaceship, gun, puffer, methuselah, settles or unknown.
+    `displacement` is per period. `fires` counts a gun's spaceships per period and `census` the
+    objects in the ash, both by apgcode; `names` has the common names of those. For an unknown
+    pattern, `tried` says what was tried. `heat` is how many cells change in a generation, and
+    `volatility` the share of an oscillator's cells that ever do. `rule_range` is the minimum and
+    the maximum rule in which it behaves just the same.
     """
 
     kind: str
@@ -68,25 +75,25 @@ class Identity:
     rule_range: tuple[str, str] | None = None
 
     def record(self) -> dict[str, Any]:
-        """As a plain dictionary: a row for `pandas.DataFrame`."""
+        """Its fields as a plain dictionary: a row for `pandas.DataFrame`."""
         return asdict(self)
 
 
 def facts_of(found: Identity) -> dict[str, object]:
-    """What is known of it, in words."""
+    """The facts to show a user, by heading. Those that do not apply are left out."""
     facts = {key: getattr(found, key) for key in ("kind", "name", "rule", "apgcode", "period")}
     if found.speed:
         facts["speed"] = f"{found.speed}, moving {found.displacement} a period"
     if found.fires:
         facts["fires"] = f"{counts_in_words(found.fires, found.names)} a period"
     if found.census is not None:
+        objects = counts_in_words(found.census, found.names)
         facts["lifespan"] = f"{found.lifespan:,} generations"
-        facts["leaves"] = (
-            f"{found.final_population:,} cells: {counts_in_words(found.census, found.names)}"
-        )
+        facts["leaves"] = f"{found.final_population:,} cells: {objects}"
     facts |= {key: getattr(found, key) for key in ("heat", "volatility", "tried")}
-    facts["works in"] = found.rule_range and range_in_words(found.rule_range)
-    return {name: value for name, value in facts.items() if value}
+    if found.rule_range:
+        facts["works in"] = range_in_words(found.rule_range)
+    return {heading: value for heading, value in facts.items() if value}
 
 
 def identify(
@@ -95,112 +102,145 @@ def identify(
     *,
     max_generations: int = MAX_GENERATIONS,
 ) -> Identity:
-    """Run a pattern until its kind is certain. If the budget runs out first, it is unknown."""
-    return identity_of(
-        Simulation(pattern, rule), whole_number(max_generations, "max_generations", 1)
-    )
+    """Run a pattern until its kind is known, or call it unknown after `max_generations`."""
+    start = Simulation(pattern, rule)
+    return identity_of(start, whole_number(max_generations, "max_generations", 1))
 
 
 def identity_of(start: Simulation, most: int, progress: Progress = silent) -> Identity:
-    """`start` stays where it is."""
-    require_deterministic(start.rule, "identifying a pattern")
-    (found, steady_by), rule = _unnamed(start, most, progress), start.rule
+    """Identify a simulation's pattern within `most` generations. `start` is not advanced."""
+    rule = start.rule
+    require_deterministic(rule, "identifying a pattern")
+    found, repeats_after = _find_kind(start, most, progress)
     found = replace(found, names=names_in(found.census or found.fires or (), rule))
-    if (shape := _shape(start.pattern)) is None or found.kind == "unknown":
+    shape = _shape_of(start.pattern)
+    if shape is None or found.kind == "unknown":
         return found
-    if steady_by and start._job.on_plane:
-        found = replace(found, rule_range=range_of_run(start.copy(), steady_by))
+    if repeats_after and start._job.on_plane:
+        found = replace(found, rule_range=range_of_run(start.copy(), repeats_after))
     return replace(found, name=common_name(shape, rule, found.kind, found.period, found.lifespan))
 
 
-def _unnamed(start: Simulation, most: int, progress: Progress) -> tuple[Identity, int | None]:
-    """With the generations after which it does nothing new, if it has a period."""
-    seed, sim, singly, stepped = start.pattern, start.copy(), start.copy(), 0
-    for horizon in horizons(most):
-        watch = min(horizon, _LONGEST_WATCH)
-        if watch > stepped and seed.population:
-            stepped = watch
-            if found := _recurring(seed, singly, watch):
+def _find_kind(start: Simulation, most: int, progress: Progress) -> tuple[Identity, int | None]:
+    """The identity, as yet without names or a range of rules.
+
+    With it comes the age after which the pattern does nothing new, if it has a period.
+    """
+    seed = start.pattern
+    sim = start.copy()
+    single_stepper = start.copy()  # looks at every generation, for the seed's return
+    watched = 0
+    for age in doubling_ages(most):
+        watch = min(age, _LONGEST_WATCH)
+        if watch > watched and seed.population:
+            watched = watch
+            if found := _identify_periodic(seed, single_stepper, watch):
                 return found, found.period
-        advance_to(sim, seed, horizon, lambda done: progress("Watching", done, most))
-        if horizon and (settled := settled_now(start, sim, min(horizon, most - horizon))):
-            return (found := _ash(settled)), found.period
+
+        advance_to_age(sim, seed, age, lambda done: progress("Watching", done, most))
+        settled = check_settled(start, sim, min(age, most - age)) if age else None
+        if settled:
+            found = _identify_settled(settled)
+            return found, found.period
         if grown_too_large(sim, seed):
             break
-        growing = sim._job.on_plane and horizon >= 256 and sim.population > seed.population
-        if growing and (emitter := emitter_now(seed, sim, min(watch, most - horizon))):
-            return _emitting(seed, emitter), horizon + emitter.period
-    return Identity(
-        "unknown",
-        str(seed.rule),
-        tried=f"It did not come back to itself within {stepped:,} generations. By generation "
+
+        if sim._job.on_plane and age >= _LEAST_EMITTER_AGE and sim.population > seed.population:
+            emitter = emitter_now(seed, sim, min(watch, most - age))
+            if emitter:
+                return _identify_emitter(seed, emitter), age + emitter.period
+    tried = (
+        f"It did not come back to itself within {watched:,} generations. By generation "
         f"{sim.generation - seed.generation:,} it had {sim.population:,} cells, and had neither "
-        "settled nor shown the steady growth of a gun or a puffer.",
-    ), None
+        "settled nor shown the steady growth of a gun or a puffer."
+    )
+    return Identity("unknown", str(seed.rule), tried=tried), None
 
 
-def _shape(pattern: Pattern) -> Shape | None:
+def _shape_of(pattern: Pattern) -> Shape | None:
+    """A pattern as a shape, or None if it is empty or too large for an apgcode."""
     box = pattern.box
     if box is None or box.area > LARGEST_CODED:
         return None
     plane = pattern._plane
-    return Piece.of(
-        plane.window(box), background_phase_of(pattern), box.x - plane.x, box.y - plane.y
-    ).shape
+    x, y = box.x - plane.x, box.y - plane.y
+    return Piece.from_array(plane.window(box), background_phase_of(pattern), x, y).shape
 
 
-def _recurring(seed: Pattern, sim: Simulation, most: int) -> Identity | None:
-    """Step on, to an age of `most`, until the seed comes back."""
-    found = step_until_back(seed, sim, most - (sim.generation - seed.generation))
-    if found is None:
+def _identify_periodic(seed: Pattern, sim: Simulation, last_age: int) -> Identity | None:
+    """A still life, oscillator or spaceship, if the seed comes back by that age. `sim` runs on."""
+    age = sim.generation - seed.generation
+    recurrence = step_until_recurrence(seed, sim, last_age - age)
+    if recurrence is None:
         return None
-    period, displacement = found
-    again = side_run(sim, seed)
-    form, shape, on_plane = sim.rule.form, _shape(seed), sim._job.on_plane
+    period, displacement = recurrence
+    form = sim.rule.form
+    shape = _shape_of(seed)
     code = None
-    if on_plane and not sim.rule._definition.has_parity():
-        phases = (_shape(again.advance(1).pattern) for _ in range(period if shape else 0))
-        code = apgcode(filter(None, phases), period, any(displacement), seed.population, form)
-    else:  # a code describes an object on the plane, which one on a grid may not be
-        alone = shape and cycle_of(shape, form, period)
-        if alone and (alone.period, alone.displacement) == (period, displacement):
-            code, (period, displacement) = code_of(alone, form), as_it_looks(alone, form)
+    if sim._job.on_plane and not sim.rule._definition.has_parity():
+        running = side_run(sim, seed)
+        phases = (_shape_of(running.advance(1).pattern) for _ in range(period))
+        shapes = filter(None, phases) if shape else ()
+        code = apgcode_of_phases(shapes, period, any(displacement), seed.population, form)
+    elif shape:
+        # A code describes an object on the plane, so the seed must do just the same there.
+        cycle = cycle_of(shape, form, period)
+        if cycle and (cycle.period, cycle.displacement) == recurrence:
+            code = code_of(cycle, form)
+            period, displacement = as_it_looks(cycle, form)
     moves = any(displacement)
-    return Identity(
-        "spaceship" if moves else "oscillator" if period > 1 else "still-life",
+    found = Identity(
+        periodic_kind(period, moves),
         str(seed.rule),
         apgcode=code,
         period=period,
         displacement=displacement,
-        speed=speed(displacement, period) if moves else None,
-        **_liveliness(side_run(sim, seed), period, moves) if _shape(seed) else {},
+        speed=format_speed(displacement, period) if moves else None,
     )
+    if shape is None:
+        return found
+    heat, volatility = _heat_and_volatility(side_run(sim, seed), period, moves)
+    return replace(found, heat=heat, volatility=volatility)
 
 
-def _liveliness(sim: Simulation, period: int, moves: bool) -> dict[str, Any]:
-    """Heat and volatility, to two places as they are published."""
-    before = ever = sim.pattern._plane
-    changes, rotor = 0, Plane.empty()
+def _heat_and_volatility(
+    sim: Simulation, period: int, moves: bool
+) -> tuple[float | None, float | None]:
+    """Measure both over one period, to two places as they are published.
+
+    A spaceship has no volatility, and a pattern whose background comes alive has neither.
+    """
+    before = sim.pattern._plane
+    ever_alive = before
+    rotor = Plane.empty()  # the cells that ever change
+    changes = 0
     for _ in range(period):
         if sim.advance(1).pattern.background:
-            return {}
+            return None, None
         now = sim.pattern._plane
         changed = now.combined(before, np.bitwise_xor)
-        changes, before = changes + changed.store.population, now
+        changes += changed.store.population
+        before = now
         if not moves:
-            rotor, ever = rotor.combined(changed, np.maximum), ever.combined(now, np.maximum)
-    volatility = None if moves else round(rotor.store.population / ever.store.population, 2)
-    return {"heat": round(changes / period, 2), "volatility": volatility}
+            rotor = rotor.combined(changed, np.maximum)
+            ever_alive = ever_alive.combined(now, np.maximum)
+    heat = round(changes / period, 2)
+    if moves:
+        return heat, None
+    return heat, round(rotor.store.population / ever_alive.store.population, 2)
 
 
-def _ash(settled: Settled) -> Identity:
-    seed, final = settled.start.pattern, settled.lifespan()
+def _identify_settled(settled: Settled) -> Identity:
+    seed = settled.start.pattern
+    final = settled.first_settled_pattern()
     lifespan = final.generation - seed.generation
-    recurs = not lifespan and seed.population
-    if recurs and (whole := _recurring(seed, settled.start.copy(), settled.common_period())):
-        return whole
+    if lifespan == 0 and seed.population:
+        # It was ash from the start, so it may be periodic with a period too long to have been seen.
+        periodic = _identify_periodic(seed, settled.start.copy(), settled.common_period())
+        if periodic:
+            return periodic
     return Identity(
-        "methuselah" if lifespan >= _METHUSELAH else "settles",
+        "methuselah" if lifespan >= _METHUSELAH_LIFESPAN else "settles",
         str(seed.rule),
         lifespan=lifespan,
         final_population=final.population,
@@ -208,13 +248,13 @@ def _ash(settled: Settled) -> Identity:
     )
 
 
-def _emitting(seed: Pattern, emitter: Emitter) -> Identity:
+def _identify_emitter(seed: Pattern, emitter: Emitter) -> Identity:
     moves = emitter.displacement != (0, 0)
     return Identity(
         emitter.kind,
         str(seed.rule),
         period=emitter.period,
         displacement=emitter.displacement,
-        speed=speed(emitter.displacement, emitter.period) if moves else None,
+        speed=format_speed(emitter.displacement, emitter.period) if moves else None,
         fires=emitter.fires,
     )

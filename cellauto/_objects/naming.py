@@ -1,4 +1,9 @@
-"""What objects are called: apgcodes, common names and speeds."""
+"""What objects are called: apgcodes, common names and speeds.
+
+An apgcode is a prefix and the object's cells, as in `xq4_153` for the glider. The prefix is `xs`
+and the population for a still life, `xp` and the period for an oscillator, or `xq` and the period
+for a spaceship. Every phase and orientation of an object gets the same code.
+"""
 
 import math
 import re
@@ -11,124 +16,177 @@ from cellauto._core.box import Cells
 from cellauto._core.code_numbers import code_numbers
 from cellauto._core.forms import Form
 from cellauto._core.parity import BackgroundPhase
-from cellauto._core.pattern import apgcode_states
+from cellauto._core.pattern import Pattern, apgcode_states
 from cellauto._core.rule import Rule
 from cellauto._core.symmetry import orientations
-from cellauto._objects.pieces import Cycle, Piece, Shape, as_it_looks, cycle_of, stepped
+from cellauto._objects.pieces import (
+    Cycle,
+    Piece,
+    Shape,
+    as_it_looks,
+    cycle_of,
+    step_shape,
+)
 from cellauto._patterns.catalogue import named_patterns
 from cellauto._patterns.formats.apgcode import encode
 from cellauto._patterns.loading import load_pattern
 
-LARGEST_CODED = 10**5  # cells in the box; past this an object is "oversized", as on Catagolue
+LARGEST_CODED = 10**5  # cells in the bounding box; a larger object is "oversized", as on Catagolue
 _KINDS = {"s": "still-life", "p": "oscillator", "q": "spaceship"}
 
 
-def apgcode(phases: Iterable[Shape], period: int, moves: bool, population: int, form: Form) -> str:
-    """The shortest code, then the first in order, over every phase and orientation.
+def code_of(cycle: Cycle, form: Form) -> str:
+    """The apgcode of a still life, oscillator or spaceship."""
+    shapes = [phase.shape for phase in cycle.phases]
+    period, displacement = as_it_looks(cycle, form)
+    population = int(np.count_nonzero(shapes[0].cells))
+    return apgcode_of_phases(shapes, period, any(displacement), population, form)
+
+
+def apgcode_of_phases(
+    phases: Iterable[Shape], period: int, moves: bool, population: int, form: Form
+) -> str:
+    """Choose an apgcode: the shortest, then the first in order, over every phase and orientation.
 
     A code is loaded into empty space at generation 0, so phases that cannot be come last: under
     B0 those in which space is full, and under alternating rules the odd ones.
     """
-    codes = (
-        ((shape.background != 0, shape.ground.parities[0]), len(code), code)
+    candidates = (
+        (shape.background != 0, shape.background_phase.parities[0], len(text), text)
         for shape in phases
-        for code in _codes_of_orientations(shape, form)
+        for text in _encode_orientations(shape, form)
     )
-    best = min(codes, default=None)
-    return prefixed(best[2] if best else "", period, moves, population)
+    best = min(candidates, default=None)
+    return prefixed(best[-1] if best else "", period, moves, population)
 
 
-def _codes_of_orientations(shape: Shape, form: Form) -> list[str]:
-    turned = orientations(_in_place(shape), form, LARGEST_CODED)
-    return [encode(code_numbers(cells, form)) for cells in turned]
+def _encode_orientations(shape: Shape, form: Form) -> list[str]:
+    oriented = orientations(_padded_to_even_corner(shape), form, LARGEST_CODED)
+    return [encode(code_numbers(cells, form)) for cells in oriented]
 
 
-def _in_place(shape: Shape) -> Cells:
-    _, x, y = shape.ground.parities
+def _padded_to_even_corner(shape: Shape) -> Cells:
+    """Its cells, with an empty row or column first if they need that to keep their parity."""
+    _, x, y = shape.background_phase.parities
     return np.pad(shape.cells, ((y, 0), (x, 0))) if x or y else shape.cells
 
 
 def prefixed(cells: str, period: int, moves: bool, population: int) -> str:
-    """`cells` is the rest of the code, and is empty for an oversized object."""
-    prefix = f"q{period}" if moves else f"p{period}" if period > 1 else f"s{population}"
+    """Complete an apgcode, given its encoded cells. An oversized object has none."""
+    if moves:
+        prefix = f"q{period}"
+    elif period > 1:
+        prefix = f"p{period}"
+    else:
+        prefix = f"s{population}"
     return f"x{prefix}_{cells}" if cells else f"ov_{prefix}"
 
 
-def code_of(cycle: Cycle, form: Form) -> str:
-    shapes, (period, move) = [phase.shape for phase in cycle.phases], as_it_looks(cycle, form)
-    return apgcode(shapes, period, any(move), int(np.count_nonzero(shapes[0].cells)), form)
+def periodic_kind(period: int, moves: bool) -> str:
+    """Whether a periodic pattern is a spaceship, an oscillator or a still life."""
+    if moves:
+        return "spaceship"
+    return "oscillator" if period > 1 else "still-life"
 
 
 def kind_and_period(code: str) -> tuple[str, int] | None:
-    """Of a still life, an oscillator or a ship."""
-    if found := re.match(r"(?:x|ov_)([spq])([0-9]+)", code):
-        return _KINDS[found[1]], 1 if found[1] == "s" else int(found[2])
-    return None
+    """Read an apgcode's prefix. None unless it is a still life, an oscillator or a spaceship."""
+    found = re.match(r"(?:x|ov_)([spq])([0-9]+)", code)
+    if found is None:
+        return None
+    letter, number = found.groups()
+    period = 1 if letter == "s" else int(number)
+    return _KINDS[letter], period
 
 
 def cycle_from(code: str, form: Form) -> Cycle | None:
     """The object that a code stands for. Space round it is empty if it ever is under the rule."""
-    if not (code.startswith("x") and (known := kind_and_period(code))):
+    prefix = kind_and_period(code)
+    if prefix is None or not code.startswith("x"):
         return None
+    _, period = prefix
     loaded = apgcode_states(load_pattern(code), form)
+    cells = loaded.to_array()
+    x, y, _, _ = loaded.box or (0, 0, 0, 0)
+    # By these generations, empty space has entered its cycle of states and been all round it.
     late = range(form.states, 2 * form.states)
-    cells, (x, y, _, _) = loaded.to_array(), loaded.box or (0, 0, 0, 0)
-    states = sorted({form.background_after(0, generation) for generation in late})
-    shapes = (Piece.of(cells, BackgroundPhase.at(form, state), x, y).shape for state in states)
-    cycles = (cycle_of(shape, form, 2 * known[1]) for shape in shapes)
-    return next(filter(None, cycles), None)
+    for background in sorted({form.background_after(0, generation) for generation in late}):
+        shape = Piece.from_array(cells, BackgroundPhase.at(form, background), x, y).shape
+        # The background or the parity may take twice the period that the code shows.
+        if cycle := cycle_of(shape, form, 2 * period):
+            return cycle
+    return None
 
 
 def common_name(
     shape: Shape, rule: Rule, kind: str, period: int | None, lifespan: int | None
 ) -> str | None:
-    """The catalogue's name for it, in any orientation and in any phase of one period."""
-    looks = list(orientations(shape.cells, rule.form, LARGEST_CODED))
+    """The catalogue's name for a shape, in any orientation and in any phase of one period."""
+    oriented = list(orientations(shape.cells, rule.form, LARGEST_CODED))
     for entry in named_patterns():
-        alike = (
+        could_match = (
             entry.kind == kind
             and entry.period in (None, period)
             and entry.lifespan in (None, lifespan)
         )
-        if alike and (known := load_pattern(entry.name))._rule == rule:
-            piece = Piece.of(known.to_array(), BackgroundPhase(0), 0, 0)
-            for _ in range(entry.period or 1):
-                if any(np.array_equal(piece.shape.cells, look) for look in looks):
-                    return entry.name
-                piece = stepped(piece, rule.form)
+        if not could_match:
+            continue
+        known = load_pattern(entry.name)
+        if known._rule != rule:
+            continue
+        phase = _in_empty_space(known)
+        for _ in range(entry.period or 1):
+            if any(np.array_equal(phase.shape.cells, cells) for cells in oriented):
+                return entry.name
+            phase = step_shape(phase, rule.form)
     return None
 
 
 def names_in(codes: Iterable[str], rule: Rule | None = None) -> dict[str, str]:
     """The common name of each apgcode that has one: under that rule, or else under any."""
-    codes, names = list(codes), dict[str | None, str]()
+    codes = list(codes)
     wanted = set(map(kind_and_period, codes))
+    names: dict[str | None, str] = {}
     for entry in named_patterns():
-        if (entry.kind, entry.period or 1) in wanted:
-            its_rule, code = _rule_and_code(entry.name, entry.period or 1)
-            if rule in (None, its_rule):
+        period = entry.period or 1
+        if (entry.kind, period) in wanted:
+            entry_rule, code = _rule_and_code(entry.name, period)
+            if rule in (None, entry_rule):
                 names.setdefault(code, entry.name)
     return {code: names[code] for code in codes if code in names}
 
 
 @cache
 def _rule_and_code(name: str, period: int) -> tuple[Rule, str | None]:
-    rule = (known := load_pattern(name))._running_rule
-    cycle = cycle_of(Piece.of(known.to_array(), BackgroundPhase(0), 0, 0).shape, rule.form, period)
+    """The rule and the apgcode of a pattern in the catalogue."""
+    known = load_pattern(name)
+    rule = known._running_rule
+    cycle = cycle_of(_in_empty_space(known).shape, rule.form, period)
     return rule, code_of(cycle, rule.form) if cycle else None
 
 
+def _in_empty_space(pattern: Pattern) -> Piece:
+    return Piece.from_array(pattern.to_array(), BackgroundPhase(0), 0, 0)
+
+
 def counts_in_words(counts: Mapping[str, int], names: Mapping[str, str]) -> str:
-    return (
-        ", ".join(f"{count} {names.get(code, code)}" for code, count in counts.items()) or "nothing"
-    )
+    """A census as text, such as "8 block, 6 glider". An object with no name shows its apgcode."""
+    items = [f"{count} {names.get(code, code)}" for code, count in counts.items()]
+    return ", ".join(items) or "nothing"
 
 
-def speed(displacement: tuple[int, int], period: int) -> str:
-    slow, fast = sorted(map(abs, displacement))
-    if slow not in (0, fast):
-        return f"({fast},{slow})c/{period} oblique"
-    common = math.gcd(fast, period)
-    cells, generations = fast // common, period // common
-    ratio = f"{cells if cells > 1 else ''}c" + (f"/{generations}" if generations > 1 else "")
-    return f"{ratio} {'diagonal' if slow else 'orthogonal'}"
+def format_speed(displacement: tuple[int, int], period: int) -> str:
+    """A speed as it is published: "c/4 diagonal", "2c/5 orthogonal" or "(2,1)c/6 oblique"."""
+    shorter, longer = sorted(map(abs, displacement))
+    if shorter not in (0, longer):
+        return f"({longer},{shorter})c/{period} oblique"
+    divisor = math.gcd(longer, period)
+    cells = longer // divisor
+    generations = period // divisor
+    numerator = f"{cells}c" if cells > 1 else "c"
+    denominator = f"/{generations}" if generations > 1 else ""
+    direction = "diagonal" if shorter else "orthogonal"
+    return f"{numerator}{denominator} {direction}"
+
+
+speed = format_speed

@@ -1,8 +1,15 @@
-"""Small groups of cells, and what becomes of each when it is left alone."""
+"""Small patterns held as dense arrays, and what becomes of each when it is run alone.
+
+A `Shape` has no position, so what is learnt of one block serves for every other. A `Piece`
+adds the position, and a `Cycle` holds all the phases of a shape that comes back.
+
+Cells are stored as state XOR background. What they do next also depends on that background and,
+under some rules, on the parity of their time and place. A `BackgroundPhase` holds both.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -15,48 +22,58 @@ from cellauto._core.parity import BackgroundPhase, is_alike
 from cellauto._core.pattern import Pattern
 from cellauto._core.store import Points
 from cellauto._engines.simd.engine import step_alone
+from cellauto._objects.connectivity import groups as groups
 
-_SMALL_SHAPE, LARGEST_SHAPE = 2**12, 2**22  # cells in its box
+# These are areas of bounding boxes.
+LARGEST_SHAPE = 2**22
+_LARGEST_CACHED = 2**12
+_GROWTH_FACTOR = 16  # a shape is given up once it is this many times its first size,
+_GROWTH_ALLOWANCE = 4096  # plus this much times the square of the rule's range
 
 
 class Shape(NamedTuple):
-    """Cells trimmed to their box, as state XOR background. It hashes, so fates can be cached."""
+    """Cells trimmed to their bounding box. It is hashable, so results can be cached by shape."""
 
-    data: bytes
+    data: bytes  # row by row
     width: int
-    ground: BackgroundPhase  # as seen from its corner
+    background_phase: BackgroundPhase  # as seen from its top left corner
 
     @property
     def background(self) -> int:
-        return self.ground.state
+        """The state of the space round it."""
+        return self.background_phase.state
 
     @property
     def cells(self) -> Cells:
+        """A read-only array [y, x]."""
         return np.frombuffer(self.data, np.uint8).reshape(-1, max(self.width, 1))
 
 
 class Phase(NamedTuple):
-    """One generation of a pattern of any size, with the ground as seen from (0, 0)."""
+    """One generation of a pattern of any size, as a list of its live cells."""
 
     points: Points
-    ground: BackgroundPhase
+    background_phase: BackgroundPhase  # as seen from (0, 0)
 
 
 class Piece(NamedTuple):
-    """A shape at a place."""
+    """A shape whose top left corner is at (x, y)."""
 
     shape: Shape
     x: int = 0
     y: int = 0
 
     @classmethod
-    def of(cls, cells: Cells, ground: BackgroundPhase, x: int, y: int) -> Piece:
-        """The cells start at (x, y), and the ground is as seen from (0, 0)."""
-        xs, ys = np.flatnonzero(cells.any(axis=0)), np.flatnonzero(cells.any(axis=1))
-        if not len(xs):
-            return cls(Shape(b"", 0, ground))
-        cells, x, y = cells[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], x + int(xs[0]), y + int(ys[0])
-        return cls(Shape(cells.tobytes(), cells.shape[1], ground.seen_from(x, y)), x, y)
+    def from_array(cls, cells: Cells, background_phase: BackgroundPhase, x: int, y: int) -> Piece:
+        """Trim an array whose corner is at (x, y). The background is as seen from (0, 0)."""
+        columns = np.flatnonzero(cells.any(axis=0))
+        rows = np.flatnonzero(cells.any(axis=1))
+        if not len(columns):
+            return cls(Shape(b"", 0, background_phase))
+        cells = cells[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        x += int(columns[0])
+        y += int(rows[0])
+        return cls(Shape(cells.tobytes(), cells.shape[1], background_phase.seen_from(x, y)), x, y)
 
     @classmethod
     def from_points(
@@ -64,43 +81,55 @@ class Piece(NamedTuple):
         xs: Array,
         ys: Array,
         states: Array,
-        ground: BackgroundPhase,
+        background_phase: BackgroundPhase,
         largest: int = LARGEST_SHAPE,
     ) -> Piece | None:
-        """None if they are spread too widely to be one object."""
+        """Draw a list of cells, or return None if their bounding box is larger than `largest`."""
         x, y = int(xs.min()), int(ys.min())
         width, height = int(xs.max()) - x + 1, int(ys.max()) - y + 1
         if width * height > largest:
             return None
         cells = np.zeros((height, width), np.uint8)
         cells[ys - y, xs - x] = states
-        return cls(Shape(cells.tobytes(), width, ground.seen_from(x, y)), x, y)
+        return cls(Shape(cells.tobytes(), width, background_phase.seen_from(x, y)), x, y)
 
     @property
     def box(self) -> Box:
-        return Box(self.x, self.y, *self.shape.cells.shape[::-1])
+        """Its bounding box."""
+        height, width = self.shape.cells.shape
+        return Box(self.x, self.y, width, height)
+
+    @property
+    def background_phase(self) -> BackgroundPhase:
+        """Its background as seen from (0, 0), rather than from the shape's corner."""
+        return self.shape.background_phase.seen_from(-self.x, -self.y)
 
     @property
     def ground(self) -> BackgroundPhase:
-        """As seen from (0, 0)."""
-        return self.shape.ground.seen_from(-self.x, -self.y)
+        return self.background_phase
 
     def moved(self, dx: int, dy: int) -> Piece:
+        """The same shape, that much further on."""
         return Piece(self.shape, self.x + dx, self.y + dy)
 
     def points(self) -> Points:
-        ys, xs = np.nonzero(cells := self.shape.cells)
+        """The coordinates and states of its live cells."""
+        cells = self.shape.cells
+        ys, xs = np.nonzero(cells)
         return xs + self.x, ys + self.y, cells[ys, xs]
 
 
-def joined(pieces: list[Piece]) -> Piece | None:
-    return Piece.from_points(*gathered(map(Piece.points, pieces)), pieces[0].ground)
+def join_shapes(shapes: list[Piece]) -> Piece | None:
+    """Draw several shapes as one, or return None if they are spread too widely."""
+    points = concatenate_points(map(Piece.points, shapes))
+    return Piece.from_points(*points, shapes[0].background_phase)
 
 
-def stepped(piece: Piece, form: Form) -> Piece:
-    """One generation on, alone in empty space."""
-    (rx, ry), cells = form.reach, step_alone(form, piece.shape.cells, piece.shape.ground)
-    return Piece.of(cells, piece.ground.next(form), piece.x - rx, piece.y - ry)
+def step_shape(placed: Piece, form: Form) -> Piece:
+    """Run a shape for one generation, alone in empty space."""
+    rx, ry = form.reach
+    cells = step_alone(form, placed.shape.cells, placed.shape.background_phase)
+    return Piece.from_array(cells, placed.background_phase.next(form), placed.x - rx, placed.y - ry)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,120 +137,99 @@ class Cycle:
     """The phases of a shape that comes back, placed relative to the first."""
 
     phases: tuple[Piece, ...]
-    displacement: tuple[int, int]
+    displacement: tuple[int, int]  # in one period
 
     @property
     def period(self) -> int:
+        """The generations that it takes to come back, with the same parity."""
         return len(self.phases)
 
     @cached_property
     def envelope(self) -> Box:
-        """The box round all its phases."""
+        """The bounding box of all its phases together."""
         box = self.phases[0].box
         for phase in self.phases:
             box = box.union(phase.box)
         return box
 
     def at(self, generation: int) -> Piece:
-        """Where it is at any generation, before or after the first."""
-        laps, phase = divmod(generation, self.period)
-        return self.phases[phase].moved(laps * self.displacement[0], laps * self.displacement[1])
+        """Its shape and position at any generation, before or after the first."""
+        periods, phase = divmod(generation, self.period)
+        dx, dy = self.displacement
+        return self.phases[phase].moved(periods * dx, periods * dy)
 
 
 def as_it_looks(cycle: Cycle, form: Form) -> tuple[int, tuple[int, int]]:
-    """Its period and displacement, if cells may look the same again while the parity differs."""
+    """The period and displacement that an observer sees.
+
+    Under a rule with a parity, the cells may repeat sooner than the parity does.
+    """
     first = cycle.phases[0]
-    for period in range(1, cycle.period) if first.shape.ground.classes else ():
-        dx, dy = cycle.phases[period].x - first.x, cycle.phases[period].y - first.y
-        pairs = ((phase, cycle.at(age + period)) for age, phase in enumerate(cycle.phases))
-        if any(is_alike(form, lag, dx, dy) for lag in (0, 1)) and all(
-            (*a.shape[:2], a.shape.background, a.x + dx, a.y + dy)
-            == (*b.shape[:2], b.shape.background, b.x, b.y)
-            for a, b in pairs
-        ):
-            return period, (dx, dy)
+    if first.shape.background_phase.classes:
+        for period in range(1, cycle.period):
+            dx, dy = cycle.phases[period].x - first.x, cycle.phases[period].y - first.y
+            rule_allows_move = any(is_alike(form, lag, dx, dy) for lag in (0, 1))
+            if rule_allows_move and all(
+                _look_the_same(phase.moved(dx, dy), cycle.at(age + period))
+                for age, phase in enumerate(cycle.phases)
+            ):
+                return period, (dx, dy)
     return cycle.period, cycle.displacement
 
 
+def _look_the_same(one: Piece, other: Piece) -> bool:
+    """Whether they are equal, apart from their parity."""
+    return (
+        (one.x, one.y) == (other.x, other.y)
+        and one.shape.width == other.shape.width
+        and one.shape.background == other.shape.background
+        and one.shape.data == other.shape.data
+    )
+
+
 def cycle_of(shape: Shape, form: Form, longest: int) -> Cycle | None:
-    """Small shapes come up again and again, so their fates are remembered."""
-    return (_remembered if len(shape.data) <= _SMALL_SHAPE else _cycle_of)(shape, form, longest)
+    """Run a shape alone, and return its cycle if it comes back within `longest` generations.
+
+    Small shapes come up again and again, so their results are cached.
+    """
+    find = _cached_find_cycle if len(shape.data) <= _LARGEST_CACHED else _find_cycle
+    return find(shape, form, longest)
 
 
-def _cycle_of(shape: Shape, form: Form, longest: int) -> Cycle | None:
-    """A large shape's phases are kept only once it is known to come back."""
-    now, seen, phases = Piece(shape), {hash(shape)}, []
+def _find_cycle(shape: Shape, form: Form, longest: int) -> Cycle | None:
+    """Step until the shape comes back, grows too large, or enters a cycle that it is not part of.
+
+    A large shape's phases take much memory, so they are kept only once it is known to come back.
+    """
+    keep_phases = len(shape.data) <= _LARGEST_CACHED
+    largest = _GROWTH_FACTOR * len(shape.data) + _GROWTH_ALLOWANCE * max(form.reach) ** 2
+    now = Piece(shape)
+    phases = [now]
+    seen = {hash(shape)}
     for period in range(1, longest + 1):
-        if len(shape.data) <= _SMALL_SHAPE:
-            phases.append(now)
-        now = stepped(now, form)
+        now = step_shape(now, form)
         if now.shape == shape:
-            phases = phases or [Piece(shape)]
             while len(phases) < period:
-                phases.append(stepped(phases[-1], form))
+                phases.append(step_shape(phases[-1], form))
             return Cycle(tuple(phases), (now.x, now.y))
-        grown = len(now.shape.data) > 16 * len(shape.data) + 4096 * max(form.reach) ** 2
-        if grown or hash(now.shape) in seen:
+        if len(now.shape.data) > largest or hash(now.shape) in seen:
             return None
         seen.add(hash(now.shape))
+        if keep_phases:
+            phases.append(now)
     return None
 
 
-_remembered = lru_cache(maxsize=2**14)(_cycle_of)
-
-
-def island_labels(xs: Array, ys: Array, hexagonal: bool) -> Array:
-    """For each point, the number of its island: its set of points that touch."""
-    from scipy.spatial import KDTree
-
-    tree = KDTree(np.stack([xs, ys], 1))
-    ones, others = tree.query_pairs(1.5, np.inf, output_type="ndarray").T
-    if hexagonal:  # north-east and south-west are not neighbours
-        touch = xs[ones] + ys[ones] != xs[others] + ys[others]
-        ones = ones[touch]
-        others = others[touch]
-    return component_labels(len(xs), ones, others)
-
-
-def component_labels(count: int, ones: Array, others: Array) -> Array:
-    """For each of `count` nodes, the number of its connected component, given the links' ends."""
-    from scipy.sparse import coo_array, csgraph
-
-    links = coo_array((np.ones(len(ones), bool), (ones, others)), (count, count))
-    return np.asarray(csgraph.connected_components(links, directed=False)[1])
-
-
-def indices_by_label(labels: Array) -> list[Array]:
-    """The indices at which each label occurs, in order of label."""
-    order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(labels) else []
-
-
-def groups(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
-    """The indices of each set of points that are linked by hops of at most `distance` each way.
-
-    Rows are cut into stretches of that length, and only the two end points of each look for
-    neighbours. That finds the same sets, without listing every near pair of a crowded pattern.
-    """
-    from scipy.spatial import KDTree
-
-    if not (count := len(xs)):
-        return
-    along = np.lexsort((xs, ys))
-    inside = (np.diff(ys[along]) == 0) & (np.diff(xs[along] // distance) == 0)
-    ends = np.delete(along, np.flatnonzero(inside[:-1] & inside[1:]) + 1)
-    tree = KDTree(np.stack([xs[ends], ys[ends]], 1))
-    near = ends[tree.query_pairs(distance + 0.5, np.inf, output_type="ndarray")].T
-    pairs = np.concatenate([near, [along[:-1][inside], along[1:][inside]]], axis=1)
-    yield from indices_by_label(component_labels(count, *pairs))
+_cached_find_cycle = lru_cache(maxsize=2**14)(_find_cycle)
 
 
 def points_of(pattern: Pattern) -> Points:
-    """Relative to the pattern's store, whose offset may be too large for NumPy."""
-    return gathered(pattern._plane.store.points())
+    """A pattern's live cells, relative to its store, whose offset may be too large for NumPy."""
+    return concatenate_points(pattern._plane.store.points())
 
 
-def gathered(batches: Iterable[Points]) -> Points:
-    none = np.zeros(0, np.int64)
-    xs, ys, states = map(np.concatenate, zip((none, none, none), *batches))
+def concatenate_points(batches: Iterable[Points]) -> Points:
+    """Join any number of lists of cells into one."""
+    empty = np.zeros(0, np.int64)
+    xs, ys, states = map(np.concatenate, zip((empty, empty, empty), *batches))
     return xs, ys, states

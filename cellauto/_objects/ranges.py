@@ -1,6 +1,10 @@
-"""The rules under which a pattern does just what it does under its own."""
+"""The range of rules under which a pattern does just what it does under its own.
 
-from collections.abc import Iterable
+A pattern's run meets only some of the possible neighbourhoods. The minimum rule has just the births
+and survivals that the run uses. The maximum rule also has all those that the run never meets.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -19,73 +23,127 @@ from cellauto._simulation.simulation import Simulation
 
 _MOST_TERMS = 2**25  # live cells times neighbours, over all the phases
 
+_Neighbourhoods = frozenset[int]  # each with a bit for each neighbour
+
 
 def rule_range(rule: Rule, phases: Iterable[tuple[Points, int]]) -> tuple[str, str] | None:
-    """The least and the most rule of its family. Each phase is its cells and its background.
+    """The minimum and maximum rule of its family. Each phase is its cells and its background.
 
     None for a family without births and survivals, or a pattern too large to go through.
     """
-    own, form, terms = rule._definition, rule.form, 0
-    if not isinstance(own, Totalistic | NonTotalistic) or not isinstance(form, Tally):
+    definition = rule._definition
+    form = rule.form
+    if not isinstance(definition, Totalistic | NonTotalistic) or not isinstance(form, Tally):
         return None
-    dead, alive = set[int](), set[int]()  # the sums that such cells meet
+    # A sum is a count under a totalistic rule, and a whole neighbourhood under any other.
+    dead_sums: set[int] = set()
+    live_sums: set[int] = set()
+    terms = 0
     for points, background in phases:
-        if (terms := terms + len(points[0]) * form.weights.size) > _MOST_TERMS:
+        terms += len(points[0]) * form.weights.size
+        if terms > _MOST_TERMS:
             return None
-        states, sums = _met(form, points, background)
-        for state, met in enumerate((dead, alive)):
-            met.update(np.unique(sums[states == state]).tolist())
-    if isinstance(own, Totalistic):
-        births, survivals = _counts(own, own.birth, dead), _counts(own, own.survival, alive)
-        least, most = (replace(own, birth=b, survival=s) for b, s in zip(births, survivals))
-        return str(least), str(most)
-    ends = zip(_blocks(own, own.birth, dead), _blocks(own, own.survival, alive))
-    first, last = (
-        NonTotalistic(birth, survival, own.states).simplest() for birth, survival in ends
-    )
-    return str(first), str(last)
+        states, sums = _states_and_sums(form, points, background)
+        dead_sums.update(np.unique(sums[states == 0]).tolist())
+        live_sums.update(np.unique(sums[states == 1]).tolist())
+    if isinstance(definition, Totalistic):
+        return _totalistic_range(definition, dead_sums, live_sums)
+    return _non_totalistic_range(definition, dead_sums, live_sums)
 
 
 def range_of_run(sim: Simulation, generations: int) -> tuple[str, str] | None:
-    patterns = (sim.advance(min(generation, 1)).pattern for generation in range(generations))
-    return rule_range(sim.rule, ((points_of(now), now.background) for now in patterns))
+    """The `rule_range` of a simulation's next generations, through which it is advanced."""
+
+    def phases() -> Iterator[tuple[Points, int]]:
+        for generation in range(generations):
+            if generation:
+                sim.advance(1)
+            pattern = sim.pattern
+            yield points_of(pattern), pattern.background
+
+    return rule_range(sim.rule, phases())
 
 
 def range_in_words(ends: tuple[str, str]) -> str:
-    return f"{ends[0]} alone" if ends[0] == ends[1] else " to ".join(ends)
+    """A range as text: "B3/S23 to B38/S238", or "B3/S23 alone"."""
+    least, most = ends
+    return f"{least} alone" if least == most else f"{least} to {most}"
 
 
-def _met(form: Tally, points: Points, background: int) -> tuple[Array, Array]:
-    """The state and the sum of every cell in sight of the pattern, and of one that is not."""
+def _states_and_sums(form: Tally, points: Points, background: int) -> tuple[Array, Array]:
+    """The state and the sum of every cell within range of the pattern, and of one that is not."""
     xs, ys, stored = points
+    states = stored ^ background
+    rx, ry = form.reach
+    # A place is one number, with y in its high half.
+    places = (ys << 32) + xs
     rows, columns = np.indices(form.weights.shape).reshape(2, -1)
-    places, states = (ys << 32) + xs, stored ^ background
-    seeing = places[:, None] - ((rows - form.reach[1] << 32) + columns - form.reach[0])
-    cells, which = np.unique(seeing, return_inverse=True)
-    added = (form.values[states] - form.values[background])[:, None] * form.weights.ravel()
-    sums = np.bincount(which.ravel(), added.ravel(), len(cells) + 1).astype(np.int64)
-    own = np.full(len(sums), background)
-    own[np.searchsorted(cells, places)] = states
-    return own, sums + form.values[background] * form.weights.sum()
+    offsets = ((rows - ry) << 32) + columns - rx
+    # Each cell of the pattern adds a term to the sum of each cell that sees it.
+    observers, observer_of_term = np.unique(places[:, None] - offsets, return_inverse=True)
+    terms = (form.values[states] - form.values[background])[:, None] * form.weights.ravel()
+    sums = np.bincount(observer_of_term.ravel(), terms.ravel(), len(observers) + 1).astype(np.int64)
+    observer_states = np.full(len(sums), background)
+    observer_states[np.searchsorted(observers, places)] = states
+    return observer_states, sums + form.values[background] * form.weights.sum()
 
 
-def _counts(rule: Totalistic, has: Counts, met: set[int]) -> tuple[Counts, Counts]:
-    most = rule.neighbourhood.size * max(rule.state_weights or (1,))
-    barred = [-1, *sorted(count for count in met if count >= 0 and count not in has), most + 1]
-    allowed = ((low + 1, high - 1) for low, high in pairwise(barred) if high > low + 1)
-    return Counts.of(count for count in met if count in has), Counts.of_runs(allowed)
+def _totalistic_range(
+    rule: Totalistic, dead_sums: set[int], live_sums: set[int]
+) -> tuple[str, str]:
+    highest = rule.neighbourhood.size * max(rule.state_weights or (1,))
+    least_birth, most_birth = _range_of_counts(rule.birth, dead_sums, highest)
+    least_survival, most_survival = _range_of_counts(rule.survival, live_sums, highest)
+    least = replace(rule, birth=least_birth, survival=least_survival)
+    most = replace(rule, birth=most_birth, survival=most_survival)
+    return str(least), str(most)
 
 
-def _blocks(
-    rule: NonTotalistic, has: frozenset[int], met: set[int]
-) -> tuple[frozenset[int], frozenset[int]]:
-    """In whole classes, so that the range keeps the rule's symmetry."""
-    square = [blocks for count in range(9) for blocks in hensel.classes(count).values()]
-    hexagonal = [each for count in range(7) for each in hensel.hexagonal_classes(count).values()]
-    classes = next(
-        kind
-        for kind in (square, hexagonal, [frozenset({block}) for block in RINGS])
-        if all(c <= own or not c & own for c in kind for own in (rule.birth, rule.survival))
-    )
-    seen = frozenset[int]().union(*(blocks for blocks in classes if blocks & met))
-    return has & seen, has | frozenset(RINGS) - seen
+def _range_of_counts(counts: Counts, met: set[int], highest: int) -> tuple[Counts, Counts]:
+    """The counts that a rule must have to agree on those that were met, and those that it may."""
+    required = Counts.of(count for count in met if count in counts)
+    forbidden = sorted(count for count in met if count >= 0 and count not in counts)
+    gaps = pairwise([-1, *forbidden, highest + 1])
+    allowed = Counts.of_runs((low + 1, high - 1) for low, high in gaps if high > low + 1)
+    return required, allowed
+
+
+def _non_totalistic_range(
+    rule: NonTotalistic, dead_sums: set[int], live_sums: set[int]
+) -> tuple[str, str]:
+    classes = _symmetry_classes(rule)
+    least_birth, most_birth = _range_of_neighbourhoods(rule.birth, dead_sums, classes)
+    least_survival, most_survival = _range_of_neighbourhoods(rule.survival, live_sums, classes)
+    least = NonTotalistic(least_birth, least_survival, rule.states)
+    most = NonTotalistic(most_birth, most_survival, rule.states)
+    return str(least.simplest()), str(most.simplest())
+
+
+def _symmetry_classes(rule: NonTotalistic) -> list[_Neighbourhoods]:
+    """The sets of neighbourhoods that the rule treats alike: isotropic, hexagonal, or each alone.
+
+    A range is made of whole classes, so that it keeps the rule's symmetry.
+    """
+
+    def is_undivided(members: _Neighbourhoods) -> bool:
+        return all(
+            members <= chosen or not members & chosen for chosen in (rule.birth, rule.survival)
+        )
+
+    square = [members for count in range(9) for members in hensel.classes(count).values()]
+    hexagonal = [
+        members for count in range(7) for members in hensel.hexagonal_classes(count).values()
+    ]
+    for classes in (square, hexagonal):
+        if all(map(is_undivided, classes)):
+            return classes
+    return [frozenset({neighbourhood}) for neighbourhood in RINGS]
+
+
+def _range_of_neighbourhoods(
+    chosen: _Neighbourhoods, met: set[int], classes: list[_Neighbourhoods]
+) -> tuple[_Neighbourhoods, _Neighbourhoods]:
+    """The same as `_range_of_counts`, for the births or survivals of a non-totalistic rule."""
+    in_classes_met = frozenset[int]().union(*(members for members in classes if members & met))
+    never_met = frozenset(RINGS) - in_classes_met
+    return chosen & in_classes_met, chosen | never_met

@@ -1,4 +1,8 @@
-"""Finding the generation at which a whole running pattern comes back."""
+"""Finding the period and displacement of a whole pattern, by running it on an engine.
+
+Populations are compared first, since an engine can count cells far faster than it can hand them
+over. Only when those match are the patterns themselves compared.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,8 +25,18 @@ class Recurrence(NamedTuple):
     displacement: tuple[int, int]
 
 
-def recurrence_between(first: Pattern, later: Pattern) -> Recurrence | None:
-    """None unless `later` is `first` again, in a way that must then repeat for ever."""
+def step_until_recurrence(first: Pattern, sim: Simulation, most: int) -> Recurrence | None:
+    """Step singly, by at most that many generations, until an earlier pattern comes back."""
+    for population in populations(sim, most):
+        if population == first.population:
+            found = _recurrence_between(first, sim.pattern)
+            if found and _keeps_repeating(first, sim):
+                return found
+    return None
+
+
+def _recurrence_between(first: Pattern, later: Pattern) -> Recurrence | None:
+    """The recurrence, if `later` is `first` again in a way that must then repeat for ever."""
     period = later.generation - first.generation
     dx = dy = 0
     if first.box and later.box:
@@ -36,17 +50,7 @@ def recurrence_between(first: Pattern, later: Pattern) -> Recurrence | None:
     return None
 
 
-def step_until_back(first: Pattern, sim: Simulation, most: int) -> Recurrence | None:
-    """Step singly, by at most that many generations, until an earlier pattern comes back."""
-    for population in populations(sim, most):
-        if population == first.population:
-            found = recurrence_between(first, sim.pattern)
-            if found and _lasts(first, sim):
-                return found
-    return None
-
-
-def _lasts(first: Pattern, sim: Simulation) -> bool:
+def _keeps_repeating(first: Pattern, sim: Simulation) -> bool:
     """Whether cells that have come back go on as before. Under B0, dead edges may have changed."""
     has_dead_edges = first.grid is not None and first.grid.edges == "dead"
     if not has_dead_edges or first._beyond == sim.pattern._beyond:
@@ -59,7 +63,7 @@ def _lasts(first: Pattern, sim: Simulation) -> bool:
 
 
 def find_recurrence(start: Simulation, longest: int) -> Recurrence | None:
-    """The pattern's recurrence, if its period is at most about `longest`. `start` stays as it is.
+    """The pattern's recurrence, if its period is at most about `longest`. `start` is not advanced.
 
     This is the baby-step giant-step method: single steps for one stride, then whole strides until
     the pattern is one of those first ones. So it is looked at about 2 * sqrt(longest) times.
@@ -67,34 +71,35 @@ def find_recurrence(start: Simulation, longest: int) -> Recurrence | None:
     first = start.pattern
     stride = max(_LEAST_STRIDE, 2 ** (longest.bit_length() // 2))
     sim = start.copy()
-    found = step_until_back(first, sim, stride)
+    found = step_until_recurrence(first, sim, stride)
     if found or longest <= stride:
         return found
-    early_ages = defaultdict(list)
+    early_ages = defaultdict(list)  # by population
     for age, population in enumerate(populations(start.copy(), stride), 1):
         early_ages[population].append(age)
 
     @cache
-    def fingerprint_at(age: int) -> int:
-        return _fingerprint(start.copy().advance(age).pattern)
+    def hash_at(age: int) -> int:
+        return _recurrence_hash(start.copy().advance(age).pattern)
 
-    for pattern in _while_confined(sim, stride, -(-longest // stride)):
+    strides = (longest + stride - 1) // stride
+    for pattern in _stride_until_growing(sim, stride, strides):
         if pattern.population not in early_ages:
             continue
-        fingerprint = _fingerprint(pattern)
+        hashed = _recurrence_hash(pattern)
         for age in early_ages[pattern.population]:
-            if fingerprint_at(age) == fingerprint:
+            if hash_at(age) == hashed:
                 # It may have entered its cycle only after `first`, so check that.
                 period = pattern.generation - first.generation - age
-                return recurrence_between(first, start.copy().advance(period).pattern)
+                return _recurrence_between(first, start.copy().advance(period).pattern)
     return None
 
 
-def _while_confined(sim: Simulation, stride: int, strides: int) -> Iterator[Pattern]:
-    """The pattern after each stride, until it is seen to grow steadily."""
+def _stride_until_growing(sim: Simulation, stride: int, strides: int) -> Iterator[Pattern]:
+    """Yield the pattern after each stride, and stop early if its bounding box keeps growing."""
     largest = growing_for = 0
-    for left in range(strides, 0, -1):
-        plan_for(sim, min(left, _STRIDES_OF_GROWTH) * stride)
+    for remaining in range(strides, 0, -1):
+        plan_for(sim, min(remaining, _STRIDES_OF_GROWTH) * stride)
         pattern = sim.advance(stride).pattern
         yield pattern
         size = pattern.box.width + pattern.box.height if pattern.box else 0
@@ -104,7 +109,7 @@ def _while_confined(sim: Simulation, stride: int, strides: int) -> Iterator[Patt
             return
 
 
-def _fingerprint(pattern: Pattern) -> int:
+def _recurrence_hash(pattern: Pattern) -> int:
     """A hash that is the same for two patterns if one is a recurrence of the other."""
     box = pattern.box
     if box is None:
@@ -112,6 +117,7 @@ def _fingerprint(pattern: Pattern) -> int:
     xs, ys, states = points_of(pattern)
     cells = tuple((xs - xs.min()).tolist()), tuple((ys - ys.min()).tolist()), states.tobytes()
     form = pattern._running_rule.form
-    ground = BackgroundPhase.at(form, pattern.background, pattern.generation, box.x, box.y)
+    background = BackgroundPhase.at(form, pattern.background, pattern.generation, box.x, box.y)
     width, height = sides_of(pattern)
-    return hash((cells, ground, box.x if width else 0, box.y if height else 0))
+    position = box.x if width else 0, box.y if height else 0  # it matters along a finite side
+    return hash((cells, background, position))

@@ -1,4 +1,9 @@
-"""Running a pattern until it has settled, and finding the generation at which it did."""
+"""Running a pattern until it has settled, and finding the generation at which it did.
+
+On the plane, a pattern has settled when it is ash: periodic clusters of cells that will never meet.
+On a bounded grid, it has settled when the whole world repeats. A proof is tried only at ages that
+double each time, so the exact generation is found afterwards, by bisection.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -8,144 +13,189 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.rule import require_deterministic
 from cellauto._objects.ash import Body, settled_bodies, small_enough
-from cellauto._objects.pieces import gathered
-from cellauto._objects.recurrence import Recurrence, find_recurrence, step_until_back
-from cellauto._objects.regions import LargeBody, settled_regions
+from cellauto._objects.pieces import concatenate_points
+from cellauto._objects.recurrence import Recurrence, find_recurrence, step_until_recurrence
+from cellauto._objects.regions import LargeCluster, settled_regions
 from cellauto._simulation.simulation import Simulation, advancing, side_run
 from cellauto._support.limits import MAX_GENERATIONS
 from cellauto._support.progress import Progress, silent
 
-_MOST_CELLS_WATCHED = 10**6  # a pattern that has grown by this many is not about to settle
-_LONGEST_PERIOD = 1024  # of one small object in ash
-_LAST_LOOK = 4096  # generations past the budget, in which a large object may still come back
-_STRIDE = 12  # the commonest periods divide this
+_FIRST_AGE = 64  # at which a proof is tried, after the seed itself
+_MOST_GROWTH = 10**6  # a pattern that has gained this many cells is not about to settle
+
+# The periods that are looked for.
+_SMALL_PERIOD_AT_FIRST = 64  # of one small cluster
+_SMALL_PERIOD_AT_MOST = 1024
+_AGE_PER_SMALL_PERIOD = 16  # between those two, the limit grows with the pattern's age
+_LARGE_PERIOD_OVERRUN = 4096  # generations past the budget, in which a large one may come back
+_LEAST_GRID_PERIOD = 32
+
+# The quick test of the population.
+_QUICK_TEST_BEFORE_AGE = 2048
+_QUICK_TEST_STRIDE = 12  # the commonest periods divide this
+_QUICK_TEST_STRIDES = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Settled:
-    """A seed and its ash. On a bounded grid the whole world repeats, as `whole` says."""
+    """A seed, and the ash that it was proved to have become.
+
+    On the plane the proof is `clusters`. On a bounded grid it is `grid_recurrence`.
+    """
 
     start: Simulation  # at the seed, and never advanced
-    ash: Pattern
-    bodies: Sequence[Body | LargeBody]
-    whole: Recurrence | None = None
+    ash: Pattern  # at the generation of the proof, which may be well after it settled
+    clusters: Sequence[Body | LargeCluster]  # relative to the store of `ash`
+    grid_recurrence: Recurrence | None = None
 
-    def lifespan(self) -> Pattern:
+    def first_settled_pattern(self) -> Pattern:
         """The pattern at the first generation from which only the ash's objects remain."""
-        holds = self._repeats if self.whole else self.is_ash
+        is_settled = self._repeats_on_grid if self.grid_recurrence else self.is_ash
 
-        def lasts(pattern: Pattern) -> bool:
-            """Ships traced back far enough may cross, so a match must also last a while."""
-            return holds(pattern) and holds(self.later(pattern, 1))
+        def stays_settled(pattern: Pattern) -> bool:
+            # Ships traced back far enough may cross, so a match must also last.
+            return is_settled(pattern) and is_settled(self._run_from(pattern, 1))
 
-        return first_when(self.start, self.ash, lasts)
-
-    def later(self, pattern: Pattern, generations: int) -> Pattern:
-        return side_run(self.start, pattern).advance(generations).pattern
+        return first_when(self.start, self.ash, stays_settled)
 
     def common_period(self) -> int:
         """The generations in which the ash as a whole would come back, or 0 if it never will."""
-        velocities = {body.velocity for body in self.bodies}
-        period = self.whole.period if self.whole else math.lcm(*(b.period for b in self.bodies))
-        return period if len(velocities) < 2 and period <= MAX_GENERATIONS else 0
-
-    def _repeats(self, pattern: Pattern) -> bool:
-        assert self.whole
-        return self.later(pattern, self.whole.period) == pattern.moved(*self.whole.displacement)
+        if len({cluster.velocity for cluster in self.clusters}) > 1:
+            return 0
+        if self.grid_recurrence:
+            period = self.grid_recurrence.period
+        else:
+            period = math.lcm(*(cluster.period for cluster in self.clusters))
+        return period if period <= MAX_GENERATIONS else 0
 
     def is_ash(self, pattern: Pattern) -> bool:
-        """Whether it is just what the ash's objects were then, had they always been there."""
-        ago, origin = pattern.generation - self.ash.generation, self.ash._plane
-        points = gathered(body.points_at(ago) for body in self.bodies)
-        expected = Plane.from_points(*points).moved(origin.x, origin.y)
+        """Whether a pattern is exactly the ash's clusters, traced back to its generation."""
+        offset = pattern.generation - self.ash.generation
+        points = concatenate_points(cluster.points_at(offset) for cluster in self.clusters)
+        expected = Plane.from_points(*points).moved(self.ash._plane.x, self.ash._plane.y)
         return expected.same_cells(pattern._plane)
+
+    def _repeats_on_grid(self, pattern: Pattern) -> bool:
+        assert self.grid_recurrence
+        period, displacement = self.grid_recurrence
+        return self._run_from(pattern, period) == pattern.moved(*displacement)
+
+    def _run_from(self, pattern: Pattern, generations: int) -> Pattern:
+        return side_run(self.start, pattern).advance(generations).pattern
+
+    lifespan = first_settled_pattern
 
 
 def first_when(start: Simulation, late: Pattern, holds: Callable[[Pattern], bool]) -> Pattern:
-    """The first pattern of a run for which something holds that then stays so, as it does late."""
-    if holds(early := start.pattern):
+    """Bisect a run for the first pattern of which a condition holds.
+
+    The condition must hold of `late`, and once true must stay so.
+    """
+    early = start.pattern
+    if holds(early):
         return early
-    while (gap := late.generation - early.generation) > 1:
-        middle = side_run(start, early).advance(gap // 2).pattern
-        early, late = (early, middle) if holds(middle) else (middle, late)
+    while late.generation - early.generation > 1:
+        middle = side_run(start, early).advance((late.generation - early.generation) // 2).pattern
+        if holds(middle):
+            late = middle
+        else:
+            early = middle
     return late
 
 
-def horizons(most: int) -> Iterator[int]:
-    """The generations at which to look: 0, 64, 128... and last of all `most`."""
-    at = 0
-    while at < most:
-        yield at
-        at = max(64, 2 * at)
-    yield most
-
-
-def grown_too_large(sim: Simulation, seed: Pattern) -> bool:
-    return sim.population > seed.population + _MOST_CELLS_WATCHED
-
-
 def settle(start: Simulation, most: int, progress: Progress = silent) -> Settled | None:
-    """None if it has not settled within `most` generations. `start` stays where it is."""
+    """Run a copy of `start` until it settles, or return None after `most` generations."""
     require_deterministic(start.rule, "waiting for a pattern to settle")
-    start, sim, seed = start.copy(), start.copy(), start.pattern
-    for horizon in horizons(most):
-        advance_to(
-            sim, seed, horizon, lambda done: progress("Waiting for it to settle", done, most)
-        )
-        if settled := settled_now(start, sim, min(horizon, most - horizon)):
+    seed = start.pattern
+    sim = start.copy()
+    start = start.copy()  # the caller may go on to advance the original
+
+    def report(age: int) -> None:
+        progress("Waiting for it to settle", age, most)
+
+    for age in doubling_ages(most):
+        advance_to_age(sim, seed, age, report)
+        if settled := check_settled(start, sim, min(age, most - age)):
             return settled
         if grown_too_large(sim, seed):
             break
     return None
 
 
-def advance_to(sim: Simulation, seed: Pattern, age: int, report: Callable[[int], None]) -> None:
-    start = sim.generation - seed.generation
-    for done in advancing(sim, max(0, age - start)):
-        report(start + done)
+def doubling_ages(most: int) -> Iterator[int]:
+    """The ages at which to look at a pattern: 0, 64, 128... and last of all `most`."""
+    age = 0
+    while age < most:
+        yield age
+        age = max(_FIRST_AGE, 2 * age)
+    yield most
 
 
-def settled_now(start: Simulation, sim: Simulation, patience: int) -> Settled | None:
-    """Look for signs of settling, for which the simulation may run on by about `patience`."""
+def advance_to_age(sim: Simulation, seed: Pattern, age: int, report: Callable[[int], None]) -> None:
+    """Run until at least that many generations after the seed, reporting each age reached."""
+    age_now = sim.generation - seed.generation
+    for done in advancing(sim, max(0, age - age_now)):
+        report(age_now + done)
+
+
+def grown_too_large(sim: Simulation, seed: Pattern) -> bool:
+    """Whether a pattern has gained so many cells that it is not worth waiting for."""
+    return sim.population > seed.population + _MOST_GROWTH
+
+
+def check_settled(start: Simulation, sim: Simulation, budget: int) -> Settled | None:
+    """The same as `settled_at`, after a quick test that spares most young patterns the proof.
+
+    `sim` may run on by about `budget` generations.
+    """
     now = sim.pattern
     age = sim.generation - start.generation
     if not sim._job.on_plane:
-        return settled_at(start, sim, patience)
-    if 0 < age < 2048 and patience and not _population_repeats(sim):
+        return settled_at(start, sim, budget)
+    if 0 < age < _QUICK_TEST_BEFORE_AGE and budget and not _population_repeats(sim):
         return None
-    return _settled_on_the_plane(start, now, max(patience, min(age, _LAST_LOOK)))
+    return _prove_settled_on_plane(start, now, max(budget, min(age, _LARGE_PERIOD_OVERRUN)))
 
 
 def settled_at(start: Simulation, sim: Simulation, longest: int) -> Settled | None:
-    """The ash, if `sim` has settled into cycles of up to about `longest` generations.
+    """Try to prove that `sim` has settled, with periods of up to about `longest` generations.
 
     On a finite grid, the simulation runs on while it waits for the world to come back.
     """
     now = sim.pattern
     if sim._job.on_plane:
-        return _settled_on_the_plane(start, now, longest)
-    whole = _recurrence_on_a_grid(sim, longest)
-    return Settled(start, now, [], whole) if whole else None
+        return _prove_settled_on_plane(start, now, longest)
+    if sim._job.finite:
+        recurrence = step_until_recurrence(now, sim, max(longest, _LEAST_GRID_PERIOD))
+    else:
+        recurrence = find_recurrence(sim, longest)
+    return Settled(start, now, [], recurrence) if recurrence else None
 
 
-def _settled_on_the_plane(start: Simulation, now: Pattern, longest: int) -> Settled | None:
+def _prove_settled_on_plane(start: Simulation, now: Pattern, longest: int) -> Settled | None:
     if now.box and not small_enough(now, now.population):
         # Its store may still span far cells that have died.
         tree = now._plane.square_holding(now.box)
         now = replace(now, _plane=Plane(tree, now.box.x, now.box.y))
     age = now.generation - start.generation
-    longest_small = min(max(64, age // 16), _LONGEST_PERIOD)
-    bodies: Sequence[Body | LargeBody] | None = settled_bodies(now, start.rule.form, longest_small)
-    if bodies is None and not _is_exploding(start, now):
-        bodies = settled_regions(start, now, longest_small, longest)
-    return None if bodies is None else Settled(start, now, bodies)
+    longest_small = max(_SMALL_PERIOD_AT_FIRST, age // _AGE_PER_SMALL_PERIOD)
+    longest_small = min(longest_small, _SMALL_PERIOD_AT_MOST)
+    clusters: Sequence[Body | LargeCluster] | None
+    clusters = settled_bodies(now, start.rule.form, longest_small)
+    if clusters is None and not _is_exploding(start, now):
+        clusters = settled_regions(start, now, longest_small, longest)
+    return None if clusters is None else Settled(start, now, clusters)
 
 
 def _is_exploding(start: Simulation, now: Pattern) -> bool:
-    """Whether it has far outgrown its seed and still grows fast. This spares a slower test."""
+    """Whether a pattern has far outgrown its seed and still grows fast. This spares a slow proof.
+
+    Growing fast is gaining cells in each of eight short strides, and a tenth more in all.
+    """
     if now.population < 2 * start.population + 1000:
         return False
-    stride = min(max(8, (now.generation - start.generation) // 32), 64)
+    age = now.generation - start.generation
+    stride = min(max(8, age // 32), 64)
     sim = side_run(start, now)
     for _ in range(8):
         before = sim.population
@@ -154,13 +204,8 @@ def _is_exploding(start: Simulation, now: Pattern) -> bool:
     return sim.population > 1.1 * now.population
 
 
-def _recurrence_on_a_grid(sim: Simulation, longest: int) -> Recurrence | None:
-    if not sim._job.finite:
-        return find_recurrence(sim, longest)
-    return step_until_back(sim.pattern, sim, max(longest, 32))
-
-
 def _population_repeats(sim: Simulation) -> bool:
-    """A quick first test, which spares most unsettled patterns the full one."""
+    """Run on a little, and say whether the population returns to what it was."""
     first = sim.population
-    return any(sim.advance(_STRIDE).population == first for _ in range(5))
+    strides = range(_QUICK_TEST_STRIDES)
+    return any(sim.advance(_QUICK_TEST_STRIDE).population == first for _ in strides)

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from support import examples
 
 import cellauto as ca
-from cellauto._objects.pieces import groups
+from cellauto._objects.connectivity import groups
 
 MOLD = "3b2o$2bo2bo$o2bobo$4bo$ob2o$bo!"
 

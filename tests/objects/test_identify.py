@@ -1,6 +1,9 @@
+"""What `identify` and `census` say of known patterns, on the plane and on grids."""
+
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -119,8 +122,6 @@ def test_neighbours_count_apart_and_objects_stay_whole(source, expected):
 @examples(15)
 @given(st.integers(0, 30), st.integers(0, 30))
 def test_objects_across_a_torus_join_are_seen_whole(dx, dy):
-    import numpy as np
-
     ash = ca.load_pattern("pulsar") | ca.load_pattern("loaf").moved(20, 20)
     cells = np.roll(ash.to_array((0, 0, 31, 31)), (dy, dx), (0, 1))
     assert ca.census(ca.Simulation(cells, grid=ca.Grid(31, 31)).pattern) == ca.census(ash)

@@ -6,7 +6,7 @@ from support import needs_golly
 
 import cellauto as ca
 from cellauto._core.plane import Plane
-from cellauto._objects import ash, pieces
+from cellauto._objects import collisions, pieces
 from cellauto._objects.recurrence import find_recurrence
 
 QUEEN_BEES = "golly:Life/Oscillators/queen-bee-turn"
@@ -91,8 +91,8 @@ def test_thousands_of_close_objects_are_counted(source, gap, across, down, code,
         compared.append(counts.sum())
         return every_pair(firsts, counts)
 
-    every_pair = ash._pairs
-    monkeypatch.setattr(ash, "_pairs", pairs)
+    every_pair = collisions._batches_of_pairs
+    monkeypatch.setattr(collisions, "_batches_of_pairs", pairs)
     count = across * down * (2 if code == "xp2_7" else 1)
     assert ca.census(tiled(source, gap, across, down)) == {code: count}
     assert sum(compared) < 50 * count
@@ -128,9 +128,9 @@ def test_a_stripe_round_a_torus_is_no_object():
 def test_the_census_of_a_small_grid_is_little_work(rule, width, height, edges, monkeypatch):
     stepped = []
 
-    def step_alone(form, cells, ground):
+    def step_alone(form, cells, background_phase):
         stepped.append(cells.size)
-        return real_step(form, cells, ground)
+        return real_step(form, cells, background_phase)
 
     real_step = pieces.step_alone
     monkeypatch.setattr(pieces, "step_alone", step_alone)
