@@ -124,14 +124,14 @@ def test_scattered_ships_are_counted_only_once_they_can_meet_nothing(items):
     assert counts(findings_from(seed).haul) == ca.census(seed)
 
 
-def test_a_lifted_ship_that_is_overtaken_is_put_back():
+def test_a_removed_ship_that_is_overtaken_is_put_back():
     lwss = ca.load_pattern("lwss")
     westward = lwss if ca.identify(lwss).displacement == (-2, 0) else lwss.flipped("x")
     seed = ca.load_pattern("glider") | westward.moved(600, 200)
     assert counts(findings_from(seed).haul) == ca.census(seed) != {"xq4_153": 1, "xq4_6frc": 1}
 
 
-def test_a_full_memory_changes_nothing(monkeypatch):
+def test_a_full_cache_of_shapes_changes_nothing(monkeypatch):
     soups = Soups(ca.parse_rule("Life"))
     expected = haul_of(soups, range(40))
     monkeypatch.setattr(counting, "_FIRST_RECORDS", 16)
@@ -173,7 +173,7 @@ def test_a_gun_or_puffer_is_cut_out_and_run_alone(name, code, kind):
         ("Rule 184", 2, "xq1_1"),
     ],
 )
-def test_any_certain_rule_can_be_searched(rule, soups, ship):
+def test_any_deterministic_rule_can_be_searched(rule, soups, ship):
     found = ca.search(rule, soups, workers=1)
     assert ship in found.ships
     for row in found.records():

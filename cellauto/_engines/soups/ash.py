@@ -1,112 +1,201 @@
-"""Proving that a soup has settled, and finding the ships that escape one that has not."""
+"""Proving that a soup has settled, and finding the spaceships that escape one that has not.
+
+Both sort the soup's cells into groups, and look each group up in the cache of shapes. A group that
+comes back when alone is a *cluster*. The soup has settled if every group is a cluster, and no two
+can ever meet.
+"""
 
 from typing import NamedTuple
 
+import numpy as np
+
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import helper, subroutine, widened
-from cellauto._engines.soups.boxes import NEAR, closing, ever_near, gap, sides, sliding_box
+from cellauto._engines.soups.boxes import (
+    NEAR,
+    distance_between,
+    ever_near,
+    load_box,
+    relative_velocity,
+    sliding_box,
+    store_box,
+)
 from cellauto._engines.soups.fates import LANE_BITS, LARGEST_ESCAPER, LONGEST_ESCAPER
-from cellauto._engines.soups.groups import Groups, box_of, join, link, members, sort_out
-from cellauto._engines.soups.shapes import DX, DY, PERIOD, ObjectWorkspace, ShapeCache, recall
+from cellauto._engines.soups.groups import (
+    CellGroups,
+    bounding_box,
+    collect_groups,
+    join,
+    link_cells,
+    members,
+)
+from cellauto._engines.soups.shapes import (
+    DX,
+    DY,
+    PERIOD,
+    ObjectWorkspace,
+    ShapeCache,
+    look_up_shape,
+)
 
-LOST, WILL_MEET = -1, -2
-LANES = 2**12  # before they repeat
-_FURTHEST_HOP = 32
+# How a proof can end.
+PROVED = 0
+NOT_PERIODIC = -1  # some group does not come back
+WILL_MEET = -2  # all do, but two are on course for each other
+
+_FURTHEST_JOIN = 32  # cells, from a group that does not come back
+_LANES = 2**12  # before their numbers repeat
+_DIRECTIONS = 9  # numbered 3 * dy + dx + 4
+_STATIONARY = 4
+_FAR_BEHIND = -(2**62)
 
 
-class Ash(NamedTuple):
-    groups: Groups
-    bodies: Array  # [group], its record, or 0
-    boxes: Array  # [group, side]
-    fronts: Array  # [3 * dy + dx + 4, lane], how far the foremost cell has got
+class AshWorkspace(NamedTuple):
+    """A soup's groups of cells, and what has been found out about each."""
+
+    groups: CellGroups
+    record_numbers: Array  # [group], in the cache of shapes; 0 if it is not a cluster
+    boxes: Array  # [group, side], a cluster's sliding box, or another group's bounding box
+    fronts: Array  # [direction, lane], how far the foremost cell has got
+
+    @classmethod
+    def with_room(cls, cells: int) -> "AshWorkspace":
+        """Allocate the arrays for a soup of at most that many cells."""
+        return cls(
+            groups=CellGroups.with_room(cells),
+            record_numbers=np.empty(cells, np.int64),
+            boxes=np.empty((cells, 4), np.int64),
+            fronts=np.empty((_DIRECTIONS, _LANES), np.int64),
+        )
 
 
 @subroutine
-def _join_neighbours(ash: Ash, records: Array, count: int) -> int:
-    """Join close bodies that keep pace. Gives how many were joined, or WILL_MEET."""
-    joined = 0
-    for i in range(count):
-        a = records[ash.bodies[i]]
-        for j in range(count if a[PERIOD] > 1 or a[DX] or a[DY] else 0):
-            velocity = closing(a, records[ash.bodies[j]])
-            if velocity[0] or velocity[1]:
-                if ever_near(sides(ash.boxes[i]), sides(ash.boxes[j]), velocity):
-                    return WILL_MEET
-            elif gap(sides(ash.boxes[i]), sides(ash.boxes[j])) <= NEAR:
-                joined += join(ash.groups.parents, ash.groups.heads[i], ash.groups.heads[j])
-    return joined
-
-
-@subroutine
-def _join_lost(ash: Ash, count: int, hop: int) -> int:
-    """With what lies round it, a group that does not come back may be an oscillator."""
-    joined = 0
-    for i in range(count):
-        for j in range(0 if ash.bodies[i] else count):
-            if gap(sides(ash.boxes[i]), sides(ash.boxes[j])) <= hop:
-                joined += join(ash.groups.parents, ash.groups.heads[i], ash.groups.heads[j])
-    return joined
-
-
-@subroutine
-def find_bodies(
-    bench: ObjectWorkspace, memory: ShapeCache, ash: Ash, cells: Array, longest: int
+def find_clusters(
+    scratch: ObjectWorkspace, cache: ShapeCache, ash: AshWorkspace, cells: Array, longest: int
 ) -> tuple[int, int]:
-    """The number of groups, and 0 if they are all there will ever be, or else LOST or WILL_MEET."""
-    link(ash.groups.parents, cells, widened(NEAR), widened(0))
-    hop = widened(NEAR)
+    """Sort cells into clusters with periods up to `longest`, and try to prove them settled.
+
+    Returns the number of groups in `ash`, and PROVED, NOT_PERIODIC or WILL_MEET.
+    """
+    link_cells(ash.groups.parents, cells, widened(NEAR), widened(0))
+    distance = widened(NEAR)
     while True:
-        count, lost = sort_out(ash.groups, cells), False
+        count = collect_groups(ash.groups, cells)
+        all_periodic = True
         for group in range(count):
-            own = ash.groups.cells[members(ash.groups, group)]
-            ash.bodies[group] = recall(bench, memory, own, longest)
-            record, box = memory.records[ash.bodies[group]], ash.boxes[group]
-            box[0], box[1], box[2], box[3] = (
-                sliding_box(record, own[0, 0], own[0, 1]) if ash.bodies[group] else box_of(own)
-            )
-            lost |= not ash.bodies[group]
-        joined = 0 if lost else _join_neighbours(ash, memory.records, count)
-        while lost and not joined and hop < _FURTHEST_HOP:
-            hop *= 2
-            joined = _join_lost(ash, count, hop)
-        if joined <= 0:
-            return count, LOST if lost else joined
+            group_cells = ash.groups.cells[members(ash.groups, group)]
+            number = look_up_shape(scratch, cache, group_cells, longest)
+            ash.record_numbers[group] = number
+            if number:
+                box = sliding_box(cache.records[number], group_cells[0, 0], group_cells[0, 1])
+            else:
+                box = bounding_box(group_cells)
+                all_periodic = False
+            store_box(ash.boxes[group], box)
 
-
-@helper
-def _progress(cells: Array, i: int, way: int) -> tuple[int, int]:
-    """A cell's lane for one way of travel, and how far along that it lies."""
-    dx, dy, x, y = way % 3 - 1, way // 3 - 1, cells[i, 0], cells[i, 1]
-    return dx * y - dy * x >> LANE_BITS & LANES - 1, dx * x + dy * y
-
-
-@helper
-def _leads(fronts: Array, cells: Array, way: int) -> bool:
-    own = others = -(2**62)
-    for i in range(len(cells)):
-        lane, along = _progress(cells, i, way)
-        own, others = max(own, along), max(others, fronts[way, lane])
-    return way != 4 and own >= others
+        # If any groups are joined, the new ones are looked up in the next pass.
+        if all_periodic:
+            joins = _join_close_clusters(ash, cache.records, count)
+            if joins <= 0:
+                return count, WILL_MEET if joins else PROVED
+        else:
+            joins = 0
+            while not joins and distance < _FURTHEST_JOIN:
+                distance *= 2
+                joins = _join_aperiodic_groups(ash, count, distance)
+            if not joins:
+                return count, NOT_PERIODIC
 
 
 @subroutine
-def escaping_ships(bench: ObjectWorkspace, memory: ShapeCache, ash: Ash, cells: Array) -> int:
-    """Give records to the ships with nothing ahead in their lanes. Gives the number of groups."""
-    link(ash.groups.parents, cells, widened(NEAR), widened(0))
-    count = sort_out(ash.groups, cells)
-    for way in range(9):
-        fronts = ash.fronts[way]
-        for lane in range(LANES):
-            fronts[lane] = -(2**62)
-        for i in range(0 if way == 4 or count == 1 else len(cells)):
-            lane, along = _progress(cells, i, way)
-            fronts[lane] = max(fronts[lane], along)
+def _join_close_clusters(ash: AshWorkspace, records: Array, count: int) -> int:
+    """Join close clusters of the same velocity. Returns the number of joins, or WILL_MEET."""
+    joins = 0
+    for i in range(count):
+        record = records[ash.record_numbers[i]]
+        if record[PERIOD] <= 1 and not (record[DX] or record[DY]):
+            continue  # a still life never leaves its own cells, so only others can come near it
+        for j in range(count):
+            velocity = relative_velocity(record, records[ash.record_numbers[j]])
+            if velocity[0] or velocity[1]:
+                if ever_near(load_box(ash.boxes[i]), load_box(ash.boxes[j]), velocity):
+                    return WILL_MEET
+            elif distance_between(load_box(ash.boxes[i]), load_box(ash.boxes[j])) <= NEAR:
+                joins += join(ash.groups.parents, ash.groups.roots[i], ash.groups.roots[j])
+    return joins
+
+
+@subroutine
+def _join_aperiodic_groups(ash: AshWorkspace, count: int, distance: int) -> int:
+    """Join each group that does not come back to all within that distance. Counts the joins.
+
+    Together they may be an oscillator.
+    """
+    joins = 0
+    for i in range(count):
+        if ash.record_numbers[i]:
+            continue
+        for j in range(count):
+            if distance_between(load_box(ash.boxes[i]), load_box(ash.boxes[j])) <= distance:
+                joins += join(ash.groups.parents, ash.groups.roots[i], ash.groups.roots[j])
+    return joins
+
+
+@subroutine
+def find_escaping_ships(
+    scratch: ObjectWorkspace, cache: ShapeCache, ash: AshWorkspace, cells: Array
+) -> int:
+    """Sort cells into groups, and give records only to the spaceships with nothing ahead of them.
+
+    Returns the number of groups. Only those that lead in some direction are run.
+    """
+    link_cells(ash.groups.parents, cells, widened(NEAR), widened(0))
+    count = collect_groups(ash.groups, cells)
+    for direction in range(_DIRECTIONS):
+        fronts = ash.fronts[direction]
+        for lane in range(_LANES):
+            fronts[lane] = _FAR_BEHIND
+        if direction != _STATIONARY and count != 1:
+            for i in range(len(cells)):
+                lane, progress = _lane_and_progress(cells, i, direction)
+                fronts[lane] = max(fronts[lane], progress)
+
     for group in range(count):
-        own, ash.bodies[group] = ash.groups.cells[members(ash.groups, group)], 0
-        for way in range(9 if len(own) <= LARGEST_ESCAPER else 0):
-            if _leads(ash.fronts, own, way):
-                number = recall(bench, memory, own, widened(LONGEST_ESCAPER))
-                dx, dy = memory.records[number, DX], memory.records[number, DY]
-                if way == 3 * (min(max(dy, -1), 1) + 1) + min(max(dx, -1), 1) + 1:
-                    ash.bodies[group] = number
+        ash.record_numbers[group] = 0
+        group_cells = ash.groups.cells[members(ash.groups, group)]
+        if len(group_cells) > LARGEST_ESCAPER:
+            continue
+        for direction in range(_DIRECTIONS):
+            if _leads_its_lanes(ash.fronts, group_cells, direction):
+                number = look_up_shape(scratch, cache, group_cells, widened(LONGEST_ESCAPER))
+                if direction == _direction_of(cache.records[number]):
+                    ash.record_numbers[group] = number
     return count
+
+
+@helper
+def _direction_of(record: Array) -> int:
+    """The direction in which a cluster travels."""
+    dx: int = min(max(record[DX], -1), 1)
+    dy: int = min(max(record[DY], -1), 1)
+    return 3 * dy + dx + _STATIONARY
+
+
+@helper
+def _lane_and_progress(cells: Array, i: int, direction: int) -> tuple[int, int]:
+    """A cell's lane for one direction of travel, and how far along that lane it lies."""
+    dx, dy = direction % 3 - 1, direction // 3 - 1
+    x, y = cells[i, 0], cells[i, 1]
+    sideways = dx * y - dy * x
+    return (sideways >> LANE_BITS) & (_LANES - 1), dx * x + dy * y
+
+
+@helper
+def _leads_its_lanes(fronts: Array, cells: Array, direction: int) -> bool:
+    """Whether a group's foremost cell is as far on as any cell in the lanes that it covers."""
+    group_front = lanes_front = _FAR_BEHIND
+    for i in range(len(cells)):
+        lane, progress = _lane_and_progress(cells, i, direction)
+        group_front = max(group_front, progress)
+        lanes_front = max(lanes_front, fronts[direction, lane])
+    return direction != _STATIONARY and group_front >= lanes_front

@@ -1,21 +1,37 @@
-"""Boxes (left, top, right, bottom) that hold a body at all times, if they slide along with it."""
+"""Deciding whether periodic clusters of cells can ever meet, without running them.
+
+Each cluster gets a box that slides evenly at the cluster's velocity, and is large enough to hold
+it at all times. A `record` is the cluster's row in the cache of shapes.
+"""
 
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import helper
 from cellauto._engines.soups.shapes import BOTTOM, DX, DY, LEFT, PERIOD, RIGHT, TOP
 
 NEAR = 2  # at this distance, cells share a neighbour
-Sides = tuple[int, int, int, int]
+_END_OF_TIME = 1e30
+
+Sides = tuple[int, int, int, int]  # left, top, right and bottom, all inside the box
 
 
 @helper
-def sides(box: Array) -> Sides:
-    return box[0], box[1], box[2], box[3]
+def load_box(row: Array) -> Sides:
+    """Read a box from a row of four integers."""
+    return row[0], row[1], row[2], row[3]
+
+
+@helper
+def store_box(row: Array, box: Sides) -> None:
+    """Write a box to a row of four integers."""
+    row[0], row[1], row[2], row[3] = box
 
 
 @helper
 def sliding_box(record: Array, x: int, y: int) -> Sides:
-    """For a body whose first cell is there."""
+    """The sliding box of a cluster whose first cell is now at (x, y).
+
+    It is the box round one period, stretched backwards by one period's travel.
+    """
     return (
         x + record[LEFT] - max(record[DX], 0),
         y + record[TOP] - max(record[DY], 0),
@@ -25,25 +41,36 @@ def sliding_box(record: Array, x: int, y: int) -> Sides:
 
 
 @helper
-def gap(a: Sides, b: Sides) -> int:
-    return max(a[0] - b[2], b[0] - a[2], a[1] - b[3], b[1] - a[3])
+def distance_between(one: Sides, other: Sides) -> int:
+    """How far apart two boxes are, along the axis that parts them more."""
+    return max(one[0] - other[2], other[0] - one[2], one[1] - other[3], other[1] - one[3])
 
 
 @helper
-def closing(a: Array, b: Array) -> tuple[int, int]:
-    """In proportion to the velocity of one record's body, as the other's sees it."""
-    return a[DX] * b[PERIOD] - b[DX] * a[PERIOD], a[DY] * b[PERIOD] - b[DY] * a[PERIOD]
+def relative_velocity(record: Array, other: Array) -> tuple[int, int]:
+    """One cluster's velocity as another sees it, times both periods to keep it whole."""
+    return (
+        record[DX] * other[PERIOD] - other[DX] * record[PERIOD],
+        record[DY] * other[PERIOD] - other[DY] * record[PERIOD],
+    )
 
 
 @helper
-def ever_near(a: Sides, b: Sides, velocity: tuple[int, int]) -> bool:
-    """Whether the first, moving so, ever comes near the second."""
-    start, end = 0.0, 1e30
+def ever_near(moving: Sides, fixed: Sides, velocity: tuple[int, int]) -> bool:
+    """Whether a moving box ever comes NEAR a fixed one. Only the velocity's direction matters.
+
+    Along each axis they are near for one interval of time, and those intervals must overlap.
+    """
+    start = 0.0
+    end = _END_OF_TIME
     for axis in range(2):
-        least, most = b[axis] - a[axis + 2] - NEAR, b[axis + 2] - a[axis] + NEAR
+        least_move = fixed[axis] - moving[axis + 2] - NEAR
+        most_move = fixed[axis + 2] - moving[axis] + NEAR
         if velocity[axis]:
-            first, second = least / velocity[axis], most / velocity[axis]
-            start, end = max(start, min(first, second)), min(end, max(first, second))
-        elif not least <= 0 <= most:
+            one_time = least_move / velocity[axis]
+            other_time = most_move / velocity[axis]
+            start = max(start, min(one_time, other_time))
+            end = min(end, max(one_time, other_time))
+        elif not least_move <= 0 <= most_move:
             return False
     return start <= end

@@ -1,4 +1,4 @@
-"""The soup kernel, as Python calls it."""
+"""Calling the soup kernel from Python: allocating its memory, and reading back its counts."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,29 +10,37 @@ from cellauto._core.forms import Form, block_table
 from cellauto._core.symmetry import is_hexagonal, symmetries
 from cellauto._engines.native.rule_code import rule_code
 from cellauto._engines.simd.tiles import tile_loop
-from cellauto._engines.soups.ash import LANES, Ash
+from cellauto._engines.soups.apgcodes import ApgcodeWorkspace
+from cellauto._engines.soups.ash import AshWorkspace
 from cellauto._engines.soups.fates import BEATS, STRIDE, Bounds
-from cellauto._engines.soups.fleet import FIELDS, MOST_SHIPS
-from cellauto._engines.soups.groups import Groups
-from cellauto._engines.soups.kernel import SoupWorkspace, run_soups
-from cellauto._engines.soups.objects import Namer
+from cellauto._engines.soups.kernel import (
+    HISTORY_PADDING,
+    OUTCOME_FIELDS,
+    SoupWorkspace,
+    run_soups,
+)
+from cellauto._engines.soups.parts import SplittingWorkspace
+from cellauto._engines.soups.removed_ships import MOST_SHIPS, SHIP_FIELDS
 from cellauto._engines.soups.shapes import (
     DIGITS,
+    END_OBJECT,
     FIRST_OBJECT,
-    LARGEST_BOX,
+    FIRST_SOUP,
     OBJECTS,
     RECORDS,
+    TIMES_SEEN,
     ObjectWorkspace,
     ShapeCache,
 )
 from cellauto._engines.soups.tile_buffers import TileBuffer
 
-_FIRST_RECORDS = 2**12  # with fewer, the longest code would not fit in the spare half
-_AS_TEXT = b"0123456789abcdefghijklmnopqrstuvwxyz".ljust(256)
+_FIRST_RECORDS = 2**12  # with fewer, the longest code would not fit in the cache's spare half
+_DIGITS_AS_TEXT = b"0123456789abcdefghijklmnopqrstuvwxyz".ljust(256)
+_BLOCKS = 2**9  # of 3x3 cells
 
 
-class Counted(NamedTuple):
-    """One kind of object. The same kind may be listed again."""
+class KernelObjectCount(NamedTuple):
+    """How often the kernel saw one object. The same object may be listed again."""
 
     period: int  # 0 or less if it did not come back when alone
     moves: bool
@@ -43,62 +51,86 @@ class Counted(NamedTuple):
 
 
 def can_count(form: Form) -> bool:
+    """Whether the kernel can run a rule: it must be two-dimensional, of two states and range 1."""
     return block_table(form) is not None and form.reach[1] == 1
 
 
 def count_soups(
-    form: Form, soups: Cells, bounds: Bounds, largest: int
-) -> tuple[Array, list[Counted]]:
-    """The outcomes, as `run_soups` gives them, and the objects. `largest` is a coded box's area."""
-    assert soups.sum(axis=(1, 2)).max() <= bounds.most_cells  # kernels check no index
+    form: Form, soups: Cells, limits: Bounds, largest: int
+) -> tuple[Array, list[KernelObjectCount]]:
+    """Run soups [soup, y, x], and return the outcome of each and the objects that they leave.
+
+    An outcome is a row: the fate, the age at which it came, and the period and gain of any steady
+    growth. An object whose bounding box has more than `largest` cells gets no code.
+    """
+    assert soups.sum(axis=(1, 2)).max() <= limits.most_cells  # kernels check no index
     code = rule_code(*tile_loop(form))
-    lab, room = _lab(form, code.address, bounds, largest), _FIRST_RECORDS
-    outcomes, counted, first = np.zeros((len(soups), 4), np.int64), list[Counted](), 0
-    while first < len(soups):
-        memory = ShapeCache.with_room(room)
-        done = run_soups(lab._replace(memory=memory), soups[first:], outcomes[first:])
-        counted += _harvest(memory, first)
-        first, room = first + done, room if done else 4 * room
-    return outcomes, counted
+    work = _new_workspace(form, code.address, limits, largest)
+    outcomes = np.zeros((len(soups), OUTCOME_FIELDS), np.int64)
+    counts: list[KernelObjectCount] = []
+    records = _FIRST_RECORDS
+    first = 0
+    while first < len(soups):  # the kernel stops each time that its cache is full
+        cache = ShapeCache.with_room(records)
+        done = run_soups(work._replace(cache=cache), soups[first:], outcomes[first:])
+        counts += _read_counts(cache, first)
+        first += done
+        if not done:  # it was too small for even one soup
+            records *= 4
+    return outcomes, counts
 
 
-def _lab(form: Form, code: int, bounds: Bounds, largest: int) -> SoupWorkspace:
-    table, room = block_table(form), 4 * bounds.most_cells  # a soup may stop well past the most
-    assert table is not None
-    ground = form.background_after(0, STRIDE)
-    flips = ground ^ form.background_after(ground, 1)
-    grounds = (ground, ground ^ flips), (ground ^ flips, ground)
-    namer = Namer(
-        Groups.with_room(room),
-        np.array([table[np.arange(512) ^ 511 * a] ^ b for a, b in grounds], np.int64),
-        np.array(symmetries(form)),
-        int(is_hexagonal(form)),
-        largest,
-        np.empty((2, LARGEST_BOX), np.int32),
-        np.zeros(largest, np.uint8),
-        np.empty((2, 2 * largest), np.uint8),
+def _new_workspace(form: Form, code: int, limits: Bounds, largest: int) -> SoupWorkspace:
+    """Allocate the kernel's memory, with a stand-in for the cache."""
+    most_cells = 4 * limits.most_cells  # a soup may stop well past the limit
+    background = form.background_after(0, STRIDE)
+    odd_background = form.background_after(background, 1)
+    tables = np.array(
+        [
+            _table_between(form, background, odd_background),
+            _table_between(form, odd_background, background),
+        ],
+        np.int64,
     )
-    cells, on_bench = np.empty((2, room, 2), np.int64)
-    bodies, boxes, fronts = (np.empty(shape, np.int64) for shape in (room, (room, 4), (9, LANES)))
+    encoder = ApgcodeWorkspace.new(np.array(symmetries(form)), largest)
+    soup_cells, object_cells = np.empty((2, most_cells, 2), np.int64)
+    alternates = background ^ odd_background
     return SoupWorkspace(
-        TileBuffer.new(code),
-        cells,
-        bounds,
-        np.full(BEATS + bounds.last_age // STRIDE + 1, -1),
-        np.empty((MOST_SHIPS, FIELDS), np.int64),
-        np.zeros(BEATS, np.int64),
-        ObjectWorkspace(TileBuffer.new(code), on_bench, ground, flips),
-        ShapeCache.with_room(1),
-        Ash(Groups.with_room(room), bodies, boxes, fronts),
-        namer,
+        world=TileBuffer.new(code),
+        cells=soup_cells,
+        limits=limits,
+        history=np.full(HISTORY_PADDING + limits.last_age // STRIDE + 1, -1),
+        removed_ships=np.empty((MOST_SHIPS, SHIP_FIELDS), np.int64),
+        streaks=np.zeros(BEATS, np.int64),
+        scratch=ObjectWorkspace(TileBuffer.new(code), object_cells, background, alternates),
+        cache=ShapeCache.with_room(1),
+        ash=AshWorkspace.with_room(most_cells),
+        splitter=SplittingWorkspace.new(most_cells, tables, is_hexagonal(form), encoder),
     )
 
 
-def _harvest(memory: ShapeCache, first_soup: int) -> Iterator[Counted]:
-    text = memory.digits[: memory.used[DIGITS]].tobytes().translate(_AS_TEXT).decode()
-    objects = memory.objects[: memory.used[OBJECTS]].tolist()
-    for first, end, times, soup in memory.records[: memory.used[RECORDS], FIRST_OBJECT:].tolist():
-        for period, moves, population, start, stop in objects[first:end] if times else ():
-            yield Counted(
-                period, bool(moves), population, text[start:stop], times, first_soup + soup
+def _table_between(form: Form, before: int, after: int) -> Array:
+    """The next state of each 3x3 block, for cells stored XOR those two backgrounds."""
+    table = block_table(form)
+    assert table is not None
+    blocks = np.arange(_BLOCKS)
+    if before:
+        blocks ^= _BLOCKS - 1
+    return table[blocks] ^ after
+
+
+def _read_counts(cache: ShapeCache, soups_before: int) -> Iterator[KernelObjectCount]:
+    """Each object of each cluster that some soup has left."""
+    text = cache.digits[: cache.used[DIGITS]].tobytes().translate(_DIGITS_AS_TEXT).decode()
+    objects = cache.objects[: cache.used[OBJECTS]].tolist()
+    records = cache.records[
+        : cache.used[RECORDS], [FIRST_OBJECT, END_OBJECT, TIMES_SEEN, FIRST_SOUP]
+    ]
+    for first_object, end_object, times, soup in records.tolist():
+        if not times:
+            continue
+        for period, moves, population, first_digit, end_digit in objects[first_object:end_object]:
+            cells = text[first_digit:end_digit]
+            yield KernelObjectCount(
+                period, bool(moves), population, cells, times, soups_before + soup
             )

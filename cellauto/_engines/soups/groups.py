@@ -1,4 +1,8 @@
-"""Sorting a list of cells into groups, which can then be joined."""
+"""Sorting a list of cells into groups, by union-find.
+
+`link_cells` starts with the cells that lie close together, `join` merges two groups more, and
+`collect_groups` then lists each group's cells. A group's root is always its first cell.
+"""
 
 from typing import NamedTuple
 
@@ -8,21 +12,25 @@ from cellauto._core.box import Array
 from cellauto._engines.native.jit import helper, subroutine
 
 
-class Groups(NamedTuple):
-    parents: Array  # [cell], an earlier cell of its group, or itself for the first
-    numbers: Array  # [cell], of its group
-    heads: Array  # [group], its first cell
+class CellGroups(NamedTuple):
+    """A partition of a list of cells. `collect_groups` derives the other arrays from `parents`."""
+
+    parents: Array  # [cell], an earlier cell of its group, or itself for the root
+    numbers: Array  # [cell], the number of its group
+    roots: Array  # [group], its first cell
     ends: Array  # [group], where it ends in `cells`
     cells: Array  # group by group, each in the order given
 
     @classmethod
-    def with_room(cls, cells: int) -> "Groups":
-        parents, numbers, heads, ends = np.empty((4, cells), np.int64)
-        return cls(parents, numbers, heads, ends, np.empty((cells, 2), np.int64))
+    def with_room(cls, cells: int) -> "CellGroups":
+        """Allocate the arrays for a list of at most that many cells."""
+        parents, numbers, roots, ends = np.empty((4, cells), np.int64)
+        return cls(parents, numbers, roots, ends, np.empty((cells, 2), np.int64))
 
 
 @helper
-def head_of(parents: Array, cell: int) -> int:
+def root_of(parents: Array, cell: int) -> int:
+    """Find the first cell of a cell's group, and shorten the path to it."""
     while parents[cell] != cell:
         parents[cell] = parents[parents[cell]]
         cell = parents[cell]
@@ -30,71 +38,89 @@ def head_of(parents: Array, cell: int) -> int:
 
 
 @helper
-def join(parents: Array, a: int, b: int) -> bool:
-    """Whether those cells were in different groups."""
-    a, b = head_of(parents, a), head_of(parents, b)
-    parents[max(a, b)] = min(a, b)
-    return a != b
+def join(parents: Array, one: int, other: int) -> bool:
+    """Merge the groups of two cells, and say whether they were different."""
+    one = root_of(parents, one)
+    other = root_of(parents, other)
+    parents[max(one, other)] = min(one, other)
+    return one != other
 
 
 @helper
 def _place(cells: Array, i: int) -> int:
-    """A number that rises in reading order."""
+    """A cell's position as one number, which rises in reading order."""
     place: int = (cells[i, 1] << 32) + cells[i, 0]
     return place
 
 
 @subroutine
-def link(parents: Array, cells: Array, distance: int, hexagonal: int) -> None:
-    """Start afresh, and join the cells that lie that close. They must be in reading order."""
+def link_cells(parents: Array, cells: Array, distance: int, hexagonal: int) -> None:
+    """Start afresh, and join the cells that lie within that distance along both axes.
+
+    The cells must be in reading order. If `hexagonal` is 1, north-east does not count.
+    """
     for i in range(len(cells)):
-        near = (
-            i > 0 and cells[i - 1, 1] == cells[i, 1] and cells[i, 0] - cells[i - 1, 0] <= distance
-        )
-        parents[i] = parents[i - 1] if near else i
-    for rise in range(1, distance + 1):
-        above = last = 0
+        in_same_row = i > 0 and cells[i - 1, 1] == cells[i, 1]
+        if in_same_row and cells[i, 0] - cells[i - 1, 0] <= distance:
+            parents[i] = parents[i - 1]
+        else:
+            parents[i] = i
+    # Then a second index, `above`, follows each cell through the list, some rows higher up.
+    for rows_up in range(1, distance + 1):
+        above = 0
+        last_place = 0
         for i in range(len(cells)):
-            place = (cells[i, 1] - rise << 32) + cells[i, 0]
-            if place - last > distance or not i:  # otherwise it shares those seen by the last cell
+            place = ((cells[i, 1] - rows_up) << 32) + cells[i, 0]
+            # A cell that is joined to the last one need not see again what that one saw.
+            if place - last_place > distance or not i:
                 while above and _place(cells, above - 1) >= place - distance:
                     above -= 1
             while _place(cells, above) <= place + distance - hexagonal:
                 if _place(cells, above) >= place - distance and parents[i] != parents[above]:
                     join(parents, i, above)
                 above += 1
-            last = place
+            last_place = place
 
 
 @subroutine
-def sort_out(groups: Groups, cells: Array) -> int:
-    """Bring the rest up to date with `parents`, and say how many groups there are."""
-    count = total = 0
+def collect_groups(groups: CellGroups, cells: Array) -> int:
+    """Number the groups, copy the cells out group by group, and return the number of groups.
+
+    This is a counting sort. `ends` holds each group's size, then its start, and at last its end.
+    """
+    count = 0
     for i in range(len(cells)):
         if groups.parents[i] == i:
-            groups.numbers[i], groups.heads[count], groups.ends[count] = count, i, 0
+            groups.numbers[i] = count
+            groups.roots[count] = i
+            groups.ends[count] = 0
             count += 1
         groups.numbers[i] = groups.numbers[groups.parents[i]]
         groups.ends[groups.numbers[i]] += 1
+    start = 0
     for group in range(count):
-        groups.ends[group], total = total, total + groups.ends[group]
+        size = groups.ends[group]
+        groups.ends[group] = start
+        start += size
     for i in range(len(cells)):
-        at = groups.ends[groups.numbers[i]]
-        groups.cells[at, 0], groups.cells[at, 1] = cells[i, 0], cells[i, 1]
+        position = groups.ends[groups.numbers[i]]
+        groups.cells[position, 0] = cells[i, 0]
+        groups.cells[position, 1] = cells[i, 1]
         groups.ends[groups.numbers[i]] += 1
     return count
 
 
 @helper
-def members(groups: Groups, group: int) -> slice:
-    """Of `groups.cells`."""
+def members(groups: CellGroups, group: int) -> slice:
+    """The slice of `groups.cells` that holds one group."""
     return slice(groups.ends[group - 1] if group else 0, groups.ends[group])
 
 
 @helper
-def box_of(cells: Array) -> tuple[int, int, int, int]:
+def bounding_box(cells: Array) -> tuple[int, int, int, int]:
     """The least x and y, and the greatest, of cells in reading order."""
     left = right = cells[0, 0]
     for i in range(len(cells)):
-        left, right = min(left, cells[i, 0]), max(right, cells[i, 0])
+        left = min(left, cells[i, 0])
+        right = max(right, cells[i, 0])
     return left, cells[0, 1], right, cells[len(cells) - 1, 1]

@@ -1,11 +1,22 @@
-"""The loop over soups: run one until its population repeats, then try to prove it settled."""
+"""The loop over soups: run each until its population repeats, then try to prove it settled.
+
+A proof costs far more than a step, so it is tried only when the population looks periodic, and
+ever less often after each failure. Time is counted in strides of eight generations. A soup's
+objects are counted in the cache of shapes, by adding one to the record of each of its clusters.
+"""
 
 from typing import NamedTuple
 
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import Kernel, helper, widened
 from cellauto._engines.simd.tile_kernels import AWAKE, COUNT, SIDE, has_room
-from cellauto._engines.soups.ash import LOST, Ash, escaping_ships, find_bodies
+from cellauto._engines.soups.ash import (
+    NOT_PERIODIC,
+    PROVED,
+    AshWorkspace,
+    find_clusters,
+    find_escaping_ships,
+)
 from cellauto._engines.soups.fates import (
     BEATS,
     DIES,
@@ -20,175 +31,271 @@ from cellauto._engines.soups.fates import (
     due_a_look,
     steady_growth,
 )
-from cellauto._engines.soups.fleet import RECORD, ash_meets_fleet, is_lonely, is_overtaken, lift
 from cellauto._engines.soups.groups import members
-from cellauto._engines.soups.objects import Namer, name_objects
+from cellauto._engines.soups.parts import SplittingWorkspace, split_into_objects
+from cellauto._engines.soups.removed_ships import (
+    RECORD_NUMBER,
+    ash_meets_any_ship,
+    is_any_path_blocked,
+    may_hold_lone_ship,
+    try_to_remove_ship,
+)
 from cellauto._engines.soups.shapes import (
     END_OBJECT,
+    FIRST_POPULATION,
     FIRST_SOUP,
     FULL,
     PERIOD,
-    POPULATIONS,
-    SEEN,
+    TIMES_SEEN,
     ObjectWorkspace,
     ShapeCache,
 )
-from cellauto._engines.soups.tile_buffers import TILES, TileBuffer, read_cells, refill, run_round
+from cellauto._engines.soups.tile_buffers import (
+    MOST_TILES,
+    TileBuffer,
+    read_cells,
+    refill,
+    run_round,
+)
 
+# The columns of a soup's outcome. The last two are 0 unless it grows steadily.
+_FATE, _AGE, _GROWTH_PERIOD, _GAIN, OUTCOME_FIELDS = range(5)
+
+HISTORY_PADDING = BEATS  # entries of -1, which spare a check of the index
+_CONFIRMING_STRIDES = 4  # for which a period must hold, after it has held for one whole period
+_STRIDES_BETWEEN_REMOVALS = 4
+_LEAST_STRIDES_BETWEEN_PROOFS = 4
 _SPARE_TILES = 256
-_LIFT_EVERY = 4  # strides
-_START_AGAIN = -1
+_START_AGAIN = -1  # in place of a fate
 
 
 class SoupWorkspace(NamedTuple):
-    world: TileBuffer
-    cells: Array
-    bounds: Bounds
-    history: Array  # [BEATS + stride], the population
-    fleet: Array
-    runs: Array  # [BEATS - beat], for how many strides it has had that period
-    bench: ObjectWorkspace
-    memory: ShapeCache
-    ash: Ash
-    namer: Namer
+    """All the memory that `run_soups` uses."""
 
-
-@helper
-def _beat(history: Array, runs: Array, now: int) -> int:
-    """The least period that the population has kept for a while, or 0."""
-    recent, population, found = history[now:], history[now + BEATS], 0
-    for i in range(BEATS):
-        runs[i] = (runs[i] + 1) * (recent[i] == population)
-        found = max(found, (i + 1) * (runs[i] >= BEATS - i + 4))
-    return BEATS + 1 - found if found else 0
-
-
-@helper
-def _lifespan(history: Array, memory: ShapeCache, bodies: Array) -> int:
-    """The stride from which the population is that of the bodies alone."""
-    now = at = len(history) - 1
-    while at:
-        expected = 0
-        for body in bodies:
-            phase = STRIDE * (at - 1 - now) % memory.records[body, PERIOD]
-            expected += memory.numbers[memory.records[body, POPULATIONS] + phase]
-        if expected != history[at - 1]:
-            break
-        at -= 1
-    return at
-
-
-@helper
-def _name(lab: SoupWorkspace, body: int, cells: Array) -> None:
-    if body and not lab.memory.records[body, END_OBJECT]:
-        name_objects(lab.bench, lab.memory, lab.namer, cells, lab.memory.records[body])
-
-
-@helper
-def _lift_ships(lab: SoupWorkspace, ships: int, now: int) -> int:
-    """Gives the new size of the fleet."""
-    world = lab.world
-    for slot in world.tiles.awake[: world.tiles.totals[AWAKE]]:
-        if ships < len(lab.fleet) and is_lonely(world, slot):
-            fleet, cells = lab.fleet[: ships + 1], lab.cells[: world.populations[slot]]
-            if lift(fleet, world, slot, cells, now, lab.bench, lab.memory):
-                _name(lab, fleet[ships, RECORD], cells)
-                ships += 1
-    return ships
-
-
-@helper
-def _run(lab: SoupWorkspace, population: int, lifting: bool) -> tuple[int, int, int, int]:
-    """Run the soup in the dish: to a fate, an age in strides, and numbers of bodies and ships."""
-    tiles, ground, history = lab.world.tiles, lab.bench.ground, lab.history[BEATS:]
-    history[0], crowded, explored, ships = population, _SPARE_TILES, 0, widened(0)
-    next_try, patience, records = 2, 2, lab.memory.records
-    for i in range(BEATS):
-        lab.runs[i] = 0
-    for now in range(1, lab.bounds.last_age // STRIDE + 1):
-        population += run_round(lab.world, widened(STRIDE), ground * (now > 1), ground)
-        history[now], age = population, STRIDE * now
-        if is_overtaken(lab.fleet[:ships], records, now, lab.world):
-            return _START_AGAIN, now, 0, ships
-        if population > lab.bounds.most_cells:
-            return EXPLODES, now, 0, ships
-        if lifting and now % _LIFT_EVERY == 0:
-            ships = _lift_ships(lab, ships, now)
-        if tiles.totals[COUNT] > crowded or not has_room(tiles):  # ships leave empty ones behind
-            refill(lab.world, lab.cells[: read_cells(lab.world, lab.cells)], widened(0), widened(0))
-            crowded, explored = 3 * tiles.totals[COUNT] + _SPARE_TILES, 0
-            if 9 * tiles.totals[COUNT] > TILES:
-                return EXPLODES, now, 0, ships
-        beat, longest = _beat(lab.history, lab.runs, now) or not tiles.totals[AWAKE], 0
-        if beat and now >= next_try:
-            longest = STRIDE * beat * patience
-        doubled, confined = now & now - 1 == 0, tiles.totals[COUNT] == explored
-        if doubled and due_a_look(age, confined):
-            longest = max(longest, age // 4)
-        if longest:
-            cells = lab.cells[: read_cells(lab.world, lab.cells)]
-            longest = min(longest, LONGEST_PERIOD)
-            bodies, fault = find_bodies(lab.bench, lab.memory, lab.ash, cells, longest)
-            if not fault and not ash_meets_fleet(lab.fleet[:ships], records, now, lab.ash, bodies):
-                return SETTLES if population else DIES, now, bodies, ships
-            patience = min(patience << (fault == LOST), LONGEST_PERIOD)
-            next_try = now + 4 + now // (2 if fault == LOST and patience > 16 else 16)
-        if doubled:
-            if age >= lab.bounds.growth_age and steady_growth(history[: now + 1])[0]:
-                return GROWS, now, 0, ships
-            if age >= lab.bounds.confined_age and confined:
-                return LINGERS, now, 0, ships
-            explored = tiles.totals[COUNT]
-    return LINGERS, lab.bounds.last_age // STRIDE, 0, ships
-
-
-@helper
-def _pour(lab: SoupWorkspace, soup: Array) -> int:
-    """Into the middle of a tile. Gives the population."""
-    population = 0
-    for y in range(soup.shape[0]):
-        for x in range(soup.shape[1]):
-            lab.cells[population, 0], lab.cells[population, 1] = x, y
-            population += soup[y, x]
-    dx, dy = (SIDE - soup.shape[1]) // 2, (SIDE - soup.shape[0]) // 2
-    refill(lab.world, lab.cells[:population], dx, dy)
-    return population
+    world: TileBuffer  # the soup itself
+    cells: Array  # scratch, for a list of its cells
+    limits: Bounds
+    history: Array  # [HISTORY_PADDING + stride], the population, with that of removed ships
+    removed_ships: Array  # [ship, field]
+    streaks: Array  # [LONGEST_POPULATION_PERIOD - period], the strides for which that has held
+    scratch: ObjectWorkspace
+    cache: ShapeCache
+    ash: AshWorkspace
+    splitter: SplittingWorkspace
 
 
 @Kernel
-def run_soups(lab: SoupWorkspace, soups: Array, outcomes: Array) -> int:
-    """Take soups [soup, y, x] until the memory is full, and say how many are done.
+def run_soups(work: SoupWorkspace, soups: Array, outcomes: Array) -> int:
+    """Run soups [soup, y, x] in order until the cache is full, and return how many are done.
 
-    An outcome is the fate, the age at which it came, and any period and gain of steady growth.
+    Each gets a row of `outcomes`: its fate, the age at which that came, and the period and gain of
+    any steady growth.
     """
-    ash, records, number, lifting = lab.ash, lab.memory.records, 0, True
-    while number < len(soups):
-        fate, now, groups, ships = _run(lab, _pour(lab, soups[number]), lifting)
-        lifting = fate != _START_AGAIN
-        if not lifting:
+    ash = work.ash
+    soup = 0
+    remove_ships = True
+    while soup < len(soups):
+        population = _load_soup(work, soups[soup])
+        fate, now, group_count, ship_count = _run_soup(work, population, remove_ships)
+        remove_ships = fate != _START_AGAIN
+        if fate == _START_AGAIN:
             continue
-        history, period, gain = lab.history[BEATS : BEATS + now + 1], 0, 0
-        if fate > SETTLES:
-            period, gain = steady_growth(history)
-            fate = GROWS if period else fate
-        if fate > SETTLES and history[now] <= len(lab.cells):
-            cells = lab.cells[: read_cells(lab.world, lab.cells)]
-            if period:
-                groups = find_bodies(lab.bench, lab.memory, ash, cells, widened(LONGEST_ESCAPER))[0]
-            else:
-                groups = escaping_ships(lab.bench, lab.memory, ash, cells)
-        for group in range(groups):
-            _name(lab, ash.bodies[group], ash.groups.cells[members(ash.groups, group)])
-        if lab.memory.used[FULL]:
+
+        history = work.history[HISTORY_PADDING : HISTORY_PADDING + now + 1]
+        growth_period = gain = 0
+        if fate > SETTLES:  # it was given up, but may have made some objects already
+            growth_period, gain = steady_growth(history)
+            if growth_period:
+                fate = GROWS
+            if history[now] <= len(work.cells):
+                group_count = _find_finished_objects(work, growth_period)
+
+        for group in range(group_count):
+            cells = ash.groups.cells[members(ash.groups, group)]
+            _split_if_new(work, ash.record_numbers[group], cells)
+        if work.cache.used[FULL]:
             break
-        for ship in range(ships):
-            ash.bodies[groups + ship] = lab.fleet[ship, RECORD]
-        for body in ash.bodies[: groups + ships]:
-            if not records[body, SEEN]:
-                records[body, FIRST_SOUP] = number
-            records[body, SEEN] += body > 0
+        for ship in range(ship_count):
+            ash.record_numbers[group_count + ship] = work.removed_ships[ship, RECORD_NUMBER]
+        record_numbers = ash.record_numbers[: group_count + ship_count]
+        _count_clusters(work.cache.records, record_numbers, soup)
+
         if fate <= SETTLES:
-            now = _lifespan(history, lab.memory, ash.bodies[: groups + ships])
-        outcome, number = outcomes[number], number + 1
-        outcome[0], outcome[1], outcome[2], outcome[3] = fate, STRIDE * now, STRIDE * period, gain
-    return number
+            now = _lifespan(history, work.cache, record_numbers)
+        outcomes[soup, _FATE] = fate
+        outcomes[soup, _AGE] = STRIDE * now
+        outcomes[soup, _GROWTH_PERIOD] = STRIDE * growth_period
+        outcomes[soup, _GAIN] = gain
+        soup += 1
+    return soup
+
+
+@helper
+def _load_soup(work: SoupWorkspace, soup: Array) -> int:
+    """Put a soup in the middle of a tile, and return its population."""
+    height, width = soup.shape
+    population = 0
+    for y in range(height):
+        for x in range(width):
+            # To spare a branch, every cell is written, and only a live one is kept.
+            work.cells[population, 0] = x
+            work.cells[population, 1] = y
+            population += soup[y, x]
+    refill(work.world, work.cells[:population], (SIDE - width) // 2, (SIDE - height) // 2)
+    return population
+
+
+@helper
+def _run_soup(
+    work: SoupWorkspace, population: int, remove_ships: bool
+) -> tuple[int, int, int, int]:
+    """Run the loaded soup until its fate is known.
+
+    Returns the fate or _START_AGAIN, the stride reached, the number of clusters in `work.ash`, and
+    the number of removed ships.
+    """
+    tiles = work.world.tiles
+    records = work.cache.records
+    background = work.scratch.background
+    history = work.history[HISTORY_PADDING:]
+    history[0] = population
+    for i in range(BEATS):
+        work.streaks[i] = 0
+    ship_count = widened(0)
+    most_tiles = _SPARE_TILES  # before the empty ones are cleared out
+    tiles_at_half_age = 0
+    next_proof = 2  # the earliest stride for it
+    period_multiple = 2  # an object's period is looked for up to this many of the population's
+
+    for now in range(1, work.limits.last_age // STRIDE + 1):
+        age = STRIDE * now
+        before = background if now > 1 else 0  # a soup starts in empty space
+        population += run_round(work.world, widened(STRIDE), before, background)
+        history[now] = population
+        if is_any_path_blocked(work.removed_ships[:ship_count], records, now, work.world):
+            return _START_AGAIN, now, 0, ship_count
+        if population > work.limits.most_cells:
+            return EXPLODES, now, 0, ship_count
+        if remove_ships and now % _STRIDES_BETWEEN_REMOVALS == 0:
+            ship_count = _remove_ships(work, ship_count, now)
+
+        # Ships leave empty tiles behind them, which laying the soup out afresh clears away.
+        if tiles.totals[COUNT] > most_tiles or not has_room(tiles):
+            cells = work.cells[: read_cells(work.world, work.cells)]
+            refill(work.world, cells, widened(0), widened(0))
+            most_tiles = 3 * tiles.totals[COUNT] + _SPARE_TILES
+            tiles_at_half_age = 0
+            if 9 * tiles.totals[COUNT] > MOST_TILES:  # each tile might add eight
+                return EXPLODES, now, 0, ship_count
+
+        # Decide whether to try a proof, and with what longest period.
+        population_period = _population_period(work.history, work.streaks, now)
+        if not population_period and not tiles.totals[AWAKE]:
+            population_period = 1
+        longest = 0
+        if population_period and now >= next_proof:
+            longest = STRIDE * population_period * period_multiple
+        age_has_doubled = now & (now - 1) == 0
+        confined = tiles.totals[COUNT] == tiles_at_half_age
+        if age_has_doubled and due_a_look(age, confined):
+            longest = max(longest, age // 4)
+
+        if longest:
+            cells = work.cells[: read_cells(work.world, work.cells)]
+            longest = min(longest, LONGEST_PERIOD)
+            count, result = find_clusters(work.scratch, work.cache, work.ash, cells, longest)
+            ships = work.removed_ships[:ship_count]
+            if result == PROVED and not ash_meets_any_ship(ships, records, now, work.ash, count):
+                return SETTLES if population else DIES, now, count, ship_count
+            if result == NOT_PERIODIC:
+                period_multiple = min(2 * period_multiple, LONGEST_PERIOD)
+            # The wait grows with age, and faster once failed proofs have become costly.
+            is_costly = result == NOT_PERIODIC and period_multiple > 16
+            next_proof = now + _LEAST_STRIDES_BETWEEN_PROOFS + now // (2 if is_costly else 16)
+
+        if age_has_doubled:
+            if age >= work.limits.growth_age and steady_growth(history[: now + 1])[0]:
+                return GROWS, now, 0, ship_count
+            if age >= work.limits.confined_age and confined:
+                return LINGERS, now, 0, ship_count
+            tiles_at_half_age = tiles.totals[COUNT]
+    return LINGERS, work.limits.last_age // STRIDE, 0, ship_count
+
+
+@helper
+def _population_period(padded_history: Array, streaks: Array, now: int) -> int:
+    """Update the streaks, and return the least period that the population has kept, or 0.
+
+    Entry i is for the period LONGEST_POPULATION_PERIOD - i, so that both arrays are read forwards.
+    The loop has no branch, which lets it use vector instructions.
+    """
+    recent = padded_history[now:]
+    population = padded_history[now + HISTORY_PADDING]
+    last_held = 0  # 1 more than the entry
+    for i in range(BEATS):
+        streaks[i] = (streaks[i] + 1) * (recent[i] == population)
+        has_held = streaks[i] >= BEATS - i + _CONFIRMING_STRIDES
+        last_held = max(last_held, (i + 1) * has_held)
+    return BEATS + 1 - last_held if last_held else 0
+
+
+@helper
+def _remove_ships(work: SoupWorkspace, ship_count: int, now: int) -> int:
+    """Take off the grid each spaceship that has got clear, and return the new number removed."""
+    world = work.world
+    for slot in world.tiles.awake[: world.tiles.totals[AWAKE]]:
+        if ship_count < len(work.removed_ships) and may_hold_lone_ship(world, slot):
+            ships = work.removed_ships[: ship_count + 1]
+            cells = work.cells[: world.populations[slot]]
+            if try_to_remove_ship(ships, world, slot, cells, now, work.scratch, work.cache):
+                _split_if_new(work, ships[ship_count, RECORD_NUMBER], cells)
+                ship_count += 1
+    return ship_count
+
+
+@helper
+def _find_finished_objects(work: SoupWorkspace, growth_period: int) -> int:
+    """Find what can be counted in a soup that was given up, and return the number of groups.
+
+    If it grows steadily, that is every cluster. Otherwise it is only the spaceships that escape.
+    """
+    cells = work.cells[: read_cells(work.world, work.cells)]
+    if growth_period:
+        longest = widened(LONGEST_ESCAPER)
+        return find_clusters(work.scratch, work.cache, work.ash, cells, longest)[0]
+    return find_escaping_ships(work.scratch, work.cache, work.ash, cells)
+
+
+@helper
+def _split_if_new(work: SoupWorkspace, record_number: int, cells: Array) -> None:
+    """Split a cluster into objects, unless its record lists them already."""
+    record = work.cache.records[record_number]
+    if record_number and not record[END_OBJECT]:
+        split_into_objects(work.scratch, work.cache, work.splitter, cells, record)
+
+
+@helper
+def _count_clusters(records: Array, record_numbers: Array, soup: int) -> None:
+    """Note in each of these records that this soup has left one more such cluster."""
+    for number in record_numbers:
+        if number:
+            if not records[number, TIMES_SEEN]:
+                records[number, FIRST_SOUP] = soup
+            records[number, TIMES_SEEN] += 1
+
+
+@helper
+def _lifespan(history: Array, cache: ShapeCache, record_numbers: Array) -> int:
+    """The stride from which a settled soup's population is that of its clusters alone."""
+    now = len(history) - 1
+    stride = now
+    while stride:
+        offset = STRIDE * (stride - 1 - now)  # in generations, to the stride before
+        expected = 0
+        for number in record_numbers:
+            phase = offset % cache.records[number, PERIOD]
+            expected += cache.populations[cache.records[number, FIRST_POPULATION] + phase]
+        if expected != history[stride - 1]:
+            break
+        stride -= 1
+    return stride

@@ -1,4 +1,9 @@
-"""What becomes of a group of cells when it is alone, and a memory of the answers."""
+"""Running a group of cells alone to see whether it comes back, and a cache of the answers.
+
+A *shape* is a list of cells, wherever it lies. The cache knows it only by a hash of 64 bits, and
+keeps a *record* for it: a row of integers that says what it does, which objects it holds, and how
+often soups have left it. Record 0 stands for every shape that does not come back.
+"""
 
 from typing import NamedTuple
 
@@ -7,52 +12,75 @@ import numpy as np
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import helper, subroutine, widened
 from cellauto._engines.simd.tile_kernels import SIDE, has_room
-from cellauto._engines.soups.groups import box_of
+from cellauto._engines.soups.groups import bounding_box
 from cellauto._engines.soups.tile_buffers import TileBuffer, read_cells, refill, run_round
 
-# A record. Places are counted from the shape's first cell. The box holds all of one period.
-KEY, TRIED, PERIOD, DX, DY, LEFT, TOP, RIGHT, BOTTOM = range(9)
-POPULATIONS, FIRST_OBJECT, END_OBJECT, SEEN, FIRST_SOUP, _FIELDS = range(9, 15)
-RECORDS, NUMBERS, OBJECTS, DIGITS, FULL = range(5)  # how much of each is used
-LARGEST_BOX = 2**20  # cells
-_WIDEST = 1024
-_NEVER = 2**62
+# The fields of a record.
+_HASH = 0
+_TRIED = 1  # the longest period that it has been run for
+PERIOD = 2  # 0 unless it comes back
+DX, DY = range(3, 5)  # its displacement in one period
+LEFT, TOP, RIGHT, BOTTOM = range(5, 9)  # the box round one period, counted from its first cell
+FIRST_POPULATION = 9  # where its phases start in `populations`
+FIRST_OBJECT, END_OBJECT = range(10, 12)  # its rows of `objects`, once it has been split
+TIMES_SEEN = 12
+FIRST_SOUP = 13
+_RECORD_FIELDS = 14
+
+# The fields of an object. The last two give its apgcode, as a range of `digits`.
+OBJECT_PERIOD, OBJECT_MOVES, OBJECT_POPULATION, FIRST_DIGIT, END_DIGIT, _OBJECT_FIELDS = range(6)
+
+# The entries of `used`: how much of each array is in use, and whether any has run out.
+RECORDS, POPULATIONS, OBJECTS, DIGITS, FULL = range(5)
+
+LARGEST_BOX = 2**20  # cells in a record's box, with a margin of BOX_MARGIN
+BOX_MARGIN = 2
+_WIDEST_SHAPE = 1024
+_GROWTH_FACTOR = 8  # a shape is given up once it has this many times its first population,
+_GROWTH_ALLOWANCE = 256  # and this many cells more
+_FOR_EVER = 2**62
+_NEVER_RETURNS = -1  # in place of a period
 
 
 class ObjectWorkspace(NamedTuple):
-    """Where shapes are run alone. Empty space is `ground`, or alternates if it `flips`."""
+    """The memory in which one shape at a time is run alone."""
 
-    dish: TileBuffer
-    cells: Array
-    ground: int
-    flips: int
+    buffer: TileBuffer
+    cells: Array  # scratch, for reading the buffer
+    background: int  # the state of empty space in even generations
+    alternates: int  # 1 if it has the other state in odd ones, as under some B0 rules
 
 
 class ShapeCache(NamedTuple):
-    """When it is FULL, entries go to the spare half of an array, and the soup must be run again."""
+    """The records of the shapes seen so far.
 
-    slots: Array  # an open-addressed hash from keys to records
-    records: Array
-    numbers: Array  # the population of each phase
-    objects: Array  # [object, (period, moves, population, first digit, end digit)]
-    digits: Array  # of apgcodes
+    Only the first half of each array is used. Once one is FULL, new entries go to its spare half,
+    so that no caller need check. The soup under way must then be run again with a new cache.
+    """
+
+    slots: Array  # an open-addressed hash table of record numbers
+    records: Array  # [record, field]
+    populations: Array  # of each phase of each record
+    objects: Array  # [object, field]
+    digits: Array  # of apgcodes, as numbers from 0 to 35
     used: Array
 
     @classmethod
     def with_room(cls, records: int) -> "ShapeCache":
+        """An empty cache for that many records, which must be a power of two."""
         return cls(
-            np.zeros(2 * records, np.int32),
-            np.zeros((2 * records, _FIELDS), np.int64),
-            np.empty(16 * records, np.int64),
-            np.empty((4 * records, 5), np.int64),
-            np.empty(128 * records, np.uint8),
-            np.array([1, 0, 0, 0, 0]),
+            slots=np.zeros(2 * records, np.int32),
+            records=np.zeros((2 * records, _RECORD_FIELDS), np.int64),
+            populations=np.empty(16 * records, np.int64),
+            objects=np.empty((4 * records, _OBJECT_FIELDS), np.int64),
+            digits=np.empty(128 * records, np.uint8),
+            used=np.array([1, 0, 0, 0, 0]),
         )
 
 
 @helper
-def claim(used: Array, which: int, length: int, amount: int) -> int:
-    """Where that many new entries go, in an array of that length."""
+def allocate(used: Array, which: int, length: int, amount: int) -> int:
+    """Reserve `amount` entries in one of the cache's arrays, of that length. Returns the first."""
     first: int = used[which]
     if first + amount > length // 2:
         used[FULL] = 1
@@ -62,100 +90,127 @@ def claim(used: Array, which: int, length: int, amount: int) -> int:
 
 
 @helper
-def _key_of(cells: Array) -> int:
-    """A hash of 64 bits, the same wherever the cells lie, which stands for their shape."""
-    key = len(cells)
+def size_with_margin(record: Array) -> tuple[int, int]:
+    """The width and height of a record's box, with BOX_MARGIN more cells on each side."""
+    extra = 1 + 2 * BOX_MARGIN
+    return record[RIGHT] - record[LEFT] + extra, record[BOTTOM] - record[TOP] + extra
+
+
+@helper
+def _shape_hash(cells: Array) -> int:
+    """A hash of 64 bits, which is the same wherever the cells lie."""
+    hashed = len(cells)
     for i in range(len(cells)):
-        place = cells[i, 0] - cells[0, 0] + (cells[i, 1] - cells[0, 1] << 24)
-        key = (key ^ place) * 0x2545F4914F6CDD1D
-        key ^= key >> 29 & 2**35 - 1
-    return key
+        x, y = cells[i, 0] - cells[0, 0], cells[i, 1] - cells[0, 1]
+        hashed = (hashed ^ (x + (y << 24))) * 0x2545F4914F6CDD1D
+        hashed ^= (hashed >> 29) & (2**35 - 1)
+    return hashed
 
 
 @subroutine
-def lay(bench: ObjectWorkspace, cells: Array) -> tuple[int, int]:
-    """Put cells on the bench, and say where the first of them is."""
-    left, top, right, bottom = box_of(cells)
-    dx, dy = (SIDE - left - right) // 2, (SIDE - top - bottom) // 2  # to wake the fewest tiles
-    refill(bench.dish, cells, dx, dy)
+def load_shape(scratch: ObjectWorkspace, cells: Array) -> tuple[int, int]:
+    """Put cells in the workspace as generation 0, and return where the first of them now lies."""
+    left, top, right, bottom = bounding_box(cells)
+    # In the middle of a tile, they wake the fewest others.
+    dx, dy = (SIDE - left - right) // 2, (SIDE - top - bottom) // 2
+    refill(scratch.buffer, cells, dx, dy)
     return cells[0, 0] + dx, cells[0, 1] + dy
 
 
 @subroutine
-def step(bench: ObjectWorkspace, generation: int) -> int:
-    """Make that generation, and give the cells gained."""
-    after = bench.ground ^ generation & bench.flips
-    return run_round(bench.dish, widened(1), after ^ bench.flips, after)
+def step_to(scratch: ObjectWorkspace, generation: int) -> int:
+    """Make that generation from the one before, and return the change in population."""
+    after = scratch.background ^ (generation & scratch.alternates)
+    return run_round(scratch.buffer, widened(1), after ^ scratch.alternates, after)
 
 
 @subroutine
-def recurrence(bench: ObjectWorkspace, cells: Array, longest: int) -> tuple[int, int, int]:
-    """The period and displacement. The period is 0 if it is not yet known, and -1 for never."""
-    left, top, right, bottom = box_of(cells)
-    if max(right - left, bottom - top) > _WIDEST:
-        return -1, 0, 0
-    x, y = lay(bench, cells)
-    population, key, most = len(cells), _key_of(cells), min(8 * len(cells) + 256, len(bench.cells))
-    marked_population, marked_key = population, key  # Brent's method shows any other cycle
+def find_period(scratch: ObjectWorkspace, cells: Array, longest: int) -> tuple[int, int, int]:
+    """Run cells alone until they come back, and return their period, dx and dy.
+
+    The period is 0 if they are still running after `longest` generations. It is -1 if they die,
+    grow too large, or enter a cycle that they are not part of. Brent's method shows the last: each
+    generation is compared with a checkpoint, which moves on at every power of two.
+    """
+    left, top, right, bottom = bounding_box(cells)
+    if max(right - left, bottom - top) > _WIDEST_SHAPE:
+        return _NEVER_RETURNS, 0, 0
+    x, y = load_shape(scratch, cells)
+    population = len(cells)
+    most_cells = min(_GROWTH_FACTOR * len(cells) + _GROWTH_ALLOWANCE, len(scratch.cells))
+    first_hash = _shape_hash(cells)
+    checkpoint_population = population
+    checkpoint_hash = first_hash
     for generation in range(1, longest + 1):
-        if not has_room(bench.dish.tiles):
-            return -1, 0, 0
-        population += step(bench, generation)
-        if not 0 < population <= most:
-            return -1, 0, 0
-        marks = generation & generation - 1 == 0
-        wanted = marks or population in (len(cells), marked_population)
-        if wanted and not generation & bench.flips:
-            now = bench.cells[: read_cells(bench.dish, bench.cells)]
-            now_key = _key_of(now)
-            if now_key == key:
+        if not has_room(scratch.buffer.tiles):
+            return _NEVER_RETURNS, 0, 0
+        population += step_to(scratch, generation)
+        if not 0 < population <= most_cells:
+            return _NEVER_RETURNS, 0, 0
+        is_checkpoint = generation & (generation - 1) == 0
+        worth_reading = is_checkpoint or population in (len(cells), checkpoint_population)
+        if worth_reading and not generation & scratch.alternates:
+            now = scratch.cells[: read_cells(scratch.buffer, scratch.cells)]
+            hashed = _shape_hash(now)
+            if hashed == first_hash:
                 return generation, now[0, 0] - x, now[0, 1] - y
-            if now_key == marked_key:
-                return -1, 0, 0
-            if marks:
-                marked_population, marked_key = population, now_key
+            if hashed == checkpoint_hash:
+                return _NEVER_RETURNS, 0, 0
+            if is_checkpoint:
+                checkpoint_population = population
+                checkpoint_hash = hashed
     return 0, 0, 0
 
 
 @subroutine
-def _study(
-    bench: ObjectWorkspace, memory: ShapeCache, record: Array, cells: Array, longest: int
+def _fill_record(
+    scratch: ObjectWorkspace, cache: ShapeCache, record: Array, cells: Array, longest: int
 ) -> None:
-    period, record[DX], record[DY] = recurrence(bench, cells, longest)
-    record[TRIED] = _NEVER if period else longest
+    """Look for a shape's period. If it has one, run it again for its box and its populations."""
+    period, dx, dy = find_period(scratch, cells, longest)
+    record[DX] = dx
+    record[DY] = dy
+    record[_TRIED] = _FOR_EVER if period else longest
     if period <= 0:
         return
-    first = claim(memory.used, NUMBERS, len(memory.numbers), period)
-    x, y = lay(bench, cells)
+    first = allocate(cache.used, POPULATIONS, len(cache.populations), period)
+    x, y = load_shape(scratch, cells)
     for generation in range(period + 1):
         if generation:
-            step(bench, generation)
-        now = bench.cells[: read_cells(bench.dish, bench.cells)]
-        memory.numbers[first + generation % period] = len(now)
-        left, top, right, bottom = box_of(now)
-        record[LEFT], record[RIGHT] = min(record[LEFT], left - x), max(record[RIGHT], right - x)
-        record[TOP], record[BOTTOM] = min(record[TOP], top - y), max(record[BOTTOM], bottom - y)
-    if (record[RIGHT] - record[LEFT] + 5) * (record[BOTTOM] - record[TOP] + 5) <= LARGEST_BOX:
-        record[PERIOD], record[POPULATIONS] = period, first
+            step_to(scratch, generation)
+        now = scratch.cells[: read_cells(scratch.buffer, scratch.cells)]
+        cache.populations[first + generation % period] = len(now)
+        left, top, right, bottom = bounding_box(now)
+        record[LEFT] = min(record[LEFT], left - x)
+        record[TOP] = min(record[TOP], top - y)
+        record[RIGHT] = max(record[RIGHT], right - x)
+        record[BOTTOM] = max(record[BOTTOM], bottom - y)
+    width, height = size_with_margin(record)
+    if width * height <= LARGEST_BOX:
+        record[PERIOD] = period
+        record[FIRST_POPULATION] = first
 
 
 @subroutine
-def recall(bench: ObjectWorkspace, memory: ShapeCache, cells: Array, longest: int) -> int:
-    """The record of a shape that comes back within `longest` generations, or else 0.
+def look_up_shape(scratch: ObjectWorkspace, cache: ShapeCache, cells: Array, longest: int) -> int:
+    """The number of a shape's record if it comes back within `longest` generations, or else 0.
 
-    The answer never depends on what is remembered, so nor do a search's results.
+    The shape is run only if the cache cannot tell. The answer never depends on what the cache
+    holds, so nor do a search's results.
     """
-    key, mask = _key_of(cells), len(memory.slots) - 1
-    at = key & mask
-    while memory.slots[at] and memory.records[memory.slots[at], KEY] != key:
-        at = at + 1 & mask
-    if not memory.slots[at]:
-        number = claim(memory.used, RECORDS, len(memory.records), 1)
-        if memory.used[FULL]:
+    hashed = _shape_hash(cells)
+    mask = len(cache.slots) - 1
+    slot = hashed & mask
+    while cache.slots[slot] and cache.records[cache.slots[slot], _HASH] != hashed:
+        slot = (slot + 1) & mask
+    if not cache.slots[slot]:
+        number = allocate(cache.used, RECORDS, len(cache.records), 1)
+        if cache.used[FULL]:
             return 0
-        memory.slots[at], memory.records[number, KEY] = number, key
-    number = widened(memory.slots[at])
-    record = memory.records[number]
-    if record[TRIED] < longest:
-        _study(bench, memory, record, cells, longest)
+        cache.slots[slot] = number
+        cache.records[number, _HASH] = hashed
+    number = widened(cache.slots[slot])
+    record = cache.records[number]
+    if record[_TRIED] < longest:
+        _fill_record(scratch, cache, record, cells, longest)
     return number if 0 < record[PERIOD] <= longest else 0

@@ -1,4 +1,8 @@
-"""A dish is a small world of tiles that a kernel can fill, step, read and empty again.
+"""A small world that a kernel can fill, step, read and empty again without allocating.
+
+It is made of the `simd` engine's tiles: squares of SIDE cells, each row of which is one word with
+MARGIN spare bits at either end. A tile's number is its *slot*, and slot 0 stays empty. Tiles hold
+state XOR background, and sleep while nothing near them changes.
 
 Cells go in and out as arrays [cell, (x, y)], and come out in reading order.
 """
@@ -31,63 +35,77 @@ from cellauto._engines.simd.tile_kernels import (
     wake_live,
 )
 
-TILES = 2**14
+MOST_TILES = 2**14
 
 
 class TileBuffer(NamedTuple):
+    """Room for a fixed number of tiles, with the population of each."""
+
     tiles: Tiles
     populations: Array  # [slot]
-    occupied: Array  # room for a list of slots
-    arrivals: Array  # the slots that were empty before the last round and are not now; then 0
-    work: Array
+    occupied: Array  # scratch, for a list of slots
+    newly_occupied: Array  # the slots that were empty before the last round and are not now; then 0
+    work: Array  # scratch, for the rule's loop
     code: int  # the address of the rule's loop
 
     @classmethod
     def new(cls, code: int) -> "TileBuffer":
+        """An empty buffer, to be stepped by the machine code at that address."""
         work = aligned_words(WORK_WORDS).view(np.int64)
-        populations, occupied, arrivals = np.zeros((3, TILES), np.int64)
-        return cls(Tiles.with_room(TILES), populations, occupied, arrivals, work, code)
+        populations, occupied, newly_occupied = np.zeros((3, MOST_TILES), np.int64)
+        return cls(Tiles.with_room(MOST_TILES), populations, occupied, newly_occupied, work, code)
 
 
 @subroutine
-def refill(dish: TileBuffer, cells: Array, dx: int, dy: int) -> None:
-    """Replace what it holds by these cells, moved."""
-    tiles = dish.tiles
+def refill(buffer: TileBuffer, cells: Array, dx: int, dy: int) -> None:
+    """Replace what a buffer holds by these cells, moved by (dx, dy)."""
+    tiles = buffer.tiles
     for slot in range(tiles.totals[COUNT] - 1, 0, -1):  # backwards keeps the hash's chains whole
         tiles.slots[probe(tiles, tiles.places[slot, 0], tiles.places[slot, 1])] = 0
-        tiles.stirred[slot] = dish.populations[slot] = 0
+        tiles.stirred[slot] = 0
+        buffer.populations[slot] = 0
         for y in range(SIDE):
             tiles.rows[2 * slot, y] = 0
-        for way in range(9):
-            tiles.links[slot, way] = 0
-    tiles.totals[COUNT], tiles.totals[AWAKE] = 1, 0
+        for direction in range(9):
+            tiles.links[slot, direction] = 0
+    tiles.totals[COUNT] = 1
+    tiles.totals[AWAKE] = 0
+
     for i in range(len(cells)):
-        (column, x), (row, y) = divmod(cells[i, 0] + dx, SIDE), divmod(cells[i, 1] + dy, SIDE)
+        column, x = divmod(cells[i, 0] + dx, SIDE)
+        row, y = divmod(cells[i, 1] + dy, SIDE)
         slot = widened(tiles.slots[probe(tiles, column, row)])
         if not slot:
             slot = add_tile(tiles, column, row)
-        tiles.rows[2 * slot, y] |= 1 << MARGIN + x
-        dish.populations[slot] += 1
+        tiles.rows[2 * slot, y] |= 1 << (MARGIN + x)
+        buffer.populations[slot] += 1
     wake_live(tiles)
 
 
 @helper
-def run_round(dish: TileBuffer, generations: int, before: int, after: int) -> int:
-    """Go on by eight generations at most, between those backgrounds. Gives the cells gained."""
-    tiles, gained, arrived = dish.tiles, 0, 0
+def run_round(buffer: TileBuffer, generations: int, before: int, after: int) -> int:
+    """Advance by at most eight generations, and return the change in population.
+
+    `before` and `after` are the states of the background at the start and at the end.
+    """
+    tiles = buffer.tiles
     count = begin_round(tiles)
-    step_tiles(tiles, widened(0), count, (dish.code, generations, before, after), dish.work)
+    step_tiles(tiles, widened(0), count, (buffer.code, generations, before, after), buffer.work)
+    gained = 0
+    newly_occupied = 0
     for i in range(count):
-        if tiles.changes[i, 1]:
-            slot, population = tiles.stepped[i], 0
-            rows = tiles.rows[tiles.pages[slot] ^ 1]
+        if tiles.changes[i, 1]:  # anywhere in the tile
+            slot = tiles.stepped[i]
+            new_rows = tiles.rows[tiles.pages[slot] ^ 1]
+            population = 0
             for y in range(SIDE):
-                population += bits_in(rows[y])
-            gained += population - dish.populations[slot]
-            dish.arrivals[arrived] = slot
-            arrived += not dish.populations[slot]
-            dish.populations[slot] = population
-    dish.arrivals[arrived] = 0
+                population += bits_in(new_rows[y])
+            gained += population - buffer.populations[slot]
+            # To spare a branch, every slot is written, and only one that was empty is kept.
+            buffer.newly_occupied[newly_occupied] = slot
+            newly_occupied += not buffer.populations[slot]
+            buffer.populations[slot] = population
+    buffer.newly_occupied[newly_occupied] = 0
     commit(tiles, count)
     if before != after:  # a tile's sleep holds only for rounds like the last
         wake_live(tiles)
@@ -95,44 +113,55 @@ def run_round(dish: TileBuffer, generations: int, before: int, after: int) -> in
 
 
 @helper
-def _list_occupied(dish: TileBuffer) -> int:
-    """In reading order."""
-    places, count = dish.tiles.places, 0
-    for slot in range(1, dish.tiles.totals[COUNT]):
-        if dish.populations[slot]:
-            at, place = count, (places[slot, 1], places[slot, 0])
-            while (
-                at and (places[dish.occupied[at - 1], 1], places[dish.occupied[at - 1], 0]) > place
-            ):
-                dish.occupied[at] = dish.occupied[at - 1]
-                at -= 1
-            dish.occupied[at] = slot
+def _row_and_column(places: Array, slot: int) -> tuple[int, int]:
+    return places[slot, 1], places[slot, 0]
+
+
+@helper
+def _list_occupied(buffer: TileBuffer) -> int:
+    """Fill `occupied` in reading order, by insertion sort, and return the number of tiles."""
+    places = buffer.tiles.places
+    occupied = buffer.occupied
+    count = 0
+    for slot in range(1, buffer.tiles.totals[COUNT]):
+        if buffer.populations[slot]:
+            place = _row_and_column(places, slot)
+            position = count
+            while position and _row_and_column(places, occupied[position - 1]) > place:
+                occupied[position] = occupied[position - 1]
+                position -= 1
+            occupied[position] = slot
             count += 1
     return count
 
 
 @helper
 def read_row(tiles: Tiles, slot: int, y: int, into: Array, count: int) -> int:
-    """Add one row of a tile to that many cells, and say how many there are then."""
+    """Append one row of a tile to a list of `count` cells, and return its new length."""
     word = tiles.rows[tiles.pages[slot], y]
     while word:
         into[count, 0] = SIDE * tiles.places[slot, 0] + lowest_bit(word) - MARGIN
         into[count, 1] = SIDE * tiles.places[slot, 1] + y
-        count, word = count + 1, word & word - 1
+        count += 1
+        word &= word - 1
     return count
 
 
 @subroutine
-def read_cells(dish: TileBuffer, into: Array) -> int:
-    """Gives their number."""
-    tiles, slots = dish.tiles, dish.occupied[: _list_occupied(dish)]
-    count = first = 0
+def read_cells(buffer: TileBuffer, into: Array) -> int:
+    """List all the live cells in reading order, and return their number."""
+    tiles = buffer.tiles
+    slots = buffer.occupied[: _list_occupied(buffer)]
+    count = 0
+    first = 0
     while first < len(slots):
-        last, row = first + 1, tiles.places[slots[first], 1]
-        while last < len(slots) and tiles.places[slots[last], 1] == row:
-            last += 1
+        # The tiles of one row are read together, a line of cells at a time.
+        row = tiles.places[slots[first], 1]
+        end = first + 1
+        while end < len(slots) and tiles.places[slots[end], 1] == row:
+            end += 1
         for y in range(SIDE):
-            for i in range(first, last):
+            for i in range(first, end):
                 count = read_row(tiles, slots[i], y, into, count)
-        first = last
+        first = end
     return count
