@@ -6,10 +6,11 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World
 from cellauto._engines.native.code_cache import require_kernels
 
-forms = Tally, Tree, Choice
+forms = Tally, Tree, Choice  # a Choice is listed only so that `objection` can say why it is refused
 
 
 def objection(job: Job) -> str | None:
+    """Why HashLife cannot run a job, or None if it can."""
     if not is_deterministic(job.form):
         return "it remembers each square's future, and under chance that is not certain"
     if isinstance(job.form, Choice):
@@ -20,13 +21,15 @@ def objection(job: Job) -> str | None:
 
 
 def start(job: Job, seed: Pattern) -> World:
-    from cellauto._engines.hashlife.world import HashWorld
+    """Make a world that holds the seed."""
+    from cellauto._engines.hashlife.world import HashLifeWorld
 
     require_kernels()
-    return HashWorld(job, seed)
+    return HashLifeWorld(job, seed)
 
 
 def seconds_to_load() -> float:
-    from cellauto._engines.hashlife.kernels import leap
+    """About how long the first start will take to load or compile the kernels."""
+    from cellauto._engines.hashlife.leap_kernel import leap
 
-    return 2 * leap.seconds_to_load()
+    return 2 * leap.seconds_to_load()  # the smaller kernels together take about as long again

@@ -1,4 +1,4 @@
-"""The smallest squares, four words each, and what steps them.
+"""How HashLife's smallest squares hold their cells, and what steps them. Each is four words.
 
 A two-state leaf is 16x16 bits, and word j holds its rows j, j + 4, j + 8 and j + 12. Four leaves
 then make four vectors of 32-bit rows in which the row above is mostly the same lane of the vector
@@ -11,77 +11,97 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.forms import BLOCK_OFFSETS, Form, Tally, Tree, block_table
-from cellauto._engines.hashlife.kernels import LeafRule
+from cellauto._engines.hashlife.leaf_kernels import BLOCK_SIDE, LeafRule
 from cellauto._engines.native.rule_code import rule_code
 
 
 class BitLeaves:
+    """The leaves of a two-state rule, which are stepped by machine code made for it."""
+
     side = 16
 
     def __init__(self, block_table: bytes) -> None:
-        self._codes = rule_code("leaves", block_table), rule_code("leaves", None)
-        step, centre = (code.address for code in self._codes)
-        self.rule: LeafRule = step, centre, np.zeros(0, np.int64), np.zeros(0, np.uint32)
+        stepping = rule_code("leaves", block_table)
+        centring = rule_code("leaves", None)
+        self._codes = stepping, centring  # which keeps their addresses valid
+        no_offsets = np.zeros(0, np.int64)
+        no_tree = np.zeros(0, np.uint32)
+        self.rule: LeafRule = stepping.address, centring.address, no_offsets, no_tree
 
     def pack(self, cells: Cells) -> Array:
+        """Convert cells [leaf, y, x] to words [leaf, word]."""
         rows = np.packbits(cells, axis=2, bitorder="little").reshape(-1, 4, 4, 2)
         return np.ascontiguousarray(rows.swapaxes(1, 2)).reshape(-1, 32).view(np.int64)
 
     def unpack(self, words: Array) -> Cells:
+        """Convert words [leaf, word] to cells [leaf, y, x]."""
         rows = words.view(np.uint8).reshape(-1, 4, 4, 2).swapaxes(1, 2).reshape(-1, 16, 2)
         return np.unpackbits(rows, axis=2, bitorder="little")
 
 
 class ByteLeaves:
+    """The leaves of a rule with more than two states, which are stepped by walking its tree."""
+
     side = 4
 
     def __init__(self, tree: Tree) -> None:
-        steps = np.array([8 * dy + dx for dx, dy in tree.offsets])  # in an 8x8 block
-        self.rule: LeafRule = 0, 0, steps, _flattened(tree)
+        offsets = np.array([BLOCK_SIDE * dy + dx for dx, dy in tree.offsets])
+        self.rule: LeafRule = 0, 0, offsets, _flatten(tree)
 
     def pack(self, cells: Cells) -> Array:
+        """Convert cells [leaf, y, x] to words [leaf, word]."""
         return np.pad(cells.reshape(-1, 16), ((0, 0), (0, 16))).view(np.int64)
 
     def unpack(self, words: Array) -> Cells:
+        """Convert words [leaf, word] to cells [leaf, y, x]."""
         return words.view(np.uint8)[:, :16].reshape(-1, 4, 4)
 
 
 @lru_cache(maxsize=16)
 def leaves_for(form: Form) -> BitLeaves | ByteLeaves:
-    if (table := block_table(form)) is not None:
+    """Choose and prepare the kind of leaf that suits a rule."""
+    table = block_table(form)
+    if table is not None:
         return BitLeaves(table.tobytes())
     if isinstance(form, Tree):
         return ByteLeaves(form)
     assert isinstance(form, Tally)
-    return ByteLeaves(_as_tree(form))
+    return ByteLeaves(_tally_as_tree(form))
 
 
-def _flattened(tree: Tree) -> Array:
-    """One array in which a link is the position of its node. The last entry links to the root."""
+def _flatten(tree: Tree) -> Array:
+    """A tree as one array, level by level, so that each step of a walk is `array[link + state]`.
+
+    A link is the position of its node, and the last level holds next states instead. The array's
+    last entry links to the root.
+    """
     levels: list[Array] = []
     reached = np.array([len(tree.nodes) - 1])
     for _ in tree.offsets[:-1]:
-        following, links = np.unique(tree.nodes[reached], return_inverse=True)
-        start = sum(map(len, levels)) + links.size
-        levels.append(start + tree.states * links.ravel())
-        reached = following
+        next_reached, links = np.unique(tree.nodes[reached], return_inverse=True)
+        next_level_start = sum(map(len, levels)) + links.size
+        levels.append(next_level_start + tree.states * links.ravel())
+        reached = next_reached
     return np.concatenate([*levels, tree.nodes[reached].ravel(), [0]]).astype(np.uint32)
 
 
-def _as_tree(form: Tally) -> Tree:
-    """The cell itself comes last, so that until then only the sum need be remembered."""
+def _tally_as_tree(form: Tally) -> Tree:
+    """Convert a tally of range 1 to a tree over the neighbours that count.
+
+    The cell itself comes last, so that until then only the sum need be remembered.
+    """
     rx, ry = form.reach
-    weights = {
-        (dx, dy): int(form.weights[ry + dy, rx + dx])
-        for dx, dy in sorted(BLOCK_OFFSETS, key=lambda offset: offset == (0, 0))
-        if abs(dx) <= rx and abs(dy) <= ry and (form.weights[ry + dy, rx + dx] or dx == dy == 0)
-    }
-    by_position, values = list(weights.values()), list(map(int, form.values))
+    in_reach = [(dx, dy) for dx, dy in BLOCK_OFFSETS if abs(dx) <= rx and abs(dy) <= ry]
+    neighbours = [(dx, dy) for dx, dy in in_reach if (dx or dy) and form.weights[ry + dy, rx + dx]]
+    offsets = [*neighbours, (0, 0)]
+    weights = [int(form.weights[ry + dy, rx + dx]) for dx, dy in offsets]
+    values = list(map(int, form.values))
 
     def absorb(total: int, position: int, state: int) -> int:
-        total += by_position[position] * values[state]
-        if position < len(by_position) - 1:
+        """Add one cell to the sum. After the last, look up the next state instead."""
+        total += weights[position] * values[state]
+        if position < len(neighbours):
             return total
         return int(form.table[state, form.columns[total - form.lowest]])
 
-    return Tree.build(list(weights), form.states, 0, absorb, int)
+    return Tree.build(offsets, form.states, 0, absorb, int)

@@ -1,7 +1,14 @@
-"""A HashLife universe: its root, its place on the plane, and how it passes to and from patterns.
+"""A HashLife world: its root node, its place on the plane, and how it converts to a pattern.
 
-Nodes hold true states, so one memory serves every generation even when empty space flickers.
+To advance, the root is padded with empty space until its result, which is its middle half, must
+hold all that the pattern can grow into. The kernel works that result out, and it becomes the root.
+A long leap takes many calls of the kernel, and between them the root is still the old generation.
+
+Nodes hold true states, not states XOR the background, so one table serves every generation even
+when empty space flickers. A leap's *step* is log2 of its generations.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,84 +18,106 @@ from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree, as_quadtree, mosaic, quartered
 from cellauto._core.store import BLOCK
 from cellauto._core.world import Job, World
-from cellauto._engines.hashlife import kernels
-from cellauto._engines.hashlife.kernels import FRAME_WORDS, NEXT, NODE, QUARTERS, ROOM_FOR_A_FRAME
+from cellauto._engines.hashlife.leaf_kernels import new_leaf_scratch
+from cellauto._engines.hashlife.leap_kernel import (
+    DONE,
+    FIRST_QUARTER,
+    FRAME_WORDS,
+    FULL,
+    KEYS_SHAPE,
+    NEXT_SQUARE,
+    NODES_OPENED,
+    SQUARES,
+    STOPPED_HERE,
+    leap,
+    room_for_leap,
+)
 from cellauto._engines.hashlife.leaves import leaves_for
-from cellauto._engines.hashlife.tables import Tables
+from cellauto._engines.hashlife.table_kernels import LOW_HALF, MEMO, find_all
+from cellauto._engines.hashlife.tables import HashLifeTables
 from cellauto._engines.memory import out_of_memory
 from cellauto._support import limits
 
-_NODES_A_CALL = 150_000  # about a tenth of a second
-_SECONDS_A_CALL, _SECONDS_A_NODE = 3e-4, 7e-7
-_HOPELESS = 0.85  # the share of the cap that may survive a collection
+_NODES_PER_CALL = 150_000  # about a tenth of a second
+_SECONDS_PER_CALL = 3e-4
+_SECONDS_PER_NODE = 7e-7
+_MOST_SURVIVING = 0.85  # the share of the cap that may survive a garbage collection
 _LEAST_HEIGHT = 2
+_PROGRESS_FRAMES = 12  # of the stack, outermost first; deeper ones add too little to count
+_PROGRESS_BITS = 20
 
 
-class HashWorld(World):
+class _LeapStart(NamedTuple):
+    """The padded root whose result is being worked out. A snapshot may shrink the world's own."""
+
+    root: int
+    height: int
+    x: int
+    y: int
+
+
+class HashLifeWorld(World):
+    """The infinite plane, as one node of a hashed quadtree with its corner at (x, y)."""
+
     engine_name = "hashlife"
 
     def __init__(self, job: Job, seed: Pattern) -> None:
-        self._job, self._leaves = job, leaves_for(job.form)
+        self._job = job
+        self._leaves = leaves_for(job.form)
         self._leaf_level = self._leaves.side.bit_length() - 1
         # Small leaves need many nodes, and a machine in them is five times slower in a small table.
-        self._tables = Tables(job.memory, eager=self._leaves.side < BLOCK)
+        self._tables = HashLifeTables(job.memory, eager=self._leaves.side < BLOCK)
         self._background = seed.background
-        self._uniform: dict[int, list[int]] = {}  # for a state, its node at each height
+        self._uniform_nodes: dict[int, list[int]] = {}  # for a state, its node at each height
         self._x, self._y = seed._plane.x, seed._plane.y
-        self._root, self._height = self._import(as_quadtree(seed._plane.store))
+        self._root, self._height = self._import_tree(as_quadtree(seed._plane.store))
         self._longest_step = limits.TREE_LEVELS.most
         self._step: int | None = None  # of the leap under way
         self._stack = np.zeros((0, FRAME_WORDS), np.int64)
-        words = np.zeros(24, np.int64)
-        self._scratch = np.zeros((11, 9), np.int64), (words, words.view(np.uint8))
-        self._prepare(0)
-        self._leap(0, budget=0)  # loads the kernel now, rather than in the first step
+        self._keys = np.zeros(KEYS_SHAPE, np.int64)
+        self._leaf_scratch = new_leaf_scratch()
+        self._prepare_leap(0)
+        self._call_kernel(0, budget=0)  # loads the kernel now, rather than in the first step
 
-    def _find(self, keys: Array, height: int) -> Array:
-        """Numbers for leaves, given as words, or for nodes, given as 2x2 children."""
-        table = self._tables.nodes if height else self._tables.leaves
-        if not table.grow_for(len(keys)):
-            raise out_of_memory(self._job)
-        if height:
-            keys = np.ascontiguousarray(keys, np.uint32).reshape(-1, 4).view(np.int64)
-        numbers = np.empty(len(keys), np.uint32)
-        kernels.find_all(table.parts, keys, height, numbers)
-        return numbers
+    def advance(self, generations: int) -> int:
+        """Work on a leap by the lowest power of two in the count. Returns 0 until it is done."""
+        lowest_bit = (generations & -generations).bit_length() - 1
+        step = min(lowest_bit, self._longest_step)
+        if step != self._step:
+            self._prepare_leap(step)
+            self._step = step
+        outcome = self._call_kernel(step, _NODES_PER_CALL)
+        self.work_done += _SECONDS_PER_CALL + _SECONDS_PER_NODE * int(self._keys[NODES_OPENED])
+        self._keys[NODES_OPENED] = 0
+        if outcome == FULL:
+            self._make_room(room_for_leap(self._leap_start.height) + 1)
+        if outcome != DONE:
+            return 0
+        padded_root, self._height, self._x, self._y = self._leap_start
+        self._replace_root_by_middle(int(self._tables.nodes.entries[padded_root, MEMO]) & LOW_HALF)
+        self._end_leap()
+        self._background = self._job.form.background_after(self._background, 1 << step)
+        return 1 << step
 
-    def _children(self, nodes: Array | int) -> Array:
-        halves = self._tables.nodes.entries.view(np.uint32)[nodes, :4]
-        return halves.reshape(*halves.shape[:-1], 2, 2)
-
-    def _empty(self, height: int) -> int:
-        known = self._uniform.setdefault(self._background, [])
-        if not known:
-            cells = np.full((1, self._leaves.side, self._leaves.side), self._background, np.uint8)
-            known.append(int(self._find(self._leaves.pack(cells), 0)[0]))
-        while len(known) <= height:
-            known.append(int(self._find(np.full((1, 2, 2), known[-1]), len(known))[0]))
-        return known[height]
-
-    def _import(self, tree: Quadtree) -> tuple[int, int]:
-        tree = tree.deepened(3)
-        cells, levels = tree.leaves ^ np.uint8(self._background), tree.levels
-        if self._leaves.side > BLOCK:
-            cells, levels = mosaic(cells[levels[0]]), levels[1:]
-        else:
-            cells, level = quartered(cells)
-            levels = [level, *levels]
-        numbers = self._find(self._leaves.pack(cells), 0)
-        for height, level in enumerate(levels, 1):
-            numbers = self._find(numbers[level], height)
-        return int(numbers[tree.root]), len(levels)
+    def partial_progress(self) -> int:
+        """About how many generations' worth of the leap under way is done."""
+        share = 0.0
+        for frame in self._open_frames()[:_PROGRESS_FRAMES][::-1]:
+            first = 0 if frame[0] else FIRST_QUARTER  # a slower leap has only the quarters to do
+            share = (int(frame[NEXT_SQUARE]) - first + share) / (SQUARES - first)
+        # In fixed point, since a leap can be too long for a float.
+        return (int(share * 2**_PROGRESS_BITS) << (self._step or 0)) >> _PROGRESS_BITS
 
     def snapshot(self) -> Pattern:
+        """Copy out the nodes that the root leads to, level by level, as a `Quadtree`."""
         self._make_room(2 * self._height)
         self._shrink()
-        levels, wanted = [], np.array([self._empty(self._height), self._root])
-        wanted = wanted[: 1 + (wanted[0] != wanted[1])]
+        # At each level of a Quadtree, number 0 must be the empty square.
+        empty_root = self._empty_node(self._height)
+        wanted = np.array([empty_root] if self._root == empty_root else [empty_root, self._root])
+        levels = []
         for height in reversed(range(self._height)):
-            # XOR with the empty node's number makes it sort first, as a Quadtree needs.
-            empty = np.uint32(self._empty(height))
+            empty = np.uint32(self._empty_node(height))  # XOR with this makes it sort first
             wanted, numbers = np.unique(self._children(wanted) ^ empty, return_inverse=True)
             levels.append(numbers.reshape(-1, 2, 2).astype(np.int32))
             wanted ^= empty
@@ -99,101 +128,151 @@ class HashWorld(World):
             levels.append(level)
         else:
             cells = mosaic(cells[levels.pop()])
-        return Pattern(
-            Plane(Quadtree(cells, levels[::-1]), self._x, self._y), background=self._background
-        )
+        tree = Quadtree(cells, levels[::-1])
+        return Pattern(Plane(tree, self._x, self._y), background=self._background)
 
-    def _move_corner(self, quarters: int) -> None:
-        distance = quarters * (self._leaves.side << self._height) // 4
-        self._x, self._y = self._x + distance, self._y + distance
+    def _import_tree(self, tree: Quadtree) -> tuple[int, int]:
+        """Add a pattern's tree to the tables, and return its root and that root's height.
+
+        Our leaves have twice or half the side of the tree's, so a level is lost or gained.
+        """
+        tree = tree.deepened(_LEAST_HEIGHT + 1)
+        cells = tree.leaves ^ np.uint8(self._background)
+        if self._leaves.side > BLOCK:
+            cells = mosaic(cells[tree.levels[0]])
+            levels = tree.levels[1:]
+        else:
+            cells, level = quartered(cells)
+            levels = [level, *tree.levels]
+        numbers = self._find(self._leaves.pack(cells), 0)
+        for height, level in enumerate(levels, 1):
+            numbers = self._find(numbers[level], height)
+        return int(numbers[tree.root]), len(levels)
+
+    def _find(self, keys: Array, height: int) -> Array:
+        """The numbers of leaves, given as words, or of nodes, given as 2x2 children."""
+        table = self._tables.nodes if height else self._tables.leaves
+        if not table.grow_for(len(keys)):
+            raise out_of_memory(self._job)
+        if height:
+            keys = np.ascontiguousarray(keys, np.uint32).reshape(-1, 4).view(np.int64)
+        numbers = np.empty(len(keys), np.uint32)
+        find_all(table.arrays, keys, height, numbers)
+        return numbers
+
+    def _find_one(self, key: Array, height: int) -> int:
+        return int(self._find(key[None], height)[0])
+
+    def _children(self, nodes: Array | int) -> Array:
+        """The children of each of some nodes, as two more axes [y, x]."""
+        halves = self._tables.nodes.entries.view(np.uint32)[nodes, :4]
+        return halves.reshape(*halves.shape[:-1], 2, 2)
+
+    def _empty_node(self, height: int) -> int:
+        """The leaf or node of that height that holds only the present background."""
+        known = self._uniform_nodes.setdefault(self._background, [])
+        if not known:
+            cells = np.full((1, self._leaves.side, self._leaves.side), self._background, np.uint8)
+            known.append(self._find_one(self._leaves.pack(cells)[0], 0))
+        while len(known) <= height:
+            known.append(self._find_one(np.full((2, 2), known[-1]), len(known)))
+        return known[height]
 
     def _shrink(self) -> None:
+        """Replace the root by its middle half, for as long as the rest is empty."""
         while self._height > _LEAST_HEIGHT:
-            sixteen = mosaic(self._children(self._children(self._root)))
-            ring = sixteen != self._empty(self._height - 2)
-            if ring.sum() > ring[1:3, 1:3].sum():
+            grandchildren = mosaic(self._children(self._children(self._root)))
+            occupied = grandchildren != self._empty_node(self._height - 2)
+            if occupied.sum() > occupied[1:3, 1:3].sum():
                 return
-            self._root = int(self._find(sixteen[None, 1:3, 1:3], self._height - 1)[0])
-            self._move_corner(1)
-            self._height -= 1
+            self._replace_root_by_middle(self._find_one(grandchildren[1:3, 1:3], self._height - 1))
 
-    def _widen(self) -> None:
-        sixteen = np.full((4, 4), self._empty(self._height - 1))
-        sixteen[1:3, 1:3] = self._children(self._root)
-        four = self._find(sixteen.reshape(2, 2, 2, 2).swapaxes(1, 2).reshape(4, 2, 2), self._height)
-        self._root = int(self._find(four.reshape(1, 2, 2), self._height + 1)[0])
-        self._move_corner(-2)
+    def _replace_root_by_middle(self, middle: int) -> None:
+        quarter_side = (self._leaves.side << self._height) // 4
+        self._root = middle
+        self._height -= 1
+        self._x += quarter_side
+        self._y += quarter_side
+
+    def _pad(self) -> None:
+        """Put the root in the middle of an empty square of twice its side."""
+        grandchildren = np.full((4, 4), self._empty_node(self._height - 1))
+        grandchildren[1:3, 1:3] = self._children(self._root)
+        by_child = grandchildren.reshape(2, 2, 2, 2).swapaxes(1, 2).reshape(4, 2, 2)
+        children = self._find(by_child, self._height)
+        half_side = (self._leaves.side << self._height) // 2
+        self._root = self._find_one(children.reshape(2, 2), self._height + 1)
         self._height += 1
+        self._x -= half_side
+        self._y -= half_side
 
-    def _prepare(self, step: int) -> None:
+    def _prepare_leap(self, step: int) -> None:
         """Put the pattern in the middle quarter of a root whose result has room for its growth."""
-        self._step, self._stack = None, self._stack[:0]
+        self._end_leap()
         self._make_room(8 * (self._height + step))
         self._shrink()
+        # The pattern grows by up to a cell a generation, into an eighth of the root's side.
         height = max(self._height + 2, step + 3 - self._leaf_level)
         limits.TREE_LEVELS.check(height)
         while self._height < height:
-            self._widen()
-        self._goal = self._root, self._height, self._x, self._y
+            self._pad()
+        self._leap_start = _LeapStart(self._root, self._height, self._x, self._y)
         self._stack = np.zeros((height + 1, FRAME_WORDS), np.int64)
 
-    def _leap(self, step: int, budget: int) -> int:
-        tables, (root, height, _, _) = self._tables, self._goal
-        self._stack[:] = 0
-        parts = tables.nodes.parts, tables.leaves.parts, self._leaves.rule, self._leaf_level
-        return kernels.leap(*parts, root, height, step, budget, self._stack, *self._scratch)
+    def _end_leap(self) -> None:
+        self._step = None
+        self._stack = self._stack[:0]
 
-    def advance(self, generations: int) -> int:
-        """Leap by the lowest power of two in the count. A long leap takes many calls."""
-        step = min((generations & -generations).bit_length() - 1, self._longest_step)
-        if step != self._step:
-            self._prepare(step)
-            self._step = step
-        outcome = self._leap(step, _NODES_A_CALL)
-        opened, self._scratch[0][10, 0] = int(self._scratch[0][10, 0]), 0
-        self.work_done += _SECONDS_A_CALL + _SECONDS_A_NODE * opened
-        if outcome == kernels.FULL:
-            self._make_room(ROOM_FOR_A_FRAME + 5 * self._goal[1] + 1)
-        if outcome != kernels.DONE:
-            return 0
-        goal, self._height, self._x, self._y = self._goal
-        self._move_corner(1)
-        self._root = int(self._tables.nodes.entries[goal, 2]) & kernels.LOW
-        self._height -= 1
-        self._step, self._stack = None, self._stack[:0]
-        self._background = self._job.form.background_after(self._background, 1 << step)
-        return 1 << step
+    def _call_kernel(self, step: int, budget: int) -> int:
+        self._stack[:] = 0
+        return leap(
+            self._tables.nodes.arrays,
+            self._tables.leaves.arrays,
+            self._leaves.rule,
+            self._leaf_level,
+            self._leap_start.root,
+            self._leap_start.height,
+            step,
+            budget,
+            self._stack,
+            self._keys,
+            self._leaf_scratch,
+        )
 
     def _open_frames(self) -> Array:
         """The frames of the leap under way, outermost first, down to where it stopped."""
         frames = self._stack[::-1]
-        stopped = np.flatnonzero(frames[:, NEXT] < 0)
+        stopped = np.flatnonzero(frames[:, NEXT_SQUARE] == STOPPED_HERE)
         return frames[: stopped[0] if len(stopped) else 0]
 
     def _make_room(self, entries: int) -> None:
-        if self._tables.have_room_cheaply(entries):
+        """See that each table can take that many more entries.
+
+        The means are, in order: growing a small table, collecting garbage, growing a large table,
+        and giving up the leap under way for shorter ones.
+        """
+        if self._tables.grow_freely_for(entries):
             return
-        roots = [self._root, self._goal[0] if self._step is not None else self._root]
-        for frame in self._open_frames():  # their results are the work done so far
-            roots += frame[: NODE if frame[NEXT] >= QUARTERS else QUARTERS].tolist()
-        moved = self._tables.collect(
-            np.array([root for root in roots if root]), self._height + len(self._stack)
-        )
-        self._root, self._uniform, self._stack[:] = int(moved[0]), {}, 0
-        if self._step is not None:
-            self._goal = int(moved[1]), *self._goal[1:]
-        if self._tables.fullness < _HOPELESS and self._tables.grow_for(entries):
+        self._collect_garbage()
+        if self._tables.fullness < _MOST_SURVIVING and self._tables.grow_for(entries):
             return
         if not self._step:
             raise out_of_memory(self._job)
-        # A shorter leap holds fewer generations at once.
-        self._longest_step, self._step = self._step - 1, None
-        self._stack = self._stack[:0]
+        self._longest_step = self._step - 1  # a shorter leap holds fewer generations at once
+        self._end_leap()
         self._make_room(entries)
 
-    def partial_progress(self) -> int:
-        done = 0.0
-        for frame in self._open_frames()[:12][::-1]:
-            first = 0 if frame[0] else QUARTERS
-            done = (int(frame[NEXT]) - first + done) / (NODE - first)
-        return int(done * 2**20) << (self._step or 0) >> 20
+    def _collect_garbage(self) -> None:
+        """Keep only the present generation, and the work done so far on the leap under way."""
+        is_leaping = self._step is not None
+        roots = [self._root, self._leap_start.root if is_leaping else self._root]
+        for frame in self._open_frames():
+            has_quarters = frame[NEXT_SQUARE] >= FIRST_QUARTER
+            squares = frame[: SQUARES if has_quarters else FIRST_QUARTER].tolist()
+            roots += [square for square in squares if square]
+        renumbered = self._tables.collect_garbage(np.array(roots), self._height + len(self._stack))
+        self._root = int(renumbered[0])
+        if is_leaping:
+            self._leap_start = self._leap_start._replace(root=int(renumbered[1]))
+        self._uniform_nodes = {}
+        self._stack[:] = 0
