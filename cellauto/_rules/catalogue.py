@@ -1,5 +1,9 @@
-"""The named rules that ship with cellauto."""
+"""The catalogue of named rules, read from the YAML files in the shipped `rules` folder.
 
+This module only reads the entries. `lookup` turns an entry into a definition.
+"""
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,49 +17,62 @@ from cellauto._support.registry import folded_name
 
 @dataclass(frozen=True, slots=True)
 class NamedRule:
+    """One entry of the catalogue: a rule's names and text, and a good way to show it."""
+
     name: str
-    rule: str
-    character: str
-    family: str
+    rule: str  # its text
+    character: str  # how it behaves, in a few words
+    family: str  # the stem of the file that lists it
     aliases: list[str] = field(default_factory=list)
-    density: float | None = None  # of a soup that shows it well
-    seed: str | None = None  # or a pattern that does
-    shares: dict[str, float] | None = None  # of each state, in a better soup than `density`
+    density: float | None = None  # of a soup that shows the rule well
+    seed: str | None = None  # a pattern that shows it well, in place of a soup
+    shares: dict[str, float] | None = None  # of each state, in a better soup than `density` gives
     written: dict[str, Any] | None = None  # the states and transitions that `rule` stands for
-    namesakes: dict[str, str] = field(default_factory=dict)  # what LifeViewer means by its names
+    # For each of its names that LifeViewer gives to a different rule, that rule.
+    namesakes: dict[str, str] = field(default_factory=dict)
 
 
 def read_entries(path: Path) -> Any:
-    return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    """Load one of our own catalogue files, with PyYAML's fast C loader if it is installed."""
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return yaml.load(path.read_bytes(), loader)
 
 
 @cache
 def named_rules() -> list[NamedRule]:
-    files = sorted(
-        shipped_folder("rules").glob("*.yaml"), key=lambda path: path.stem != "life-like"
-    )
+    """Every entry of the catalogue, with the Life-like rules first."""
+    files = shipped_folder("rules").glob("*.yaml")
     return [
         NamedRule(family=path.stem, **entry)
-        for path in files
+        for path in sorted(files, key=lambda path: path.stem != "life-like")
         for entry in read_entries(path)["rules"]
     ]
 
 
 def find_rule(name: str) -> NamedRule | None:
+    """The entry with this name or alias, ignoring case and punctuation."""
     return by_name(named_rules).get(folded_name(name))
 
 
 def namesake_of(name: str) -> str | None:
     """The different rule that LifeViewer means by one of our names, if there is one."""
     entry = find_rule(name)
-    namesakes = entry.namesakes.items() if entry else ()
-    return next(
-        (rule for theirs, rule in namesakes if folded_name(theirs) == folded_name(name)), None
-    )
+    if entry is None:
+        return None
+    for shared_name, rule in entry.namesakes.items():
+        if folded_name(shared_name) == folded_name(name):
+            return rule
+    return None
 
 
 @cache
-def by_name(entries: Any) -> dict[str, Any]:
+def by_name(list_entries: Callable[[], Iterable[Any]]) -> dict[str, Any]:
+    """Index a catalogue, of rules or of patterns, by the folded form of each name and alias.
+
+    It takes the function that lists the entries, since a list could not be the cache's key.
+    """
     return {
-        folded_name(name): entry for entry in entries() for name in (entry.name, *entry.aliases)
+        folded_name(name): entry
+        for entry in list_entries()
+        for name in (entry.name, *entry.aliases)
     }

@@ -1,4 +1,8 @@
-"""The rules one small change away from a rule."""
+"""Lists the rules that are one small change away from a rule, for the space `around:RULE`.
+
+A change flips one bit of an elementary rule, one count of a totalistic rule, or one Hensel class of
+an isotropic rule.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,35 +10,32 @@ from dataclasses import replace
 from cellauto._core.rule import Definition, Rule
 from cellauto._rules.families import hensel
 from cellauto._rules.families.counts import Counts
-from cellauto._rules.families.elementary import Elementary
+from cellauto._rules.families.elementary import ELEMENTARY_CASES, Elementary
 from cellauto._rules.families.non_totalistic import NonTotalistic
-from cellauto._rules.families.totalistic import SUFFIXES, Totalistic
+from cellauto._rules.families.totalistic import Totalistic
 from cellauto._support.errors import CellautoError
-
-CLASSES = [blocks for count in range(9) for blocks in hensel.classes(count).values()]
-
-
-def has_digits(rule: Totalistic) -> bool:
-    return rule.neighbourhood in SUFFIXES and not rule.state_weights
 
 
 def around(rule: Rule) -> list[str]:
-    """The rule itself comes first."""
-    own = rule._definition
-    return list(dict.fromkeys(map(str, [own, *_changed(own)])))
+    """The canonical texts of a rule and then of each rule one change away, without repeats."""
+    definitions = [rule._definition, *_variants(rule._definition)]
+    return list(dict.fromkeys(map(str, definitions)))
 
 
-def _changed(rule: Definition) -> Iterator[Definition]:
+def _variants(rule: Definition) -> Iterator[Definition]:
     if isinstance(rule, Elementary):
-        yield from (Elementary(rule.number ^ 1 << bit) for bit in range(8))
+        for bit in range(ELEMENTARY_CASES):
+            yield Elementary(rule.number ^ (1 << bit))
     elif isinstance(rule, Totalistic):
-        yield from (replace(rule, birth=counts) for counts in _near(rule.birth, rule))
-        yield from (replace(rule, survival=counts) for counts in _near(rule.survival, rule))
-    elif isinstance(rule, NonTotalistic) and None not in map(
-        hensel.spell, (rule.birth, rule.survival)
-    ):
-        yield from (replace(rule, birth=rule.birth ^ each).simplest() for each in CLASSES)
-        yield from (replace(rule, survival=rule.survival ^ each).simplest() for each in CLASSES)
+        for birth in _count_variants(rule.birth, rule):
+            yield replace(rule, birth=birth)
+        for survival in _count_variants(rule.survival, rule):
+            yield replace(rule, survival=survival)
+    elif isinstance(rule, NonTotalistic) and rule.is_isotropic:
+        for blocks in hensel.all_classes():
+            yield replace(rule, birth=rule.birth ^ blocks).simplest()
+        for blocks in hensel.all_classes():
+            yield replace(rule, survival=rule.survival ^ blocks).simplest()
     else:
         raise CellautoError(
             f"{rule} has no digits to vary. "
@@ -42,9 +43,11 @@ def _changed(rule: Definition) -> Iterator[Definition]:
         )
 
 
-def _near(counts: Counts, rule: Totalistic) -> Iterator[Counts]:
-    """With one digit more or less; in a wide rule, with one end of a range moved by one."""
-    most = rule.neighbourhood.size * max(rule.state_weights or (1,))
-    ends = {end for low, high in counts.runs for end in (low - 1, low, high, high + 1)}
-    for count in range(most + 1) if has_digits(rule) else sorted(ends - {-1, most + 1}):
-        yield counts.toggled(count)
+def _count_variants(counts: Counts, rule: Totalistic) -> Iterator[Counts]:
+    """The counts with one added or removed. In a wide rule, only the end of a range may move."""
+    if rule.is_spelt_in_digits:
+        candidates = set(range(rule.highest_count + 1))
+    else:
+        ends = {end for low, high in counts.runs for end in (low - 1, low, high, high + 1)}
+        candidates = ends - {-1, rule.highest_count + 1}
+    return (counts.toggled(count) for count in sorted(candidates))

@@ -1,4 +1,9 @@
-"""Parameters: a model's own, and the `synchrony` and `noise` that any rule takes."""
+"""Parameters of rules, which follow the rule's text as in `Ising temperature=2.3 noise=0.01`.
+
+There are two kinds. A `Model` is a definition with parameters of its own. And any rule takes
+`synchrony` and `noise`, which wrap its definition in a `NoisyAsyncRule`. `with_parameters` sets
+both kinds.
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,53 +12,70 @@ from typing import Any
 
 from cellauto._core.choice import exactly, noisy, sometimes
 from cellauto._core.forms import Form
-from cellauto._core.rule import Colour, Definition, Rule, lowered, on_many_rows
-from cellauto._rules.spelling import Values, number_text, with_values, with_values_in_files
+from cellauto._core.rule import Colour, Definition, Rule, add_sentences, lowered
+from cellauto._rules.spelling import (
+    ParameterValues,
+    number_text,
+    with_values,
+    with_values_in_files,
+)
 from cellauto._support.errors import CellautoError, errors_in_key, short_repr, suggestion
 from cellauto._support.fields import standard_key
 from cellauto._support.numbers import parse_number
 
+# The parameters that every rule takes, at the values that leave it unchanged.
 UNDISTURBED = {"synchrony": 1.0, "noise": 0.0}
 
 
 class Model(Definition):
-    """A rule with parameters of its own, spelt as its name and all their values."""
+    """A rule with parameters of its own. It is spelt as its title and then their values."""
 
     @property
     @abstractmethod
-    def title(self) -> str: ...
+    def title(self) -> str:
+        """The rule's name, without parameters."""
 
     @property
     @abstractmethod
-    def values(self) -> Values: ...
+    def values(self) -> ParameterValues:
+        """The value of every parameter."""
 
     @property
-    def shown(self) -> Values:
-        """Those that its text has."""
+    def shown_values(self) -> ParameterValues:
+        """The parameters that appear in the rule's text. By default all do."""
         return self.values
 
     @abstractmethod
     def with_value(self, parameter: str, given: Any) -> "Model":
-        """`parameter` is in lower case."""
+        """A copy with one parameter changed.
+
+        `parameter` is in lower case. `given` is the user's text or number, not yet checked.
+        """
 
     def bounds(self, parameter: str) -> tuple[float, float]:
-        """The least and the most that a number among its values may be."""
+        """The least and the greatest value of a numeric parameter."""
         return 0, 1
 
     @property
     def in_catalogue(self) -> bool:
-        """Whether its title leads back to it."""
+        """Whether looking the title up in the catalogue gives this model."""
         return True
 
     def __str__(self) -> str:
-        return with_values(self.title, self.shown)
+        return with_values(self.title, self.shown_values)
 
     def name_in_files(self) -> str:
-        return with_values_in_files(self.title.replace(" ", "_"), self.shown)
+        return with_values_in_files(self.title.replace(" ", "_"), self.shown_values)
 
 
 @dataclass(frozen=True, slots=True)
 class NoisyAsyncRule(Definition):
+    """Another rule, made asynchronous, noisy or both.
+
+    Each cell follows `plain` with probability `synchrony`, and otherwise keeps its state. Then,
+    with probability `noise`, it turns into a different state at random.
+    """
+
     plain: Definition
     synchrony: float
     noise: float
@@ -68,19 +90,26 @@ class NoisyAsyncRule(Definition):
         form = lowered(self.plain)
         if self.synchrony < 1:
             form = sometimes(form, exactly(self.synchrony))
-        return noisy(form, exactly(self.noise)) if self.noise else form
+        if self.noise:
+            form = noisy(form, exactly(self.noise))
+        return form
 
     def describe(self) -> str:
-        sentences = {
-            "synchrony": f"Each generation a cell follows this rule with chance "
-            f"{number_text(self.synchrony)}, and otherwise keeps its state.",
-            "noise": f"Last of all, with chance {number_text(self.noise)}, a cell turns into "
-            "another state at random.",
-        }
-        words = self.plain.describe()
-        return ("\n" if "\n" in words else " ").join(
-            [words, *map(sentences.__getitem__, noise_and_synchrony(self))]
-        )
+        sentences = []
+        if self.synchrony < 1:
+            sentences.append(
+                "Each generation a cell follows this rule with chance "
+                f"{number_text(self.synchrony)}, and otherwise keeps its state."
+            )
+        if self.noise:
+            sentences.append(
+                f"Last of all, with chance {number_text(self.noise)}, a cell turns into "
+                "another state at random."
+            )
+        return add_sentences(self.plain.describe(), sentences)
+
+    def on_many_rows(self) -> Definition:
+        return replace(self, plain=self.plain.on_many_rows())
 
     def colours(self) -> Mapping[int, Colour] | None:
         return self.plain.colours()
@@ -88,20 +117,17 @@ class NoisyAsyncRule(Definition):
     def file_text(self) -> str | None:
         return self.plain.file_text()
 
-    def on_many_rows(self) -> Definition:
-        return replace(self, plain=on_many_rows(Rule(self.plain))._definition)
-
     def state_names(self) -> Sequence[str]:
         return self.plain.state_names()
 
     def has_parity(self) -> bool:
         return self.plain.has_parity()
 
-    def soup_states(self) -> int | None:
-        return self.plain.soup_states()
-
     def has_triangles(self) -> bool:
         return self.plain.has_triangles()
+
+    def soup_states(self) -> int | None:
+        return self.plain.soup_states()
 
     def has_values(self) -> bool:
         return self.plain.has_values()
@@ -110,16 +136,18 @@ class NoisyAsyncRule(Definition):
         self.plain.require_accurate()
 
 
-def undisturbed(definition: Definition) -> Definition:
+def without_noise_and_synchrony(definition: Definition) -> Definition:
+    """The definition inside a `NoisyAsyncRule`. Any other definition is returned as it is."""
     return definition.plain if isinstance(definition, NoisyAsyncRule) else definition
 
 
 def base_definition(rule: Rule) -> Definition:
-    return undisturbed(rule._definition)
+    """A rule's definition as its family made it, without `synchrony` or `noise`."""
+    return without_noise_and_synchrony(rule._definition)
 
 
 def noise_and_synchrony(definition: Definition) -> dict[str, float]:
-    """Its synchrony and noise, where they make a difference."""
+    """A definition's `synchrony` and `noise` by name, leaving out either if it has its default."""
     if not isinstance(definition, NoisyAsyncRule):
         return {}
     values = {"synchrony": definition.synchrony, "noise": definition.noise}
@@ -129,18 +157,28 @@ def noise_and_synchrony(definition: Definition) -> dict[str, float]:
 def with_parameters(
     definition: Definition, given: Mapping[Any, Any], other_keys: Iterable[str] = ()
 ) -> Definition:
-    """`other_keys` are those that a slip of the pen may also have meant."""
-    plain, shared = undisturbed(definition), UNDISTURBED | noise_and_synchrony(definition)
-    own = list(plain.values) if isinstance(plain, Model) else []
+    """A copy of a definition with the given parameters set, and the rest unchanged.
+
+    A model's own parameter hides a common one of the same name. `other_keys` are only offered as
+    corrections for an unknown name.
+    """
+    plain = without_noise_and_synchrony(definition)
+    common = UNDISTURBED | noise_and_synchrony(definition)
+    model_names = list(plain.values) if isinstance(plain, Model) else []
     for key, value in given.items():
         with errors_in_key(str(key)):
-            if (name := standard_key(key)) in map(standard_key, own) and isinstance(plain, Model):
+            name = standard_key(key)
+            if isinstance(plain, Model) and name in map(standard_key, model_names):
                 plain = plain.with_value(name, value)
-            elif name in shared:
-                shared[name] = parse_number(value, 0, 1)
+            elif name in common:
+                common[name] = parse_number(value, 0, 1)
             else:
-                takes = f"This rule takes {', '.join([*own, *shared])}."
-                hint = suggestion(name, [*own, *shared, *other_keys], takes)
-                kind = "rule key or parameter" if other_keys else "parameter"
-                raise CellautoError(f"unknown {kind} {short_repr(key)}. {hint}")
-    return plain if shared == UNDISTURBED else NoisyAsyncRule(plain, **shared)
+                raise _unknown_parameter(key, [*model_names, *common], other_keys)
+    return plain if common == UNDISTURBED else NoisyAsyncRule(plain, **common)
+
+
+def _unknown_parameter(key: Any, known: list[str], other_keys: Iterable[str]) -> CellautoError:
+    fallback = f"This rule takes {', '.join(known)}."
+    hint = suggestion(standard_key(key), [*known, *other_keys], fallback)
+    kind = "rule key or parameter" if other_keys else "parameter"
+    return CellautoError(f"unknown {kind} {short_repr(key)}. {hint}")

@@ -1,20 +1,33 @@
-"""Sets of rules to sweep, as canonical text in a fixed order."""
+"""Rule spaces: sets of rules to sweep or search, as canonical texts in a fixed order.
 
-import itertools
+    B3/S23..B36/S238         a range: each rule with all the first's counts, within the second's
+    Rule 0..Rule 255         a range of elementary rules
+    life-like, elementary    names for the whole of those two ranges
+    catalogue                every named rule
+    around:B3/S23            a rule, and those one small change away
+    generations, isotropic   too large to list, so sampled; `generations:4` fixes the states
+
+A single rule counts as a space of one. Parameters after a space, as in `elementary noise=0.01`, go
+to each of its rules. Stored results depend on which rules a sample holds, so samples use PCG64's
+raw output, which NumPy keeps the same in every release.
+"""
+
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from cellauto._core.rule import Definition, Rule
 from cellauto._rules.catalogue import named_rules
+from cellauto._rules.families import hensel
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.elementary import Elementary
+from cellauto._rules.families.generations import MAX_STATES
 from cellauto._rules.families.non_totalistic import NonTotalistic
 from cellauto._rules.families.totalistic import SUFFIXES, Totalistic, short_spelling
 from cellauto._rules.judged import rule_to_judge
-from cellauto._rules.nearby import CLASSES, around, has_digits
+from cellauto._rules.nearby import around
 from cellauto._rules.parameters import with_parameters
 from cellauto._rules.spelling import is_rule_path, split_spelling
 from cellauto._support import limits
@@ -23,111 +36,55 @@ from cellauto._support.fields import errors_with_keys
 from cellauto._support.numbers import parse_integer
 from cellauto._support.registry import folded_name
 
-LIFE_LIKE = re.compile(r"B([0-8]*)/S([0-8]*)")  # in canonical text
-_NAMED = {"life-like": "B/S..B012345678/S012345678", "elementary": "Rule 0..Rule 255"}
-_SPACES = [*_NAMED, "catalogue", "generations", "isotropic"]
+LIFE_LIKE = re.compile(r"B([0-8]*)/S([0-8]*)")  # matches a Life-like rule's canonical text
+
+_NAMED_RANGES = {"life-like": "B/S..B012345678/S012345678", "elementary": "Rule 0..Rule 255"}
+_SPACE_NAMES = [*_NAMED_RANGES, "catalogue", "generations", "isotropic"]
 _AROUND = re.compile(r"(?i)\s*(?:around|near|neighbou?rs)\s*:(.*)")
-_VAST = re.compile(r"(?i)\s*(generations|isotropic)\s*(?::\s*(\S*)\s*)?")
-_USUAL_STATES = {"generations": range(3, 9), "isotropic": range(2, 3)}
+_SAMPLED_SPACE = re.compile(r"(?i)\s*(generations|isotropic)\s*(?::\s*(\S*)\s*)?")
+_PREFIX = re.compile(r"(?i)\s*[a-z]+\s*:")  # such as "around:", whose colon starts no grid suffix
+_DEFAULT_STATE_COUNTS = {"generations": range(3, 9), "isotropic": range(2, 3)}
+_MOORE_COUNTS = range(9)
+_RULES_PER_STATE_COUNT = 2 ** (2 * len(_MOORE_COUNTS))  # of Generations rules
+# These join the user's seed, so that each use of it gets random numbers of its own.
+_SUBSET_STREAM = 2
+_DRAWING_STREAM = 3
 
 
 def rules_in(space: str, sample: int | None = None, random_seed: int = 0) -> list[str]:
-    """A space's name, `LEAST..MOST`, `around:RULE`, or one rule.
+    """The canonical text of each rule in a space.
 
-    Parameters after a space go to each of its rules. A space too large to list gives a sample.
+    `sample` is how many to draw from a space that is too large to list. Other spaces ignore it.
     """
-    name, parameters = _apart(space)
-    if found := _VAST.fullmatch(name):
-        rules = _drawn(found[1].lower(), found[2], sample, random_seed)
+    name, parameters = _split_parameters(space)
+    if sampled := _SAMPLED_SPACE.fullmatch(name):
+        rules = _drawn(sampled[1].lower(), sampled[2], sample, random_seed)
     elif not parameters:
-        return _rules_in(space)
+        return _list_rules(space)
     elif is_space(name):
-        rules = _rules_in(name)
+        rules = _list_rules(name)
     else:
         return [str(rule_to_judge(space))]
+    if not parameters:
+        return rules
     with errors_with_keys():
-        plain = (each._definition for each in map(rule_in_space, rules))
-        return [str(with_parameters(each, parameters)) for each in plain] if parameters else rules
+        return [str(with_parameters(rule_in_space(text)._definition, parameters)) for text in rules]
 
 
 def is_space(text: str) -> bool:
-    """As against one rule."""
-    name, _ = _apart(text)
-    listed = folded_name(name) in map(folded_name, _SPACES)
-    return bool(listed or _VAST.fullmatch(name) or _AROUND.fullmatch(name) or _is_range(name))
-
-
-def _apart(space: str) -> tuple[str, Mapping[str, Any]]:
-    if "=" not in space:
-        return space, {}
-    prefix = found[0] if (found := re.match(r"(?i)\s*[a-z]+\s*:", space)) else ""
-    name, parameters, _ = split_spelling(space.removeprefix(prefix))
-    return prefix + name, parameters
-
-
-def _drawn(family: str, states: str | None, count: int | None, random_seed: int) -> list[str]:
-    """All rules are equally likely. A larger sample starts with a smaller one, in every release."""
-    choices = _USUAL_STATES[family]
-    if states is not None:
-        with errors_at(f"the number of states in {family}:N"):
-            choices = range(number := parse_integer(states, choices[0], 256), number + 1)
-    if count is None:
-        raise CellautoError(
-            f"there are too many {family} rules to run. Add a sample, such as 1000."
-        )
-    limits.SWEEP_ROWS.check(count)
-    if family == "generations":
-        _require_enough(count, len(choices) << 18)
-    bits, rules = np.random.PCG64([random_seed, 3]), dict[str, None]()
-    while len(rules) < count:
-        *masks, pick = bits.random_raw(3).tolist()
-        rules[str(_rule_of(family, masks, choices[pick % len(choices)]))] = None
-    return list(rules)
-
-
-def _rule_of(family: str, masks: list[int], states: int) -> Definition:
-    if family == "generations":
-        birth, survival = (Counts.of(n for n in range(9) if mask >> n & 1) for mask in masks)
-        return Totalistic(birth, survival, states)
-    born, survives = (
-        frozenset[int]().union(*(each for n, each in enumerate(CLASSES) if mask >> n & 1))
-        for mask in masks
-    )
-    return NonTotalistic(born, survives, states).simplest()
-
-
-def _require_enough(count: int, rules: int) -> None:
-    if count > rules:
-        raise CellautoError(
-            f"cannot take a sample of {count:,} from {rules:,} rules. Ask for fewer."
-        )
-
-
-def _is_range(space: str) -> bool:
-    return space.count("..") == 1 and "," not in space and not is_rule_path(space)
-
-
-def _rules_in(space: str) -> list[str]:
-    if folded_name(space) == "catalogue":
-        return [str(rule_to_judge(entry.rule)) for entry in named_rules()]
-    space = next(
-        (span for name, span in _NAMED.items() if folded_name(name) == folded_name(space)), space
-    )
-    if found := _AROUND.fullmatch(space):
-        return around(rule_to_judge(found[1]))
-    if _is_range(space):
-        least, most = map(rule_to_judge, space.split(".."))
-        return _between(least, most)
-    try:
-        return [str(rule_to_judge(space))]
-    except CellautoError:
-        if hint := suggestion(space, _SPACES, " ").strip():
-            raise CellautoError(f"unknown rule or space {short_repr(space)}. {hint}") from None
-        raise
+    """Whether the text names a set of rules, rather than one rule."""
+    name, _ = _split_parameters(text)
+    if folded_name(name) in map(folded_name, _SPACE_NAMES):
+        return True
+    return bool(_SAMPLED_SPACE.fullmatch(name) or _AROUND.fullmatch(name) or _is_range(name))
 
 
 def rule_in_space(text: str) -> Rule:
-    """Asking every family would be a tenth of the work of judging a Life-like rule."""
+    """Parse one of the texts that `rules_in` gives.
+
+    A Life-like rule takes a short cut, since asking every family would be a tenth of the work of
+    classifying it.
+    """
     if found := LIFE_LIKE.fullmatch(text):
         birth, survival = (Counts.of(map(int, digits)) for digits in found.groups())
         return Rule(Totalistic(birth, survival))
@@ -135,49 +92,135 @@ def rule_in_space(text: str) -> Rule:
 
 
 def sample_of(rules: list[str], count: int, random_seed: int) -> list[str]:
-    """`count` of the rules, in their own order. The choice is the same in every release."""
-    _require_enough(count, len(rules))
-    order = np.argsort(np.random.PCG64([random_seed, 2]).random_raw(len(rules)), kind="stable")
-    return [rules[index] for index in np.sort(order[:count])]
+    """Pick `count` of the listed rules at random, and keep their order."""
+    _require_enough_rules(count, len(rules))
+    keys = np.random.PCG64([random_seed, _SUBSET_STREAM]).random_raw(len(rules))
+    chosen = np.argsort(keys, kind="stable")[:count]
+    return [rules[index] for index in np.sort(chosen)]
 
 
-def _digits(rule: Rule) -> Totalistic:
-    definition = rule._definition
-    if isinstance(definition, Totalistic) and has_digits(definition):
-        return definition
+def _split_parameters(space: str) -> tuple[str, Mapping[str, Any]]:
+    if "=" not in space:
+        return space, {}
+    found = _PREFIX.match(space)
+    prefix = found[0] if found else ""
+    spelling = split_spelling(space.removeprefix(prefix))
+    return prefix + spelling.name, spelling.parameters
+
+
+def _is_range(space: str) -> bool:
+    """Whether it is LEAST..MOST, and not a path or a Larger than Life rule with `..` in it."""
+    return space.count("..") == 1 and "," not in space and not is_rule_path(space)
+
+
+def _list_rules(space: str) -> list[str]:
+    """Every rule of a space that has no parameters and is small enough to list."""
+    folded = folded_name(space)
+    if folded == "catalogue":
+        return [str(rule_to_judge(entry.rule)) for entry in named_rules()]
+    for name, named_range in _NAMED_RANGES.items():
+        if folded == folded_name(name):
+            space = named_range
+    if found := _AROUND.fullmatch(space):
+        return around(rule_to_judge(found[1]))
+    if _is_range(space):
+        least, most = map(rule_to_judge, space.split(".."))
+        return _rules_between(least._definition, most._definition)
+    try:
+        return [str(rule_to_judge(space))]
+    except CellautoError:
+        if hint := suggestion(space, _SPACE_NAMES, " ").strip():
+            raise CellautoError(f"unknown rule or space {short_repr(space)}. {hint}") from None
+        raise
+
+
+def _rules_between(least: Definition, most: Definition) -> list[str]:
+    if isinstance(least, Elementary) and isinstance(most, Elementary):
+        numbers = range(least.number, most.number + 1)
+        if numbers:
+            return [str(Elementary(number)) for number in numbers]
+    low, high = map(_as_rule_in_digits, (least, most))
+    same_kind = low.states == high.states and low.neighbourhood == high.neighbourhood
+    nested = set(low.birth) <= set(high.birth) and set(low.survival) <= set(high.survival)
+    if not (same_kind and nested):
+        raise CellautoError(
+            f"{most} must have every count of {least}, and its states and neighbourhood. "
+            "A range is like B3/S23..B3678/S234678."
+        )
+    suffix = SUFFIXES[low.neighbourhood]
+    survivals = _digits_between(low.survival, high.survival)
+    return [
+        short_spelling(birth, survival, low.states) + suffix
+        for birth in _digits_between(low.birth, high.birth)
+        for survival in survivals
+    ]
+
+
+def _as_rule_in_digits(rule: Definition) -> Totalistic:
+    if isinstance(rule, Totalistic) and rule.is_spelt_in_digits:
+        return rule
     raise CellautoError(
         f"{rule} has no digits to vary. Use a rule like B3/S23, 345/2/4 or Rule 30."
     )
 
 
-def _spelt(like: Totalistic, birth: str, survival: str) -> str:
-    return short_spelling(birth, survival, like.states) + SUFFIXES[like.neighbourhood]
-
-
-def _between(least: Rule, most: Rule) -> list[str]:
-    a, b = least._definition, most._definition
-    if isinstance(a, Elementary) and isinstance(b, Elementary) and a.number <= b.number:
-        return [str(Elementary(number)) for number in range(a.number, b.number + 1)]
-    low, high = _digits(least), _digits(most)
-    alike = (low.states, low.neighbourhood) == (high.states, high.neighbourhood)
-    if not alike or not (
-        set(low.birth) <= set(high.birth) and set(low.survival) <= set(high.survival)
-    ):
-        raise CellautoError(
-            f"{most} must have every count of {least}, and its states and neighbourhood. "
-            "A range is like B3/S23..B3678/S234678."
-        )
-    choices = _supersets(low.birth, high.birth), _supersets(low.survival, high.survival)
-    return [_spelt(low, birth, survival) for birth, survival in itertools.product(*choices)]
-
-
-def _supersets(least: Counts, most: Counts) -> list[str]:
+def _digits_between(least: Counts, most: Counts) -> list[str]:
+    """The digits of each set of counts that includes `least` and lies within `most`."""
     optional = sorted(set(most) - set(least))
-    return [
-        _joined([*least, *(count for bit, count in enumerate(optional) if chosen >> bit & 1)])
-        for chosen in range(1 << len(optional))
-    ]
+    texts = []
+    for mask in range(1 << len(optional)):
+        chosen = [count for bit, count in enumerate(optional) if mask >> bit & 1]
+        texts.append("".join(map(str, sorted([*least, *chosen]))))
+    return texts
 
 
-def _joined(counts: Iterable[int]) -> str:
-    return "".join(map(str, sorted(counts)))
+def _drawn(space: str, states: str | None, count: int | None, random_seed: int) -> list[str]:
+    """Draw `count` different rules from the space "generations" or "isotropic".
+
+    All rules are equally likely. A larger sample starts with the rules of a smaller one.
+    """
+    state_counts = _DEFAULT_STATE_COUNTS[space]
+    if states is not None:
+        with errors_at(f"the number of states in {space}:N"):
+            fixed = parse_integer(states, state_counts[0], MAX_STATES)
+        state_counts = range(fixed, fixed + 1)
+    if count is None:
+        raise CellautoError(f"there are too many {space} rules to run. Add a sample, such as 1000.")
+    limits.SWEEP_ROWS.check(count)
+    if space == "generations":
+        _require_enough_rules(count, len(state_counts) * _RULES_PER_STATE_COUNT)
+
+    make_rule = _generations_rule if space == "generations" else _isotropic_rule
+    generator = np.random.PCG64([random_seed, _DRAWING_STREAM])
+    rules: dict[str, None] = {}  # an ordered set
+    while len(rules) < count:
+        birth_mask, survival_mask, pick = generator.random_raw(3).tolist()
+        rule = make_rule(birth_mask, survival_mask, state_counts[pick % len(state_counts)])
+        rules[str(rule)] = None
+    return list(rules)
+
+
+def _generations_rule(birth_mask: int, survival_mask: int, states: int) -> Definition:
+    """The rule whose masks have a bit for each neighbour count."""
+
+    def counts(mask: int) -> Counts:
+        return Counts.of(count for count in _MOORE_COUNTS if mask >> count & 1)
+
+    return Totalistic(counts(birth_mask), counts(survival_mask), states)
+
+
+def _isotropic_rule(birth_mask: int, survival_mask: int, states: int) -> Definition:
+    """The rule whose masks have a bit for each Hensel class."""
+
+    def blocks(mask: int) -> frozenset[int]:
+        chosen = (members for bit, members in enumerate(hensel.all_classes()) if mask >> bit & 1)
+        return frozenset[int]().union(*chosen)
+
+    return NonTotalistic(blocks(birth_mask), blocks(survival_mask), states).simplest()
+
+
+def _require_enough_rules(wanted: int, available: int) -> None:
+    if wanted > available:
+        raise CellautoError(
+            f"cannot take a sample of {wanted:,} from {available:,} rules. Ask for fewer."
+        )

@@ -1,4 +1,10 @@
-"""The parts of a rule's text: `NAME parameter=value...:SUFFIX`."""
+"""Splits a rule's text into its name, parameters and grid suffix, and writes parameters back.
+
+    Ising temperature=2.3 noise=0.01:T64,64      as users type it
+    Ising(temperature=2.3,noise=0.01):T64,64     as pattern files have it
+
+Nothing here knows what a name or a parameter means.
+"""
 
 import re
 from collections.abc import Mapping
@@ -9,68 +15,99 @@ from cellauto._support.fields import standard_key
 
 GOLLY_EXTENSIONS = (".rule", ".table", ".tree")  # in the order that Golly tries them
 YAML_EXTENSIONS = (".yaml", ".yml")
-_EXTENSION = re.compile("|".join(map(re.escape, GOLLY_EXTENSIONS + YAML_EXTENSIONS)), re.IGNORECASE)
-_PARAMETER = re.compile(r"(?<=[\s(,;])([^\W\d]\w*)\s*=(?!=)")
-_BETWEEN = " \t\n(,;"
-# What web pages and word processors do to a rule: long dashes, and characters with no width.
-_DASHES, _INVISIBLE = [*range(0x2010, 0x2015), 0x2212], [0xAD, 0x200B, 0x200E, 0x2060, 0xFEFF]
-_TYPOGRAPHY = dict.fromkeys(_DASHES, "-") | dict.fromkeys(_INVISIBLE, "")
 
-Values = Mapping[str, float | str]  # of parameters
+_EXTENSION = re.compile("|".join(map(re.escape, GOLLY_EXTENSIONS + YAML_EXTENSIONS)), re.IGNORECASE)
+_PASTED_PREFIX = re.compile(r"(?i)^\s*(?:rule\s*[=:]|oca:)")  # from an RLE header or LifeWiki
+_PARAMETER_KEY = re.compile(r"(?<=[\s(,;])([^\W\d]\w*)\s*=(?!=)")
+_SEPARATORS = " \t\n(,;"  # what may come before a parameter
+
+# Web pages and word processors put long dashes, and characters with no width, into a rule.
+_DASHES = [*range(0x2010, 0x2015), 0x2212]
+_INVISIBLE = [0xAD, 0x200B, 0x200E, 0x2060, 0xFEFF]
+_UNDO_TYPOGRAPHY = dict.fromkeys(_DASHES, "-") | dict.fromkeys(_INVISIBLE, "")
+
+ParameterValues = Mapping[str, float | str]
 
 
 class Spelling(NamedTuple):
-    name: str  # or a notation, a path, or YAML in braces
+    """The three parts of a rule's text."""
+
+    name: str  # a name, a notation, a path, or YAML in braces
     parameters: dict[str, str]
-    suffix: str
+    suffix: str  # the grid, without its colon
 
 
 def is_rule_path(text: str) -> bool:
+    """Whether the text is the path of a Golly rule file or a YAML file, by its extension."""
     return text.lower().endswith(GOLLY_EXTENSIONS + YAML_EXTENSIONS)
 
 
 def mentions_rule_path(text: str) -> bool:
-    """For text from a stranger, which must not open a file, whatever is wrapped round it."""
-    return bool(_EXTENSION.search(text.translate(_TYPOGRAPHY)))
+    """Whether a rule file's extension appears anywhere in the text.
+
+    This is the test for untrusted text, which must not open a file whatever surrounds the path.
+    """
+    return bool(_EXTENSION.search(text.translate(_UNDO_TYPOGRAPHY)))
 
 
 def split_spelling(text: str, kept: int = 0) -> Spelling:
-    """`kept` leaves that many of the first parameters in the name."""
-    if is_rule_path(text := text.strip()):
+    """Split a rule's text into its parts. The first `kept` parameters stay in the name."""
+    text = text.strip()
+    if is_rule_path(text):
         return Spelling(text, {}, "")
-    text = re.sub(r"(?i)^\s*(?:rule\s*[=:]|oca:)", "", text.translate(_TYPOGRAPHY)).strip()
-    if text.startswith("{"):
-        whole = text.rfind("}") + 1 or len(text)
-    else:
-        whole = max((found.end() for found in _EXTENSION.finditer(text)), default=0)
-    starts = list(_PARAMETER.finditer(text, whole))[kept:]
-    ends = [*(found.start() for found in starts), len(text)]
-    parts, suffix = (
-        [text[whole : ends[0]], *(text[a.end() : b] for a, b in zip(starts, ends[1:]))],
-        "",
-    )
-    if marked := [n for n, part in enumerate(parts) if ":" in part]:
-        parts[marked[-1]], _, suffix = parts[marked[-1]].rpartition(":")
+    text = _PASTED_PREFIX.sub("", text.translate(_UNDO_TYPOGRAPHY)).strip()
+
+    # Cut the text at each `key=`. The first piece ends the name, and the others are values.
+    start = _end_of_path_or_braces(text)
+    keys = list(_PARAMETER_KEY.finditer(text, start))[kept:]
+    piece_starts = [start, *(key.end() for key in keys)]
+    piece_ends = [*(key.start() for key in keys), len(text)]
+    pieces = [text[first:last] for first, last in zip(piece_starts, piece_ends)]
+
+    # The suffix follows the last colon, which may come before the parameters or after them.
+    suffix = ""
+    for index in reversed(range(len(pieces))):
+        if ":" in pieces[index]:
+            pieces[index], _, suffix = pieces[index].rpartition(":")
+            break
+
     parameters: dict[str, str] = {}
-    for found, value in zip(starts, parts[1:]):
-        if (key := standard_key(found[1])) in parameters:
+    for found, value in zip(keys, pieces[1:]):
+        key = standard_key(found[1])
+        if key in parameters:
             raise CellautoError(f"the parameter {key} is given twice. Keep one.")
-        parameters[key] = value.rstrip(_BETWEEN + ")").strip()
-    name = text[:whole] + parts[0]
-    if starts:
-        name, suffix = name.rstrip(_BETWEEN), suffix.rstrip(_BETWEEN)
+        parameters[key] = value.rstrip(_SEPARATORS + ")").strip()
+    name = text[:start] + pieces[0]
+    if keys:
+        name = name.rstrip(_SEPARATORS)
+        suffix = suffix.rstrip(_SEPARATORS)
     return Spelling(name.strip(), parameters, suffix)
 
 
+def _end_of_path_or_braces(text: str) -> int:
+    """Where a leading path or YAML mapping ends, or 0. Either may hold `=` and `:` of its own."""
+    if text.startswith("{"):
+        return text.rfind("}") + 1 if "}" in text else len(text)
+    return max((found.end() for found in _EXTENSION.finditer(text)), default=0)
+
+
 def number_text(number: float | str) -> str:
+    """A parameter's value as canonical text has it: 1e-5 rather than Python's 1e-05."""
     return str(number).replace("e-0", "e-")
 
 
-def with_values(name: str, values: Values) -> str:
-    return " ".join([name, *(f"{key}={number_text(value)}" for key, value in values.items())])
+def with_values(name: str, values: ParameterValues) -> str:
+    """Spell a rule as `name key=value key=value`."""
+    return " ".join([name, *_assignments(values)])
 
 
-def with_values_in_files(name: str, values: Values) -> str:
-    """One word, because Golly stops reading a rule at a space and would run the plain one."""
-    listed = ",".join(f"{key}={number_text(value)}" for key, value in values.items())
-    return f"{name}({listed})" if listed else name
+def with_values_in_files(name: str, values: ParameterValues) -> str:
+    """Spell a rule as `name(key=value,key=value)`, for a pattern file.
+
+    It must be one word, because Golly stops reading a rule at a space and would run the plain one.
+    """
+    return f"{name}({','.join(_assignments(values))})" if values else name
+
+
+def _assignments(values: ParameterValues) -> list[str]:
+    return [f"{key}={number_text(value)}" for key, value in values.items()]

@@ -148,7 +148,7 @@ def test_mistakes_name_the_file_and_line(tmp_path, text, words):
 
 @pytest.mark.parametrize("lines", [["a,a,b,b,c,c,d,d,0,1"], ["0,1,2,3,4,5,6,7,8,1"] * 50])
 def test_an_exploding_table_is_refused_before_it_is_expanded(tmp_path, monkeypatch, lines):
-    monkeypatch.delattr(rule_tables, "_arrangements")
+    monkeypatch.delattr(rule_tables, "_permutations")
     lines = [*variables("abcd", range(256)), *lines]
     with pytest.raises(ca.CellautoError, match=r"line \d+: rule table.* too large"):
         load(tmp_path, table(*lines, states=256, shape="Moore", symmetry="permute"))

@@ -1,14 +1,20 @@
-"""Two rules that take turns, written A|B."""
+"""Alternating rules, in which two rules take turns: `B3/S23|B36/S125`.
+
+The first rule makes generation 1 and the second generation 2. The pair is lowered to a choice that
+picks one of their two forms by the parity of the generation.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cellauto._core.choice import Choice, in_turn
-from cellauto._core.rule import Colour, Definition, Rule, RuleText, is_stochastic, lowered
+from cellauto._core.choice import Choice, in_turn, is_deterministic
+from cellauto._core.rule import Colour, Definition, RuleText, lowered
 
 
 @dataclass(frozen=True, slots=True)
 class Alternating(Definition):
+    """Two deterministic rules that take turns. They have the same states and lattice."""
+
     first: Definition
     second: Definition
 
@@ -20,18 +26,20 @@ class Alternating(Definition):
 
     def describe(self) -> str:
         return (
-            f"Two rules take turns.\n{self.first} makes the odd generations. "
-            f"{self.first.describe()}\n{self.second} makes the even ones. {self.second.describe()}"
+            "Two rules take turns.\n"
+            f"{self.first} makes the odd generations. {self.first.describe()}\n"
+            f"{self.second} makes the even ones. {self.second.describe()}"
         )
 
     def colours(self) -> Mapping[int, Colour] | None:
         return self.first.colours()
 
     def name_in_files(self) -> str:
-        return "|".join(each.name_in_files() for each in (self.first, self.second))
+        return f"{self.first.name_in_files()}|{self.second.name_in_files()}"
 
     def file_text(self) -> str | None:
-        return "".join(each.file_text() or "" for each in (self.first, self.second)) or None
+        joined = (self.first.file_text() or "") + (self.second.file_text() or "")
+        return joined or None
 
     def has_parity(self) -> bool:
         return True
@@ -41,24 +49,37 @@ class Alternating(Definition):
 
 
 def parse(rule: RuleText) -> Definition | None:
-    if (bar := rule.text.find("|")) < 0:
+    """Read any two rules with a bar between them."""
+    if "|" not in rule.text:
         return None
-    if (another := rule.text.find("|", bar + 1)) > 0:
-        raise rule.error(another, "only two rules can take turns.")
+    bar = rule.text.index("|")
     halves = [half.strip() for half in rule.text.split("|")]
+    if len(halves) > 2:
+        raise rule.error(rule.text.index("|", bar + 1), "only two rules can take turns.")
     if not all(halves):
         raise rule.error(bar, "a rule belongs on each side, as in B3/S23|B36/S125.")
     first, second = map(rule.parse, halves)
-    a, b = Rule(first), Rule(second)
-    if a.states != b.states:
-        raise rule.error(bar, f"these have {a.states} and {b.states} states. Make them the same.")
-    if (a.one_dimensional, a._definition.has_triangles()) != (
-        b.one_dimensional,
-        b._definition.has_triangles(),
-    ):
-        raise rule.error(bar, "these are on different lattices. Make both 1-D, 2-D or triangular.")
-    if is_stochastic(a) or is_stochastic(b):
-        raise rule.error(
-            bar, "rules with chance cannot take turns. Add synchrony or noise after both."
-        )
+    if cause := _why_incompatible(first, second):
+        raise rule.error(bar, cause)
     return Alternating(first, second)
+
+
+def _why_incompatible(first: Definition, second: Definition) -> str | None:
+    first_form = lowered(first)
+    second_form = lowered(second)
+    if first_form.states != second_form.states:
+        return (
+            f"these have {first_form.states} and {second_form.states} states. Make them the same."
+        )
+    if _lattice(first) != _lattice(second):
+        return "these are on different lattices. Make both 1-D, 2-D or triangular."
+    if not (is_deterministic(first_form) and is_deterministic(second_form)):
+        return "rules with chance cannot take turns. Add synchrony or noise after both."
+    return None
+
+
+def _lattice(definition: Definition) -> str:
+    if definition.has_triangles():
+        return "triangular"
+    _, vertical_reach = lowered(definition).reach
+    return "2-D" if vertical_reach else "1-D"

@@ -1,4 +1,14 @@
-"""Birth/survival strings in every usual spelling, with Generations states and Hensel letters."""
+"""Birth/survival notation in all its spellings, with Generations states and Hensel letters.
+
+    B36/S23       b36s23      23/36      Life-like; bare digits are survival, then birth
+    B2/S345/4     g4b2s345    345/2/4    Generations, with 4 states
+    B13/S012V     B2/S34H                the von Neumann and hexagonal neighbourhoods
+    B3/S2-i34q    B2o/S2m34H             isotropic, with letters after a count
+
+The text is split into up to three fields, labelled b, s and g (the number of states). A field is a
+list of positions in the text, so that an error can point at a character. The result is a
+`Totalistic`, or a `NonTotalistic` if its letters matter; both lower to a tally.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -7,24 +17,32 @@ from cellauto._core.neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Neighbou
 from cellauto._core.rule import Definition, RuleText
 from cellauto._rules.families import hensel
 from cellauto._rules.families.counts import Counts
-from cellauto._rules.families.fading import checked_states
+from cellauto._rules.families.generations import parse_state_count
 from cellauto._rules.families.non_totalistic import NonTotalistic
 from cellauto._rules.families.totalistic import Totalistic
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError
 
-# A name such as "Seeds" or "2x2" must not match, while a slip such as "B3/S2x" must.
-_LOOKS_LIKE_ONE = re.compile(
-    r"(?!.*history$)"
-    r"(?:[bs]\s*(?:[0-9/_]|[bs][0-9]|[bs]?[vh]?$)|[gc][0-9]+[/_]?[bs]|/|[0-9][0-9a-z\s-]*[/_])",
-    re.IGNORECASE,
+# A name such as "Seeds" or "2x2" must not match, while a mistake such as "B3/S2x" must.
+_LOOKS_LIKE_BIRTH_SURVIVAL = re.compile(
+    r"""(?!.*history$)
+    (?: [bs] \s* (?: [0-9/_] | [bs][0-9] | [bs]?[vh]?$ )    # B3/S23, BS23, B
+      | [gc] [0-9]+ [/_]? [bs]                              # g4b2s345
+      | /                                                   # /2/3
+      | [0-9] [0-9a-z\s-]* [/_]                             # 23/3
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
+# A V or an H ends the rule, or comes just before its state count.
+_SHAPE_LETTER = re.compile(r"[vh](?=\s*(?:[/_]\s*[cg]?[0-9]+)?$)")
 _SHAPES = {"v": VON_NEUMANN, "h": HEXAGONAL}
+_COUNT_WITH_LETTERS = re.compile(r"(?P<count>.)(?P<minus>-?)(?P<letters>[a-z-]*)")
+_LARGEST_DIGIT = 9
 
 
 @dataclass
 class _Field:
-    """One part of the rule: its label (b, s or g for states), and its characters' positions."""
+    """One part of the rule: its label if it has one, and the positions of its characters."""
 
     label: str | None
     start: int
@@ -32,46 +50,49 @@ class _Field:
 
 
 def parse(rule: RuleText) -> Definition | None:
-    if not _LOOKS_LIKE_ONE.match(rule.text):
+    """Read a birth/survival string."""
+    if not _LOOKS_LIKE_BIRTH_SURVIVAL.match(rule.text):
         return None
     limits.BIRTH_SURVIVAL_TEXT.check(len(rule.text))
+    # Only ASCII is lowered, since other characters can change length and so shift the positions.
     text = "".join(c.lower() if c.isascii() else c for c in rule.text)
-    text, suffixed = _without_shape(rule, text)
-    fields = _labelled(rule, _split(text))
-    neighbourhood = suffixed or rule.neighbourhood or MOORE
+    text, lettered_shape = _remove_shape_letter(text)
+    fields = _assign_labels(rule, _split_fields(text))
+    neighbourhood = lettered_shape or rule.neighbourhood or MOORE
+    states = _read_states(rule, text, fields["g"]) if "g" in fields else 2
 
-    states = 2
-    if part := fields.get("g"):
-        digits = "".join(text[i] for i in part.positions)
-        states = checked_states(rule, part.positions[0] if digits else part.start, digits)
     parts = [fields[label].positions if label in fields else [] for label in "bs"]
-    # With more than nine neighbours a count can need two digits, and so a list.
-    as_lists = neighbourhood.size > 9 and re.search("[-,.]", text) is not None
-    if not as_lists:
-        parts = [[i for i in positions if text[i] != ","] for positions in parts]
-    if neighbourhood == MOORE or (suffixed == HEXAGONAL and re.search("[omp]", text)):
-        birth, survival = (_arrangements(rule, text, part, neighbourhood) for part in parts)
-        return NonTotalistic(birth, survival, states).simplest()
-    counts = [_counts(rule, text, positions, neighbourhood, as_lists) for positions in parts]
-    return Totalistic(counts[0], counts[1], states, neighbourhood)
+    # With more than nine neighbours a count can need two digits, so counts can be listed: 2,10-12.
+    if neighbourhood.size > _LARGEST_DIGIT and re.search("[-,.]", text):
+        birth, survival = (_read_count_list(rule, text, part) for part in parts)
+        return Totalistic(birth, survival, states, neighbourhood)
+
+    parts = [[position for position in part if text[position] != ","] for part in parts]
+    has_hexagonal_letters = lettered_shape == HEXAGONAL and re.search("[omp]", text)
+    if neighbourhood == MOORE or has_hexagonal_letters:
+        born, survives = (_read_arrangements(rule, text, part, neighbourhood) for part in parts)
+        return NonTotalistic(born, survives, states).simplest()
+    birth, survival = (_read_digits(rule, text, part, neighbourhood) for part in parts)
+    return Totalistic(birth, survival, states, neighbourhood)
 
 
-def _without_shape(rule: RuleText, text: str) -> tuple[str, Neighbourhood | None]:
-    """Blank out a V or H, which ends the rule or comes just before its state count."""
-    found = re.search(r"[vh](?=\s*(?:[/_]\s*[cg]?[0-9]+)?$)", text)
+def field_positions(rule: RuleText, text: str) -> dict[str, list[int]]:
+    """The positions in lower-case `text` of the fields b, s and g. A missing field has none."""
+    fields = _assign_labels(rule, _split_fields(text))
+    return {label: fields[label].positions if label in fields else [] for label in "bsg"}
+
+
+def _remove_shape_letter(text: str) -> tuple[str, Neighbourhood | None]:
+    """Replace a V or an H by a space, and return the neighbourhood that it names."""
+    found = _SHAPE_LETTER.search(text)
     if not found:
         return text, None
     return text[: found.start()] + " " + text[found.end() :], _SHAPES[found[0]]
 
 
-def places_in(rule: RuleText, text: str) -> dict[str, list[int]]:
-    """Where the birth counts, survival counts and state count are, under b, s and g."""
-    fields = _labelled(rule, _split(text))
-    return {label: fields[label].positions if label in fields else [] for label in "bsg"}
-
-
-def _split(text: str) -> list[_Field]:
-    # Catagolue's spelling puts the state count first; C is otherwise a Hensel letter.
+def _split_fields(text: str) -> list[_Field]:
+    """Start a new field at each separator and at each label."""
+    # At the start of a field, C labels the state count. Elsewhere it is a Hensel letter.
     text = re.sub(r"(^|/\s*)c(?=\s*[0-9])", r"\1g", text)
     fields = [_Field(None, 0)]
     for position, character in enumerate(text):
@@ -79,7 +100,7 @@ def _split(text: str) -> list[_Field]:
         if character in "/_\\":
             fields.append(_Field(None, position + 1))
         elif character in "bsg":
-            if last.label is None and not last.positions:
+            if last.label is None and not last.positions:  # the label follows a separator
                 fields.pop()
             fields.append(_Field(character, position))
         elif not character.isspace():
@@ -87,8 +108,8 @@ def _split(text: str) -> list[_Field]:
     return fields
 
 
-def _labelled(rule: RuleText, fields: list[_Field]) -> dict[str, _Field]:
-    """Bare fields take the labels that are left, in the order survival, birth, states."""
+def _assign_labels(rule: RuleText, fields: list[_Field]) -> dict[str, _Field]:
+    """Index the fields by label. Bare ones take the labels left over, in the order s, b, g."""
     by_label: dict[str, _Field] = {}
     for part in fields:
         if part.label in by_label:
@@ -96,18 +117,48 @@ def _labelled(rule: RuleText, fields: list[_Field]) -> dict[str, _Field]:
             raise rule.error(part.start, f"{letter} appears twice. A rule has the form B3/S23.")
         if part.label:
             by_label[part.label] = part
+    free_labels = [label for label in "sbg" if label not in by_label]
     for part in fields:
         if part.label is None:
-            if (label := next((free for free in "sbg" if free not in by_label), None)) is None:
+            if not free_labels:
                 raise rule.error(part.start - 1, "there are too many parts. Write B2/S345/4.")
-            by_label[label] = part
+            by_label[free_labels.pop(0)] = part
     return by_label
 
 
-def _digit(rule: RuleText, character: str, position: int, neighbourhood: Neighbourhood) -> int:
+def _read_states(rule: RuleText, text: str, part: _Field) -> int:
+    digits = "".join(text[position] for position in part.positions)
+    return parse_state_count(rule, part.positions[0] if digits else part.start, digits)
+
+
+def _read_count_list(rule: RuleText, text: str, positions: list[int]) -> Counts:
+    """Read counts and ranges with commas between them, such as `2,10-12`."""
+    try:
+        return Counts.parse("".join(text[position] for position in positions))
+    except CellautoError as error:
+        raise rule.error(positions[0], str(error)) from None
+
+
+def _read_digits(
+    rule: RuleText, text: str, positions: list[int], neighbourhood: Neighbourhood
+) -> Counts:
+    """Read counts of one digit each, such as `236`."""
+    for position in positions:
+        if text[position] in hensel.LETTERS:
+            raise rule.error(position, "Hensel letters work only in the Moore neighbourhood.")
+    digits = [_read_digit(rule, text[position], position, neighbourhood) for position in positions]
+    if neighbourhood.size > _LARGEST_DIGIT and digits != sorted(set(digits)):
+        raise rule.error(
+            positions[0], "this could be one count or several. Use commas or ranges: B10-10/S2,3."
+        )
+    return Counts.of(digits)
+
+
+def _read_digit(rule: RuleText, character: str, position: int, neighbourhood: Neighbourhood) -> int:
     if character not in "0123456789":
         raise rule.error(position, f"{rule.text[position]!r} does not belong here. Use digits.")
-    if int(character) > (size := neighbourhood.size):
+    size = neighbourhood.size
+    if int(character) > size:
         raise rule.error(
             position,
             f"a {neighbourhood} cell has a maximum of {size} neighbours, "
@@ -116,42 +167,29 @@ def _digit(rule: RuleText, character: str, position: int, neighbourhood: Neighbo
     return int(character)
 
 
-def _counts(
-    rule: RuleText, text: str, positions: list[int], neighbourhood: Neighbourhood, as_list: bool
-) -> Counts:
-    if as_list:
-        try:
-            return Counts.parse("".join(text[i] for i in positions))
-        except CellautoError as error:
-            raise rule.error(positions[0], str(error)) from None
-    for i in positions:
-        if text[i] in hensel.classes(4):
-            raise rule.error(i, "Hensel letters work only in the Moore neighbourhood.")
-    digits = [_digit(rule, text[i], i, neighbourhood) for i in positions]
-    if neighbourhood.size > 9 and digits != sorted(set(digits)):
-        raise rule.error(
-            positions[0], "this could be one count or several. Use commas or ranges: B10-10/S2,3."
-        )
-    return Counts.of(digits)
-
-
-def _arrangements(
+def _read_arrangements(
     rule: RuleText, text: str, positions: list[int], neighbourhood: Neighbourhood
 ) -> frozenset[int]:
-    """Read counts that may carry Hensel letters, such as `2-a3cei`."""
+    """Read counts that may carry letters, such as `2-a3cei`, as a set of 3x3 blocks."""
+    classes_of = hensel.classes if neighbourhood == MOORE else hensel.hexagonal_classes
     blocks: set[int] = set()
-    for term in re.finditer(r"(.)(-?)([a-z-]*)", "".join(text[i] for i in positions)):
-        count = _digit(rule, term[1], positions[term.start()], neighbourhood)
-        known = (hensel.classes if neighbourhood == MOORE else hensel.hexagonal_classes)(count)
-        for position, letter in zip(positions[term.start(3) :], term[3]):
+    for term in _COUNT_WITH_LETTERS.finditer("".join(text[position] for position in positions)):
+        count = _read_digit(rule, term["count"], positions[term.start()], neighbourhood)
+        classes = classes_of(count)
+        letters = term["letters"]
+        for position, letter in zip(positions[term.start("letters") :], letters):
             if letter == "-":
                 raise rule.error(position, "misplaced minus sign: it goes straight after a digit.")
-            if letter not in known:
-                choices = f"one of {''.join(known)}" if "" not in known else "no letter"
+            if letter not in classes:
+                choices = "no letter" if "" in classes else f"one of {''.join(classes)}"
                 raise rule.error(
                     position, f"the count {count} has no letter {letter}; use {choices}."
                 )
-        for letter, members in known.items():
-            if not term[3] or (letter in term[3]) != bool(term[2]):
-                blocks |= members
+        if not letters:
+            chosen = set(classes)
+        elif term["minus"]:
+            chosen = classes.keys() - set(letters)
+        else:
+            chosen = set(letters)
+        blocks.update(*(classes[letter] for letter in chosen))
     return frozenset(blocks)

@@ -1,4 +1,8 @@
-"""Multi-state rules that are built in and known by name."""
+"""Classic multi-state rules, whose notation is just a name: `WireWorld`, `Langtons-Ant`, `JvN29`.
+
+WireWorld is lowered to a tally of electron heads. Langton's ant is lowered to a tree, and so is
+von Neumann's rule, which has a module of its own.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,17 +13,31 @@ from cellauto._core.rule import Colour, Definition, RuleText
 from cellauto._rules.families.von_neumann import VonNeumann
 from cellauto._support.registry import folded_name
 
+_EMPTY, _HEAD, _TAIL, _WIRE = range(4)
+
+_FIRST_ANT = 2
+_ANT_STATES = 10
+# Where an ant that heads north, east, south or west onto a cell comes from.
+_ANT_ORIGINS = [(0, 1), (-1, 0), (0, -1), (1, 0)]
+_AntSummary = tuple[int, ...]  # a cell's next colour, then the heading of each ant that arrives
+
 
 @dataclass(frozen=True, slots=True)
 class WireWorld(Definition):
-    """Brian Silverman's rule: 1 is an electron's head, 2 its tail and 3 wire."""
+    """Brian Silverman's rule, in which electrons run along wires."""
 
     def __str__(self) -> str:
         return "WireWorld"
 
     def lower(self) -> Tally:
-        wire = [1 if heads in (1, 2) else 3 for heads in range(9)]
-        return Tally(MOORE.weights, (0, 1, 0, 0), [[0] * 9, [2] * 9, [3] * 9, wire])
+        head_counts = range(MOORE.size + 1)
+        table = [
+            [_EMPTY for _ in head_counts],
+            [_TAIL for _ in head_counts],
+            [_WIRE for _ in head_counts],
+            [_HEAD if heads in (1, 2) else _WIRE for heads in head_counts],
+        ]
+        return Tally(MOORE.weights, (0, 1, 0, 0), table)
 
     def describe(self) -> str:
         return (
@@ -28,7 +46,7 @@ class WireWorld(Definition):
         )
 
     def colours(self) -> Mapping[int, Colour]:
-        return {1: (0, 80, 220), 2: (220, 50, 40), 3: (235, 190, 110)}
+        return {_HEAD: (0, 80, 220), _TAIL: (220, 50, 40), _WIRE: (235, 190, 110)}
 
     def state_names(self) -> Sequence[str]:
         return "empty", "head", "tail", "wire"
@@ -36,26 +54,18 @@ class WireWorld(Definition):
 
 @dataclass(frozen=True, slots=True)
 class LangtonsAnt(Definition):
-    """0 and 1 are the ground; 2-5 an ant on 0 that faces north, east, south or west; 6-9 on 1."""
+    """Langton's ant as a cellular automaton.
+
+    States 0 and 1 are the two colours of the ground. States 2 to 5 are an ant on colour 0 that
+    faces north, east, south or west, and 6 to 9 are the same on colour 1.
+    """
 
     def __str__(self) -> str:
         return "Langtons-Ant"
 
     def lower(self) -> Tree:
-        def absorb(seen: tuple[int, ...], position: int, state: int) -> tuple[int, ...]:
-            """Keep the cell's next colour, then the heading of each ant that arrives."""
-            if position == 0:
-                return (state if state < 2 else int(state < 6),)
-            heading = (state - 2 + (1 if state < 6 else -1)) % 4
-            return (*seen, heading) if state >= 2 and heading == position - 1 else seen
-
-        def decide(seen: tuple[int, ...]) -> int:
-            colour, *arrivals = seen
-            return 2 + 4 * colour + arrivals[0] if len(arrivals) == 1 else colour
-
-        came_from = [(0, 1), (-1, 0), (0, -1), (1, 0)]
-        start: tuple[int, ...] = ()
-        return Tree.build([(0, 0), *came_from], 10, start, absorb, decide)
+        start: _AntSummary = ()
+        return Tree.build([(0, 0), *_ANT_ORIGINS], _ANT_STATES, start, _absorb_ant, _decide_ant)
 
     def describe(self) -> str:
         return (
@@ -65,11 +75,29 @@ class LangtonsAnt(Definition):
         )
 
     def colours(self) -> Mapping[int, Colour]:
-        return {1: (0, 0, 0)} | dict.fromkeys(range(2, 10), (225, 40, 40))
+        return {1: (0, 0, 0)} | dict.fromkeys(range(_FIRST_ANT, _ANT_STATES), (225, 40, 40))
+
+
+def _absorb_ant(summary: _AntSummary, position: int, state: int) -> _AntSummary:
+    if state < _FIRST_ANT:
+        return (state,) if position == 0 else summary
+    colour, heading = divmod(state - _FIRST_ANT, 4)
+    if position == 0:
+        return (1 - colour,)  # an ant flips the cell that it leaves
+    heading = (heading + (-1 if colour else 1)) % 4
+    arrives = heading == position - 1
+    return (*summary, heading) if arrives else summary
+
+
+def _decide_ant(summary: _AntSummary) -> int:
+    colour, *arrivals = summary
+    return _FIRST_ANT + 4 * colour + arrivals[0] if len(arrivals) == 1 else colour
 
 
 def parse(rule: RuleText) -> Definition | None:
-    known = (WireWorld(), LangtonsAnt(), VonNeumann())
-    return next(
-        (classic for classic in known if folded_name(str(classic)) == folded_name(rule.text)), None
-    )
+    """Recognise one of the names, ignoring case and punctuation."""
+    name = folded_name(rule.text)
+    for classic in (WireWorld(), LangtonsAnt(), VonNeumann()):
+        if folded_name(str(classic)) == name:
+            return classic
+    return None

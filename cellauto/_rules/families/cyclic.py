@@ -1,4 +1,13 @@
-"""David Griffeath's cyclic rules and Greenberg and Hastings', as R1/T3/C3/NM or 1/3/3/M."""
+"""David Griffeath's cyclic rules, and Greenberg-Hastings rules, in MCell's notation.
+
+    R1/T3/C3/NM       range 1, threshold 3, 3 states, Moore (NN is von Neumann)
+    1/3/3/M           the same without its letters
+    R1/T3/C3/NM/GH    Greenberg-Hastings
+
+A cyclic rule is lowered to a tree that reads the cell, and then counts down the neighbours that are
+in the next state. A Greenberg-Hastings rule is a Generations rule with no survival, so it is read
+as a `Totalistic`.
+"""
 
 import colorsys
 import re
@@ -9,40 +18,56 @@ from cellauto._core.forms import Tree
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._core.rule import Colour, Definition, RuleText
 from cellauto._rules.families.counts import Counts
-from cellauto._rules.families.fading import checked_states
+from cellauto._rules.families.generations import parse_state_count
 from cellauto._rules.families.totalistic import Totalistic
 from cellauto._support.errors import CellautoError
 
-_NUMBER, _SLASH = r"\s*([0-9]{1,9})", r"\s*/\s*"
-_SPELLING = re.compile(
-    f"(?i)r{_NUMBER}{_SLASH}t{_NUMBER}{_SLASH}c{_NUMBER}(?:{_SLASH}n([mn]))?({_SLASH}gh)?"
+_RANGE = r"\s*(?P<range>[0-9]{1,9})"
+_THRESHOLD = r"\s*(?P<threshold>[0-9]{1,9})"
+_STATES = r"\s*(?P<states>[0-9]{1,9})"
+_SLASH = r"\s*/\s*"
+_SHAPE = "(?P<shape>[mn])"
+_GH = f"(?P<greenberg_hastings>{_SLASH}gh)?"
+_WITH_LETTERS = re.compile(
+    f"(?i)r{_RANGE}{_SLASH}t{_THRESHOLD}{_SLASH}c{_STATES}(?:{_SLASH}n{_SHAPE})?{_GH}"
 )
-_BARE = re.compile(f"(?i){_NUMBER}{_SLASH}{_NUMBER}{_SLASH}{_NUMBER}{_SLASH}n?([mn])({_SLASH}gh)?")
+_BARE = re.compile(f"(?i){_RANGE}{_SLASH}{_THRESHOLD}{_SLASH}{_STATES}{_SLASH}n?{_SHAPE}{_GH}")
+_STARTS_LIKE_CYCLIC = re.compile(r"(?i)r\s*[0-9]+\s*/\s*t")
+
+# The states' colours go once round the colour wheel, starting from blue.
+_FIRST_HUE = 0.58
+_LIGHTNESS = 0.55
+_SATURATION = 0.65
 
 
 @dataclass(frozen=True, slots=True)
 class Cyclic(Definition):
+    """A cell moves on to the next state when at least `threshold` neighbours are already in it."""
+
     threshold: int
     states: int
     neighbourhood: Neighbourhood
 
     def __str__(self) -> str:
-        shape = "M" if self.neighbourhood.weights[0, 0] else "N"
+        has_corners = self.neighbourhood.weights[0, 0]
+        shape = "M" if has_corners else "N"
         return f"R{self.neighbourhood.radius}/T{self.threshold}/C{self.states}/N{shape}"
 
     def lower(self) -> Tree:
-        offsets = [(0, 0), *self.neighbourhood.offsets()]
-
-        def absorb(seen: tuple[int, int], position: int, state: int) -> tuple[int, int]:
-            """Keep the cell's state, and how many more of the next it needs."""
+        def absorb(summary: tuple[int, int], position: int, state: int) -> tuple[int, int]:
+            """Keep the cell's state, and how many more neighbours in the next state it needs."""
             if position == 0:
                 return state, self.threshold
-            own, needed = seen
-            return own, max(0, needed - (state == (own + 1) % self.states))
+            cell, needed = summary
+            if needed and state == (cell + 1) % self.states:
+                return cell, needed - 1
+            return summary
 
-        def decide(seen: tuple[int, int]) -> int:
-            return (seen[0] + (not seen[1])) % self.states
+        def decide(summary: tuple[int, int]) -> int:
+            cell, needed = summary
+            return cell if needed else (cell + 1) % self.states
 
+        offsets = [(0, 0), *self.neighbourhood.offsets()]
         return Tree.build(offsets, self.states, (0, 0), absorb, decide)
 
     def describe(self) -> str:
@@ -56,24 +81,33 @@ class Cyclic(Definition):
         return self.states
 
     def colours(self) -> Mapping[int, Colour]:
-        hues = (colorsys.hls_to_rgb(n / self.states + 0.58, 0.55, 0.65) for n in range(self.states))
-        return {n: (int(255 * r), int(255 * g), int(255 * b)) for n, (r, g, b) in enumerate(hues)}
+        colours = {}
+        for state in range(self.states):
+            hue = state / self.states + _FIRST_HUE
+            red, green, blue = colorsys.hls_to_rgb(hue, _LIGHTNESS, _SATURATION)
+            colours[state] = (int(255 * red), int(255 * green), int(255 * blue))
+        return colours
 
 
 def parse(rule: RuleText) -> Definition | None:
-    found = _SPELLING.fullmatch(rule.text) or _BARE.fullmatch(rule.text)
+    """Read a cyclic or a Greenberg-Hastings rule."""
+    found = _WITH_LETTERS.fullmatch(rule.text) or _BARE.fullmatch(rule.text)
     if not found:
-        if not re.match(r"(?i)r\s*[0-9]+\s*/\s*t", rule.text):
+        if not _STARTS_LIKE_CYCLIC.match(rule.text):
             return None
         raise rule.error(0, "a cyclic rule is like R1/T3/C3/NM, with NN or a last /GH if need be.")
-    shape = "von-neumann" if (found[4] or "").upper() == "N" else "moore"
+
+    shape = "von-neumann" if found["shape"] in ("N", "n") else "moore"
     try:
-        seen = Neighbourhood.named(shape, int(found[1]))
+        neighbourhood = Neighbourhood.named(shape, int(found["range"]))
     except CellautoError as error:
-        raise rule.error(found.start(1), str(error)) from None
-    threshold, states = int(found[2]), checked_states(rule, found.start(3), found[3])
-    if not 1 <= threshold <= seen.size:
-        raise rule.error(found.start(2), f"the threshold must be from 1 to {seen.size}.")
-    if found[5]:
-        return Totalistic(Counts.of_runs([(threshold, seen.size)]), Counts(), states, seen)
-    return Cyclic(threshold, states, seen)
+        raise rule.error(found.start("range"), str(error)) from None
+    states = parse_state_count(rule, found.start("states"), found["states"])
+    threshold = int(found["threshold"])
+    size = neighbourhood.size
+    if not 1 <= threshold <= size:
+        raise rule.error(found.start("threshold"), f"the threshold must be from 1 to {size}.")
+
+    if found["greenberg_hastings"]:
+        return Totalistic(Counts.of_runs([(threshold, size)]), Counts(), states, neighbourhood)
+    return Cyclic(threshold, states, neighbourhood)

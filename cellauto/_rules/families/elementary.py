@@ -1,4 +1,11 @@
-"""Wolfram's 256 one-dimensional rules, and Golly's two-dimensional drawing of them."""
+"""Wolfram's 256 elementary rules, and Golly's two-dimensional drawing of them.
+
+    Rule 30    ECA 30    Wolfram 30      the 1-D rule, whose world is one row
+    W30                                  the drawing, whose rows are that rule's generations
+
+Both are lowered to a tally with the weights 4 2 1, whose sum is the index of a bit in the rule's
+number. The 1-D rule has them on the cell's own row, and the drawing on the row above.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,10 +13,20 @@ from dataclasses import dataclass
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Definition, RuleText
 
+ELEMENTARY_CASES = 8  # arrangements of a cell and its two neighbours
+
+_NOTATION = re.compile(
+    r"(?i)(?P<prefix>w|wolfram|(?:wolfram\s*)?rule|eca)[\s_-]*(?P<number>[0-9]{1,9})"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Elementary(Definition):
-    """Bit n of the number is the next state of a cell whose left, self and right spell n."""
+    """A two-state 1-D rule of range 1.
+
+    Read the left neighbour, the cell and the right neighbour as a binary number n. The cell's next
+    state is bit n of `number`.
+    """
 
     number: int
 
@@ -17,22 +34,24 @@ class Elementary(Definition):
         return f"Rule {self.number}"
 
     def outcomes(self) -> list[int]:
-        return [self.number >> cells & 1 for cells in range(8)]
+        """The next state for each n."""
+        return [self.number >> case & 1 for case in range(ELEMENTARY_CASES)]
 
     def lower(self) -> Tally:
-        return Tally([[4, 2, 1]], (0, 1), [self.outcomes()] * 2)
+        outcomes = self.outcomes()
+        return Tally([[4, 2, 1]], (0, 1), [outcomes, outcomes])
 
     def describe(self) -> str:
-        cases = ", ".join(f"{n:03b}→{self.outcomes()[n]}" for n in reversed(range(8)))
+        cases = [f"{case:03b}→{state}" for case, state in enumerate(self.outcomes())]
         return (
             "A one-dimensional rule: the world is a single row. A cell's left neighbour, the cell "
-            f"and its right neighbour give its next state: {cases}."
+            f"and its right neighbour give its next state: {', '.join(reversed(cases))}."
         )
 
 
 @dataclass(frozen=True, slots=True)
-class Drawing(Definition):
-    """Live cells stay, and each row grows from the one above."""
+class ElementaryDrawing(Definition):
+    """A 2-D rule that draws a 1-D rule's history. Each row grows from the one above, and stays."""
 
     row_rule: Elementary
 
@@ -41,7 +60,8 @@ class Drawing(Definition):
 
     def lower(self) -> Tally:
         weights = [[4, 2, 1], [0, 0, 0], [0, 0, 0]]
-        return Tally(weights, (0, 1), [self.row_rule.outcomes(), [1] * 8])
+        always_alive = [1] * ELEMENTARY_CASES
+        return Tally(weights, (0, 1), [self.row_rule.outcomes(), always_alive])
 
     def describe(self) -> str:
         return (
@@ -51,15 +71,16 @@ class Drawing(Definition):
 
 
 def parse(rule: RuleText) -> Definition | None:
-    found = re.fullmatch(r"(?i)(w|wolfram|(?:wolfram\s*)?rule|eca)[\s_-]*([0-9]{1,9})", rule.text)
+    """Read an elementary rule, or with the prefix W its drawing."""
+    found = _NOTATION.fullmatch(rule.text)
     if not found:
         return None
-    if (number := int(found[2])) > 255:
-        raise rule.error(found.start(2), f"the number {number} is out of range; use 0 to 255.")
-    if found[1].lower() != "w":
+    number = int(found["number"])
+    position = found.start("number")
+    if number >= 2**ELEMENTARY_CASES:
+        raise rule.error(position, f"the number {number} is out of range; use 0 to 255.")
+    if found["prefix"].lower() != "w":
         return Elementary(number)
-    if number % 2:
-        raise rule.error(
-            found.start(2), f"W takes even numbers only, as in Golly. Use 'Rule {number}'."
-        )
-    return Drawing(Elementary(number))
+    if number % 2:  # the whole empty plane would come alive
+        raise rule.error(position, f"W takes even numbers only, as in Golly. Use 'Rule {number}'.")
+    return ElementaryDrawing(Elementary(number))

@@ -1,9 +1,20 @@
-"""Rules written as Python functions, tabulated once so that engines never call them."""
+"""Rules that are written as Python functions.
+
+    def life(cell, neighbours):
+        return sum(neighbours) == 3 or (cell and sum(neighbours) == 2)
+
+The function is called once for every case, and its answers are stored in a tree, so engines never
+call it. If it returns probabilities, the tree gives the number of a lottery instead of a state, and
+the rule is lowered to a choice that draws from that lottery.
+
+A function that draws random numbers itself would be frozen into one arbitrary table. So every case
+is called again afterwards, and the function is refused if it shows any sign of that.
+"""
 
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
@@ -17,17 +28,25 @@ from cellauto._support.errors import CellautoError, LimitError, whole_number
 from cellauto._support.numbers import parse_number
 
 RuleFunction = Callable[[int, tuple[int, ...]], int | Mapping[int, float]]
-Case = tuple[int, ...]  # a cell, then its neighbours
-_LEAST_CHECKS = 2000  # only a changed answer gives away a generator that is made afresh
-_SLACK = 1e-6  # in a sum of probabilities
+
+_Case = tuple[int, ...]  # the state of a cell, then those of its neighbours
+_Probabilities = tuple[tuple[Any, Any], ...]  # the items of a {state: probability}, unchecked
+
+# A generator that is made afresh in each call can only be caught by a changed answer. That may be
+# rare, so a function with few cases has them repeated up to this many calls.
+_MIN_RECHECKS = 2000
+_TOLERANCE = 1e-6  # in a sum of probabilities
 
 
 @dataclass(frozen=True, slots=True)
 class Tabulated(Definition):
+    """A Python function's answers for every case, as a tree."""
+
     name: str
     tree: Tree = field(compare=False)
     lotteries: tuple[Lottery, ...] = ()  # if there are any, the tree gives their numbers
-    _content: object = field(init=False, repr=False)  # so that a copy equals its original
+    # Trees compare by identity. This stands in for the tree, so that a copy equals its original.
+    _content: object = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_content", (self.tree.offsets, self.tree.nodes.tobytes()))
@@ -36,81 +55,123 @@ class Tabulated(Definition):
         return self.name
 
     def lower(self) -> Form:
-        return (
-            drawn(self.lotteries, partial(renumbered, self.tree)) if self.lotteries else self.tree
-        )
+        if self.lotteries:
+            return drawn(self.lotteries, partial(renumbered, self.tree))
+        return self.tree
 
     def describe(self) -> str:
         return f"A {self.tree.states}-state rule, from the Python function {self.name}."
 
 
-def _state(given: Any, states: int) -> int:
-    return (
-        int(given) if given in (True, False) else whole_number(given, "the result", 0, states - 1)
-    )
-
-
-def _lottery(chances: tuple[tuple[Any, Any], ...], states: int) -> Lottery:
-    listed = sorted(
-        (_state(s, states), exactly(parse_number(p, 0, 1 + _SLACK))) for s, p in chances
-    )
-    total = sum(chance for _, chance in listed)
-    if abs(float(total) - 1) > _SLACK:
-        raise CellautoError(f"its probabilities add up to {float(total):g}")
-    return lottery((chance / total, state) for state, chance in listed)
-
-
 def tabulate(
     function: RuleFunction, states: int, neighbourhood: Neighbourhood, unordered: bool
 ) -> Tabulated:
-    name = getattr(function, "__name__", "function").strip("<>")
+    """Call a function for every case, and keep its answers as a rule.
+
+    With `unordered`, the neighbours are passed sorted, which makes far fewer cases.
+    """
+    caller = _FunctionCaller(function, states)
     offsets = [(0, 0), *neighbourhood.offsets()]
-    if unordered:
-        limits.TREE_BRANCHES.check(states**2 * math.comb(len(offsets) + states - 2, states))
-    elif states ** len(offsets) > limits.TREE_BRANCHES.most // 2:
-        raise LimitError(
-            f"{name} has {states}^{len(offsets)} cases, past the limit of "
-            f"{limits.TREE_BRANCHES.most // 2:,}. If the order of the neighbours does not "
-            "matter, pass unordered=True; otherwise use fewer states or neighbours."
-        )
+    _require_few_enough_cases(caller.name, states, len(offsets), unordered)
+    answers: dict[_Case, int] = {}
 
-    def absorb(seen: Case, position: int, state: int) -> Case:
-        return (seen[0], *sorted((*seen[1:], state))) if unordered and seen else (*seen, state)
+    def absorb(case: _Case, position: int, state: int) -> _Case:
+        if unordered and position > 0:
+            return (case[0], *sorted((*case[1:], state)))
+        return (*case, state)
 
-    lotteries: dict[Lottery, int] = {((DRAWS, state),): state for state in range(states)}
+    def decide(case: _Case) -> int:
+        answers[case] = caller.answer(case)
+        limits.CHANCES.check(len(caller.lotteries) - states)
+        return answers[case]
 
-    @cache
-    def number_for(chances: tuple[tuple[Any, Any], ...]) -> int:
-        return lotteries.setdefault(_lottery(chances, states), len(lotteries))
+    start: _Case = ()
+    with RandomnessDetector() as detector:
+        tree = CaseTree.build(offsets, states, start, absorb, decide)
+    _require_repeatable(caller, answers, detector)
+    if len(caller.lotteries) == states:  # every answer was a single state
+        return Tabulated(caller.name, Tree(offsets, tree.nodes))
+    return Tabulated(caller.name, tree, tuple(caller.lotteries))
 
-    def call(seen: Case) -> int:
+
+class _FunctionCaller:
+    """Calls a user's function, checks each result, and gives it a number.
+
+    `lotteries` maps each distinct result to its number. The first ones are the single states, so a
+    state's number is the state itself.
+    """
+
+    def __init__(self, function: RuleFunction, states: int) -> None:
+        self.name: str = getattr(function, "__name__", "function").strip("<>")
+        self.lotteries: dict[Lottery, int] = {((DRAWS, state),): state for state in range(states)}
+        self._function = function
+        self._states = states
+        self._known_probabilities: dict[_Probabilities, int] = {}  # spares the exact arithmetic
+
+    def answer(self, case: _Case) -> int:
+        """The number of the function's result for one case."""
         try:
-            result = function(seen[0], seen[1:])
+            result = self._function(case[0], case[1:])
+            # Testing for an int first is only for speed.
             if isinstance(result, int) or not isinstance(result, Mapping):
-                return _state(result, states)
-            return number_for(tuple(result.items()))
+                return self._read_state(result)
+            return self._lottery_number(tuple(result.items()))
         except Exception as error:
             raise CellautoError(
-                f"{name}({seen[0]}, {seen[1:]}) failed: {str(error).rstrip('.')}. It must return "
-                f"a state from 0 to {states - 1}, or {{state: probability}} adding up to 1."
+                f"{self.call_text(case)} failed: {str(error).rstrip('.')}. It must return a state "
+                f"from 0 to {self._states - 1}, or {{state: probability}} adding up to 1."
             ) from error
 
-    def decide(seen: Case) -> int:
-        answers[seen] = call(seen)
-        limits.CHANCES.check(len(lotteries) - states)
-        return answers[seen]
+    def call_text(self, case: _Case) -> str:
+        """The call for one case as Python, for a message."""
+        return f"{self.name}({case[0]}, {case[1:]})"
 
-    start: Case = ()
-    answers: dict[Case, int] = {}
-    with RandomnessDetector() as dice:
-        tree = CaseTree.build(offsets, states, start, absorb, decide)
-    for seen, answer in islice(cycle(answers.items()), max(len(answers), _LEAST_CHECKS)):
-        if call(seen) != answer or dice.rolled_by(partial(call, seen)):
+    def _read_state(self, given: Any) -> int:
+        if given in (True, False):
+            return int(given)
+        return whole_number(given, "the result", 0, self._states - 1)
+
+    def _lottery_number(self, probabilities: _Probabilities) -> int:
+        number = self._known_probabilities.get(probabilities)
+        if number is None:
+            result = self._read_lottery(probabilities)
+            number = self.lotteries.setdefault(result, len(self.lotteries))
+            self._known_probabilities[probabilities] = number
+        return number
+
+    def _read_lottery(self, probabilities: _Probabilities) -> Lottery:
+        outcomes = sorted(
+            (self._read_state(state), exactly(parse_number(probability, 0, 1 + _TOLERANCE)))
+            for state, probability in probabilities
+        )
+        total = sum(probability for _, probability in outcomes)
+        if abs(float(total) - 1) > _TOLERANCE:
+            raise CellautoError(f"its probabilities add up to {float(total):g}")
+        return lottery((probability / total, state) for state, probability in outcomes)
+
+
+def _require_few_enough_cases(name: str, states: int, cells: int, unordered: bool) -> None:
+    """Refuse a function at once if its tree would be too large. `cells` includes the middle one."""
+    most_cases = limits.TREE_BRANCHES.most // 2  # a tree has up to twice as many branches as leaves
+    if unordered:
+        limits.TREE_BRANCHES.check(states**2 * math.comb(cells + states - 2, states))
+    elif states**cells > most_cases:
+        raise LimitError(
+            f"{name} has {states}^{cells} cases, past the limit of {most_cases:,}. If the order of "
+            "the neighbours does not matter, pass unordered=True; otherwise use fewer states or "
+            "neighbours."
+        )
+
+
+def _require_repeatable(
+    caller: _FunctionCaller, answers: dict[_Case, int], detector: RandomnessDetector
+) -> None:
+    """Call every case again, and refuse a function that changes its answer or draws a number."""
+    calls = max(len(answers), _MIN_RECHECKS)
+    for case, answer in islice(cycle(answers.items()), calls):
+        if caller.answer(case) != answer or detector.draws_numbers(partial(caller.answer, case)):
             raise CellautoError(
-                f"{name}({seen[0]}, {seen[1:]}) depends on random numbers or on earlier calls. "
+                f"{caller.call_text(case)} depends on random numbers or on earlier calls. "
                 "A rule's function is made into one table before the run, so its answer must "
                 "follow from its arguments alone. Return {state: probability} instead."
             )
-    if len(lotteries) == states:
-        return Tabulated(name, Tree(offsets, tree.nodes))
-    return Tabulated(name, tree, tuple(lotteries))

@@ -1,10 +1,22 @@
-"""Alan Hensel's letters, which name each arrangement of live neighbours up to symmetry."""
+"""Alan Hensel's letters, which name each arrangement of live neighbours up to symmetry.
+
+In `B3/S2-i34q`, the term `4q` is one class: an arrangement of four live neighbours with all its
+rotations and reflections. `2-i` is every class of two but i, and a bare `3` is all those of three.
+
+An arrangement is held as a block: a number with a bit for each cell of the 3x3 square, and here
+with the middle bit clear.
+
+    256 128  64
+     32  16   8
+      4   2   1
+"""
 
 from functools import cache
 
-# Clockwise from north, each with its bit in the index of a 3x3 block.
-_RING = {"N": 128, "NE": 64, "E": 8, "SE": 1, "S": 2, "SW": 4, "W": 32, "NW": 256}
-_ALL = sum(_RING.values())
+# The neighbours clockwise from north, each with its bit in a block.
+_BITS = {"N": 128, "NE": 64, "E": 8, "SE": 1, "S": 2, "SW": 4, "W": 32, "NW": 256}
+_ALL_NEIGHBOURS = sum(_BITS.values())
+_COUNTS = range(len(_BITS) + 1)
 
 # One example of each class. With 5 to 7 neighbours, a letter describes the dead ones instead.
 _EXAMPLES = {
@@ -21,59 +33,80 @@ _EXAMPLES = {
         "z": "N NE S SW",
     },
 }  # fmt: skip
+LETTERS = frozenset(_EXAMPLES[4])  # four neighbours use every letter
 
-
-@cache
-def classes(count: int) -> dict[str, frozenset[int]]:
-    """For each letter, the blocks (with a dead middle) that it stands for."""
-    if count > 4:
-        dead = classes(8 - count)
-        return {letter: frozenset(_ALL ^ b for b in blocks) for letter, blocks in dead.items()}
-    if count == 0:
-        return {"": frozenset({0})}
-    names, bits = list(_RING), list(_RING.values())
-    return {
-        letter: frozenset(
-            sum(bits[(sense * names.index(name) + turn) % 8] for name in example.split())
-            for turn in (0, 2, 4, 6)
-            for sense in (1, -1)
-        )
-        for letter, example in _EXAMPLES[count].items()
-    }
-
-
-# The hexagonal neighbourhood's classes, by places round its ring: ortho, meta and para.
-_HEXAGON = [_RING[name] for name in ("N", "E", "SE", "S", "W", "NW")]
-_HEXAGONAL_EXAMPLES: dict[int, dict[str, tuple[int, ...]]] = {
-    2: {"o": (0, 1), "m": (0, 2), "p": (0, 3)},
-    3: {"o": (0, 1, 2), "m": (0, 1, 3), "p": (0, 2, 4)},
-    4: {"o": (0, 1, 2, 3), "m": (0, 1, 2, 4), "p": (0, 1, 3, 4)},
+# The hexagonal neighbourhood leaves out two corners. Its classes are ortho, meta and para, given
+# here by places round the hexagon.
+_HEXAGON = [_BITS[name] for name in ("N", "E", "SE", "S", "W", "NW")]
+_UNUSED_CORNERS = (0, _BITS["NE"], _BITS["SW"], _BITS["NE"] + _BITS["SW"])
+_HEXAGONAL_EXAMPLES = {
+    2: {"o": [0, 1], "m": [0, 2], "p": [0, 3]},
+    3: {"o": [0, 1, 2], "m": [0, 1, 3], "p": [0, 2, 4]},
+    4: {"o": [0, 1, 2, 3], "m": [0, 1, 2, 4], "p": [0, 1, 3, 4]},
 }
 
 
 @cache
+def classes(count: int) -> dict[str, frozenset[int]]:
+    """The blocks of each class with `count` live neighbours, by its letter.
+
+    The counts 0 and 8 have one class each, whose letter is "".
+    """
+    if count == 0:
+        return {"": frozenset({0})}
+    if count > 4:
+        return {
+            letter: frozenset(_ALL_NEIGHBOURS ^ block for block in blocks)
+            for letter, blocks in classes(8 - count).items()
+        }
+    names = list(_BITS)
+    by_letter = {}
+    for letter, example in _EXAMPLES[count].items():
+        places = [names.index(name) for name in example.split()]
+        by_letter[letter] = _symmetric_blocks(places, list(_BITS.values()), step=2)
+    return by_letter
+
+
+@cache
+def all_classes() -> tuple[frozenset[int], ...]:
+    """The blocks of each of the 51 classes, in order of count and then of letter."""
+    return tuple(blocks for count in _COUNTS for blocks in classes(count).values())
+
+
+@cache
 def hexagonal_classes(count: int) -> dict[str, frozenset[int]]:
-    """As `classes`, with the two corners that are not neighbours in every state."""
-    return {
-        letter: frozenset(
-            corners + sum(_HEXAGON[(sense * place + turn) % 6] for place in places)
-            for turn in range(6)
-            for sense in (1, -1)
-            for corners in (0, _RING["NE"], _RING["SW"], _RING["NE"] + _RING["SW"])
+    """Like `classes`, for the hexagonal neighbourhood. The unused corners take every state."""
+    examples = _HEXAGONAL_EXAMPLES.get(count, {"": list(range(count))})
+    by_letter = {}
+    for letter, places in examples.items():
+        hexagons = _symmetric_blocks(places, _HEXAGON, step=1)
+        by_letter[letter] = frozenset(
+            hexagon + corners for hexagon in hexagons for corners in _UNUSED_CORNERS
         )
-        for letter, places in _HEXAGONAL_EXAMPLES.get(count, {"": tuple(range(count))}).items()
-    }
+    return by_letter
+
+
+def _symmetric_blocks(places: list[int], ring: list[int], step: int) -> frozenset[int]:
+    """The blocks made by reflecting some places on a ring of bits, and turning them by `step`s."""
+    return frozenset(
+        sum(ring[(direction * place + turn) % len(ring)] for place in places)
+        for turn in range(0, len(ring), step)
+        for direction in (1, -1)
+    )
 
 
 def spell(blocks: frozenset[int]) -> str | None:
-    """The shortest text for a set of blocks, or None if the set is not isotropic."""
+    """The shortest text for a set of blocks, such as `2-i34q`, or None if it is not isotropic."""
     text = ""
-    for count in range(9):
-        present = [letter for letter, members in classes(count).items() if members <= blocks]
-        absent = [letter for letter, members in classes(count).items() if not members & blocks]
-        if len(present) + len(absent) < len(classes(count)):
+    for count in _COUNTS:
+        by_letter = classes(count)
+        present = [letter for letter, members in by_letter.items() if members <= blocks]
+        absent = [letter for letter, members in by_letter.items() if not members & blocks]
+        if len(present) + len(absent) < len(by_letter):  # some class is only partly there
             return None
-        if present:
-            letters = min("".join(present), "-" + "".join(absent), key=len) if absent else ""
+        if not absent:
+            text += str(count)
+        elif present:
+            letters = min("".join(present), "-" + "".join(absent), key=len)
             text += f"{count}{letters}"
     return text

@@ -1,4 +1,14 @@
-"""The History form of a two-state rule, which remembers and marks where cells have lived."""
+"""History rules, such as `LifeHistory` or `B36/S23History`, which record where cells have lived.
+
+Any two-state rule without a parity can take the suffix. The odd states are alive, and follow it.
+
+    0  dead                      3, 4  a marked cell, alive and dead
+    1  alive                     5     a starting cell, alive; it dies to 4
+    2  dead, but once alive      6     a boundary, which kills its live neighbours
+
+It is lowered to a tally with the plain rule's weights. A live cell has the value 1, and a boundary
+cell a value above any sum of live cells, so that one sum tells of both.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,41 +16,53 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellauto._core.forms import Tally, block_table
-from cellauto._core.rule import Colour, Definition, Rule, RuleText, lowered, on_many_rows
+from cellauto._core.rule import DEFAULT_RULE, Colour, Definition, RuleText, lowered
 from cellauto._rules.families.non_totalistic import BLOCK_BITS
 from cellauto._support import limits
 
+BOUNDARY = 6
+HISTORY_COLOURS = {
+    1: (0, 0, 0),
+    2: (200, 220, 245),
+    3: (20, 130, 60),
+    4: (245, 150, 140),
+    5: (190, 130, 0),
+    6: (130, 130, 130),
+}
+
 _SUFFIX = "history"
-_BOUNDARY = 6
-_IF_ALIVE = (1, 1, 1, 3, 3, 5, 6)  # each state's successor, by what the plain rule says
+_STATES = range(7)
+# What each state becomes, if the plain rule says that the cell will be alive or dead.
+_IF_ALIVE = (1, 1, 1, 3, 3, 5, 6)
 _IF_DEAD = (0, 2, 2, 4, 4, 4, 6)
 
 
 @dataclass(frozen=True, slots=True)
 class History(Definition):
+    """The seven-state History version of the two-state rule `plain`."""
+
     plain: Definition
 
     def __str__(self) -> str:
         name = str(self.plain)
-        return f"{'Life' if name == 'B3/S23' else name}History"
+        return "LifeHistory" if name == DEFAULT_RULE else f"{name}History"
 
     def lower(self) -> Tally:
-        """A boundary cell weighs more than any live neighbours can, so one sum tells of both."""
-        plain = _as_tally(self.plain)
+        plain = _as_live_cell_tally(self.plain)
         assert plain is not None
-        heavy = plain.highest + 1
-        values = [heavy if state == _BOUNDARY else state % 2 for state in range(7)]
-        near, live = np.divmod(np.arange(heavy * plain.highest + 1), heavy)
+        boundary_value = plain.highest + 1
+        values = [boundary_value if state == BOUNDARY else state % 2 for state in _STATES]
+
+        sums = np.arange(boundary_value * plain.highest + 1)
+        boundaries, live_sums = np.divmod(sums, boundary_value)
         outcomes = plain.table[:, plain.columns]
-        columns = outcomes[0, live] + 2 * (outcomes[1, live] & (near == 0))
-        table = [
-            [(_IF_ALIVE if column >> state % 2 & 1 else _IF_DEAD)[state] for column in range(4)]
-            for state in range(7)
-        ]
-        return Tally(plain.weights, values, table, columns)
+        born = outcomes[0, live_sums]
+        survives = outcomes[1, live_sums] & (boundaries == 0)
+        table = [_table_row(state) for state in _STATES]
+        return Tally(plain.weights, values, table, columns=born + 2 * survives)
 
     def on_many_rows(self) -> Definition:
-        return History(on_many_rows(Rule(self.plain))._definition)
+        return History(self.plain.on_many_rows())
 
     def soup_states(self) -> int:
         return 2
@@ -56,18 +78,18 @@ class History(Definition):
         )
 
     def colours(self) -> Mapping[int, Colour]:
-        return {
-            1: (0, 0, 0),
-            2: (200, 220, 245),
-            3: (20, 130, 60),
-            4: (245, 150, 140),
-            5: (190, 130, 0),
-            6: (130, 130, 130),
-        }
+        return dict(HISTORY_COLOURS)
 
 
-def _as_tally(plain: Definition) -> Tally | None:
-    """The rule as a sum of live cells with no negative weight, if it can be one."""
+def _table_row(state: int) -> list[int]:
+    """A state's successors where the sum means neither, birth, survival and both."""
+    alive = _IF_ALIVE[state]
+    dead = _IF_DEAD[state]
+    return [dead, dead, alive, alive] if state % 2 else [dead, alive, dead, alive]
+
+
+def _as_live_cell_tally(plain: Definition) -> Tally | None:
+    """The rule as a two-state tally with no negative weight, or None if it cannot be one."""
     form = lowered(plain)
     if isinstance(form, Tally) and form.values.tolist() == [0, 1] and form.lowest == 0:
         return form
@@ -75,16 +97,28 @@ def _as_tally(plain: Definition) -> Tally | None:
     return None if table is None else Tally(BLOCK_BITS, (0, 1), [table, table])
 
 
+def name_before_suffix(text: str) -> str:
+    """Trim the text that comes before a suffix such as History.
+
+    One hyphen only joins the words, as in Life-History, but two belong to a name such as Conway--.
+    """
+    name = text.rstrip()
+    return name if name.endswith("--") else name.removesuffix("-")
+
+
 def parse(rule: RuleText) -> Definition | None:
-    name, ending = rule.text[: -len(_SUFFIX)].rstrip(), rule.text[-len(_SUFFIX) :]
-    if not name or ending.lower() != _SUFFIX:
+    """Read a two-state rule that is followed by the word History."""
+    prefix = rule.text[: -len(_SUFFIX)]
+    ending = rule.text[-len(_SUFFIX) :]
+    if not prefix.strip() or ending.lower() != _SUFFIX:
         return None
-    if not name.endswith("--"):  # one hyphen only joins the words, as in Life-History
-        name = name.removesuffix("-")
-    plain = None if name.lower().endswith(_SUFFIX) else rule.parse(name)
-    if plain is None or (tally := _as_tally(plain)) is None:
-        raise rule.error(
-            len(name), "History needs a two-state rule without negative weights or a parity."
-        )
-    limits.NEIGHBOUR_SUM.check(tally.highest * (tally.highest + 1))
-    return History(plain)
+    name = name_before_suffix(prefix)
+    # A repeated suffix is refused unparsed, so that a long text cannot recurse deeply.
+    if not name.lower().endswith(_SUFFIX):
+        plain = rule.parse(name)
+        if tally := _as_live_cell_tally(plain):
+            limits.NEIGHBOUR_SUM.check(tally.highest * (tally.highest + 1))
+            return History(plain)
+    raise rule.error(
+        len(name), "History needs a two-state rule without negative weights or a parity."
+    )

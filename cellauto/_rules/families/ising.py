@@ -1,4 +1,9 @@
-"""The Ising model of a magnet, in a heat bath that takes a checkerboard's halves in turn."""
+"""The Ising model of a magnet, with heat-bath updates: `Ising temperature=2.27`.
+
+It is lowered to a choice. A tally counts the neighbours that are up, and each count has its own
+probability that the spin is drawn up. Neighbours must not change together, so the two colours of a
+checkerboard take turns.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,12 +22,16 @@ from cellauto._rules.parameters import Model
 from cellauto._rules.spelling import number_text
 from cellauto._support.numbers import parse_number
 
-_HOTTEST = 1e9
-_FROZEN = 0.01  # below it, no draw is rare enough to turn a spin against its neighbours
+_DOWN, _UP = range(2)
+_NEIGHBOURS = 4
+_MAX_TEMPERATURE = 1e9
+_FROZEN = 0.01  # below this temperature no draw is rare enough to turn a spin against the field
 
 
 @dataclass(frozen=True, slots=True)
 class Ising(Model):
+    """The Ising model on the square lattice, at one temperature."""
+
     temperature: float = 2.0
     title = "Ising"
     neighbourhood = VON_NEUMANN
@@ -35,22 +44,26 @@ class Ising(Model):
         return Ising(parse_number(given, *self.bounds(parameter)))
 
     def bounds(self, parameter: str) -> tuple[float, float]:
-        return 0, _HOTTEST
+        return 0, _MAX_TEMPERATURE
 
     def lower(self) -> Choice:
-        def numbered(numbers: Array, are_states: bool) -> Tally:
+        def count_up_spins(results: Array, are_states: bool) -> Tally:
             kind = Tally if are_states else CaseTally
-            return kind(VON_NEUMANN.weights, (0, 1), [numbers, numbers])
+            return kind(VON_NEUMANN.weights, (0, 1), [results, results])
 
-        chances = [self._chance_of_up(2 * up - 4) for up in range(5)]
-        bath = drawn([lottery([(chance, 1), (1 - chance, 0)]) for chance in chances], numbered)
-        return only_where(bath, np.indices((2, 2, 2)).sum(axis=0) % 2 == 0)
+        lotteries = []
+        for up_neighbours in range(_NEIGHBOURS + 1):
+            up = self._probability_of_up(field=2 * up_neighbours - _NEIGHBOURS)
+            lotteries.append(lottery([(up, _UP), (1 - up, _DOWN)]))
+        generation, y, x = np.indices((2, 2, 2))
+        return only_where(drawn(lotteries, count_up_spins), (generation + y + x) % 2 == 0)
 
-    def _chance_of_up(self, field: int) -> Fraction:
-        """In decimal arithmetic, since a machine's own `exp` may differ in its last bit."""
-        exact, temperature = Context(prec=40), Decimal(repr(max(self.temperature, _FROZEN)))
-        against = exact.exp(exact.divide(-2 * field, temperature))
-        return Fraction(exact.divide(1, exact.add(1, against)))
+    def _probability_of_up(self, field: int) -> Fraction:
+        """1 / (1 + exp(-2 field / T)), in decimals, as machines' `exp` differ in the last bit."""
+        decimals = Context(prec=40)
+        temperature = Decimal(repr(max(self.temperature, _FROZEN)))
+        odds_against = decimals.exp(decimals.divide(-2 * field, temperature))
+        return Fraction(decimals.divide(1, decimals.add(1, odds_against)))
 
     def describe(self) -> str:
         return (
@@ -61,7 +74,7 @@ class Ising(Model):
         )
 
     def colours(self) -> Mapping[int, Colour]:
-        return {0: (250, 235, 200), 1: (35, 70, 130)}
+        return {_DOWN: (250, 235, 200), _UP: (35, 70, 130)}
 
     def state_names(self) -> Sequence[str]:
         return "down", "up"

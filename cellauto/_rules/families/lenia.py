@@ -1,4 +1,11 @@
-"""Bert Chan's Lenia, in 256 levels. docs/rules.md says how it differs from floating point."""
+"""Bert Chan's Lenia, in 256 levels: `Lenia R=13 T=10 m=0.15 s=0.015 b=1 kn=1 gn=1`.
+
+A step adds G(K * A) / T to each cell's value A, and clips the result to between 0 and 1. K is a
+kernel of concentric rings, and G is a bump from -1 to 1.
+
+It is lowered to a tally. A value is a state over 255, the kernel is rounded to whole weights, and
+the gain G / T is rounded to whole levels. docs/rules.md says how that differs from floating point.
+"""
 
 import math
 from bisect import bisect_left
@@ -13,21 +20,28 @@ from cellauto._core.box import Array
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Colour
 from cellauto._rules.parameters import Model
-from cellauto._rules.spelling import Values, number_text
+from cellauto._rules.spelling import ParameterValues, number_text
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, short_repr
 from cellauto._support.numbers import parse_integer, parse_number
 
-_FULL = 255
-_TOTAL_WEIGHT = 2**16  # at most, which keeps sums within their limit
-_MOST_RINGS = 16
-_SHAPES = "a polynomial", "an exponential", "a stepped"
-_WHOLE = {"r": (2, limits.RADIUS.most), "kn": (1, len(_SHAPES)), "gn": (1, len(_SHAPES))}
-_REAL = {"t": (1, 100), "m": (0, 1), "s": (1e-4, 1)}
+_FULL = 255  # the state that stands for the value 1
+_STATES = range(_FULL + 1)
+_MAX_TOTAL_WEIGHT = 2**16  # which keeps sums within their limit
+_MAX_RINGS = 16
+
+# The shapes that `kn` and `gn` choose among.
+_POLYNOMIAL, _EXPONENTIAL, _STEPPED = range(1, 4)
+_SHAPE_NAMES = {_POLYNOMIAL: "a polynomial", _EXPONENTIAL: "an exponential", _STEPPED: "a stepped"}
+
+_INTEGER_BOUNDS = {"r": (2, limits.RADIUS.most), "kn": (1, _STEPPED), "gn": (1, _STEPPED)}
+_REAL_BOUNDS = {"t": (1, 100), "m": (0, 1), "s": (1e-4, 1)}
 # Past these, rounding the gains or the weights changes what lives. Larger values are still read,
 # so that files which hold them open.
 _ACCURATE_UP_TO = {"t": 50, "r": 100}
-_SHADES = (
+
+# Evenly spaced from empty to full.
+_COLOUR_STOPS = (
     (255, 255, 255),
     (150, 205, 225),
     (40, 120, 190),
@@ -39,36 +53,45 @@ _SHADES = (
 
 @dataclass(frozen=True, slots=True)
 class Lenia(Model):
-    r: int = 13
-    t: float = 10
-    m: float = 0.15
-    s: float = 0.015
-    b: tuple[Fraction, ...] = (Fraction(1),)
-    kn: int = 1
-    gn: int = 1
+    """Lenia with one set of parameters, which have the names that Chan gives them."""
+
+    r: int = 13  # the kernel's radius
+    t: float = 10  # steps in a unit of time
+    m: float = 0.15  # the weighted mean at which growth peaks
+    s: float = 0.015  # the width of that peak
+    b: tuple[Fraction, ...] = (Fraction(1),)  # the heights of the kernel's rings, from the middle
+    kn: int = _POLYNOMIAL  # the shape of each ring
+    gn: int = _POLYNOMIAL  # the shape of the growth function
     title = "Lenia"
 
     @property
-    def values(self) -> Values:
-        time, heights = self.t if self.t % 1 else int(self.t), ",".join(map(str, self.b))
-        shapes = {"kn": self.kn, "gn": self.gn}
-        return {"R": self.r, "T": time, "m": self.m, "s": self.s, "b": heights, **shapes}
+    def values(self) -> ParameterValues:
+        return {
+            "R": self.r,
+            "T": self.t if self.t % 1 else int(self.t),
+            "m": self.m,
+            "s": self.s,
+            "b": ",".join(map(str, self.b)),
+            "kn": self.kn,
+            "gn": self.gn,
+        }
 
     def with_value(self, parameter: str, given: Any) -> Model:
-        value: Any
         if parameter == "r":
             limits.RADIUS.check(parse_integer(given))
-        if parameter in _WHOLE:
-            value = parse_integer(given, *_WHOLE[parameter])
+        value: Any
+        if parameter in _INTEGER_BOUNDS:
+            value = parse_integer(given, *_INTEGER_BOUNDS[parameter])
+        elif parameter in _REAL_BOUNDS:
+            value = parse_number(given, *_REAL_BOUNDS[parameter])
         else:
-            value = (
-                parse_number(given, *_REAL[parameter]) if parameter in _REAL else _heights(given)
-            )
+            value = _parse_ring_heights(given)
         return replace(self, **{parameter: value})
 
     def bounds(self, parameter: str) -> tuple[float, float]:
-        least, most = {**_WHOLE, **_REAL}[parameter.lower()]
-        return least, _ACCURATE_UP_TO.get(parameter.lower(), most)
+        name = parameter.lower()
+        least, most = {**_INTEGER_BOUNDS, **_REAL_BOUNDS}[name]
+        return least, _ACCURATE_UP_TO.get(name, most)
 
     def require_accurate(self) -> None:
         for parameter, most in _ACCURATE_UP_TO.items():
@@ -83,71 +106,114 @@ class Lenia(Model):
         return True
 
     def lower(self) -> Tally:
-        """The growth has few whole values, and the table has a column for each."""
-        weights = self._weights()
-        most = _FULL * int(weights.sum())
-        peak = min(round(self.m * most), most)
+        """Make a tally whose table has one column for each whole gain.
 
-        def gain(total: int) -> int:
-            return round(_FULL * self._growth(total / most) / self.t)
+        There are millions of sums but few gains. The gain rises to one peak and then falls, so
+        bisection on each side finds the sums at which it changes.
+        """
+        weights = self._whole_weights()
+        top_sum = _FULL * int(weights.sum())
+        peak_sum = min(round(self.m * top_sum), top_sum)
 
-        gains = range(min(gain(0), gain(most)), gain(peak) + 1)
-        rising = [bisect_left(range(peak), level, key=gain) for level in gains]
-        falling = [most + 1 - bisect_left(range(most, peak, -1), n, key=gain) for n in gains[::-1]]
-        levels = np.arange(len(gains), dtype=np.min_scalar_type(len(gains)))
-        columns = np.repeat(np.append(levels, levels[-2::-1]), np.diff([*rising, *falling]))
-        table = np.clip(np.arange(_FULL + 1)[:, None] + gains, 0, _FULL)
-        return Tally(weights, range(_FULL + 1), table, columns)
+        def gain_at(total: int) -> int:
+            return round(_FULL * self._growth(total / top_sum) / self.t)
 
-    def _weights(self) -> Array:
-        ys, xs = np.mgrid[-self.r : self.r + 1, -self.r : self.r + 1]
-        ring, r = np.divmod(len(self.b) * np.sqrt(xs * xs + ys * ys) / self.r, 1)
-        with np.errstate(divide="ignore"):
-            cores = (4 * r * (1 - r)) ** 4, np.exp(4 - 1 / (r * (1 - r))), abs(r - 0.5) <= 0.25
-        heights = np.array([*self.b, 0], float)[np.minimum(ring, len(self.b)).astype(int)]
-        if not (total := math.fsum((kernel := heights * cores[self.kn - 1]).ravel())):
+        gains = range(min(gain_at(0), gain_at(top_sum)), gain_at(peak_sum) + 1)
+        # For each gain, the first sum that reaches it, and the first past the peak that does not.
+        upwards = range(peak_sum)
+        downwards = range(top_sum, peak_sum, -1)
+        starts = [bisect_left(upwards, gain, key=gain_at) for gain in gains]
+        ends = [top_sum + 1 - bisect_left(downwards, gain, key=gain_at) for gain in gains]
+
+        rising = np.arange(len(gains), dtype=np.min_scalar_type(len(gains)))
+        rising_then_falling = np.append(rising, rising[-2::-1])
+        columns = np.repeat(rising_then_falling, np.diff([*starts, *reversed(ends)]))
+        table = np.clip(np.array(_STATES)[:, None] + gains, 0, _FULL)
+        return Tally(weights, _STATES, table, columns)
+
+    def _whole_weights(self) -> Array:
+        """The kernel, scaled up as far as the limit allows and rounded."""
+        kernel = self._kernel()
+        total = math.fsum(kernel.ravel())
+        if not total:
             raise CellautoError(f"no cell lies in a ring of {self}. Raise R, or use fewer rings.")
-        scale = _TOTAL_WEIGHT / total
-        while (weights := np.rint(kernel * scale)).sum() > _TOTAL_WEIGHT:
+        scale = _MAX_TOTAL_WEIGHT / total
+        while np.rint(kernel * scale).sum() > _MAX_TOTAL_WEIGHT:  # rounding can overshoot
             scale *= 0.99
+        weights = np.rint(kernel * scale)
         if not weights.any():
             raise CellautoError(f"the kernel of {self} is too wide for whole weights. Lower R.")
         return np.asarray(weights, np.int64)
 
+    def _kernel(self) -> Array:
+        """The kernel in floating point: the profile of a ring, times the height of each."""
+        rings = len(self.b)
+        ys, xs = np.mgrid[-self.r : self.r + 1, -self.r : self.r + 1]
+        # Which ring each cell is in, and how far across that ring, from 0 to 1.
+        ring, across = np.divmod(rings * np.sqrt(xs * xs + ys * ys) / self.r, 1)
+        if self.kn == _POLYNOMIAL:
+            profile = (4 * across * (1 - across)) ** 4
+        elif self.kn == _EXPONENTIAL:
+            with np.errstate(divide="ignore"):
+                profile = np.exp(4 - 1 / (across * (1 - across)))
+        else:
+            profile = abs(across - 0.5) <= 0.25
+        heights = np.array([*self.b, 0], float)  # the last is for cells beyond the radius
+        return np.asarray(heights[np.minimum(ring, rings).astype(int)] * profile)
+
     def _growth(self, mean: float) -> float:
-        away = (mean - self.m) / self.s
-        bumps = max(0, 1 - away * away / 9) ** 4, math.exp(-away * away / 2), abs(away) <= 1
-        return 2 * float(bumps[self.gn - 1]) - 1
+        """G, from -1 to 1, at some weighted mean of the neighbours."""
+        distance = (mean - self.m) / self.s
+        if self.gn == _POLYNOMIAL:
+            bump = max(0, 1 - distance * distance / 9) ** 4
+        elif self.gn == _EXPONENTIAL:
+            bump = math.exp(-distance * distance / 2)
+        else:
+            bump = float(abs(distance) <= 1)
+        return 2 * bump - 1
 
     def describe(self) -> str:
-        rings = f"{len(self.b)} rings of heights {self.values['b']}" if self.b[1:] else "one ring"
+        rings = "one ring"
+        if len(self.b) > 1:
+            rings = f"{len(self.b)} rings of heights {self.values['b']}"
         return (
             "A cell's state, over 255, is how full it is. It takes a weighted mean of the cells "
-            f"within {self.r}, by {_SHAPES[self.kn - 1]} kernel of {rings}. If that is near "
+            f"within {self.r}, by {_SHAPE_NAMES[self.kn]} kernel of {rings}. If that is near "
             f"{number_text(self.m)}, within about {number_text(self.s)}, it fills, and otherwise "
-            f"it empties, along {_SHAPES[self.gn - 1]} curve and by at most "
+            f"it empties, along {_SHAPE_NAMES[self.gn]} curve and by at most "
             f"1/{self.values['T']} a step."
         )
 
     def soup_states(self) -> int:
-        return _FULL + 1
+        return len(_STATES)
 
     def colours(self) -> Mapping[int, Colour]:
-        stops, states = np.linspace(0, _FULL, len(_SHADES)), range(_FULL + 1)
-        red, green, blue = (np.interp(states, stops, part).astype(int) for part in zip(*_SHADES))
-        return dict(enumerate(zip(red.tolist(), green.tolist(), blue.tolist())))
+        stops = np.linspace(0, _FULL, len(_COLOUR_STOPS))
+        reds, greens, blues = (
+            np.interp(_STATES, stops, channel).astype(int).tolist()
+            for channel in zip(*_COLOUR_STOPS)
+        )
+        return dict(enumerate(zip(reds, greens, blues)))
 
 
-def _heights(given: Any) -> tuple[Fraction, ...]:
+def _parse_ring_heights(given: Any) -> tuple[Fraction, ...]:
+    """Read the parameter `b`, from a list or from text such as `1,1/2`."""
     parts = given if isinstance(given, list | tuple) else str(given).strip("[]").split(",")
     try:
-        texts = [str(part) if "e" not in str(part).lower() else "" for part in parts]
-        heights = tuple(Fraction(text[:20]).limit_denominator(10**6) for text in texts)
+        heights = tuple(_parse_fraction(str(part)) for part in parts)
     except (ValueError, ZeroDivisionError):
         heights = ()
-    if not (any(heights) and len(heights) <= _MOST_RINGS and all(0 <= h <= 1 for h in heights)):
+    all_in_range = all(0 <= height <= 1 for height in heights)
+    if not (any(heights) and all_in_range and len(heights) <= _MAX_RINGS):
         raise CellautoError(
-            f"expected up to {_MOST_RINGS} heights of rings from 0 to 1, like 1,1/2, "
+            f"expected up to {_MAX_RINGS} heights of rings from 0 to 1, like 1,1/2, "
             f"not {short_repr(given)}."
         )
     return heights
+
+
+def _parse_fraction(text: str) -> Fraction:
+    """Read a short decimal or fraction. An exponent or many digits could make a huge number."""
+    if "e" in text.lower():
+        raise ValueError("exponents are not allowed")
+    return Fraction(text[:20]).limit_denominator(10**6)

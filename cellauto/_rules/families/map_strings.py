@@ -1,4 +1,9 @@
-"""MAP strings: a rule's whole table in base 64."""
+"""MAP strings, which give a rule's whole table in base 64: `MAPAAD//w`, or `MAPAAD//w/3`.
+
+The table has one bit, the next state, for each arrangement of a cell and its neighbours. Its length
+says which neighbourhood that is. A number after a last slash gives Generations states. The result
+is a `NonTotalistic`, or a `Totalistic` if only counts matter; both lower to a tally.
+"""
 
 import base64
 import re
@@ -6,8 +11,9 @@ import re
 import numpy as np
 
 from cellauto._core.rule import Definition, RuleText
-from cellauto._rules.families.fading import checked_states
+from cellauto._rules.families.generations import parse_state_count
 from cellauto._rules.families.non_totalistic import (
+    MAP_LENGTHS,
     MIDDLE,
     RINGS,
     NonTotalistic,
@@ -15,30 +21,40 @@ from cellauto._rules.families.non_totalistic import (
     map_index,
 )
 
-_LENGTHS = (6, 22, 86)  # von Neumann, hexagonal, Moore
+_PREFIX = "MAP"
+# In any other case the prefix needs a long body after it, since a name could start with "map".
+_ANY_CASE_PREFIX = re.compile("(?i)map[a-z0-9+/]{22}")
+_WITH_STATES = re.compile(r"(?P<digits>.*)/[CcGg]?(?P<states>[0-9]+)")
 
 
 def parse(rule: RuleText) -> Definition | None:
-    if not rule.text.startswith("MAP") and not re.match("(?i)map[a-z0-9+/]{22}", rule.text):
+    """Read a MAP string."""
+    if not rule.text.startswith(_PREFIX) and not _ANY_CASE_PREFIX.match(rule.text):
         return None
     if rule.text.endswith("History"):
         return None
-    body, states = rule.text[3:], 2
-    # A slash is also a base-64 digit, so the length decides whether it starts a state count.
-    counted = re.fullmatch(r"(.*)/[CcGg]?([0-9]+)", body)
-    if counted and (len(body.rstrip("=")) not in _LENGTHS or "=" in counted[1]):
-        body, states = counted[1], checked_states(rule, 3 + counted.start(2), counted[2])
-    body = body.rstrip("=")
-    if stray := re.search("[^A-Za-z0-9+/]", body):
-        raise rule.error(3 + stray.start(), f"{stray[0]!r} is not a base-64 digit.")
-    if len(body) not in _LENGTHS:
+    digits, states = _split_state_count(rule)
+    if stray := re.search("[^A-Za-z0-9+/]", digits):
+        raise rule.error(len(_PREFIX) + stray.start(), f"{stray[0]!r} is not a base-64 digit.")
+    if len(digits) not in MAP_LENGTHS:
         raise rule.error(
-            3 + len(body),
-            f"this MAP has length {len(body)}, but the valid lengths are 6, 22 and 86. "
+            len(_PREFIX) + len(digits),
+            f"this MAP has length {len(digits)}, but the valid lengths are 6, 22 and 86. "
             "Copy it again, whole.",
         )
-    table = np.unpackbits(np.frombuffer(base64.b64decode(body + "=="), np.uint8))
-    bits = map_bits(len(body), states)
+    table = np.unpackbits(np.frombuffer(base64.b64decode(digits + "=="), np.uint8))
+    bits = map_bits(len(digits), states)
     birth = frozenset(block for block in RINGS if table[map_index(block, bits)])
     survival = frozenset(block for block in RINGS if table[map_index(block | MIDDLE, bits)])
     return NonTotalistic(birth, survival, states).simplest()
+
+
+def _split_state_count(rule: RuleText) -> tuple[str, int]:
+    """The base-64 digits without their padding, and the number of states."""
+    body = rule.text[len(_PREFIX) :]
+    found = _WITH_STATES.fullmatch(body)
+    # A slash is also a base-64 digit, so the length or padding decides whether a count follows it.
+    if found and (len(body) not in MAP_LENGTHS or "=" in found["digits"]):
+        position = len(_PREFIX) + found.start("states")
+        return found["digits"].rstrip("="), parse_state_count(rule, position, found["states"])
+    return body.rstrip("="), 2

@@ -1,4 +1,14 @@
-"""The Super and Investigator forms of a Life-like rule, whose further states mark or steer it."""
+"""Super and Investigator rules, such as `B3/S23Super` and `B36/S125Investigator`.
+
+Each adds states to a two-state rule of range 1. Super's states mark cells without changing the
+pattern, apart from its boundary. Investigator's are fixed cells that force or prevent births and
+deaths.
+
+Both are lowered to a tree, by `Marked._build_tree`. As it reads the neighbours, it follows the
+plain rule to learn whether the cell will be alive. It also collects marks: a small set of states
+that stands for whatever else matters about those neighbours. Fewer sets make the tree quicker to
+build.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -8,17 +18,22 @@ from typing import ClassVar
 
 import numpy as np
 
-from cellauto._core.forms import BLOCK_OFFSETS, Tree, block_table
+from cellauto._core.forms import BLOCK_OFFSETS, Offset, Tree, block_table
 from cellauto._core.rule import Colour, Definition, RuleText, lowered
 from cellauto._core.symmetry import is_hexagonal
-from cellauto._rules.families.history import History
+from cellauto._rules.families.history import BOUNDARY, HISTORY_COLOURS, name_before_suffix
 
-Marks = frozenset[int]  # the states of a cell's neighbours, as far as they matter
-_Seen = tuple[int, bytes, Marks]  # its own state, and the part of the plain table that is left
+_Marks = frozenset[int]
+_Summary = tuple[int, bytes, _Marks]  # the cell, what is left of the plain table, and the marks
+
+_SUFFIX = re.compile(r"(?i)(?<=.)(super|investigator)$")
+_NOT_HEXAGONAL = [(1, -1), (-1, 1)]  # the corners that a hexagonal neighbourhood leaves out
 
 
 @dataclass(frozen=True, slots=True)
 class Marked(Definition):
+    """What Super and Investigator rules share: the plain rule, and the building of the tree."""
+
     plain: Definition
     suffix: ClassVar[str]
 
@@ -31,84 +46,88 @@ class Marked(Definition):
     def file_text(self) -> str | None:
         return self.plain.file_text()
 
-    def _tree(
+    def _build_tree(
         self,
         states: int,
-        is_alive: Callable[[int, int], bool],
-        noting: Callable[[int, Marks, int], Marks],
-        decide: Callable[[int, bool, Marks], int],
+        counts_as_alive: Callable[[int, int], bool],
+        add_marks: Callable[[int, _Marks, int], _Marks],
+        next_state: Callable[[int, bool, _Marks], int],
     ) -> Tree:
-        """`is_alive` and `noting` take the cell's own state first, and a neighbour's last."""
-        form = lowered(self.plain)
-        cube = np.reshape(np.asarray(block_table(form)), [2] * 9)
-        shape = getattr(self.plain, "neighbourhood", None)
-        skipped = [(1, -1), (-1, 1)] * is_hexagonal(form)
-        around = (
-            shape.offsets() if shape else [o for o in BLOCK_OFFSETS if any(o) and o not in skipped]
-        )
-        axes = [BLOCK_OFFSETS.index(offset) for offset in [(0, 0), *around]]
-        others = [axis for axis in range(9) if axis not in axes]
-        table = cube.transpose(others + axes).tobytes()[: 2 ** len(axes)]
+        """Build the tree from three functions, each of which takes the cell's state first.
 
-        def absorb(seen: _Seen, position: int, state: int) -> _Seen:
-            own, rest, marks = seen
-            own, half = own if position else state, len(rest) // 2
-            rest = rest[half:] if is_alive(own, state) else rest[:half]
-            return own, rest, noting(own, marks, state) if position else marks
+        `counts_as_alive(cell, state)` says how the plain rule sees a state.
+        `add_marks(cell, marks, neighbour)` gives the marks after one more neighbour.
+        `next_state(cell, alive, marks)` is told whether the plain rule makes the cell alive.
+        """
 
-        start: _Seen = 0, table, frozenset()
-        return Tree.build(
-            [(0, 0), *around], states, start, absorb, lambda s: decide(s[0], bool(s[1][0]), s[2])
-        )
+        def absorb(summary: _Summary, position: int, state: int) -> _Summary:
+            cell, table, marks = summary
+            if position == 0:
+                cell = state
+            else:
+                marks = add_marks(cell, marks, state)
+            half = len(table) // 2
+            table = table[half:] if counts_as_alive(cell, state) else table[:half]
+            return cell, table, marks
 
+        def decide(summary: _Summary) -> int:
+            cell, table, marks = summary
+            return next_state(cell, bool(table[0]), marks)
 
-_BOUNDARY = 6
-_IF_DEAD = {1: 2, 3: 4, 5: 4, 7: 8, 9: 10, 11: 12}  # and the other live states go to 0
-_IF_BORN = {4: 3, 8: 7}
-# What a label becomes beside certain states, where 1 stands for any live one.
-_LABELS = {16: (14, {1, 14}), 18: (22, {22}), 20: (18, {18}), 22: (20, {20}), 24: (18, {1, 14, 18})}
-_TOUCHED, _MIXED = 0, 27  # marks: a label has seen its cause; several states of 13 or more
+        offsets = [(0, 0), *self._neighbour_offsets()]
+        start: _Summary = (0, self._plain_table(offsets), frozenset())
+        return Tree.build(offsets, states, start, absorb, decide)
 
+    def _neighbour_offsets(self) -> list[Offset]:
+        if neighbourhood := getattr(self.plain, "neighbourhood", None):
+            return list(neighbourhood.offsets())
+        skipped = [(0, 0), *_NOT_HEXAGONAL] if is_hexagonal(lowered(self.plain)) else [(0, 0)]
+        return [offset for offset in BLOCK_OFFSETS if offset not in skipped]
 
-@cache
-def _noting_super(own: int, marks: Marks, state: int) -> Marks:
-    if own == _BOUNDARY or (state == _BOUNDARY and (own % 2 or own == 8 or own > 12)):
-        return frozenset({_BOUNDARY})
-    if own % 2 or own in _IF_BORN or _BOUNDARY in marks:
-        return marks
-    touched = own in _LABELS and (1 if state % 2 else state) in _LABELS[own][1]
-    live = {mark for mark in (*marks, state) if mark % 2}
-    if len(high := {mark for mark in live if mark >= 13}) > 1:
-        live = live - high | {_MIXED}
-    live = {1} if live - {3} and _child_of(live) == 1 else live  # no further neighbour can mend it
-    return frozenset(live | {_TOUCHED} if touched or _TOUCHED in marks else live)
+    def _plain_table(self, offsets: list[Offset]) -> bytes:
+        """The plain rule's next states, indexed by a bit for each offset, highest first.
+
+        Reading one cell therefore keeps one half of the table. Cells at other offsets are dead.
+        """
+        cells = len(BLOCK_OFFSETS)
+        table = np.reshape(np.asarray(block_table(lowered(self.plain))), [2] * cells)
+        used = [BLOCK_OFFSETS.index(offset) for offset in offsets]
+        unused = [axis for axis in range(cells) if axis not in used]
+        return table.transpose(unused + used).tobytes()[: 2 ** len(used)]
 
 
-def _child_of(live: set[int]) -> int:
-    most = max(live, default=1)
-    if 9 <= most < _MIXED and live <= {most, 3 if most >= 13 else 7}:
-        return most
-    return 13 if live and all(state == 7 or state >= 13 for state in live) else 1
+# Super. The odd states are alive, and 0 to 6 are History's. 7 to 12 are three more pairs of a
+# marked cell and its trail. From 13, the odd states are colours and the even ones are labels.
 
+_SUPER_STATES = 26
+_FIRST_COLOUR = 13
+_TRAILS = {1: 2, 3: 4, 5: 4, 7: 8, 9: 10, 11: 12}  # what a live state dies to; colours leave none
+_REVIVED = {4: 3, 8: 7}  # trails that are born as their own live state, whatever their parents
+# A label changes when it has a neighbour in one of its trigger states, where 1 is any live state.
+_LABEL_TRIGGERS = {16: {1, 14}, 18: {22}, 20: {18}, 22: {20}, 24: {1, 14, 18}}
+_LABEL_SUCCESSORS = {16: 14, 18: 22, 20: 18, 22: 20, 24: 18}
+_BRIEF_LABEL = 14  # it lasts one generation
+# Two marks that are not a neighbour's state. The second is odd, so that it counts as a parent.
+_TRIGGERED = 0  # a label has met its trigger
+_MIXED_COLOURS = 27  # the parents have more than one colour
 
-def _decide_super(own: int, alive: bool, marks: Marks) -> int:
-    if own == _BOUNDARY:
-        return own
-    if _BOUNDARY in marks:
-        return 0 if own in (7, 8) else _IF_DEAD.get(own, 0)
-    if own % 2:
-        return own if alive else _IF_DEAD.get(own, 0)
-    if alive:
-        return _IF_BORN.get(own) or _child_of({mark for mark in marks if mark % 2})
-    return _LABELS[own][0] if _TOUCHED in marks else 0 if own == 14 else own
+_SUPER_COLOURS = {
+    7: (150, 60, 190), 8: (225, 195, 240), 9: (20, 90, 210), 10: (190, 230, 235),
+    11: (0, 140, 130), 12: (205, 235, 200), 13: (40, 110, 60), 15: (200, 40, 120),
+    17: (220, 90, 0), 19: (90, 70, 220), 21: (130, 110, 0), 23: (0, 120, 170), 25: (170, 30, 30),
+}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
 class Super(Marked):
+    """The 26-state Super version of the rule `plain`."""
+
     suffix = "Super"
 
     def lower(self) -> Tree:
-        return self._tree(26, lambda own, state: state % 2 == 1, _noting_super, _decide_super)
+        return self._build_tree(
+            _SUPER_STATES, _super_counts_as_alive, _super_add_marks, _super_next_state
+        )
 
     def describe(self) -> str:
         return (
@@ -119,44 +138,99 @@ class Super(Marked):
         )
 
     def colours(self) -> Mapping[int, Colour]:
-        trails = {7: (150, 60, 190), 8: (225, 195, 240), 9: (20, 90, 210), 10: (190, 230, 235)}
-        trails |= {11: (0, 140, 130), 12: (205, 235, 200)}
-        live = (40, 110, 60), (200, 40, 120), (220, 90, 0), (90, 70, 220), (130, 110, 0)
-        colours = dict(zip(range(13, 26, 2), (*live, (0, 120, 170), (170, 30, 30))))
-        labels = {state: (250 - 3 * state, 215, 100 + 4 * state) for state in range(14, 25, 2)}
-        return {**History(self.plain).colours(), **trails, **colours, **labels}
+        label_states = range(_FIRST_COLOUR + 1, _SUPER_STATES, 2)
+        labels = {state: (250 - 3 * state, 215, 100 + 4 * state) for state in label_states}
+        return HISTORY_COLOURS | _SUPER_COLOURS | labels
 
 
-_SWAPS = {6: 7, 7: 6, 10: 11, 11: 10, 12: 13, 13: 12, 19: 20, 20: 19}
-_COUNTED = {1, 2, 4, 6, 8, 10, 12, 15, 16}
-_KILLING, _BEARING, _BARREN = {2, 3, 6, 7, 14, 16}, {8, 9, 12, 13, 14}, {15, 16}
-
-
-def _counts_for(own: int, state: int) -> bool:
-    return own < 2 and (state in _COUNTED or state in ((18, 20) if own else (17, 19)))
+def _super_counts_as_alive(cell: int, state: int) -> bool:
+    return state % 2 == 1
 
 
 @cache
-def _noting_investigator(own: int, marks: Marks, state: int) -> Marks:
-    """One state stands for each kind."""
-    kinds = (_BEARING, _BARREN, {1}) if own == 0 else (_KILLING,) if own == 1 else ()
-    return marks | {min(kind) for kind in kinds if state in kind}
+def _super_add_marks(cell: int, marks: _Marks, neighbour: int) -> _Marks:
+    """Keep a boundary that would kill the cell, or else a dead cell's parents and any trigger."""
+    is_alive = cell % 2 == 1
+    boundary_kills = is_alive or cell == 8 or cell >= _FIRST_COLOUR
+    if cell == BOUNDARY or (neighbour == BOUNDARY and boundary_kills):
+        return frozenset({BOUNDARY})
+    if is_alive or cell in _REVIVED or BOUNDARY in marks:
+        return marks
+
+    new_marks = _simplify_parents({mark for mark in (*marks, neighbour) if mark % 2})
+    trigger = 1 if neighbour % 2 else neighbour
+    if _TRIGGERED in marks or trigger in _LABEL_TRIGGERS.get(cell, ()):
+        new_marks.add(_TRIGGERED)
+    return frozenset(new_marks)
 
 
-def _decide_investigator(own: int, alive: bool, marks: Marks) -> int:
-    if own > 1:
-        return _SWAPS.get(own, own)
-    if marks & _BEARING:
-        return 1
-    return int(alive and not marks & _KILLING and (1 in marks or not marks & _BARREN))
+def _simplify_parents(parents: set[int]) -> set[int]:
+    """Replace a set of live states by a simpler one that will always have the same child."""
+    colours = {state for state in parents if state >= _FIRST_COLOUR}
+    if len(colours) > 1:
+        parents = (parents - colours) | {_MIXED_COLOURS}
+    # Once the child is plain, no further parent can change that, unless all so far are state 3.
+    if parents - {3} and _child_of(parents) == 1:
+        return {1}
+    return parents
+
+
+def _child_of(parents: set[int]) -> int:
+    """The state of a cell that is born from parents in these states.
+
+    A state from 9 up is inherited if it is the only one, apart from 3s beside a colour or 7s beside
+    9 or 11. Any other mixture of colours and 7s gives the first colour, and the rest give 1.
+    """
+    highest = max(parents, default=1)
+    neutral = 3 if highest >= _FIRST_COLOUR else 7
+    if 9 <= highest < _MIXED_COLOURS and parents <= {highest, neutral}:
+        return highest
+    if parents and all(state == 7 or state >= _FIRST_COLOUR for state in parents):
+        return _FIRST_COLOUR
+    return 1
+
+
+def _super_next_state(cell: int, alive: bool, marks: _Marks) -> int:
+    if cell == BOUNDARY:
+        return cell
+    if BOUNDARY in marks:
+        return 0 if cell in (7, 8) else _TRAILS.get(cell, 0)
+    if cell % 2:
+        return cell if alive else _TRAILS.get(cell, 0)
+    if alive:
+        return _REVIVED.get(cell) or _child_of({mark for mark in marks if mark % 2})
+    if _TRIGGERED in marks:
+        return _LABEL_SUCCESSORS[cell]
+    return 0 if cell == _BRIEF_LABEL else cell
+
+
+# Investigator. States 0 and 1 follow the plain rule, and the others are fixed cells.
+
+_INVESTIGATOR_STATES = 21
+_SWAPS = {6: 7, 7: 6, 10: 11, 11: 10, 12: 13, 13: 12, 19: 20, 20: 19}  # these flip at each step
+_ALWAYS_COUNTED = {1, 2, 4, 6, 8, 10, 12, 15, 16}
+_COUNTED_FOR_BIRTH = _ALWAYS_COUNTED | {17, 19}
+_COUNTED_FOR_SURVIVAL = _ALWAYS_COUNTED | {18, 20}
+_FORCES_DEATH = {2, 3, 6, 7, 14, 16}
+_FORCES_BIRTH = {8, 9, 12, 13, 14}
+_PREVENTS_BIRTH = {15, 16}  # unless the cell also has a neighbour in state 1
+# The kinds of neighbour that a dead and a live cell must remember.
+_KINDS_THAT_MATTER = {0: [_FORCES_BIRTH, _PREVENTS_BIRTH, {1}], 1: [_FORCES_DEATH]}
 
 
 @dataclass(frozen=True, slots=True)
 class Investigator(Marked):
+    """The 21-state Investigator version of the rule `plain`."""
+
     suffix = "Investigator"
 
     def lower(self) -> Tree:
-        return self._tree(21, _counts_for, _noting_investigator, _decide_investigator)
+        return self._build_tree(
+            _INVESTIGATOR_STATES,
+            _investigator_counts_as_alive,
+            _investigator_add_marks,
+            _investigator_next_state,
+        )
 
     def describe(self) -> str:
         return (
@@ -169,29 +243,58 @@ class Investigator(Marked):
         )
 
     def colours(self) -> Mapping[int, Colour]:
-        def colour(state: int) -> Colour:
-            base = (
-                (200, 40, 40)
-                if state in _KILLING
-                else (20, 140, 60)
-                if state in _BEARING
-                else (50, 90, 190)
-            )
-            lift = 2 * state + (0 if _counts_for(0, state) or state > 16 else 70)
-            red, green, blue = (min(255, part + lift) for part in base)
-            return red, green, blue
+        fixed = {state: _fixed_cell_colour(state) for state in range(2, _INVESTIGATOR_STATES)}
+        return {1: (0, 0, 0)} | fixed
 
-        return {1: (0, 0, 0)} | {state: colour(state) for state in range(2, 21)}
+
+def _investigator_counts_as_alive(cell: int, state: int) -> bool:
+    if cell > 1:  # a fixed cell ignores the plain rule
+        return False
+    return state in (_COUNTED_FOR_SURVIVAL if cell else _COUNTED_FOR_BIRTH)
+
+
+@cache
+def _investigator_add_marks(cell: int, marks: _Marks, neighbour: int) -> _Marks:
+    """Keep the kinds of neighbour that matter to the cell, each as its lowest state."""
+    kinds = _KINDS_THAT_MATTER.get(cell, [])
+    return marks | {min(kind) for kind in kinds if neighbour in kind}
+
+
+def _investigator_next_state(cell: int, alive: bool, marks: _Marks) -> int:
+    if cell > 1:
+        return _SWAPS.get(cell, cell)
+    if marks & _FORCES_BIRTH:
+        return 1
+    if marks & _FORCES_DEATH or (marks & _PREVENTS_BIRTH and 1 not in marks):
+        return 0
+    return int(alive)
+
+
+def _fixed_cell_colour(state: int) -> Colour:
+    """Red if it kills, green if it gives birth and otherwise blue; paler if it never counts."""
+    if state in _FORCES_DEATH:
+        base = (200, 40, 40)
+    elif state in _FORCES_BIRTH:
+        base = (20, 140, 60)
+    else:
+        base = (50, 90, 190)
+    ever_counts = state in _COUNTED_FOR_BIRTH | _COUNTED_FOR_SURVIVAL
+    lightening = 2 * state + (0 if ever_counts else 70)
+    red, green, blue = (min(255, channel + lightening) for channel in base)
+    return red, green, blue
 
 
 def parse(rule: RuleText) -> Definition | None:
-    if not (found := re.search(r"(?i)(?<=.)(super|investigator)$", rule.text)) or "|" in rule.text:
+    """Read a two-state rule of range 1 that is followed by the word Super or Investigator."""
+    found = _SUFFIX.search(rule.text)
+    if not found or "|" in rule.text:  # in an alternating rule, the suffix is the second rule's
         return None
-    name = rule.text[: found.start()].rstrip()
-    name = name if name.endswith("--") else name.removesuffix("-")
     kind = Super if found[1].lower() == "super" else Investigator
-    nested = name.lower().endswith(("super", "investigator", "history"))
-    plain = None if nested else rule.parse(name)
-    if plain is None or block_table(form := lowered(plain)) is None or form.reach != (1, 1):
-        raise rule.error(len(name), f"{kind.suffix} needs a 2-D rule of two states and range 1.")
-    return kind(plain)
+    name = name_before_suffix(rule.text[: found.start()])
+    # A second suffix is refused unparsed, so that a long text cannot recurse deeply.
+    if not name.lower().endswith(("super", "investigator", "history")):
+        plain = rule.parse(name)
+        form = lowered(plain)
+        if block_table(form) is not None and form.reach == (1, 1):
+            return kind(plain)
+    raise rule.error(len(name), f"{kind.suffix} needs a 2-D rule of two states and range 1.")

@@ -1,7 +1,12 @@
-"""Renato Nobili's and Tim Hutton's 32-state variants of von Neumann's rule.
+"""Renato Nobili's and Tim Hutton's variants of von Neumann's rule: `Nobili32` and `Hutton32`.
 
-States 29, 30 and 31 are a confluent cell that serves as a crossing, and is excited along the row,
-along the column, or both. Sides and directions go east, north, west, south.
+States 0 to 28 are those of `von_neumann`, and so are the terms. States 29, 30 and 31 are a
+confluent cell that serves as a crossing, and is excited along the row, along the column, or both.
+Hutton also changes construction, so that one ordinary wire can write a cell and then retract. The
+last line of such a wire, which points at the new cell, is its tip.
+
+Each is lowered to a tree. It reduces each of the four neighbours to its role for the cell, and then
+finds the next state from the cell and those four roles. The results are Golly's.
 """
 
 from collections.abc import Callable, Mapping
@@ -14,180 +19,78 @@ from cellauto._core.rule import Colour, Definition
 from cellauto._rules.families.von_neumann import (
     CONFLUENT,
     CONSTRUCTION,
-    DIRECTIONS,
-    EXCITED,
+    EXCITED_NEXT,
+    EXCITED_NOW,
     GROUND,
+    LINES,
+    OFFSETS,
     ORDINARY,
     SENSITISED,
     SPECIAL,
     VonNeumann,
-    carrier,
+    line_state,
+    next_confluent,
+    opposite,
 )
 
-_CROSSING, _STATES = 29, 32
-_S00, _S01, _S10, _S11, _S000 = range(4, 9)  # sensitised, by the pulses that they have read
-_FIRST_HEARD = 2, 3, 0, 1  # of several lines that write to one cell, as in Golly
+_STATES = 32
+_FIRST_CROSSING = 29
+# The axes, as bits: a side is on the row if it is east or west.
+_ROW = 1
+_COLUMN = 2
+_BOTH_AXES = _ROW | _COLUMN
+_CROSSINGS = {0: CONFLUENT, _ROW: 29, _COLUMN: 30, _BOTH_AXES: 31}  # by their excited axes
+_EXCITED_CONFLUENTS = (CONFLUENT + EXCITED_NOW, CONFLUENT + EXCITED_NOW + EXCITED_NEXT)
+
+_EAST, _NORTH, _WEST, _SOUTH = range(4)
+_S00, _S01, _S10, _S11, _S000 = range(4, 9)  # sensitised states, by the bits that they have read
+_WRITER_PRIORITY = (_WEST, _SOUTH, _EAST, _NORTH)  # among lines that write to one cell
+
+# For Hutton's rule: the cell that a last bit completes, as its kind and its number of left turns
+# from the writing wire's direction.
+_COMPLETED_BY_ONE = {
+    _S00: (ORDINARY, 2), _S01: (SPECIAL, 0), _S10: (SPECIAL, 2), _S000: (ORDINARY, 1),
+}  # fmt: skip
+_COMPLETED_BY_ZERO = {
+    GROUND: (ORDINARY, 0), _S01: (ORDINARY, -1), _S10: (SPECIAL, 1), _S11: (SPECIAL, -1),
+    _S000: (ORDINARY, 0),
+}  # fmt: skip
+# What a sensitised cell becomes if the tip has gone, where that is not von Neumann's result.
+_ABANDONED = {
+    _S01: _S11,
+    _S10: line_state(SPECIAL, _EAST),
+    _S11: line_state(ORDINARY, _WEST, excited=True),
+    _S000: _S000,
+}
 
 
-class _Side(Enum):
-    """What a neighbour is to a cell."""
+class _Role(Enum):
+    """What a neighbour is to a cell. The first four are lines that point at the cell."""
 
-    NOTHING = auto()
-    IDLE = auto()  # an ordinary line that points at it
+    IDLE = auto()
     PULSE = auto()
-    IDLE_SPECIAL = auto()
+    SPECIAL_IDLE = auto()
     SPECIAL_PULSE = auto()
-    OUTLET = auto()  # any line that does not
+    OUTPUT = auto()  # a line that does not point at the cell, and so can take a pulse from it
     FEED = auto()  # an excited confluent cell
+    NOTHING = auto()
 
 
-Sides = tuple[_Side | int, ...]  # a number is the state that a line of Hutton's points at
-
-
-@cache
-def _seen(own: int, side: int, state: int, sees_ahead: bool) -> _Side | int:
-    line, other = carrier(own), carrier(state)
-    ahead = line is not None and line[1] == side
-    if other and other[1] == (side + 2) % 4 and (other[2] or (own >= ORDINARY and not ahead)):
-        kinds = (_Side.IDLE, _Side.PULSE), (_Side.IDLE_SPECIAL, _Side.SPECIAL_PULSE)
-        return kinds[other[0] == SPECIAL][other[2]]
-    if ahead:
-        resting_special = SPECIAL <= state < SPECIAL + EXCITED
-        seen = SPECIAL if resting_special else state if state < ORDINARY else _Side.NOTHING
-        return seen if sees_ahead else _Side.NOTHING
-    if line and state in (CONFLUENT + 2, CONFLUENT + 3, _CROSSING + side % 2, _CROSSING + 2):
-        return _Side.FEED
-    return _Side.OUTLET if other and own >= CONFLUENT else _Side.NOTHING
-
-
-def _tree(decide: Callable[[int, Sides], int], sees_ahead: bool) -> Tree:
-    def absorb(seen: tuple[int, Sides], position: int, state: int) -> tuple[int, Sides]:
-        own, sides = seen
-        return (
-            (own, (*sides, _seen(own, position - 1, state, sees_ahead)))
-            if position
-            else (state, ())
-        )
-
-    start: tuple[int, Sides] = 0, ()
-    return Tree.build([(0, 0), *DIRECTIONS], _STATES, start, absorb, lambda seen: decide(*seen))
-
-
-def _behind(own: int, sides: Sides) -> Sides:
-    """A line takes no input from where it points."""
-    return tuple(each for side, each in enumerate(sides) if side != (own - ORDINARY) % 4)
-
-
-def _line(own: int, sides: Sides) -> int:
-    """As von Neumann has it."""
-    kind, direction = ORDINARY if own < SPECIAL else SPECIAL, (own - ORDINARY) % 4
-    friend, foe = (_Side.PULSE, _Side.SPECIAL_PULSE)[:: 1 if kind == ORDINARY else -1]
-    fed = not {friend, _Side.FEED}.isdisjoint(_behind(own, sides))
-    return GROUND if foe in sides else kind + direction + EXCITED * fed
-
-
-def _axes(sides: Sides, *kinds: _Side) -> int:
-    """1 if any of those lie along the row, plus 2 if along the column."""
-    return sum({1 << side % 2 for side, each in enumerate(sides) if each in kinds})
-
-
-def _crossing(sides: Sides) -> int:
-    return (CONFLUENT, *range(_CROSSING, _STATES))[_axes(sides, _Side.PULSE)]
-
-
-def _confluent(own: int, sides: Sides) -> int:
-    primed = own in (CONFLUENT + 1, CONFLUENT + 3)
-    return CONFLUENT + 2 * primed + (_Side.PULSE in sides and _Side.IDLE not in sides)
-
-
-def _nobili(own: int, sides: Sides) -> int:
-    if own in CONSTRUCTION:
-        return CONSTRUCTION[own][_Side.PULSE in sides or _Side.SPECIAL_PULSE in sides]
-    if own < CONFLUENT:
-        return _line(own, sides)
-    if _Side.SPECIAL_PULSE in sides:
-        return GROUND
-    if _axes(sides, _Side.IDLE, _Side.PULSE) == _axes(sides, _Side.OUTLET) == 3:
-        return _crossing(sides)
-    fires = _Side.PULSE in sides and _Side.IDLE not in sides
-    return (
-        own
-        if own < _CROSSING and not fires and _Side.OUTLET not in sides
-        else _confluent(own, sides)
-    )
-
-
-def _hutton(own: int, sides: Sides) -> int:
-    if own in CONSTRUCTION:
-        return _written(own, sides)
-    if own < CONFLUENT:
-        return _tip(own, sides)
-    if _Side.SPECIAL_PULSE in sides:
-        return GROUND
-    crossed = sides.count(_Side.OUTLET) == 2 and _Side.NOTHING not in sides
-    return (
-        _crossing(sides)
-        if own >= _CROSSING or (own == CONFLUENT and crossed)
-        else _confluent(own, sides)
-    )
-
-
-def _written(own: int, sides: Sides) -> int:
-    """A wire's tip writes 1 as an ordinary line and 0 as a special one. Turns count from it."""
-    writers = [side for side in _FIRST_HEARD if sides[side] in (_Side.PULSE, _Side.SPECIAL_PULSE)]
-    if writers:
-        if _Side.PULSE in sides:
-            mixed = sides[writers[0]] == _Side.SPECIAL_PULSE
-            last = {_S00: (ORDINARY, 2), _S10: (SPECIAL, 2), _S000: (ORDINARY, 1)}
-            last[_S01] = CONFLUENT if mixed else SPECIAL, 0
-        else:
-            last = {GROUND: (ORDINARY, 0), _S01: (ORDINARY, -1), _S000: (ORDINARY, 0)}
-            last |= {_S10: (SPECIAL, 1), _S11: (SPECIAL, -1)}
-        if own not in last:
-            return CONSTRUCTION[own][_Side.PULSE in sides]
-        kind, left_turns = last[own]
-        return kind + (writers[0] + 2 + left_turns) % 4
-    unwritten = {_S01: _S11, _S10: SPECIAL, _S11: ORDINARY + EXCITED + 2, _S000: _S000}
-    return unwritten.get(own, CONSTRUCTION[own][0])  # the tip has gone; these are Golly's results
-
-
-def _tip(own: int, sides: Sides) -> int:
-    """A line that points at a cell under construction changes kind, and may then retract."""
-    direction, usual, behind = (own - ORDINARY) % 4, _line(own, sides), _behind(own, sides)
-    ahead, kind, fed = sides[direction], own - direction, usual == ORDINARY + EXCITED + direction
-    if kind == SPECIAL + EXCITED:
-        return _tip_of_zero(direction, ahead, behind, usual)
-    if kind == SPECIAL or usual == GROUND:
-        return usual
-    if kind == ORDINARY:
-        return GROUND if fed and ahead in (_S01, _S000, SPECIAL) else usual
-    if ahead in range(_S00):
-        return usual if fed else SPECIAL + EXCITED + direction
-    if ahead == _S11:
-        return SENSITISED if fed else GROUND
-    return GROUND if fed and ahead in (_S00, _S000, SPECIAL) else usual
-
-
-def _tip_of_zero(direction: int, ahead: _Side | int, behind: Sides, usual: int) -> int:
-    if ahead == GROUND:
-        return SPECIAL + direction + EXCITED * (_Side.SPECIAL_PULSE in behind)
-    if ahead not in CONSTRUCTION:
-        return usual
-    finishing = ahead in (_S01, _S10, _S11, _S000)
-    if _Side.PULSE in behind:
-        return GROUND if finishing else ORDINARY + EXCITED + direction
-    if _Side.IDLE in behind:
-        return (ORDINARY if finishing else SPECIAL + EXCITED) + direction
-    return usual
+# A role for each side. Under Hutton's rule, the side that a line points to may hold a state
+# instead: that of a cell under construction, or SPECIAL for any special line that is not excited.
+_Sides = tuple[_Role | int, ...]
+_Summary = tuple[int, _Sides]  # the cell's state, and the sides that have been read
 
 
 @dataclass(frozen=True, slots=True)
 class Nobili(Definition):
+    """Nobili's rule, in which wires can cross at a confluent cell."""
+
     def __str__(self) -> str:
         return "Nobili32"
 
     def lower(self) -> Tree:
-        return _tree(_nobili, sees_ahead=False)
+        return _build_tree(_next_nobili, lines_see_ahead=False)
 
     def describe(self) -> str:
         return (
@@ -196,16 +99,19 @@ class Nobili(Definition):
         )
 
     def colours(self) -> Mapping[int, Colour]:
-        return {**VonNeumann().colours(), **dict.fromkeys(range(_CROSSING, _STATES), (0, 190, 200))}
+        crossings = dict.fromkeys(range(_FIRST_CROSSING, _STATES), (0, 190, 200))
+        return {**VonNeumann().colours(), **crossings}
 
 
 @dataclass(frozen=True, slots=True)
 class Hutton(Nobili):
+    """Hutton's rule, which has crossings and a simpler way to construct cells."""
+
     def __str__(self) -> str:
         return "Hutton32"
 
     def lower(self) -> Tree:
-        return _tree(_hutton, sees_ahead=True)
+        return _build_tree(_next_hutton, lines_see_ahead=True)
 
     def describe(self) -> str:
         return (
@@ -213,3 +119,164 @@ class Hutton(Nobili):
             "are built: a single ordinary wire can write a cell and then retract, and the cell's "
             "direction is counted from the wire's."
         )
+
+
+def _build_tree(next_state: Callable[[int, _Sides], int], lines_see_ahead: bool) -> Tree:
+    def absorb(summary: _Summary, position: int, state: int) -> _Summary:
+        if position == 0:
+            return state, ()
+        cell, sides = summary
+        return cell, (*sides, _role_of(state, position - 1, cell, lines_see_ahead))
+
+    start: _Summary = (GROUND, ())
+    return Tree.build(OFFSETS, _STATES, start, absorb, lambda summary: next_state(*summary))
+
+
+@cache
+def _role_of(neighbour: int, side: int, cell: int, lines_see_ahead: bool) -> _Role | int:
+    """What a neighbour on one side is to a cell. It is NOTHING wherever it could not matter."""
+    line = LINES.get(cell)
+    other_line = LINES.get(neighbour)
+    is_ahead = line is not None and line.direction == side
+    if other_line and other_line.direction == opposite(side):
+        if other_line.excited:
+            return _Role.PULSE if other_line.kind == ORDINARY else _Role.SPECIAL_PULSE
+        if cell not in CONSTRUCTION and not is_ahead:
+            return _Role.IDLE if other_line.kind == ORDINARY else _Role.SPECIAL_IDLE
+    if is_ahead:
+        return _state_ahead(neighbour) if lines_see_ahead else _Role.NOTHING
+    feeding_states = (*_EXCITED_CONFLUENTS, _CROSSINGS[_axis_of(side)], _CROSSINGS[_BOTH_AXES])
+    if line and neighbour in feeding_states:
+        return _Role.FEED
+    if other_line and cell >= CONFLUENT:
+        return _Role.OUTPUT
+    return _Role.NOTHING
+
+
+def _state_ahead(neighbour: int) -> _Role | int:
+    """What a line of Hutton's can tell about the cell that it points at."""
+    if neighbour in CONSTRUCTION:
+        return neighbour
+    line = LINES.get(neighbour)
+    if line and line.kind == SPECIAL and not line.excited:
+        return SPECIAL
+    return _Role.NOTHING
+
+
+def _axis_of(side: int) -> int:
+    return _COLUMN if side % 2 else _ROW
+
+
+def _axes_with(sides: _Sides, *roles: _Role) -> int:
+    """The axes along which some neighbour has one of these roles."""
+    return sum({_axis_of(side) for side, role in enumerate(sides) if role in roles})
+
+
+def _input_sides(direction: int, sides: _Sides) -> _Sides:
+    """The three sides from which a line takes input: all but the one that it points to."""
+    return sides[:direction] + sides[direction + 1 :]
+
+
+def _next_line(cell: int, sides: _Sides) -> int:
+    """A line's next state under von Neumann's rule."""
+    kind, direction, _ = LINES[cell]
+    same_kind = _Role.PULSE if kind == ORDINARY else _Role.SPECIAL_PULSE
+    other_kind = _Role.SPECIAL_PULSE if kind == ORDINARY else _Role.PULSE
+    if other_kind in sides:
+        return GROUND
+    inputs = _input_sides(direction, sides)
+    return line_state(kind, direction, same_kind in inputs or _Role.FEED in inputs)
+
+
+def _next_crossing(sides: _Sides) -> int:
+    return _CROSSINGS[_axes_with(sides, _Role.PULSE)]
+
+
+def _fires(sides: _Sides) -> bool:
+    """Whether a confluent cell has an ordinary input, and all such inputs are excited."""
+    return _Role.PULSE in sides and _Role.IDLE not in sides
+
+
+def _next_nobili(cell: int, sides: _Sides) -> int:
+    if cell in CONSTRUCTION:
+        return CONSTRUCTION[cell][_Role.PULSE in sides or _Role.SPECIAL_PULSE in sides]
+    if cell in LINES:
+        return _next_line(cell, sides)
+    if _Role.SPECIAL_PULSE in sides:
+        return GROUND
+    input_axes = _axes_with(sides, _Role.IDLE, _Role.PULSE)
+    if input_axes == _BOTH_AXES and _axes_with(sides, _Role.OUTPUT) == _BOTH_AXES:
+        return _next_crossing(sides)
+    if cell < _FIRST_CROSSING and not _fires(sides) and _Role.OUTPUT not in sides:
+        return cell  # with no output, it holds its value
+    return next_confluent(cell, _fires(sides))
+
+
+def _next_hutton(cell: int, sides: _Sides) -> int:
+    if cell in CONSTRUCTION:
+        return _next_under_construction(cell, sides)
+    if cell in LINES:
+        return _next_hutton_line(cell, sides)
+    if _Role.SPECIAL_PULSE in sides:
+        return GROUND
+    is_wired_as_crossing = sides.count(_Role.OUTPUT) == 2 and _Role.NOTHING not in sides
+    if cell >= _FIRST_CROSSING or (cell == CONFLUENT and is_wired_as_crossing):
+        return _next_crossing(sides)
+    return next_confluent(cell, _fires(sides))
+
+
+def _next_under_construction(cell: int, sides: _Sides) -> int:
+    """A ground or sensitised cell's next state under Hutton's rule.
+
+    A tip writes the bit 1 as an excited ordinary line, and 0 as an excited special one.
+    """
+    pulses = (_Role.PULSE, _Role.SPECIAL_PULSE)
+    writer = next((side for side in _WRITER_PRIORITY if sides[side] in pulses), None)
+    if writer is None:
+        return _ABANDONED.get(cell, CONSTRUCTION[cell][0])
+    writes_one = _Role.PULSE in sides
+    completed = _COMPLETED_BY_ONE if writes_one else _COMPLETED_BY_ZERO
+    if cell not in completed:
+        return CONSTRUCTION[cell][writes_one]
+    kind, left_turns = completed[cell]
+    if cell == _S01 and writes_one and sides[writer] == _Role.SPECIAL_PULSE:
+        kind = CONFLUENT  # two wires write different bits at once
+    return kind + (opposite(writer) + left_turns) % 4
+
+
+def _next_hutton_line(cell: int, sides: _Sides) -> int:
+    """A line's next state under Hutton's rule. A tip changes kind with each bit, or retracts."""
+    kind, direction, excited = LINES[cell]
+    default = _next_line(cell, sides)
+    if kind == SPECIAL:
+        return _next_tip_after_zero(direction, sides, default) if excited else default
+    if default == GROUND:
+        return default
+
+    ahead = sides[direction]
+    has_input = LINES[default].excited
+    if not excited:
+        return GROUND if has_input and ahead in (_S01, _S000, SPECIAL) else default
+    if ahead in range(_S00):  # the new cell has read less than two bits
+        return default if has_input else line_state(SPECIAL, direction, excited=True)
+    if ahead == _S11:
+        return SENSITISED if has_input else GROUND
+    return GROUND if has_input and ahead in (_S00, _S000, SPECIAL) else default
+
+
+def _next_tip_after_zero(direction: int, sides: _Sides, default: int) -> int:
+    """The next state of an excited special line, which may be a tip that is writing a 0."""
+    ahead = sides[direction]
+    inputs = _input_sides(direction, sides)
+    if ahead == GROUND:
+        return line_state(SPECIAL, direction, _Role.SPECIAL_PULSE in inputs)
+    if ahead not in CONSTRUCTION:
+        return default
+    is_last_bit = ahead in (_S01, _S10, _S11, _S000)
+    if _Role.PULSE in inputs:
+        return GROUND if is_last_bit else line_state(ORDINARY, direction, excited=True)
+    if _Role.IDLE in inputs:
+        if is_last_bit:
+            return line_state(ORDINARY, direction)
+        return line_state(SPECIAL, direction, excited=True)
+    return default

@@ -1,4 +1,16 @@
-"""Rules in which the arrangement of a cell's eight neighbours matters: isotropic and MAP."""
+"""Rules in which the arrangement of a cell's eight neighbours matters, not only their number.
+
+    B3/S2-i34q    isotropic, in Hensel's letters; read by `birth_survival`
+    MAPAAD//w     any other; read by `map_strings`
+
+An arrangement is held as a block: a number with a bit for each cell of the 3x3 square.
+
+    256 128  64
+     32  16   8
+      4   2   1
+
+The rule is lowered to a tally with those bits as its weights, so that the sum is the block.
+"""
 
 import base64
 from dataclasses import dataclass
@@ -6,81 +18,111 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellauto._core.forms import Tally
+from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._core.rule import Definition
 from cellauto._rules.families import hensel
 from cellauto._rules.families.counts import Counts
-from cellauto._rules.families.fading import describe_dying, fading_tally, only_live_cells_count
+from cellauto._rules.families.generations import describe_dying, generations_tally, live_cell_values
 from cellauto._rules.families.totalistic import SUFFIXES, Totalistic, short_spelling
 
 MIDDLE = 16
 BLOCK_BITS = np.array([[256, 128, 64], [32, MIDDLE, 8], [4, 2, 1]])
-RINGS = [block for block in range(512) if not block & MIDDLE]
+_BLOCKS = range(512)
+RINGS = [block for block in _BLOCKS if not block & MIDDLE]  # each arrangement of the neighbours
 
-
-def map_bits(characters: int, states: int) -> list[int]:
-    """The block bit behind each bit of a MAP string's index, highest first, as Golly has them."""
-    if characters == 6:
-        return [128, 32, 16, 8, 2]
-    if characters == 22:
-        return [2, 1, 32, 16, 8, 256, 128] if states == 2 else [256, 128, 32, 16, 8, 2, 1]
-    return BLOCK_BITS.ravel().tolist()  # type: ignore[no-any-return]
-
-
-def map_index(block: int, bits: list[int]) -> int:
-    return sum(1 << place for place, bit in enumerate(reversed(bits)) if block & bit)
+# The number of base-64 digits in a MAP string, for each neighbourhood.
+_VON_NEUMANN_LENGTH = 6
+_HEXAGONAL_LENGTH = 22
+_MOORE_LENGTH = 86
+MAP_LENGTHS = (_VON_NEUMANN_LENGTH, _HEXAGONAL_LENGTH, _MOORE_LENGTH)
 
 
 @dataclass(frozen=True, slots=True)
 class NonTotalistic(Definition):
-    """`birth` and `survival` hold arrangements of live neighbours, as sums of BLOCK_BITS."""
+    """A Life-like or Generations rule, given by the arrangements for birth and for survival.
+
+    `birth` and `survival` hold blocks whose middle bit is clear.
+    """
 
     birth: frozenset[int]
     survival: frozenset[int]
     states: int = 2
 
+    @property
+    def is_isotropic(self) -> bool:
+        """Whether turning or mirroring a pattern never changes how it behaves."""
+        return hensel.spell(self.birth) is not None and hensel.spell(self.survival) is not None
+
     def simplest(self) -> Definition:
-        """The same rule as a Totalistic if only counts matter, so that the two compare equal."""
+        """This rule as a `Totalistic` if only counts matter, so that its spellings are equal."""
         for neighbourhood in SUFFIXES:
-            mask = int((neighbourhood.weights * BLOCK_BITS).sum())
-            counts = []
-            for blocks in (self.birth, self.survival):
-                seen = {(block & mask).bit_count() for block in blocks}
-                if blocks == {block for block in RINGS if (block & mask).bit_count() in seen}:
-                    counts.append(Counts.of(seen))
-            if len(counts) == 2:
-                return Totalistic(counts[0], counts[1], self.states, neighbourhood)
+            birth = _as_counts(self.birth, neighbourhood)
+            survival = _as_counts(self.survival, neighbourhood)
+            if birth is not None and survival is not None:
+                return Totalistic(birth, survival, self.states, neighbourhood)
         return self
 
     def __str__(self) -> str:
-        birth, survival = hensel.spell(self.birth), hensel.spell(self.survival)
-        if birth is not None and survival is not None:
-            return short_spelling(birth, survival, self.states)
+        birth = hensel.spell(self.birth)
+        survival = hensel.spell(self.survival)
+        if birth is None or survival is None:
+            return self._map_string()
+        return short_spelling(birth, survival, self.states)
+
+    def _map_string(self) -> str:
+        """The MAP string over the smallest neighbourhood that holds every cell that matters."""
         alive = self.birth | {block | MIDDLE for block in self.survival}
-        for characters in (6, 22, 86):
-            bits = map_bits(characters, self.states)
-            if all((block in alive) == (block & sum(bits) in alive) for block in range(512)):
+        for length in MAP_LENGTHS:
+            bits = map_bits(length, self.states)
+            mask = sum(bits)
+            if all((block in alive) == ((block & mask) in alive) for block in _BLOCKS):
                 break
         table = np.zeros(1 << len(bits), np.uint8)
         table[[map_index(block, bits) for block in alive]] = 1
-        text = base64.b64encode(np.packbits(table).tobytes()).decode().rstrip("=")
-        return f"MAP{text}" + (f"/{self.states}" if self.states > 2 else "")
+        digits = base64.b64encode(np.packbits(table).tobytes()).decode().rstrip("=")
+        return f"MAP{digits}/{self.states}" if self.states > 2 else f"MAP{digits}"
 
     def lower(self) -> Tally:
-        born, survives = (np.isin(range(512), list(b)) for b in (self.birth, self.survival))
-        return fading_tally(
-            BLOCK_BITS & ~MIDDLE, only_live_cells_count(self.states), born, survives
-        )
+        born = np.isin(_BLOCKS, list(self.birth))
+        survives = np.isin(_BLOCKS, list(self.survival))
+        weights = BLOCK_BITS & ~MIDDLE
+        return generations_tally(weights, live_cell_values(self.states), born, survives)
 
     def describe(self) -> str:
-        birth, survival = hensel.spell(self.birth), hensel.spell(self.survival)
-        symmetry = (
-            "Turning or mirroring a pattern can change how it behaves."
-            if birth is None or survival is None
-            else "In the rule's text a digit is a count of live neighbours, and letters after it "
-            "pick (or, after a minus, leave out) arrangements of that many, in any orientation."
-        )
+        if self.is_isotropic:
+            symmetry = (
+                "In the rule's text a digit is a count of live neighbours, and letters after it "
+                "pick (or, after a minus, leave out) arrangements of that many, in any orientation."
+            )
+        else:
+            symmetry = "Turning or mirroring a pattern can change how it behaves."
         return (
             "Where a cell's live neighbours are matters, not only how many there are. Of the 256 "
             f"arrangements, a dead cell is born in {len(self.birth)} and a live cell survives in "
             f"{len(self.survival)}. {describe_dying(self.states)} {symmetry}"
         )
+
+
+def _as_counts(blocks: frozenset[int], neighbourhood: Neighbourhood) -> Counts | None:
+    """The counts over a neighbourhood that pick exactly these blocks, or None if none do."""
+    mask = int((neighbourhood.weights * BLOCK_BITS).sum())
+    counts = {(block & mask).bit_count() for block in blocks}
+    picked = {block for block in RINGS if (block & mask).bit_count() in counts}
+    return Counts.of(counts) if picked == blocks else None
+
+
+def map_bits(length: int, states: int) -> list[int]:
+    """The block's bit behind each bit of an index into a MAP table, highest first.
+
+    These are Golly's orders. Its hexagonal order for two states differs from that for more.
+    """
+    if length == _VON_NEUMANN_LENGTH:
+        return [128, 32, 16, 8, 2]
+    if length == _HEXAGONAL_LENGTH:
+        return [2, 1, 32, 16, 8, 256, 128] if states == 2 else [256, 128, 32, 16, 8, 2, 1]
+    return [256, 128, 64, 32, 16, 8, 4, 2, 1]
+
+
+def map_index(block: int, bits: list[int]) -> int:
+    """A block's index in a MAP table, where `bits` is from `map_bits`."""
+    return sum(1 << place for place, bit in enumerate(reversed(bits)) if block & bit)

@@ -1,4 +1,8 @@
-"""Catching a function that draws random numbers, however seldom they change its answer."""
+"""Detects a function that draws random numbers, however seldom they change its answer.
+
+It finds the process's random generators, Python's and NumPy's, through the garbage collector, and
+watches their states.
+"""
 
 import gc
 import pickle
@@ -12,30 +16,42 @@ _TRIES = 3  # another thread may draw during one call, but hardly during each
 
 
 class RandomnessDetector:
-    """The random generators in this process that were used inside a `with` block."""
+    """A context manager that notes which random generators are used inside its block.
+
+    Afterwards `draws_numbers` watches only those, which makes it cheap enough for every call.
+    """
 
     def __enter__(self) -> Self:
-        kinds = random.Random, np.random.BitGenerator
-        found = [each for each in gc.get_objects() if issubclass(type(each), kinds)]
-        self._generators = [each for each in found if not isinstance(each, random.SystemRandom)]
-        self._before = self._states()
+        kinds = (random.Random, np.random.BitGenerator)
+        # Unlike isinstance, this never reads __class__, which a proxy object could compute.
+        found = [item for item in gc.get_objects() if issubclass(type(item), kinds)]
+        # A SystemRandom has no state to watch.
+        self._generators = [item for item in found if not isinstance(item, random.SystemRandom)]
+        self._states_at_entry = self._states()
         return self
 
     def __exit__(self, *_: object) -> None:
-        changes = zip(self._generators, self._before, self._states())
+        changes = zip(self._generators, self._states_at_entry, self._states())
         self._generators = [generator for generator, old, new in changes if old != new]
 
-    def rolled_by(self, call: Callable[[], object]) -> bool:
-        """Whether the call moves one of them on each time. One that seeds it first does not."""
-        return bool(self._generators) and all(self._moved_by(call) for _ in range(_TRIES))
+    def draws_numbers(self, function: Callable[[], object]) -> bool:
+        """Whether every call of a function changes the state of one of the noted generators.
 
-    def _moved_by(self, call: Callable[[], object]) -> bool:
+        A function that seeds its generator first leaves it in the same state each time, and passes.
+        """
+        return bool(self._generators) and all(self._changes_state(function) for _ in range(_TRIES))
+
+    def _changes_state(self, function: Callable[[], object]) -> bool:
         before = self._states()
-        call()
+        function()
         return self._states() != before
 
     def _states(self) -> list[Any]:
-        return [
-            each.getstate() if isinstance(each, random.Random) else pickle.dumps(each.state)
-            for each in self._generators
-        ]
+        return [_state_of(generator) for generator in self._generators]
+
+
+def _state_of(generator: Any) -> Any:
+    """A generator's state, as a value that `==` can compare."""
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    return pickle.dumps(generator.state)  # it may hold arrays

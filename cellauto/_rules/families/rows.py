@@ -1,4 +1,11 @@
-"""One-dimensional rules of longer range or more states: totalistic codes, and Wolfram's numbers."""
+"""Wolfram's numbering of one-dimensional rules with more states or a longer range.
+
+    C777K3R1         totalistic code 777, with 3 states, at range 1
+    W1436965290R2    rule number 1436965290, with 2 states, at range 2
+
+Each is lowered to a tally of one row. A totalistic code has weights of 1, so the sum is that of the
+states. A rule number has powers of two, so the sum is the cells read as a binary number.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,17 +13,22 @@ from dataclasses import dataclass
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Definition, RuleText
 from cellauto._rules.families.elementary import Elementary
-from cellauto._rules.families.fading import checked_states
+from cellauto._rules.families.generations import parse_state_count
 from cellauto._support import limits
 
-_WIDEST_NUMBERED = 8  # in range
-_CODE = re.compile(r"(?i)c(?:ode)?\s*([0-9]+)\s*k\s*([0-9]+)\s*(?:r\s*([0-9]{1,9}))?")
-_NUMBER = re.compile(r"(?i)(?:w|rule)\s*([0-9]+)\s*r\s*([0-9]{1,9})")
+_MAX_NUMBERED_RADIUS = 8
+_TOTALISTIC_CODE = re.compile(
+    r"(?i)c(?:ode)?\s*(?P<number>[0-9]+)\s*k\s*(?P<states>[0-9]+)\s*(?:r\s*(?P<range>[0-9]{1,9}))?"
+)
+_RULE_NUMBER = re.compile(r"(?i)(?:w|rule)\s*(?P<number>[0-9]+)\s*r\s*(?P<range>[0-9]{1,9})")
 
 
 @dataclass(frozen=True, slots=True)
-class Code(Definition):
-    """Digit s of the code, from the least significant, is what follows a sum of s."""
+class TotalisticCode(Definition):
+    """A 1-D rule in which only the sum of a cell and its neighbours matters.
+
+    Write `code` in base `states`. Digit s, from the least significant, is what follows a sum of s.
+    """
 
     code: int
     states: int
@@ -26,25 +38,29 @@ class Code(Definition):
         return f"C{self.code}K{self.states}R{self.radius}"
 
     @property
-    def sums(self) -> int:
+    def possible_sums(self) -> int:
+        """How many different sums there are, and so how many digits the code may have."""
         return (2 * self.radius + 1) * (self.states - 1) + 1
 
     def soup_states(self) -> int:
         return self.states
 
     def _digits(self) -> list[int]:
-        digits, rest = [], self.code
+        """The code's digits from the least significant, up to the last that is not 0."""
+        digits = []
+        rest = self.code
         while rest:
             rest, digit = divmod(rest, self.states)
             digits.append(digit)
         return digits
 
     def lower(self) -> Tally:
-        """A state's column is itself, so the table stays small."""
+        # A sum's column is its next state, and column n holds n. So the table stays small.
         digits = self._digits()
-        columns = digits + [0] * (self.sums - len(digits))
+        columns = digits + [0] * (self.possible_sums - len(digits))
         states = range(self.states)
-        return Tally([[1] * (2 * self.radius + 1)], states, [states] * self.states, columns)
+        weights = [[1] * (2 * self.radius + 1)]
+        return Tally(weights, states, [states] * self.states, columns)
 
     def describe(self) -> str:
         cases = [f"{total}→{state}" for total, state in enumerate(self._digits()) if state]
@@ -56,7 +72,9 @@ class Code(Definition):
 
 
 @dataclass(frozen=True, slots=True)
-class Numbered(Definition):
+class WideElementary(Definition):
+    """A two-state 1-D rule that is numbered as the elementary ones are, at range 2 or more."""
+
     number: int
     radius: int
 
@@ -65,8 +83,9 @@ class Numbered(Definition):
 
     def lower(self) -> Tally:
         cells = 2 * self.radius + 1
+        weights = [[2**place for place in reversed(range(cells))]]
         outcomes = [self.number >> case & 1 for case in range(2**cells)]
-        return Tally([[2**place for place in reversed(range(cells))]], (0, 1), [outcomes] * 2)
+        return Tally(weights, (0, 1), [outcomes, outcomes])
 
     def describe(self) -> str:
         return (
@@ -77,22 +96,43 @@ class Numbered(Definition):
 
 
 def parse(rule: RuleText) -> Definition | None:
-    if not (found := _CODE.fullmatch(rule.text) or _NUMBER.fullmatch(rule.text)):
-        return None
-    limits.NUMBER_DIGITS.check(len(found[1]))
-    number, last = int(found[1]), found.re.groups
-    if (radius := int(found[last] or 1)) < 1:
-        raise rule.error(found.start(last), "the range is at least 1.")
-    if found.re is _CODE:
-        limits.RADIUS.check(radius)
-        code = Code(number, checked_states(rule, found.start(2), found[2]), radius)
-        if number >= code.states ** min(code.sums, 4 * len(found[1])):
-            raise rule.error(
-                found.start(1), f"such a code must be below {code.states}^{code.sums}."
-            )
-        return code
-    if radius > _WIDEST_NUMBERED:
-        raise rule.error(found.start(2), f"the range is at most {_WIDEST_NUMBERED}.")
-    if number.bit_length() > (cases := 2 ** (2 * radius + 1)):
-        raise rule.error(found.start(1), f"at range {radius} the number must be below 2^{cases}.")
-    return Elementary(number) if radius == 1 else Numbered(number, radius)
+    """Read a totalistic code, or a rule number with a range."""
+    if found := _TOTALISTIC_CODE.fullmatch(rule.text):
+        return _read_totalistic_code(rule, found)
+    if found := _RULE_NUMBER.fullmatch(rule.text):
+        return _read_rule_number(rule, found)
+    return None
+
+
+def _read_totalistic_code(rule: RuleText, found: re.Match[str]) -> TotalisticCode:
+    number, radius = _read_number_and_radius(rule, found)
+    limits.RADIUS.check(radius)
+    states = parse_state_count(rule, found.start("states"), found["states"])
+    code = TotalisticCode(number, states, radius)
+    # A decimal digit is worth less than four in any base, so no huge power need be computed.
+    most_digits = min(code.possible_sums, 4 * len(found["number"]))
+    if number >= states**most_digits:
+        raise rule.error(
+            found.start("number"), f"such a code must be below {states}^{code.possible_sums}."
+        )
+    return code
+
+
+def _read_rule_number(rule: RuleText, found: re.Match[str]) -> Definition:
+    number, radius = _read_number_and_radius(rule, found)
+    if radius > _MAX_NUMBERED_RADIUS:
+        raise rule.error(found.start("range"), f"the range is at most {_MAX_NUMBERED_RADIUS}.")
+    cases = 2 ** (2 * radius + 1)
+    if number.bit_length() > cases:
+        raise rule.error(
+            found.start("number"), f"at range {radius} the number must be below 2^{cases}."
+        )
+    return Elementary(number) if radius == 1 else WideElementary(number, radius)
+
+
+def _read_number_and_radius(rule: RuleText, found: re.Match[str]) -> tuple[int, int]:
+    limits.NUMBER_DIGITS.check(len(found["number"]))
+    radius = int(found["range"] or 1)
+    if radius < 1:
+        raise rule.error(found.start("range"), "the range is at least 1.")
+    return int(found["number"]), radius

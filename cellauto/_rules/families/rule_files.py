@@ -1,35 +1,53 @@
-"""Golly's .rule files: @TABLE or @TREE, and @COLORS. A .table or .tree is one section, bare."""
+"""Golly's .rule files, each of which is read straight into a tree.
+
+    @RULE Flip
+    @TREE
+    num_states=2
+    num_neighbors=4
+    num_nodes=5
+    1 1 0          # a node: its depth, and then its child for each state
+    ...
+    @COLORS
+    1 255 0 0      # a state, and its red, green and blue
+
+The first @TABLE or @TREE section defines the rule, and sections other than @COLORS are ignored.
+`rule_tables` reads a table. A .table or .tree file is one such section without its heading.
+"""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from cellauto._core.forms import Tree
 from cellauto._core.rule import Colour, Definition
+from cellauto._rules.families.generations import MAX_STATES
 from cellauto._rules.families.rule_tables import parse_table
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_at, short_repr
 
-Lines = list[tuple[int, str]]
+_Lines = list[tuple[int, str]]  # each with its number in the file
 
-_EDGES = [(0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)]
-_TREE_ORDER = {4: _EDGES, 8: [(-1, -1), (1, -1), (-1, 1), (1, 1), *_EDGES]}
-_TREE_HEADERS = ("num_states", "num_neighbors", "num_nodes")
-_BARE_SECTIONS = {"TABLE": "n_states", "TREE": "num_states"}
+# The order in which Golly's trees read the cells, by the number of neighbours.
+_EDGES_THEN_CELL = [(0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)]
+_TREE_OFFSETS = {4: _EDGES_THEN_CELL, 8: [(-1, -1), (1, -1), (-1, 1), (1, 1), *_EDGES_THEN_CELL]}
+# The sections that can define a rule, each with the setting that identifies it without a heading.
+_RULE_SECTIONS = {"TABLE": "n_states", "TREE": "num_states"}
+_LEADING_NUMBERS = r"(?:[0-9]{1,3}(?:[\s,]+|$))*"
 
 
 @dataclass(frozen=True, slots=True)
 class RuleFile(Definition):
-    """Two are equal when their text is, wherever it was found."""
+    """A rule from a Golly rule file. Two are equal if their texts are, wherever they were found."""
 
     text: str = field(repr=False)
     name: str = field(compare=False)
     reference: str = field(compare=False)  # the name or path that finds it again
     tree: Tree = field(compare=False)
     state_colours: Mapping[int, Colour] = field(compare=False)
-    embedded: bool = field(default=False, compare=False)  # in a pattern or recipe, not a file
+    embedded: bool = field(default=False, compare=False)  # it came inside a pattern or a recipe
 
     def __str__(self) -> str:
         return self.reference
@@ -55,38 +73,41 @@ class RuleFile(Definition):
 
 
 def parse_rule_file(text: str, name: str, reference: str, first_line: int = 1) -> RuleFile:
+    """Read the text of a rule file. If it is part of a larger file, give its `first_line` there."""
     limits.RULE_FILE_LINES.check(text.count("\n"))
-    sections = _sections(text, first_line)
-    kind = next((kind for kind in sections if kind in ("TABLE", "TREE")), None)
-    if kind is None:
-        raise CellautoError("there is no @TABLE or @TREE section, so the file defines no rule.")
-    tree = parse_table(sections[kind]) if kind == "TABLE" else _parse_tree(sections[kind])
-    return RuleFile(text, name, reference, tree, _colours(sections.get("COLORS", []), tree.states))
+    sections = _split_sections(text, first_line)
+    heading = _rule_heading(sections)
+    tree = parse_table(sections[heading]) if heading == "TABLE" else _parse_tree(sections[heading])
+    colours = _parse_colours(sections.get("COLORS", []), tree.states)
+    return RuleFile(text, name, reference, tree, colours)
 
 
 def with_headings(rule: RuleFile) -> str:
-    """Its text as a section of a pattern file."""
+    """A rule file's text with any missing headings added, so that a pattern file can hold it."""
     if re.match(r"(?i)\s*@RULE\b", rule.text):
         return rule.text
-    bare = "" if re.search(r"(?m)^\s*@", rule.text) else f"@{next(iter(_sections(rule.text)))}\n"
-    return f"@RULE {rule.name}\n{bare}{rule.text}"
+    if re.search(r"(?m)^\s*@", rule.text):
+        return f"@RULE {rule.name}\n{rule.text}"
+    return f"@RULE {rule.name}\n@{_rule_heading(_split_sections(rule.text))}\n{rule.text}"
 
 
 def without_comments(rule: RuleFile) -> str:
-    """The text of a file with only what a run needs: the rule's table or tree, and its colours."""
-    sections = _sections(rule.text)
-    kind = next(kind for kind in sections if kind in ("TABLE", "TREE"))
-    lines = [f"@RULE {rule.name}", f"@{kind}", *(line for _, line in sections[kind])]
+    """A rule file's text with only what a run needs: its table or tree, and its colours."""
+    sections = _split_sections(rule.text)
+    heading = _rule_heading(sections)
+    lines = [f"@RULE {rule.name}", f"@{heading}"]
+    lines += [line for _, line in sections[heading]]
     if rule.state_colours:  # written afresh, since any words may follow a colour's numbers
         lines.append("@COLORS")
-        lines += [f"{state} {r} {g} {b}" for state, (r, g, b) in rule.state_colours.items()]
+        for state, (red, green, blue) in rule.state_colours.items():
+            lines.append(f"{state} {red} {green} {blue}")
     return "\n".join(lines) + "\n"
 
 
-def _sections(text: str, first_line: int = 1) -> dict[str, Lines]:
-    """The numbered lines of each section, without comments. The first of a name counts."""
-    sections: dict[str, Lines] = {}
-    lines: Lines = []
+def _split_sections(text: str, first_line: int = 1) -> dict[str, _Lines]:
+    """The lines of each section, without comments. If a heading is repeated, the first counts."""
+    sections: dict[str, _Lines] = {}
+    lines: _Lines = []
     for number, line in enumerate(text.split("\n"), first_line):
         line = line.partition("#")[0].strip()
         if heading := re.match(r"@([A-Za-z]+)", line):
@@ -95,63 +116,91 @@ def _sections(text: str, first_line: int = 1) -> dict[str, Lines]:
         elif line:
             lines.append((number, line))
     if not sections:
-        for kind, mark in _BARE_SECTIONS.items():
-            if any(line.lower().startswith(mark) for _, line in lines):
-                return {kind: lines}
+        for implied_heading, setting in _RULE_SECTIONS.items():
+            if any(line.lower().startswith(setting) for _, line in lines):
+                return {implied_heading: lines}
     return sections
 
 
-def _parse_tree(lines: Lines) -> Tree:
-    header: dict[str, int] = {}
+def _rule_heading(sections: Mapping[str, _Lines]) -> str:
+    """The heading of the section that defines the rule."""
+    for heading in sections:
+        if heading in _RULE_SECTIONS:
+            return heading
+    raise CellautoError("there is no @TABLE or @TREE section, so the file defines no rule.")
+
+
+class _TreeHeader(NamedTuple):
+    """The settings at the start of a @TREE section."""
+
+    states: int
+    neighbours: int
+    nodes: int
+
+
+def _parse_tree(lines: _Lines) -> Tree:
+    """Read a @TREE section. Its nodes are laid out as a `Tree`'s are, with the root last."""
+    settings: dict[str, int] = {}
     nodes: list[list[int]] = []
     depths: list[int] = []
     for number, line in lines:
         with errors_at(f"line {number}"):
-            if found := re.fullmatch(r"(\w+)\s*=\s*([0-9]{1,9})", line):
+            if setting := re.fullmatch(r"(\w+)\s*=\s*([0-9]{1,9})", line):
                 if nodes:
-                    raise CellautoError(f"{found[1]} must come before the nodes.")
-                header[found[1].lower()] = int(found[2])
-                continue
-            states = _checked_header(header)[0]
-            if not re.fullmatch(rf"[0-9]{{1,9}}(?:\s+[0-9]{{1,9}}){{{states}}}", line):
-                raise CellautoError(
-                    f"a node is a depth and {states} numbers, not {short_repr(line)}."
-                )
-            depth, *children = map(int, line.split())
-            for child in children:
-                if depth == 1 and child >= states:
-                    raise CellautoError(f"state {child} is too high: num_states is {states}.")
-                if depth != 1 and (child >= len(nodes) or depths[child] != depth - 1):
-                    raise CellautoError(f"{child} is not an earlier node of depth {depth - 1}.")
-            nodes.append(children)
-            depths.append(depth)
-    _, neighbours, count = _checked_header(header)
-    if len(nodes) != count or depths[-1:] != [neighbours + 1]:
+                    raise CellautoError(f"{setting[1]} must come before the nodes.")
+                settings[setting[1].lower()] = int(setting[2])
+            else:
+                depth, children = _parse_node(line, _read_header(settings).states, depths)
+                nodes.append(children)
+                depths.append(depth)
+    header = _read_header(settings)
+    root_depth = header.neighbours + 1
+    if len(nodes) != header.nodes or depths[-1] != root_depth:
         raise CellautoError(
-            f"the tree should have {count} nodes and end at depth {neighbours + 1}, but it has "
+            f"the tree should have {header.nodes} nodes and end at depth {root_depth}, but it has "
             f"{len(nodes)}. The file may be cut short."
         )
-    return Tree(_TREE_ORDER[neighbours], nodes)
+    return Tree(_TREE_OFFSETS[header.neighbours], nodes)
 
 
-def _checked_header(header: dict[str, int]) -> tuple[int, int, int]:
-    states, neighbours, count = (header.get(key, 0) for key in _TREE_HEADERS)
-    if not 2 <= states <= 256 or neighbours not in _TREE_ORDER or not count:
+def _read_header(settings: Mapping[str, int]) -> _TreeHeader:
+    states = settings.get("num_states", 0)
+    neighbours = settings.get("num_neighbors", 0)
+    nodes = settings.get("num_nodes", 0)
+    if not 2 <= states <= MAX_STATES or neighbours not in _TREE_OFFSETS or not nodes:
         raise CellautoError(
             "a tree starts with num_states= (2 to 256), num_neighbors= (4 or 8) and num_nodes=."
         )
-    return states, neighbours, count
+    return _TreeHeader(states, neighbours, nodes)
 
 
-def _colours(lines: Lines, states: int) -> dict[int, Colour]:
-    """Four numbers colour a state; six give a gradient over the live states."""
+def _parse_node(line: str, states: int, earlier_depths: list[int]) -> tuple[int, list[int]]:
+    """Read a node's depth and children. Those are states at depth 1, and otherwise nodes."""
+    if not re.fullmatch(rf"[0-9]{{1,9}}(?:\s+[0-9]{{1,9}}){{{states}}}", line):
+        raise CellautoError(f"a node is a depth and {states} numbers, not {short_repr(line)}.")
+    depth, *children = map(int, line.split())
+    for child in children:
+        if depth == 1:
+            if child >= states:
+                raise CellautoError(f"state {child} is too high: num_states is {states}.")
+        elif child >= len(earlier_depths) or earlier_depths[child] != depth - 1:
+            raise CellautoError(f"{child} is not an earlier node of depth {depth - 1}.")
+    return depth, children
+
+
+def _parse_colours(lines: _Lines, states: int) -> dict[int, Colour]:
+    """Read a @COLORS section. Four numbers colour a state, and six a gradient over live states."""
     colours: dict[int, Colour] = {}
     for _, line in lines:
-        leading = re.match(r"(?:[0-9]{1,3}(?:[\s,]+|$))*", line)
-        numbers = [min(int(n), 255) for n in re.findall("[0-9]+", leading[0] if leading else "")]
+        leading = re.match(_LEADING_NUMBERS, line)
+        assert leading  # the pattern can match nothing
+        numbers = [min(int(digits), 255) for digits in re.findall("[0-9]+", leading[0])]
         if len(numbers) >= 6:
-            ramp = np.linspace(numbers[:3], numbers[3:6], states - 1).round().astype(int).tolist()
-            colours |= {state: (r, g, b) for state, (r, g, b) in enumerate(ramp, 1)}
-        elif len(numbers) >= 4 and numbers[0] < states:
-            colours[numbers[0]] = numbers[1], numbers[2], numbers[3]
+            gradient = np.linspace(numbers[:3], numbers[3:6], states - 1).round().astype(int)
+            for state, (red, green, blue) in enumerate(gradient.tolist(), 1):
+                colours[state] = (red, green, blue)
+        elif len(numbers) >= 4:
+            state, red, green, blue = numbers[:4]
+            if state < states:
+                colours[state] = (red, green, blue)
     return colours

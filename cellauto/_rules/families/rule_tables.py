@@ -1,98 +1,122 @@
-"""The @TABLE section of a Golly rule file: transitions with variables and symmetries."""
+"""Reads the @TABLE section of a Golly rule file: transitions with variables and symmetries.
+
+    n_states:3
+    neighborhood:vonNeumann
+    symmetries:rotate4
+    var a={1,2}
+    0,a,0,0,0,a    # the cell, its neighbours clockwise from north, and its next state
+
+A line is expanded in two steps. A variable that appears twice is bound to each of its states in
+turn, while one that appears once stays a set of states. Then the ring of neighbours is reordered in
+every way that the symmetry allows. `table_trees` lowers the resulting transitions to a tree.
+"""
 
 import itertools
 import math
 import operator
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from cellauto._core.forms import Offset, Tree
-from cellauto._rules.families.table_trees import States, Transition, tree_of
+from cellauto._rules.families.generations import MAX_STATES
+from cellauto._rules.families.table_trees import StateSet, TableTransition, transitions_to_tree
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_at, short_repr, suggestion
 
-_N, _NE, _E, _SE = (0, -1), (1, -1), (1, 0), (1, 1)
-_S, _SW, _W, _NW = (0, 1), (-1, 1), (-1, 0), (-1, -1)
-_RINGS: dict[str, list[Offset]] = {
-    "vonneumann": [_N, _E, _S, _W],
-    "moore": [_N, _NE, _E, _SE, _S, _SW, _W, _NW],
-    "hexagonal": [_N, _E, _SE, _S, _W, _NW],
-    "onedimensional": [_W, _E],
+_COMPASS = {
+    "N": (0, -1), "NE": (1, -1), "E": (1, 0), "SE": (1, 1),
+    "S": (0, 1), "SW": (-1, 1), "W": (-1, 0), "NW": (-1, -1),
+}  # fmt: skip
+# The order in which a transition lists the neighbours.
+_RINGS = {
+    "vonneumann": "N E S W",
+    "moore": "N NE E SE S SW W NW",
+    "hexagonal": "N E SE S W NW",
+    "onedimensional": "W E",
 }
-_HEADERS = ("n_states", "neighborhood", "symmetries")
+_SETTINGS = ("n_states", "neighborhood", "symmetries")
+_VARIABLE = r"var\s+(?P<name>[^\s=]+)\s*=\s*\{?(?P<members>.*?)\}?"
+_TOKEN = r"[^,\s]+"
+_SYMMETRY = r"none|(?:rotate(?P<turns>[2-8]))?(?P<reflect>reflect(?:_horizontal)?)?"
+
+# The ways in which a symmetry reorders the ring, each as a list of indices. None stands for
+# `permute`, which allows every order: too many to list.
+_Orders = list[list[int]] | None
+_Ring = tuple[StateSet, ...]
 
 
 def parse_table(lines: Iterable[tuple[int, str]]) -> Tree:
-    """Build the tree from numbered lines that have no comments."""
-    table = _Table()
+    """Build the tree of a table, from numbered lines that have no comments."""
+    reader = _TableReader()
     for number, line in lines:
         with errors_at(f"line {number}"):
-            table.read(line)
-    table.require_headers()
-    transitions = [
-        ((own, *image), result)
-        for ((own, *ring), result), orders in zip(table.transitions, table.symmetries)
-        for image in (_images(ring, orders) if orders else _arrangements(ring))
-    ]
-    return tree_of(transitions, table.states, table.ring)
+            reader.read_line(line)
+    reader.require_settings()
+    return transitions_to_tree(reader.expand_symmetries(), reader.states, reader.offsets)
 
 
-class _Table:
+class _TableReader:
+    """Collects a table's settings, variables and transitions, one line at a time."""
+
     def __init__(self) -> None:
         self.states = 0
-        self.ring: list[Offset] = []
-        self.symmetry = ""
-        self.orders: list[list[int]] = []
-        self.variables: dict[str, list[int]] = {}
-        self.transitions: list[Transition] = []  # with variables bound
-        self.symmetries: list[list[list[int]]] = []  # for each, its ring's orders; none for all
-        self.expanded = 0  # how many there will be once the symmetries are applied
+        self.offsets: list[Offset] = []  # of the neighbours
+        self._symmetry = ""
+        self._orders: _Orders = None
+        self._variables: dict[str, list[int]] = {}
+        # Each has its variables bound, and keeps its own symmetry, since a table can change that.
+        self._transitions: list[tuple[TableTransition, _Orders]] = []
+        self._expanded_count = 0  # how many transitions `expand_symmetries` will give
 
-    def read(self, line: str) -> None:
+    def read_line(self, line: str) -> None:
+        """Take in a setting, a variable or a transition."""
         if ":" in line:
             key, _, value = "".join(line.lower().split()).partition(":")
-            self._header(key.replace("neighbour", "neighbor"), value)
+            self._read_setting(key.replace("neighbour", "neighbor"), value)
             return
-        self.require_headers()
-        if found := re.fullmatch(r"var\s+([^\s=]+)\s*=\s*\{?(.*?)\}?", line):
-            members = [self._states(token) for token in re.findall(r"[^,\s]+", found[2])]
-            self.variables[found[1]] = list(dict.fromkeys(itertools.chain(*members)))
+        self.require_settings()
+        if found := re.fullmatch(_VARIABLE, line):
+            members = [self._states_of(token) for token in re.findall(_TOKEN, found["members"])]
+            self._variables[found["name"]] = list(dict.fromkeys(itertools.chain(*members)))
         else:
-            self._transition(line)
+            self._read_transition(line)
 
-    def require_headers(self) -> None:
-        for header, value in zip(_HEADERS, (self.states, self.ring, self.symmetry)):
+    def require_settings(self) -> None:
+        """Refuse to go on until all three settings have been read."""
+        for setting, value in zip(_SETTINGS, (self.states, self.offsets, self._symmetry)):
             if not value:
                 raise CellautoError(
-                    f"the table needs a line `{header}:...` before its transitions."
+                    f"the table needs a line `{setting}:...` before its transitions."
                 )
 
-    def _header(self, key: str, value: str) -> None:
-        if key not in _HEADERS:
-            raise CellautoError(f"unknown setting {short_repr(key)}. {suggestion(key, _HEADERS)}")
+    def expand_symmetries(self) -> list[TableTransition]:
+        """Every transition, in each distinct order of its neighbours that its symmetry allows."""
+        expanded = []
+        for (inputs, result), orders in self._transitions:
+            cell, *ring = inputs
+            rings = _permutations(ring) if orders is None else _reorderings(ring, orders)
+            expanded += [((cell, *reordered), result) for reordered in rings]
+        return expanded
+
+    def _read_setting(self, key: str, value: str) -> None:
+        if key not in _SETTINGS:
+            raise CellautoError(f"unknown setting {short_repr(key)}. {suggestion(key, _SETTINGS)}")
         if key == "symmetries":
-            self.symmetry = value
-        elif self.variables or self.transitions:
+            self._symmetry = value
+        elif self._variables or self._transitions:
             raise CellautoError(f"{key} must come before the variables and transitions.")
         elif key == "n_states":
-            if not re.fullmatch("[0-9]{1,3}", value) or not 2 <= int(value) <= 256:
-                raise CellautoError(
-                    f"n_states is {short_repr(value)}, but it must be from 2 to 256."
-                )
-            self.states = int(value)
-        elif value in _RINGS:
-            self.ring = _RINGS[value]
+            self.states = _parse_state_count(value)
         else:
-            raise CellautoError(
-                f"unknown neighborhood {short_repr(value)}. {suggestion(value, _RINGS)}"
-            )
-        if self.ring and self.symmetry:
-            self.orders = _orders(self.symmetry, len(self.ring))
+            self.offsets = _parse_neighbourhood(value)
+        if self.offsets and self._symmetry:
+            self._orders = _parse_symmetry(self._symmetry, len(self.offsets))
 
-    def _states(self, token: str) -> list[int]:
-        if token in self.variables:
-            return self.variables[token]
+    def _states_of(self, token: str) -> list[int]:
+        """The states that a variable's name or a number stands for."""
+        if token in self._variables:
+            return self._variables[token]
         if not re.fullmatch("[0-9]{1,9}", token):
             raise CellautoError(
                 f"{short_repr(token)} is not a state or a variable. Define it with `var`."
@@ -101,64 +125,93 @@ class _Table:
             raise CellautoError(f"state {token} is too high: n_states is {self.states}.")
         return [int(token)]
 
-    def _transition(self, line: str) -> None:
-        tokens = re.findall(r"[^,\s]+", line)
-        *inputs, output = tokens if len(tokens) > 1 else list(line)
-        if len(inputs) != len(self.ring) + 1:
-            raise CellautoError(
-                f"a transition has {len(self.ring) + 2} entries, and this has {len(inputs) + 1}."
-            )
-        # A variable that appears twice stands for one state throughout.
-        uses = Counter([*inputs, output])
-        bound = [name for name, count in uses.items() if count > 1 and name in self.variables]
+    def _read_transition(self, line: str) -> None:
+        tokens = re.findall(_TOKEN, line)
+        if len(tokens) <= 1:  # without separators, each character is an entry
+            tokens = list(line)
+        expected = len(self.offsets) + 2
+        if len(tokens) != expected:
+            raise CellautoError(f"a transition has {expected} entries, and this has {len(tokens)}.")
+        *inputs, output = tokens
+
+        uses = Counter(tokens)
+        bound = [name for name, count in uses.items() if count > 1 and name in self._variables]
         # Under a symmetry several bindings can match, and the first wins. As in Golly, the name
         # that sorts first changes fastest, through its states in the order that they were listed.
         bound.sort(reverse=True)
-        choices = [[frozenset({s}) for s in self.variables[name]] for name in bound]
-        limits.TABLE_TRANSITIONS.check(self.expanded + math.prod(map(len, choices)))
-        meanings = {token: frozenset(self._states(token)) for token in uses}
+        choices = [[frozenset({state}) for state in self._variables[name]] for name in bound]
+        limits.TABLE_TRANSITIONS.check(self._expanded_count + math.prod(map(len, choices)))
+
+        meanings = {token: frozenset(self._states_of(token)) for token in uses}
         if output not in bound and len(meanings[output]) != 1:
             raise CellautoError(f"the result {output} has no one value. Use it as an input too.")
-        for values in itertools.product(*choices):
-            meanings.update(zip(bound, values))
-            own, *ring = map(meanings.__getitem__, inputs)
+        for binding in itertools.product(*choices):
+            meanings.update(zip(bound, binding))
             (result,) = meanings[output]
-            self.transitions.append(((own, *ring), result))
-            self.symmetries.append(self.orders)
-            # Counting before expanding is what refuses an exploding table quickly.
-            self.expanded += len(_images(ring, self.orders)) or _count_arrangements(ring)
-            limits.TABLE_TRANSITIONS.check(self.expanded)
+            self._add_transition(tuple(map(meanings.__getitem__, inputs)), result)
+
+    def _add_transition(self, inputs: tuple[StateSet, ...], result: int) -> None:
+        """Keep a transition and count its expansion, to refuse an exploding table early."""
+        self._transitions.append(((inputs, result), self._orders))
+        ring = inputs[1:]
+        if self._orders is None:
+            self._expanded_count += _count_permutations(ring)
+        else:
+            self._expanded_count += len(_reorderings(ring, self._orders))
+        limits.TABLE_TRANSITIONS.check(self._expanded_count)
 
 
-def _orders(symmetry: str, size: int) -> list[list[int]]:
-    """The ways to reorder a ring of neighbours. For `permute` they are too many to list."""
+def _parse_state_count(value: str) -> int:
+    if not re.fullmatch("[0-9]{1,3}", value) or not 2 <= int(value) <= MAX_STATES:
+        raise CellautoError(f"n_states is {short_repr(value)}, but it must be from 2 to 256.")
+    return int(value)
+
+
+def _parse_neighbourhood(name: str) -> list[Offset]:
+    if name not in _RINGS:
+        raise CellautoError(f"unknown neighborhood {short_repr(name)}. {suggestion(name, _RINGS)}")
+    return [_COMPASS[direction] for direction in _RINGS[name].split()]
+
+
+def _parse_symmetry(symmetry: str, size: int) -> _Orders:
+    """The orders that a symmetry allows for a ring of `size` neighbours."""
     if symmetry == "permute":
-        return []
-    found = re.fullmatch(r"none|(?:rotate([2-8]))?(reflect(?:_horizontal)?)?", symmetry)
-    if not found or size % (turns := int(found[1] or 1)):
+        return None
+    found = re.fullmatch(_SYMMETRY, symmetry)
+    turns = int(found["turns"] or 1) if found else 1
+    if not found or size % turns:
         raise CellautoError(
             f"the symmetry {short_repr(symmetry)} does not suit this neighborhood. "
             "Use none, permute, reflect, or one like rotate4 or rotate4reflect."
         )
-    orders = [[*range(i, size), *range(i)] for i in range(0, size, size // turns)]
-    if found[2]:
-        orders += [order[::-1] if size == 2 else order[:1] + order[:0:-1] for order in orders]
+    orders = [[*range(first, size), *range(first)] for first in range(0, size, size // turns)]
+    if found["reflect"]:
+        orders += [_mirror(order) for order in orders]
     return orders
 
 
-def _images(ring: list[States], orders: list[list[int]]) -> Collection[tuple[States, ...]]:
+def _mirror(order: list[int]) -> list[int]:
+    """Reflect a ring from left to right. It starts from north, except in one dimension."""
+    if len(order) == 2:
+        return order[::-1]
+    return [order[0], *reversed(order[1:])]
+
+
+def _reorderings(ring: Sequence[StateSet], orders: list[list[int]]) -> Collection[_Ring]:
+    """The distinct results of putting a ring in each of some orders."""
     return dict.fromkeys(operator.itemgetter(*order)(ring) for order in orders)
 
 
-def _count_arrangements(ring: list[States]) -> int:
-    return math.factorial(len(ring)) // math.prod(map(math.factorial, Counter(ring).values()))
+def _count_permutations(ring: Sequence[StateSet]) -> int:
+    repeats = Counter(ring).values()
+    return math.factorial(len(ring)) // math.prod(map(math.factorial, repeats))
 
 
-def _arrangements(ring: list[States]) -> Collection[tuple[States, ...]]:
-    """Each distinct order of a multiset."""
-    orders: Collection[tuple[States, ...]] = [()]
+def _permutations(ring: Sequence[StateSet]) -> Collection[_Ring]:
+    """The distinct orders of a ring, made by inserting each item at every place in turn."""
+    orders: Collection[_Ring] = [()]
     for size, item in enumerate(ring):
         orders = dict.fromkeys(
-            (*order[:i], item, *order[i:]) for order in orders for i in range(size + 1)
+            (*order[:place], item, *order[place:]) for order in orders for place in range(size + 1)
         )
     return orders

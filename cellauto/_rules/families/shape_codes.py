@@ -1,4 +1,11 @@
-"""The codes that follow N in Larger than Life and HROT rules."""
+"""Reads and writes the neighbourhood code that follows N in a Larger than Life or HROT rule.
+
+    M  N  C  H  +  ...    a named shape
+    @5A                   a bit for each cell but the middle, in reading order, as hex
+    W121202121            a weight for each cell, in reading order, as hex
+
+Each weight has the same number of digits, and its top bit is its sign.
+"""
 
 import re
 
@@ -24,11 +31,13 @@ _SHAPES = {
     "3": "tripod",
     "G": "gaussian",
 }
-_DIGITS_A_WEIGHT = (1, 2, 4, 8)  # Golly reads 1 or 2; the wider ones hold users' larger weights
+_DIGITS_PER_WEIGHT = (1, 2, 4, 8)  # Golly reads 1 or 2; the wider ones hold users' larger weights
 
 
 def parse_shape_code(code: str, radius: int) -> Neighbourhood:
-    letter, digits = code[:1].upper(), code[1:]
+    """The neighbourhood that a code stands for at some range."""
+    letter = code[:1].upper()
+    digits = code[1:]
     if letter in _SHAPES and not digits:
         return Neighbourhood.named(_SHAPES[letter], radius)
     if letter not in ("@", "W"):
@@ -36,43 +45,69 @@ def parse_shape_code(code: str, radius: int) -> Neighbourhood:
             f"unknown neighbourhood {code[:20]}. "
             f"Use one of {' '.join(_SHAPES)}, or @ or W with hex digits."
         )
-    digits = digits.upper().removesuffix("H")  # it only asks Golly to draw hexagons
+
+    digits = digits.upper().removesuffix("H")  # an H only asks Golly to draw hexagons
     side = 2 * radius + 1
-    lengths = [side**2 // 4] if letter == "@" else [side**2 * n for n in _DIGITS_A_WEIGHT]
+    cells = side**2
+    lengths = [cells // 4] if letter == "@" else [cells * width for width in _DIGITS_PER_WEIGHT]
     if len(digits) not in lengths or not re.fullmatch("[0-9a-fA-F]*", digits):
         raise CellautoError(
             f"at range {radius}, {letter} takes {' or '.join(map(str, lengths[:2]))} hex digits, "
             f"and this has {len(digits)} characters."
         )
-    if letter == "@":
-        weights = [int(digit, 16) >> bit & 1 for digit in digits for bit in (3, 2, 1, 0)]
-        weights.insert(side**2 // 2, 0)
-    else:
-        width = len(digits) // side**2
-        minus = 1 << 4 * width - 1
-        numbers = (int(digits[i : i + width], 16) for i in range(0, len(digits), width))
-        weights = [minus - n if n >= minus else n for n in numbers]
+    weights = _decode_mask(digits) if letter == "@" else _decode_weights(digits, cells)
     return Neighbourhood.weighted(np.reshape(weights, (side, side)))
 
 
+def _decode_mask(digits: str) -> list[int]:
+    bits = [int(digit, 16) >> place & 1 for digit in digits for place in (3, 2, 1, 0)]
+    bits.insert(len(bits) // 2, 0)  # the middle cell
+    return bits
+
+
+def _decode_weights(digits: str, cells: int) -> list[int]:
+    width = len(digits) // cells
+    sign_bit = _sign_bit(width)
+    numbers = (int(digits[start : start + width], 16) for start in range(0, len(digits), width))
+    return [sign_bit - number if number >= sign_bit else number for number in numbers]
+
+
 def shape_code(neighbourhood: Neighbourhood, state_weights: tuple[int, ...] | None) -> str:
+    """The shortest code for a neighbourhood. State weights can only follow a W code."""
     weights = neighbourhood.weights.ravel().tolist()
     if state_weights is None:
-        # A shape's own name comes first, as two shapes can coincide at a small range.
-        for code, shape in sorted(
-            _SHAPES.items(), key=lambda s: folded_name(s[1]) != neighbourhood.shape
-        ):
-            try:
-                if Neighbourhood.named(shape, neighbourhood.radius) == neighbourhood:
-                    return code
-            except CellautoError:  # a Gaussian this wide is past the limit, so it is not that
-                continue
-        middle = len(weights) // 2
-        if set(weights) <= {0, 1} and not weights[middle]:
-            bits = "".join(map(str, weights[:middle] + weights[middle + 1 :]))
-            return f"@{int(bits, 2):0{len(bits) // 4}X}"
+        return _letter_for(neighbourhood) or _encode_mask(weights) or _encode_weights(weights)
+    return _encode_weights(weights) + "," + "".join(f"{weight:X}" for weight in state_weights)
+
+
+def _letter_for(neighbourhood: Neighbourhood) -> str | None:
+    # The shape that it was made as is tried first, since two shapes can coincide at a small range.
+    letters = sorted(_SHAPES, key=lambda code: folded_name(_SHAPES[code]) != neighbourhood.shape)
+    for letter in letters:
+        try:
+            if Neighbourhood.named(_SHAPES[letter], neighbourhood.radius) == neighbourhood:
+                return letter
+        except CellautoError:  # a Gaussian this wide is past the limit, so it is not that
+            continue
+    return None
+
+
+def _encode_mask(weights: list[int]) -> str | None:
+    """The @ code, or None if the middle counts or some weight is neither 0 nor 1."""
+    middle = len(weights) // 2
+    if weights[middle] or not set(weights) <= {0, 1}:
+        return None
+    bits = "".join(map(str, weights[:middle] + weights[middle + 1 :]))
+    return f"@{int(bits, 2):0{len(bits) // 4}X}"
+
+
+def _encode_weights(weights: list[int]) -> str:
     largest = max(map(abs, weights))
-    width = next(n for n in _DIGITS_A_WEIGHT if largest < 1 << 4 * n - 1)
-    minus = 1 << 4 * width - 1
-    code = "W" + "".join(f"{minus - w if w < 0 else w:0{width}X}" for w in weights)
-    return code + ("," + "".join(f"{w:X}" for w in state_weights) if state_weights else "")
+    width = next(width for width in _DIGITS_PER_WEIGHT if largest < _sign_bit(width))
+    sign_bit = _sign_bit(width)
+    numbers = (sign_bit - weight if weight < 0 else weight for weight in weights)
+    return "W" + "".join(f"{number:0{width}X}" for number in numbers)
+
+
+def _sign_bit(hex_digits: int) -> int:
+    return 1 << (4 * hex_digits - 1)

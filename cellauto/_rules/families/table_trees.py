@@ -1,4 +1,12 @@
-"""Turning a list of transitions, of which the first match wins, into a Tree."""
+"""Lowers the transitions of a Golly rule table, of which the first match wins, to a tree.
+
+The tree reads one cell at each level. All that it needs to remember is the candidates: the
+transitions that match every cell so far and could still win. They are held as a bit set, a Python
+integer with bit n for transition n, so that reading a cell is one AND.
+
+A candidate that accepts anything in the remaining cells is sure to match, so all later ones are
+dropped. That makes many sets equal, which keeps the tree small, and leaves one at the last level.
+"""
 
 import operator
 from functools import reduce
@@ -9,51 +17,70 @@ from cellauto._core.box import Array
 from cellauto._core.forms import Offset, Tree
 from cellauto._support import limits
 
-States = frozenset[int]
-Transition = tuple[tuple[States, ...], int]  # the states allowed at each position, and the result
+StateSet = frozenset[int]
+# The states allowed for the cell and for each neighbour, and then the next state.
+TableTransition = tuple[tuple[StateSet, ...], int]
+
 _CASE_OVERHEAD = 4096  # a case takes as long in Python as this many transitions do in its bit set
 
 
-def _bits(flags: Array) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little"), "little")
-
-
-def tree_of(transitions: list[Transition], states: int, ring: list[Offset]) -> Tree:
-    """The summary of the cells so far is the transitions that could still win, a bit each."""
+def transitions_to_tree(
+    transitions: list[TableTransition], states: int, neighbours: list[Offset]
+) -> Tree:
+    """Build the tree for a list of transitions. A cell that matches none keeps its state."""
+    offsets = [(0, 0), *neighbours]
     anything = frozenset(range(states))
-    unchanged = [((frozenset({s}), *[anything] * len(ring)), s) for s in range(states)]
-    transitions = transitions + unchanged
-    everything = (1 << len(transitions)) - 1
-    matching = []
-    for position in range(len(ring) + 1):
-        sets: dict[States, int] = {}
-        which = np.array(
-            [sets.setdefault(inputs[position], len(sets)) for inputs, _ in transitions]
-        )
-        allowed = np.zeros((states, len(sets)), bool)
-        for members, column in sets.items():
-            allowed[list(members), column] = True
-        matching.append([_bits(row.take(which)) for row in allowed])
-    # For each position, the transitions that accept anything after it.
-    certain = [everything]
-    for masks in matching[:0:-1]:
-        certain.insert(0, reduce(operator.and_, masks, certain[0]))
+    any_neighbours = [anything] * len(neighbours)
+    fallbacks = [((frozenset({state}), *any_neighbours), state) for state in range(states)]
+    transitions = transitions + fallbacks
+    all_transitions = (1 << len(transitions)) - 1
+    matching = [_matches_at(position, transitions, states) for position in range(len(offsets))]
+    sure_after = _sure_to_match(matching, all_transitions)
 
-    summaries = [everything]
-    numbers: list[dict[int, int]] = [{} for _ in matching]
+    # The tree's summaries are the numbers of candidate sets, since huge integers are slow to hash.
+    candidate_sets = [all_transitions]
+    numbers_by_level: list[dict[int, int]] = [{} for _ in offsets]
 
     def absorb(number: int, position: int, state: int) -> int:
-        live = summaries[number] & matching[position][state]
-        sure = live & certain[position]
-        live &= sure ^ (sure - 1)  # the first match wins, so none after a sure one can
-        number = numbers[position].setdefault(live, len(summaries))
-        if number == len(summaries):
-            summaries.append(live)
-            if position < len(ring):  # charged when found, so an explosion is refused early
+        candidates = candidate_sets[number] & matching[position][state]
+        sure = candidates & sure_after[position]
+        candidates &= sure ^ (sure - 1)  # keep the bits up to the lowest sure one, or all if none
+        number = numbers_by_level[position].setdefault(candidates, len(candidate_sets))
+        if number == len(candidate_sets):
+            candidate_sets.append(candidates)
+            # A set is charged for when it is found, so that an explosion is refused early.
+            if position < len(neighbours):
                 limits.TABLE_WORK.check(number * states * (len(transitions) + _CASE_OVERHEAD))
         return number
 
     def decide(number: int) -> int:
-        return transitions[summaries[number].bit_length() - 1][1]
+        winner = candidate_sets[number].bit_length() - 1
+        _, next_state = transitions[winner]
+        return next_state
 
-    return Tree.build([(0, 0), *ring], states, 0, absorb, decide)
+    return Tree.build(offsets, states, 0, absorb, decide)
+
+
+def _matches_at(position: int, transitions: list[TableTransition], states: int) -> list[int]:
+    """For each state, the bit set of the transitions that allow it at one position."""
+    # Transitions are many but their sets of states are few, so each set is looked at once.
+    set_numbers: dict[StateSet, int] = {}
+    set_of_transition = np.array(
+        [set_numbers.setdefault(inputs[position], len(set_numbers)) for inputs, _ in transitions]
+    )
+    is_member = np.zeros((states, len(set_numbers)), bool)
+    for members, number in set_numbers.items():
+        is_member[list(members), number] = True
+    return [_as_bit_set(row.take(set_of_transition)) for row in is_member]
+
+
+def _sure_to_match(matching: list[list[int]], all_transitions: int) -> list[int]:
+    """For each position, the bit set of the transitions that allow any state at every later one."""
+    sure_after = [all_transitions]
+    for by_state in reversed(matching[1:]):
+        sure_after.insert(0, reduce(operator.and_, by_state, sure_after[0]))
+    return sure_after
+
+
+def _as_bit_set(flags: Array) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little"), "little")

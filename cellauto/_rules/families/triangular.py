@@ -1,24 +1,37 @@
-"""Life-like and Generations rules on triangles, in LifeViewer's and Golly's spellings."""
+"""Life-like and Generations rules on triangles, in LifeViewer's and Golly's spellings.
+
+    B4/S3456L    345/3/4LE      the letters from L on name the neighbours; X, Y and Z are 10 to 12
+    R2,C2,S5-12,B6-9,NL         HROT, with R rings of triangles
+
+The triangles are stored as a square grid. A cell whose x + y is even has its flat side up, and the
+others point up. The first kind has these neighbours, and the second has them upside down:
+
+    R O E O R       E shares an edge with the cell
+    O E . E O       R lies opposite one of its corners
+      O R O         O is any other that touches it
+
+So the rule is lowered to a choice between two tallies, by the parity of x + y.
+"""
 
 import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cellauto._core.box import Array
 from cellauto._core.choice import Choice, by_phase
 from cellauto._core.forms import Tally
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._core.rule import Definition, RuleText
-from cellauto._rules.families import birth_survival, larger_than_life
+from cellauto._rules.families.birth_survival import field_positions
 from cellauto._rules.families.counts import Counts
-from cellauto._rules.families.fading import checked_states
+from cellauto._rules.families.generations import parse_state_count
+from cellauto._rules.families.larger_than_life import parse_hrot
 from cellauto._rules.families.totalistic import Totalistic, short_spelling
 
-# As a cell with its flat side up sees them: by an edge, opposite an edge, and the others.
-_EDGES = (-1, 0), (1, 0), (0, -1)
-_RADIAL = (-2, -1), (2, -1), (0, 1)
-_OUTER = (-1, -1), (1, -1), (-2, 0), (2, 0), (-1, 1), (1, 1)
+_EDGES = ((-1, 0), (1, 0), (0, -1))
+_RADIAL = ((-2, -1), (2, -1), (0, 1))
+_OUTER = ((-1, -1), (1, -1), (-2, 0), (2, 0), (-1, 1), (1, 1))
+# For each suffix, its neighbours in words and as offsets.
 _KINDS = {
     "L": ("all the triangles that it touches", _EDGES + _RADIAL + _OUTER),
     "LE": ("the 3 that share an edge with it", _EDGES),
@@ -30,54 +43,70 @@ _KINDS = {
 }
 _DIGITS = "0123456789XYZ"
 _SHORT = re.compile(
-    r"(?i)((?=.*[0-9/xyz])[bsgc0-9xyz/_,\s-]+?)\s*(l[eviobr]?)(\s*/\s*[cg]?[0-9]+)?"
+    r"(?i)(?=.*[0-9/xyz])[bsgc0-9xyz/_,\s-]+?\s*(?P<kind>l[eviobr]?)(?:\s*/\s*[cg]?[0-9]+)?"
 )
-_HROT = re.compile(r"(?i)(r\s*([0-9]{1,3})\s*,.*?),\s*n\s*l")
+_MAX_SHORT_LENGTH = 100  # that pattern backtracks, so it is not tried on long text
+_HROT = re.compile(r"(?i)(?P<fields>r\s*(?P<rings>[0-9]{1,3})\s*,.*?),\s*n\s*l")
 
 
 @dataclass(frozen=True, slots=True)
 class Triangular(Definition):
-    """A cell whose x + y is even has its flat side up. `counted` is the rule as it sees it."""
+    """A totalistic rule on triangles.
+
+    `counted` is the rule on the square grid for a cell with its flat side up, and `kind` is the
+    suffix that names its neighbours.
+    """
 
     counted: Totalistic
     kind: str = "L"
 
+    @property
+    def _rings(self) -> int:
+        """The range in rings of triangles. Each reaches two cells along, and one up and down."""
+        return self.counted.neighbourhood.radius // 2
+
     def __str__(self) -> str:
-        own = self.counted
-        if own.neighbourhood.radius // 2 > 1:
+        if self._rings > 1:
             return self.in_hrot()
-        birth, survival = ("".join(_DIGITS[n] for n in each) for each in (own.birth, own.survival))
-        return short_spelling(birth, survival, own.states) + self.kind
+        birth = "".join(_DIGITS[count] for count in self.counted.birth)
+        survival = "".join(_DIGITS[count] for count in self.counted.survival)
+        return short_spelling(birth, survival, self.counted.states) + self.kind
 
     def in_hrot(self) -> str:
-        """The HROT spelling of a rule of the kind L, which is the only one that Golly reads."""
-        own = self.counted
-        return f"R{own.neighbourhood.radius // 2},C{own.states},S{own.survival},B{own.birth},NL"
+        """The HROT spelling, which is the only one that Golly reads. The kind must be L."""
+        rule = self.counted
+        return f"R{self._rings},C{rule.states},S{rule.survival},B{rule.birth},NL"
 
     def inverted(self) -> "Triangular":
         """The same two-state rule with live and dead cells exchanged."""
-        own = self.counted
-        counts = set(range(own.neighbourhood.size + 1))
-        birth = Counts.of(own.neighbourhood.size - n for n in counts.difference(own.survival))
-        survival = Counts.of(own.neighbourhood.size - n for n in counts.difference(own.birth))
-        return replace(self, counted=replace(own, birth=birth, survival=survival))
+        rule = self.counted
+        size = rule.neighbourhood.size
+        all_counts = set(range(size + 1))
+        birth = Counts.of(size - count for count in all_counts.difference(rule.survival))
+        survival = Counts.of(size - count for count in all_counts.difference(rule.birth))
+        return replace(self, counted=replace(rule, birth=birth, survival=survival))
 
     def lower(self) -> Choice:
-        weights = self.counted.neighbourhood.weights
-        upside_down = replace(self.counted, neighbourhood=Neighbourhood.weighted(weights[::-1]))
-        squares = [rule.lower() for rule in (self.counted, upside_down)]
-        margin = squares[0].reach[1] // 2  # its neighbours lie twice as far along as up or down
-        forms = [
-            Tally(f.weights[margin:-margin], f.values.tolist(), f.table, f.columns) for f in squares
-        ]
-        return by_phase(forms, np.indices((1, 2, 2)).sum(axis=0) % 2)
+        upside_down = Neighbourhood.weighted(self.counted.neighbourhood.weights[::-1])
+        flat_side_up = self._trimmed_tally(self.counted)
+        point_up = self._trimmed_tally(replace(self.counted, neighbourhood=upside_down))
+        _, y, x = np.indices((1, 2, 2))
+        return by_phase([flat_side_up, point_up], (x + y) % 2)
+
+    def _trimmed_tally(self, rule: Totalistic) -> Tally:
+        """A rule's tally, without the empty rows that pad its neighbourhood to a square."""
+        square = rule.lower()
+        margin = square.reach[1] // 2
+        weights = square.weights[margin:-margin]
+        return Tally(weights, square.values.tolist(), square.table, square.columns)
 
     def describe(self) -> str:
-        rings, seen = self.counted.neighbourhood.radius // 2, _KINDS[self.kind][0]
-        seen = f"{rings} rings of triangles round it" if rings > 1 else seen
+        neighbours, _ = _KINDS[self.kind]
+        if self._rings > 1:
+            neighbours = f"{self._rings} rings of triangles round it"
         return (
             "Cells are triangles, with the flat side up where x + y is even. "
-            f"Each looks at {seen}. {self.counted.births_and_deaths()}"
+            f"Each looks at {neighbours}. {self.counted.describe_counts()}"
         )
 
     def has_parity(self) -> bool:
@@ -87,28 +116,51 @@ class Triangular(Definition):
         return True
 
 
-def _rings(radius: int) -> Array:
-    ys, xs = np.mgrid[-radius : radius + 1, -2 * radius : 2 * radius + 1]
-    return np.asarray((abs(xs) <= 2 * radius - abs(ys) + (ys < 0)) & ((xs != 0) | (ys != 0)))
-
-
 def parse(rule: RuleText) -> Definition | None:
+    """Read a triangular rule in either spelling."""
     if found := _HROT.fullmatch(rule.text):
-        radius = Neighbourhood.named("moore", int(found[2])).radius
-        seen = Neighbourhood.weighted(_rings(radius))
-        return Triangular(larger_than_life.from_fields(replace(rule, text=found[1]), seen))
-    if len(rule.text) > 100 or not (found := _SHORT.fullmatch(rule.text)):
+        neighbourhood = _ring_neighbourhood(int(found["rings"]))
+        return Triangular(parse_hrot(replace(rule, text=found["fields"]), neighbourhood))
+    if len(rule.text) > _MAX_SHORT_LENGTH:
         return None
-    kind, weights = found[2].upper(), np.zeros((3, 5), int)
-    for dx, dy in _KINDS[kind][1]:
+    if found := _SHORT.fullmatch(rule.text):
+        return _read_short_spelling(rule, *found.span("kind"))
+    return None
+
+
+def _read_short_spelling(rule: RuleText, kind_start: int, kind_end: int) -> Triangular:
+    kind = rule.text[kind_start:kind_end].upper()
+    neighbourhood = _kind_neighbourhood(kind)
+    # With spaces in place of the kind, it is birth/survival notation and the positions still hold.
+    text = rule.text[:kind_start].ljust(kind_end) + rule.text[kind_end:]
+    positions = field_positions(rule, text.lower())
+    allowed = _DIGITS[: neighbourhood.size + 1]
+
+    def read_count(position: int) -> int:
+        digit = text[position].upper()
+        if digit not in allowed:
+            raise rule.error(position, f"under {kind} a count is one of {allowed}.")
+        return allowed.index(digit)
+
+    birth = Counts.of(map(read_count, positions["b"]))
+    survival = Counts.of(map(read_count, positions["s"]))
+    digits = "".join(text[position] for position in positions["g"])
+    states = parse_state_count(rule, positions["g"][0], digits) if digits else 2
+    return Triangular(Totalistic(birth, survival, states, neighbourhood), kind)
+
+
+def _kind_neighbourhood(kind: str) -> Neighbourhood:
+    _, offsets = _KINDS[kind]
+    weights = np.zeros((3, 5), int)
+    for dx, dy in offsets:
         weights[1 + dy, 2 + dx] = 1
-    text = rule.text[: found.start(2)].ljust(found.end(2)) + rule.text[found.end(2) :]
-    places = birth_survival.places_in(rule, text.lower())
-    for place in places["b"] + places["s"]:
-        if not 0 <= _DIGITS.find(text[place].upper()) <= weights.sum():
-            most = weights.sum()
-            raise rule.error(place, f"under {kind} a count is one of {_DIGITS[: most + 1]}.")
-    birth, survival = (Counts.of(_DIGITS.index(text[i].upper()) for i in places[k]) for k in "bs")
-    digits = "".join(text[i] for i in places["g"])
-    states = checked_states(rule, places["g"][0], digits) if digits else 2
-    return Triangular(Totalistic(birth, survival, states, Neighbourhood.weighted(weights)), kind)
+    return Neighbourhood.weighted(weights)
+
+
+def _ring_neighbourhood(rings: int) -> Neighbourhood:
+    """All the triangles within some rings of a cell that has its flat side up."""
+    rings = Neighbourhood.named("moore", rings).radius  # checks the range
+    ys, xs = np.mgrid[-rings : rings + 1, -2 * rings : 2 * rings + 1]
+    half_widths = 2 * rings - abs(ys) + (ys < 0)  # the rows past the flat side reach one further
+    is_middle = (xs == 0) & (ys == 0)
+    return Neighbourhood.weighted((abs(xs) <= half_widths) & ~is_middle)

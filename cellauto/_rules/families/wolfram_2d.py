@@ -1,6 +1,13 @@
-"""Wolfram's codes for two-dimensional rules, as Mathematica's CellularAutomaton takes them."""
+"""Wolfram's codes for two-dimensional rules, as Mathematica's CellularAutomaton takes them.
 
-import json
+    {976, {2, 1}, {1, 1}}                                      code, {states, weights}, range
+    {224, {2, {{2, 2, 2}, {2, 1, 2}, {2, 2, 2}}}, {1, 1}}      Life
+
+A cell's next state is bit s of the code, where s is the weighted sum of its 3x3 block. The weights
+`1` stand for a block of ones. Only two states and range 1 are supported. The code is tried on every
+block to give a `NonTotalistic`, or a `Totalistic` if only counts matter; both lower to a tally.
+"""
+
 import re
 
 import numpy as np
@@ -10,24 +17,26 @@ from cellauto._core.rule import Definition, RuleText
 from cellauto._rules.families.non_totalistic import BLOCK_BITS, MIDDLE, RINGS, NonTotalistic
 from cellauto._support import limits
 
+# In these patterns a space stands for any amount of white space.
 _WEIGHT = r"-?(?:0|[1-9][0-9]{0,8})"
 _ROW = rf"\{{ {_WEIGHT} , {_WEIGHT} , {_WEIGHT} \}}"
 _WEIGHTS = rf"1|\{{ {_ROW} , {_ROW} , {_ROW} \}}"
-_SPELLING = (
+_WHOLE = (
     rf"\{{ (?P<code>[0-9]+) , \{{ (?P<states>[0-9]+) , (?P<weights>{_WEIGHTS}) \}} , "
     r"(?P<range>\{ [0-9]+ , [0-9]+ \}) \}"
 )
-_CODE = re.compile(_SPELLING.replace(" ", r"\s*"))
+# Any of Mathematica's short lists, as against the 16 numbers of a Margolus rule in braces.
+_START = r"\{ [0-9]+ , (?:\{|[0-9]+ (?:\}|, (?:\{|[0-9]+ \})))"
+
+_NOTATION = re.compile(_WHOLE.replace(" ", r"\s*"))
+_STARTS_LIKE_A_CODE = re.compile(_START.replace(" ", r"\s*"))
 
 
 def parse(rule: RuleText) -> Definition | None:
-    """Read `{code, {2, weights}, {1, 1}}`. A cell's next state is bit s of the code.
-
-    Here s is the weighted sum of the 3x3 block, and the weights `1` stand for a block of ones.
-    """
-    if not re.match(r"\{\s*[0-9]+\s*,\s*(?:\{|[0-9]+\s*(?:\}|,\s*(?:\{|[0-9]+\s*\})))", rule.text):
+    """Read `{code, {2, weights}, {1, 1}}`."""
+    if not _STARTS_LIKE_A_CODE.match(rule.text):
         return None
-    found = _CODE.fullmatch(rule.text)
+    found = _NOTATION.fullmatch(rule.text)
     if not found:
         raise rule.error(
             0,
@@ -38,8 +47,8 @@ def parse(rule: RuleText) -> Definition | None:
         raise rule.error(found.start("states"), "these codes run only with 2 states.")
     if re.findall("[0-9]+", found["range"]) != ["1", "1"]:
         raise rule.error(found.start("range"), "these codes run only at the range {1, 1}.")
-    listed = json.loads(re.sub(r"\s", "", found["weights"]).replace("{", "[").replace("}", "]"))
-    weights = np.broadcast_to(listed, BLOCK_BITS.shape)
+    listed = [int(weight) for weight in re.findall(_WEIGHT, found["weights"])]
+    weights = np.resize(listed, BLOCK_BITS.shape)  # a single 1 is repeated
     if weights.min() < 0:
         raise rule.error(found.start("weights"), "the weights cannot be negative.")
 
@@ -48,11 +57,11 @@ def parse(rule: RuleText) -> Definition | None:
     sums = int(weights.sum()) + 1
     if code.bit_length() > sums:
         raise rule.error(found.start("code"), f"with these weights it must be below 2^{sums}.")
-    birth = frozenset(ring for ring in RINGS if _lives(ring, code, weights))
-    survival = frozenset(ring for ring in RINGS if _lives(ring | MIDDLE, code, weights))
+    birth = frozenset(ring for ring in RINGS if _is_alive_next(ring, code, weights))
+    survival = frozenset(ring for ring in RINGS if _is_alive_next(ring | MIDDLE, code, weights))
     return NonTotalistic(birth, survival).simplest()
 
 
-def _lives(block: int, code: int, weights: Array) -> bool:
-    total = int(weights[block & BLOCK_BITS != 0].sum())
+def _is_alive_next(block: int, code: int, weights: Array) -> bool:
+    total = int(weights[(block & BLOCK_BITS) != 0].sum())
     return bool(code >> total & 1)

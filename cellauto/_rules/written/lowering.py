@@ -1,4 +1,13 @@
-"""From the cases of a written rule to a form."""
+"""Lowers a written rule to a form.
+
+Each case that the transitions tell apart has a lottery: the probability of each next state. The
+distinct lotteries are numbered, and a tally or a tree maps a cell and its neighbours to the number
+of its lottery. The result is that tally or tree itself if every lottery has one outcome, and
+otherwise a choice that adds a draw to it.
+
+A tally is preferred. It gives each counted state one digit of the sum, so its table grows
+exponentially with the number of those states, and past a limit a tree is used.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -9,82 +18,107 @@ from cellauto._core.box import Array
 from cellauto._core.choice import CaseTally, CaseTree, Lottery, drawn, renumbered
 from cellauto._core.forms import Form, Tally, sum_range
 from cellauto._core.neighbourhood import Neighbourhood
-from cellauto._rules.written.transitions import Cases, count_range
+from cellauto._rules.written.transitions import StateCases, count_range
 from cellauto._support import limits
 
 _LARGEST_TABLE = 2**20  # states times sums; past it, a tree is smaller
 
-Numbered = Callable[[Array, bool], Form]
-Counted = tuple[int, ...]  # a cell's own state, then its counts so far
+# Given a result for each lottery's number, and whether those results are states, it builds the form
+# that gives them.
+_FormBuilder = Callable[[Array, bool], Form]
+_Summary = tuple[int, ...]  # a cell's own state, then its count so far of each state that it counts
 
 
-def form_of(
-    by_state: Sequence[Cases], values: Mapping[str, float], neighbourhood: Neighbourhood
+def lower_cases(
+    cases_by_state: Sequence[StateCases],
+    parameters: Mapping[str, float],
+    neighbourhood: Neighbourhood,
 ) -> Form:
-    lotteries: dict[Lottery, int] = {}
-    fates = [  # for each state, the number of each case's lottery
-        np.array(
-            [lotteries.setdefault(cases.lottery(seen, values), len(lotteries)) for seen in cases]
-        )
-        for cases in by_state
-    ]
-    limits.CHANCES.check(len(lotteries))
-    counted = sorted({state for cases in by_state for state in cases.starts})
+    """Build the form of a written rule, from the cases of each of its states."""
+    numbering: dict[Lottery, int] = {}
+    lottery_numbers = []  # [state][case]
+    for cases in cases_by_state:
+        lotteries = (cases.lottery(counts, parameters) for counts in cases)
+        numbers = [numbering.setdefault(lottery, len(numbering)) for lottery in lotteries]
+        lottery_numbers.append(np.array(numbers))
+    limits.CHANCES.check(len(numbering))
+
+    counted_states = sorted({state for cases in cases_by_state for state in cases.range_starts})
     lowest, highest = count_range(neighbourhood)
-    if len(counted) < 2 or len(by_state) * (highest - lowest + 1) ** len(counted) <= _LARGEST_TABLE:
-        return drawn(list(lotteries), _as_tally(by_state, fates, neighbourhood, counted))
-    return drawn(list(lotteries), _as_tree(by_state, fates, neighbourhood))
+    table_size = len(cases_by_state) * (highest - lowest + 1) ** len(counted_states)
+    if len(counted_states) < 2 or table_size <= _LARGEST_TABLE:
+        builder = _tally_builder(cases_by_state, lottery_numbers, neighbourhood, counted_states)
+    else:
+        builder = _tree_builder(cases_by_state, lottery_numbers, neighbourhood)
+    return drawn(list(numbering), builder)
 
 
-def _as_tally(
-    by_state: Sequence[Cases], fates: list[Array], neighbourhood: Neighbourhood, counted: list[int]
-) -> Numbered:
-    """Each state that is counted has one digit of the sum."""
-    weights, (lowest, highest) = neighbourhood.weights, count_range(neighbourhood)
+def _tally_builder(
+    cases_by_state: Sequence[StateCases],
+    lottery_numbers: list[Array],
+    neighbourhood: Neighbourhood,
+    counted_states: list[int],
+) -> _FormBuilder:
+    """Prepare a tally in which the count of each counted state is one digit of the sum."""
+    weights = neighbourhood.weights
     if neighbourhood.is_one_row:
         weights = weights[[neighbourhood.radius]]
-    base, values = highest - lowest + 1, np.zeros(len(by_state), np.int64)
-    values[counted] = base ** np.arange(len(counted))
-    least, most = sum_range(weights, values)
-    raised = np.arange(least, most + 1) - lowest * values.sum()
-    counts = {state: raised // values[state] % base + lowest for state in counted}
-    changes = np.zeros(len(raised), bool)
-    for cases in by_state:
-        changes[1:] |= np.diff(np.broadcast_to(cases.numbers(counts), raised.shape)) != 0
-    firsts = np.append(0, np.flatnonzero(changes))  # a column serves each run of sums
-    typical = {state: each[firsts] for state, each in counts.items()}
-    table = np.array(
-        [
-            np.broadcast_to(fate[c.numbers(typical)], firsts.shape)
-            for c, fate in zip(by_state, fates)
-        ]
-    )
+    lowest, highest = count_range(neighbourhood)
+    base = highest - lowest + 1
+    values = np.zeros(len(cases_by_state), np.int64)
+    values[counted_states] = base ** np.arange(len(counted_states))
 
-    def numbered(numbers: Array, are_states: bool) -> Form:
+    # Decode every possible sum into its counts. The shift keeps each digit from being negative.
+    least_sum, greatest_sum = sum_range(weights, values)
+    shifted_sums = np.arange(least_sum, greatest_sum + 1) - lowest * values.sum()
+    counts = {state: shifted_sums // values[state] % base + lowest for state in counted_states}
+
+    # Consecutive sums share a column of the table until some state's case changes.
+    starts_column = np.zeros(len(shifted_sums), bool)
+    for cases in cases_by_state:
+        case_of_sum = np.broadcast_to(cases.case_numbers(counts), shifted_sums.shape)
+        starts_column[1:] |= np.diff(case_of_sum) != 0
+    first_sums = np.append(0, np.flatnonzero(starts_column))
+    column_counts = {state: by_sum[first_sums] for state, by_sum in counts.items()}
+    rows = [
+        np.broadcast_to(numbers[cases.case_numbers(column_counts)], first_sums.shape)
+        for cases, numbers in zip(cases_by_state, lottery_numbers)
+    ]
+    table = np.array(rows)
+
+    def build(results: Array, are_states: bool) -> Form:
         kind = Tally if are_states else CaseTally
-        return kind(weights, values.tolist(), numbers[table], np.cumsum(changes))
+        return kind(weights, values.tolist(), results[table], np.cumsum(starts_column))
 
-    return numbered
+    return build
 
 
-def _as_tree(
-    by_state: Sequence[Cases], fates: list[Array], neighbourhood: Neighbourhood
-) -> Numbered:
-    offsets, middle = [(0, 0), *neighbourhood.offsets()], neighbourhood.radius
+def _tree_builder(
+    cases_by_state: Sequence[StateCases], lottery_numbers: list[Array], neighbourhood: Neighbourhood
+) -> _FormBuilder:
+    """Prepare a tree that reads the cell first, and then counts only what that state cares for."""
+    offsets = [(0, 0), *neighbourhood.offsets()]
+    middle = neighbourhood.radius
     weights = [int(neighbourhood.weights[middle + dy, middle + dx]) for dx, dy in offsets]
-    only_rises = min(weights) >= 0
+    counts_only_rise = min(weights) >= 0
 
-    def absorb(so_far: Counted, position: int, state: int) -> Counted:
-        own, *counts = so_far or (state, *[0] * len(by_state[state].starts))
-        for n, (counted, starts) in enumerate(by_state[own].starts.items()):
+    def absorb(summary: _Summary, position: int, state: int) -> _Summary:
+        if position == 0:
+            summary = (state, *[0] * len(cases_by_state[state].range_starts))
+        cell, *counts = summary
+        for index, (counted, starts) in enumerate(cases_by_state[cell].range_starts.items()):
             if counted == state:
-                counts[n] += weights[position]
-                counts[n] = min(counts[n], starts[-1]) if only_rises else counts[n]
-        return own, *counts
+                counts[index] += weights[position]
+                if counts_only_rise:  # all counts in the last range are alike, so merge them
+                    counts[index] = min(counts[index], starts[-1])
+        return cell, *counts
 
-    def decide(seen: Counted) -> int:
-        cases = by_state[seen[0]]
-        return int(fates[seen[0]][cases.numbers(dict(zip(cases.starts, seen[1:])))])
+    def decide(summary: _Summary) -> int:
+        cell, *counts = summary
+        cases = cases_by_state[cell]
+        case = cases.case_numbers(dict(zip(cases.range_starts, counts)))
+        return int(lottery_numbers[cell][case])
 
-    start: Counted = ()
-    return partial(renumbered, CaseTree.build(offsets, len(by_state), start, absorb, decide))
+    start: _Summary = ()
+    tree = CaseTree.build(offsets, len(cases_by_state), start, absorb, decide)
+    return partial(renumbered, tree)

@@ -1,38 +1,52 @@
-"""A written rule as a value, in one line of YAML, and in words."""
+"""The definition of a written rule, and how it prints as YAML and in words.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+Its canonical text is one line of YAML, which parses back to the same rule:
+
+    {states: [empty, tree], transitions: [{from: empty, to: tree, near: {tree: 1+}, chance: 0.1}]}
+
+A written rule from the catalogue prints as its name and parameters instead.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cellauto._core.forms import Form
 from cellauto._core.neighbourhood import MOORE, Neighbourhood
 from cellauto._core.rule import Colour
-from cellauto._rules.families.counts import Counts, listed_in_words
+from cellauto._rules.families.counts import Counts, listed_in_words, run_text
 from cellauto._rules.parameters import Model
 from cellauto._rules.spelling import number_text
-from cellauto._rules.written.lowering import form_of
+from cellauto._rules.written.lowering import lower_cases
 from cellauto._rules.written.transitions import (
     OR_MORE,
     Chance,
     Transition,
-    cases_of,
+    cases_for_each_state,
+    parameters_used,
     require_reachable,
 )
 from cellauto._support.errors import warn
 from cellauto._support.numbers import parse_number
 
-ANY = "any"  # as a transition's `from`
+ANY_STATE = "any"  # a transition's `from`, when it applies to every state
 
 
 @dataclass(frozen=True, slots=True)
 class Written(Model):
-    names: tuple[str, ...]
+    """A rule given as named states and a list of transitions.
+
+    A cell takes the first transition that applies and wins its chance, and otherwise stays as it
+    is. A transition that could never be taken is refused when the rule is made.
+    """
+
+    names: tuple[str, ...]  # of the states
     state_colours: tuple[Colour, ...]  # of every state, or of none
     parameters: tuple[tuple[str, float], ...]
     transitions: tuple[Transition, ...]
     neighbourhood: Neighbourhood
     name: str = field(default="", compare=False)
-    catalogued: bool = field(default=False, compare=False)
+    is_catalogue_entry: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         require_reachable(self.transitions, len(self.names), self.neighbourhood)
@@ -43,7 +57,7 @@ class Written(Model):
 
     @property
     def in_catalogue(self) -> bool:
-        return self.catalogued
+        return self.is_catalogue_entry
 
     @property
     def values(self) -> dict[str, float]:
@@ -56,8 +70,8 @@ class Written(Model):
         return replace(self, parameters=tuple(values.items()))
 
     def lower(self) -> Form:
-        by_state = cases_of(self.transitions, len(self.names), self.neighbourhood)
-        return form_of(by_state, self.values, self.neighbourhood)
+        cases = cases_for_each_state(self.transitions, len(self.names), self.neighbourhood)
+        return lower_cases(cases, self.values, self.neighbourhood)
 
     def colours(self) -> Mapping[int, Colour]:
         return dict(enumerate(self.state_colours))
@@ -65,98 +79,114 @@ class Written(Model):
     def state_names(self) -> Sequence[str]:
         return self.names
 
+    # These name their base class because a bare super() fails in a dataclass with slots.
     def __str__(self) -> str:
-        return Model.__str__(self) if self.catalogued else _as_yaml(self)
+        return Model.__str__(self) if self.in_catalogue else _rule_as_yaml(self)
 
     def name_in_files(self) -> str:
-        return super(Written, self).name_in_files() if self.catalogued else _as_yaml(self)
+        return Model.name_in_files(self) if self.in_catalogue else _rule_as_yaml(self)
 
     def describe(self) -> str:
-        named = [f"{name} ({n})" if name != str(n) else name for n, name in enumerate(self.names)]
-        return "\n".join([
-            f"A cell is {listed_in_words(named)}, and looks at its {self.neighbourhood} "
+        states = [
+            name if name == str(number) else f"{name} ({number})"
+            for number, name in enumerate(self.names)
+        ]
+        lines = [
+            f"A cell is {listed_in_words(states)}, and looks at its {self.neighbourhood} "
             "neighbourhood. Of these transitions it takes the first that applies and wins its "
-            "chance, and otherwise stays as it is.",
-            *(f"{n}. {_in_words(self, each)}" for n, each in enumerate(self.transitions, 1)),
-        ])  # fmt: skip
+            "chance, and otherwise stays as it is."
+        ]
+        for number, transition in enumerate(self.transitions, 1):
+            lines.append(f"{number}. {_transition_in_words(transition, self)}")
+        return "\n".join(lines)
 
 
-def parameters_used(transitions: Iterable[Transition]) -> set[Chance]:
+def _rule_as_yaml(rule: Written) -> str:
+    colours = [f"'#{bytes(colour).hex()}'" for colour in rule.state_colours]
+    keys = {
+        "name": f'"{rule.name}"' if rule.name else "",
+        "states": dict(zip(rule.names, colours)) if colours else rule.names,
+        "neighbourhood": _neighbourhood_value(rule.neighbourhood),
+        "parameters": rule.values,
+        "transitions": [_transition_keys(each, rule.names) for each in rule.transitions],
+    }
+    return _flow_yaml(keys)
+
+
+def _neighbourhood_value(neighbourhood: Neighbourhood) -> Any:
+    """The value of the key `neighbourhood`, which is empty for the default."""
+    if neighbourhood == MOORE:
+        return ""
+    if neighbourhood.shape:
+        return {"shape": neighbourhood.shape_name, "radius": neighbourhood.radius}
+    return neighbourhood.weights.tolist()
+
+
+def _transition_keys(transition: Transition, names: Sequence[str]) -> dict[str, Any]:
+    sources = [names[state] for state in transition.sources]
     return {
-        chance for each in transitions for chance in (each.chance, *dict(each.chance_each).values())
+        "from": ANY_STATE if len(sources) == len(names) else _unwrap_single(sources),
+        "to": names[transition.target],
+        "near": {names[state]: _counts_value(counts) for state, counts in transition.near},
+        "chance": "" if transition.chance == 1 else transition.chance,
+        "chance_each": {names[state]: chance for state, chance in transition.chance_each},
     }
 
 
-def _flow(value: Any) -> str:
-    """Flow-style YAML, for values that need no quotes. Empty ones are left out."""
-    if isinstance(value, dict):
-        pairs = (f"{key}: {_flow(item)}" for key, item in value.items() if item not in ("", {}))
-        return f"{{{', '.join(pairs)}}}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_flow, value))}]"
-    return number_text(value) if isinstance(value, float) else str(value)
+def _counts_value(counts: Counts) -> str | list[str]:
+    runs = [f"{low}+" if high == OR_MORE else run_text(low, high) for low, high in counts.runs]
+    return _unwrap_single(runs)
 
 
-def _one_or_all(items: Sequence[str]) -> Any:
+def _unwrap_single(items: list[str]) -> str | list[str]:
     return items[0] if len(items) == 1 else items
 
 
-def _runs(counts: Counts) -> Iterator[str]:
-    for low, high in counts.runs:
-        yield f"{low}+" if high == OR_MORE else str(Counts(((low, high),)))
+def _flow_yaml(value: Any) -> str:
+    """Write YAML on one line. Text is not quoted, and keys with empty values are left out."""
+    if isinstance(value, dict):
+        pairs = [
+            f"{key}: {_flow_yaml(item)}" for key, item in value.items() if item not in ("", {})
+        ]
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_flow_yaml, value)) + "]"
+    return number_text(value) if isinstance(value, float) else str(value)
 
 
-def _as_yaml(rule: Written) -> str:
-    names, seen = rule.names, rule.neighbourhood
-    colours = [f"'#{bytes(colour).hex()}'" for colour in rule.state_colours]
-    shape = {"shape": seen.shape_name, "radius": seen.radius}
-    transitions = [
-        {
-            "from": ANY
-            if len(each.sources) == len(names)
-            else _one_or_all([names[s] for s in each.sources]),
-            "to": names[each.target],
-            "near": {names[state]: _one_or_all(list(_runs(counts))) for state, counts in each.near},
-            "chance": "" if each.chance == 1 else each.chance,
-            "chance_each": {names[state]: chance for state, chance in each.chance_each},
-        }
-        for each in rule.transitions
-    ]
-    return _flow(
-        {
-            "name": rule.name and f'"{rule.name}"',
-            "states": dict(zip(names, colours)) or names,
-            "neighbourhood": ""
-            if seen == MOORE
-            else shape
-            if seen.shape
-            else seen.weights.tolist(),
-            "parameters": rule.values,
-            "transitions": transitions,
-        }
-    )
+def _transition_in_words(transition: Transition, rule: Written) -> str:
+    """A sentence such as "A cell that is tree becomes fire if ..., with chance 0.5."."""
 
+    def state_name(state: int) -> str:
+        return f"state {state}" if rule.names[state].isdecimal() else rule.names[state]
 
-def _in_words(rule: Written, transition: Transition) -> str:
-    def state(number: int) -> str:
-        return f"state {number}" if rule.names[number].isdecimal() else rule.names[number]
+    def chance_text(chance: Chance) -> str:
+        if isinstance(chance, str):
+            return f"{chance} ({number_text(rule.values[chance])})"
+        return number_text(chance)
 
-    def chance(given: Chance) -> str:
-        if isinstance(given, str):
-            return f"{given} ({number_text(rule.values[given])})"
-        return number_text(given)
+    if len(transition.sources) == len(rule.names):
+        sentence = "Any cell"
+    else:
+        sentence = f"A cell that is {listed_in_words(list(map(state_name, transition.sources)))}"
+    sentence += f" becomes {state_name(transition.target)}"
 
-    sources = listed_in_words(list(map(state, transition.sources)))
-    words = (
-        "Any cell" if len(transition.sources) == len(rule.names) else f"A cell that is {sources}"
-    )
-    words += f" becomes {state(transition.target)}"
-    conditions = [
-        f"{counts.in_words()} of its neighbours are {state(n)}".replace(f"to {OR_MORE}", "or more")
-        for n, counts in transition.near
-    ]
-    tries = [f"{chance(each)} for each {state(n)} neighbour" for n, each in transition.chance_each]
-    chances = [chance(transition.chance)] * (transition.chance != 1)
-    chances += [listed_in_words(tries, "and")] * bool(tries)
-    words += f" if {listed_in_words(conditions, 'and')}" * bool(conditions)
-    return words + f", with chance {', and then '.join(chances)}" * bool(chances) + "."
+    conditions = []
+    for state, counts in transition.near:
+        how_many = counts.in_words().replace(f"to {OR_MORE}", "or more")
+        conditions.append(f"{how_many} of its neighbours are {state_name(state)}")
+    if conditions:
+        sentence += f" if {listed_in_words(conditions, 'and')}"
+
+    chances = []
+    if transition.chance != 1:
+        chances.append(chance_text(transition.chance))
+    if transition.chance_each:
+        per_neighbour = [
+            f"{chance_text(chance)} for each {state_name(state)} neighbour"
+            for state, chance in transition.chance_each
+        ]
+        chances.append(listed_in_words(per_neighbour, "and"))
+    if chances:
+        sentence += f", with chance {', and then '.join(chances)}"
+    return sentence + "."

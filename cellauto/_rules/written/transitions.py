@@ -1,8 +1,14 @@
-"""One transition, and the cases that a rule's transitions tell apart."""
+"""A written rule's transitions, and the cases that they tell apart.
+
+Transitions only ask whether the count of neighbours in some state lies in a range. So the possible
+counts of each state can be cut into a few ranges, within which every transition behaves alike. A
+case is one such range for each counted state, and its least counts stand for all of it. Each case
+has a lottery, which gives the probability of each next state.
+"""
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -17,141 +23,222 @@ from cellauto._rules.families.counts import Counts
 from cellauto._support import limits
 from cellauto._support.errors import FieldError
 
-OR_MORE = 10**11  # the end of a range such as 1+
-Chance = float | str  # a number, or the name of a parameter
-Seen = Mapping[int, int]  # how many neighbours are in each state that matters
+OR_MORE = 10**11  # the upper end of an open range such as 1+
+_DENOMINATOR = 2**128  # probabilities are rounded down to this, or fractions would grow without end
+
+Chance = float | str  # a probability, or the name of a parameter that holds one
+NeighbourCounts = Mapping[int, int]  # how many neighbours are in each counted state
 
 
 @dataclass(frozen=True, slots=True)
 class Transition:
+    """A change from any of the states `sources` to the state `target`.
+
+    It applies if the count of each state in `near` is among those listed, and is then taken with
+    probability `chance`. With `chance_each`, every neighbour in a listed state also makes an
+    independent try, and at least one try must succeed.
+    """
+
     sources: tuple[int, ...]
     target: int
     near: tuple[tuple[int, Counts], ...]
     chance: Chance
     chance_each: tuple[tuple[int, Chance], ...]
 
-    def applies(self, seen: Seen) -> bool:
-        tries = not self.chance_each or any(seen[state] > 0 for state, _ in self.chance_each)
-        return tries and all(seen[state] in counts for state, counts in self.near)
+    def applies(self, counts: NeighbourCounts) -> bool:
+        """Whether a cell with these neighbours could take the transition."""
+        if self.chance_each and not any(counts[state] > 0 for state, _ in self.chance_each):
+            return False
+        return all(counts[state] in allowed for state, allowed in self.near)
 
-    def is_sure(self, seen: Seen) -> bool:
-        """Where it applies, whatever values the parameters are given."""
-        each = (chance == 1 and seen[state] > 0 for state, chance in self.chance_each)
-        return self.chance == 1 and (not self.chance_each or any(each))
+    def always_succeeds(self, counts: NeighbourCounts) -> bool:
+        """Whether, given that it applies, it is taken whatever values the parameters have."""
+        if self.chance != 1:
+            return False
+        if not self.chance_each:
+            return True
+        return any(chance == 1 and counts[state] > 0 for state, chance in self.chance_each)
 
-    def odds(self, seen: Seen, values: Mapping[str, float]) -> Fraction:
-        """In decimal arithmetic, which is the same on every machine."""
+    def probability(self, counts: NeighbourCounts, parameters: Mapping[str, float]) -> Fraction:
+        """The probability that it is taken, given that it applies.
 
-        def number(chance: Chance) -> float:
-            return values[chance] if isinstance(chance, str) else chance
+        Powers are taken in decimal arithmetic, which is the same on every machine.
+        """
 
-        exact, escape = Context(prec=40, Emin=-99), Decimal(bool(self.chance_each))
+        def value_of(chance: Chance) -> float:
+            return parameters[chance] if isinstance(chance, str) else chance
+
+        overall = exactly(value_of(self.chance))
+        if not self.chance_each:
+            return overall
+        decimals = Context(prec=40, Emin=-99)
+        all_fail = Decimal(1)
         for state, chance in self.chance_each:
-            if seen[state] > 0:
-                once = exact.subtract(1, Decimal(repr(number(chance))))
-                escape = exact.multiply(escape, exact.power(once, seen[state]))
-        return exactly(number(self.chance)) * (1 - Fraction(escape))
+            if counts[state] > 0:
+                one_fails = decimals.subtract(1, Decimal(repr(value_of(chance))))
+                all_fail = decimals.multiply(all_fail, decimals.power(one_fails, counts[state]))
+        return overall * (1 - Fraction(all_fail))
 
 
-class Cases:
-    """What a cell in one state can see, as far as its transitions care.
+def parameters_used(transitions: Iterable[Transition]) -> set[str]:
+    """The names of the parameters that some transition has as a chance."""
+    chances: list[Chance] = []
+    for transition in transitions:
+        chances.append(transition.chance)
+        chances += (chance for _, chance in transition.chance_each)
+    return {chance for chance in chances if isinstance(chance, str)}
 
-    The counts of each state that they name are cut into ranges, which begin at `starts[state]`.
+
+class StateCases:
+    """The cases that the transitions tell apart for a cell in one state.
+
+    `transitions` holds those that start from this state, by their index in the rule.
+    `range_starts[state]` lists the first count of each range, for each state that they count.
+    Iterating gives the least counts of each case, in the order of the cases' numbers.
     """
 
     def __init__(
-        self, own: int, transitions: Sequence[Transition], lowest: int, highest: int
+        self, state: int, transitions: Sequence[Transition], lowest: int, highest: int
     ) -> None:
-        self.own, self._highest = own, highest
-        self.transitions = {n: each for n, each in enumerate(transitions) if own in each.sources}
-        cuts: dict[int, set[int]] = {}
-        for transition in self.transitions.values():
-            for state, counts in transition.near:
-                ends = (end for low, high in counts.runs for end in (low, high + 1))
-                cuts.setdefault(state, {lowest}).update(end for end in ends if end <= highest)
-            for state, _ in transition.chance_each:
-                limits.CHANCES.check(highest)
-                cuts.setdefault(state, {lowest}).update(range(1, highest + 1))
-        self.starts = {state: sorted(cuts[state]) for state in sorted(cuts)}
-        self.count = math.prod(map(len, self.starts.values()))
+        self.state = state
+        self.transitions = {
+            index: transition
+            for index, transition in enumerate(transitions)
+            if state in transition.sources
+        }
+        self.range_starts = _range_starts(self.transitions.values(), lowest, highest)
+        self.count = math.prod(map(len, self.range_starts.values()))
+        self._highest = highest
 
-    def __iter__(self) -> Iterator[Seen]:
-        """The least counts of each case, in the order of their numbers."""
-        return (dict(zip(self.starts, each)) for each in itertools.product(*self.starts.values()))
+    def __iter__(self) -> Iterator[NeighbourCounts]:
+        for least_counts in itertools.product(*self.range_starts.values()):
+            yield dict(zip(self.range_starts, least_counts))
 
-    def numbers(self, counts: Mapping[int, Array | int]) -> Array:
+    def case_numbers(self, counts: Mapping[int, Array | int]) -> Array:
+        """The number of the case that some counts fall in. Arrays of counts give an array."""
         number = np.array(0)
-        for state, starts in self.starts.items():
-            number = number * len(starts) + np.searchsorted(starts, counts[state], "right") - 1
+        for state, starts in self.range_starts.items():
+            range_index = np.searchsorted(starts, counts[state], "right") - 1
+            number = number * len(starts) + range_index
         return number
 
-    def can_be(self, seen: Seen, states: int) -> bool:
-        """Whether a case can add up to the whole neighbourhood, if no weight is negative."""
-        most = sum(
-            next((start - 1 for start in self.starts[state] if start > count), self._highest)
-            for state, count in seen.items()
-        )
-        return sum(seen.values()) <= self._highest and (len(seen) < states or most >= self._highest)
+    def is_possible(self, case: NeighbourCounts, states: int) -> bool:
+        """Whether a case's counts can add up to the whole neighbourhood.
 
-    def tried(self, seen: Seen) -> Iterator[tuple[int, Transition]]:
-        for number, transition in self.transitions.items():
-            if transition.applies(seen):
-                yield number, transition
-                if transition.is_sure(seen):
+        The answer holds only if no weight is negative.
+        """
+        if sum(case.values()) > self._highest:
+            return False
+        if len(case) < states:  # a state that is not counted can make up the rest
+            return True
+        return sum(self._range_end(state, count) for state, count in case.items()) >= self._highest
+
+    def _range_end(self, state: int, count: int) -> int:
+        """The greatest count in the same range as this one."""
+        later_starts = (start for start in self.range_starts[state] if start > count)
+        return next(later_starts, self._highest + 1) - 1
+
+    def transitions_tried(self, case: NeighbourCounts) -> Iterator[tuple[int, Transition]]:
+        """Each transition that applies, with its index, up to the first that always succeeds."""
+        for index, transition in self.transitions.items():
+            if transition.applies(case):
+                yield index, transition
+                if transition.always_succeeds(case):
                     return
 
-    def lottery(self, seen: Seen, values: Mapping[str, float]) -> Lottery:
-        prizes, left = [], Fraction(1)
-        for _, transition in self.tried(seen):
-            prizes.append((won := left * transition.odds(seen, values), transition.target))
-            left = Fraction(int((left - won) * 2**128), 2**128)  # or the fractions grow without end
-        return lottery([*prizes, (Fraction(1) - sum(chance for chance, _ in prizes), self.own)])
+    def lottery(self, case: NeighbourCounts, parameters: Mapping[str, float]) -> Lottery:
+        """The probability of each next state. A cell that takes no transition keeps its state."""
+        outcomes = []
+        remaining = Fraction(1)  # the probability that no earlier transition was taken
+        for _, transition in self.transitions_tried(case):
+            taken = remaining * transition.probability(case, parameters)
+            outcomes.append((taken, transition.target))
+            remaining = Fraction(int((remaining - taken) * _DENOMINATOR), _DENOMINATOR)
+        unchanged = Fraction(1) - sum(probability for probability, _ in outcomes)
+        return lottery([*outcomes, (unchanged, self.state)])
+
+
+def _range_starts(
+    transitions: Iterable[Transition], lowest: int, highest: int
+) -> dict[int, list[int]]:
+    """For each state that the transitions count, the counts at which their behaviour changes."""
+    starts: dict[int, set[int]] = {}
+    for transition in transitions:
+        for state, counts in transition.near:
+            cuts = (cut for low, high in counts.runs for cut in (low, high + 1))
+            starts.setdefault(state, {lowest}).update(cut for cut in cuts if cut <= highest)
+        for state, _ in transition.chance_each:  # every further neighbour changes the probability
+            limits.CHANCES.check(highest)
+            starts.setdefault(state, {lowest}).update(range(1, highest + 1))
+    return {state: sorted(starts[state]) for state in sorted(starts)}
 
 
 def count_range(neighbourhood: Neighbourhood) -> tuple[int, int]:
+    """The least and the greatest weighted count of the neighbours in one state."""
     return sum_range(neighbourhood.weights, np.ones(1, int))
 
 
-def cases_of(
+def cases_for_each_state(
     transitions: Sequence[Transition], states: int, neighbourhood: Neighbourhood
-) -> list[Cases]:
-    """For each state."""
-    found, work, counts = [], 0, count_range(neighbourhood)
-    for own in range(states):
-        found.append(cases := Cases(own, transitions, *counts))
-        limits.TRANSITION_CASES.check(work := work + cases.count * len(cases.transitions))
-    return found
+) -> list[StateCases]:
+    """Find the cases of every state, and refuse a rule that has too many to go through."""
+    lowest, highest = count_range(neighbourhood)
+    cases_by_state = []
+    work = 0
+    for state in range(states):
+        cases = StateCases(state, transitions, lowest, highest)
+        work += cases.count * len(cases.transitions)
+        limits.TRANSITION_CASES.check(work)
+        cases_by_state.append(cases)
+    return cases_by_state
 
 
 def require_reachable(
     transitions: Sequence[Transition], states: int, neighbourhood: Neighbourhood
 ) -> None:
+    """Refuse a transition that no cell could ever take, and say why it could not."""
+    _require_counts_in_range(transitions, neighbourhood)
     lowest, highest = count_range(neighbourhood)
-    for number, transition in enumerate(transitions):
-        ends = (end for _, counts in transition.near for run in counts.runs for end in run)
-        if (most := max((end for end in ends if end != OR_MORE), default=0)) > highest:
+    possible = [
+        (cases, case)
+        for cases in cases_for_each_state(transitions, states, neighbourhood)
+        for case in cases
+        if lowest < 0 or cases.is_possible(case, states)
+    ]
+    reached = {index for cases, case in possible for index, _ in cases.transitions_tried(case)}
+    for index in range(len(transitions)):
+        if index not in reached:
+            raise _unreachable_error(index, possible, highest)
+
+
+def _require_counts_in_range(
+    transitions: Sequence[Transition], neighbourhood: Neighbourhood
+) -> None:
+    _, highest = count_range(neighbourhood)
+    for index, transition in enumerate(transitions):
+        runs = [run for _, counts in transition.near for run in counts.runs]
+        most = max((end for run in runs for end in run if end != OR_MORE), default=0)
+        if most > highest:
             raise FieldError(
                 f"the count {most} is above the maximum {highest} of the {neighbourhood} "
                 f"neighbourhood. Use 0 to {highest}, or 1+ for one or more.",
-                ("transitions", number, "near"),
+                ("transitions", index, "near"),
             )
-    possible = [
-        (cases, seen)
-        for cases in cases_of(transitions, states, neighbourhood)
-        for seen in cases
-        if lowest < 0 or cases.can_be(seen, states)
-    ]
-    reached = {number for cases, seen in possible for number, _ in cases.tried(seen)}
-    for number in sorted(set(range(len(transitions))) - reached):
-        takers = {
-            max(n for n, _ in cases.tried(seen)) + 1
-            for cases, seen in possible
-            if number in cases.transitions and transitions[number].applies(seen)
-        }
-        cause = f"no cell with {highest} neighbours has such counts. Mend `near`"
-        if takers:
-            which = " or ".join(map(str, sorted(takers)))
-            cause = f"wherever it applies, transition {which} is taken first. Move it up"
-        raise FieldError(
-            f"this transition can never be reached: {cause}, or remove it.", ("transitions", number)
-        )
+
+
+def _unreachable_error(
+    index: int, possible: Iterable[tuple[StateCases, NeighbourCounts]], neighbours: int
+) -> FieldError:
+    """Explain that a transition never applies, or name the earlier ones that always beat it."""
+    winners = set()
+    for cases, case in possible:
+        if index in cases.transitions and cases.transitions[index].applies(case):
+            winners.add(max(tried for tried, _ in cases.transitions_tried(case)))
+    if winners:
+        numbers = " or ".join(str(winner + 1) for winner in sorted(winners))
+        cause = f"wherever it applies, transition {numbers} is taken first. Move it up"
+    else:
+        cause = f"no cell with {neighbours} neighbours has such counts. Mend `near`"
+    return FieldError(
+        f"this transition can never be reached: {cause}, or remove it.", ("transitions", index)
+    )
