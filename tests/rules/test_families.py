@@ -151,6 +151,13 @@ def test_mcells_games(game, rule, cells, expected, states):
     assert (pattern.rule, pattern.to_array().tolist()) == (expected, [states])
 
 
+@pytest.mark.parametrize("start", ["RulesTable,1,0,0,", "WeightedGen,C3,RS", "NW1,RB"])
+@pytest.mark.parametrize("numbers", ["2-1", "9" * 5000], ids=["range", "huge"])
+def test_a_bad_number_in_an_mcell_game_is_a_clean_error(start, numbers):
+    with pytest.raises(ca.CellautoError, match=r"expected .*a number"):
+        ca.parse_rule(start + numbers)
+
+
 def test_a_wall_holds_its_block_still():
     sim = ca.Simulation([[1, 2, 1, 0], [0, 0, 0, 0]], "M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15/3")
     assert list(sim.advance(1).pattern.cells()) == [(0, 0, 1), (1, 0, 2), (3, 1, 1)]

@@ -1,4 +1,4 @@
-"""Rules with chance against theory, and against densities that a separate program measured."""
+"""Stochastic rules against theory, and against densities that a separate program measured."""
 
 import numpy as np
 import pytest

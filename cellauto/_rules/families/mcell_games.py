@@ -45,6 +45,7 @@ _ROW_LENGTH = 10  # a table's entries for each state
 _WEIGHTED_LIFE = re.compile(rf"(?i)(?:{'|'.join(_PLACES)})\s*-?[0-9]+\s*,")
 _WEIGHTED_GENERATIONS = re.compile(r"(?i)weighted\s*gen\s*,")
 _RULES_TABLE = re.compile(r"(?i)rules\s*table\s*,")
+_NUMBERS = r"(?:-?[0-9]{1,18}(?:;|$))*+"  # each fits in 64 bits
 _BETWEEN_COMMAS = re.compile(r"[^,\s][^,]*")
 
 
@@ -158,7 +159,7 @@ class _Field(NamedTuple):
 
 def _split_fields(rule: RuleText, keys: Sequence[str], start: int = 0) -> Iterator[_Field]:
     """Read the fields from `start` on. If there are no `keys`, each is only numbers."""
-    pattern = re.compile(rf"({'|'.join(keys)})((?:-?[0-9]{{1,6}};?)*+)")
+    pattern = re.compile(f"({'|'.join(keys)})({_NUMBERS})")
     for part in _BETWEEN_COMMAS.finditer(rule.text, start):
         found = pattern.fullmatch("".join(part[0].upper().split()))
         if not found:
