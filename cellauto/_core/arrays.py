@@ -1,4 +1,4 @@
-"""Checking the arrays and the lists of cells that users give."""
+"""Turning the arrays and the lists of cells that users give into states, or into plain errors."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,13 +11,14 @@ from cellauto._core.rule import Rule
 from cellauto._support.errors import CellautoError, short_repr, whole_number
 
 TOP_STATE = 255
+LARGEST_INT64_COORDINATE = 2**61  # leaves room for differences; larger ones stay Python ints
 _VALUES_OR_STATES = (
     f"under this rule a float is a value from 0 to 1. Give states from 0 to {TOP_STATE} as integers"
 )
 
 
-def _numbers_in(array: ArrayLike) -> Array:
-    """A user's array as numbers [y, x]. A flat array is one row."""
+def _as_numbers(array: ArrayLike) -> Array:
+    """Check that a user's array is numbers, and give it as [y, x]. A flat array is one row."""
     if _may_be_coordinates(array):
         raise CellautoError(
             "a list of tuples like these could be rows of states, or the places of cells. Write "
@@ -49,8 +50,11 @@ def _may_be_coordinates(array: Any) -> bool:
 
 
 def states_in(array: ArrayLike, rule: Rule | None = None) -> Cells:
-    """A new array of states. Under a rule such as Lenia, floats and booleans are values."""
-    numbers = _numbers_in(array)
+    """Copy a user's array into a new array of states.
+
+    Under a rule such as Lenia, floats and booleans are values from 0 to 1 rather than states.
+    """
+    numbers = _as_numbers(array)
     if rule and rule._definition.has_values() and numbers.dtype.kind in "bf":
         return _states_for_values(numbers)
     with np.errstate(invalid="ignore"):
@@ -67,31 +71,34 @@ def _states_for_values(values: Array) -> Cells:
 
 
 def _require_all(valid: Array, numbers: Array, expected: str) -> None:
-    """Name the first cell that is not valid."""
+    """Raise an error that names the first invalid cell, if there is one."""
     if not valid.all():
         y, x = np.argwhere(~valid)[0]
         raise CellautoError(f"cell ({x}, {y}) holds {numbers[y, x]}, but {expected}.")
 
 
 def listed_cells(cells: Iterable[Sequence[int]]) -> tuple[Array, Array, Cells]:
-    """The xs, ys and states of the live cells in a list. Of two in one place, the later counts."""
+    """Read a user's list of cells as the xs, ys and states of the live ones.
+
+    Of two cells in one place, the later counts.
+    """
     if isinstance(cells, str) or not isinstance(cells, Iterable):
         raise CellautoError(f"expected cells, like [(0, 0), (1, 0, 2)], not {short_repr(cells)}.")
     states = {}
     for index, cell in enumerate(cells):
         try:
-            x, y, state = _checked_cell(cell)
+            x, y, state = _parse_cell(cell)
         except CellautoError as error:
             raise CellautoError(f"cells[{index}]: {error}") from None
         states[x, y] = state
     live = {place: state for place, state in states.items() if state}
     places = np.array(list(live), object).reshape(-1, 2)  # coordinates may be of any size
-    if abs(places).max(initial=0) < 2**61:
+    if abs(places).max(initial=0) < LARGEST_INT64_COORDINATE:
         places = places.astype(np.int64)
     return places[:, 0], places[:, 1], np.array(list(live.values()), np.uint8)
 
 
-def _checked_cell(cell: Any) -> tuple[int, int, int]:
+def _parse_cell(cell: Any) -> tuple[int, int, int]:
     numbers = list(cell) if isinstance(cell, Iterable) else []
     if len(numbers) not in (2, 3):
         raise CellautoError(f"a cell is (x, y) or (x, y, state), not {short_repr(cell)}.")

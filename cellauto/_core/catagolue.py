@@ -1,73 +1,86 @@
-"""Catagolue's symmetries, and its soups: 16x16 cells from the hash of a text, and their copies."""
+"""Catagolue's symmetries and its hashed soups.
+
+Catagolue is the online census of soup searches. Each of its soups is 16x16 cells, the bits of the
+SHA-256 digest of a text, with the copies that a symmetry calls for. A symmetry's name, such as
+`D4_+2`, gives the group (C for rotations alone, D with reflections) and its order. Then `+` or `x`
+says that the mirrors are upright or diagonal, and the last digit how many cells touch the centre.
+
+The same symmetries can be imposed on a random soup of any size: see `fitted_size` and
+`made_symmetric`.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from cellauto._core.box import Array, Cells
+from cellauto._support import limits
 from cellauto._support.errors import CellautoError, short_repr
 
 SIDE = 16
+ASYMMETRIC = "C1"
 ROW = "1x256"  # the same bits in one row, for 1-D rules
-_BITS = SIDE**2
+
+# Each of these maps an array [soup, y, x].
 
 
-def _mirrored(blocks: Array) -> Array:
-    return blocks[..., ::-1]
+def _flip_x(soups: Array) -> Array:
+    return soups[..., ::-1]
 
 
-def _flipped(blocks: Array) -> Array:
-    return blocks[:, ::-1]
+def _flip_y(soups: Array) -> Array:
+    return soups[:, ::-1]
 
 
-def _turned(blocks: Array) -> Array:
-    return np.rot90(blocks, axes=(1, 2))
+def _quarter_turn(soups: Array) -> Array:
+    return np.rot90(soups, axes=(1, 2))
 
 
-def _half_turned(blocks: Array) -> Array:
-    return blocks[:, ::-1, ::-1]
+def _half_turn(soups: Array) -> Array:
+    return soups[:, ::-1, ::-1]
 
 
-def _transposed(blocks: Array) -> Array:
-    return blocks.swapaxes(1, 2)
+def _transpose(soups: Array) -> Array:
+    return soups.swapaxes(1, 2)
 
 
-def _diagonal(half: Cells) -> Cells:
-    return half | _transposed(half)
+class _Layout(NamedTuple):
+    """A symmetric soup's size, and the maps that each add a copy of all that is there so far.
+
+    A diagonal mirror is applied to the 16x16 cells beforehand, and is not listed.
+    """
+
+    width: int
+    height: int
+    copies: tuple[Callable[[Array], Array], ...]
 
 
-def _cornered(blocks: Cells, width: int, height: int) -> Cells:
-    """At the bottom right of a larger rectangle."""
-    return np.pad(blocks, ((0, 0), (height - SIDE, 0), (width - SIDE, 0)))
-
-
-Copy = Callable[[Array], Array]
-# The width, the height, and the ways in which all that is there so far is copied.
-_LAYOUTS: dict[str, tuple[int, int, tuple[Copy, ...]]] = {
-    "C1": (16, 16, ()),
-    "C2_1": (31, 31, (_half_turned,)),
-    "C2_2": (31, 32, (_half_turned,)),
-    "C2_4": (32, 32, (_half_turned,)),
-    "C4_1": (31, 31, (_turned, _half_turned)),
-    "C4_4": (32, 32, (_turned, _half_turned)),
-    "D2_+1": (16, 31, (_flipped,)),
-    "D2_+2": (16, 32, (_flipped,)),
-    "D2_x": (16, 16, ()),
-    "D4_+1": (31, 31, (_flipped, _mirrored)),
-    "D4_+2": (32, 31, (_flipped, _mirrored)),
-    "D4_+4": (32, 32, (_flipped, _mirrored)),
-    "D4_x1": (31, 31, (_half_turned,)),
-    "D4_x4": (32, 32, (_half_turned,)),
-    "D8_1": (31, 31, (_flipped, _mirrored)),
-    "D8_4": (32, 32, (_flipped, _mirrored)),
+_LAYOUTS = {
+    "C1": _Layout(16, 16, ()),
+    "C2_1": _Layout(31, 31, (_half_turn,)),
+    "C2_2": _Layout(31, 32, (_half_turn,)),
+    "C2_4": _Layout(32, 32, (_half_turn,)),
+    "C4_1": _Layout(31, 31, (_quarter_turn, _half_turn)),
+    "C4_4": _Layout(32, 32, (_quarter_turn, _half_turn)),
+    "D2_+1": _Layout(16, 31, (_flip_y,)),
+    "D2_+2": _Layout(16, 32, (_flip_y,)),
+    "D2_x": _Layout(16, 16, ()),
+    "D4_+1": _Layout(31, 31, (_flip_y, _flip_x)),
+    "D4_+2": _Layout(32, 31, (_flip_y, _flip_x)),
+    "D4_+4": _Layout(32, 32, (_flip_y, _flip_x)),
+    "D4_x1": _Layout(31, 31, (_half_turn,)),
+    "D4_x4": _Layout(32, 32, (_half_turn,)),
+    "D8_1": _Layout(31, 31, (_flip_y, _flip_x)),
+    "D8_4": _Layout(32, 32, (_flip_y, _flip_x)),
 }
 SQUARE_SYMMETRIES = tuple(_LAYOUTS)
 SYMMETRIES = (*SQUARE_SYMMETRIES, ROW)
 
 
 def symmetry_called(name: object, among: Iterable[str] = SYMMETRIES) -> str:
-    """Catagolue's spelling of a name in any letter case."""
+    """Catagolue's spelling of a symmetry that a user names in any letter case."""
     known = {symmetry.lower(): symmetry for symmetry in among}
     if found := known.get(str(name).strip().lower()):
         return found
@@ -76,38 +89,52 @@ def symmetry_called(name: object, among: Iterable[str] = SYMMETRIES) -> str:
 
 
 def copies_in(symmetry: str) -> int:
+    """The order of a symmetry's group: how many copies a soup has of a typical object."""
     return 1 if symmetry == ROW else int(symmetry[1])
 
 
-def _has_diagonal(symmetry: str) -> bool:
+def _has_diagonal_mirror(symmetry: str) -> bool:
     return "_x" in symmetry or symmetry.startswith("D8")
 
 
+# Hashed soups
+
+
 def hashed_soups(texts: Iterable[str], symmetry: str) -> Cells:
-    """An array [soup, y, x]."""
+    """Catagolue's soup for each text, as an array [soup, y, x]."""
     digests = b"".join(hashlib.sha256(text.encode(errors="replace")).digest() for text in texts)
     bits = np.unpackbits(np.frombuffer(digests, np.uint8))
     if symmetry == ROW:
-        return bits.reshape(-1, 1, _BITS)
-    blocks, (width, height, copies) = bits.reshape(-1, SIDE, SIDE), _LAYOUTS[symmetry]
-    first = _diagonal(np.triu(blocks)) if _has_diagonal(symmetry) else blocks
-    soups = _cornered(first, width, height)
-    if symmetry.startswith("D4_x"):
-        soups |= _mirrored(_cornered(_diagonal(np.tril(blocks)), width, height))
-    for copy in copies:
+        return bits.reshape(-1, 1, SIDE * SIDE)
+    layout = _LAYOUTS[symmetry]
+    squares = bits.reshape(-1, SIDE, SIDE)
+    first = _complete_triangles(np.triu(squares)) if _has_diagonal_mirror(symmetry) else squares
+    soups = _in_bottom_right(first, layout)
+    if symmetry.startswith("D4_x"):  # the other triangle fills the bottom left
+        soups |= _flip_x(_in_bottom_right(_complete_triangles(np.tril(squares)), layout))
+    for copy in layout.copies:
         soups = soups | copy(soups)
     return np.ascontiguousarray(soups)
 
 
+def _complete_triangles(triangles: Cells) -> Cells:
+    return triangles | _transpose(triangles)
+
+
+def _in_bottom_right(squares: Cells, layout: _Layout) -> Cells:
+    return np.pad(squares, ((0, 0), (layout.height - SIDE, 0), (layout.width - SIDE, 0)))
+
+
 def soup_source(symmetry: str, text: str) -> str:
+    """The name by which `load_pattern` loads a hashed soup."""
     return f"soup:{symmetry}:{text}"
 
 
 def soup_named(source: str) -> Cells | None:
-    """None if the text is no such source."""
+    """The cells for a name such as `soup:C1:cellauto17`, or None if it is no soup's name."""
     if not source.lstrip().lower().startswith("soup:"):
         return None
-    _, symmetry, text = [*source.strip().split(":", 2), ""][:3]
+    symmetry, _, text = source.strip()[len("soup:") :].partition(":")
     if not text:
         raise CellautoError(
             f"{short_repr(source)} needs a symmetry and a text, as in soup:C1:cellauto17."
@@ -116,23 +143,41 @@ def soup_named(source: str) -> Cells | None:
     return soup
 
 
+# Symmetric soups of any size
+
+
 def fitted_size(symmetry: str, width: int, height: int) -> tuple[int, int]:
-    """The largest rectangle within that one which can have the symmetry."""
-    if _has_diagonal(symmetry) or symmetry.startswith("C4"):
+    """The largest size within the given one that can have the symmetry, checked against limits."""
+    if symmetry == ASYMMETRIC:
+        return width, height
+    if _has_diagonal_mirror(symmetry) or symmetry.startswith("C4"):
         width = height = min(width, height)
-    across, down = (
-        side - (like != SIDE) * ((side - like) % 2)
-        for side, like in zip((width, height), _LAYOUTS[symmetry][:2])
-    )
-    if not (across and down):
+    layout = _LAYOUTS[symmetry]
+    width = _fitted_side(width, layout.width)
+    height = _fitted_side(height, layout.height)
+    if not (width and height):
         raise CellautoError(f"a soup one cell across cannot be {symmetry}. Make it larger.")
-    return across, down
+    limits.SYMMETRIC_CELLS.check(width * height)
+    return width, height
+
+
+def _fitted_side(side: int, hashed_side: int) -> int:
+    """A side along which cells are copied must be odd or even as the hashed soup's is."""
+    if hashed_side == SIDE:
+        return side
+    return side - (side - hashed_side) % 2
 
 
 def made_symmetric(cells: Cells, symmetry: str) -> Cells:
-    """Each cell takes the state of the first of its copies, so the density stays."""
-    firsts = np.arange(cells.size, dtype=np.int32).reshape(1, *cells.shape)
-    for copy in (*[_transposed] * _has_diagonal(symmetry), *_LAYOUTS[symmetry][2]):
-        firsts = np.minimum(firsts, copy(firsts))
-    symmetric: Cells = cells.ravel()[firsts[0]]
+    """Impose a symmetry on cells of a size that suits it.
+
+    Each cell takes the state of the first of its images in reading order, so the density stays.
+    """
+    copies = _LAYOUTS[symmetry].copies
+    if _has_diagonal_mirror(symmetry):
+        copies = (_transpose, *copies)
+    first_images = np.arange(cells.size, dtype=np.int32).reshape(1, *cells.shape)
+    for copy in copies:
+        first_images = np.minimum(first_images, copy(first_images))
+    symmetric: Cells = cells.ravel()[first_images[0]]
     return symmetric

@@ -1,4 +1,14 @@
-"""The third form, which picks among ordinary ones by a cell's time, place and draw."""
+"""`Choice`, the form of stochastic, block, triangular and alternating rules, and its builders.
+
+A choice picks one of several ordinary forms for each cell, by two things:
+
+- The cell's *phase* is the parity of the generation, of y and of x.
+- Its *slot* is the range in which its draw falls. A deterministic rule has one slot.
+
+The form's value then goes through a table that belongs to the phase and slot. So a form may give
+the number of a *case*, a class of neighbourhoods, rather than a state, and one pass over the
+neighbours serves every slot. A *lottery* is the distribution of the next state in one case.
+"""
 
 from __future__ import annotations
 
@@ -10,189 +20,249 @@ from fractions import Fraction
 import numpy as np
 
 from cellauto._core.box import Array, Cells
-from cellauto._core.forms import Form, Tally, Tree, after_uniform
+from cellauto._core.forms import Form, StatesAt, Tally, Tree, after_uniform
 from cellauto._support import limits
 
 DRAWS = 2**64  # a draw is a whole number below this
 # Pairs of (end, state), ascending to DRAWS. A draw gets the first state whose end is above it.
 Lottery = tuple[tuple[int, int], ...]
 
+_VALUES = 256  # a form's value is a byte
+
 
 class CaseTally(Tally):
+    """A Tally that gives case numbers, for a `Choice` to turn into states."""
+
     _gives_cases = True
 
 
 class CaseTree(Tree):
+    """A Tree that gives case numbers, for a `Choice` to turn into states."""
+
     _gives_cases = True
 
 
 class Choice(Form):
-    """`next = results[phase, slot, value]`, where `forms[sources[phase, slot]]` gives the value.
+    """A form that picks among ordinary forms by each cell's phase and slot.
 
-    A phase is (generation, y, x), each modulo that side of `sources`, which is 1 or 2. A slot is
-    a range of draws, and `ends` has the first draw past each. A form of None stands for the cell's
-    own state. Since results are looked up, one form can serve many slots.
+    `next = results[phase, slot, value]`, where `forms[sources[phase, slot]]` gives the value.
+    A form of None gives the cell's own state. A phase is three indices (generation, y, x), each
+    modulo that side of `sources`, which is 1 or 2. `ends` has the first draw past each slot.
     """
 
     def __init__(
         self, forms: Sequence[Form | None], ends: Sequence[int], sources: Array, results: Cells
     ) -> None:
-        used = [slot for slot, end in enumerate(ends) if end > (ends[slot - 1] if slot else 0)]
-        self.forms, self.ends = tuple(forms), [ends[slot] for slot in used]
+        ranges = itertools.pairwise([0, *ends])
+        used = [slot for slot, (start, end) in enumerate(ranges) if end > start]
+        self.forms = tuple(forms)
+        self.ends = [ends[slot] for slot in used]
         self.sources: Array = np.ascontiguousarray(sources[..., used], np.int64)
         self.results: Cells = np.ascontiguousarray(results[..., used, :], np.uint8)
-        self.cuts: Array = np.array(self.ends[:-1], np.uint64)
-        ordinary = list(filter(None, forms))
-        across, down = map(max, zip(*(form.reach for form in ordinary)))
-        self.states, self.reach = ordinary[0].states, (across, down)
+        self.cuts: Array = np.array(self.ends[:-1], np.uint64)  # the last end needs 65 bits
+        ordinary = [form for form in forms if form]
+        self.states = ordinary[0].states
+        self.reach = (
+            max(form.reach[0] for form in ordinary),
+            max(form.reach[1] for form in ordinary),
+        )
 
     def outcomes(self, values_of: Callable[[Form | None], Array]) -> Cells:
-        """[generation, y, x, slot, example], given each form's value for some examples."""
+        """The next states [generation, y, x, slot, example] of some example neighbourhoods.
+
+        `values_of(form)` gives that form's value for each example.
+        """
         values = np.stack([values_of(form) for form in self.forms])
         return np.take_along_axis(self.results, values[self.sources].astype(np.intp), axis=-1)
 
-    def _evaluate(self, seen: Callable[[int, int], Array]) -> Cells:
+    def _evaluate(self, states_at: StatesAt) -> Cells:
         raise TypeError("a Choice needs to know the time and place of its cells")
 
-    def _on_blocks(self) -> None:
+    def _block_table(self) -> None:
         return None
 
     def _after_uniform(self) -> Cells:
-        """Where chance would break the plane up, as it may beyond a dead edge, it is left alone."""
-        fates = _fates_of_uniform(self)
-        return np.where((fates == fates[0]).all(axis=0), fates[0], np.arange(self.states))
+        """A state whose plane would break up, as may happen beyond a dead edge, stays as it is."""
+        outcomes = _uniform_outcomes(self)
+        all_agree = (outcomes == outcomes[0]).all(axis=0)
+        return np.where(all_agree, outcomes[0], np.arange(self.states))
 
 
-def _fates_of_uniform(choice: Choice) -> Cells:
-    own = np.arange(choice.states)
-    fates = choice.outcomes(lambda form: np.array(after_uniform(form)) if form else own)
-    return fates.reshape(-1, choice.states)
+def _uniform_outcomes(choice: Choice) -> Cells:
+    """The next state of a cell in a uniform plane, as [phase and slot, the plane's state]."""
+    states = np.arange(choice.states)
+    outcomes = choice.outcomes(lambda form: np.array(after_uniform(form)) if form else states)
+    return outcomes.reshape(-1, choice.states)
 
 
 def stays_uniform(form: Form, state: int) -> bool:
-    """Whether endless space that is all in one state is always all in some one state."""
+    """Whether endless space that starts all in `state` is uniform at every later generation."""
     if not isinstance(form, Choice):
         return True
-    fates, orbit = _fates_of_uniform(form), [state]
-    while (state := after_uniform(form)[state]) not in orbit:
+    orbit = []
+    while state not in orbit:
         orbit.append(state)
-    return bool((fates[:, orbit] == fates[0, orbit]).all())
-
-
-def exactly(chance: float) -> Fraction:
-    """The decimal that it prints as, so that 0.1 is one in ten."""
-    return Fraction(repr(float(chance)))
-
-
-def lottery(chances: Iterable[tuple[Fraction, int]]) -> Lottery:
-    """From pairs of (chance, state) whose chances add up to 1."""
-    prizes: list[tuple[int, int]] = []
-    total = Fraction(0)
-    for chance, state in chances:
-        if (end := int((total := total + chance) * DRAWS)) > (prizes[-1][0] if prizes else 0):
-            merged = bool(prizes) and prizes[-1][1] == state
-            prizes[len(prizes) - merged :] = [(end, state)]
-    return tuple(prizes)
-
-
-def drawn(lotteries: Sequence[Lottery], numbered: Callable[[Array, bool], Form]) -> Form:
-    """A rule with a lottery for each case that it tells apart. Without chance it is ordinary.
-
-    `numbered(numbers, are_states)` makes the form that gives `numbers[case]`.
-    """
-    ends = sorted({end for each in lotteries for end, _ in each})
-    limits.CHANCES.check(len(ends))
-    prizes = np.empty((len(ends), len(lotteries)), np.uint8)
-    for case, each in enumerate(lotteries):
-        lasts = [bisect_right(ends, end) for end, _ in each]
-        prizes[:, case] = np.repeat([state for _, state in each], np.diff(lasts, prepend=0))
-    if len(ends) == 1:
-        return numbered(prizes[0], True)
-
-    forms: list[Form] = []
-    sources, results = np.empty(len(ends), int), np.zeros((len(ends), 256), np.uint8)
-    waiting = [(0, len(ends))]
-    while waiting:  # a form's values are bytes, and fewer slots tell fewer cases apart
-        first, last = waiting.pop()
-        distinct, numbers = np.unique(prizes[first:last], axis=1, return_inverse=True)
-        if distinct.shape[1] > 256:
-            waiting += itertools.pairwise((first, (first + last) // 2, last))
-        else:
-            sources[first:last], results[first:last, : distinct.shape[1]] = len(forms), distinct
-            forms.append(numbered(numbers.ravel(), False))
-    return Choice(forms, ends, sources[None, None, None], results[None, None, None])
-
-
-def renumbered(tree: Tree, numbers: Array, are_states: bool) -> Tree:
-    """A tree of cases from `Tree.build`, giving `numbers[case]` instead."""
-    leaves = np.array([len(tree.nodes) - 1])
-    for _ in tree.offsets[1:]:
-        leaves = np.unique(tree.nodes[leaves])
-    nodes = tree.nodes.copy()
-    nodes[leaves] = numbers[nodes[leaves]]
-    return (Tree if are_states else CaseTree)(tree.offsets, nodes)
-
-
-def _as_choice(form: Form) -> Choice:
-    if isinstance(form, Choice):
-        return form
-    return Choice([form], [DRAWS], np.zeros((1,) * 4), _as_given((1,) * 4))
-
-
-def _as_given(shape: tuple[int, ...]) -> Cells:
-    return np.broadcast_to(np.arange(256, dtype=np.uint8), (*shape, 256))
-
-
-def _with_own_state(choice: Choice) -> tuple[list[Form | None], int]:
-    forms = list(dict.fromkeys([*choice.forms, None]))
-    return forms, forms.index(None)
-
-
-def by_phase(forms: Sequence[Form], sources: Array) -> Choice:
-    """A certain rule. `sources[generation, y, x]` says which form a cell follows."""
-    return Choice(forms, [DRAWS], sources[..., None], _as_given((*sources.shape, 1)))
-
-
-def in_turn(first: Form, second: Form) -> Choice:
-    """Two certain rules: one from the even generations, and one from the odd."""
-    even, odd = _as_choice(first), _as_choice(second)
-    phases = np.broadcast_arrays(even.sources[0], odd.sources[-1] + len(even.forms))
-    used, sources = np.unique(phases, return_inverse=True)
-    forms = [form for number in used if (form := (even.forms + odd.forms)[number])]
-    return by_phase(forms, sources.reshape(2, *phases[0].shape[:2]))
+        state = after_uniform(form)[state]
+    outcomes = _uniform_outcomes(form)
+    return bool((outcomes[:, orbit] == outcomes[0, orbit]).all())
 
 
 def is_deterministic(form: Form) -> bool:
+    """Whether a cell's next state never depends on its draw."""
     return not isinstance(form, Choice) or len(form.ends) == 1
 
 
+# Stochastic rules from lotteries
+
+
+def exactly(probability: float) -> Fraction:
+    """A float as the decimal that it prints as, so that 0.1 is exactly one in ten."""
+    return Fraction(repr(float(probability)))
+
+
+def lottery(chances: Iterable[tuple[Fraction, int]]) -> Lottery:
+    """Make a lottery from pairs of (probability, state) whose probabilities add up to 1."""
+    ranges: list[tuple[int, int]] = []
+    total = Fraction(0)
+    last_end = 0
+    for probability, state in chances:
+        total += probability
+        end = int(total * DRAWS)
+        if end <= last_end:
+            continue
+        if ranges and ranges[-1][1] == state:
+            ranges.pop()  # the new range absorbs it
+        ranges.append((end, state))
+        last_end = end
+    return tuple(ranges)
+
+
+def drawn(lotteries: Sequence[Lottery], make_form: Callable[[Array, bool], Form]) -> Form:
+    """The form of a rule that has one lottery for each case. It is ordinary if none is random.
+
+    `make_form(numbers, are_states)` makes the ordinary form that gives `numbers[case]`.
+    """
+    ends = sorted({end for ranges in lotteries for end, _ in ranges})
+    limits.CHANCES.check(len(ends))
+    outcomes = _states_by_slot(lotteries, ends)
+    if len(ends) == 1:
+        return make_form(outcomes[0], True)
+
+    # Cases with the same outcome in every slot share a value. If that leaves more values than a
+    # byte holds, each half of the slots gets a form, since fewer slots tell fewer cases apart.
+    forms: list[Form] = []
+    sources = np.empty(len(ends), int)
+    results = np.zeros((len(ends), _VALUES), np.uint8)
+    pending = [(0, len(ends))]
+    while pending:
+        start, stop = pending.pop()
+        distinct, values = np.unique(outcomes[start:stop], axis=1, return_inverse=True)
+        if distinct.shape[1] > _VALUES:
+            middle = (start + stop) // 2
+            pending += [(start, middle), (middle, stop)]
+        else:
+            sources[start:stop] = len(forms)
+            results[start:stop, : distinct.shape[1]] = distinct
+            forms.append(make_form(values.ravel(), False))
+    return Choice(forms, ends, sources[None, None, None], results[None, None, None])
+
+
+def _states_by_slot(lotteries: Sequence[Lottery], ends: list[int]) -> Cells:
+    """The next states as [slot, case]. `ends` includes the ends of every lottery."""
+    states = np.empty((len(ends), len(lotteries)), np.uint8)
+    for case, ranges in enumerate(lotteries):
+        stops = [bisect_right(ends, end) for end, _ in ranges]
+        states[:, case] = np.repeat([state for _, state in ranges], np.diff(stops, prepend=0))
+    return states
+
+
+def renumbered(tree: Tree, numbers: Array, are_states: bool) -> Tree:
+    """Copy a tree of cases from `Tree.build`, so that it gives `numbers[case]` instead."""
+    last_level = np.array([len(tree.nodes) - 1])
+    for _ in tree.offsets[1:]:
+        last_level = np.unique(tree.nodes[last_level])
+    nodes = tree.nodes.copy()
+    nodes[last_level] = numbers[nodes[last_level]]
+    tree_type = Tree if are_states else CaseTree
+    return tree_type(tree.offsets, nodes)
+
+
+# Choices from other forms
+
+
+def by_phase(forms: Sequence[Form], sources: Array) -> Choice:
+    """A deterministic choice, in which a cell follows `forms[sources[generation, y, x]]`."""
+    return Choice(forms, [DRAWS], sources[..., None], _identity_results((*sources.shape, 1)))
+
+
+def in_turn(first: Form, second: Form) -> Choice:
+    """Alternate two deterministic forms: the first steps from even generations."""
+    even = _as_choice(first)
+    odd = _as_choice(second)
+    all_forms = even.forms + odd.forms
+    phases = np.broadcast_arrays(even.sources[0], odd.sources[-1] + len(even.forms))
+    used, sources = np.unique(phases, return_inverse=True)
+    forms = list(filter(None, (all_forms[number] for number in used)))
+    return by_phase(forms, sources.reshape(2, *phases[0].shape[:2]))
+
+
 def only_where(form: Form, active: Array) -> Choice:
-    """Cells keep their state in the phases [generation, y, x] that are not active."""
-    choice, active = _as_choice(form), active[..., None]
-    forms, own = _with_own_state(choice)
-    results = np.where(active[..., None], choice.results, _as_given(()))
-    return Choice(forms, choice.ends, np.where(active, choice.sources, own), results)
-
-
-def sometimes(form: Form, chance: Fraction) -> Choice:
-    """The lowest draws follow the form, and the others leave a cell as it is."""
+    """Follow a form in the phases [generation, y, x] that are `active`. Other cells stay."""
     choice = _as_choice(form)
-    (forms, own), shape = _with_own_state(choice), (*choice.sources.shape[:3], 1)
-    sources = np.concatenate([choice.sources, np.full(shape, own)], axis=3)
-    results = np.concatenate([choice.results, _as_given(shape)], axis=3)
-    return Choice(forms, [*(int(end * chance) for end in choice.ends), DRAWS], sources, results)
+    forms, unchanged = _with_own_state(choice)
+    sources = np.where(active[..., None], choice.sources, unchanged)
+    results = np.where(active[..., None, None], choice.results, _identity_results(()))
+    return Choice(forms, choice.ends, sources, results)
 
 
-def noisy(form: Form, chance: Fraction) -> Choice:
-    """The lowest draws follow the form. The others add 1, 2... to its state, modulo the states."""
-    choice, states = _as_choice(form), form.states
+def sometimes(form: Form, probability: Fraction) -> Choice:
+    """Update each cell only with some probability.
+
+    The form's slots are squeezed into the lowest draws, and a new slot leaves the cell as it is.
+    """
+    choice = _as_choice(form)
+    forms, unchanged = _with_own_state(choice)
+    one_slot = (*choice.sources.shape[:3], 1)
+    ends = [int(end * probability) for end in choice.ends]
+    sources = np.concatenate([choice.sources, np.full(one_slot, unchanged)], axis=3)
+    results = np.concatenate([choice.results, _identity_results(one_slot)], axis=3)
+    return Choice(forms, [*ends, DRAWS], sources, results)
+
+
+def noisy(form: Form, probability: Fraction) -> Choice:
+    """With some probability, give a cell one of the states that the form did not give it.
+
+    The form's slots are repeated once for each state. The lowest draws follow the form, and the
+    later copies add 1, 2... to its result, modulo the number of states.
+    """
+    choice = _as_choice(form)
+    states = form.states
     limits.CHANCES.check(states * len(choice.ends))
-    bounds = [Fraction(0), *(1 - chance + chance * n / (states - 1) for n in range(states))]
+    copy_ends = [1 - probability + probability * n / (states - 1) for n in range(states)]
     ends = [
         int(low * DRAWS + (high - low) * end)
-        for low, high in itertools.pairwise(bounds)
+        for low, high in itertools.pairwise([Fraction(0), *copy_ends])
         for end in choice.ends
     ]
     results = [(choice.results.astype(np.uint16) + n) % states for n in range(states)]
     sources = np.tile(choice.sources, states)
     return Choice(choice.forms, ends, sources, np.concatenate(results, axis=3))
+
+
+def _as_choice(form: Form) -> Choice:
+    if isinstance(form, Choice):
+        return form
+    one_phase_and_slot = 1, 1, 1, 1
+    sources = np.zeros(one_phase_and_slot)
+    return Choice([form], [DRAWS], sources, _identity_results(one_phase_and_slot))
+
+
+def _identity_results(shape: tuple[int, ...]) -> Cells:
+    """Tables that take each value as the next state."""
+    return np.broadcast_to(np.arange(_VALUES, dtype=np.uint8), (*shape, _VALUES))
+
+
+def _with_own_state(choice: Choice) -> tuple[list[Form | None], int]:
+    """A choice's forms with None among them, which gives the cell's own state, and its index."""
+    forms = list(dict.fromkeys([*choice.forms, None]))
+    return forms, forms.index(None)

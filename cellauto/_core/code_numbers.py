@@ -1,7 +1,7 @@
-"""The numbers that stand for states in an apgcode, whose layers are those numbers' bits.
+"""The numbers that stand for states in an apgcode, Catagolue's name for an object.
 
-Under most rules a state stands for itself. Under a Generations rule of n states, Catagolue writes
-a dying state s as 4(n - s) - 2.
+A code has one layer of cells for each bit of these numbers. Under most rules a state stands for
+itself. Under a Generations rule of n states, Catagolue writes a dying state s as 4(n - s) - 2.
 """
 
 from collections.abc import Sequence
@@ -23,14 +23,14 @@ def is_renumbered(form: Form) -> bool:
 
 
 def code_numbers(states: Array, form: Form) -> Array:
-    """The number for each of some states of a rule."""
+    """Convert an array of states to the numbers that an apgcode has for them under a rule."""
     if not is_renumbered(form):
         return states
     return np.where(states < 2, states, 4 * (form.states - states.astype(int)) - 2)
 
 
 def decoded(cells: Cells, numbers: Sequence[int], form: Form) -> Cells:
-    """The states of a code's cells under a rule. Each cell holds an index into `numbers`."""
+    """Convert a code's cells to states under a rule. Each cell holds an index into `numbers`."""
     if not is_renumbered(form) and max(numbers, default=0) <= np.iinfo(np.uint8).max:
         return cells
     if not numbers:
@@ -38,13 +38,13 @@ def decoded(cells: Cells, numbers: Sequence[int], form: Form) -> Cells:
             "the pattern joins an apgcode to other cells of several states, and under this rule a "
             "code's numbers are not states. First give the code its rule, with Simulation."
         )
-    known = code_numbers(np.arange(form.states), form).tolist()
+    numbers_by_state = code_numbers(np.arange(form.states), form).tolist()
     table = np.zeros(len(numbers), np.uint8)
     for index in np.unique(cells).tolist():
-        if numbers[index] not in known:
+        if numbers[index] not in numbers_by_state:
             raise CellautoError(
                 f"the apgcode has a cell numbered {numbers[index]}, which no state of this rule "
                 "is. Name the rule that it was found in; a Generations code must be Catagolue's."
             )
-        table[index] = known.index(numbers[index])
+        table[index] = numbers_by_state.index(numbers[index])
     return table[cells]

@@ -1,4 +1,11 @@
-"""The two forms that every certain rule is lowered to, and that every engine runs."""
+"""Forms: rules as plain data, which is all that an engine sees of them.
+
+Every family lowers its rules to a form, and every engine runs forms. This file has the two
+ordinary ones. A `Tally` looks up a weighted sum of the neighbours, and a `Tree` follows a decision
+diagram through them one by one. The third, in `choice.py`, picks among these.
+
+A form's instance attributes go into stored digests, so adding or renaming one changes those.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +23,11 @@ from cellauto._support.errors import CellautoError
 
 Summary = TypeVar("Summary", bound=Hashable)
 Offset = tuple[int, int]
+# Gives, for an array of cells, the states of their neighbours at an offset (dx, dy).
+StatesAt = Callable[[int, int], Array]
 
-BLOCK_OFFSETS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
+BLOCK_OFFSETS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]  # 3x3, in reading order
+_MOST_CASES = 2**31  # a Tree's nodes are int32
 
 
 class Form(ABC):
@@ -28,13 +38,15 @@ class Form(ABC):
     _gives_cases: ClassVar[bool] = False  # numbers for a `Choice` to interpret, rather than states
 
     @abstractmethod
-    def _evaluate(self, seen: Callable[[int, int], Array]) -> Cells:
-        """The next states, where `seen(dx, dy)` gives the states found at that offset."""
+    def _evaluate(self, states_at: StatesAt) -> Cells:
+        """The next states of an array of cells."""
 
     def _after_uniform(self) -> Cells:
+        """The uncached `after_uniform`."""
         return self._evaluate(lambda dx, dy: np.arange(self.states, dtype=np.uint8))
 
-    def _on_blocks(self) -> Cells | None:
+    def _block_table(self) -> Cells | None:
+        """The uncached `block_table`, or None if this kind of form has none."""
         return None if self._gives_cases else on_every_block(self)
 
     def background_after(self, state: int, generations: int) -> int:
@@ -42,14 +54,18 @@ class Form(ABC):
         orbit: list[int] = []
         while generations and state not in orbit:
             orbit.append(state)
-            state, generations = after_uniform(self)[state], generations - 1
-        cycle = orbit[orbit.index(state) :] if generations else [state]
+            state = after_uniform(self)[state]
+            generations -= 1
+        if not generations:
+            return state
+        cycle = orbit[orbit.index(state) :]
         return cycle[generations % len(cycle)]
 
 
 class Tally(Form):
-    """`next = table[own, sum(weight * values[neighbour]) - lowest]`: a convolution and a look-up.
+    """A rule as a convolution and a look-up.
 
+    `next = table[own, sum(weight * values[neighbour]) - lowest]`, where `own` is the cell's state.
     `weights` has odd sides and the cell in its middle. `lowest` is the least possible sum, so 0
     unless a weight or value is negative. A wide rule can keep its table small by giving
     `columns`, the table's column for each sum.
@@ -72,35 +88,31 @@ class Tally(Form):
         self.lowest, self.highest = sum_range(self.weights, self.values)
         sums = self.highest - self.lowest + 1
         self.columns: Array = np.arange(sums) if columns is None else np.asarray(columns)
-        needed = self.states, int(self.columns.max()) + 1
-        if self.table.ndim != 2 or len(self.columns) < sums or len(self.table) != needed[0]:
+        self._check_table(sums)
+
+    def _check_table(self, sums: int) -> None:
+        width = int(self.columns.max()) + 1
+        if self.table.ndim != 2 or len(self.columns) < sums or len(self.table) != self.states:
             raise CellautoError("a Tally's table needs a row a state, and a column for each sum.")
         holds_states = self._gives_cases or self.table.max() < self.states
-        if self.table.shape[1] < needed[1] or not holds_states:
-            raise CellautoError(f"this Tally's table must have shape {needed} and hold states.")
+        if self.table.shape[1] < width or not holds_states:
+            shape = self.states, width
+            raise CellautoError(f"this Tally's table must have shape {shape} and hold states.")
 
-    def _evaluate(self, seen: Callable[[int, int], Array]) -> Cells:
-        sums = np.zeros(seen(0, 0).shape, np.int64)
+    def _evaluate(self, states_at: StatesAt) -> Cells:
+        rx, ry = self.reach
+        sums = np.zeros(states_at(0, 0).shape, np.int64)
         for y, x in np.argwhere(self.weights).tolist():
-            sums += self.weights[y, x] * self.values[seen(x - self.reach[0], y - self.reach[1])]
-        return look_up(self, seen(0, 0), sums)
+            sums += self.weights[y, x] * self.values[states_at(x - rx, y - ry)]
+        return look_up(self, states_at(0, 0), sums)
 
     def _after_uniform(self) -> Cells:
-        """At once, however many neighbours it has."""
+        """Equal neighbours need one multiplication, however many there are."""
         return look_up(self, np.arange(self.states), self.values * self.weights.sum())
 
 
-def sum_range(weights: Array, values: Array) -> tuple[int, int]:
-    """Bounds on a weighted sum of the values, which always include zero."""
-    plus, minus = int(np.maximum(weights, 0).sum()), int(np.minimum(weights, 0).sum())
-    least, most = min(int(values.min()), 0), max(int(values.max()), 0)
-    lowest, highest = plus * least + minus * most, plus * most + minus * least
-    limits.NEIGHBOUR_SUM.check(highest - lowest)
-    return lowest, highest
-
-
 class Tree(Form):
-    """A decision diagram with shared nodes, and one level for each cell that it looks at.
+    """A rule as a decision diagram with shared nodes, and one level for each cell that it reads.
 
     Start at the last node. For each (dx, dy) of `offsets`, go to `nodes[node, state there]`.
     The last look-up gives the next state. `Tree.build` is the easy way to make one.
@@ -111,11 +123,15 @@ class Tree(Form):
         self.nodes: Array = np.array(nodes, np.int32)
         self.states = self.nodes.shape[1]
         self.reach = max(abs(dx) for dx, _ in offsets), max(abs(dy) for _, dy in offsets)
+        self._check_links()
+
+    def _check_links(self) -> None:
+        """Refuse a link that leads nowhere, since compiled kernels do not check their indices."""
+        results = _MOST_CASES if self._gives_cases else self.states
         reached = np.array([len(self.nodes) - 1])
-        for level in range(1, len(offsets) + 1):  # compiled kernels do not check their indices
+        for level in range(1, len(self.offsets) + 1):
             reached = np.unique(self.nodes[reached])
-            results = 2**31 if self._gives_cases else self.states
-            bound = results if level == len(offsets) else len(self.nodes)
+            bound = results if level == len(self.offsets) else len(self.nodes)
             if reached[0] < 0 or reached[-1] >= bound:
                 raise CellautoError(f"level {level} of the Tree leads to no node or state.")
 
@@ -134,66 +150,110 @@ class Tree(Form):
         of those before it, and `decide(summary)` gives the next state. Equal summaries are
         explored once, so the less a summary keeps, the quicker this is.
         """
-        summaries: dict[Any, int] = {start: 0}
-        levels, branches = [], 0
+        summaries: dict[Any, int] = {start: 0}  # each with its number in its level
+        levels = []
+        branches = 0
         for position in range(len(offsets)):
             branches += len(summaries) * states
             limits.TREE_BRANCHES.check(branches)
             following: dict[Any, int] = {}
-            level = [
+            links = [
                 following.setdefault(absorb(summary, position, state), len(following))
                 for summary in summaries
                 for state in range(states)
             ]
-            levels.append(np.reshape(level, (-1, states)))
+            levels.append(np.reshape(links, (-1, states)))
             summaries = following
-        targets = np.array([decide(summary) for summary in summaries])
-        nodes: list[Array] = []
-        for links in reversed(levels):
-            distinct, numbers = np.unique(targets[links], axis=0, return_inverse=True)
-            targets = numbers.ravel() + sum(map(len, nodes))
-            nodes.append(distinct)
-        return cls(offsets, np.concatenate(nodes))
+        results = np.array([decide(summary) for summary in summaries])
+        return cls(offsets, _share_nodes(levels, results))
 
-    def _evaluate(self, seen: Callable[[int, int], Array]) -> Cells:
+    def _evaluate(self, states_at: StatesAt) -> Cells:
         node: Any = len(self.nodes) - 1
         for dx, dy in self.offsets:
-            node = self.nodes.take(np.int32(self.states) * node + seen(dx, dy))
+            node = self.nodes.take(np.int32(self.states) * node + states_at(dx, dy))
         return np.asarray(node, np.uint8)
+
+
+def _share_nodes(levels: list[Array], results: Array) -> Array:
+    """Merge the equal nodes of each level, from the last up, into one array with the root last.
+
+    `levels[k][node, state]` numbers a node of the next level or, in the last, one of `results`.
+    """
+    targets = results
+    nodes: list[Array] = []
+    for links in reversed(levels):
+        distinct, numbers = np.unique(targets[links], axis=0, return_inverse=True)
+        targets = numbers.ravel() + sum(map(len, nodes))
+        nodes.append(distinct)
+    return np.concatenate(nodes)
+
+
+def sum_range(weights: Array, values: Array) -> tuple[int, int]:
+    """Lower and upper bounds on a weighted sum of the values. The range always includes zero."""
+    positive = int(np.maximum(weights, 0).sum())
+    negative = int(np.minimum(weights, 0).sum())
+    least = min(int(values.min()), 0)
+    most = max(int(values.max()), 0)
+    lowest = positive * least + negative * most
+    highest = positive * most + negative * least
+    limits.NEIGHBOUR_SUM.check(highest - lowest)
+    return lowest, highest
+
+
+def look_up(form: Tally, states: Array, sums: Array) -> Cells:
+    """The next states of some cells, from their states and the weighted sums round them."""
+    following: Cells = form.table[states, form.columns[sums - form.lowest]]
+    return following
+
+
+def next_states(form: Form, states_at: StatesAt) -> Cells:
+    """The next states of an array of cells."""
+    return form._evaluate(states_at)
 
 
 @lru_cache(maxsize=64)
 def after_uniform(form: Form) -> list[int]:
-    """What becomes of a plane that is all in one state, for each state."""
+    """For each state, the next state of endless space that is all in that state."""
     return list(form._after_uniform().tolist())
 
 
 @lru_cache(maxsize=64)
 def block_table(form: Form) -> Cells | None:
-    """For a two-state rule of range 1, the next state of each of the 512 blocks of 3x3.
+    """The next state for each of the 512 blocks of 3x3, or None unless that defines the rule.
 
-    The bits of an index, highest first, are the block's cells in reading order.
+    It does for an ordinary form with two states and range 1. The bits of an index, highest first,
+    are the block's cells in reading order.
     """
-    return form._on_blocks() if form.states == 2 and max(form.reach) <= 1 else None
+    return form._block_table() if form.states == 2 and max(form.reach) <= 1 else None
 
 
 def on_every_block(form: Form) -> Cells:
+    """Evaluate any form of range 1 on the 512 blocks of 0s and 1s, in `block_table`'s order."""
     blocks = np.arange(512)
     return form._evaluate(lambda dx, dy: blocks >> (8 - BLOCK_OFFSETS.index((dx, dy))) & 1)
 
 
 @lru_cache(maxsize=64)
 def fades(form: Tally) -> bool:
-    """Whether only state 1 counts, and any cell not born or surviving just ages towards 0."""
+    """Whether it is a Generations rule, which includes the Life-like ones.
+
+    Only neighbours in state 1 count, and a cell that is not born and does not survive moves on
+    through the higher states to 0.
+    """
     aged = np.arange(1, form.states + 1) % form.states
     aged[0] = 0
-    alive = form.table != aged[:, None]
-    only_ones = np.array_equal(form.values, np.arange(form.states) == 1)
-    return only_ones and not alive[2:].any() and bool((form.table[alive] == 1).all())
+    does_not_age = form.table != aged[:, None]
+    counts_only_ones = np.array_equal(form.values, np.arange(form.states) == 1)
+    if not counts_only_ones or does_not_age[2:].any():
+        return False
+    return bool((form.table[does_not_age] == 1).all())
 
 
 def weights_in(form: Form, reach: tuple[int, int]) -> Array:
-    """[y, x] over a reach that covers its own. A Tree's are 1 for each neighbour."""
+    """An ordinary form's weights [y, x], padded to a reach at least as large as its own.
+
+    A Tree has the weight 1 for each neighbour that it reads.
+    """
     rx, ry = reach
     if isinstance(form, Tally):
         return np.pad(form.weights, [[ry - form.reach[1]], [rx - form.reach[0]]])
@@ -202,12 +262,3 @@ def weights_in(form: Form, reach: tuple[int, int]) -> Array:
     for dx, dy in form.offsets:
         weights[ry + dy, rx + dx] = bool(dx or dy)
     return weights
-
-
-def look_up(form: Tally, own: Array, sums: Array) -> Cells:
-    states: Cells = form.table[own, form.columns[sums - form.lowest]]
-    return states
-
-
-def next_states(form: Form, seen: Callable[[int, int], Array]) -> Cells:
-    return form._evaluate(seen)

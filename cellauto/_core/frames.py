@@ -1,4 +1,8 @@
-"""Worlds at one moment, in the terms that measures read."""
+"""Frames: one generation of one or many worlds, in the terms that measures read.
+
+A measure is written once, against `Frame`. It then serves a single running pattern, a batch of
+worlds held as bytes, or an engine's own packed batch, which may run many rules at once.
+"""
 
 from __future__ import annotations
 
@@ -11,17 +15,20 @@ import numpy as np
 
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.pattern import Pattern, whole_box
-from cellauto._core.store import Raster
+from cellauto._core.store import Raster, Store
 from cellauto._support import limits
+
+_MOST_STATES = 256
 
 
 class Frame(ABC):
-    """Worlds of one size. Each count is an array [rule, world]."""
+    """One generation of some worlds of one size. Each count is an array [rule, world]."""
 
-    cells: Array  # [world, y, x]
+    cells: Array  # [world, y, x], in whatever encoding the subclass uses
 
     @property
     def area(self) -> int:
+        """The number of cells in one world."""
         return int(self.cells[0].size)
 
     @abstractmethod
@@ -29,26 +36,29 @@ class Frame(ABC):
         """The mask of cells that are not in state 0. It has the cells' shape, and takes & and ~."""
 
     @abstractmethod
-    def count(self, mask: Array) -> Array: ...
+    def count(self, mask: Array) -> Array:
+        """Count the cells that a mask marks."""
 
     @abstractmethod
     def in_each_state(self) -> Array:
-        """Counts, with the state as a first axis."""
+        """Count the cells in each state, as [state, rule, world]."""
 
     @abstractmethod
     def unlike(self, other: Frame) -> Array:
-        """How many cells differ."""
+        """Count the cells whose state is different in another frame."""
 
     def population(self) -> Any:
+        """Count the live cells."""
         return self.count(self.live())
 
     def live_in_both(self, other: Any) -> Any:
+        """Count the cells that are live both here and in another frame."""
         return self.count(self.live() & other.live())
 
 
 @dataclass(eq=False)
 class ByteFrame(Frame):
-    """Under one rule, a byte a cell."""
+    """A frame of worlds under one rule, with one byte for each cell."""
 
     cells: Cells
     states: int
@@ -68,14 +78,18 @@ class ByteFrame(Frame):
 
 
 class PatternFrame(ByteFrame):
-    """One running world. Where a count needs no array, the world may be of any size."""
+    """The frame of one running world, which becomes an array only if `cells` is read.
+
+    So the counts that are overridden here work on a world of any size. They give plain numbers.
+    """
 
     def __init__(self, pattern: Pattern) -> None:
         self.pattern = pattern
 
     @property
     def states(self) -> int:  # type: ignore[override]
-        return rule.states if (rule := self.pattern._rule) else 256
+        rule = self.pattern._rule
+        return rule.states if rule else _MOST_STATES
 
     @property
     def area(self) -> int:
@@ -91,23 +105,28 @@ class PatternFrame(ByteFrame):
 
     @cached_property
     def off_background(self) -> list[int]:
-        """How many cells are in each state. The background's count is 0."""
-        store, counts = self.pattern._plane.store, [0] * 256
-        if store.top_state < 2:
-            counts[1] = store.population
-        elif isinstance(plain := store.plain, Raster):
-            bands = (plain.window(band).ravel() for band in plain.frame.bands())
-            counts[1:] = np.sum([np.bincount(band, minlength=256) for band in bands], 0)[
-                1:
-            ].tolist()
-        else:
-            limits.MEASURED_CELLS.check(store.population)
-            each = (np.bincount(states, minlength=256) for _, _, states in store.points())
-            counts = sum(each, np.zeros(256, int)).tolist()
-        return [counts[state ^ self.pattern.background] for state in range(256)]
+        """The number of cells in each state, with 0 for the background's."""
+        counts = _count_stored_values(self.pattern._plane.store)
+        return [counts[state ^ self.pattern.background] for state in range(_MOST_STATES)]
 
     def population(self) -> int:
         return self.pattern.population
 
     def live_in_both(self, other: PatternFrame) -> int:
         return self.pattern._plane.live_in_both(other.pattern._plane)
+
+
+def _count_stored_values(store: Store) -> list[int]:
+    """The number of cells that hold each byte. Zero's count is 0."""
+    if store.top_state < 2:
+        return [0, store.population] + [0] * (_MOST_STATES - 2)
+    plain = store.plain
+    if isinstance(plain, Raster):
+        batches = (plain.window(band).ravel() for band in plain.frame.bands())
+    else:
+        limits.MEASURED_CELLS.check(store.population)
+        batches = (values for _, _, values in store.points())
+    counts = np.zeros(_MOST_STATES, int)
+    for values in batches:
+        counts += np.bincount(values, minlength=_MOST_STATES)
+    return [0, *counts[1:].tolist()]

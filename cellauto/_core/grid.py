@@ -1,4 +1,8 @@
-"""Bounded grids: their sizes, how their edges join, and Golly's suffix for each."""
+"""`Grid`: a bounded world's size and how its edges join, with the geometry of boxes on it.
+
+In a rule's text and in pattern files, a grid is written as Golly's suffix, as in `B3/S23:T30,20`.
+Our grids start at (0, 0), while Golly centres its own there.
+"""
 
 import re
 from dataclasses import dataclass
@@ -10,8 +14,12 @@ from cellauto._support.errors import CellautoError, errors_at, short_repr, sugge
 from cellauto._support.numbers import parse_size
 
 EDGE_LETTERS = {"wrap": "T", "dead": "P", "klein": "K", "cross-surface": "C", "sphere": "S"}
+_EDGES_BY_LETTER = {letter: name for name, letter in EDGE_LETTERS.items()}
 _SYNONYMS = {"torus": "wrap", "klein-bottle": "klein"}
-_SIDE = re.compile(r"([0-9]{1,18})(\*?)([+-][0-9]{1,18})?(\*?)")
+# One side in a suffix, such as 30, 30+5 or 30*+1. A * marks the twist, before or after the shift.
+_SIDE = re.compile(r"(?P<length>[0-9]{1,18})\*?(?P<shift>[+-][0-9]{1,18})?\*?")
+_LEAST_MARGIN = 2
+_CELLS_PER_MARGIN_CELL = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,27 +38,30 @@ class Grid:
     shift: tuple[int, int] = (0, 0)
 
     def __post_init__(self) -> None:
+        """Check each field and put it in one standard form, so that equal grids compare equal."""
         for name in ("width", "height"):
-            if (side := getattr(self, name)) is not None:
+            side = getattr(self, name)
+            if side is not None:
                 object.__setattr__(self, name, whole_number(side, f"the grid's {name}", 1))
         object.__setattr__(self, "edges", checked_edges(self.edges))
         if not self.finite and self.edges not in ("wrap", "dead"):
             raise CellautoError(f"{self.edges} edges need a finite width and height.")
         if self.edges == "sphere" and self.width != self.height:
             raise CellautoError("a sphere takes one size: its width and height must be equal.")
-        object.__setattr__(self, "twist", self._checked_twist())
-        object.__setattr__(self, "shift", self._checked_shift())
+        object.__setattr__(self, "twist", self._standard_twist())
+        object.__setattr__(self, "shift", self._standard_shift())
 
-    def _checked_twist(self) -> str | None:
+    def _standard_twist(self) -> str | None:
         if self.edges != "klein":
             if self.twist is not None:
                 raise CellautoError("only a Klein bottle has a twist. Set the edges to 'klein'.")
             return None
-        if (twist := str(self.twist or "y").lower()) not in ("x", "y"):
+        twist = str(self.twist or "y").lower()
+        if twist not in ("x", "y"):
             raise CellautoError(f"twist is {short_repr(self.twist)}, but it must be 'x' or 'y'.")
         return twist
 
-    def _checked_shift(self) -> tuple[int, int]:
+    def _standard_shift(self) -> tuple[int, int]:
         shift = self.shift or (0, 0)
         if not isinstance(shift, tuple | list) or len(shift) != 2:
             raise CellautoError(f"shift is (dx, dy), not {short_repr(shift)}.")
@@ -64,22 +75,22 @@ class Grid:
         if self.edges == "wrap":
             sign = 1 if dx + dy > 0 else -1
             return sign * (abs(dx) % self.width), sign * (abs(dy) % self.height)
-        if self.twist != ("x" if dx else "y") or (self.width if dx else self.height) % 2:
+        axis = "x" if dx else "y"
+        length = self.width if dx else self.height
+        if self.twist != axis or length % 2:
             raise CellautoError(
                 "a Klein bottle can be shifted only along its twisted edges, "
                 "and only if their length is even."
             )
-        return int(dx != 0), int(dy != 0)  # as in Golly, every shift of a Klein bottle is 1
+        return (1, 0) if dx else (0, 1)  # as in Golly, every shift of a Klein bottle is 1
 
     def __str__(self) -> str:
         """Golly's suffix, without the colon."""
         if self.edges == "sphere":
             return f"S{self.width}"
-        sides = (
-            f"{side or 0}{'*' * (self.twist == axis)}{f'{shift:+}' if shift else ''}"
-            for side, axis, shift in zip((self.width, self.height), "xy", self.shift)
-        )
-        return EDGE_LETTERS[self.edges] + ",".join(sides)
+        width = _side_in_suffix(self.width, self.twist == "x", self.shift[0])
+        height = _side_in_suffix(self.height, self.twist == "y", self.shift[1])
+        return f"{EDGE_LETTERS[self.edges]}{width},{height}"
 
     @property
     def finite(self) -> bool:
@@ -90,12 +101,16 @@ class Grid:
 GridLike = Grid | tuple[int | None, int | None] | list[int] | str
 
 
+# Grids as users write them
+
+
 def as_grid(grid: GridLike) -> Grid:
-    """A size, as a pair or as text, stands for a torus."""
+    """Make a grid from a user's value. A size, as a pair or as text, stands for a torus."""
     if isinstance(grid, Grid):
         return grid
     with errors_at("grid"):
-        if len(sides := parse_size(grid)) != 2:
+        sides = parse_size(grid)
+        if len(sides) != 2:
             raise CellautoError(
                 f"give a Grid, a pair or text like '64x64', not {short_repr(grid)}."
             )
@@ -103,6 +118,7 @@ def as_grid(grid: GridLike) -> Grid:
 
 
 def checked_edges(edges: object) -> str:
+    """The standard name for a user's kind of edges, such as "klein" for "Klein bottle"."""
     name = re.sub(r"[ _]", "-", str(edges).strip().lower())
     name = _SYNONYMS.get(name, name)
     if name not in EDGE_LETTERS:
@@ -112,36 +128,52 @@ def checked_edges(edges: object) -> str:
 
 def parse_grid_suffix(suffix: str) -> Grid | None:
     """Read what follows the colon in `B3/S23:T30,20`. None is the infinite plane."""
+    text = "".join(suffix.split()).upper()
+    if not text:
+        return None
     with errors_at(f"grid suffix {short_repr(':' + suffix)}"):
-        text = "".join(suffix.split()).upper()
-        if not text:
-            return None
-        edges = {letter: name for name, letter in EDGE_LETTERS.items()}.get(text[0])
-        if edges is None:
-            raise CellautoError(
-                f"unknown topology {text[0]}. Use T (torus), P (dead edges), K (Klein bottle), "
-                "C (cross-surface) or S (sphere)."
-            )
-        found = [_SIDE.fullmatch(side) for side in text[1:].split(",")]
-        sides = [side for side in found if side]
-        if len(sides) != len(found) or len(sides) > 2:
-            raise CellautoError(f"give a width and a height, as in :{text[0]}30,20.")
-        twists = [axis for axis, side in zip("xy", sides) if "*" in side[0]]
-        if len(twists) > 1:
-            raise CellautoError("only one pair of edges may be twisted. Use C to twist both.")
-        shift = int(sides[0][3] or 0), int(sides[1][3] or 0) if sides[1:] else 0
-        width, height = int(sides[0][1]) or None, int(sides[-1][1]) or None
-        grid = Grid(width, height, edges, twists[0] if twists else None, shift)
-        return grid if width or height else None
+        grid = _read_suffix(text[0], text[1:].split(","))
+    return grid if grid.width or grid.height else None
 
 
-def golly_corner(grid: Grid) -> tuple[int, int]:
-    """Where Golly puts this grid's cell (0, 0)."""
-    return -((grid.width or 0) // 2), -((grid.height or 0) // 2)
+def _read_suffix(letter: str, side_texts: list[str]) -> Grid:
+    """A length of 0 is endless, and a single length serves for both sides."""
+    if letter not in _EDGES_BY_LETTER:
+        raise CellautoError(
+            f"unknown topology {letter}. Use T (torus), P (dead edges), K (Klein bottle), "
+            "C (cross-surface) or S (sphere)."
+        )
+    sides = [side for side in map(_SIDE.fullmatch, side_texts) if side]
+    if len(sides) != len(side_texts) or len(sides) > 2:
+        raise CellautoError(f"give a width and a height, as in :{letter}30,20.")
+    twists = [axis for axis, text in zip("xy", side_texts) if "*" in text]
+    if len(twists) > 1:
+        raise CellautoError("only one pair of edges may be twisted. Use C to twist both.")
+    width = int(sides[0]["length"]) or None
+    height = int(sides[-1]["length"]) or None
+    dx = int(sides[0]["shift"] or 0)
+    dy = int(sides[1]["shift"] or 0) if len(sides) == 2 else 0
+    return Grid(width, height, _EDGES_BY_LETTER[letter], twists[0] if twists else None, (dx, dy))
+
+
+def _side_in_suffix(length: int | None, is_twisted: bool, shift: int) -> str:
+    text = str(length or 0)
+    if is_twisted:
+        text += "*"
+    return f"{text}{shift:+}" if shift else text
 
 
 def grid_in_words(grid: Grid) -> str:
+    """A description for messages, such as "30 x 20 grid, wrap edges"."""
     return f"{grid.width or 'endless'} x {grid.height or 'endless'} grid, {grid.edges} edges"
+
+
+# Boxes and cells on a grid
+
+
+def golly_corner(grid: Grid) -> tuple[int, int]:
+    """Golly's coordinates for this grid's cell (0, 0)."""
+    return -((grid.width or 0) // 2), -((grid.height or 0) // 2)
 
 
 def framing(grid: Grid, box: Box) -> Box:
@@ -152,7 +184,7 @@ def framing(grid: Grid, box: Box) -> Box:
 
 
 def centring(grid: Grid, box: Box) -> tuple[int, int]:
-    """The move that takes a box to the middle."""
+    """The move (dx, dy) that takes a box to the middle of each bounded side."""
     return (
         (grid.width - box.width) // 2 - box.x if grid.width else 0,
         (grid.height - box.height) // 2 - box.y if grid.height else 0,
@@ -160,41 +192,49 @@ def centring(grid: Grid, box: Box) -> tuple[int, int]:
 
 
 def holds(grid: Grid, box: Box) -> bool:
+    """Whether a box lies wholly inside the grid."""
     return framing(grid, box).overlap(box) == box
 
 
 def require_inside(grid: Grid, box: Box | None) -> None:
+    """Refuse a pattern whose bounding box reaches outside the grid."""
     if box is None or holds(grid, box):
         return
     fits = box.width <= (grid.width or box.width) and box.height <= (grid.height or box.height)
+    fix = "Move it, or enlarge the grid." if fits else "Enlarge the grid."
     raise CellautoError(
         f"the pattern covers x {box.x} to {box.right - 1} and y {box.y} to {box.bottom - 1}, "
-        f"so it has cells outside the {grid_in_words(grid)}. "
-        + ("Move it, or enlarge the grid." if fits else "Enlarge the grid.")
+        f"so it has cells outside the {grid_in_words(grid)}. {fix}"
     )
 
 
+def with_margin(box: Box | None, grid: Grid | None) -> Box:
+    """A view of a pattern's box with room round it, but exactly the grid along bounded sides."""
+    box = box or Box(0, 0, 1, 1)
+    margin = max(_LEAST_MARGIN, max(box.width, box.height) // _CELLS_PER_MARGIN_CELL)
+    box = box.grown(margin)
+    return framing(grid, box) if grid else box
+
+
 def sources_of(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
-    """The cells of a finite, joined grid that are seen at any points of the plane."""
+    """Map any points of the plane to the cells that are seen there, on a finite, joined grid."""
     assert grid.width and grid.height
-    (across, x), (down, y) = np.divmod(xs, grid.width), np.divmod(ys, grid.height)
+    # Think of the plane as tiled with copies of the grid. A point is at (x, y) in its copy.
+    copy_x, x = np.divmod(xs, grid.width)
+    copy_y, y = np.divmod(ys, grid.height)
     dx, dy = grid.shift
     if grid.edges == "wrap":
-        return (x + down * dx) % grid.width, (y + across * dy) % grid.height
-    mirror_x, mirror_y = (grid.width - 1 - dx - x) % grid.width, (-1 - dy - y) % grid.height
-    if grid.edges == "sphere":
-        x, y = np.where(across % 2, mirror_x, x), np.where(down % 2, mirror_y, y)
-        turned = (across + down) % 2
-        return np.where(turned, y, x), np.where(turned, x, y)
+        return (x + copy_y * dx) % grid.width, (y + copy_x * dy) % grid.height
+    mirrored_x = (-1 - dx - x) % grid.width
+    mirrored_y = (-1 - dy - y) % grid.height
+    if grid.edges == "sphere":  # the top edge joins the left, and the bottom joins the right
+        x = np.where(copy_x % 2, mirrored_x, x)
+        y = np.where(copy_y % 2, mirrored_y, y)
+        is_transposed = (copy_x + copy_y) % 2
+        return np.where(is_transposed, y, x), np.where(is_transposed, x, y)
+    # A cross-surface has no `twist`, and reverses both.
     if grid.twist != "y":
-        x = np.where(down % 2, mirror_x, x)
+        x = np.where(copy_y % 2, mirrored_x, x)
     if grid.twist != "x":
-        y = np.where(across % 2, mirror_y, y)
+        y = np.where(copy_x % 2, mirrored_y, y)
     return x, y
-
-
-def with_margin(box: Box | None, grid: Grid | None) -> Box:
-    """Room round a pattern, but exactly the grid along each bounded side."""
-    box = box or Box(0, 0, 1, 1)
-    box = box.grown(max(2, max(box.width, box.height) // 25))
-    return framing(grid, box) if grid else box

@@ -1,7 +1,12 @@
-"""How cells lie on the page: a map from pixels to cells, and each cell's outline.
+"""Lattices: how cells lie on the page, as squares, hexagons or triangles.
 
-A picture is a rectangle of tiles in rows. On the square lattice, tile (x, y) is cell (x, y).
-Lengths are in widths of a tile.
+Engines run every rule on a square array, so a lattice only matters for drawing. It maps pixels to
+cells for raster pictures, and gives each cell's outline for vector ones.
+
+A picture is a rectangle of *tiles* in rows, and a tile is one cell as drawn. For squares and
+triangles, tile (x, y) is cell (x, y). Hexagonal cells are sheared, so their rows slide. Lengths are
+in widths of a tile. `scale` is pixels for each tile, and `zoom` is cells along each side of a tile
+in a picture that is zoomed out.
 """
 
 import math
@@ -18,62 +23,74 @@ from cellauto._core.forms import Tally
 from cellauto._core.grid import Grid, framing
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule, weights_of
+from cellauto._core.store import SAFE_COORDINATE
 from cellauto._core.symmetry import is_hexagonal
 
 Length = int | Fraction  # exact, since a world can be wider than any float
 
-_ROW = Fraction(math.sqrt(3) / 2)
+_HEXAGON_ROW = Fraction(math.sqrt(3) / 2)  # from the middle of one row to that of the next
+_TRIANGLE_ROW = 2 * _HEXAGON_ROW
 _MOST_POINTS = 2**22  # past which a pattern's box will do for its bounds
 _LEAST_SCALE_FOR_LINES = 3
+
+# Outlines, clockwise, in each lattice's `corner_unit`.
+_SQUARE_OUTLINE = [(0, 0), (1, 0), (1, 1), (0, 1)]
+_HEXAGON_OUTLINE = [(0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1)]  # from the middle
+_TRIANGLE_OUTLINES = [[(0, 0), (2, 0), (1, 1)], [(1, 0), (2, 1), (0, 1)]]  # flat side up, down
 
 
 @dataclass(frozen=True)
 class Lattice:
-    """The square one. Others say how they differ."""
+    """The square lattice, and the base class of the others, which override what differs."""
 
     corner_unit: ClassVar[tuple[float, float]] = 1, 1  # the lengths that `corners` counts in
-    stride: ClassVar[int] = 1  # cells, by any multiple of which a pattern moves unchanged
+    stride: ClassVar[int] = 1  # a pattern looks the same after a move by a multiple of this
 
     def parity(self, x: int, y: int) -> int:
-        """What `pixels` and `corners` need to know of the first tile's place."""
+        """The `parity` to give to `pixels` and `corners`, if the first tile is (x, y)."""
         return y % 2
 
     def bounds(self, pattern: Pattern) -> Box | None:
-        """The tiles round its cells."""
+        """The bounding box of a pattern, in tiles."""
         return pattern.box
 
     def covering(self, cells: Box) -> Box:
-        """The tiles round a box of cells."""
+        """The box of tiles that covers a box of cells."""
         return cells
 
     def framing(self, grid: Grid, tiles: Box) -> Box:
+        """A box of tiles, stretched or cut to the whole grid along each bounded side."""
         return framing(grid, tiles)
 
     def cells_for(self, tiles: Box, zoom: int) -> Box:
-        """The cells to read for those tiles."""
+        """The box of cells that must be read to draw a box of tiles."""
         return tiles
 
     def tiled(self, cells: Cells, tiles: Box, zoom: int) -> Cells:
-        """From an array over `cells_for(tiles)` to one over the tiles."""
+        """Rearrange an array over `cells_for(tiles, zoom)` into one over the tiles."""
         return cells
 
     def offset(self, dx: Length, dy: Length) -> tuple[Length, Length]:
-        """How far a move by so many cells goes."""
+        """How far a move by so many cells goes on the page."""
         return dx, dy
 
     def size_of(self, columns: int, rows: int) -> tuple[Length, Length]:
+        """The width and height on the page of a rectangle of tiles."""
         return columns, rows
 
     def tiles_in(self, width: Length, height: Length) -> tuple[int, int]:
-        """How many fit whole."""
+        """How many whole columns and rows of tiles fit in a rectangle of the page."""
         return math.floor(width), math.floor(height)
 
     def pitch(self, scale: int) -> Length:
-        """Pixels a tile, for a scale."""
+        """The width of a tile in pixels, at some scale."""
         return scale
 
     def pixels(self, tiles: Cells, parity: int, scale: int, paper: int, line: int | None) -> Cells:
-        """`line` is the colour of any grid lines."""
+        """Draw an array of the tiles' colours as an array of pixels.
+
+        `paper` is the colour of pixels outside every tile, and `line` that of any grid lines.
+        """
         if scale == 1:
             return tiles
         image = tiles.repeat(scale, axis=1).repeat(scale, axis=0)
@@ -82,171 +99,226 @@ class Lattice:
         return image
 
     def corners(self, columns: Array, rows: Array, parity: int) -> Array:
-        """[tile, corner, x or y], clockwise. Tiles that meet share their corners exactly."""
-        return _round(np.c_[columns, rows], [(0, 0), (1, 0), (1, 1), (0, 1)])
+        """The outlines of some tiles, as [tile, corner, x or y], clockwise.
+
+        They are whole numbers of `corner_unit`, so tiles that meet share their corners exactly.
+        """
+        return _outlines(columns, rows, _SQUARE_OUTLINE)
 
 
 @dataclass(frozen=True)
 class Hexagons(Lattice):
-    """Each row lies half a cell left of the one above, so tile (x, y) is cell (x + y // 2, y)."""
+    """The hexagonal lattice, with a corner of each cell pointing up.
 
-    corner_unit = 0.5, float(_ROW / 3)
-    around: int = 0  # the width of a world whose rows are rings, and so are drawn as a rectangle
+    Each row of cells lies half a cell left of the one above, so tile (x, y) is cell
+    (x + y // 2, y). A world that wraps from left to right can be drawn as a rectangle rather than
+    a parallelogram, since each of its rows is a ring. `ring_width` is then its width.
+    """
+
+    corner_unit = 0.5, float(_HEXAGON_ROW / 3)
+    ring_width: int = 0
 
     def bounds(self, pattern: Pattern) -> Box | None:
-        box, plane = pattern.box, pattern._plane
-        if box is None or pattern.population > _MOST_POINTS or max(plane.store.box or box) > 2**60:
-            return box and self.covering(box)
-        columns = [xs - (ys + plane.y % 2) // 2 for xs, ys, _ in plane.store.points()]
-        left, right = min(int(c.min()) for c in columns), max(int(c.max()) for c in columns)
-        return Box(plane.x - plane.y // 2 + left, box.y, right - left + 1, box.height)
+        box = pattern.box
+        plane = pattern._plane
+        if box is None:
+            return None
+        if pattern.population > _MOST_POINTS or max(plane.store.box or box) > SAFE_COORDINATE:
+            return self.covering(box)
+        batches = [xs - (ys + plane.y % 2) // 2 for xs, ys, _ in plane.store.points()]
+        first = min(int(columns.min()) for columns in batches)
+        last = max(int(columns.max()) for columns in batches)
+        return Box(plane.x - plane.y // 2 + first, box.y, last - first + 1, box.height)
 
     def covering(self, cells: Box) -> Box:
         left = cells.x - (cells.bottom - 1) // 2
-        return Box(left, cells.y, cells.right - cells.y // 2 - left, cells.height)
+        right = cells.right - cells.y // 2
+        return Box(left, cells.y, right - left, cells.height)
 
     def framing(self, grid: Grid, tiles: Box) -> Box:
         box = framing(grid, tiles)
-        return self.covering(box) if grid.width and not self.around else box
+        return self.covering(box) if grid.width and not self.ring_width else box
 
     def cells_for(self, tiles: Box, zoom: int) -> Box:
-        if self.around:
-            return Box(0, tiles.y, -(-self.around // zoom) * zoom, tiles.height)
+        if self.ring_width:
+            return Box(0, tiles.y, -(-self.ring_width // zoom) * zoom, tiles.height)
         slant = (tiles.height // zoom // 2 + 1) * zoom
         return Box(tiles.x + tiles.y // 2, tiles.y, tiles.width + slant, tiles.height)
 
     def tiled(self, cells: Cells, tiles: Box, zoom: int) -> Cells:
-        first = (tiles.x + tiles.y // 2) % self.around // zoom if self.around else 0
-        shifts = first + (np.arange(len(cells)) + tiles.y % 2 // zoom) // 2
-        columns, rows = tiles.width // zoom, np.arange(len(cells))
-        if self.around:
-            shifts %= cells.shape[1]
-            cells = np.tile(cells, 1 + -(-columns // cells.shape[1]))
-        return np.lib.stride_tricks.sliding_window_view(cells, columns, 1)[rows, shifts]
+        width = tiles.width // zoom
+        rows = np.arange(len(cells))
+        starts = (rows + tiles.y % 2 // zoom) // 2  # the column at which each row's tiles start
+        if self.ring_width:
+            starts += (tiles.x + tiles.y // 2) % self.ring_width // zoom
+            starts %= cells.shape[1]
+            laps = 1 + -(-width // cells.shape[1])
+            cells = np.tile(cells, laps)
+        return np.lib.stride_tricks.sliding_window_view(cells, width, 1)[rows, starts]
 
     def offset(self, dx: Length, dy: Length) -> tuple[Length, Length]:
-        return dx - Fraction(dy, 2), dy * _ROW
+        return dx - Fraction(dy, 2), dy * _HEXAGON_ROW
 
     def size_of(self, columns: int, rows: int) -> tuple[Length, Length]:
-        return columns + Fraction(1, 2), (rows + Fraction(1, 3)) * _ROW
+        return columns + Fraction(1, 2), (rows + Fraction(1, 3)) * _HEXAGON_ROW
 
     def tiles_in(self, width: Length, height: Length) -> tuple[int, int]:
-        return math.floor(width - Fraction(1, 2)), math.floor(height / _ROW - Fraction(1, 3))
+        columns = math.floor(width - Fraction(1, 2))
+        rows = math.floor(height / _HEXAGON_ROW - Fraction(1, 3))
+        return columns, rows
 
     def pitch(self, scale: int) -> Length:
-        return scale if scale > 1 else 1 / _ROW  # or some rows would have no pixels
+        return scale if scale > 1 else 1 / _HEXAGON_ROW  # or some rows would have no pixels
 
     def pixels(self, tiles: Cells, parity: int, scale: int, paper: int, line: int | None) -> Cells:
-        lined = line is not None and scale > _LEAST_SCALE_FOR_LINES
-        colours = np.append(tiles, np.array([paper, line or 0], np.uint8))
-        return colours.take(_nearest_hexagons(*tiles.shape, parity, self.pitch(scale), lined))
+        has_lines = line is not None and scale > _LEAST_SCALE_FOR_LINES
+        pixel_map = _hexagon_map(*tiles.shape, parity, self.pitch(scale), has_lines)
+        return _colour_pixels(pixel_map, tiles, paper, line)
 
     def corners(self, columns: Array, rows: Array, parity: int) -> Array:
-        centres = np.stack([2 * columns + 2 - (rows + parity) % 2, 3 * rows + 2], 1)
-        return _round(centres, [(0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1)])
+        middle_xs = 2 * columns + 2 - (rows + parity) % 2
+        middle_ys = 3 * rows + 2
+        return _outlines(middle_xs, middle_ys, _HEXAGON_OUTLINE)
 
 
 @dataclass(frozen=True)
 class Triangles(Lattice):
-    """A tile is half a side wide, and has its flat side up if x + y is even."""
+    """The triangular lattice. A tile is half a side wide, and flat side up if x + y is even."""
 
-    corner_unit = 1, float(2 * _ROW)
+    corner_unit = 1, float(_TRIANGLE_ROW)
     stride = 2
 
     def parity(self, x: int, y: int) -> int:
         return (x + y) % 2
 
     def offset(self, dx: Length, dy: Length) -> tuple[Length, Length]:
-        return dx, 2 * _ROW * dy
+        return dx, _TRIANGLE_ROW * dy
 
     def size_of(self, columns: int, rows: int) -> tuple[Length, Length]:
-        return columns + 1, 2 * _ROW * rows
+        return columns + 1, _TRIANGLE_ROW * rows
 
     def tiles_in(self, width: Length, height: Length) -> tuple[int, int]:
-        return math.floor(width - 1), math.floor(height / _ROW / 2)
+        return math.floor(width - 1), math.floor(height / _TRIANGLE_ROW)
 
     def pixels(self, tiles: Cells, parity: int, scale: int, paper: int, line: int | None) -> Cells:
-        lined = line is not None and scale >= _LEAST_SCALE_FOR_LINES
-        colours = np.append(tiles, np.array([paper, line or 0], np.uint8))
-        return colours.take(_triangles_under(*tiles.shape, parity, scale, lined))
+        has_lines = line is not None and scale >= _LEAST_SCALE_FOR_LINES
+        pixel_map = _triangle_map(*tiles.shape, parity, scale, has_lines)
+        return _colour_pixels(pixel_map, tiles, paper, line)
 
     def corners(self, columns: Array, rows: Array, parity: int) -> Array:
-        shapes = np.array([[(0, 0), (2, 0), (1, 1)], [(1, 0), (2, 1), (0, 1)]])
-        return np.asarray(np.c_[columns, rows][:, None] + shapes[(columns + rows + parity) % 2])
-
-
-def _round(places: Array, offsets: list[tuple[int, int]]) -> Array:
-    return np.asarray(places[:, None] + offsets)
-
-
-@lru_cache(maxsize=4)
-def _nearest_hexagons(rows: int, columns: int, parity: int, pitch: Length, lined: bool) -> Array:
-    """Each pixel's tile, in reading order. The two numbers after those are paper and a line."""
-    width, height = (math.ceil(side * pitch) for side in Hexagons().size_of(columns, rows))
-    tile: Array = np.empty((height, width), np.int32)
-    x = (np.arange(width) + 0.5) / float(pitch)
-    for band in Box(0, 0, width, height).bands():
-        y = (np.arange(band.y, band.bottom)[:, None] + 0.5) / float(pitch * _ROW) - 2 / 3
-        nearest: Any = np.inf
-        for row in (np.floor(y), np.floor(y) + 1):
-            along = x - 1 + (row + parity) % 2 / 2
-            column = np.floor(along + 0.5)
-            distance = (along - column) ** 2 + ((y - row) * float(_ROW)) ** 2
-            inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
-            number = np.where(inside, row * columns + column, rows * columns)
-            np.copyto(tile[band.y : band.bottom], number, "unsafe", distance < nearest)
-            nearest = distance
-    return _with_lines(tile, rows * columns) if lined else tile
-
-
-@lru_cache(maxsize=4)
-def _triangles_under(rows: int, columns: int, parity: int, pitch: int, lined: bool) -> Array:
-    """As `_nearest_hexagons`. Each strip half a side wide is shared by two tiles."""
-    width, height = (math.ceil(side * pitch) for side in Triangles().size_of(columns, rows))
-    tile: Array = np.empty((height, width), np.int32)
-    strip, along = np.divmod((np.arange(width) + 0.5) / pitch, 1)
-    for band in Box(0, 0, width, height).bands():
-        y = (np.arange(band.y, band.bottom)[:, None] + 0.5) / float(2 * _ROW * pitch)
-        row, down = np.divmod(y, 1)
-        column = strip - (along < np.where((strip + row + parity) % 2, 1 - down, down))
-        inside = (row < rows) & (column >= 0) & (column < columns)
-        tile[band.y : band.bottom] = np.where(inside, row * columns + column, rows * columns)
-    return _with_lines(tile, rows * columns) if lined else tile
-
-
-def _with_lines(tile: Array, paper: int) -> Array:
-    around = np.pad(tile, ((1, 0), (1, 0)), constant_values=paper)
-    tile[(tile != around[1:, :-1]) | (tile != around[:-1, 1:])] = paper + 1
-    return tile
+        outlines = np.array(_TRIANGLE_OUTLINES)[(columns + rows + parity) % 2]
+        return _outlines(columns, rows, outlines)
 
 
 SQUARE = Lattice()
 
 
+def _outlines(xs: Array, ys: Array, outline: Array | list[tuple[int, int]]) -> Array:
+    """Place an outline at each point."""
+    return np.asarray(np.c_[xs, ys][:, None] + outline)
+
+
+# A pixel map gives the number of each pixel's tile, in reading order. The two numbers after the
+# last tile stand for the paper and for a grid line. One map serves every frame of a film.
+
+
+def _colour_pixels(pixel_map: Array, tiles: Cells, paper: int, line: int | None) -> Cells:
+    colours: Cells = np.append(tiles, np.array([paper, line or 0], np.uint8))
+    return colours.take(pixel_map)
+
+
+@lru_cache(maxsize=4)
+def _hexagon_map(rows: int, columns: int, parity: int, pitch: Length, has_lines: bool) -> Array:
+    """A pixel belongs to the nearest middle of a hexagon, in the row above it or the row below."""
+    width, height = (math.ceil(side * pitch) for side in Hexagons().size_of(columns, rows))
+    paper = rows * columns
+    pixel_map: Array = np.empty((height, width), np.int32)
+    x = (np.arange(width) + 0.5) / float(pitch)
+    for band in Box(0, 0, width, height).bands():
+        pixel_ys = np.arange(band.y, band.bottom)[:, None] + 0.5
+        y = pixel_ys / float(pitch * _HEXAGON_ROW) - 2 / 3  # in rows, from the first row's middle
+        best_distance: Any = np.inf
+        for row in (np.floor(y), np.floor(y) + 1):
+            along = x - 1 + (row + parity) % 2 / 2  # in tiles, from the row's first middle
+            column = np.floor(along + 0.5)
+            distance = (along - column) ** 2 + ((y - row) * float(_HEXAGON_ROW)) ** 2
+            inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
+            tile = np.where(inside, row * columns + column, paper)
+            is_nearer = distance < best_distance
+            np.copyto(pixel_map[band.y : band.bottom], tile, casting="unsafe", where=is_nearer)
+            best_distance = distance
+    return _add_grid_lines(pixel_map, paper) if has_lines else pixel_map
+
+
+@lru_cache(maxsize=4)
+def _triangle_map(rows: int, columns: int, parity: int, pitch: int, has_lines: bool) -> Array:
+    """Each upright strip, half a side wide, is split by a diagonal between two tiles of a row."""
+    width, height = (math.ceil(side * pitch) for side in Triangles().size_of(columns, rows))
+    paper = rows * columns
+    pixel_map: Array = np.empty((height, width), np.int32)
+    strip, along = np.divmod((np.arange(width) + 0.5) / pitch, 1)
+    for band in Box(0, 0, width, height).bands():
+        pixel_ys = np.arange(band.y, band.bottom)[:, None] + 0.5
+        row, down = np.divmod(pixel_ys / float(_TRIANGLE_ROW * pitch), 1)
+        diagonal = np.where((strip + row + parity) % 2, 1 - down, down)
+        column = strip - (along < diagonal)
+        inside = (row < rows) & (column >= 0) & (column < columns)
+        pixel_map[band.y : band.bottom] = np.where(inside, row * columns + column, paper)
+    return _add_grid_lines(pixel_map, paper) if has_lines else pixel_map
+
+
+def _add_grid_lines(pixel_map: Array, paper: int) -> Array:
+    """Mark each pixel whose tile differs from that of the pixel on its left or above it."""
+    padded = np.pad(pixel_map, ((1, 0), (1, 0)), constant_values=paper)
+    is_edge = (pixel_map != padded[1:, :-1]) | (pixel_map != padded[:-1, 1:])
+    pixel_map[is_edge] = paper + 1
+    return pixel_map
+
+
+# Choosing a lattice
+
+
 def lattice_for(seed: Pattern, name: str | None, whole: bool = True) -> Lattice:
-    """By default the rule's own. `whole` says that a finite grid is shown from edge to edge."""
-    rule, grid = seed._rule, seed.grid
-    if name == "triangular" or (name is None and rule and rule._definition.has_triangles()):
+    """The lattice of that name, or by default the one that suits the pattern's rule.
+
+    `whole` says that a finite grid is shown from edge to edge.
+    """
+    if name is None:
+        name = _default_lattice(seed._rule)
+    if name == "triangular":
         return Triangles()
-    if name == "square" or (name is None and not (rule and _has_hexagons(rule))):
+    if name == "square":
         return SQUARE
-    rings = whole and grid and grid.edges == "wrap" and not grid.shift[1] and grid.width
-    return Hexagons(rings or 0)
+    grid = seed.grid
+    if whole and grid and grid.width and grid.edges == "wrap" and not grid.shift[1]:
+        return Hexagons(ring_width=grid.width)
+    return Hexagons()
 
 
-def _has_hexagons(rule: Rule) -> bool:
-    weights, (rx, ry) = weights_of(rule), rule.form.reach
-    if rx != ry:
+def _default_lattice(rule: Rule | None) -> str:
+    if rule is None:
+        return "square"
+    if rule._definition.has_triangles():
+        return "triangular"
+    return "hexagonal" if _has_hexagonal_neighbourhood(rule) else "square"
+
+
+def _has_hexagonal_neighbourhood(rule: Rule) -> bool:
+    """Whether a third of a turn of the hexagonal lattice takes the neighbours to themselves."""
+    radius, reach_y = rule.form.reach
+    if radius != reach_y:
         return False
+    weights = weights_of(rule)
     form = next(filter(None, rule.form.forms)) if isinstance(rule.form, Choice) else rule.form
-    if (
-        rx == 1
-        and isinstance(form, Tally)
-        and form.reach == (1, 1)
-        and weights[0, 2]
-        and weights[0, 2] != weights[0, 0]
-    ):
-        return is_hexagonal(form)  # its weights only tell the neighbours apart
-    ys, xs = np.argwhere(weights).T - rx
-    turned = abs(xs - ys) <= rx  # by a third
-    return bool((xs | ys).any() and turned.all() and weights[xs - ys + rx, rx - ys].all())
+    if radius == 1 and isinstance(form, Tally) and form.reach == (1, 1):
+        north_west, _, north_east = weights[0]
+        if north_east and north_east != north_west:
+            # These weights only tell the neighbours apart, so the table must decide.
+            return is_hexagonal(form)
+    ys, xs = np.argwhere(weights).T - radius
+    turned_xs, turned_ys = -ys, xs - ys
+    has_neighbours = (xs | ys).any()
+    in_reach = (abs(turned_ys) <= radius).all()
+    return bool(
+        has_neighbours and in_reach and weights[turned_ys + radius, turned_xs + radius].all()
+    )

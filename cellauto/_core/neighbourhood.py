@@ -1,4 +1,8 @@
-"""Which cells a cell looks at, and with what weights."""
+"""`Neighbourhood`: which cells a cell counts, and with what weights.
+
+A user gives one as the name of a shape with a radius, or as rows of weights. The built-in shapes
+are the functions in `shapes.py`, and plugins may add more.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,56 +17,51 @@ from cellauto._support.fields import Fields, Integer
 from cellauto._support.registry import NEIGHBOURHOODS, folded_name
 
 _SYNONYMS = {"hex": "hexagonal", "neumann": "von-neumann", "diamond": "von-neumann"}
+_WEIGHT_CAP = 2**40  # far past the limit on their sum, and keeps that sum from overflowing
 
 
 @dataclass(frozen=True, slots=True)
 class Neighbourhood:
-    """A square of whole-number weights, laid out as on screen, with the cell in the middle."""
+    """A square of whole-number weights, laid out as on screen, with the cell in the middle.
+
+    Neighbourhoods with the same weights are equal, whatever shape they were named as.
+    """
 
     radius: int
-    _weights: bytes = field(repr=False)
-    shape: str | None = field(default=None, compare=False)
+    _weights: bytes = field(repr=False)  # int32s, as bytes so that they hash
+    shape: str | None = field(default=None, compare=False)  # as `folded_name` spells it
 
     @classmethod
     def named(cls, shape: str, radius: int = 1) -> Self:
+        """The neighbourhood of a named shape. Only the Gaussian counts the middle cell."""
         shape = _SYNONYMS.get(folded_name(shape), shape)
         weigh = NEIGHBOURHOODS.get(shape)
-        limits.RADIUS.check(radius := whole_number(radius, "the radius", 1))
+        radius = whole_number(radius, "the radius", 1)
+        limits.RADIUS.check(radius)
         y, x = np.mgrid[-radius : radius + 1, -radius : radius + 1]
         weights = np.array(weigh(x, y, radius), np.int64)
         if folded_name(shape) != "gaussian":
             weights[radius, radius] = 0
-        return cls._checked(weights, folded_name(shape))
+        return cls._from_square(weights, folded_name(shape))
 
     @classmethod
     def weighted(cls, rows: Any) -> Self:
-        try:
-            given = np.array(rows, float)
-        except (TypeError, ValueError, OverflowError):
-            given = np.zeros(0)
-        if given.ndim != 2:
-            raise CellautoError(
-                "weights are rows of numbers, all one length, like [[1,1,1], [1,0,1], [1,1,1]]."
-            )
-        height, width = given.shape
-        if not (height % 2 and width % 2):
-            raise CellautoError(
-                f"the weights are {width} x {height}, which has no middle cell. "
-                "Add a row or column of zeros to make both sides odd."
-            )
-        if not np.isfinite(given).all() or (given != given.round()).any():
-            raise CellautoError("weights must be whole numbers. Scale them, and the counts, up.")
-        limits.RADIUS.check(radius := max(height, width, 3) // 2)
-        margins = (radius - height // 2,) * 2, (radius - width // 2,) * 2
-        return cls._checked(np.pad(given, margins), None)
+        """The neighbourhood with a user's rows of weights, which are padded to a square."""
+        weights = _parse_weights(rows)
+        height, width = weights.shape
+        radius = max(height, width, 3) // 2
+        limits.RADIUS.check(radius)
+        margin_x, margin_y = radius - width // 2, radius - height // 2
+        return cls._from_square(np.pad(weights, [[margin_y], [margin_x]]), None)
 
     @classmethod
-    def _checked(cls, weights: Array, shape: str | None) -> Self:
-        limits.NEIGHBOUR_SUM.check(int(np.minimum(abs(weights), 2**40).sum()))
+    def _from_square(cls, weights: Array, shape: str | None) -> Self:
+        limits.NEIGHBOUR_SUM.check(int(np.minimum(abs(weights), _WEIGHT_CAP).sum()))
         return cls(len(weights) // 2, weights.astype(np.int32).tobytes(), shape)
 
     @property
     def weights(self) -> Array:
+        """The weights, as a read-only array [y, x]."""
         side = 2 * self.radius + 1
         return np.frombuffer(self._weights, np.int32).reshape(side, side)
 
@@ -75,8 +74,15 @@ class Neighbourhood:
     def is_one_row(self) -> bool:
         """Whether there are neighbours, and all lie in the cell's own row."""
         row = self.weights[self.radius]
-        count = int(np.count_nonzero(row))
-        return int(np.count_nonzero(self.weights)) == count > bool(row[self.radius])
+        in_row = int(np.count_nonzero(row))
+        has_neighbours = in_row > (1 if row[self.radius] else 0)
+        return has_neighbours and in_row == int(np.count_nonzero(self.weights))
+
+    @property
+    def shape_name(self) -> str | None:
+        """The shape's name as it is registered, or None for a user's own weights."""
+        names = (name for name in NEIGHBOURHOODS.names() if folded_name(name) == self.shape)
+        return next(names, None)
 
     def offsets(self) -> list[tuple[int, int]]:
         """The (dx, dy) of each neighbour, in reading order, without the cell itself."""
@@ -84,15 +90,31 @@ class Neighbourhood:
         return [(dx, dy) for dy, dx in places.tolist() if dx or dy]
 
     def __str__(self) -> str:
-        name = (self.shape_name or "weighted").replace("von-neumann", "von Neumann")
-        name = name.replace("moore", "Moore")
+        """Its name in prose, such as "range-2 von Neumann"."""
+        name = self.shape_name or "weighted"
+        name = name.replace("von-neumann", "von Neumann").replace("moore", "Moore")
         return name if self.radius == 1 else f"range-{self.radius} {name}"
 
-    @property
-    def shape_name(self) -> str | None:
-        return next(
-            (name for name in NEIGHBOURHOODS.names() if folded_name(name) == self.shape), None
+
+def _parse_weights(rows: Any) -> Array:
+    """Check that a user's weights are a rectangle of whole numbers with a middle cell."""
+    try:
+        weights = np.array(rows, float)
+    except (TypeError, ValueError, OverflowError):
+        weights = None
+    if weights is None or weights.ndim != 2:
+        raise CellautoError(
+            "weights are rows of numbers, all one length, like [[1,1,1], [1,0,1], [1,1,1]]."
         )
+    height, width = weights.shape
+    if not (height % 2 and width % 2):
+        raise CellautoError(
+            f"the weights are {width} x {height}, which has no middle cell. "
+            "Add a row or column of zeros to make both sides odd."
+        )
+    if not np.isfinite(weights).all() or (weights != weights.round()).any():
+        raise CellautoError("weights must be whole numbers. Scale them, and the counts, up.")
+    return weights
 
 
 class NeighbourhoodSpec(Fields):
@@ -108,11 +130,12 @@ class NeighbourhoodSpec(Fields):
         return {"shape" if isinstance(short, str) else "weights": short}
 
     def made(self) -> Neighbourhood:
-        return neighbourhood_from(self.shape, self.radius, self.weights)
+        """The neighbourhood that these settings describe."""
+        return _from_settings(self.shape, self.radius, self.weights)
 
 
 def parse_neighbourhood(spec: Any) -> Neighbourhood:
-    """From a name, rows of weights, `{shape, radius}` or `{weights}`."""
+    """Make a neighbourhood from a name, rows of weights, `{shape, radius}` or `{weights}`."""
     if isinstance(spec, Neighbourhood):
         return spec
     if isinstance(spec, str):
@@ -120,10 +143,10 @@ def parse_neighbourhood(spec: Any) -> Neighbourhood:
     if not isinstance(spec, Mapping):
         return Neighbourhood.weighted(spec)
     require_known_keys(spec, ("shape", "radius", "weights"), "neighbourhood")
-    return neighbourhood_from(**spec)
+    return _from_settings(**spec)
 
 
-def neighbourhood_from(shape: Any = None, radius: Any = None, weights: Any = None) -> Neighbourhood:
+def _from_settings(shape: Any = None, radius: Any = None, weights: Any = None) -> Neighbourhood:
     if weights is None:
         return Neighbourhood.named(str(shape or "moore"), 1 if radius is None else radius)
     if (shape, radius) != (None, None):

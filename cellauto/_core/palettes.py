@@ -1,4 +1,12 @@
-"""Colour schemes."""
+"""Palettes, which give each state of a rule a colour, and the ways in which a user names one.
+
+| A user writes | Class | Its colours are |
+|---|---|---|
+| `fire`, `[white, navy, teal]` | `Palette` | The background, the live colour and a fade |
+| `colour-blind`, `tab10` | `_Categorical` | One for each state |
+| `viridis` | `_ColourMap` | Spread over all the states |
+| `{1: teal}` | `_Overrides` | For the states named; the rest are as in `classic` |
+"""
 
 import colorsys
 import re
@@ -18,118 +26,145 @@ from cellauto._support.plot_library import load_matplotlib
 from cellauto._support.registry import folded_name
 
 AGES = 48  # generations, after which a cell's colour stops changing
-_MOST_DISTINCT = 20  # colours in a map that lists them, rather than blends them
+
+_OPAQUE = 255
+_MOST_CATEGORIES = 20  # a matplotlib colour map with more colours is taken for a blend
+_GOLLY_BACKGROUND = 48, 48, 48
+_GOLDEN_ANGLE = 0.381966  # of a full turn; its multiples stay well apart
+_LEAST_SHADED_CHANNEL = 60  # so that black has a darker shade too
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^(]*\))")  # not those in rgb(0, 0, 0)
 
 
 @dataclass(frozen=True, slots=True)
 class Palette:
-    """The background, the live colour, then any colours that dying or ageing cells pass through."""
+    """A colour scheme, in which dying or ageing cells fade.
+
+    `colours` are the background, the live colour, and then any that the fade passes through.
+    """
 
     colours: tuple[str, ...]
-    character: str = ""
+    character: str = ""  # the description of a built-in palette
     by_age: bool = False
 
-    def opacities(self, states: int, rule: Rule | None) -> Array:
-        """From 0 to 255, for each row of `for_states`."""
-        if not any(map(_is_clear, self.colours)):
-            return np.full(AGES + 1 if self.by_age else states, 255, np.uint8)
-        marks = ["black" if _is_clear(colour) else "white" for colour in self.colours]
-        marks += marks[1:] * (len(marks) == 2)  # so that dying cells fade by colour alone
-        return Palette(tuple(marks), by_age=self.by_age).for_states(states, None)[:, 0]
-
-    def require_fits(self, rules: Sequence[tuple[int, Rule | None]]) -> None:
-        """Given each panel's number of states, and its rule."""
-
     def for_states(self, states: int, rule: Rule | None) -> Array:
-        """A row of red, green and blue for each state."""
-        own = rule._definition.colours() if rule else None
-        background, *stops = np.array([rgb(c) for c in self.colours], float)
+        """A row of red, green and blue for each state or, if `by_age`, for each age from 0."""
+        rule_colours = rule._definition.colours() if rule else None
+        background, *stops = _rgb_array(self.colours)
         if self.by_age:
-            ages = _along(stops, np.linspace(0, 1, AGES) ** 0.5)
+            ages = _gradient(stops, np.linspace(0, 1, AGES) ** 0.5)
             return np.vstack([background, ages]).astype(np.uint8)
-        if len(stops) == 1:
-            stops += [0.5 * stops[0] + 0.5 * background, 0.12 * stops[0] + 0.88 * background]
-        dying = _along(stops[1:], np.linspace(0, 1, states - 2))
-        table = np.vstack([background, stops[0], dying]).round().astype(np.uint8)
-        if own is not None and self.character:  # the states are kinds, not stages
-            table[2:] = np.reshape([_distinct_hue(state) for state in range(2, states)], (-1, 3))
-            if self is PALETTES["classic"] and own:
-                if rule and rule._definition.file_text():  # made for Golly's dark grey
-                    table[:2] = (48, 48, 48), _distinct_hue(1)
-                table[list(own)] = list(own.values())
+        live, *fade = stops
+        if not fade:
+            fade = [0.5 * live + 0.5 * background, 0.12 * live + 0.88 * background]
+        dying = _gradient(fade, np.linspace(0, 1, states - 2))
+        table = np.vstack([background, live, dying]).round().astype(np.uint8)
+        if rule is None or rule_colours is None or not self.character:
+            return table
+        # The states are kinds of cell rather than stages of dying, so a fade would mislead.
+        table[2:] = np.reshape([_distinct_hue(state) for state in range(2, states)], (-1, 3))
+        if self is PALETTES["classic"] and rule_colours:
+            if rule._definition.file_text():  # a rule file's colours were made for Golly
+                table[:2] = _GOLLY_BACKGROUND, _distinct_hue(1)
+            table[list(rule_colours)] = list(rule_colours.values())
         return table
 
+    def opacities(self, states: int, rule: Rule | None) -> Array:
+        """The opacity, from 0 to 255, of each row of `for_states`."""
+        if not any(map(_is_transparent, self.colours)):
+            return np.full(AGES + 1 if self.by_age else states, _OPAQUE, np.uint8)
+        # Opacities blend as the greys of a palette in black and white do.
+        greys = ["black" if _is_transparent(colour) else "white" for colour in self.colours]
+        if len(greys) == 2:
+            greys.append(greys[1])  # so that dying cells fade by colour alone
+        return Palette(tuple(greys), by_age=self.by_age).for_states(states, None)[:, 0]
+
+    def require_fits(self, rules: Sequence[tuple[int, Rule | None]]) -> None:
+        """Refuse a palette that names a state which no panel has, given each (states, rule)."""
+
 
 @dataclass(frozen=True, slots=True)
-class _Listed(Palette):
-    """A colour a state. When those run out they come round again, darker and lighter in turn."""
+class _Categorical(Palette):
+    """One colour for each state. When they run out they repeat, darker and lighter in turn."""
 
     def for_states(self, states: int, rule: Rule | None) -> Array:
-        background, *others = np.array([rgb(c) for c in self.colours], float)
-        laps, places = np.divmod(np.arange(states - 1)[:, None], len(others))
-        towards, way = 255 * (laps % 2 == 0), (laps > 0) * (0.3 + (laps + 1) // 2 * 0.19 % 0.45)
-        shades = (
-            np.array(others)[places[:, 0]].clip(min=60 * (laps > 0)) * (1 - way) + towards * way
-        )
-        return np.vstack([background, shades]).round().astype(np.uint8)
+        colours = _rgb_array(self.colours)
+        laps, indices = np.divmod(np.arange(states - 1), len(colours) - 1)
+        laps = laps[:, None]
+        is_repeat = laps > 0
+        base = colours[1 + indices].clip(min=_LEAST_SHADED_CHANNEL * is_repeat)
+        black_or_white = 255 * (laps % 2 == 0)
+        # Each pair of laps mixes in a different share of that, from 0.3 to 0.75.
+        share = is_repeat * (0.3 + (laps + 1) // 2 * 0.19 % 0.45)
+        shades = base * (1 - share) + black_or_white * share
+        return np.vstack([colours[0], shades]).round().astype(np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
-class _Spread(Palette):
-    """Over a colour map from end to end. Live cells get its top, and fade down it as they die."""
+class _ColourMap(Palette):
+    """A continuous colour map, over which the states are spread from end to end.
+
+    Under a Generations rule, live cells get its top and move down it as they die.
+    """
 
     def for_states(self, states: int, rule: Rule | None) -> Array:
-        stages = rule is not None and isinstance(rule.form, Tally) and fades(rule.form)
-        places = np.linspace(0, 1, states)
-        places[1:] = places[:0:-1].copy() if stages else places[1:]
-        rows = np.minimum(places * len(self.colours), len(self.colours) - 1).astype(int)
-        return np.array([rgb(self.colours[row]) for row in rows], np.uint8)
+        positions = np.linspace(0, 1, states)
+        if rule is not None and isinstance(rule.form, Tally) and fades(rule.form):
+            positions[1:] = positions[:0:-1].copy()
+        indices = np.minimum(positions * len(self.colours), len(self.colours) - 1).astype(int)
+        return np.array([rgb(self.colours[index]) for index in indices], np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
-class _ByState(Palette):
-    """The usual colours, but for the states that are named."""
+class _Overrides(Palette):
+    """The default colours, except that the state `named[i]` gets `colours[i]`."""
 
     named: tuple[object, ...] = ()
 
-    def _found(self, states: int, rule: Rule | None) -> dict[int, int]:
-        """From each state to its place in the list. Beside other rules, some are not this one's."""
-        found = {}
-        for place, name in enumerate(self.named):
+    def _indices_by_state(self, states: int, rule: Rule | None) -> dict[int, int]:
+        """Names that this rule lacks are skipped, since they may be for another panel's rule."""
+        indices = {}
+        for index, name in enumerate(self.named):
             with suppress(CellautoError):
-                found[
-                    state_called(name, rule._definition.state_names() if rule else (), states)
-                ] = place
-        return found
+                indices[state_called(name, _state_names(rule), states)] = index
+        return indices
 
     def require_fits(self, rules: Sequence[tuple[int, Rule | None]]) -> None:
-        used = {place for each in rules for place in self._found(*each).values()}
-        for place in sorted(set(range(len(self.named))) - used):
-            states, rule = rules[0]
-            state_called(self.named[place], rule._definition.state_names() if rule else (), states)
-            raise CellautoError(f"the state {self.named[place]} has two colours. Keep one.")
+        used: set[int] = set()
+        for states, rule in rules:
+            used.update(self._indices_by_state(states, rule).values())
+        for index, name in enumerate(self.named):
+            if index not in used:
+                states, rule = rules[0]
+                state_called(name, _state_names(rule), states)  # raises if it is unknown
+                raise CellautoError(f"the state {name} has two colours. Keep one.")
 
     def for_states(self, states: int, rule: Rule | None) -> Array:
         table = PALETTES["classic"].for_states(states, rule)
-        for state, place in self._found(states, rule).items():
-            table[state] = rgb(self.colours[place])
+        for state, index in self._indices_by_state(states, rule).items():
+            table[state] = rgb(self.colours[index])
         return table
 
     def opacities(self, states: int, rule: Rule | None) -> Array:
-        opacities = np.full(states, 255, np.uint8)
-        for state, place in self._found(states, rule).items():
-            opacities[state] *= not _is_clear(self.colours[place])
+        opacities = np.full(states, _OPAQUE, np.uint8)
+        for state, index in self._indices_by_state(states, rule).items():
+            if _is_transparent(self.colours[index]):
+                opacities[state] = 0
         return opacities
 
 
-def _is_clear(colour: Any) -> bool:
+def _state_names(rule: Rule | None) -> Sequence[str]:
+    return rule._definition.state_names() if rule else ()
+
+
+def _is_transparent(colour: Any) -> bool:
     return str(colour).strip().lower() == "transparent"
 
 
 def rgb(colour: Any) -> Colour:
+    """The red, green and blue of a CSS colour. `transparent` is white."""
     from PIL import ImageColor
 
-    if _is_clear(colour):
+    if _is_transparent(colour):
         return 255, 255, 255
     try:
         red, green, blue, *_ = (min(channel, 255) for channel in ImageColor.getrgb(colour))
@@ -140,14 +175,21 @@ def rgb(colour: Any) -> Colour:
     return red, green, blue
 
 
-def _along(stops: Sequence[Array], positions: Array) -> Array:
-    at = np.linspace(0, 1, len(stops))
-    return np.stack([np.interp(positions, at, channel) for channel in np.transpose(stops)], 1)
+def _rgb_array(colours: Sequence[str]) -> Array:
+    return np.array([rgb(colour) for colour in colours], float)
+
+
+def _gradient(stops: Sequence[Array], positions: Array) -> Array:
+    """The colours at positions from 0 to 1 along a gradient through evenly spaced stops."""
+    stop_positions = np.linspace(0, 1, len(stops))
+    channels = [np.interp(positions, stop_positions, channel) for channel in np.transpose(stops)]
+    return np.stack(channels, axis=1)
 
 
 def _distinct_hue(state: int) -> list[int]:
-    golden = 0.381966
-    return [round(255 * c) for c in colorsys.hls_to_rgb(state * golden % 1, 0.5, 0.7)]
+    """A colour that is far from those of the neighbouring states."""
+    channels = colorsys.hls_to_rgb(state * _GOLDEN_ANGLE % 1, 0.5, 0.7)
+    return [round(255 * channel) for channel in channels]
 
 
 PALETTES = {
@@ -168,7 +210,7 @@ PALETTES = {
         by_age=True,
     ),
     # Masataka Okabe and Kei Ito's.
-    "colour-blind": _Listed(
+    "colour-blind": _Categorical(
         (
             *("#ffffff", "#0072b2", "#e69f00", "#000000", "#56b4e9"),
             *("#d55e00", "#f0e442", "#009e73", "#cc79a7"),
@@ -179,17 +221,15 @@ PALETTES = {
 
 
 def parse_palette(value: Any) -> Palette:
-    """From a name, a list of colours that starts with the background, or colours by state."""
+    """Make a palette from a name, a list of colours with the background first, or a mapping."""
     if isinstance(value, Palette):
         return value
-    if isinstance(value, str) and not re.search("[,=]", value):
-        return _named(value)
-    if isinstance(value, str):  # as a flag gives them
-        value = [part.strip() for part in re.split(r",(?![^(]*\))", value)]
-        if all("=" in part for part in value):
-            value = dict(re.split(r"\s*=\s*", part, maxsplit=1) for part in value)
+    if isinstance(value, str):
+        if not re.search("[,=]", value):
+            return _palette_named(value)
+        value = _split_flag(value)
     if isinstance(value, Mapping) and value:
-        palette: Palette = _ByState(tuple(value.values()), named=tuple(value))
+        palette: Palette = _Overrides(tuple(value.values()), named=tuple(value))
     elif isinstance(value, list | tuple) and len(value) > 1:
         palette = Palette(tuple(value))
     else:
@@ -198,20 +238,31 @@ def parse_palette(value: Any) -> Palette:
             "or colours by state like {1: teal}."
         )
     for colour in palette.colours:
-        rgb(colour)
+        rgb(colour)  # raises if it is no colour
     return palette
 
 
-def _named(name: str) -> Palette:
+def _split_flag(text: str) -> list[str] | dict[str, str]:
+    """Read a command line's `white,teal` as a list, or its `1=teal,2=red` as a mapping."""
+    parts = [part.strip() for part in _COMMA_OUTSIDE_BRACKETS.split(text)]
+    if all("=" in part for part in parts):
+        return dict(re.split(r"\s*=\s*", part, maxsplit=1) for part in parts)
+    return parts
+
+
+def _palette_named(name: str) -> Palette:
+    """A built-in palette or, failing that, one of matplotlib's colour maps."""
     key = folded_name(name).replace("color", "colour")
-    if own := next((each for known, each in PALETTES.items() if folded_name(known) == key), None):
-        return own
+    for known, palette in PALETTES.items():
+        if folded_name(known) == key:
+            return palette
     maps = load_matplotlib().colormaps
-    spelt = name if name in maps else {known.lower(): known for known in maps}.get(name.lower())
-    if spelt is None:
+    spelling = name if name in maps else {known.lower(): known for known in maps}.get(name.lower())
+    if spelling is None:
         otherwise = f"Choose one of: {', '.join(PALETTES)}, or a colour map such as viridis."
         hint = suggestion(name, [*maps, *PALETTES], otherwise)
         raise CellautoError(f"unknown palette {short_repr(name)}. {hint}")
-    rows = maps[spelt](np.arange(maps[spelt].N), bytes=True)[:, :3]
+    colour_map = maps[spelling]
+    rows = colour_map(np.arange(colour_map.N), bytes=True)[:, :3]
     colours = tuple(f"#{row.tobytes().hex()}" for row in rows)
-    return _Listed(colours) if len(colours) <= _MOST_DISTINCT else _Spread(colours)
+    return _Categorical(colours) if len(colours) <= _MOST_CATEGORIES else _ColourMap(colours)

@@ -1,4 +1,8 @@
-"""Rules under which odd and even places, or odd and even generations, differ."""
+"""Questions about rules with a parity, under which odd and even places or generations differ.
+
+Block, triangular and alternating rules have one. A pattern that is moved by an odd number of cells
+or generations may then evolve differently, so whatever moves, joins or compares cells asks here.
+"""
 
 from __future__ import annotations
 
@@ -12,43 +16,53 @@ from cellauto._core.choice import Choice
 from cellauto._core.forms import Form, after_uniform
 from cellauto._core.grid import Grid, sources_of
 
-_NUDGES = sorted(itertools.product((0, 1, -1), repeat=2), key=lambda n: (abs(n[1]), abs(n[0])))
+# The moves of at most one cell each way. No move comes first, then those along x alone.
+_SMALL_MOVES = sorted(
+    itertools.product((0, 1, -1), repeat=2), key=lambda move: (abs(move[1]), abs(move[0]))
+)
+_PHASES = 8
+_ODD_GENERATION = 0b100
 
 
 def periods(form: Form) -> tuple[int, ...]:
-    """In time, along y and along x."""
+    """The rule's periods in time, along y and along x. Each is 1 or 2."""
     return form.sources.shape[:3] if isinstance(form, Choice) else (1, 1, 1)
 
 
 def is_alike(form: Form, generations: int, dx: int, dy: int) -> bool:
-    """Whether the rule is the same that much later and further on."""
+    """Whether the rule is unchanged by a shift in time and space."""
+    if not isinstance(form, Choice):
+        return True
     shift = generations % 2, dy % 2, dx % 2
-    tables = (form.sources, form.results) if isinstance(form, Choice) else ()
+    tables = form.sources, form.results
     return all(np.array_equal(table, np.roll(table, shift, (0, 1, 2))) for table in tables)
 
 
 def nudges(form: Form, generations: int, dx: int, dy: int) -> list[tuple[int, int]]:
-    """The further moves of a cell at most, least first, that make up for such a displacement."""
-    return [(x, y) for x, y in _NUDGES if is_alike(form, generations, dx + x, dy + y)]
+    """The moves of at most one cell that restore the parity after such a shift, smallest first."""
+    return [(x, y) for x, y in _SMALL_MOVES if is_alike(form, generations, dx + x, dy + y)]
 
 
 def fits(form: Form, grid: Grid) -> bool:
-    """Whether the cells seen across each join have the parity of the places where they are seen."""
+    """Whether the rule's blocks or triangles line up across each of the grid's joined edges."""
     if grid.edges == "dead" or periods(form)[1:] == (1, 1):
         return True
     width, height = grid.width or 2, grid.height or 2
-    whole = Grid(width, height, grid.edges, grid.twist, grid.shift)
-    beyond = [(width, 0), (width, 1), (0, height), (1, height), (-1, 0), (0, -1)]
-    xs, ys = np.array(beyond).T
-    sources = zip(beyond, *sources_of(whole, xs, ys))
-    return all(is_alike(form, 0, x - from_x, y - from_y) for (x, y), from_x, from_y in sources)
+    finite = Grid(width, height, grid.edges, grid.twist, grid.shift)
+    outside = [(width, 0), (width, 1), (0, height), (1, height), (-1, 0), (0, -1)]
+    inside = zip(*sources_of(finite, *np.array(outside).T))
+    return all(
+        is_alike(form, 0, x - inside_x, y - inside_y)
+        for (x, y), (inside_x, inside_y) in zip(outside, inside)
+    )
 
 
 class BackgroundPhase(NamedTuple):
     """The space round some cells: its state, and the parity of the time and of its cell (0, 0).
 
-    A phase is three bits, for the generation, y and x. `classes` gives for each the least phase at
-    which the rule is the same, and is empty for a rule without a parity.
+    A phase is three bits, highest first, for the generation, y and x. `classes` gives for each the
+    least phase at which the rule is the same, and is empty for a rule without a parity. `phase` is
+    always such a least one, so equal values mean that the same cells have the same future.
     """
 
     state: int
@@ -59,27 +73,37 @@ class BackgroundPhase(NamedTuple):
     def at(
         cls, form: Form, state: int, generation: int = 0, x: int = 0, y: int = 0
     ) -> BackgroundPhase:
-        if not (classes := _classes(form)):
+        """The background at some generation, with the cell (x, y) as its origin."""
+        classes = _phase_classes(form)
+        if not classes:
             return cls(state)
         return cls(state, classes[generation % 2 << 2 | y % 2 << 1 | x % 2], classes)
 
     @property
     def parities(self) -> tuple[int, int, int]:
-        """Of the generation, x and y."""
+        """The phase as the parities of the generation, x and y."""
         return self.phase >> 2, self.phase & 1, self.phase >> 1 & 1
 
     def seen_from(self, x: int, y: int) -> BackgroundPhase:
-        """With that cell as (0, 0)."""
+        """The same background, with its origin moved to the cell (x, y)."""
         if not self.classes:
             return self
         return self._replace(phase=self.classes[self.phase ^ (y % 2 << 1 | x % 2)])
 
     def next(self, form: Form) -> BackgroundPhase:
-        phase = self.classes[self.phase ^ 4] if self.classes else 0
+        """The background one generation later."""
+        phase = self.classes[self.phase ^ _ODD_GENERATION] if self.classes else 0
         return BackgroundPhase(after_uniform(form)[self.state], phase, self.classes)
 
 
 @lru_cache(maxsize=64)
-def _classes(form: Form) -> tuple[int, ...]:
-    alike = [shift for shift in range(8) if is_alike(form, shift >> 2, shift, shift >> 1)]
-    return tuple(min(phase ^ shift for shift in alike) for phase in range(8)) * (len(alike) < 8)
+def _phase_classes(form: Form) -> tuple[int, ...]:
+    """The `classes` of a `BackgroundPhase` under this form."""
+    harmless = [
+        shift
+        for shift in range(_PHASES)
+        if is_alike(form, generations=shift >> 2, dx=shift, dy=shift >> 1)
+    ]
+    if len(harmless) == _PHASES:
+        return ()
+    return tuple(min(phase ^ shift for shift in harmless) for phase in range(_PHASES))

@@ -1,4 +1,10 @@
-"""The immutable pattern: cells, with the rule, grid and generation they came with."""
+"""`Pattern`, the immutable value that users load, combine, run and save.
+
+A pattern's cells are a `Plane` that holds each state XOR the background. So empty space is stored
+as zero even under a B0 rule, and the bounding box is finite. Beside the cells, it remembers the
+rule, grid and generation that they came with. The functions below the class are operations on
+patterns that the package needs and does not make public.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +28,12 @@ from cellauto._core.symmetry import Turn, shift_after
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, short_repr, warn, whole_number
 
+_EMPTY_BOX = Box(0, 0, 0, 0)
+# Clockwise on screen, by the number of quarter turns.
+_ROTATIONS: list[Turn] = [(1, 0, 0, 1), (0, -1, 1, 0), (-1, 0, 0, -1), (0, 1, -1, 0)]
+_FLIP_X: Turn = -1, 0, 0, 1
+_FLIP_Y: Turn = 1, 0, 0, -1
+
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Pattern:
@@ -38,9 +50,9 @@ class Pattern:
     generation: int = 0
     background: int = 0
     _beyond: int | None = None  # the state past a finite grid's dead edges, where it is known
-    _random_seed: int | None = None  # of the run that it comes from, under a rule with chance
+    _random_seed: int | None = None  # of the run that it comes from, under a stochastic rule
     # For a pattern from an apgcode that has no rule yet, the code's number for each state. It is
-    # empty if some cells hold such numbers and others true states.
+    # empty if some cells hold such numbers and others true states. See `apgcode_states`.
     _code_numbers: Sequence[int] | None = None
 
     def __post_init__(self) -> None:
@@ -75,7 +87,7 @@ class Pattern:
 
     @property
     def box(self) -> Box | None:
-        """The least (x, y, width, height) that holds the pattern, or None if it is empty."""
+        """The bounding box (x, y, width, height), or None if the pattern is empty."""
         return self._plane.box
 
     def cells(self) -> Iterator[tuple[int, int, int]]:
@@ -107,41 +119,54 @@ class Pattern:
         return encode(self, "pattern.rle").decode()
 
     def moved(self, dx: int, dy: int) -> Pattern:
-        """Shifted right by `dx` and down by `dy`."""
+        """The pattern shifted right by `dx` and down by `dy`."""
         plane = self._plane.moved(whole_number(dx, "dx"), whole_number(dy, "dy"))
         return replace(self, _plane=plane)
 
     def rotated(self, degrees: int) -> Pattern:
-        """Turned clockwise on screen, keeping the top-left of its box.
+        """The pattern turned clockwise on screen, keeping the top-left of its box.
 
         Under a rule with a parity, such as Ising, it then moves a cell if that keeps the parity.
         So does a pattern that is flipped or centred.
         """
-        quarters, rest = divmod(whole_number(degrees, "the angle"), 90)
-        if rest:
+        quarters, remainder = divmod(whole_number(degrees, "the angle"), 90)
+        if remainder:
             raise CellautoError(f"cannot turn by {degrees} degrees. Use a multiple of 90.")
-        store, box = self._plane.store, self.box or Box(0, 0, 0, 0)
+        store = self._plane.store
         for _ in range(quarters % 4):
             store = store.transposed().mirrored()
-            box = Box(1 - box.bottom, box.x, box.height, box.width)
-        cos, sin = ((1, 0), (0, 1), (-1, 0), (0, -1))[quarters % 4]
-        return self._reshaped(store, box.x, box.y, (cos, -sin, sin, cos))
+        return self._with_turned_store(store, _ROTATIONS[quarters % 4])
 
     def flipped(self, axis: str) -> Pattern:
-        """With left and right ("x") or top and bottom ("y") swapped, keeping its box."""
-        store, box = self._plane.store, self.box or Box(0, 0, 0, 0)
+        """The pattern with left and right ("x") or top and bottom ("y") swapped, in its box."""
+        store = self._plane.store
         match str(axis).lower():
             case "x":
-                return self._reshaped(store.mirrored(), 1 - box.right, box.y, (-1, 0, 0, 1))
+                return self._with_turned_store(store.mirrored(), _FLIP_X)
             case "y":
                 upside_down = store.transposed().mirrored().transposed()
-                return self._reshaped(upside_down, box.x, 1 - box.bottom, (1, 0, 0, -1))
+                return self._with_turned_store(upside_down, _FLIP_Y)
         raise CellautoError(
             f"cannot flip along {short_repr(axis)}. Use 'x' to swap left and right, or 'y'."
         )
 
+    def _with_turned_store(self, store: Store, turn: Turn) -> Pattern:
+        """Put a store, which has these cells after `turn`, where the pattern's box starts."""
+        box = self.box
+        if box is None:
+            return self
+        turned = replace(self, _plane=Plane(store).placed(box.x, box.y))
+        if not (self._rule and self._rule._definition.has_parity()):
+            return turned
+        shift = shift_after(turn, self._rule.form)
+        if shift is None:
+            raise CellautoError("triangles cannot be turned by a quarter. Use 180, or flip them.")
+        # The cells would keep their parity if they were turned about (0, 0), and then shifted.
+        x, y = _corner_after(turn, box)
+        return keep_parity(turned, self.grid, 0, box.x - x - shift[0], box.y - y - shift[1])
+
     def centred(self, grid: GridLike) -> Pattern:
-        """Moved to the middle of each bounded side of the grid."""
+        """The pattern moved to the middle of each bounded side of the grid."""
         grid = as_grid(grid)
         if self.box is None:
             return self
@@ -149,17 +174,6 @@ class Pattern:
         return keep_parity(self.moved(dx, dy), grid, 0, dx, dy)
 
     centered = centred
-
-    def _reshaped(self, store: Store, x: int, y: int, turn: Turn) -> Pattern:
-        """(x, y) is where its box would start if it had been turned about the cell (0, 0)."""
-        if (box := self.box) is None:
-            return self
-        turned = replace(self, _plane=Plane(store).placed(box.x, box.y))
-        if not (self._rule and self._rule._definition.has_parity()):
-            return turned
-        if (shift := shift_after(turn, self._rule.form)) is None:
-            raise CellautoError("triangles cannot be turned by a quarter. Use 180, or flip them.")
-        return keep_parity(turned, self.grid, 0, box.x - x - shift[0], box.y - y - shift[1])
 
     def __or__(self, other: Pattern) -> Pattern:
         """The cells of both. Where they overlap, or both have a grid, `other` wins.
@@ -176,13 +190,14 @@ class Pattern:
                 f"cannot combine patterns on backgrounds {self.background} and "
                 f"{other.background}. Advance one until the backgrounds agree."
             )
-        ruling = _whose_rule_wins(self, other)
-        under, over = self, other
-        if ruling._rule and not _is_life(ruling._rule):
-            under = apgcode_states(under, ruling._rule.form)
-            over = apgcode_states(over, ruling._rule.form)
+        winner = _whose_rule_wins(self, other)
+        under = self
+        over = other
+        if winner._rule and not _is_life(winner._rule):
+            under = apgcode_states(under, winner._rule.form)
+            over = apgcode_states(over, winner._rule.form)
         return replace(
-            ruling,
+            winner,
             _plane=over._plane.over(under._plane),
             grid=other.grid or self.grid,
             _code_numbers=_joint_code_numbers(under, over),
@@ -197,6 +212,7 @@ class Pattern:
         return hash((self.box, self.population, self.background))
 
     def _repr_png_(self) -> bytes:
+        """The picture that a notebook shows."""
         from cellauto._outputs.animation import pattern_png
 
         return pattern_png(self)
@@ -205,12 +221,22 @@ class Pattern:
         return f"<Pattern of {self.population:,} cells, box {self.box}, rule {self.rule}>"
 
 
+def _corner_after(turn: Turn, box: Box) -> tuple[int, int]:
+    """The top-left cell of a box that has been turned about (0, 0)."""
+    a, b, c, d = turn
+    corners = (box.x, box.y), (box.right - 1, box.bottom - 1)
+    return min(a * x + b * y for x, y in corners), min(c * x + d * y for x, y in corners)
+
+
+# Combining patterns
+
+
 def _is_life(rule: Rule) -> bool:
     return str(rule) == DEFAULT_RULE
 
 
 def deciding_rules(rules: Iterable[Rule | None]) -> list[Rule]:
-    """The distinct rules of some patterns that meet. Life counts only if there is no other."""
+    """The distinct rules of patterns that are combined. Life counts only if there is no other."""
     distinct = {on_many_rows(rule): rule for rule in rules if rule}
     others = [rule for rule in distinct.values() if not _is_life(rule)]
     return others or list(distinct.values())
@@ -221,21 +247,26 @@ def _whose_rule_wins(first: Pattern, second: Pattern) -> Pattern:
     if len(rules) > 1:
         raise CellautoError(
             f"cannot combine patterns under the rules {short_repr(first.rule)} and "
-            f"{short_repr(second.rule)}. Give both one rule, with Simulation(pattern, rule).pattern."
+            f"{short_repr(second.rule)}. "
+            "Give both one rule, with Simulation(pattern, rule).pattern."
         )
     return first if rules and second._rule != rules[0] else second
 
 
 def _joint_code_numbers(first: Pattern, second: Pattern) -> Sequence[int] | None:
-    # States 0 and 1 are their own numbers in every code.
+    """The `_code_numbers` of the union of two patterns."""
     if first._code_numbers is None and second._code_numbers is None:
         return None
-    tables = {each._code_numbers for each in (first, second) if each._plane.store.top_state > 1}
-    return () if len(tables) > 1 else next(iter(tables), None)
+    # States 0 and 1 are their own numbers in every code.
+    multi_state = [pattern for pattern in (first, second) if pattern._plane.store.top_state > 1]
+    tables = {pattern._code_numbers for pattern in multi_state}
+    if len(tables) > 1:
+        return ()
+    return tables.pop() if tables else None
 
 
 def apgcode_states(pattern: Pattern, form: Form) -> Pattern:
-    """A pattern with the states that it has under a rule. Only one from an apgcode changes.
+    """Give a pattern from an apgcode the states that it has under a rule. Others are unchanged.
 
     An apgcode names no rule, yet the meaning of its numbers depends on one. So until it is run, a
     pattern from a code keeps the number that each of its states stands for.
@@ -247,21 +278,36 @@ def apgcode_states(pattern: Pattern, form: Form) -> Pattern:
     return replace(pattern, _plane=plane, _code_numbers=None)
 
 
+def painted(pattern: Pattern, points: Sequence[tuple[int, int]], state: int) -> Pattern:
+    """A copy of the pattern, with the cells at these points set to one state."""
+    xs, ys = np.array(points, object).reshape(-1, 2).T
+    brush = Plane.from_points(xs, ys)
+    stored = np.uint8(state ^ pattern.background)
+    plane = pattern._plane.combined(brush, lambda old, hit: np.where(hit, stored, old))
+    return replace(pattern, _plane=plane)
+
+
+# Extents and arrays
+
+
 def sides_of(pattern: Pattern) -> tuple[int | None, int | None]:
-    """The grid's width and height. None is endless."""
+    """The width and height of the pattern's grid. None is endless."""
     return (pattern.grid.width, pattern.grid.height) if pattern.grid else (None, None)
 
 
 def whole_box(pattern: Pattern) -> Box:
     """The whole of each bounded side of the grid, and the pattern's extent along the others."""
-    box = (None if pattern.grid and pattern.grid.finite else pattern.box) or Box(0, 0, 0, 0)
-    return framing(pattern.grid, box) if pattern.grid else box
+    grid = pattern.grid
+    if grid and grid.finite:  # spares the search for the bounding box
+        return framing(grid, _EMPTY_BOX)
+    box = pattern.box or _EMPTY_BOX
+    return framing(grid, box) if grid else box
 
 
 def window_round(patterns: Iterable[Pattern]) -> Box:
-    """The least window that shows each of some patterns whole, if an array can be that large."""
+    """The smallest box that shows each of some patterns whole, if an array can be that large."""
     window = None
-    box = Box(0, 0, 0, 0)
+    box = _EMPTY_BOX
     for pattern in patterns:
         box = whole_box(pattern)
         if box.area:
@@ -270,19 +316,33 @@ def window_round(patterns: Iterable[Pattern]) -> Box:
     return window or box
 
 
+def new_array(cells: Cells, dtype: DTypeLike | None, copy: bool | None) -> Array:
+    """Answer NumPy's `__array__` call, for an object whose cells can only be given as a copy."""
+    if copy is False:
+        raise ValueError("cells cannot be viewed without a copy. Leave out copy=False.")
+    return np.asarray(cells, dtype)
+
+
+# Parity
+
+
 def background_phase_of(pattern: Pattern) -> BackgroundPhase:
-    """As it is seen from the corner of the pattern's store."""
-    if not (pattern._rule and pattern._rule._definition.has_parity()):
+    """The pattern's background, with the corner of its store as the origin."""
+    rule = pattern._rule
+    if not (rule and rule._definition.has_parity()):
         return BackgroundPhase(pattern.background)
     plane = pattern._plane
-    return BackgroundPhase.at(
-        pattern._rule.form, pattern.background, pattern.generation, plane.x, plane.y
-    )
+    return BackgroundPhase.at(rule.form, pattern.background, pattern.generation, plane.x, plane.y)
 
 
 def keep_parity(pattern: Pattern, grid: Grid | None, generations: int, dx: int, dy: int) -> Pattern:
-    """A pattern that was displaced in time and place, moved a cell more if its parity needs it."""
-    rule, box = pattern._rule, pattern.box
+    """Restore the parity of a pattern that has just been shifted so far in time and space.
+
+    It moves by one more cell if it must. On a plain torus with no room for that, it wraps round.
+    If nothing serves, it stays and the user is warned.
+    """
+    rule = pattern._rule
+    box = pattern.box
     if not (rule and box and rule._definition.has_parity()):
         return pattern
     moves = nudges(rule.form, generations, dx, dy)
@@ -290,23 +350,8 @@ def keep_parity(pattern: Pattern, grid: Grid | None, generations: int, dx: int, 
         if grid is None or holds(grid, box.moved(*move)) or not holds(grid, box):
             return pattern.moved(*move)
     if moves and grid and grid.finite and grid == Grid(grid.width, grid.height):
-        cells = np.roll(pattern._plane.window(framing(grid, box)), moves[0], (1, 0))
+        cells = np.roll(pattern._plane.window(framing(grid, box)), moves[0], axis=(1, 0))
         return replace(pattern, _plane=Plane(Raster(cells)))
     cause = "has no room" if moves else "must be advanced by an even number"
     warn(f"The pattern {cause} to keep its parity under {rule}, so it will evolve differently.")
     return pattern
-
-
-def painted(pattern: Pattern, points: Sequence[tuple[int, int]], state: int) -> Pattern:
-    """With these cells in one state."""
-    brush = Plane.from_points(*np.array(points, object).reshape(-1, 2).T)
-    stored = np.uint8(state ^ pattern.background)
-    plane = pattern._plane.combined(brush, lambda old, hit: np.where(hit, stored, old))
-    return replace(pattern, _plane=plane)
-
-
-def new_array(cells: Cells, dtype: DTypeLike | None, copy: bool | None) -> Array:
-    """NumPy's protocol for `__array__`, where the cells are never a view."""
-    if copy is False:
-        raise ValueError("cells cannot be viewed without a copy. Leave out copy=False.")
-    return np.asarray(cells, dtype)

@@ -1,4 +1,8 @@
-"""Cells placed on the plane: a store and an offset, with the geometry that patterns need."""
+"""`Plane`: a store of cells at an offset, with the geometry that patterns and engines need.
+
+Moving a plane only changes its offset, which may be of any size. Whatever builds new cells picks
+the store for them: a raster if they are small or dense enough, and otherwise a quadtree.
+"""
 
 from __future__ import annotations
 
@@ -13,9 +17,16 @@ from cellauto._core.quadtree import Quadtree, as_quadtree, depth_for, distinct_p
 from cellauto._core.store import BLOCK, Points, Raster, Store
 from cellauto._support import limits
 
+# A raster is used for any area up to _SMALL_AREA. A larger one may have this many cells...
+_SMALL_AREA = 2**21
+_AREA_PER_POINT = 32  # ...for each live cell,
+_AREA_PER_TILE_CELL = 4  # for each cell of the tiles that it is made from,
+_AREA_PER_RASTER_CELL = 2  # or for each cell of the rasters that it combines.
+_FREE_CELLS_PER_RUN = 16  # towards the limit on scattered cells
 
-def _suits_raster(area: int, occupied: int) -> bool:
-    return area <= max(2**21, 8 * occupied)
+
+def _suits_raster(area: int, allowed_area: int = 0) -> bool:
+    return area <= max(_SMALL_AREA, allowed_area)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,17 +39,18 @@ class Plane:
 
     @classmethod
     def empty(cls) -> Plane:
+        """A plane with no cells."""
         return cls(Raster(np.zeros((0, 0), np.uint8)))
 
     @classmethod
     def from_points(cls, xs: Array, ys: Array, states: Array | int = 1) -> Plane:
-        """Coordinates too large for int64 may come as arrays of Python ints."""
+        """Build from single cells. Coordinates past int64 may come as arrays of Python ints."""
         if not len(xs):
             return cls.empty()
         x, y = int(xs.min()), int(ys.min())
         xs, ys = xs - x, ys - y
         width, height = int(xs.max()) + 1, int(ys.max()) + 1
-        if _suits_raster(width * height, 4 * len(xs)):
+        if _suits_raster(width * height, _AREA_PER_POINT * len(xs)):
             cells = np.zeros((height, width), np.uint8)
             cells[np.asarray(ys, np.intp), np.asarray(xs, np.intp)] = states
             return cls(Raster(cells), x, y)
@@ -53,12 +65,14 @@ class Plane:
         if not len(xs):
             return cls.empty()
         x, y = int(xs.min()), int(ys[0])
-        width, height = int((xs + lengths).max()) - x, int(ys[-1]) - y + 1
+        width = int((xs + lengths).max()) - x
+        height = int(ys[-1]) - y + 1
         population = int(lengths.sum())
-        if not _suits_raster(width * height, 4 * population):
+        if not _suits_raster(width * height, _AREA_PER_POINT * population):
             # Each cell costs tens of bytes here, so a few long runs could take all the memory.
-            limits.SCATTERED_CELLS.check(population - 16 * len(lengths))
-            xs = np.repeat(xs + lengths - np.cumsum(lengths), lengths)
+            limits.SCATTERED_CELLS.check(population - _FREE_CELLS_PER_RUN * len(lengths))
+            cells_before = np.cumsum(lengths) - lengths
+            xs = np.repeat(xs - cells_before, lengths)
             xs += np.arange(len(xs))
             return cls.from_points(xs, np.repeat(ys, lengths), np.repeat(states, lengths))
         # Runs and the gaps between them fill the raster with no coordinates for single cells.
@@ -71,119 +85,156 @@ class Plane:
 
     @classmethod
     def from_tiles(cls, columns: Array, rows: Array, tiles: Cells) -> Plane:
-        """Build from equal tiles at distinct places. Their sides, where repeated, divide by 8."""
+        """Build from an array [tile, y, x] of tiles at distinct columns and rows.
+
+        The tiles' width must divide by 8 unless they are all in one column, and their height
+        unless they are all in one row.
+        """
         if not len(tiles):
             return cls.empty()
         _, height, width = tiles.shape
         left, top = int(columns.min()), int(rows.min())
-        across, down = int(columns.max()) - left + 1, int(rows.max()) - top + 1
-        if _suits_raster(across * down * width * height, tiles.size // 2):
+        x, y = left * width, top * height
+        columns, rows = columns - left, rows - top
+        across = int(columns.max()) + 1
+        down = int(rows.max()) + 1
+        if _suits_raster(across * down * width * height, _AREA_PER_TILE_CELL * tiles.size):
             cells = np.zeros((down, height, across, width), np.uint8)
-            cells[rows - top, :, columns - left] = tiles
-            return cls(Raster(cells.reshape(down * height, -1)), left * width, top * height)
-        tiles = np.pad(tiles, ((0, 0), (0, -height % BLOCK), (0, -width % BLOCK)))
-        tall, wide = tiles.shape[1] // BLOCK, tiles.shape[2] // BLOCK
-        tile, j, i = np.nonzero(tiles.view(np.uint64).reshape(-1, tall, BLOCK, wide).any(axis=2))
-        blocks = tiles.reshape(-1, tall, BLOCK, wide, BLOCK)[tile, j, :, i]
-        xs, ys = (columns[tile] - left) * wide + i, (rows[tile] - top) * tall + j
-        return cls(Quadtree.from_blocks(xs, ys, blocks), left * width, top * height)
+            cells[rows, :, columns] = tiles
+            return cls(Raster(cells.reshape(down * height, -1)), x, y)
+        return cls(Quadtree.from_blocks(*_blocks_of_tiles(columns, rows, tiles)), x, y)
 
     @classmethod
     def union(cls, planes: Iterable[Plane]) -> Plane:
-        """All their cells. Merging in pairs, then pairs of pairs, copies each only a few times."""
-        waiting: list[Plane] = []
+        """The cells of all the planes, with later ones on top.
+
+        They are merged in pairs, then pairs of pairs, so that each is copied only a few times.
+        """
+        stack: list[Plane] = []
         for count, plane in enumerate(planes, 1):
-            for _ in range((count & -count).bit_length() - 1):
-                plane = plane.over(waiting.pop())
-            waiting.append(plane)
-        return reduce(Plane.over, reversed(waiting or [cls.empty()]))
+            while count % 2 == 0:
+                plane = plane.over(stack.pop())
+                count //= 2
+            stack.append(plane)
+        return reduce(Plane.over, reversed(stack)) if stack else cls.empty()
 
     def narrow_blocks(self) -> Points:
-        """The store's blocks, for engines whose coordinates are machine integers."""
+        """The store's blocks with int64 coordinates, for engines that use machine integers."""
         xs, ys, blocks = self.store.blocks()
         limits.TILED_SIDE.check(BLOCK * int(max(xs.max(initial=0), ys.max(initial=0))))
         return xs.astype(np.int64), ys.astype(np.int64), blocks
 
     def tiles(self, width: int, height: int) -> tuple[Array, Array, Cells]:
-        """The occupied tiles, counted from the store's corner. Their sides divide by 8."""
+        """Cut into tiles whose sides divide by 8: the columns, rows and cells of the occupied ones.
+
+        They are counted from the store's corner.
+        """
         xs, ys, blocks = self.narrow_blocks()
-        wide, tall = width // BLOCK, height // BLOCK
-        columns, rows, tile = distinct_places(xs // wide, ys // tall)
-        tiles = np.zeros((len(columns), tall, wide, BLOCK, BLOCK), np.uint8)
-        tiles[tile, ys % tall, xs % wide] = blocks
+        blocks_across = width // BLOCK
+        blocks_down = height // BLOCK
+        columns, rows, tile = distinct_places(xs // blocks_across, ys // blocks_down)
+        tiles = np.zeros((len(columns), blocks_down, blocks_across, BLOCK, BLOCK), np.uint8)
+        tiles[tile, ys % blocks_down, xs % blocks_across] = blocks
         return columns, rows, mosaic(tiles)
 
     @property
     def box(self) -> Box | None:
+        """The bounding box of the non-zero cells, or None if there are none."""
         box = self.store.box
         return box and box.moved(self.x, self.y)
 
     def window(self, box: Box) -> Cells:
+        """A new array of the cells in any box."""
         return self.store.window(box.moved(-self.x, -self.y))
 
     def density(self, box: Box, zoom: int) -> Array:
+        """The occupied share of each square of `zoom` cells a side, which must tile the box."""
         return self.store.density(box.moved(-self.x, -self.y), zoom)
 
     def population_in(self, box: Box) -> int:
-        if (seen := self.box and box.overlap(self.box)) is None:
+        """Count the non-zero cells in a box of any size."""
+        bounds = self.box
+        shared = bounds and box.overlap(bounds)
+        if shared is None:
             return 0
-        if seen == self.box:
+        if shared == bounds:
             return self.store.population
-        if isinstance(self.store.plain, Raster) or _suits_raster(seen.area, 0):
-            return sum(int(np.count_nonzero(self.window(band))) for band in seen.bands())
+        if isinstance(self.store.plain, Raster) or _suits_raster(shared.area):
+            return sum(int(np.count_nonzero(self.window(band))) for band in shared.bands())
         # One square cuts off what lies right and below, and a second what lies left and above.
-        side = BLOCK << (depth := depth_for(max(seen.width, seen.height)))
-        tree = self.square(seen.right - side, seen.bottom - side, depth)
-        return tree.square(side - seen.width, side - seen.height, depth).population
+        depth = depth_for(max(shared.width, shared.height))
+        side = BLOCK << depth
+        tree = self.square(shared.right - side, shared.bottom - side, depth)
+        return tree.square(side - shared.width, side - shared.height, depth).population
 
     def square(self, x: int, y: int, depth: int) -> Quadtree:
-        """The cells of one square, as a tree with its corner at (x, y)."""
+        """Cut out a square of `8 << depth` cells a side, as a tree with its corner at (x, y)."""
         return as_quadtree(self.store).square(x - self.x, y - self.y, depth)
 
     def square_holding(self, box: Box) -> Quadtree:
+        """The smallest `square` that starts at a box's corner and covers the box."""
         return self.square(box.x, box.y, depth_for(max(box.width, box.height)))
 
     def moved(self, dx: int, dy: int) -> Plane:
+        """The same cells, shifted right by `dx` and down by `dy`."""
         return Plane(self.store, self.x + dx, self.y + dy)
 
     def placed(self, x: int, y: int) -> Plane:
-        """With the top-left of its box at (x, y)."""
+        """The same cells, with the top-left of their bounding box at (x, y)."""
         box = self.store.box
         return Plane(self.store, x - box.x, y - box.y) if box else self
 
     def combined(self, other: Plane, operation: Callable[[Cells, Cells], Cells]) -> Plane:
-        """Apply a cell-wise operation, which must take (0, 0) to 0."""
+        """Apply a cell-wise operation to two planes. It must take (0, 0) to 0."""
         box = self.box.union(other.box) if self.box else other.box
         if box is None:
             return self
-        dense = sum(
-            s.frame.area for s in (self.store.plain, other.store.plain) if isinstance(s, Raster)
-        )
-        if _suits_raster(box.area, dense // 4):
+        stores = self.store.plain, other.store.plain
+        raster_cells = sum(store.frame.area for store in stores if isinstance(store, Raster))
+        if _suits_raster(box.area, _AREA_PER_RASTER_CELL * raster_cells):
             return Plane(Raster(operation(self.window(box), other.window(box))), box.x, box.y)
         # Keeping this tree's alignment spares it the growth that a shift can cause.
         unit = BLOCK << depth_for(max(box.width, box.height))
-        x, y = box.x - (box.x - self.x) % unit, box.y - (box.y - self.y) % unit
+        x = box.x - (box.x - self.x) % unit
+        y = box.y - (box.y - self.y) % unit
         depth = depth_for(max(box.right - x, box.bottom - y))
-        return Plane(self.square(x, y, depth).combined(other.square(x, y, depth), operation), x, y)
+        tree = self.square(x, y, depth).combined(other.square(x, y, depth), operation)
+        return Plane(tree, x, y)
 
     def live_in_both(self, other: Plane) -> int:
+        """Count the places that are non-zero in both planes."""
         count = self.store.live_in_both(other.store, other.x - self.x, other.y - self.y)
-        if count is None:
-            both = self.combined(other, lambda a, b: ((a != 0) & (b != 0)).view(np.uint8))
-            count = both.store.population
-        return count
+        if count is not None:
+            return count
+        both = self.combined(other, lambda a, b: ((a != 0) & (b != 0)).view(np.uint8))
+        return both.store.population
 
     def over(self, other: Plane) -> Plane:
-        """The cells of both, with these on top."""
-        if not (self.box and other.box):
-            return self if self.box else other
+        """The cells of both planes, with these on top."""
+        if not self.box:
+            return other
+        if not other.box:
+            return self
         return self.combined(other, lambda top, under: top | under * (top == 0))
 
     def same_cells(self, other: Plane) -> bool:
+        """Whether both have the same cells in the same places, however they store them."""
         box = self.box
         if box != other.box or self.store.population != other.store.population:
             return False
         if box and any(isinstance(plane.store.plain, Raster) for plane in (self, other)):
-            return all(np.array_equal(self.window(b), other.window(b)) for b in box.bands())
+            bands = box.bands()
+            return all(np.array_equal(self.window(band), other.window(band)) for band in bands)
         return self.combined(other, np.bitwise_xor).box is None
+
+
+def _blocks_of_tiles(columns: Array, rows: Array, tiles: Cells) -> Points:
+    """Cut tiles into 8x8 blocks, and keep the occupied ones."""
+    _, height, width = tiles.shape
+    tiles = np.pad(tiles, ((0, 0), (0, -height % BLOCK), (0, -width % BLOCK)))
+    down = tiles.shape[1] // BLOCK
+    across = tiles.shape[2] // BLOCK
+    words = tiles.view(np.uint64).reshape(-1, down, BLOCK, across)  # a block's row is one word
+    tile, row, column = np.nonzero(words.any(axis=2))
+    blocks = tiles.reshape(-1, down, BLOCK, across, BLOCK)[tile, row, :, column]
+    return columns[tile] * across + column, rows[tile] * down + row, blocks

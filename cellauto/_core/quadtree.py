@@ -1,7 +1,8 @@
-"""Sparse, huge or repetitive patterns, as a quadtree in which equal squares are one node.
+"""The store for sparse, huge or repetitive patterns: a quadtree whose equal squares are one node.
 
 Each level is an array, so every operation is a loop over levels with NumPy inside, and its cost
-follows the number of distinct nodes rather than the area or the population.
+follows the number of distinct nodes rather than the area or the population. A node's *depth* is its
+height above the leaves: one of depth d is `8 << d` cells a side.
 """
 
 from __future__ import annotations
@@ -15,11 +16,13 @@ from cellauto._core.box import Array, Box, Cells
 from cellauto._core.store import BLOCK, Points, Store
 from cellauto._support import limits
 
-_INT64_LEVELS = 28  # above this a node's population may not fit 63 bits
+_INT64_POPULATION_DEPTH = 28  # above this depth, a node's population may not fit 63 bits
+_INT64_COORDINATE_DEPTH = 58  # from this depth, the coordinates of cells may not
+_MOST_BLOCKS = 1e30  # counts are capped, so that they do not overflow a float
 
 
 class Quadtree(Store):
-    """Covers the square from (0, 0) whose side is `8 << depth`.
+    """A store that covers the square from (0, 0) whose side is `8 << depth`.
 
     `leaves[i]` is an 8x8 block. `levels[k][i]` is a 2x2 array of node numbers in the level below.
     In every level node 0 is the only empty node, and the last node of the top level is the root.
@@ -35,12 +38,12 @@ class Quadtree(Store):
     @classmethod
     def merged(cls, leaves: Cells, levels: Sequence[Array]) -> Quadtree:
         """Build from levels that may hold repeats and empty nodes. The top holds the root alone."""
-        leaves, renumber = distinct(leaves)
-        kept = []
+        leaves, new_numbers = distinct(leaves)
+        merged_levels = []
         for level in levels:
-            nodes, renumber = distinct(renumber[level])
-            kept.append(nodes)
-        return cls(leaves, kept)
+            nodes, new_numbers = distinct(new_numbers[level])
+            merged_levels.append(nodes)
+        return cls(leaves, merged_levels)
 
     @classmethod
     def from_blocks(cls, xs: Array, ys: Array, blocks: Cells) -> Quadtree:
@@ -60,26 +63,29 @@ class Quadtree(Store):
     def box(self) -> Box | None:
         if not self.root:
             return None
-        left, top = self._gap(lambda a: a), self._gap(lambda a: a.swapaxes(1, 2))
-        right = self._gap(lambda a: a[:, :, ::-1])
-        bottom = self._gap(lambda a: a.swapaxes(1, 2)[:, :, ::-1])
+        left = self._left_margin(lambda nodes: nodes)
+        top = self._left_margin(lambda nodes: nodes.swapaxes(1, 2))
+        right = self._left_margin(lambda nodes: nodes[:, :, ::-1])
+        bottom = self._left_margin(lambda nodes: nodes.swapaxes(1, 2)[:, :, ::-1])
         return Box(left, top, self.side - left - right, self.side - top - bottom)
 
-    def _gap(self, turn: Callable[[Array], Array]) -> int:
-        """The number of empty columns on the left, once every node is turned."""
-        gap, frontier = 0, np.array([self.root])
+    def _left_margin(self, turn: Callable[[Array], Array]) -> int:
+        """The number of empty columns on the left, once `turn` is applied to every node."""
+        margin = 0
+        leftmost = np.array([self.root])  # the nodes in the first column that is not empty
         for depth in reversed(range(self.depth)):
-            children = turn(self.levels[depth][frontier])
-            column = int(not children[:, :, 0].any())
-            gap += column * (BLOCK << depth)
-            frontier = np.unique(children[:, :, column])
-        return gap + int(turn(self.leaves[frontier]).any(axis=(0, 1)).argmax())
+            children = turn(self.levels[depth][leftmost])
+            column = 0 if children[:, :, 0].any() else 1
+            margin += column * (BLOCK << depth)
+            leftmost = np.unique(children[:, :, column])
+        return margin + int(turn(self.leaves[leftmost]).any(axis=(0, 1)).argmax())
 
     @cached_property
     def _populations(self) -> list[Array]:
+        """The population of every node, as [depth][node]."""
         counts = [np.count_nonzero(self.leaves, axis=(1, 2))]
         for depth, level in enumerate(self.levels):
-            below = counts[-1].astype(object) if depth == _INT64_LEVELS else counts[-1]
+            below = counts[-1].astype(object) if depth == _INT64_POPULATION_DEPTH else counts[-1]
             counts.append(below[level].sum(axis=(1, 2)))
         return counts
 
@@ -91,51 +97,64 @@ class Quadtree(Store):
     def top_state(self) -> int:
         return int(self.leaves.max())
 
-    def _nodes(self, area: Box, depth: int) -> Array:
-        """The numbers of the nodes at `depth` in an area that is measured in such nodes."""
+    def _nodes_in(self, area: Box, depth: int) -> Array:
+        """The numbers [y, x] of the nodes at `depth` in an area that is measured in such nodes.
+
+        It descends from the root, and at each level expands only the nodes that touch the area.
+        """
         found = np.zeros((area.height, area.width), np.int32)
-        nodes, held = np.full((1, 1), self.root), Box(0, 0, 1, 1)
-        for above in range(self.depth - depth, -1, -1):
-            x, y = area.x >> above, area.y >> above
-            right, bottom = (area.right - 1 >> above) + 1, (area.bottom - 1 >> above) + 1
-            if (wanted := held.overlap(Box(x, y, right - x, bottom - y))) is None:
+        nodes = np.full((1, 1), self.root)
+        covered = Box(0, 0, 1, 1)  # by `nodes`, in nodes of their own size
+        for levels_left in range(self.depth - depth, -1, -1):
+            x, y = area.x >> levels_left, area.y >> levels_left
+            right = ((area.right - 1) >> levels_left) + 1
+            bottom = ((area.bottom - 1) >> levels_left) + 1
+            wanted = covered.overlap(Box(x, y, right - x, bottom - y))
+            if wanted is None:
                 return found
-            nodes, held = nodes[wanted.within(held)], wanted
-            if above:
-                nodes = mosaic(self.levels[depth + above - 1][nodes])
-                held = Box(*(2 * number for number in held))
-        found[held.within(area)] = nodes
+            nodes = nodes[wanted.within(covered)]
+            covered = wanted
+            if levels_left:
+                nodes = mosaic(self.levels[depth + levels_left - 1][nodes])
+                covered = _scale_box(covered, 2)
+        found[covered.within(area)] = nodes
         return found
 
     def window(self, box: Box) -> Cells:
         limits.ARRAY_CELLS.check(max(box.area, box.width, box.height))
         x, y = box.x // BLOCK, box.y // BLOCK
-        area = Box(x, y, -(-box.right // BLOCK) - x, -(-box.bottom // BLOCK) - y)
-        cells = mosaic(self.leaves[self._nodes(area, 0)])
-        return np.ascontiguousarray(cells[box.within(Box(*(BLOCK * n for n in area)))])
+        in_blocks = Box(x, y, -(-box.right // BLOCK) - x, -(-box.bottom // BLOCK) - y)
+        cells = mosaic(self.leaves[self._nodes_in(in_blocks, 0)])
+        return np.ascontiguousarray(cells[box.within(_scale_box(in_blocks, BLOCK))])
 
     def density(self, box: Box, zoom: int) -> Array:
-        """`zoom` is a power of two. A node counts wholly in the square that holds its middle."""
+        """A zoomed-out view, read from the populations of nodes. `zoom` is a power of two.
+
+        A node counts wholly in the square that holds its middle.
+        """
         if zoom < BLOCK:
             return super().density(box, zoom)
         depth = (zoom // BLOCK).bit_length() - 1
         tree = self.deepened(depth)
-        x, y = (box.x + zoom // 2 - 1) // zoom, (box.y + zoom // 2 - 1) // zoom
-        nodes = tree._nodes(Box(x, y, box.width // zoom, box.height // zoom), depth)
+        x = (box.x + zoom // 2 - 1) // zoom
+        y = (box.y + zoom // 2 - 1) // zoom
+        nodes = tree._nodes_in(Box(x, y, box.width // zoom, box.height // zoom), depth)
         shares: Array = (tree._populations[depth] / zoom**2).astype(float)
         return shares[nodes]
 
     def block_count(self) -> float:
-        """How many blocks `blocks` would give."""
-        counts = np.minimum(np.arange(len(self.leaves), dtype=float), 1)
+        """How many blocks `blocks` would give, found without listing them."""
+        counts = np.ones(len(self.leaves))
+        counts[0] = 0
         for level in self.levels:
-            counts = np.minimum(counts[level].sum(axis=(1, 2)), 1e30)
+            counts = np.minimum(counts[level].sum(axis=(1, 2)), _MOST_BLOCKS)
         return float(counts[self.root])
 
     def blocks(self) -> Points:
         limits.ARRAY_CELLS.check(int(self.block_count()) * BLOCK**2)
-        nodes = np.arange(self.root, 0, -1)[:1]
-        xs = ys = np.zeros(len(nodes), np.int64 if self.depth < 58 else object)
+        nodes = np.array([self.root] if self.root else [], np.intp)
+        coordinate_type = np.int64 if self.depth < _INT64_COORDINATE_DEPTH else object
+        xs = ys = np.zeros(len(nodes), coordinate_type)
         for level in reversed(self.levels):
             children = level[nodes]
             parent, down, across = np.nonzero(children)
@@ -162,52 +181,67 @@ class Quadtree(Store):
         return Quadtree(self.leaves.swapaxes(1, 2), [level.swapaxes(1, 2) for level in self.levels])
 
     def deepened(self, depth: int) -> Quadtree:
+        """The same cells in a tree of at least that depth, with this one in its top-left corner."""
         if depth <= self.depth:
             return self
-        levels, root = list(self.levels), self.root
+        levels = list(self.levels)
+        root = self.root
         while len(levels) < depth:
-            levels.append(np.array([[[0, 0], [0, 0]], [[root, 0], [0, 0]]][: 1 + bool(root)]))
-            root = min(root, 1)
+            level = [[[0, 0], [0, 0]]]
+            if root:
+                level.append([[root, 0], [0, 0]])
+                root = 1
+            levels.append(np.array(level))
         return Quadtree(self.leaves, levels)
 
     def square(self, x: int, y: int, depth: int) -> Quadtree:
-        """The tree of the given depth whose corner lies at (x, y) of this one.
+        """Cut out the tree of the given depth whose corner lies at (x, y) of this one.
 
         Each new node lies across a 2x2 group of old ones, at the same offset throughout a level,
         so the distinct groups are the new nodes.
         """
-        tree, side = self.deepened(depth), BLOCK << depth
-        groups = tree._nodes(Box(x // side, y // side, 2, 2), depth)[None]
+        tree = self.deepened(depth)
+        side = BLOCK << depth
+        groups = tree._nodes_in(Box(x // side, y // side, 2, 2), depth)[None]
         levels = []
-        for below in reversed(range(depth)):
-            half = BLOCK << below
-            across, down = x // half % 2, y // half % 2
-            children = mosaic(tree.levels[below][groups])
+        for child_depth in reversed(range(depth)):
+            half = BLOCK << child_depth
+            # A group has 4x4 children. Four overlapping 2x2 groups of those make its quarters.
+            children = mosaic(tree.levels[child_depth][groups])
+            child_groups = np.lib.stride_tricks.sliding_window_view(children, (2, 2), axis=(1, 2))
+            left, top = x // half % 2, y // half % 2
             # Where the offset is nil, the second column or row of a group plays no part.
             used = np.outer([1, y % half != 0], [1, x % half != 0]).astype(np.int32)
-            quarters = np.lib.stride_tricks.sliding_window_view(children, (2, 2), axis=(1, 2))
-            quarters = quarters[:, down : down + 2, across : across + 2] * used
+            quarters = child_groups[:, top : top + 2, left : left + 2] * used
             groups, numbers = distinct(quarters.reshape(-1, 2, 2))
             levels.append(numbers.reshape(-1, 2, 2))
-        leaves = mosaic(tree.leaves[groups])[:, y % BLOCK :, x % BLOCK :][:, :BLOCK, :BLOCK]
+        left, top = x % BLOCK, y % BLOCK
+        leaves = mosaic(tree.leaves[groups])[:, top : top + BLOCK, left : left + BLOCK]
         return Quadtree.merged(leaves, levels[::-1])
 
     def combined(self, other: Quadtree, operation: Callable[[Cells, Cells], Cells]) -> Quadtree:
-        """Apply a cell-wise operation to two trees of one depth. It must take (0, 0) to 0."""
+        """Apply a cell-wise operation to two trees of one depth. It must take (0, 0) to 0.
+
+        The new nodes are the distinct pairs of old ones that lie in the same place.
+        """
         pairs = np.array([[self.root, other.root]])
         levels = []
-        for mine, theirs in zip(reversed(self.levels), reversed(other.levels), strict=True):
-            children = np.stack([mine[pairs[:, 0]], theirs[pairs[:, 1]]], axis=-1)
+        for first, second in zip(reversed(self.levels), reversed(other.levels), strict=True):
+            children = np.stack([first[pairs[:, 0]], second[pairs[:, 1]]], axis=-1)
             pairs, numbers = distinct(children.reshape(-1, 2))
             levels.append(numbers.reshape(-1, 2, 2))
         leaves = operation(self.leaves[pairs[:, 0]], other.leaves[pairs[:, 1]])
         return Quadtree.merged(leaves, levels[::-1])
 
 
+def _scale_box(box: Box, factor: int) -> Box:
+    return Box(box.x * factor, box.y * factor, box.width * factor, box.height * factor)
+
+
 def as_quadtree(store: Store) -> Quadtree:
-    return (
-        own if isinstance(own := store.plain, Quadtree) else Quadtree.from_blocks(*store.blocks())
-    )
+    """Any store as a quadtree, converted only if it must be."""
+    plain = store.plain
+    return plain if isinstance(plain, Quadtree) else Quadtree.from_blocks(*store.blocks())
 
 
 def depth_for(side: int) -> int:
@@ -216,13 +250,13 @@ def depth_for(side: int) -> int:
 
 
 def mosaic(squares: Array) -> Array:
-    """Join an array [..., row, column, y, x] of small pictures into large ones."""
+    """Join an array [..., row, column, y, x] of small squares into large ones [..., y, x]."""
     *rest, rows, columns, height, width = squares.shape
     return squares.swapaxes(-3, -2).reshape(*rest, rows * height, columns * width)
 
 
 def quartered(squares: Cells) -> tuple[Cells, Array]:
-    """The distinct quarters of some squares, and a level of nodes that puts them together again."""
+    """Split squares into their distinct quarters, and a level of nodes that joins those again."""
     half = squares.shape[1] // 2
     quarters = squares.reshape(-1, 2, half, 2, half).swapaxes(2, 3).reshape(-1, half, half)
     quarters, numbers = distinct(quarters)
@@ -240,11 +274,11 @@ def distinct(items: Array) -> tuple[Array, Array]:
 
 
 def distinct_places(xs: Array, ys: Array) -> tuple[Array, Array, Array]:
-    """The distinct points, and the number of each point among them."""
+    """The xs and ys of the distinct points, and the number of each point among them."""
     order = np.lexsort((xs, ys))
     xs, ys = xs[order], ys[order]
-    first = np.ones(len(xs), bool)
-    first[1:] = (xs[1:] != xs[:-1]) | (ys[1:] != ys[:-1])
+    is_new = np.ones(len(xs), bool)
+    is_new[1:] = (xs[1:] != xs[:-1]) | (ys[1:] != ys[:-1])
     numbers = np.empty(len(xs), np.intp)
-    numbers[order] = np.cumsum(first) - 1
-    return xs[first], ys[first], numbers
+    numbers[order] = np.cumsum(is_new) - 1
+    return xs[is_new], ys[is_new], numbers

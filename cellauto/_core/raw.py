@@ -1,4 +1,4 @@
-"""What passes between file formats and the rest: a file's content, and the cells read from it."""
+"""The protocol of a pattern file format, which reads a `Source` into a `RawPattern`."""
 
 import re
 from dataclasses import dataclass
@@ -9,10 +9,14 @@ from cellauto._core.pattern import Pattern
 from cellauto._support import limits
 from cellauto._support.files import decode
 
+# BBCode tags such as [code] and [/quote], and Markdown's fences.
 _FORUM_MARKUP = re.compile(
     r"\[/?(?:code|pre|quote)(?:=[^\]\n]{0,80})?\]|```[a-z]*$|^[ \t]*```", re.I | re.M
 )
+# The no-break space, the zero-width space, the byte order mark and DOS's end of file.
 _ODD_SPACES = "\u00a0\u200b\ufeff\x1a"
+_BINARY_SIGNATURES = b"\x89PNG", b"\x93NUMPY"
+_SAMPLE_BYTES = 8192
 
 
 @dataclass(frozen=True)
@@ -23,22 +27,23 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """As text with plain newlines, and without forum markup. Empty if it is binary."""
-        if "\0" in decode(self.data[:8192]) or self.data.startswith((b"\x89PNG", b"\x93NUMPY")):
+        """The content as text, with plain newlines and no forum markup. Empty if it is binary."""
+        if "\0" in decode(self.data[:_SAMPLE_BYTES]) or self.data.startswith(_BINARY_SIGNATURES):
             return ""
         limits.FILE_LINES.check(max(self.data.count(b"\n"), self.data.count(b"\r")))
         text = decode(self.data)
         for space in _ODD_SPACES:
             text = text.replace(space, " ")
-        return _FORUM_MARKUP.sub("", text) if "[" in text or "```" in text else text
+        may_have_markup = "[" in text or "```" in text  # much quicker than the search
+        return _FORUM_MARKUP.sub("", text) if may_have_markup else text
 
 
 @dataclass(frozen=True, slots=True)
 class RawPattern:
     """Cells as a file holds them, in Golly's coordinates and with Golly's inversion under B0.
 
-    `size` is set if the file gives no position; on a finite grid that rectangle, from (0, 0),
-    is then centred. Writers get it as the rectangle worth keeping: the whole of a finite grid.
+    A reader sets `size` if the file gives no position. On a finite grid that rectangle, from
+    (0, 0), is then centred. A writer gets the size of a finite grid, as the rectangle to keep.
     """
 
     cells: Pattern
@@ -46,12 +51,12 @@ class RawPattern:
     generation: int = 0
     size: tuple[int, int] | None = None
     states: int = 2
-    background: int | None = None  # where it is not the one that Golly would assume
-    random_seed: int | None = None  # for writers, under a rule with chance
+    background: int | None = None  # set only if it is not the one that Golly would assume
+    random_seed: int | None = None  # for writers, under a stochastic rule
 
 
 class Format(Protocol):
-    """A format that can also save has `write(raw: RawPattern) -> bytes`."""
+    """A pattern file format. One that can also save has `write(raw: RawPattern) -> bytes`."""
 
     extensions: tuple[str, ...]
 
@@ -59,4 +64,4 @@ class Format(Protocol):
         """Whether the content is in this format, whatever the file is called."""
 
     def read(self, source: Source) -> RawPattern:
-        """Raise `CellautoError` for a broken file."""
+        """Read the cells and the rule's text. Raise `CellautoError` for a broken file."""

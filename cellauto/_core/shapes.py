@@ -1,6 +1,7 @@
-"""Neighbourhood shapes. Each gives the weights at offsets (x, y) within range r; y points down.
+"""The built-in neighbourhood shapes, which the registry finds here by name.
 
-The middle cell never counts, except in the Gaussian.
+Each takes arrays of the offsets (x, y) within range r, where y points down, and gives the weight at
+each. `Neighbourhood.named` then clears the middle cell, except in the Gaussian.
 """
 
 import numpy as np
@@ -12,10 +13,12 @@ Offsets = NDArray[np.int64]
 
 
 def moore(x: Offsets, y: Offsets, r: int) -> Array:
+    """The whole square."""
     return np.ones_like(x)
 
 
 def von_neumann(x: Offsets, y: Offsets, r: int) -> Array:
+    """A diamond: the cells within r orthogonal steps."""
     return abs(x) + abs(y) <= r
 
 
@@ -25,38 +28,47 @@ def hexagonal(x: Offsets, y: Offsets, r: int) -> Array:
 
 
 def circular(x: Offsets, y: Offsets, r: int) -> Array:
+    """A disc of radius r + 1/2."""
     return x * x + y * y <= r * r + r
 
 
 def euclidean(x: Offsets, y: Offsets, r: int) -> Array:
+    """A disc of radius r."""
     return x * x + y * y <= r * r
 
 
 def checkerboard(x: Offsets, y: Offsets, r: int) -> Array:
+    """The squares of a chessboard whose colour is not the middle cell's."""
     return (x + y) % 2
 
 
 def aligned_checkerboard(x: Offsets, y: Offsets, r: int) -> Array:
+    """The squares of a chessboard that have the middle cell's colour."""
     return (x + y + 1) % 2
 
 
 def cross(x: Offsets, y: Offsets, r: int) -> Array:
+    """The middle row and the middle column."""
     return abs(x * y) < 1
 
 
 def saltire(x: Offsets, y: Offsets, r: int) -> Array:
+    """The two diagonals."""
     return np.equal(abs(x), abs(y))
 
 
 def star(x: Offsets, y: Offsets, r: int) -> Array:
+    """The cross and the saltire together."""
     return cross(x, y, r) | saltire(x, y, r)
 
 
 def hash(x: Offsets, y: Offsets, r: int) -> Array:
+    """The sign #: the rows and columns next to the middle ones."""
     return np.equal(abs(x), 1) | np.equal(abs(y), 1)
 
 
 def asterisk(x: Offsets, y: Offsets, r: int) -> Array:
+    """The six rays of the hexagonal lattice."""
     return cross(x, y, r) | np.equal(x, y)
 
 
@@ -66,4 +78,5 @@ def tripod(x: Offsets, y: Offsets, r: int) -> Array:
 
 
 def gaussian(x: Offsets, y: Offsets, r: int) -> Array:
+    """The whole square, with weights that fall off linearly along each axis."""
     return (r + 1 - abs(x)) * (r + 1 - abs(y))

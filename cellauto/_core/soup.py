@@ -1,13 +1,24 @@
-"""Random starting patterns that are the same on every machine and in every release."""
+"""Soups: random starting patterns that are the same on every machine and in every release.
+
+Each cell, in reading order, takes the next 32 bits of PCG64's raw output. NumPy promises that
+stream for good, and makes no such promise for its distributions.
+"""
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from cellauto._core.box import Box, Cells
+from cellauto._core.box import Array, Box, Cells
+from cellauto._core.catagolue import (
+    ASYMMETRIC,
+    SQUARE_SYMMETRIES,
+    fitted_size,
+    made_symmetric,
+    symmetry_called,
+)
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.states import state_called
@@ -17,8 +28,11 @@ from cellauto._support.errors import CellautoError, errors_in_key, short_repr, w
 from cellauto._support.fields import errors_with_keys
 from cellauto._support.numbers import parse_number
 
-_FLIPS, _ROW_CELLS_A_FLIP = 8, 130
-_SLACK = 1e-9  # in a sum of shares
+_DRAWS = 2**32  # a cell's draw is a whole number below this
+_MOST_STATES = 256
+_TOLERANCE = 1e-9  # in a sum of shares
+_TWIN_FLIPS = 8
+_ROW_CELLS_PER_FLIP = 130  # in the twin of a 1-D soup
 
 Shares = Mapping[Any, float]
 
@@ -31,39 +45,49 @@ def soup(
     *,
     states: int = 2,
     shares: Shares | None = None,
+    symmetry: str = "C1",
 ) -> Pattern:
     """A rectangle from (0, 0) in which each cell is alive with probability `density`.
 
     With more than two `states`, a live cell takes any non-zero state with equal chance. Instead of
     those two, `shares` gives the probability of each state, as in {1: 0.6, 2: 0.01}; the rest is 0.
+
+    `symmetry` is one of Catagolue's, such as "D8_1". The rectangle is trimmed to suit it: that one
+    needs a square with a middle cell, so 16 x 16 becomes 15 x 15.
     """
-    if shares is None:
-        return soup_from_stream(width, height, density, random_seed, states, stream=0)
-    if (density, states) != (0.5, 2):
-        raise CellautoError("give `shares`, or `density` and `states`, but not both.")
-    with errors_with_keys("shares"):
-        listed = listed_shares(shares, (), 256)
-    return soup_from_stream(width, height, density, random_seed, states, 0, listed)
+    if symmetry != ASYMMETRIC:
+        symmetry = symmetry_called(symmetry, SQUARE_SYMMETRIES)
+    listed: list[float] = []
+    if shares is not None:
+        if (density, states) != (0.5, 2):
+            raise CellautoError("give `shares`, or `density` and `states`, but not both.")
+        with errors_with_keys("shares"):
+            listed = listed_shares(shares, (), _MOST_STATES)
+    return soup_from_stream(
+        width, height, density, random_seed, states, stream=0, shares=listed, symmetry=symmetry
+    )
 
 
 def listed_shares(shares: Any, names: Sequence[str], states: int) -> list[float]:
-    """The share of each state from 1 up, from a mapping whose keys are names or numbers."""
+    """Check a user's mapping from state names or numbers to shares, and list it from state 1 up."""
     if not isinstance(shares, Mapping) or not shares:
         raise CellautoError(
             f"expected a share for each state, like {{1: 0.6}}, not {short_repr(shares)}."
         )
-    found: dict[int, float] = {}
+    by_state: dict[int, float] = {}
     for key, share in shares.items():
         with errors_in_key(str(key)):
-            if (state := state_called(key, names, states)) in found:
+            state = state_called(key, names, states)
+            if state in by_state:
                 raise CellautoError(f"state {state} has a share already. Keep one.")
-            found[state] = parse_number(share, 0, 1)
-    total = math.fsum(found.values())
-    if total > 1 + _SLACK or (0 in found and total < 1 - _SLACK):
+            by_state[state] = parse_number(share, 0, 1)
+    total = math.fsum(by_state.values())
+    if total > 1 + _TOLERANCE or (0 in by_state and total < 1 - _TOLERANCE):
         raise CellautoError(
             f"the shares add up to {total:g}. Make that 1, or less with state 0 left out."
         )
-    return [found.get(state, 0.0) for state in range(1, max(1, *found) + 1)]
+    top_state = max(1, *by_state)
+    return [by_state.get(state, 0.0) for state in range(1, top_state + 1)]
 
 
 def soup_from_stream(
@@ -74,52 +98,78 @@ def soup_from_stream(
     states: int,
     stream: int,
     shares: Sequence[float] = (),
+    *,
+    symmetry: str = ASYMMETRIC,
 ) -> Pattern:
-    """One of many independent soups for a random seed. Any `shares` are those of states 1, 2...
+    """Draw one of the many independent soups that a random seed has, numbered by `stream`.
 
-    Each cell, in reading order, takes the next 32 bits of PCG64's raw output. NumPy promises
-    that stream for good, and makes no such promise for its distributions.
+    Any `shares` are those of states 1, 2..., and replace `density` and `states`. `symmetry` is in
+    Catagolue's spelling, and the size is trimmed to suit it.
     """
     totals = list(itertools.accumulate(map(float, shares)))
     if totals:
-        density, states = min(totals[-1], 1.0), len(totals) + 1
-    ends = [round(total * 2**32) for total in totals[:-1]]
-    box = Box(0, 0, whole_number(width, "width", 1), whole_number(height, "height", 1))
-    states = whole_number(states, "states", 2, 256)
+        density = min(totals[-1], 1.0)
+        states = len(totals) + 1
+    size = whole_number(width, "width", 1), whole_number(height, "height", 1)
+    box = Box(0, 0, *fitted_size(symmetry, *size))
+    states = whole_number(states, "states", 2, _MOST_STATES)
     if not isinstance(density, int | float | np.floating) or not 0 <= density <= 1:
         raise CellautoError(
             f"density is {short_repr(density)}, but it must be from 0 to 1, like 0.35."
         )
     limits.GRID_CELLS.check(box.area)
     limits.ARRAY_CELLS.check(box.area if states > 2 else 8 * box.width)
-    random_seed, stream = (
-        whole_number(random_seed, "random_seed", 0),
-        whole_number(stream, "the stream", 0),
-    )
-    bits = np.random.PCG64(random_seed)
-    bits = bits.jumped(stream) if stream else bits
-    threshold = round(float(density) * 2**32)
+    random_seed = whole_number(random_seed, "random_seed", 0)
+    stream = whole_number(stream, "the stream", 0)
 
-    packed = states == 2
-    cells = np.empty((box.height, -(-box.width // 8) if packed else box.width), np.uint8)
-    for band in box.bands(2):
-        raw = bits.random_raw((band.area + 1) // 2).astype("<u8", copy=False)
-        draws = raw.view("<u4")[: band.area].reshape(band.height, band.width)
-        alive = draws < threshold
-        if packed:
-            cells[band.y : band.bottom] = np.packbits(alive, axis=1, bitorder="little")
-        else:
-            kinds = np.searchsorted(ends, draws, "right") if ends else draws % (states - 1)
-            cells[band.y : band.bottom] = alive * (1 + kinds)
-    store = Bitmap(cells, box.width) if packed else Raster(cells)
+    draws = _draws_by_band(box, random_seed, stream)
+    threshold = round(float(density) * _DRAWS)
+    if states == 2:
+        store = _two_state_store(box, draws, threshold)
+    else:
+        state_ends = [round(total * _DRAWS) for total in totals[:-1]]
+        store = _multi_state_store(box, draws, threshold, states, state_ends)
+    if symmetry != ASYMMETRIC:
+        return Pattern(Plane(Raster(made_symmetric(store.window(box), symmetry))))
     store.soup = box.width, box.height, float(density), random_seed, states, stream
-    store.soup += (list(shares),) * bool(ends)
+    if len(shares) > 1:  # a single share is just a density
+        store.soup += (list(shares),)
     return Pattern(Plane(store))
 
 
+def _draws_by_band(box: Box, random_seed: int, stream: int) -> Iterator[tuple[Box, Array]]:
+    """Each band of the box, with a draw for each of its cells."""
+    generator = np.random.PCG64(random_seed)
+    if stream:
+        generator = generator.jumped(stream)
+    for band in box.bands(2):  # an even number of cells uses up whole 64-bit words
+        words = generator.random_raw((band.area + 1) // 2).astype("<u8", copy=False)
+        yield band, words.view("<u4")[: band.area].reshape(band.height, band.width)
+
+
+def _two_state_store(box: Box, bands: Iterator[tuple[Box, Array]], threshold: int) -> Raster:
+    """A cell is alive if its draw is below the threshold."""
+    packed = np.empty((box.height, -(-box.width // 8)), np.uint8)
+    for band, draws in bands:
+        packed[band.y : band.bottom] = np.packbits(draws < threshold, axis=1, bitorder="little")
+    return Bitmap(packed, box.width)
+
+
+def _multi_state_store(
+    box: Box, bands: Iterator[tuple[Box, Array]], threshold: int, states: int, ends: list[int]
+) -> Raster:
+    """A live cell's draw also picks its state: by the `ends` of their ranges, or else evenly."""
+    cells = np.empty((box.height, box.width), np.uint8)
+    for band, draws in bands:
+        picked = np.searchsorted(ends, draws, "right") if ends else draws % (states - 1)
+        cells[band.y : band.bottom] = (draws < threshold) * (1 + picked)
+    return Raster(cells)
+
+
 def with_flips(cells: Cells, random_seed: int, stream: int) -> Cells:
-    """A twin: the same but for a few cells, since a single flip too often heals by chance."""
-    flips = max(1, cells.size // _ROW_CELLS_A_FLIP) if len(cells) == 1 else _FLIPS
+    """A soup's twin: a copy with a few cells flipped, since a single flip too often heals."""
+    is_one_row = len(cells) == 1
+    flips = max(1, cells.size // _ROW_CELLS_PER_FLIP) if is_one_row else _TWIN_FLIPS
     places = np.random.PCG64([random_seed, stream, 1]).random_raw(flips) % cells.size
     twin = cells.copy()
     twin.flat[places] = cells.flat[places] == 0

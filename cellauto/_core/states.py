@@ -1,18 +1,23 @@
-"""States as users call them: by name or by number."""
+"""Reading a state that a user gives by name or by number."""
 
 from collections.abc import Sequence
 
 from cellauto._support.errors import CellautoError, short_repr, suggestion
 from cellauto._support.fields import standard_key
 
+_MOST_DIGITS = 3  # states end at 255
+
 
 def state_called(given: object, names: Sequence[str], states: int) -> int:
+    """The number of a state, under a rule that has so many states and these names for them."""
     key = standard_key(given)
     if key in names:
         return names.index(key)
-    if key.isdecimal() and len(key) < 4 and int(key) < states:
+    if key.isdecimal() and len(key) <= _MOST_DIGITS and int(key) < states:
         return int(key)
-    by_number = f"a number from 0 to {states - 1}"
-    named = [name for name in names if not name.isdecimal()]
-    hint = suggestion(key, named, f"Use {', '.join(named)}{' or ' * bool(named)}{by_number}.")
+    words = [name for name in names if not name.isdecimal()]
+    choices = f"a number from 0 to {states - 1}"
+    if words:
+        choices = f"{', '.join(words)} or {choices}"
+    hint = suggestion(key, words, f"Use {choices}.")
     raise CellautoError(f"unknown state {short_repr(given)}. {hint}")

@@ -1,4 +1,8 @@
-"""What a pattern keeps its cells in, and the two dense ways to do it."""
+"""Stores, which hold a pattern's cells, and the two dense kinds: `Raster` and `Bitmap`.
+
+The sparse kind is in `quadtree.py`, and an engine may have one of its own. A store knows nothing of
+position, background or rule: a `Plane` places it, and a `Pattern` gives it the rest.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ from cellauto._core.box import Array, Box, Cells
 from cellauto._support import limits
 
 BLOCK = 8  # the side of the squares in which cells pass between stores and engines
+SAFE_COORDINATE = 2**60  # below this, coordinates can be added as int64
 _SPARSE = 256  # cells for each live one, past which it is quicker to list the live ones
 
 Points = tuple[Array, Array, Cells]  # xs, ys, states
@@ -24,23 +29,28 @@ class Store(ABC):
     @cached_property
     @abstractmethod
     def box(self) -> Box | None:
-        """The least box round the non-zero cells."""
+        """The bounding box of the non-zero cells, or None if there are none."""
 
     @cached_property
     @abstractmethod
-    def population(self) -> int: ...
+    def population(self) -> int:
+        """The number of non-zero cells."""
 
     @cached_property
     @abstractmethod
-    def top_state(self) -> int: ...
+    def top_state(self) -> int:
+        """The highest state of any cell."""
 
     @property
     def plain(self) -> Store:
-        """As a raster or a quadtree, which an engine's own kind of store becomes when it must."""
+        """The same cells as a raster or a quadtree. An engine's own store unpacks itself here."""
         return self
 
     def live_in_both(self, other: Store, dx: int, dy: int) -> int | None:
-        """With the other's corner at (dx, dy), if there is a quicker way than laying them out."""
+        """Count the cells that are non-zero here and in a store whose corner is at (dx, dy).
+
+        None means that this store has no quicker way than the general one in `Plane`.
+        """
         return None
 
     @abstractmethod
@@ -57,85 +67,109 @@ class Store(ABC):
 
     @abstractmethod
     def arrays(self) -> list[Array]:
-        """All that it holds."""
+        """The arrays in which it keeps its cells."""
 
     @abstractmethod
     def mirrored(self) -> Store:
-        """With left and right swapped, about any axis."""
+        """A store with left and right swapped. The cells may end up at any offset."""
 
     @abstractmethod
-    def transposed(self) -> Store: ...
+    def transposed(self) -> Store:
+        """A store with x and y swapped."""
 
     def density(self, box: Box, zoom: int) -> Array:
-        """The occupied share of each square of `zoom` cells a side, which must tile the box."""
-        exact = np.float32 if zoom < BLOCK else np.float64
-        shares: Array = np.zeros((box.height // zoom, box.width // zoom), exact)
-        if self.box is None or (seen := self.box.overlap(box)) is None:
+        """A zoomed-out view: the occupied share of each square of `zoom` cells a side.
+
+        The squares must tile the box.
+        """
+        exact_type = np.float32 if zoom < BLOCK else np.float64
+        shares: Array = np.zeros((box.height // zoom, box.width // zoom), exact_type)
+        if self.box is None:
             return shares
-        counts: Array
-        sparse = not isinstance(self, Raster) and _SPARSE * self.population < box.area
-        if zoom < BLOCK and sparse and max(self.box) < 2**60:
-            for xs, ys, _ in self.points():
-                inside = seen.holds(xs, ys)
-                pixels = (ys[inside] - box.y) // zoom * shares.shape[1] + (
-                    xs[inside] - box.x
-                ) // zoom
-                np.add.at(shares.reshape(-1), pixels, exact(1 / zoom**2))
+        occupied = self.box.overlap(box)
+        if occupied is None:
             return shares
-        if zoom <= BLOCK:  # a few strided additions beat a reduction over many short runs
-            for band in box.bands(zoom):
-                if band.overlap(seen):
-                    counts = reduce(np.add, _strides(self.window(band) != 0, zoom))
-                    counts = reduce(np.add, _strides(counts.T, zoom)).T
-                    shares[(band.y - box.y) // zoom :][: len(counts)] = counts * (1 / zoom**2)
-            return shares
-        for band in seen.bands():
-            counts = self.window(band) != 0
-            place = []
-            for axis, offset in enumerate((band.y - box.y, band.x - box.x)):
-                length = counts.shape[axis]
-                cuts = [0, *range(-offset % zoom or zoom, length, zoom)]
-                counts = np.add.reduceat(counts, cuts, axis=axis, dtype=np.int32)
-                place.append(slice(offset // zoom, offset // zoom + len(cuts)))
-            shares[tuple(place)] += counts * (1 / zoom**2)
+        is_sparse = not isinstance(self, Raster) and _SPARSE * self.population < box.area
+        if zoom < BLOCK and is_sparse and max(self.box) < SAFE_COORDINATE:
+            self._add_density_by_points(shares, box, occupied, zoom)
+        elif zoom <= BLOCK:
+            self._add_density_of_small_squares(shares, box, occupied, zoom)
+        else:
+            self._add_density_of_large_squares(shares, box, occupied, zoom)
         return shares
 
+    def _add_density_by_points(self, shares: Array, box: Box, occupied: Box, zoom: int) -> None:
+        one_cell = shares.dtype.type(1 / zoom**2)
+        for xs, ys, _ in self.points():
+            inside = occupied.holds(xs, ys)
+            rows = (ys[inside] - box.y) // zoom
+            columns = (xs[inside] - box.x) // zoom
+            np.add.at(shares.reshape(-1), rows * shares.shape[1] + columns, one_cell)
 
-def _strides(rows: Array, step: int) -> Iterator[Array]:
-    return (rows[first::step].view(np.uint8) for first in range(step))
+    def _add_density_of_small_squares(
+        self, shares: Array, box: Box, occupied: Box, zoom: int
+    ) -> None:
+        for band in box.bands(zoom):
+            if band.overlap(occupied):
+                counts = _sum_row_groups(self.window(band) != 0, zoom)
+                counts = _sum_row_groups(counts.T, zoom).T
+                top = (band.y - box.y) // zoom
+                shares[top : top + len(counts)] = counts * (1 / zoom**2)
+
+    def _add_density_of_large_squares(
+        self, shares: Array, box: Box, occupied: Box, zoom: int
+    ) -> None:
+        """Only the occupied part is read, so a band may start or end inside a square."""
+        for band in occupied.bands():
+            counts: Array = self.window(band) != 0
+            squares = []
+            for axis, offset in enumerate((band.y - box.y, band.x - box.x)):
+                second_start = -offset % zoom or zoom
+                starts = [0, *range(second_start, counts.shape[axis], zoom)]
+                counts = np.add.reduceat(counts, starts, axis=axis, dtype=np.int32)
+                squares.append(slice(offset // zoom, offset // zoom + len(starts)))
+            shares[tuple(squares)] += counts * (1 / zoom**2)
 
 
-def _span(marks: Array) -> tuple[int, int]:
-    """The first mark, and the length from there to the last."""
-    first = int(marks.argmax())
-    return first, len(marks) - int(marks[::-1].argmax()) - first
+def _sum_row_groups(rows: Array, size: int) -> Array:
+    """Add up each `size` rows of bytes. A few strided additions beat many short reductions."""
+    return reduce(np.add, (rows[first::size].view(np.uint8) for first in range(size)))
+
+
+def _span(flags: Array) -> tuple[int, int]:
+    """The index of the first true flag, and the length from there through the last."""
+    first = int(flags.argmax())
+    end = len(flags) - int(flags[::-1].argmax())
+    return first, end - first
 
 
 class Raster(Store):
-    """A byte a cell. It owns its array, which nobody may change afterwards."""
+    """A store with one byte for each cell of its `frame`. Nobody may change its array."""
 
-    soup: tuple[Any, ...] | None = None  # the arguments that drew it, if any
+    # If it is a soup, the arguments that drew it, which can be saved in place of the cells.
+    soup: tuple[Any, ...] | None = None
 
     def __init__(self, cells: Cells) -> None:
         self.array = cells
         self.frame = Box(0, 0, cells.shape[1], cells.shape[0])
 
-    def _part(self, box: Box) -> Cells:
-        """The cells of a box inside the frame; possibly a view."""
+    def _cells_in(self, box: Box) -> Cells:
+        """The cells of a box that lies inside the frame. The result may be a view."""
         return self.array[box.within(self.frame)]
+
+    def _merged_rows(self) -> Cells:
+        """One row that is non-zero in each column that has a cell."""
+        merged: Cells = np.bitwise_or.reduce(self.array, axis=0)
+        return merged
 
     @cached_property
     def box(self) -> Box | None:
-        in_row = np.bitwise_or.reduce(self.array, axis=1) != 0
-        if not in_row.any():
+        occupied_rows = np.bitwise_or.reduce(self.array, axis=1) != 0
+        if not occupied_rows.any():
             return None
-        (x, width), (y, height) = _span(self._in_column() != 0), _span(in_row)
+        x, width = _span(self._merged_rows() != 0)
+        y, height = _span(occupied_rows)
         return Box(x, y, width, height)
-
-    def _in_column(self) -> Cells:
-        """Non-zero for each column that has a cell."""
-        merged: Cells = np.bitwise_or.reduce(self.array, axis=0)
-        return merged
 
     @cached_property
     def population(self) -> int:
@@ -149,20 +183,21 @@ class Raster(Store):
         limits.ARRAY_CELLS.check(max(box.area, box.width, box.height))
         cells = np.zeros((box.height, box.width), np.uint8)
         if shared := box.overlap(self.frame):
-            cells[shared.within(box)] = self._part(shared)
+            cells[shared.within(box)] = self._cells_in(shared)
         return cells
 
     def blocks(self) -> Points:
-        width, height = (-(-side // BLOCK) * BLOCK for side in self.frame[2:])
-        cells = self.window(Box(0, 0, width, height))
-        squares = cells.reshape(height // BLOCK, BLOCK, width // BLOCK, BLOCK).swapaxes(1, 2)
-        rows_of_eight = cells.view(np.uint64).reshape(height // BLOCK, BLOCK, width // BLOCK)
-        ys, xs = np.nonzero(rows_of_eight.any(axis=1))
-        return xs, ys, squares[ys, xs]
+        columns = -(-self.frame.width // BLOCK)
+        rows = -(-self.frame.height // BLOCK)
+        cells = self.window(Box(0, 0, columns * BLOCK, rows * BLOCK))
+        blocks = cells.reshape(rows, BLOCK, columns, BLOCK).swapaxes(1, 2)
+        words = cells.view(np.uint64).reshape(rows, BLOCK, columns)  # a block's row is one word
+        ys, xs = np.nonzero(words.any(axis=1))
+        return xs, ys, blocks[ys, xs]
 
     def points(self) -> Iterator[Points]:
         for band in self.frame.bands():
-            cells = self._part(band)
+            cells = self._cells_in(band)
             ys, xs = np.nonzero(cells)
             if len(xs):
                 yield xs, ys + band.y, cells[ys, xs]
@@ -178,18 +213,22 @@ class Raster(Store):
 
 
 class Bitmap(Raster):
-    """A bit a cell, lowest bit first, for large two-state grids. Bits past `width` are zero."""
+    """A raster with one bit for each cell, for large two-state grids.
+
+    The lowest bit of a byte is its leftmost cell, and bits past `width` are zero.
+    """
 
     def __init__(self, packed: Cells, width: int) -> None:
         self.array = packed
         self.frame = Box(0, 0, width, len(packed))
 
-    def _part(self, box: Box) -> Cells:
+    def _cells_in(self, box: Box) -> Cells:
         packed = self.array[box.y : box.bottom, box.x // 8 : -(-box.right // 8)]
-        return np.unpackbits(packed, axis=1, bitorder="little")[:, box.x % 8 :][:, : box.width]
+        left = box.x % 8
+        return np.unpackbits(packed, axis=1, bitorder="little")[:, left : left + box.width]
 
-    def _in_column(self) -> Cells:
-        return np.unpackbits(super()._in_column(), count=self.frame.width, bitorder="little")
+    def _merged_rows(self) -> Cells:
+        return np.unpackbits(super()._merged_rows(), count=self.frame.width, bitorder="little")
 
     @cached_property
     def population(self) -> int:

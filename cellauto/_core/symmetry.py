@@ -1,155 +1,201 @@
-"""The turns and flips under which a rule is the same, so that an object stays itself."""
+"""A rule's symmetries: the rotations and reflections after which an object evolves as before.
+
+A *turn* is any such map of the cells that fixes (0, 0). The square lattice has 8. The hexagonal
+lattice, sheared onto the square one, has 12. Each is tried on the rule's form: by comparing
+weights if it can be, and otherwise by evaluating every 3x3 block.
+
+Under a rule with a parity, a turn may have to be followed by a shift of one cell, which puts the
+cells back in the rule's blocks or triangles.
+"""
 
 import itertools
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
-from cellauto._core.forms import BLOCK_OFFSETS, Form, Offset, Tally, next_states, weights_in
+from cellauto._core.forms import BLOCK_OFFSETS, Form, Offset, Tally, weights_in
 from cellauto._core.parity import is_alike
 
 Turn = tuple[int, int, int, int]  # (a, b, c, d) takes (x, y) to (ax + by, cx + dy)
+# Says whether a turn takes the first form to the second, in some sense.
+_Match = Callable[[Turn, Form | None, Form | None], bool]
 
-_SAME: Turn = 1, 0, 0, 1
+_IDENTITY: Turn = 1, 0, 0, 1
 _MOST_KINDS = 3  # of neighbour, if every arrangement of them is to be tried
 
 
-def _keeping(length: Callable[[int, int], int]) -> list[Turn]:
-    """The maps of the lattice that keep a squared length."""
+def _isometries(squared_length: Callable[[int, int], int]) -> list[Turn]:
+    """The maps of the lattice that keep lengths."""
     return [
         (a, b, c, d)
         for a, b, c, d in itertools.product((1, 0, -1), repeat=4)
-        if all(length(a * x + b * y, c * x + d * y) == length(x, y) for x, y in BLOCK_OFFSETS)
+        if all(
+            squared_length(a * x + b * y, c * x + d * y) == squared_length(x, y)
+            for x, y in BLOCK_OFFSETS
+        )
     ]
 
 
-_SQUARE = _keeping(lambda x, y: x * x + y * y)  # there are 8
-_HEXAGONAL = _keeping(lambda x, y: x * x - x * y + y * y)  # and 12, with NE and SW further off
+_SQUARE_TURNS = _isometries(lambda x, y: x * x + y * y)
+_HEXAGONAL_TURNS = _isometries(lambda x, y: x * x - x * y + y * y)  # NE and SW are further off
 
 
 @lru_cache(maxsize=16)
 def symmetries(form: Form) -> list[Turn]:
+    """The turns that keep a rule the same, on whichever lattice gives it more."""
     if isinstance(form, Choice):
-        square, hexagonal = [turn for turn in _SQUARE if _shifts(turn, form, _turns_into)], []
+        square = [turn for turn in _SQUARE_TURNS if _matching_shifts(turn, form, _same_behaviour)]
+        hexagonal = []
     else:
-        square, hexagonal = (
-            [turn for turn in turns if _turns_into(turn, form, form)]
-            for turns in (_SQUARE, _HEXAGONAL)
-        )
+        square = [turn for turn in _SQUARE_TURNS if _same_behaviour(turn, form, form)]
+        hexagonal = [turn for turn in _HEXAGONAL_TURNS if _same_behaviour(turn, form, form)]
     if form.reach[1] == 0:  # a row must stay a row
         return [turn for turn in square if turn[1] == 0]
-    return square if len(square) == len(_SQUARE) else max(square, hexagonal, key=len)
+    if len(square) == len(_SQUARE_TURNS):
+        return square
+    return max(square, hexagonal, key=len)
 
 
-@lru_cache(maxsize=256)
-def _shifts(turn: Turn, choice: Choice, alike: Callable[[Turn, Any, Any], bool]) -> list[Offset]:
-    """The moves after a turn about (0, 0) that bring each cell to one whose form is alike."""
-    (a, b, c, d), sources = turn, np.broadcast_to(choice.sources[..., 0], (2, 2, 2))
-
-    def suits(dx: int, dy: int) -> bool:
-        pairs = {
-            (sources[t, y, x], sources[t, (c * x + d * y + dy) % 2, (a * x + b * y + dx) % 2])
-            for t, y, x in np.ndindex(2, 2, 2)
-        }
-        return all(alike(turn, choice.forms[old], choice.forms[new]) for old, new in pairs)
-
-    return [(dx, dy) for dy, dx in np.ndindex(2, 2) if suits(dx, dy)]
+def is_hexagonal(form: Form) -> bool:
+    """Whether the rule has a symmetry that only the hexagonal lattice has."""
+    return not set(symmetries(form)) <= set(_SQUARE_TURNS)
 
 
 def shift_after(turn: Turn, form: Form) -> Offset | None:
     """The move that puts turned cells back in the rule's blocks or triangles, if one does."""
-    if not isinstance(form, Choice):
+    if is_alike(form, 0, 1, 0) and is_alike(form, 0, 0, 1):
         return 0, 0
-    in_place = is_alike(form, 0, 1, 0) and is_alike(form, 0, 0, 1)
-    return (0, 0) if in_place else next(iter(_shifts(turn, form, _sees_alike)), None)
+    shifts = _matching_shifts(turn, form, _same_neighbours)
+    return shifts[0] if shifts else None
 
 
-def _sees_alike(turn: Turn, old: Form | None, new: Form | None) -> bool:
+def orientations(cells: Cells, form: Form, largest: int) -> Iterator[Cells]:
+    """An object under each of the rule's symmetries, except where its box exceeds `largest` cells.
+
+    The arrays are trimmed, except that under a rule with a parity they start at even coordinates.
+    """
+    rows, columns = np.nonzero(cells)
+    has_parity = isinstance(form, Choice)
+    corner_mask = ~1 if has_parity else ~0
+    # Turns of triangles by a sixth are not linear maps of the cells, so `symmetries` lacks them.
+    starts = [(columns, rows)]
+    if _has_triangle_symmetry(form):
+        for _ in range(2):
+            starts.append(_turn_triangles(*starts[-1]))
+    for (xs, ys), turn in itertools.product(starts, symmetries(form)):
+        a, b, c, d = turn
+        shifts = _matching_shifts(turn, form, _same_behaviour) if has_parity else [(0, 0)]
+        for dx, dy in shifts:
+            new_xs = a * xs + b * ys + dx
+            new_ys = c * xs + d * ys + dy
+            new_xs -= new_xs.min() & corner_mask
+            new_ys -= new_ys.min() & corner_mask
+            width, height = int(new_xs.max()) + 1, int(new_ys.max()) + 1
+            if width * height <= largest:
+                turned = np.zeros((height, width), np.uint8)
+                turned[new_ys, new_xs] = cells[rows, columns]
+                yield turned
+
+
+@lru_cache(maxsize=256)
+def _matching_shifts(turn: Turn, choice: Choice, match: _Match) -> list[Offset]:
+    """The shifts which, after a turn, bring every cell to one whose form matches its own."""
+    a, b, c, d = turn
+    sources = np.broadcast_to(choice.sources[..., 0], (2, 2, 2))
+
+    def all_match(dx: int, dy: int) -> bool:
+        pairs = set()
+        for time, y, x in np.ndindex(2, 2, 2):
+            new_x = (a * x + b * y + dx) % 2
+            new_y = (c * x + d * y + dy) % 2
+            pairs.add((sources[time, y, x], sources[time, new_y, new_x]))
+        return all(match(turn, choice.forms[old], choice.forms[new]) for old, new in pairs)
+
+    return [(dx, dy) for dy, dx in np.ndindex(2, 2) if all_match(dx, dy)]
+
+
+def _same_neighbours(turn: Turn, old: Form | None, new: Form | None) -> bool:
+    """Whether the turn takes the neighbours of one form to those of another."""
     if old is None or new is None:
         return old is new
-    before, after = (weights_in(form, form.reach) != 0 for form in (old, new))
-    return np.array_equal(_turned(turn, before), _turned(_SAME, after))
+    before = weights_in(old, old.reach) != 0
+    after = weights_in(new, new.reach) != 0
+    return np.array_equal(_turn_weights(turn, before), _turn_weights(_IDENTITY, after))
 
 
-def _turned(turn: Turn, weights: Array) -> Array:
-    """The offsets to which the weights other than 0 are taken, in order, and those weights."""
-    (a, b, c, d), (rows, columns) = turn, np.nonzero(weights)
-    xs, ys = columns - weights.shape[1] // 2, rows - len(weights) // 2
+def _same_behaviour(turn: Turn, old: Form | None, new: Form | None) -> bool:
+    """Whether one form does to turned cells what another did. False too if that cannot be told."""
+    if old is None or new is None or (old is new and turn == _IDENTITY):
+        return old is new
+    kinds = np.arange(old.states)  # one state of each kind that a neighbour can be
+    if isinstance(old, Tally) and isinstance(new, Tally):
+        if _same_tables(old, new) and np.array_equal(
+            _turn_weights(turn, old.weights), _turn_weights(_IDENTITY, new.weights)
+        ):
+            return True
+        _, kinds = np.unique([old.values, new.values], return_index=True, axis=1)
+    if max(*old.reach, *new.reach) > 1 or len(kinds) > _MOST_KINDS:
+        return False
+    return _agree_on_every_block(turn, old, new, kinds)
+
+
+def _same_tables(old: Tally, new: Tally) -> bool:
+    return old is new or (
+        np.array_equal(old.values, new.values)
+        and np.array_equal(old.table, new.table)
+        and np.array_equal(old.columns, new.columns)
+    )
+
+
+def _agree_on_every_block(turn: Turn, old: Form, new: Form, kinds: Array) -> bool:
+    """Compare two forms of range 1, on every state amid every arrangement of these neighbours."""
+    a, b, c, d = turn
+    ring = [offset for offset in BLOCK_OFFSETS if offset != (0, 0)]
+    middle, *neighbours = np.meshgrid(np.arange(old.states), *[kinds] * len(ring), indexing="ij")
+    block: dict[Offset, Array] = {(0, 0): middle, **dict(zip(ring, neighbours))}
+    # A hexagonal turn takes two corners out of the block. They count as dead.
+    before = old._evaluate(lambda x, y: block.get((a * x + b * y, c * x + d * y), middle * 0))
+    after = new._evaluate(lambda x, y: block[x, y])
+    return np.array_equal(before, after)
+
+
+def _turn_weights(turn: Turn, weights: Array) -> Array:
+    """The non-zero weights after a turn, as three rows (xs, ys, weights) in reading order."""
+    a, b, c, d = turn
+    rows, columns = np.nonzero(weights)
+    xs = columns - weights.shape[1] // 2
+    ys = rows - weights.shape[0] // 2
     terms = np.stack([a * xs + b * ys, c * xs + d * ys, weights[rows, columns]])
     return terms[:, np.lexsort(terms[:2])]
 
 
-def is_hexagonal(form: Form) -> bool:
-    return not set(symmetries(form)) <= set(_SQUARE)
-
-
-def orientations(cells: Cells, form: Form, largest: int) -> Iterator[Cells]:
-    """Cells each way round, but for those ways whose box has more than `largest`.
-
-    They are trimmed, except that under a rule with a parity they start at even coordinates.
-    """
-    (rows, columns), choice = np.nonzero(cells), isinstance(form, Choice)
-    starts = [(columns, rows)]
-    while _turns_by_sixths(form) and len(starts) < 3:
-        starts.append(_sixth_turned(*starts[-1]))
-    for (xs, ys), (a, b, c, d) in itertools.product(starts, symmetries(form)):
-        for dx, dy in _shifts((a, b, c, d), form, _turns_into) if choice else [(0, 0)]:
-            across, down = a * xs + b * ys + dx, c * xs + d * ys + dy
-            across, down = (each - (each.min() & ~int(choice)) for each in (across, down))
-            if (width := int(across.max()) + 1) * (height := int(down.max()) + 1) <= largest:
-                turned = np.zeros((height, width), np.uint8)
-                turned[down, across] = cells[rows, columns]
-                yield turned
-
-
-def _sixth_turned(xs: Array, ys: Array) -> tuple[Array, Array]:
-    """Triangles, about a corner. Their middles are counted in half sides and thirds of a row."""
-    across, down = xs + 1, 3 * ys + 1 + (xs + ys) % 2
+def _turn_triangles(xs: Array, ys: Array) -> tuple[Array, Array]:
+    """Turn triangular cells by a sixth of a circle, about a corner."""
+    # Their middles, counted in half sides and in thirds of a row.
+    across = xs + 1
+    down = 3 * ys + 1 + (xs + ys) % 2
     return (across - down) // 2 - 1, (3 * across + down) // 2 // 3
 
 
 @lru_cache(maxsize=16)
-def _turns_by_sixths(form: Form) -> bool:
-    """Whether it is a rule of triangles that is the same every way round."""
+def _has_triangle_symmetry(form: Form) -> bool:
+    """Whether it is a triangular rule that has all 12 symmetries of its lattice."""
     if not isinstance(form, Choice) or is_alike(form, 0, 1, 0) or not is_alike(form, 0, 1, 1):
         return False
-
-    def keeps(tally: Form | None) -> bool:
-        if not isinstance(tally, Tally):
-            return False
-        xs, ys, weights = _turned(_SAME, tally.weights)
-        across, down = _sixth_turned(*_sixth_turned(np.append(0, xs), np.append(0, ys)))
-        turned = zip(across[1:] - across[0], down[1:] - down[0], weights)
-        return set(turned) == set(zip(xs, ys, weights))
-
-    return len(symmetries(form)) == 4 and all(
-        keeps(form.forms[n]) for n in form.sources[:, 0, 0, 0]
-    )
-
-
-def _turns_into(turn: Turn, old: Form | None, new: Form | None) -> bool:
-    """Whether one form does to turned cells what another did. False too if that cannot be told."""
-    if old is None or new is None or (old is new and turn == _SAME):
-        return old is new
-    kinds = np.arange(old.states)
-    if isinstance(old, Tally) and isinstance(new, Tally):
-        alike = old is new or all(np.array_equal(*pair) for pair in zip(_tables(old), _tables(new)))
-        if alike and np.array_equal(_turned(turn, old.weights), _turned(_SAME, new.weights)):
-            return True
-        kinds = np.unique([old.values, new.values], return_index=True, axis=1)[1]
-    if max(*old.reach, *new.reach) > 1 or len(kinds) > _MOST_KINDS:
+    if len(symmetries(form)) != 4:  # the identity, two reflections and the half turn
         return False
-    a, b, c, d = turn
-    ring = [offset for offset in BLOCK_OFFSETS if offset != (0, 0)]
-    own, *others = np.meshgrid(np.arange(old.states), *[kinds] * len(ring), indexing="ij")
-    block: dict[tuple[int, int], Array] = {(0, 0): own, **dict(zip(ring, others))}
-    turned = next_states(old, lambda x, y: block.get((a * x + b * y, c * x + d * y), own * 0))
-    return np.array_equal(turned, next_states(new, lambda x, y: block[x, y]))
+    return all(_survives_third_turn(form.forms[number]) for number in form.sources[:, 0, 0, 0])
 
 
-def _tables(form: Tally) -> tuple[Array, ...]:
-    return form.values, form.table, form.columns
+def _survives_third_turn(form: Form | None) -> bool:
+    """Whether the weights round the triangle at (0, 0) are the same after a third of a turn."""
+    if not isinstance(form, Tally):
+        return False
+    xs, ys, weights = _turn_weights(_IDENTITY, form.weights)
+    with_middle = np.append(0, xs), np.append(0, ys)
+    new_xs, new_ys = _turn_triangles(*_turn_triangles(*with_middle))
+    turned = zip(new_xs[1:] - new_xs[0], new_ys[1:] - new_ys[0], weights)
+    return set(turned) == set(zip(xs, ys, weights))

@@ -10,6 +10,7 @@ from support import digest
 
 import cellauto as ca
 from cellauto._core.box import Box
+from cellauto._core.catagolue import SQUARE_SYMMETRIES
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import as_quadtree
 from cellauto._core.soup import soup_from_stream
@@ -146,6 +147,10 @@ def test_density(drawn, zoom, back):
         (lambda p: p.from_array(np.zeros((2, 2, 3))), "3-D"),
         (lambda p: ca.soup(8, 8, density=35), "from 0 to 1"),
         (lambda p: ca.soup(0, 8), "width"),
+        (lambda p: ca.soup(8, 8, symmetry="D6"), "unknown symmetry 'D6'"),
+        (lambda p: ca.soup(8, 8, symmetry="1x256"), "unknown symmetry"),
+        (lambda p: ca.soup(1, 8, symmetry="D8_4"), "one cell across"),
+        (lambda p: ca.soup(2**14, 2**14, symmetry="C2_4"), "symmetric soup"),
     ],
 )
 def test_bad_arguments_are_named(action, message):
@@ -173,6 +178,23 @@ def test_a_soup_of_several_bands_follows_the_raw_stream():
     draws = np.stack([raw % 2**32, raw >> 32], axis=1).reshape(height, width)
     cells = ca.soup(width, height, 0.25, 3).to_array((0, 0, width, height))
     np.testing.assert_array_equal(cells, draws < 2**30)
+
+
+@pytest.mark.parametrize("symmetry", SQUARE_SYMMETRIES)
+@pytest.mark.parametrize("settings", [{}, {"states": 3}, {"shares": {1: 0.3, 2: 0.2}}])
+def test_a_symmetric_soup_is_the_one_that_an_experiment_draws(symmetry, settings, here):
+    seed = {"soup": {"size": [16, 13], "symmetry": symmetry, **settings}}
+    experiment = {"rule": "B2/S/3", "seed": seed, "random_seed": 7, "generations": 0}
+    ca.run_experiment(experiment | {"outputs": ["soup.rle"]})
+    drawn = ca.load_pattern("soup.rle")
+    soup = ca.soup(16, 13, random_seed=7, symmetry=symmetry.lower(), **settings)
+    np.testing.assert_array_equal(soup.to_array(soup.box), drawn.to_array(drawn.box))
+
+
+def test_a_symmetric_soup_is_trimmed_to_suit():
+    assert ca.soup(16, 16, 1, symmetry="D8_1").box == (0, 0, 15, 15)
+    soup = ca.soup(16, 16, symmetry="D8_1")
+    assert soup == soup.rotated(90) == soup.flipped("x")
 
 
 def test_soup_densities_of_0_and_1():
