@@ -1,4 +1,4 @@
-"""The named patterns that ship with cellauto."""
+"""The named patterns that ship with cellauto, which are listed in `catalogue.yaml`."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,6 +10,8 @@ from cellauto._support.registry import folded_name
 
 @dataclass(frozen=True, slots=True)
 class NamedPattern:
+    """One entry of the catalogue. Its cells stay as RLE text until it is loaded."""
+
     name: str
     kind: str
     rle: str
@@ -22,8 +24,10 @@ class NamedPattern:
 
 @cache
 def named_patterns() -> list[NamedPattern]:
+    """Every entry, in the order of the file."""
     return [NamedPattern(**entry) for entry in read_entries(Path(__file__).with_suffix(".yaml"))]
 
 
 def find_pattern(name: str) -> NamedPattern | None:
+    """The entry with this name or alias, however it is capitalised or hyphenated."""
     return by_name(named_patterns).get(folded_name(name))

@@ -1,4 +1,4 @@
-# Classic patterns of Conway's Life. tests/test_pattern_catalogue.py runs each one.
+# Classic patterns of Conway's Life. tests/patterns/test_pattern_catalogue.py runs each one.
 
 # Still lifes
 - {name: block, kind: still-life, rle: "2o$2o!"}

@@ -1,4 +1,14 @@
-"""Between a file's raw cells, in Golly's conventions, and a pattern with its rule and grid."""
+"""Converting between a `Pattern` and the `RawPattern` that a file format reads or writes.
+
+Files follow Golly's conventions, which differ from ours in three ways:
+
+- The rule is text, with the grid as its suffix.
+- A bounded grid is centred on (0, 0), and a pattern with no position is centred on the grid.
+- Under a B0 rule a file does not state its background. It follows from the rule and generation,
+  and the cells are stored inverted whenever it is alive.
+
+`from_raw` undoes these after reading, and `as_raw` applies them before writing.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -22,12 +32,15 @@ from cellauto._rules.spelling import mentions_rule_path, split_spelling
 from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 from cellauto._support.fields import errors_with_keys
 
+# Reading
 
-def interpreted(
-    raw: RawPattern, folder: Path | None, stand_in: Rule | None, from_odd: bool = False
+
+def from_raw(
+    raw: RawPattern, folder: Path | None, known_rule: Rule | None, from_odd: bool = False
 ) -> Pattern:
-    """Give raw cells their rule, grid, place and true states.
+    """Give a file's cells their rule, grid, place and true states.
 
+    A rule file is looked for in `folder`, unless `known_rule` has the name that the file gives.
     `from_odd` says that the file names its rule as seen from an odd generation, for LifeViewer.
     """
     if raw.generation < 0:
@@ -36,54 +49,64 @@ def interpreted(
         return replace(raw.cells, generation=raw.generation)
     with errors_at(f"its rule {short_repr(raw.rule)}"):
         if from_odd:
-            stand_in = stand_in and from_odd_generation(stand_in)
-            rule = from_odd_generation(_file_rule(raw.rule, folder, stand_in))
+            known_rule = known_rule and from_odd_generation(known_rule)
+            rule = from_odd_generation(_parse_file_rule(raw.rule, folder, known_rule))
         else:
-            rule = _file_rule(raw.rule, folder, stand_in)
-    plane, grid = raw.cells._plane, rule.grid
+            rule = _parse_file_rule(raw.rule, folder, known_rule)
+    plane = raw.cells._plane
+    grid = rule.grid
     rule = for_world(rule, grid, plane.box)
-    if (background := raw.background) is None:
-        background = golly_background(rule, raw.generation)
+    background = raw.background
+    if background is None:
+        background = _golly_background(rule, raw.generation)
     if background >= rule.states:
         raise CellautoError(f"the background {background} is not a state of the rule {rule}.")
-    if not background or rule.states == 2:
+    if not background or rule.states == 2:  # otherwise, a state XOR the background may be higher
         require_states(plane.store.top_state, rule)
     if grid:
-        plane = _on_grid(plane, raw.size, grid, rule)
+        plane = _place_on_grid(plane, raw.size, grid, rule)
     pattern = Pattern(plane, without_grid(rule), grid, raw.generation, background)
     return in_true_states(pattern, grid) if grid and grid.finite else pattern
 
 
-def _file_rule(text: str, folder: Path | None, stand_in: Rule | None) -> Rule:
+def _parse_file_rule(text: str, folder: Path | None, known_rule: Rule | None) -> Rule:
     name, parameters, suffix = split_spelling(text)
-    if stand_in and name == (plain := base_definition(stand_in)).name_in_files():
+    known = base_definition(known_rule) if known_rule else None
+    if known is not None and name == known.name_in_files():
         with errors_with_keys():
-            return Rule(with_parameters(plain, parameters), parse_grid_suffix(suffix))
+            return Rule(with_parameters(known, parameters), parse_grid_suffix(suffix))
     if mentions_rule_path(text):
         raise CellautoError("a pattern names its rule without a folder or an extension.")
     return resolve_rule(text, folder=folder)
 
 
-def _on_grid(plane: Plane, size: tuple[int, int] | None, grid: Grid, rule: Rule) -> Plane:
-    x, y = golly_corner(grid)
-    if size and (box := plane.box):
-        placed = plane
-        if Box(0, 0, *size).overlap(box) != box or any(
-            side and declared > side for declared, side in zip(size, (grid.width, grid.height))
-        ):  # a header's size need not be right
-            placed = plane.placed(0, 0)
-            size = box.width, box.height
-        placed = placed.moved(-(size[0] // 2) - x, -(size[1] // 2) - y)
-        require_inside(grid, placed.box)
-        if depends_on_parity(rule):
-            return _keeping_parity(placed, placed.x - plane.x, placed.y - plane.y, grid, rule)
-        return placed
-    plane = plane.moved(-x, -y)
-    require_inside(grid, plane.box)
-    return plane
+def _place_on_grid(plane: Plane, size: tuple[int, int] | None, grid: Grid, rule: Rule) -> Plane:
+    """Move cells into our coordinates. If the file gave a `size` and no position, centre them."""
+    left, top = golly_corner(grid)
+    box = plane.box
+    if not (size and box):
+        plane = plane.moved(-left, -top)
+        require_inside(grid, plane.box)
+        return plane
+    width, height = size
+    centred = plane
+    if not _is_plausible_size(width, height, box, grid):
+        centred = plane.placed(0, 0)
+        width, height = box.width, box.height
+    centred = centred.moved(-(width // 2) - left, -(height // 2) - top)
+    require_inside(grid, centred.box)
+    if depends_on_parity(rule):
+        return _restore_parity(centred, centred.x - plane.x, centred.y - plane.y, grid, rule)
+    return centred
 
 
-def _keeping_parity(plane: Plane, x: int, y: int, grid: Grid, rule: Rule) -> Plane:
+def _is_plausible_size(width: int, height: int, box: Box, grid: Grid) -> bool:
+    """Whether the size in a header holds the cells and fits the grid. It need not be right."""
+    holds_cells = Box(0, 0, width, height).overlap(box) == box
+    return holds_cells and width <= (grid.width or width) and height <= (grid.height or height)
+
+
+def _restore_parity(plane: Plane, x: int, y: int, grid: Grid, rule: Rule) -> Plane:
     """Nudge centred cells so that the file's top-left cell, now at (x, y), starts a block."""
     moves = nudges(rule.form, 0, x, y)
     for move in moves:
@@ -93,15 +116,16 @@ def _keeping_parity(plane: Plane, x: int, y: int, grid: Grid, rule: Rule) -> Pla
     return rolled(plane, grid, *moves[0]) if can_roll(grid) else plane
 
 
-def golly_background(rule: Rule, generation: int) -> int:
+def _golly_background(rule: Rule, generation: int) -> int:
     """The state that a file's dead cells stand for: Golly stores B0 worlds inverted."""
     form = rule.form
     if form.states == 2 and after_uniform(form) == [1, 1] and not rule.one_dimensional:
-        return 1
+        return 1  # space fills and stays full, and Golly has it so from generation 0
     return form.background_after(0, generation)
 
 
 def require_states(top_state: int, rule: Rule) -> None:
+    """Refuse a pattern whose highest state is not one of the rule's."""
     if top_state >= rule.states:
         raise CellautoError(
             f"the pattern has state {top_state}, but the rule {short_repr(str(rule))} has "
@@ -109,51 +133,75 @@ def require_states(top_state: int, rule: Rule) -> None:
         )
 
 
-def rule_in_files(rule: Rule | None, grid: Grid | None) -> str | None:
-    """The rule with its grid suffix, in a spelling that Golly reads if there is one."""
-    text = rule._definition.name_in_files() if rule else None
-    own = rule and rule._definition
-    if isinstance(own, Triangular) and own.kind == "L" and suits_hrot(grid, own):
-        text = own.in_hrot()
-    return f"{text or DEFAULT_RULE}:{grid}" if grid else text
-
-
-def suits_hrot(grid: Grid | None, rule: Triangular) -> bool:
-    """Whether Golly and LifeViewer run the HROT spelling of a triangular rule on this grid."""
-    if grid is None:
-        return True
-    least_side = 2 * rule.counted.neighbourhood.radius
-    plain = grid.edges in ("wrap", "dead") and grid.shift == (0, 0)
-    return plain and min(grid.width or 0, grid.height or 0) >= least_side
+# Writing
 
 
 def as_raw(pattern: Pattern) -> RawPattern:
-    """The reverse of `interpreted`."""
-    plane, rule, grid = pattern._plane, pattern._rule, pattern.grid
+    """A pattern as a file should hold it, with a warning of anything that will be lost."""
+    rule = pattern._rule
+    grid = pattern.grid
     if rule and isinstance(base_definition(rule), Tabulated):
         warn(f"A file cannot hold the function {rule}. Give the rule again when loading.")
         rule = None
-    assumed = golly_background(rule, pattern.generation) if rule else 0
-    background, size = pattern.background, None
+    assumed = _golly_background(rule, pattern.generation) if rule else 0
+    plane = pattern._plane
+    background = pattern.background
+    size = None
     if grid and grid.width and grid.height:
         size = grid.width, grid.height
-        require_inside(grid, pattern.box)
-        beyond = pattern._beyond
-        background = assumed if grid.edges != "dead" or beyond is None else beyond
-        if background:
-            cells = pattern.to_array(whole_box(pattern))
-            cells ^= background
-            plane = Plane(Raster(cells))
+        plane, background = _invert_finite_world(pattern, grid, assumed)
     if background != assumed:
         warn(
             f"Under {rule}, Golly takes empty space at generation {pattern.generation} to be "
             f"state {assumed}, and here it is {background}. "
             "Only cellauto will read this file rightly."
         )
-    text = rule_in_files(rule, grid)
     if grid:
         plane = plane.moved(*golly_corner(grid))
-    states = max(rule.states if rule else 2, plane.store.top_state + 1)
-    raw = RawPattern(Pattern(plane), text, pattern.generation, size, states)
-    raw = replace(raw, random_seed=pattern._random_seed)
-    return raw if background == assumed else replace(raw, background=background)
+    return RawPattern(
+        Pattern(plane),
+        rule_in_files(rule, grid),
+        pattern.generation,
+        size,
+        states=max(rule.states if rule else 2, plane.store.top_state + 1),
+        background=None if background == assumed else background,
+        random_seed=pattern._random_seed,
+    )
+
+
+def _invert_finite_world(pattern: Pattern, grid: Grid, assumed: int) -> tuple[Plane, int]:
+    """A finite world's cells XOR the background that its file will have, and that background.
+
+    It is the state beyond dead edges if that is known, and otherwise the one that Golly assumes.
+    """
+    require_inside(grid, pattern.box)
+    beyond = pattern._beyond
+    background = beyond if grid.edges == "dead" and beyond is not None else assumed
+    if not background:
+        return pattern._plane, 0
+    cells = pattern.to_array(whole_box(pattern))
+    cells ^= background
+    return Plane(Raster(cells)), background
+
+
+def rule_in_files(rule: Rule | None, grid: Grid | None) -> str | None:
+    """The rule's text with its grid suffix, in a spelling that Golly reads if there is one."""
+    if rule is None:
+        return f"{DEFAULT_RULE}:{grid}" if grid else None
+    definition = rule._definition
+    text = definition.name_in_files()
+    if isinstance(definition, Triangular) and definition.kind == "L":
+        text = definition.in_hrot() if suits_hrot(grid, definition) else text
+    return f"{text}:{grid}" if grid else text
+
+
+def suits_hrot(grid: Grid | None, rule: Triangular) -> bool:
+    """Whether Golly and LifeViewer run a triangular rule on this grid, if it is spelt as HROT.
+
+    HROT is their notation for higher-range outer totalistic rules.
+    """
+    if grid is None:
+        return True
+    least_side = 2 * rule.counted.neighbourhood.radius
+    has_plain_edges = grid.edges in ("wrap", "dead") and grid.shift == (0, 0)
+    return has_plain_edges and min(grid.width or 0, grid.height or 0) >= least_side

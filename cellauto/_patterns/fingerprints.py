@@ -32,7 +32,7 @@ def fingerprint(job: Any) -> str:
 
 
 def rule_digest(rule: Rule) -> str:
-    """What tells apart two rules of one name: from files, from functions or from plugins.
+    """A short digest that tells apart two rules of one name, from files, functions or plugins.
 
     It is empty for a rule whose text says everything.
     """
@@ -49,15 +49,15 @@ def rule_digest(rule: Rule) -> str:
 
 
 def _content(value: Any) -> Any:
-    """A value that JSON cannot write, as values that it can or that this function takes."""
+    """Break down a value that JSON cannot write. `json.dumps` calls this again for the parts."""
     if isinstance(value, Fields):
         return _changed_settings(value)
     if isinstance(value, Rule):
         return value._definition.name_in_files(), rule_digest(value)
     if isinstance(value, Pattern):
-        setting = value._rule, value.grid, value.generation
+        context = value._rule, value.grid, value.generation
         space = value.background, value._beyond
-        return setting, space, value.box, _cells_digest(value._plane)
+        return context, space, value.box, _cells_digest(value._plane)
     if isinstance(value, Form):
         return sorted(vars(value).items())
     if isinstance(value, Grid):
@@ -70,7 +70,7 @@ def _content(value: Any) -> Any:
 
 
 def _changed_settings(settings: Fields) -> list[tuple[str, Any]]:
-    """Keys at their defaults are left out, so a release can add a key and keep its digests."""
+    """The settings that are not at their defaults, so a release can add one and keep digests."""
     defaults = type(settings)
     return [
         (key, value)
@@ -80,6 +80,7 @@ def _changed_settings(settings: Fields) -> list[tuple[str, Any]]:
 
 
 def _cells_digest(plane: Plane) -> str:
+    """Digest dense cells as rows, and sparse ones as a quadtree, whichever store they are in."""
     box = plane.box
     if box is None:
         return ""

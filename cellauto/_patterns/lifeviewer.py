@@ -4,7 +4,8 @@ LifeViewer starts at generation 0, with the RLE's top-left cell on a block's cor
 flat-topped triangle. So the RLE is padded to start at such a cell, and at an odd generation it
 names the rule as seen from there. On a bounded grid LifeViewer slides the cells, by one at most,
 onto its own blocks or triangles, and drops any that then lie outside. So a torus that would lose
-cells is rolled first. Notes in the file say what was changed, and loading undoes it.
+cells is rolled first: its cells all move, and wrap round the edges. Comments in the file say what
+was changed, and loading undoes it.
 """
 
 import numpy as np
@@ -21,6 +22,7 @@ from cellauto._rules.families.triangular import Triangular
 
 Offset = tuple[int, int]
 
+# The names of the values in those comments.
 ODD_RULE_NOTE = "rule-phase"
 ROLL_NOTES = "rolled-x", "rolled-y"
 EDGE_COMMENT = "LifeViewer cannot place these cells on this grid, and runs its edges differently."
@@ -38,12 +40,12 @@ def from_odd_generation(rule: Rule) -> Rule:
 
     Applying this twice gives the rule back.
     """
-    own = rule._definition
-    if isinstance(own, Alternating):
-        return Rule(Alternating(own.second, own.first), rule.grid)
+    definition = rule._definition
+    if isinstance(definition, Alternating):
+        return Rule(Alternating(definition.second, definition.first), rule.grid)
     # Where empty space flips, files hold the cells of odd generations inverted.
-    if isinstance(own, Margolus | Triangular) and flips_empty_space(rule):
-        return Rule(own.inverted(), rule.grid)
+    if isinstance(definition, Margolus | Triangular) and flips_empty_space(rule):
+        return Rule(definition.inverted(), rule.grid)
     return rule
 
 
@@ -54,15 +56,17 @@ def flips_empty_space(rule: Rule) -> bool:
 
 def _starts_a_block(rule: Rule, generation: int, x: int, y: int) -> bool:
     """Whether this cell is at this time what (0, 0) is at generation 0."""
-    own = rule._definition
-    parts: list[Definition] = [own.first, own.second] if isinstance(own, Alternating) else [own]
+    definition = rule._definition
+    parts: list[Definition] = [definition]
+    if isinstance(definition, Alternating):
+        parts = [definition.first, definition.second]
     return all(is_alike(lowered(part), generation, x, y) for part in parts)
 
 
 def roll_for(rule: Rule, generation: int, plane: Plane, grid: Grid | None) -> Offset:
     """How far to roll a torus so that LifeViewer drops none of these cells."""
     box = plane.box
-    if box is None or grid is None or not can_roll(grid) or not _is_slid(rule, grid):
+    if box is None or grid is None or not can_roll(grid) or not _may_slide(rule, grid):
         return 0, 0
     padding = padding_for(rule, generation, box, grid)
     if runs_the_same(rule, box, grid, padding):
@@ -82,7 +86,10 @@ def _clearing_roll(slide: int, occupied: set[int], side: int | None) -> int:
     """The slide, plus the whole blocks that bring an empty line to the front, if there is one."""
     if side is None:
         return 0
-    return next((roll for roll in range(slide, side, 2) if -roll % side not in occupied), slide)
+    for roll in range(slide, side, 2):
+        if -roll % side not in occupied:
+            return roll
+    return slide
 
 
 def padding_for(
@@ -96,13 +103,13 @@ def padding_for(
     ]
     if grid is None:
         return paddings[0]
-    paddings.sort(key=lambda pad: any(_slide(grid, box, pad)))
+    paddings.sort(key=lambda pad: any(_slide(grid, box, pad)))  # those with no slide come first
     return next((pad for pad in paddings if runs_the_same(rule, box, grid, pad)), paddings[0])
 
 
 def runs_the_same(rule: Rule, box: Box, grid: Grid | None, padding: Offset) -> bool:
     """Whether LifeViewer keeps every cell in this box, and its distance from any dead edge."""
-    if grid is None or not _is_slid(rule, grid):
+    if grid is None or not _may_slide(rule, grid):
         return True
     slide = _slide(grid, box, padding)
     if grid.edges == "dead" and any(slide):
@@ -114,11 +121,12 @@ def runs_the_same(rule: Rule, box: Box, grid: Grid | None, padding: Offset) -> b
 
 
 def can_roll(grid: Grid) -> bool:
+    """Whether it is a plain torus, on which a roll does not change the cells' future."""
     return grid.edges == "wrap" and grid.shift == (0, 0)
 
 
-def _is_slid(rule: Rule, grid: Grid) -> bool:
-    """Whether the rule has blocks or triangles, which LifeViewer runs on these edges alone."""
+def _may_slide(rule: Rule, grid: Grid) -> bool:
+    """Whether the rule has blocks or triangles, and the grid has edges that LifeViewer runs."""
     return grid.edges in ("wrap", "dead") and periods(rule.form)[1:] != (1, 1)
 
 
@@ -131,7 +139,7 @@ def _slide(grid: Grid, box: Box, padding: Offset) -> Offset:
 
 
 def rolled(plane: Plane, grid: Grid, dx: int, dy: int) -> Plane:
-    """The cells of a torus, moved so that those which pass one edge come in at the other."""
+    """Move the cells of a torus, so that those which pass one edge come in at the other."""
     moved = plane.moved(dx, dy)
     # An endless side keeps its offset, which may be too large for an array.
     left = 0 if grid.width else moved.x

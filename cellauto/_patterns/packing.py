@@ -1,6 +1,8 @@
 """Patterns and rules as plain JSON values, exactly and quickly, for checkpoints and recipes.
 
-Nothing here is pickled, and nothing read back is trusted.
+To *pack* a value is to make such a dictionary of it. An array becomes its shape and its bytes,
+compressed and in base 64. A pattern keeps the arrays of its store as they are, so a vast quadtree
+is never expanded. Nothing here is pickled, and nothing read back is trusted.
 """
 
 import base64
@@ -15,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from cellauto._core.arrays import TOP_STATE
 from cellauto._core.box import Array
 from cellauto._core.choice import DRAWS, CaseTree, Lottery
 from cellauto._core.forms import Tree
@@ -24,7 +27,7 @@ from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree
 from cellauto._core.rule import Definition, Rule, RuleText, for_world, lowered
 from cellauto._core.soup import soup_from_stream
-from cellauto._core.store import Bitmap, Raster, Store
+from cellauto._core.store import BLOCK, Bitmap, Raster, Store
 from cellauto._rules.families import alternating, history, marked
 from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.families.rule_files import RuleFile, parse_rule_file, without_comments
@@ -36,67 +39,87 @@ from cellauto._support.errors import CellautoError, whole_number
 
 Packed = dict[str, Any]
 
-_TYPES: dict[str, np.dtype[Any]] = {"bytes": np.dtype(np.uint8), "numbers": np.dtype("<i4")}
-
-
-_SURPRISES = ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError
+_STATE_TYPE = np.dtype(np.uint8)
+_NODE_TYPE = np.dtype("<i4")
+# What damaged data can make the unpacking code raise.
+_CORRUPTION_ERRORS = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    zlib.error,
+)
 
 
 @contextmanager
 def report_corruption(what: str, fix: str) -> Iterator[None]:
-    """Report any surprise in stored data as damage."""
+    """Turn any error from unpacking into a message that the stored `what` is damaged."""
     try:
         yield
     except CellautoError:
         raise
-    except (*_SURPRISES, zlib.error) as error:
+    except _CORRUPTION_ERRORS as error:
         cause = f"{type(error).__name__}: {str(error)[:100]}"
         raise CellautoError(f"the {what} is damaged ({cause}). {fix}") from None
 
 
-def _deflated(data: bytes) -> str:
+# Bytes and arrays
+
+
+def _compress(data: bytes) -> str:
     return base64.b64encode(zlib.compress(data, 1)).decode()
 
 
-def _inflated(text: str, most: int) -> bytes:
-    """A byte past `most` is kept, so that data which is too long does not pass for whole."""
+def _decompress(text: str, most: int) -> bytes:
+    """Stop one byte past `most`, so that data which is too long does not pass for whole."""
     return zlib.decompressobj().decompress(base64.b64decode(text), most + 1)
 
 
 def pack_json(value: Any) -> str:
-    return _deflated(json.dumps(value).encode())
+    """Compress a large JSON value into one string."""
+    return _compress(json.dumps(value).encode())
 
 
 def unpack_json(text: str) -> Any:
-    return json.loads(_inflated(text, limits.FILE_BYTES.most))
+    """The reverse of `pack_json`."""
+    return json.loads(_decompress(text, limits.FILE_BYTES.most))
 
 
-def _pack_array(array: Array, kind: str) -> Packed:
-    data = np.ascontiguousarray(array, _TYPES[kind]).tobytes()
-    return {"shape": list(array.shape), "zlib": _deflated(data)}
+def _pack_array(array: Array, dtype: np.dtype[Any]) -> Packed:
+    data = np.ascontiguousarray(array, dtype).tobytes()
+    return {"shape": list(array.shape), "zlib": _compress(data)}
 
 
-def _size(packed: Packed, kind: str) -> int:
+def _claimed_bytes(packed: Packed, dtype: np.dtype[Any]) -> int:
+    """The size that a packed array says it has. None of ours has more than three axes."""
     most = limits.ARRAY_CELLS.most
     sides = (whole_number(side, "a side", 0, most) for side in packed["shape"][:3])
-    return math.prod(sides) * _TYPES[kind].itemsize
+    return math.prod(sides) * dtype.itemsize
 
 
-def _unpack_array(packed: Packed, kind: str) -> Array:
-    limits.ARRAY_CELLS.check(size := _size(packed, kind))
-    return np.frombuffer(_inflated(packed["zlib"], size), _TYPES[kind]).reshape(packed["shape"])
+def _unpack_array(packed: Packed, dtype: np.dtype[Any]) -> Array:
+    size = _claimed_bytes(packed, dtype)
+    limits.ARRAY_CELLS.check(size)
+    return np.frombuffer(_decompress(packed["zlib"], size), dtype).reshape(packed["shape"])
+
+
+# Rules
 
 
 def pack_rule(rule: Rule) -> Packed:
-    """A rule from a file or a function travels with its table, since its source may not."""
-    plain = base_definition(rule)
-    packed: Packed = {"text": plain.name_in_files()}
-    if isinstance(plain, RuleFile):
-        packed["file"] = without_comments(plain)
-    elif isinstance(plain, Tabulated):
-        packed |= {"offsets": plain.tree.offsets, "nodes": _pack_array(plain.tree.nodes, "numbers")}
-        packed |= {"lotteries": plain.lotteries} if plain.lotteries else {}
-    elif files := _files_inside(plain):
+    """Pack a rule. One from a file or a function takes its table along, as its source may go."""
+    definition = base_definition(rule)
+    packed: Packed = {"text": definition.name_in_files()}
+    if isinstance(definition, RuleFile):
+        packed["file"] = without_comments(definition)
+    elif isinstance(definition, Tabulated):
+        packed["offsets"] = definition.tree.offsets
+        packed["nodes"] = _pack_array(definition.tree.nodes, _NODE_TYPE)
+        if definition.lotteries:
+            packed["lotteries"] = definition.lotteries
+    elif files := _files_inside(definition):
         packed["files"] = {file.name: without_comments(file) for file in files}
     return packed | noise_and_synchrony(rule._definition)
 
@@ -113,36 +136,42 @@ def _files_inside(definition: Definition) -> list[RuleFile]:
 
 
 def pack_rule_with_comments(rule: Rule) -> Packed:
-    """A rule as the digests of older formats cover it: a rule file whole, and none inside."""
+    """Pack a rule as older stored formats did, so that their digests can be checked.
+
+    They hold a rule file with its comments, and none of the files inside a compound rule.
+    """
     packed = pack_rule(rule)
     packed.pop("files", None)
-    plain = base_definition(rule)
-    if isinstance(plain, RuleFile):
-        packed["file"] = plain.text
+    definition = base_definition(rule)
+    if isinstance(definition, RuleFile):
+        packed["file"] = definition.text
     return packed
 
 
 def unpack_rule(packed: Packed) -> Rule:
-    if not isinstance(text := packed["text"], str):
+    """The reverse of `pack_rule`. It refuses a path, so stored data cannot choose a file."""
+    text = packed["text"]
+    if not isinstance(text, str):
         raise TypeError("a rule's name is not text")
-    plain: Rule | str = text
+    base: Rule | str = text
     if "file" in packed:
-        plain = Rule(_unpack_with_files({text: packed["file"]}, text))
+        base = Rule(_parse_with_files({text: packed["file"]}, text))
     elif "files" in packed:
-        plain = Rule(_unpack_with_files(packed["files"], text))
+        base = Rule(_parse_with_files(packed["files"], text))
     elif "nodes" in packed:
-        plain = Rule(_unpack_function(packed))
+        base = Rule(_unpack_function(packed))
     elif mentions_rule_path(text):
         raise CellautoError("a stored rule cannot name a file.")
-    return parse_rule(plain, **{key: packed[key] for key in UNDISTURBED if key in packed})
+    return parse_rule(base, **{key: packed[key] for key in UNDISTURBED if key in packed})
 
 
-def _unpack_with_files(files: Mapping[str, str], text: str) -> Definition:
+def _parse_with_files(files: Mapping[str, str], text: str) -> Definition:
+    """Parse a rule, taking any rule file that it names from `files` rather than from disk."""
     if text in files:
         return replace(parse_rule_file(files[text], text, text), embedded=True)
-    outer = RuleText(text, None, partial(_unpack_with_files, files))
-    wrapper = alternating.parse(outer) or history.parse(outer) or marked.parse(outer)
-    return wrapper or unpack_rule({"text": text})._definition
+    outer = RuleText(text, None, partial(_parse_with_files, files))
+    compound = alternating.parse(outer) or history.parse(outer) or marked.parse(outer)
+    return compound or unpack_rule({"text": text})._definition
 
 
 def _unpack_function(packed: Packed) -> Tabulated:
@@ -151,88 +180,105 @@ def _unpack_function(packed: Packed) -> Tabulated:
         (whole_number(x, "x", -most, most), whole_number(y, "y", -most, most))
         for x, y in packed["offsets"]
     ]
-    nodes, listed = _unpack_array(packed["nodes"], "numbers"), packed.get("lotteries", ())
-    tree = (CaseTree if listed else Tree)(offsets, nodes)
-    limits.CHANCES.check(len(listed) - tree.states)
-    function = Tabulated(
-        packed["text"], tree, tuple(_lottery(each, tree.states) for each in listed)
-    )
-    lowered(function)  # here, where any surprise is reported as damage
+    nodes = _unpack_array(packed["nodes"], _NODE_TYPE)
+    packed_lotteries = packed.get("lotteries", ())
+    tree = CaseTree(offsets, nodes) if packed_lotteries else Tree(offsets, nodes)
+    limits.CHANCES.check(len(packed_lotteries) - tree.states)
+    lotteries = tuple(_unpack_lottery(pairs, tree.states) for pairs in packed_lotteries)
+    function = Tabulated(packed["text"], tree, lotteries)
+    lowered(function)  # now, while any error is still reported as damage
     return function
 
 
-def _lottery(prizes: Any, states: int) -> Lottery:
-    ends = [whole_number(end, "a chance", 1, DRAWS) for end, _ in prizes]
+def _unpack_lottery(pairs: Any, states: int) -> Lottery:
+    ends = [whole_number(end, "a chance", 1, DRAWS) for end, _ in pairs]
     if ends != sorted(set(ends)) or ends[-1] != DRAWS:
         raise ValueError("its chances do not add up")
-    return tuple(zip(ends, (whole_number(state, "a state", 0, states - 1) for _, state in prizes)))
+    outcomes = [whole_number(state, "a state", 0, states - 1) for _, state in pairs]
+    return tuple(zip(ends, outcomes))
+
+
+# Patterns
 
 
 def pack_pattern(pattern: Pattern) -> Packed:
-    plane, store = pattern._plane, pattern._plane.store.plain
-    cells: Packed
-    if isinstance(store, Quadtree):
-        levels = [_pack_array(level, "numbers") for level in store.levels]
-        cells = {"leaves": _pack_array(store.leaves, "bytes"), "levels": levels}
-    elif isinstance(store, Raster) and store.soup:  # it is the same in every release
-        cells = {"soup": store.soup}
-    else:
-        assert isinstance(store, Raster)
-        cells = {"rows": _pack_array(store.array, "bytes")}
-        cells |= {"bits_a_row": store.frame.width} if isinstance(store, Bitmap) else {}
+    """Pack a pattern's cells, with its rule, grid, generation and background."""
     rule = pattern._rule
-    random_seed = pattern._random_seed if rule else None
-    return {
-        "rule": rule and pack_rule(rule),
-        **({"random_seed": random_seed} if random_seed is not None else {}),
+    plane = pattern._plane
+    packed: Packed = {"rule": rule and pack_rule(rule)}
+    if rule and pattern._random_seed is not None:
+        packed["random_seed"] = pattern._random_seed
+    return packed | {
         "grid": str(pattern.grid or ""),
         "generation": pattern.generation,
         "background": pattern.background,
         "beyond": pattern._beyond,
         "corner": [plane.x, plane.y],
-        "cells": cells,
+        "cells": _pack_store(plane.store.plain),
     }
 
 
 def pack_cells(pattern: Pattern) -> Packed:
-    """Without the rule, for where that is known already."""
+    """Pack a pattern without its rule, for where that is known already."""
     return pack_pattern(replace(pattern, _rule=None))
 
 
+def _pack_store(store: Store) -> Packed:
+    if isinstance(store, Quadtree):
+        levels = [_pack_array(level, _NODE_TYPE) for level in store.levels]
+        return {"leaves": _pack_array(store.leaves, _STATE_TYPE), "levels": levels}
+    assert isinstance(store, Raster)
+    if store.soup:  # its arguments give the same cells in every release
+        return {"soup": store.soup}
+    packed: Packed = {"rows": _pack_array(store.array, _STATE_TYPE)}
+    if isinstance(store, Bitmap):
+        packed["bits_a_row"] = store.frame.width
+    return packed
+
+
 def unpack_pattern(packed: Packed) -> Pattern:
+    """The reverse of `pack_pattern` and `pack_cells`."""
     rule = packed["rule"] and unpack_rule(packed["rule"])
-    top_state, beyond = rule.states - 1 if rule else 255, packed["beyond"]
-    corner = (whole_number(n, "the corner") for n in packed["corner"])
-    plane, grid = Plane(_unpack_store(packed["cells"]), *corner), parse_grid_suffix(packed["grid"])
-    return Pattern(
-        plane,
-        rule and for_world(rule, grid, plane.box),
-        grid,
-        whole_number(packed["generation"], "the generation", 0),
-        whole_number(packed["background"], "the background", 0, top_state),
-        None if beyond is None else whole_number(beyond, "the state beyond", 0, top_state),
-        whole_number(packed["random_seed"], "the random seed", 0)
-        if "random_seed" in packed
-        else None,
-    )
+    top_state = rule.states - 1 if rule else TOP_STATE
+    beyond = packed["beyond"]
+    corner = (whole_number(coordinate, "the corner") for coordinate in packed["corner"])
+    plane = Plane(_unpack_store(packed["cells"]), *corner)
+    grid = parse_grid_suffix(packed["grid"])
+    rule = rule and for_world(rule, grid, plane.box)
+    generation = whole_number(packed["generation"], "the generation", 0)
+    background = whole_number(packed["background"], "the background", 0, top_state)
+    if beyond is not None:
+        beyond = whole_number(beyond, "the state beyond", 0, top_state)
+    random_seed = None
+    if "random_seed" in packed:
+        random_seed = whole_number(packed["random_seed"], "the random seed", 0)
+    return Pattern(plane, rule, grid, generation, background, beyond, random_seed)
 
 
-def _unpack_store(cells: Packed) -> Store:
-    if "soup" in cells:
-        return soup_from_stream(*cells["soup"])._plane.store
-    if "leaves" in cells:
-        limits.TREE_LEVELS.check(len(cells["levels"]))
-        limits.ARRAY_CELLS.check(sum(_size(level, "numbers") for level in cells["levels"]))
-        leaves = _unpack_array(cells["leaves"], "bytes").reshape(-1, 8, 8)
-        levels = [_unpack_array(level, "numbers").reshape(-1, 2, 2) for level in cells["levels"]]
-        if not levels:
-            return Raster(leaves[-1])
-        return Quadtree.merged(leaves, [*levels[:-1], levels[-1][-1:]])
-    rows = _unpack_array(cells["rows"], "bytes")
-    _, width = rows.shape
-    if "bits_a_row" not in cells:
+def _unpack_store(packed: Packed) -> Store:
+    if "soup" in packed:
+        return soup_from_stream(*packed["soup"])._plane.store
+    return _unpack_quadtree(packed) if "leaves" in packed else _unpack_raster(packed)
+
+
+def _unpack_quadtree(packed: Packed) -> Store:
+    limits.TREE_LEVELS.check(len(packed["levels"]))
+    limits.ARRAY_CELLS.check(sum(_claimed_bytes(level, _NODE_TYPE) for level in packed["levels"]))
+    leaves = _unpack_array(packed["leaves"], _STATE_TYPE).reshape(-1, BLOCK, BLOCK)
+    levels = [_unpack_array(level, _NODE_TYPE).reshape(-1, 2, 2) for level in packed["levels"]]
+    if not levels:
+        return Raster(leaves[-1])
+    levels[-1] = levels[-1][-1:]  # the root alone
+    return Quadtree.merged(leaves, levels)  # which does not trust the nodes to be distinct
+
+
+def _unpack_raster(packed: Packed) -> Raster:
+    rows = _unpack_array(packed["rows"], _STATE_TYPE)
+    _, row_bytes = rows.shape
+    if "bits_a_row" not in packed:
         return Raster(rows)
-    bits = whole_number(cells["bits_a_row"], "the width", 8 * width - 7, 8 * width)
-    if bits % 8 and (rows[:, -1] >> bits % 8).any():
+    width = whole_number(packed["bits_a_row"], "the width", 8 * row_bytes - 7, 8 * row_bytes)
+    bits_in_last_byte = width % 8
+    if bits_in_last_byte and (rows[:, -1] >> bits_in_last_byte).any():
         raise ValueError("there are cells past the end of a row")
-    return Bitmap(rows, bits)
+    return Bitmap(rows, width)

@@ -1,4 +1,8 @@
-"""A pattern with the size of the array or picture that it came from, and how that suits a grid."""
+"""`Seed`: a pattern with the size of the array or picture that it came from.
+
+A `Pattern` forgets its dead margins, but they decide where it goes on a grid. A picture that is as
+large as the grid stays in place, while a smaller one is centred.
+"""
 
 from typing import NamedTuple
 
@@ -20,6 +24,7 @@ class Seed(NamedTuple):
 
     @classmethod
     def of_array(cls, array: ArrayLike, rule: Rule | None) -> "Seed":
+        """The seed for a user's array. `rule` says whether floats are values or states."""
         states = states_in(array, rule)
         height, width = states.shape
         return cls(Pattern.from_array(states), (width, height))
@@ -48,7 +53,8 @@ class Seed(NamedTuple):
             )
         elif self.is_loaded:  # a file's dead margins may be cut off
             return
+        noun = "picture" if self.is_loaded else "array"
         raise CellautoError(
-            f"the {'picture' if self.is_loaded else 'array'} is {width} wide and {height} high, "
+            f"the {noun} is {width} wide and {height} high, "
             f"so part of it lies outside the {grid_in_words(grid)}. {fix}"
         )

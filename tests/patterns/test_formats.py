@@ -259,7 +259,7 @@ def test_where_a_large_file_is_cut_into_chunks_makes_no_difference(tokens, chunk
     whole = outcome(data)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(runs, "_CHUNK", chunk)
-        patch.setattr(runs, "_RUNS_A_PLANE", 2)
+        patch.setattr(runs, "_RUNS_PER_PLANE", 2)
         chunked = outcome(data)
     assert chunked == whole or (isinstance(whole, str) and isinstance(chunked, str))
 

@@ -1,4 +1,13 @@
-"""Life 1.05 (blocks of pictures), and Life 1.06 or any other list of coordinate pairs."""
+"""Life 1.05 (blocks of pictures), and Life 1.06 or any other list of coordinate pairs.
+
+    #Life 1.05        #Life 1.06        x,y
+    #P -1 -1          0 -1              0,-1
+    .*.               1 0               1,0
+    ..*               -1 1              -1,1
+
+In Life 1.05, each `#P x y` starts a picture whose top-left cell is there. A list with no signature
+may have titles and a count above it, which `layout` finds. Patterns are written as Life 1.06.
+"""
 
 import io
 import re
@@ -7,24 +16,26 @@ from itertools import chain, islice
 
 import numpy as np
 
+from cellauto._core.arrays import LARGEST_INT64_COORDINATE
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
-from cellauto._patterns.formats.layout import TextLayout, bounds_the_rest, layout_of
+from cellauto._core.rule import DEFAULT_RULE
+from cellauto._patterns.formats.layout import TextLayout, find_layout, first_pair_bounds_the_rest
 from cellauto._patterns.formats.lines import (
-    integer,
+    parse_integer,
     require_two_states,
     time_notes,
     with_time_notes,
 )
-from cellauto._patterns.formats.pictures import mark_legend, states_of
+from cellauto._patterns.formats.pictures import mark_legend, row_states
 from cellauto._patterns.formats.rows import (
     LIVE_MARKS,
     PAIR,
     PAIR_HEADING,
     is_binary_pair,
     is_comment,
-    pair_in,
+    match_pair,
 )
 from cellauto._patterns.formats.sniffing import LIFE_SIGNATURE, text_format
 from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
@@ -32,31 +43,37 @@ from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 extensions = (".lif", ".life")
 
 _CELLS_AT_ONCE = 2**20
-_RULE = re.compile(r"(?im)^[ \t]*#(?:R[ \t]+(\S.*)|N[ \t]*$)")  # N is the normal rule, Life
-_INCLUDE = re.compile(r"#I\s+\S+(?:\s+-?[0-9]+)*")  # XLife's
+_SHORT_LINE = 100  # characters, too few to pass the limit on a number's digits
+_RULE = re.compile(r"(?im)^[ \t]*#(?:R[ \t]+(\S.*)|N[ \t]*$)")  # `#R 23/3`, or `#N` for Life
+_INCLUDE = re.compile(r"#I\s+\S+(?:\s+-?[0-9]+)*")  # XLife's `#I glider 10 -5`
 _BLOCK = re.compile(r"(?im)^[ \t]*#P")
+_BLOCK_OF_HASHES = re.compile(r"(?m)^[ \t]*#P.*\n[ \t]*#+[ \t]*$")  # `#P 0 0` above `###`
+_ROW_STARTS = f".#{LIVE_MARKS}"
 _LEGEND = mark_legend(LIVE_MARKS)
 
 
 def recognises(source: Source) -> bool:
+    """Whether it has a `#Life` signature, `#P` blocks, or a pair of numbers on each line."""
     return text_format(source) == "life"
 
 
 def read(source: Source) -> RawPattern:
+    """Read either version. A list that could as well mean something else is refused."""
     signature = LIFE_SIGNATURE.search(source.text)
-    layout = TextLayout(source.text) if signature else layout_of(source.text)
+    version = signature[1] if signature else None
+    layout = TextLayout(source.text) if signature else find_layout(source.text)
     _refuse_narrow_picture(layout)
     _refuse_size_or_cell(layout)
-    cells = _cells(layout, signature and signature[1])
-    batches = iter(lambda: list(islice(cells, _CELLS_AT_ONCE)), [])
-    plane = Plane.union(map(_plane_of, batches))
+    plane = Plane.union(_planes_in_batches(_live_cells(layout, version)))
     _check_count(layout, plane.store.population)
-    rule = layout.rule
-    if plane.box is None and re.search(r"(?m)^[ \t]*#P.*\n[ \t]*#+[ \t]*$", source.text):
+    if plane.box is None and _BLOCK_OF_HASHES.search(source.text):
         raise CellautoError("the file has no cells. If its # signs are cells, draw them with *.")
+    rule = layout.rule
     for found in _RULE.finditer(source.text):
-        if not PAIR.fullmatch(found[1] or ""):
-            rule = found[1].strip() if found[1] else "B3/S23"
+        if not found[1]:
+            rule = DEFAULT_RULE
+        elif not PAIR.fullmatch(found[1]):  # in XLife, `#R x y` is an origin
+            rule = found[1].strip()
     return with_time_notes(RawPattern(Pattern(plane), rule), source.text)
 
 
@@ -67,92 +84,106 @@ def _refuse_narrow_picture(layout: TextLayout) -> None:
     first, *rest = layout.sample
     if not all(map(is_binary_pair, rest)):
         return
-    if layout.list_start is None:
-        size = pair_in(first)
+    if layout.list_start is None:  # the first pair may be the size of a picture below it
+        size = match_pair(first)
         sides = sorted(["2", str(len(rest))])
-        unclear = len(rest) > 1 and size is not None and sorted(size.groups()) == sides
+        is_unclear = len(rest) > 1 and size is not None and sorted(size.groups()) == sides
     else:
         in_tuples = "(" in layout.text[layout.list_start :]
-        unclear = is_binary_pair(first) and not in_tuples
-    if unclear:
-        number = next(number for number, line in layout.lines() if line.strip() == first)
+        is_unclear = is_binary_pair(first) and not in_tuples
+    if is_unclear:
         raise CellautoError(
-            f"line {number}: the rows from here on may be coordinates, or a picture two cells "
-            "wide. Put one pair on each line below `x y`, or draw the picture in . and O."
+            f"line {_line_of_first_row(layout)}: the rows from here on may be coordinates, or a "
+            "picture two cells wide. Put one pair on each line below `x y`, or draw the picture "
+            "in . and O."
         )
 
 
 def _refuse_size_or_cell(layout: TextLayout) -> None:
     """Refuse a bare first pair that is larger each way than all the others."""
-    if layout.numbers or layout.list_start is not None or not bounds_the_rest(layout.sample):
-        return
-    first = layout.sample[0]
-    number = next(number for number, line in layout.lines() if line.strip() == first)
-    raise CellautoError(
-        f"line {number}: {first} may be the grid's size or a cell. If it is the size, delete it "
-        "or put a blank line below it. If it is a cell, put the line `x y` above it."
-    )
+    is_bare = not layout.numbers and layout.list_start is None
+    if is_bare and first_pair_bounds_the_rest(layout.sample):
+        raise CellautoError(
+            f"line {_line_of_first_row(layout)}: {layout.sample[0]} may be the grid's size or a "
+            "cell. If it is the size, delete it or put a blank line below it. If it is a cell, "
+            "put the line `x y` above it."
+        )
+
+
+def _line_of_first_row(layout: TextLayout) -> int:
+    return next(number for number, line in layout.lines() if line.strip() == layout.sample[0])
 
 
 def _check_count(layout: TextLayout, population: int) -> None:
-    """The last number above a list of coordinates counts them."""
+    """Check the last number above a list of coordinates, which counts them."""
     is_size_alone = len(layout.numbers) == 2
     if layout.numbers and layout.numbers[-1] != population and not is_size_alone:
         raise layout.wrong_numbers(f"the number of cells is {population}")
 
 
-def _cells(layout: TextLayout, version: str | None) -> Iterator[tuple[int, int]]:
+def _live_cells(layout: TextLayout, version: str | None) -> Iterator[tuple[int, int]]:
+    """The (x, y) of each live cell. `version` is the last digit of the signature, if any."""
     has_rows = version == "5" or (version is None and bool(_BLOCK.search(layout.text)))
-    left = y = dx = dy = 0
+    left = y = 0  # of the next row of a picture
+    dx = dy = 0  # XLife's origin, which is added to coordinates
     for number, padded in layout.lines():
         line = padded.strip()
-        if found := pair_in(line):
-            if len(line) < 100:  # the usual case, a million times over
-                yield int(found[1]) + dx, int(found[2]) + dy
+        if pair := match_pair(line):
+            if len(line) < _SHORT_LINE:  # the common case, a million times over
+                yield int(pair[1]) + dx, int(pair[2]) + dy
             else:
-                yield _pair(number, found[0], dx, dy)
+                long_x, long_y = _parse_pair(number, pair[0])
+                yield long_x + dx, long_y + dy
         elif not line:
             continue
         elif line[0] == "#" and is_comment(line):
-            if version != "6" and line[:2].upper() == "#P":
-                left, y = _pair(number, line[2:].strip() or "0 0")
-            elif line[:2].upper() == "#R" and PAIR.fullmatch(line[2:]):  # XLife's origin
-                dx, dy = _pair(number, line[2:])
+            tag = line[:2].upper()
+            if tag == "#P" and version != "6":
+                left, y = _parse_pair(number, line[2:].strip() or "0 0")
+            elif tag == "#R" and PAIR.fullmatch(line[2:]):
+                dx, dy = _parse_pair(number, line[2:])
             elif version is None and _INCLUDE.fullmatch(line):
                 raise CellautoError(f"line {number}: #I includes another pattern. Paste it in.")
-        elif has_rows and line[0] in ".#*OoXx" and not PAIR_HEADING.fullmatch(line):
-            for x, state in enumerate(states_of(line, _LEGEND, number), left):
+        elif line[0] == "!" or PAIR_HEADING.fullmatch(line):
+            continue
+        elif has_rows and line[0] in _ROW_STARTS:
+            for x, state in enumerate(row_states(line, _LEGEND, number), left):
                 if state:
                     yield x, y
             y += 1
-        elif line[0] != "!" and line.strip(",; \t") and not PAIR_HEADING.fullmatch(line):
+        elif line.strip(",; \t"):
+            or_a_row = ", or a row of . and *" if has_rows else ""
             raise CellautoError(
-                f"line {number}: expected x and y, two whole numbers"
-                f"{', or a row of . and *' if has_rows else ''}, not {short_repr(line)}."
+                f"line {number}: expected x and y, two whole numbers{or_a_row}, "
+                f"not {short_repr(line)}."
             )
 
 
-def _plane_of(cells: list[tuple[int, int]]) -> Plane:
-    numbers = list(chain.from_iterable(cells))
-    vast = max(-min(numbers), max(numbers)) >= 2**61
-    return Plane.from_points(*np.array(numbers, object if vast else np.int64).reshape(-1, 2).T)
-
-
-def _pair(number: int, text: str, dx: int = 0, dy: int = 0) -> tuple[int, int]:
-    with errors_at(f"line {number}"):
-        if not (found := PAIR.fullmatch(text)):
+def _parse_pair(line_number: int, text: str) -> tuple[int, int]:
+    with errors_at(f"line {line_number}"):
+        pair = PAIR.fullmatch(text)
+        if not pair:
             raise CellautoError(f"expected x and y, two whole numbers, not {short_repr(text)}.")
-        return integer(found[1]) + dx, integer(found[2]) + dy
+        return parse_integer(pair[1]), parse_integer(pair[2])
+
+
+def _planes_in_batches(cells: Iterator[tuple[int, int]]) -> Iterator[Plane]:
+    """A plane for each batch of cells, so that only one batch is held as Python numbers."""
+    while numbers := list(chain.from_iterable(islice(cells, _CELLS_AT_ONCE))):
+        is_vast = max(-min(numbers), max(numbers)) >= LARGEST_INT64_COORDINATE
+        xs, ys = np.array(numbers, object if is_vast else np.int64).reshape(-1, 2).T
+        yield Plane.from_points(xs, ys)
 
 
 def write(raw: RawPattern) -> bytes:
+    """Write Life 1.06: one pair of coordinates on each line."""
     require_two_states(raw, "Life 1.06")
-    lines = ["#Life 1.06", *time_notes("#D", raw)]
-    if raw.rule and raw.rule != "B3/S23":
-        lines.append(f"#R {raw.rule}")
+    header = ["#Life 1.06", *time_notes("#D", raw)]
+    if raw.rule and raw.rule != DEFAULT_RULE:
+        header.append(f"#R {raw.rule}")
     if raw.generation % 2 and (raw.rule or "").startswith("B0"):
         warn("Other programs read no generation from Life 1.06, and B0 rules need it. Use .rle.")
     file = io.StringIO()
-    file.writelines(f"{line}\n" for line in lines)
+    file.writelines(f"{line}\n" for line in header)
     file.writelines(f"{x} {y}\n" for x, y, _ in raw.cells.cells())
     return file.getvalue().encode()

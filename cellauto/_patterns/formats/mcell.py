@@ -1,4 +1,13 @@
-"""Mirek's Cellebration files, for the games that have a rule string."""
+"""Mirek's Cellebration (MCell) files, for the games that have a rule string.
+
+    #MCell 4.20
+    #GAME Generations      the family, which MCell calls a game
+    #RULE 345/2/4
+    #BOARD 200x100         with #WRAP 1, a torus
+    #L .AB$2C              the cells, as RLE
+
+Golly's extra line `#GOLLY name` names a rule outright. These files are read but not written.
+"""
 
 import io
 import re
@@ -9,64 +18,79 @@ from cellauto._core.grid import parse_grid_suffix
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.raw import RawPattern, Source
-from cellauto._patterns.formats.lines import lines_of
+from cellauto._core.rule import DEFAULT_RULE
+from cellauto._patterns.formats.lines import split_lines, split_tag
 from cellauto._patterns.formats.runs import read_runs
 from cellauto._patterns.formats.sniffing import text_format
 from cellauto._support.errors import CellautoError, short_repr
 
 extensions = (".mcl",)
 
+_STATE_PREFIXES = "abcdefghij"  # where RLE has p to y
+_SETTING_TAGS = "#GAME", "#GOLLY", "#RULE", "#BOARD", "#WRAP"
 _GAMES = (
     *("Life", "Generations", "Larger than Life", "Vote for Life", "Weighted Life"),
     *("Weighted Generations", "Rules table", "Cyclic CA", "Margolus"),
 )
+_GAME_SYNONYMS = {"vote": "vote for life", "cyclic": "cyclic ca"}
+# MCell's "diversities" change cells at every step, if the one called SYSTEM switches them on.
 _DIVERSITIES = {
     "NOISE": "noise",
     "BHOLE": "a black hole",
     "SNOVA": "a supernova",
     "STRIN": "a stream of cells",
 }
-_ACTIVE = re.compile(r"#\s*+([A-Z]++)[^#]*?\bACT\s*+=\s*+1\b")
+_ACTIVE_DIVERSITY = re.compile(r"#\s*+([A-Z]++)[^#]*?\bACT\s*+=\s*+1\b")  # #NOISE,ACT=1
+_BOARD = re.compile(r"(?i)([0-9]+)\s*x\s*([0-9]+)")  # 200x100
+_MANY_STATES = re.compile(r"(?i)hi\s*0*([3-9]|[1-9][0-9])")  # in Weighted Life, HI3 and up
+# A Rules table has three settings, and then a row of ten entries for each state.
+_TABLE_SETTINGS = 3
+_TABLE_ROW = 10
 
 
 def recognises(source: Source) -> bool:
+    """Whether it has a line that starts with `#MCell`."""
     return text_format(source) == "mcell"
 
 
 def read(source: Source) -> RawPattern:
-    parts: dict[str, list[str]] = {}  # a long setting takes several lines
-    body = io.StringIO()  # with a line for each of the file's, so that errors can name it
-    diversities: dict[str, int] = {}  # the line of each that is active
-    for number, line in enumerate(lines_of(source.text), 1):
-        tag, value = [*line.split(maxsplit=1), "", ""][:2]
-        tag = tag.upper()
-        body.write(f"{value}\n" if tag == "#L" else "\n")
-        if tag in ("#GAME", "#GOLLY", "#RULE", "#BOARD", "#WRAP"):
-            parts.setdefault(tag, []).append(value.strip())
-        elif tag == "#DIV":
-            diversities |= dict.fromkeys(_ACTIVE.findall(value.upper()), number)
-    _refuse_diversities(diversities)
-    settings = {tag: "".join(values) for tag, values in parts.items()}
-
-    plane = read_runs(body.getvalue(), 1, "abcdefghij", multi_state=True)
-    if not (rule := settings.get("#GOLLY")):
-        rule, plane = _played(settings.get("#GAME", "Life"), settings.get("#RULE"), plane)
+    """Read the cells, respell the game's rule as ours, and centre the cells on any board."""
+    settings, body = _split_file(source.text)
+    plane = read_runs(body, first_line=1, prefixes=_STATE_PREFIXES, multi_state=True)
+    rule = settings.get("#GOLLY")
+    if not rule:
+        rule, plane = _translate_game(settings.get("#GAME", "Life"), settings.get("#RULE"), plane)
     if "#BOARD" in settings and ":" not in (rule or ""):
-        board = re.fullmatch(r"(?i)([0-9]+)\s*x\s*([0-9]+)", settings["#BOARD"])
-        if not board:
-            raise CellautoError(
-                f"#BOARD should be like 200x100, not {short_repr(settings['#BOARD'])}."
-            )
-        edges = "P" if settings.get("#WRAP", "0") == "0" else "T"
-        rule = f"{rule or 'B3/S23'}:{edges}{board[1]},{board[2]}"
-    if plane.box and (grid := parse_grid_suffix((rule or "").partition(":")[2])):
-        x, y, width, height = plane.box
-        plane = plane.moved(_centring(x, width, grid.width), _centring(y, height, grid.height))
+        suffix = _grid_suffix(settings["#BOARD"], settings.get("#WRAP", "0"))
+        rule = f"{rule or DEFAULT_RULE}:{suffix}"
+    box = plane.box
+    grid = parse_grid_suffix(rule.partition(":")[2]) if rule and box else None
+    if box and grid:
+        dx = _centring_move(box.x, box.width, grid.width)
+        dy = _centring_move(box.y, box.height, grid.height)
+        plane = plane.moved(dx, dy)
     return RawPattern(Pattern(plane), rule, background=0)  # MCell never inverts its cells
 
 
+def _split_file(text: str) -> tuple[dict[str, str], str]:
+    """The settings by their tags, and the run-length text of the cells."""
+    parts: dict[str, list[str]] = {}  # a long setting takes several lines
+    body = io.StringIO()  # with a line for each of the file's, so that errors can name it
+    diversity_lines: dict[str, int] = {}
+    for number, line in enumerate(split_lines(text), 1):
+        tag, value = split_tag(line)
+        tag = tag.upper()
+        body.write(f"{value}\n" if tag == "#L" else "\n")
+        if tag in _SETTING_TAGS:
+            parts.setdefault(tag, []).append(value.strip())
+        elif tag == "#DIV":
+            diversity_lines |= dict.fromkeys(_ACTIVE_DIVERSITY.findall(value.upper()), number)
+    _refuse_diversities(diversity_lines)
+    return {tag: "".join(values) for tag, values in parts.items()}, body.getvalue()
+
+
 def _refuse_diversities(lines: dict[str, int]) -> None:
-    """MCell's diversities change cells at every step, if SYSTEM switches them on."""
+    """Refuse any diversity that would act, given the line number of each that is active."""
     for name, number in lines.items():
         if name in _DIVERSITIES and "SYSTEM" in lines:
             raise CellautoError(
@@ -75,13 +99,13 @@ def _refuse_diversities(lines: dict[str, int]) -> None:
             )
 
 
-def _played(game: str, rule: str | None, plane: Plane) -> tuple[str | None, Plane]:
-    """The game's rule as we spell it, and its cells."""
-    name = {"vote": "vote for life", "cyclic": "cyclic ca"}.get(game.lower(), game.lower())
+def _translate_game(game: str, rule: str | None, plane: Plane) -> tuple[str | None, Plane]:
+    """A game's rule as we spell it, and its cells in that rule's states."""
+    name = _GAME_SYNONYMS.get(game.lower(), game.lower())
     if name not in map(str.lower, _GAMES):
         raise CellautoError(
-            f"cannot run the MCell game {short_repr(game)}; those that run are {', '.join(_GAMES)}. "
-            "Add a line `#GOLLY name` that names a rule."
+            f"cannot run the MCell game {short_repr(game)}; those that run are "
+            f"{', '.join(_GAMES)}. Add a line `#GOLLY name` that names a rule."
         )
     if not rule:
         if name != "life":
@@ -90,28 +114,37 @@ def _played(game: str, rule: str | None, plane: Plane) -> tuple[str | None, Plan
     states = plane.store.top_state + 1
     if name == "rules table":  # a state that the table leaves out goes to 0
         entries = rule.rstrip(",").split(",")
-        return ",".join(["RulesTable", *entries, *["0"] * (10 * states + 3 - len(entries))]), plane
+        entries += ["0"] * (_TABLE_SETTINGS + _TABLE_ROW * states - len(entries))
+        return ",".join(["RulesTable", *entries]), plane
     if name == "margolus":
-        return rule + f"/{states}" * (states > 2), plane
+        return (f"{rule}/{states}" if states > 2 else rule), plane
     if name == "vote for life":
-        rule = _voting(rule)
-    history = re.search(r"(?i)hi\s*0*([3-9]|[1-9][0-9])", rule)
-    life_like = name in ("life", "vote for life") and rule.count("/") == 1
-    two_states = life_like or (name == "weighted life" and not history)
-    if two_states and states > 2:  # the others are only colours for a cell's age
+        rule = _translate_vote(rule)
+    is_life_like = name in ("life", "vote for life") and rule.count("/") == 1
+    has_two_states = is_life_like or (name == "weighted life" and not _MANY_STATES.search(rule))
+    if has_two_states and states > 2:  # the others are only colours for a cell's age
         plane = plane.combined(plane, lambda cells, _: np.minimum(cells, 1))
     return rule, plane
 
 
-def _voting(rule: str) -> str:
-    """Its digits are the counts, with the cell itself, at which a cell is alive next."""
+def _translate_vote(rule: str) -> str:
+    """Spell a Vote rule as B/S. Its digits are the counts, with the cell itself, that give life."""
     if not re.fullmatch(r"[0-9,/\s]+", rule):
         raise CellautoError(f"a Vote rule is digits, like 46789, not {short_repr(rule)}.")
     birth = "".join(str(count) for count in range(9) if str(count) in rule)
-    return f"B{birth}/S" + "".join(str(count) for count in range(9) if str(count + 1) in rule)
+    survival = "".join(str(count) for count in range(9) if str(count + 1) in rule)
+    return f"B{birth}/S{survival}"
 
 
-def _centring(start: int, length: int, side: int | None) -> int:
+def _grid_suffix(board: str, wrap: str) -> str:
+    size = _BOARD.fullmatch(board)
+    if not size:
+        raise CellautoError(f"#BOARD should be like 200x100, not {short_repr(board)}.")
+    edges = "P" if wrap == "0" else "T"
+    return f"{edges}{size[1]},{size[2]}"
+
+
+def _centring_move(start: int, length: int, side: int | None) -> int:
     """Golly's move along one side of a board. It rounds up, and keeps any margin that fits."""
     if side is None:
         return -(length // 2)

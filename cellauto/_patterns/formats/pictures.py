@@ -1,7 +1,16 @@
 """The reader of text pictures, in which each line is a row of marks or of numbers.
 
 The whole picture decides what its cells mean, such as whether `#` is a cell or starts a comment.
-Each row is then split into cells, and each cell is looked up in that legend.
+Each row is then split into cells, and each cell is looked up in that *legend*. There are three
+kinds of picture, and each has a section below:
+
+| Kind | Rows like |
+|---|---|
+| Numbers: states, or Lenia's values | `0110`, `0,2,1`, `0.0 0.5 1.0` |
+| WireWorld in letters | `tH...`, `#Ht#` |
+| Two states in marks | `.OO.`, `_##_`, `- x x -` |
+
+Where a picture could be read in two ways, it is refused with advice.
 """
 
 import re
@@ -10,31 +19,38 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import dropwhile
 
+from cellauto._core.arrays import TOP_STATE
 from cellauto._patterns.formats.layout import TextLayout
 from cellauto._patterns.formats.rows import (
     DEAD_MARKS,
     LIVE_MARKS,
+    MARK_ROW,
     MARKS,
     TRUTH_VALUES,
     WIREWORLD_MARKS,
+    Line,
     Lines,
-    cells_of,
     is_comment,
     is_number,
-    trimmed,
+    split_cells,
+    trim_row,
 )
 from cellauto._support.errors import CellautoError, short_repr
 
-_FULL = 255  # the state of a Lenia cell whose value is 1
+_CACHED_CELLS = 1024
 _Rows = Iterator[tuple[int, Sequence[str]]]  # the cells of each, with its line's number
 
+# A row with a live mark other than #, such as `..O`.
 _LETTER_ROW = re.compile(rf"(?m)^[,; \t\"'\[{DEAD_MARKS}]*+[{LIVE_MARKS}]")
+# A row with a dot, such as `O.O` or `#.#`, but not a comment with one.
 _DOTTED_ROW = re.compile(r"(?m)^[ \t]*+(?![!#]).*\.|^[#,; \t]*+\.[#.,; \t]*+$")
+# A row such as `x-x` or `#_#`, but not `#---`, which may be a line across a comment.
 _DASHED_ROW = re.compile(
     rf"(?m)^(?![ \t]*+#[_-]++[ \t]*+$)[#,; \t\"'{LIVE_MARKS}]*+[_-][,; \t\"'{MARKS}]*+$"
 )
-_MARK_ROW = re.compile(rf"[,;\s{MARKS}]+")
-_ZERO_IN_FRONT = re.compile(r"0[0-9]")
+_COMMENT_BORDER = re.compile(r"[#,;\s]*|\s*#(?:-+|_+)\s*")  # ###, #--- or a blank line
+_ZERO_IN_FRONT = re.compile(r"0[0-9]")  # 0100
+_LEAST_NUMBERED_COLUMNS = 4  # a shorter row that counts up is likely to be cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,14 +81,16 @@ def states_by_row(layout: TextLayout, hints: RuleHints) -> Iterator[bytes]:
     else:
         text = _rows_text(layout)
         alive = LIVE_MARKS if _LETTER_ROW.search(text) else "#"
-        dead = "." if _DOTTED_ROW.search(text) else "_-" if _DASHED_ROW.search(text) else ""
+        dead = _dead_marks_in(text)
         legend = mark_legend(alive)
         rows = _mark_rows(layout, alive, dead)
     for index, (number, cells) in enumerate(rows):
-        yield states_of(cells, legend, number, index)
+        yield row_states(cells, legend, number, index)
 
 
-def states_of(cells: Sequence[str], legend: Legend, number: int, index: int | None = None) -> bytes:
+def row_states(
+    cells: Sequence[str], legend: Legend, number: int, index: int | None = None
+) -> bytes:
     """The states of one row, which is on line `number` and is row `index` of its picture."""
     states = {cell: legend.state_of(cell) for cell in set(cells)}
     known = {cell: state for cell, state in states.items() if state is not None}
@@ -82,7 +100,7 @@ def states_of(cells: Sequence[str], legend: Legend, number: int, index: int | No
         return bytes(map(known.__getitem__, cells))
     wrong = min(states.keys() - known.keys())
     if wrong.isspace():
-        raise _unclear_spaces(number)
+        raise _unclear_spaces_error(number)
     row = "" if index is None else f"row {index + 1}, "
     raise CellautoError(
         f"line {number}: {short_repr(wrong)} is not a cell ({row}column {cells.index(wrong) + 1}). "
@@ -90,8 +108,8 @@ def states_of(cells: Sequence[str], legend: Legend, number: int, index: int | No
     )
 
 
-def _lines(layout: TextLayout) -> Lines:
-    """Comments start with `!`, or above the picture with `#`. This leaves out the first kind."""
+def _uncommented_lines(layout: TextLayout) -> Lines:
+    """The lines that are not `!` comments. Above the picture, `#` comments may remain."""
     return ((number, line) for number, line in layout.lines() if not line.lstrip().startswith("!"))
 
 
@@ -101,15 +119,17 @@ def _rows_text(layout: TextLayout) -> str:
     return "\n".join(row for _, row in layout.lines())
 
 
-def _is_above_rows(line: tuple[int, str]) -> bool:
-    return is_comment(line[1]) or not trimmed(line[1])
+def _is_blank_or_comment(line: Line) -> bool:
+    _, text = line
+    return is_comment(text) or not trim_row(text)
 
 
 # Pictures in numbers
 
 
 def _is_in_numbers(layout: TextLayout) -> bool:
-    cells = cells_of(layout.typical_row())
+    """Whether a typical row has at least as many numbers as marks."""
+    cells = split_cells(layout.typical_row())
     numbers = sum(map(is_number, cells))
     return numbers > 0 and numbers >= sum(cell in MARKS for cell in cells if cell)
 
@@ -118,8 +138,8 @@ def _number_rows(layout: TextLayout) -> _Rows:
     """Rows as typed, or as a spreadsheet or NumPy writes them. All are one length."""
     width = 0
     blank_line = 0
-    for number, line in dropwhile(_is_above_rows, _lines(layout)):
-        cells = cells_of(line)
+    for number, line in dropwhile(_is_blank_or_comment, _uncommented_lines(layout)):
+        cells = split_cells(line)
         if not cells:
             blank_line = blank_line or number
             continue
@@ -139,14 +159,17 @@ def _number_rows(layout: TextLayout) -> _Rows:
 
 
 def _refuse_column_numbers(number: int, cells: Sequence[str], below: list[str]) -> None:
-    """A first row that counts up to a number which no other row has may be a table's header."""
-    if isinstance(cells, str) or len(cells) < 4 or not below:
+    """Refuse a first row such as `0,1,2,3`, which may be a table's header.
+
+    It passes for cells if another row has its last number too.
+    """
+    if isinstance(cells, str) or len(cells) < _LEAST_NUMBERED_COLUMNS or not below:
         return
     labels = list(cells if cells[0] else cells[1:])
-    first = int(labels[0] == "1")
+    first = 1 if labels[0] == "1" else 0
     if labels != [str(label) for label in range(first, first + len(labels))]:
         return
-    if not cells[0] or not any(labels[-1] in cells_of(row) for row in below):
+    if not cells[0] or not any(labels[-1] in split_cells(row) for row in below):
         raise CellautoError(
             f"line {number}: this row may number the columns. If so, save the table without its "
             "header and index. If these are cells, put a row of 0 above them."
@@ -155,18 +178,18 @@ def _refuse_column_numbers(number: int, cells: Sequence[str], below: list[str]) 
 
 def _number_legend(layout: TextLayout, hints: RuleHints) -> Legend:
     if hints.is_lenia and _holds_values(layout):
-        return Legend(lru_cache(1024)(_state_of_value), "Use values from 0 to 1.")
-    states = hints.states or _FULL + 1
+        return Legend(lru_cache(_CACHED_CELLS)(_state_of_value), "Use values from 0 to 1.")
+    states = hints.states or TOP_STATE + 1
     if hints.states is None:
         fix = (
-            f"Use 0 for dead and 1 for alive, or whole states up to {_FULL}. "
+            f"Use 0 for dead and 1 for alive, or whole states up to {TOP_STATE}. "
             "Values between 0 and 1 need the rule Lenia."
         )
     elif states == 2:
         fix = "Use 0 for dead and 1 for alive, or name the rule that the pattern was made for."
     else:
         fix = f"Use 0 for dead, and whole states up to {states - 1}."
-    return Legend(lru_cache(1024)(partial(_whole_state, states=states)), fix)
+    return Legend(lru_cache(_CACHED_CELLS)(partial(_whole_state, states=states)), fix)
 
 
 def _holds_values(layout: TextLayout) -> bool:
@@ -184,6 +207,7 @@ def _holds_values(layout: TextLayout) -> bool:
 
 
 def _value(cell: str) -> float | None:
+    """The number in a cell, or None if it holds none."""
     if not is_number(cell) or _ZERO_IN_FRONT.match(cell):  # digits in groups, such as 0100 0000
         return None
     return TRUTH_VALUES[cell.lower()] if cell.isalpha() else float(cell)
@@ -191,12 +215,14 @@ def _value(cell: str) -> float | None:
 
 def _whole_state(cell: str, states: int) -> int | None:
     value = _value(cell)
-    return int(value) if value is not None and value.is_integer() and 0 <= value < states else None
+    if value is None or not value.is_integer() or not 0 <= value < states:
+        return None
+    return int(value)
 
 
 def _state_of_value(cell: str) -> int | None:
     value = _value(cell)
-    return round(_FULL * value) if value is not None and 0 <= value <= 1 else None
+    return round(TOP_STATE * value) if value is not None and 0 <= value <= 1 else None
 
 
 # WireWorld in letters
@@ -233,94 +259,135 @@ def _wireworld_legend(layout: TextLayout) -> Legend:
 
 
 def _wireworld_rows(layout: TextLayout) -> _Rows:
-    """A space is an empty cell, so indentation counts."""
+    """The rows of a WireWorld picture. A space is an empty cell, so indentation counts."""
 
-    def is_above_rows(line: tuple[int, str]) -> bool:
-        return _is_above_rows(line) and not _MARK_ROW.fullmatch(line[1].strip(" ,;\t"))
+    def is_above_rows(line: Line) -> bool:
+        _, text = line
+        return _is_blank_or_comment(line) and not MARK_ROW.fullmatch(text.strip(" ,;\t"))
 
-    for number, line in dropwhile(is_above_rows, _lines(layout)):
-        separated = re.search("[,;\t]", line)
-        yield number, cells_of(line.replace("\t", ",")) if separated else line.rstrip()
+    for number, line in dropwhile(is_above_rows, _uncommented_lines(layout)):
+        if re.search("[,;\t]", line):
+            yield number, split_cells(line.replace("\t", ","))
+        else:
+            yield number, line.rstrip()
 
 
 # Pictures of two states in marks
 
 
 def mark_legend(alive: str) -> Legend:
+    """The legend of a two-state picture whose live cells are any of these marks."""
     states = dict.fromkeys(DEAD_MARKS, 0) | dict.fromkeys(alive, 1)
     return Legend(states.get, "Use . for dead, and either O or # for alive throughout.")
 
 
+def _dead_marks_in(text: str) -> str:
+    """The marks that a picture draws its dead cells with, or none if it shows no such mark."""
+    if _DOTTED_ROW.search(text):
+        return "."
+    return "_-" if _DASHED_ROW.search(text) else ""
+
+
 def _mark_rows(layout: TextLayout, alive: str, dead: str) -> _Rows:
-    """A blank line is an empty row. If `dead` is empty, a space might be a dead cell."""
+    """The rows of a two-state picture, in which a blank line is an empty row.
+
+    If it has no `dead` marks, then spaces or one of two letters might stand for dead cells. So its
+    rows must all be indented alike, and use one letter.
+    """
     if alive == "#":
         lines = _below_hash_comments(layout, dead or ".")
     else:
-        lines = dropwhile(_is_above_rows, _lines(layout))
+        lines = dropwhile(_is_blank_or_comment, _uncommented_lines(layout))
     indents: set[int] = set()
     letters: set[str] = set()
     for number, line in lines:
-        row = trimmed(line)
+        row = trim_row(line)
         if " " in row and _is_hash_comment(row, dead or "."):
             raise CellautoError(f"line {number}: below the first row, start a comment with !.")
         if row and not dead:
             indents.add(len(line) - len(line.lstrip()))
             if len(indents) > 1:
-                raise _unclear_spaces(number)
+                raise _unclear_spaces_error(number)
             letters.update(set(row.upper()).intersection(LIVE_MARKS))
             if len(letters) > 1:
                 raise CellautoError(
                     f"line {number}: one of {' and '.join(sorted(letters))} may stand for "
                     "dead cells. Use . for dead and O for alive."
                 )
-        cells = cells_of(row) if dead or re.search("[,;]", line) else row
-        in_groups = " " in row and all(_MARK_ROW.fullmatch(cell) for cell in set(cells))
-        yield number, row if in_groups and max(map(len, cells)) > 1 else cells
+        cells = split_cells(row) if dead or re.search("[,;]", line) else row
+        if " " in row and _are_groups_of_marks(cells):
+            cells = row  # so that the error names the spaces, rather than a group
+        yield number, cells
+
+
+def _are_groups_of_marks(cells: Sequence[str]) -> bool:
+    """Whether a row was like `..OO ..O.`, whose spaces may be cells or only for the eye."""
+    return all(MARK_ROW.fullmatch(cell) for cell in set(cells)) and max(map(len, cells)) > 1
 
 
 def _is_hash_comment(line: str, dead: str) -> bool:
+    """Whether a line starts with `#` and has something that is no cell, as `# Glider` does."""
     return bool(re.match(rf"[ \t]*+#[#,; \t{dead}]*+[^#,;\s{dead}]", line))
 
 
 def _below_hash_comments(layout: TextLayout, dead: str) -> Lines:
-    """The lines from the first row on, in a picture where `#` is also a live cell."""
-    lines = _lines(layout)
-    unsure: list[tuple[int, str]] = []  # lines such as ### or #---, which may frame a comment
-    commented = False
-    frame = ""
+    """The lines from the first row on, in a picture where `#` is also a live cell.
+
+    A line such as `###` may be a row, or the border of a comment. It is a border if a comment
+    follows it, or if it repeats the border above the comment.
+    """
+    lines = _uncommented_lines(layout)
+    unsure: list[Line] = []  # such lines since the last comment
+    has_comments = False
+    top_border = ""
+    first_sure_row: Line | None = None
     for number, line in lines:
         if _is_hash_comment(line, dead):
-            frame = unsure[-1][1].strip() if unsure else frame
+            if unsure:
+                top_border = unsure[-1][1].strip()
             unsure = []
-            commented = True
-        elif not re.fullmatch(r"[#,;\s]*|\s*#(?:-+|_+)\s*", line):
+            has_comments = True
+        elif not _COMMENT_BORDER.fullmatch(line):
+            first_sure_row = number, line
             break
-        elif frame and line.strip() == frame:
-            frame = ""
-        elif trimmed(line) or unsure:
+        elif top_border and line.strip() == top_border:
+            top_border = ""
+        elif trim_row(line) or unsure:
             unsure.append((number, line))
-    else:
-        if commented and all(len(row.strip()) < 2 for _, row in unsure) and not layout.numbers:
-            raise CellautoError(
-                "the file is empty but for comments. If its # signs are cells, start each comment "
-                "with ! instead."
-            )
-        yield from unsure
-        return
-    if commented and unsure and not layout.numbers:
-        rows = re.finditer(rf"(?m)^[ \t]*+((?:[#,; \t]*+[{dead}])++[#,; \t]*+)$", layout.text)
-        widths = {len(row[1].rstrip()) for row in rows} | {len(row.strip()) for _, row in unsure}
-        if len(widths) > 1:
-            raise CellautoError(
-                f"line {unsure[0][0]}: this may be a comment or a row of cells. "
-                "Start each comment with ! instead."
-            )
+    if has_comments and not layout.numbers:  # a size above the rows would check them
+        if first_sure_row is None:
+            _require_more_than_comments(unsure)
+        elif unsure:
+            _require_same_width(unsure, layout.text, dead)
     yield from unsure
-    yield number, line
-    yield from lines
+    if first_sure_row is not None:
+        yield first_sure_row
+        yield from lines
 
 
-def _unclear_spaces(number: int) -> CellautoError:
+def _require_more_than_comments(unsure: list[Line]) -> None:
+    """A lone `#` below a comment is more likely an empty comment than a picture."""
+    if all(len(line.strip()) < 2 for _, line in unsure):
+        raise CellautoError(
+            "the file is empty but for comments. If its # signs are cells, start each comment "
+            "with ! instead."
+        )
+
+
+def _require_same_width(unsure: list[Line], text: str, dead: str) -> None:
+    """Lines such as `###` below a comment pass for rows only if all rows have one width."""
+    rows_with_dead_cells = re.finditer(rf"(?m)^[ \t]*+((?:[#,; \t]*+[{dead}])++[#,; \t]*+)$", text)
+    widths = {len(row[1].rstrip()) for row in rows_with_dead_cells}
+    widths |= {len(line.strip()) for _, line in unsure}
+    if len(widths) > 1:
+        number, _ = unsure[0]
+        raise CellautoError(
+            f"line {number}: this may be a comment or a row of cells. "
+            "Start each comment with ! instead."
+        )
+
+
+def _unclear_spaces_error(number: int) -> CellautoError:
     return CellautoError(
         f"line {number}: the spaces may be dead cells or indentation. "
         "Use . for a dead cell, and indent all rows alike."

@@ -1,4 +1,13 @@
-"""Text pictures. They are written in `.` for dead and `O` for alive, below `!` comments."""
+"""Text pictures. They are written in `.` for dead and `O` for alive, below `!` comments.
+
+    !Name: Glider
+    .O.
+    ..O
+    OOO
+
+Much more is read: other marks, digits, CSV, and lists in brackets. `layout` finds the rows below
+any headings, and `pictures` gives their states. This file adds the rule, the size and the position.
+"""
 
 import io
 import re
@@ -9,8 +18,8 @@ import numpy as np
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._core.raw import RawPattern, Source
-from cellauto._core.rule import Rule
-from cellauto._patterns.formats.layout import TextLayout, layout_of
+from cellauto._core.rule import DEFAULT_RULE, Rule
+from cellauto._patterns.formats.layout import TextLayout, find_layout
 from cellauto._patterns.formats.lines import (
     note,
     read_note,
@@ -28,20 +37,25 @@ from cellauto._support.registry import folded_name
 
 extensions = (".cells", ".txt")
 
+_RULE_COMMENT = re.compile(r"(?im)^[ \t]*![ \t]*rule:[ \t]*(\S.*)")  # !Rule: B36/S23
+
 
 def recognises(source: Source) -> bool:
+    """Whether the text is rows of marks or numbers, in none of the stricter formats."""
     return text_format(source) == "plaintext"
 
 
 def read(source: Source, rule: Rule | None = None) -> RawPattern:
     """Read a picture. `rule` is the one that will run, which matters if the file names none."""
-    layout = layout_of(source.text)
-    comment = re.search(r"(?im)^[ \t]*![ \t]*rule:[ \t]*(\S.*)", source.text)
-    own_rule = comment[1].strip() if comment else layout.rule
-    if own_rule:
-        hints = _hints(own_rule, None)
+    layout = find_layout(source.text)
+    comment = _RULE_COMMENT.search(source.text)
+    file_rule = comment[1].strip() if comment else layout.rule
+    if file_rule:
+        hints = _rule_hints(file_rule, None)
+    elif rule:
+        hints = _rule_hints(str(rule), rule.states)
     else:
-        hints = _hints(str(rule), rule.states) if rule else RuleHints()
+        hints = RuleHints()
 
     runs = io.StringIO()  # as RLE, so that short rows take no more memory than their text
     widths = set()
@@ -52,15 +66,17 @@ def read(source: Source, rule: Rule | None = None) -> RawPattern:
         height += 1
     cells = Pattern(read_runs(runs.getvalue(), 1, RLE_PREFIXES, multi_state=True))
     size = _full_size(layout, widths, height, cells.population)
-    if not own_rule and not rule and is_wireworld(layout, hints):
-        own_rule = "WireWorld"
-    raw = with_time_notes(RawPattern(cells, own_rule, size=size), source.text)
+    if not file_rule and not rule and is_wireworld(layout, hints):
+        file_rule = "WireWorld"
+    raw = with_time_notes(RawPattern(cells, file_rule, size=size), source.text)
     x = read_note(source.text, "x", signed=True)
     y = read_note(source.text, "y", signed=True)
-    return raw if x is None or y is None else replace(raw, cells=cells.moved(x, y), size=None)
+    if x is None or y is None:
+        return raw
+    return replace(raw, cells=cells.moved(x, y), size=None)
 
 
-def _hints(rule_text: str, states: int | None) -> RuleHints:
+def _rule_hints(rule_text: str, states: int | None) -> RuleHints:
     name = folded_name(split_spelling(rule_text).name)
     return RuleHints(states, is_lenia=name == "lenia", is_wireworld=name == "wireworld")
 
@@ -86,15 +102,16 @@ def write(raw: RawPattern, with_position: bool = False) -> bytes:
     """Write a picture, and if asked a note of where its top-left cell is."""
     require_two_states(raw, "plaintext")
     box = raw.cells.box or Box(0, 0, 1, 1)
-    if raw.size:
-        box = Box(-(raw.size[0] // 2), -(raw.size[1] // 2), *raw.size)
+    if raw.size:  # a finite grid, which is centred on (0, 0)
+        width, height = raw.size
+        box = Box(-(width // 2), -(height // 2), width, height)
     limits.FILE_BYTES.check((box.width + 1) * box.height)
     picture = np.full((box.height, box.width + 1), ord("\n"), np.uint8)
     picture[:, :-1] = np.where(raw.cells.to_array(box), ord("O"), ord("."))
     comments = ["!Made with cellauto", *time_notes("!", raw)]
     if with_position:
         comments += note("!", "x", box.x) + note("!", "y", box.y)
-    if raw.rule not in (None, "B3/S23"):
+    if raw.rule not in (None, DEFAULT_RULE):
         warn("Other programs read no rule or grid from a plaintext file. Use .rle to keep them.")
         comments.append(f"!Rule: {raw.rule}")
     return "\n".join([*comments, ""]).encode() + picture.tobytes()

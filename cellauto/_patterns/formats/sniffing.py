@@ -1,90 +1,120 @@
-"""Telling the text formats apart. The marks overlap, so the tests run in one order, here."""
+"""Telling the text formats apart, from the start of a file.
+
+Their marks overlap, so all the tests run here, in one order. A signature such as `[M2]` settles
+the matter. Without one, the first rows decide:
+
+| Rows like | Format |
+|---|---|
+| `3 -1`, `[(3, -1), (4, 0)]`, or a picture below `#P 0 0` | life |
+| `5k3h@!`, `.O12.4O` | dblife |
+| `bo$2bo$3o!`, `3o` | rle |
+| `.O.`, `0,1,0`, `[[0, 1, 0], [1, 1, 1]]` | plaintext |
+"""
 
 import re
 from functools import lru_cache
 
 from cellauto._core.raw import Source
-from cellauto._patterns.formats.layout import SAMPLE_CHARACTERS, TextLayout, layout_of
-from cellauto._patterns.formats.rows import PAIR_HEADING, is_binary_pair, pair_in
+from cellauto._patterns.formats.layout import SAMPLE_CHARACTERS, TextLayout, find_layout
+from cellauto._patterns.formats.rows import PAIR_HEADING, is_binary_pair, match_pair
 
-RLE_HEADER = re.compile(r"^[ \t]*x[ \t]*=", re.IGNORECASE | re.MULTILINE)
+RLE_HEADER = re.compile(r"^[ \t]*x[ \t]*=", re.IGNORECASE | re.MULTILINE)  # x = 3, y = 3
 LIFE_SIGNATURE = re.compile(r"^[ \t]*#Life[ \t]*1\.0([56])", re.IGNORECASE | re.MULTILINE)
-
-DBLIFE_MOVE = re.compile(r"(?i)((?:[0-9]{0,18}[hjkl])*+)@!?")
-LIFE_BLOCK = re.compile(r"(?im)^[ \t]*#P[ \t]+[-+0-9]")
+DBLIFE_MOVE = re.compile(r"(?i)((?:[0-9]{0,18}[hjkl])*+)@!?")  # 5k3h@!
 
 _SIGNATURES = {
     "rle": RLE_HEADER,
     "life": LIFE_SIGNATURE,
     "macrocell": re.compile(r"(?i)\A\s*\[M2\]"),
     "mcell": re.compile(r"(?im)^[ \t]*#MCell"),
-    "apgcode": re.compile(r"(?i)\A\s*x[spq][0-9]+_\S*\s*\Z"),
+    "apgcode": re.compile(r"(?i)\A\s*x[spq][0-9]+_\S*\s*\Z"),  # xq4_153
 }
-_DIGIT_ROW = re.compile(r'[\[",;\s]*+[01][01.eE+,;"\]\s]*+')
-_FRACTION = re.compile(r"\b0\.0*+[1-9]")
-_ABOVE_ONE = re.compile(r"(?<![0-9.+-])(?:[2-9]|1[0-9])")
-_FIRST_ROW = re.compile(r"(?m)^[ \t,;]*+[^!\s].*")
+
+_HASH_LINE = re.compile(r"(?m)^[ \t]*#.*")
+_BANG_COMMENT = re.compile(r"(?m)^[ \t]*!.+")  # but not a lone !, which may close RLE
+_FIRST_ROW = re.compile(r"(?m)^[ \t,;]*+[^!\s].*")  # neither blank nor a ! comment
+_LIFE_BLOCK = re.compile(r"(?im)^[ \t]*#P[ \t]+[-+0-9]")  # #P -1 -1
+_DRAWN_ROW = re.compile(r"[.#Oo*Xx][.#Oo*Xx,;\s]*")  # .O.
+_DIGIT_ROW = re.compile(r'[\[",;\s]*+[01][01.eE+,;"\]\s]*+')  # 0,1,0
+_RLE_LINE = re.compile(r"[0-9bo.$A-Xp-z\s]*(?:!.*)?")  # bo$2bo$3o!
+_RLE_ROW = re.compile("[0-9bo]*[0-9][bo]+")  # 2ob3o, with at least one count
+_DBLIFE_ROW = re.compile("[0-9.O]+")  # 12.4O
+_COUNTED_CELL = re.compile("[1-9]0*+[.Oo*]")  # 4O
+_BINARY_TEXT = re.compile(r"[01,;\s]*")
+_PICTURE_HABIT = re.compile(r"(?m)\b0[01]|[,;]\s*?$")  # a zero in front, or a blank last cell
+_FRACTION = re.compile(r"\b0\.0*+[1-9]")  # 0.25
+_ABOVE_ONE = re.compile(r"(?<![0-9.+-])(?:[2-9]|1[0-9])")  # 3 or 12, but not 0.3
 
 
 def text_format(source: Source) -> str | None:
-    return _format_of(source.text[:SAMPLE_CHARACTERS])
+    """The name of the built-in text format that the content is in, if any."""
+    return _detect_format(source.text[:SAMPLE_CHARACTERS])
 
 
 @lru_cache(maxsize=1)  # each format asks in turn
-def _format_of(start: str) -> str | None:
+def _detect_format(start: str) -> str | None:
     for name, signature in _SIGNATURES.items():
         if signature.search(start):
             return name
-    layout = layout_of(start)
+    layout = find_layout(start)
     if layout.list_start is not None:
-        return "life" if _are_coordinates(layout, layout.typical_row()) else "plaintext"
-    body = re.sub(r"(?m)^[ \t]*#.*", "", layout.text).strip()
-    line = body.partition("\n")[0].strip()
-    row = found[0].strip() if (found := _FIRST_ROW.search(body)) else ""
-    if _are_coordinates(layout, row):
+        return _coordinates_or_picture(layout)
+
+    body = _HASH_LINE.sub("", layout.text).strip()
+    first_line = body.partition("\n")[0].strip()
+    found = _FIRST_ROW.search(body)
+    first_row = found[0].strip() if found else ""
+    if _are_coordinates(layout, first_row):
         return "life"
-    if DBLIFE_MOVE.fullmatch(row):
+    if DBLIFE_MOVE.fullmatch(first_row):
         return "dblife"
-    drawn = re.fullmatch(r"[.#Oo*Xx][.#Oo*Xx,;\s]*", line)
-    if drawn or (line.startswith("!") and body != "!"):
-        if LIFE_BLOCK.search(start):
+    starts_with_comment = first_line.startswith("!") and body != "!"
+    if _DRAWN_ROW.fullmatch(first_line) or starts_with_comment:
+        if _LIFE_BLOCK.search(start):
             return "life"
-        if _has_counted_rows(body):
-            return "dblife"
-        return "life" if _are_coordinates(layout, layout.typical_row()) else "plaintext"
-    # Runs with no header need a mark that neither a word nor a file name has.
-    uncommented = re.sub(r"(?m)^[ \t]*!.+", "", body) if layout.sample else body
-    if re.fullmatch(r"[0-9bo.$A-Xp-z\s]*(?:!.*)?", line) and re.search("[$!]", uncommented):
+        return "dblife" if _has_counted_cells(body) else _coordinates_or_picture(layout)
+    if _is_bare_rle(first_line, body, layout):
         return "rle"
-    if re.fullmatch("[0-9bo]*[0-9][bo]+", line):
-        return "rle"
-    if re.fullmatch("[0-9.O]+", line) and _has_counted_rows(body):
+    if _DBLIFE_ROW.fullmatch(first_line) and _has_counted_cells(body):
         return "dblife"
     if layout.sample:
-        return "life" if _are_coordinates(layout, layout.typical_row()) else "plaintext"
-    return "plaintext" if _DIGIT_ROW.fullmatch(row) else None
+        return _coordinates_or_picture(layout)
+    return "plaintext" if _DIGIT_ROW.fullmatch(first_row) else None
+
+
+def _is_bare_rle(first_line: str, body: str, layout: TextLayout) -> bool:
+    """Runs with no header need a mark that neither a word nor a file name has: $, ! or a count."""
+    uncommented = _BANG_COMMENT.sub("", body) if layout.sample else body
+    if _RLE_LINE.fullmatch(first_line) and ("$" in uncommented or "!" in uncommented):
+        return True
+    return bool(_RLE_ROW.fullmatch(first_line))
+
+
+def _has_counted_cells(body: str) -> bool:
+    """Whether the rows have counts, as dblife's do, and some live cell."""
+    rows = _BANG_COMMENT.sub("", body)
+    return bool(_COUNTED_CELL.search(rows) and re.search("[Oo*]", rows))
+
+
+def _coordinates_or_picture(layout: TextLayout) -> str:
+    return "life" if _are_coordinates(layout, layout.typical_row()) else "plaintext"
 
 
 def _are_coordinates(layout: TextLayout, row: str) -> bool:
     """Whether this row starts a list of coordinates, rather than a picture two cells wide."""
     if PAIR_HEADING.fullmatch(row):
         return True
-    if not pair_in(row):
+    if not match_pair(row):
         return False
     rows = "\n".join(layout.sample)
     # Coordinates have no zeros in front, and in a picture a blank may stand for a 0.
-    if re.fullmatch(r"[01,;\s]*", rows) and re.search(r"(?m)\b0[01]|[,;]\s*?$", rows):
+    if _BINARY_TEXT.fullmatch(rows) and _PICTURE_HABIT.search(rows):
         return False
     if _FRACTION.search(rows) and not _ABOVE_ONE.search(rows):  # Lenia's values
         return False
     if "(" in rows:
         return True
     # Nor do coordinates list a cell twice.
-    pairs = {found.groups() for found in map(pair_in, layout.sample) if found}
-    repeats = len(pairs) < len(layout.sample)
-    return not (repeats and all(map(is_binary_pair, layout.sample)))
-
-
-def _has_counted_rows(body: str) -> bool:
-    rows = re.sub(r"(?m)^[ \t]*!.*", "", body)
-    return bool(re.search("[1-9]0*+[.Oo*]", rows) and re.search("[Oo*]", rows))
+    pairs = {pair.groups() for pair in map(match_pair, layout.sample) if pair}
+    has_repeats = len(pairs) < len(layout.sample)
+    return not (has_repeats and all(map(is_binary_pair, layout.sample)))
