@@ -1,4 +1,4 @@
-"""`cellauto identify`."""
+"""`cellauto identify`, which says what a pattern is, prints it, and can film one loop of it."""
 
 from __future__ import annotations
 
@@ -18,9 +18,12 @@ if TYPE_CHECKING:
     from cellauto._core.pattern import Pattern
     from cellauto._outputs.options import Output
 
-_WIDEST, _TALLEST = 40, 40  # cells, in a drawing
-_MOST_LISTED = 2000  # cells, in RLE
-_MARKS = ".ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+_LARGEST_DRAWING = 40  # cells a side
+_MOST_CELLS_IN_RLE = 2000
+_STATE_MARKS = ".ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz".ljust(256, "#")
+_FILM_SIDE = 480  # pixels
+_SLOWEST_FPS = 4
+_FASTEST_FPS = 25
 
 
 @click.command(cls=Command, epilog="Example: cellauto identify copperhead -o copperhead.gif")
@@ -42,47 +45,59 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
         from cellauto._outputs.loop import check_options, record
         from cellauto._simulation.sources import Simulations
 
-        experiment, (sim, *_) = starting_worlds(source, given(flags))
-        pattern, shown = sim.pattern, Simulations([sim], generations=0)
+        experiment, simulations = starting_worlds(source, given(flags))
+        sim = simulations[0]
+        pattern = sim.pattern
+        shown = Simulations([sim], generations=0)
         for path in output:
-            check_options(shown, _output(path, None))
-        found = identity_of(sim, experiment.max_generations, progress)
-        films = [path for path in output if _output(path, None).loop]
-        if films and not found.period:
+            check_options(shown, _output_for(path, period=None))
+        identity = identity_of(sim, experiment.max_generations, progress)
+        outputs = [_output_for(path, identity.period) for path in output]
+        films = [wanted.path for wanted in outputs if wanted.loop]
+        if films and not identity.period:
             raise CellautoError(
-                f"its kind is {found.kind}, so it has no period to loop over. "
+                f"its kind is {identity.kind}, so it has no period to loop over. "
                 f"Film it with `cellauto run`, or leave out -o {films[0]}."
             )
         with Drafts() as drafts:
-            written = record(shown, [_output(p, found.period) for p in output], drafts, progress)
-        rle = pattern.to_rle() if pattern.population <= _MOST_LISTED else None
+            written = record(shown, outputs, drafts, progress)
+        rle = pattern.to_rle() if pattern.population <= _MOST_CELLS_IN_RLE else None
     if as_json:
-        print_json(public_fields(found) | {"rle": rle})
+        print_json(public_fields(identity) | {"rle": rle})
         return
-    print_facts([*facts_of(found).items(), *(("wrote", path) for path in written)])
-    for block in filter(None, (_drawing(pattern), rle)):
-        click.echo("\n" + printable(block.rstrip()))
+    print_facts([*facts_of(identity).items(), *(("wrote", path) for path in written)])
+    for block in (_text_drawing(pattern), rle):
+        if block:
+            click.echo("\n" + printable(block.rstrip()))
 
 
-def _output(path: str, period: int | None) -> Output:
-    """A short period is played slowly enough to follow."""
-    from cellauto._outputs.options import FILM_EXTENSIONS, STILL_EXTENSIONS, output_at
+def _output_for(path: str, period: int | None) -> Output:
+    """The output for a path given to `-o`. A picture has grid lines, and a film is a loop."""
+    from cellauto._outputs.kinds import extensions_of
+    from cellauto._outputs.options import output_at
 
-    if (output := output_at(path, {})).extension in FILM_EXTENSIONS:
-        fps = min(max((period or 0) * 2 // 3, 4), 25)
-        return output.changed(loop="seamless", grid_lines=True, fps=fps, size=480)
-    return output.changed(grid_lines=True) if output.extension in STILL_EXTENSIONS else output
+    output = output_at(path, {})
+    if output.extension in extensions_of("run", "film"):
+        # A period takes about a second and a half, so that a short one can be followed.
+        fps = min(max((period or 0) * 2 // 3, _SLOWEST_FPS), _FASTEST_FPS)
+        return output.changed(loop="seamless", grid_lines=True, fps=fps, size=_FILM_SIDE)
+    if output.extension in extensions_of("run", "still"):
+        return output.changed(grid_lines=True)
+    return output
 
 
-def _drawing(pattern: Pattern) -> str | None:
+def _text_drawing(pattern: Pattern) -> str | None:
+    """A small pattern as lines of text. Rows of hexagons are shifted, so that they interlock."""
     from cellauto._core.lattices import Hexagons, lattice_for
 
-    if not (box := pattern.box) or box.width > _WIDEST or box.height > _TALLEST:
+    box = pattern.box
+    if not box or max(box.width, box.height) > _LARGEST_DRAWING:
         return None
-    cells = pattern.to_array(pattern.box)
-    slant = isinstance(lattice_for(pattern, None), Hexagons)
-    marks = ".O" if cells.max() < 2 else _MARKS.ljust(256, "#")
-    return "\n".join(
-        " " * (2 + (box.height - 1 - y) * slant) + " ".join(marks[state] for state in row)
-        for y, row in enumerate(cells.tolist())
-    )
+    cells = pattern.to_array(box)
+    is_hexagonal = isinstance(lattice_for(pattern, None), Hexagons)
+    marks = ".O" if cells.max() < 2 else _STATE_MARKS
+    lines = []
+    for y, row in enumerate(cells.tolist()):
+        shift = box.height - 1 - y if is_hexagonal else 0
+        lines.append(" " * (2 + shift) + " ".join(marks[state] for state in row))
+    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""`cellauto replay`."""
+"""`cellauto replay`, which makes a file again from the recipe inside it."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from cellauto._cli.progress import ProgressBar
 def replay(file: Path, output: Path, memory: str) -> None:
     """Make a picture, film or report again from the recipe inside it."""
     with reporting(), ProgressBar() as progress:
-        from cellauto._jobs.replay import replay as make_again
+        from cellauto._jobs.replay import replay_file
 
-        make_again(file, output, memory, progress)
+        replay_file(file, output, memory, progress)
     print_facts([("wrote", output)])

@@ -1,4 +1,8 @@
-"""`cellauto run`."""
+"""`cellauto run`, which runs an experiment or a study and prints what came of it.
+
+The flags for the options of outputs, such as --fps, are not listed here. They are declared with
+those options, in `_outputs.options`.
+"""
 
 from __future__ import annotations
 
@@ -19,15 +23,49 @@ from cellauto._support.errors import CellautoError
 if TYPE_CHECKING:
     from cellauto._jobs.run.result import RunResult
 
-
-_LOOKS = (
-    *("fps", "every", "scale", "size", "palette", "window", "caption", "legend", "label"),
-    *("lattice", "trail", "inset", "loop", "max_bytes", "sheet"),
-)
-_MOST_ROWS, _MOST_COLUMNS = 50, 8  # on the screen
+# The most that is printed of a study's table, or of a list of files.
+_MOST_ROWS = 50
+_MOST_MEASURES = 8
+_COLUMNS_A_MEASURE = 4  # in a study's summary; the first is the mean
 
 
-@click.command(cls=Command, epilog="Example: cellauto run acorn -n 1000 --every 5 -o acorn.gif")
+class _RunCommand(Command):
+    """Adds the flags for the options of outputs, after --out-dir, when they are first needed.
+
+    Every command loads this module, and only this one should pay for loading those options.
+    """
+
+    _has_output_flags = False
+
+    @property
+    def params(self) -> list[click.Parameter]:
+        if not self._has_output_flags:
+            place = [parameter.name for parameter in self._params].index("out_dir") + 1
+            self._params[place:place] = _output_flags()
+            self._has_output_flags = True
+        return self._params
+
+    @params.setter
+    def params(self, declared: list[click.Parameter]) -> None:
+        self._params = declared
+
+
+def _output_flags() -> list[click.Parameter]:
+    from cellauto._outputs.options import OPTION_FLAGS
+
+    holder = click.Command(None)  # given a command, an option's decorator adds to its parameters
+    for name, flag in OPTION_FLAGS.items():
+        spelling = "--" + name.replace("_", "-")
+        if flag.metavar is None:
+            add = options.switch(FILES, spelling, flag.help)
+        else:
+            bare = {"is_flag": False, "flag_value": flag.bare_value} if flag.bare_value else {}
+            add = option(FILES, f"{spelling} {flag.metavar}", flag.help, **bare)
+        add(holder)
+    return holder.params
+
+
+@click.command(cls=_RunCommand, epilog="Example: cellauto run acorn -n 1000 --every 5 -o acorn.gif")
 @click.argument("source")
 @option(WORLD, "--rule RULE", "B36/S23, HighLife, 'Rule 30'...")
 @option(WORLD, "--grid WxH", "A finite grid. Default: infinite.")
@@ -42,23 +80,6 @@ _MOST_ROWS, _MOST_COLUMNS = 50, 8  # on the screen
 )
 @options.outputs("A .gif, .mp4, .webp, .png, .svg, .pdf, .csv, or a pattern file; - prints RLE.")
 @options.out_dir
-@option(FILES, "--fps N", "Frames a second. Default: 20.")
-@option(FILES, "--every N", "Generations between frames.")
-@option(FILES, "--scale N", "Pixels a cell.")
-@option(FILES, "--size WxH", "The exact frame, such as 1920x1080, or the world's longest side.")
-@option(
-    FILES, "--palette NAME", "See 'cellauto list palettes'. Or viridis, or 0=transparent,1=teal."
-)
-@option(FILES, "--window WINDOW", "fit, follow or X,Y,W,H.")
-@option(FILES, "--caption TEXT", "A line below the picture.")
-@options.switch(FILES, "--legend", "Show a key to the states.")
-@options.switch(FILES, "--label", "Show the generation.")
-@option(FILES, "--lattice NAME", "square, hexagonal or triangular. Default: the rule's own.")
-@option(FILES, "--trail N", "Dead cells fade over N generations.")
-@option(FILES, "--inset MEASURE", "Plot it beside the film.")
-@option(FILES, "--loop [seamless]", "Film whole periods.", is_flag=False, flag_value="seamless")
-@option(FILES, "--max-bytes SIZE", "Shrink the file to fit, as in 2MB.")
-@option(FILES, "--sheet N,...", "Those generations side by side, in a still.")
 @options.engine
 @option(MACHINE, "--threads N", "Cores to use. Default: all.", type=int)
 @options.memory
@@ -84,20 +105,21 @@ def run(
     SOURCE is an experiment file, 'soup', a pattern's name or file, an apgcode, RLE text, or - for
     a pattern on standard input.
     """
-    started, printed = time.monotonic(), "-" in output
-    with reporting(), ProgressBar() as progress, _printing(output, as_json) as output:
+    started = time.monotonic()
+    with reporting(), ProgressBar() as progress, _dash_as_stdout(output, as_json) as paths:
         from cellauto._engines.resources import Resources
         from cellauto._jobs.request import Request
         from cellauto._jobs.run.job import run_document
         from cellauto._jobs.run.overrides import apply_flags
         from cellauto._jobs.sources import open_source
+        from cellauto._outputs.options import OPTION_FLAGS
 
-        looks = given({name: flags.pop(name) for name in _LOOKS})
-        apply_flags(document := open_source(source), given(flags), output, looks, assignments)
-        resources = Resources(threads=threads, memory=memory)
+        output_options = given({name: flags.pop(name) for name in OPTION_FLAGS})
+        document = open_source(source)
+        apply_flags(document, given(flags), paths, output_options, assignments)
         request = Request(
             out_dir,
-            resources,
+            Resources(threads=threads, memory=memory),
             checkpoint,
             workers=workers,
             scheduler=scheduler,
@@ -105,20 +127,21 @@ def run(
             keep_records=as_json,
         )
         result = run_document(document, request)
-    if printed:
-        click.echo(
-            "".join(f"wrote {p}\n" for p in result.outputs if p != output[-1]), nl=False, err=True
-        )
+    seconds = time.monotonic() - started
+    if "-" in output:  # standard output holds the pattern, and must hold nothing else
+        for path in result.outputs:
+            if path != paths[-1]:
+                click.echo(f"wrote {path}", err=True)
     elif hasattr(result, "resumed"):
-        _report_study(result, as_json, time.monotonic() - started)
+        _print_study(result, as_json, seconds)
     else:
-        asked = not {"measures", "average_from"}.isdisjoint(document.data)
-        _report(result, as_json, asked, time.monotonic() - started)
+        wants_measures = "measures" in document.data or "average_from" in document.data
+        _print_run(result, as_json, wants_measures, seconds)
 
 
 @contextmanager
-def _printing(paths: Sequence[str], as_json: bool) -> Iterator[Sequence[str]]:
-    """An output called - becomes the last, a file that is then printed."""
+def _dash_as_stdout(paths: Sequence[str], as_json: bool) -> Iterator[Sequence[str]]:
+    """Yield the paths to write. A - becomes a temporary .rle, put last, and printed at the end."""
     if "-" not in paths:
         yield paths
         return
@@ -135,85 +158,111 @@ def _printing(paths: Sequence[str], as_json: bool) -> Iterator[Sequence[str]]:
         click.echo(file.read_bytes(), nl=False)
 
 
-def _report_study(result: Any, as_json: bool, seconds: float) -> None:
+def _print_study(result: Any, as_json: bool, seconds: float) -> None:
     summary = result.summary()
     if as_json:
         counts = {"rows": result.rows, "resumed": result.resumed, "outputs": result.outputs}
         print_json(counts | {"summary": summary, "records": result.records()})
         return
-    names, repeats = list(summary[0]), result.rows // len(summary)
-    start = names.index("generation")
-    settled = len({row["generation"] for row in summary}) > 1 and "generations" not in names
-    shown = [*names[: start + settled], *names[start + 1 :: 4][:_MOST_COLUMNS]]
-    print_table(
-        shown, ([_mean(row, name, repeats) for name in shown] for row in summary[:_MOST_ROWS])
-    )
-    if summary[_MOST_ROWS:] or names[start + 1 :: 4][_MOST_COLUMNS:]:
-        click.echo("... An output with `view: summary` has the rest.")
+    _print_summary(summary, repeats=result.rows // len(summary))
+    runs = f"{result.rows:,} runs" if result.rows > 1 else f"{result.rows} run"
     resumed = f", {result.resumed:,} of them from an earlier time" if result.resumed else ""
-    errors = " Means, +/- their standard errors." * (result.rows > len(summary))
-    runs = f"{result.rows:,} run{'s' * (result.rows > 1)}"
+    errors = " Means, +/- their standard errors." if result.rows > len(summary) else ""
     click.echo(f"\n{runs}{resumed}, in {duration(seconds)}.{errors}")
-    print_facts(_wrote(result.outputs))
+    print_facts(_files_written(result.outputs))
 
 
-def _mean(row: dict[str, Any], name: str, repeats: int) -> str:
-    error, count = row.get(f"{name}_sem"), row.get(f"{name}_count", 0)
-    words = _number(row[name]) + ("" if error is None else f" +/- {_number(error, 2)}")
-    return f"{words} ({count:,} of {repeats:,})" if 0 < count < repeats else words
+def _print_summary(summary: list[dict[str, Any]], repeats: int) -> None:
+    """Print the start of a study's summary: the varied keys, and then the mean of each measure."""
+    names = list(summary[0])
+    generation_at = names.index("generation")
+    shown = names[:generation_at]
+    ends_differ = len({row["generation"] for row in summary}) > 1
+    if ends_differ and "generations" not in names:  # the runs went on until they settled
+        shown.append("generation")
+    measures = names[generation_at + 1 :: _COLUMNS_A_MEASURE]
+    shown += measures[:_MOST_MEASURES]
+    rows = ([_summary_cell(row, name, repeats) for name in shown] for row in summary[:_MOST_ROWS])
+    print_table(shown, rows)
+    if len(summary) > _MOST_ROWS or len(measures) > _MOST_MEASURES:
+        click.echo("... An output with `view: summary` has the rest.")
 
 
-def _number(value: object, digits: int = 6) -> str:
+def _summary_cell(row: dict[str, Any], name: str, repeats: int) -> str:
+    """A value with any standard error, and with its count if only some runs had a value."""
+    text = _format_value(row[name])
+    error = row.get(f"{name}_sem")
+    if error is not None:
+        text += f" +/- {_format_value(error, digits=2)}"
+    count = row.get(f"{name}_count", 0)
+    if 0 < count < repeats:
+        text += f" ({count:,} of {repeats:,})"
+    return text
+
+
+def _format_value(value: object, digits: int = 6) -> str:
+    if value is None:
+        return "-"
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value:.{digits}g}"
-    return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+        needs_exponent = abs(value) >= 10**digits - 0.5
+        return f"{value:,.0f}" if needs_exponent else f"{value:.{digits}g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def _wrote(paths: Sequence[str]) -> list[tuple[str, object]]:
-    rest = [f"and {len(paths) - _MOST_ROWS:,} more"] * (len(paths) > _MOST_ROWS)
-    return [("wrote", path) for path in (*paths[:_MOST_ROWS], *rest)]
+def _files_written(paths: Sequence[str]) -> list[tuple[str, object]]:
+    shown = list(paths[:_MOST_ROWS])
+    if len(paths) > _MOST_ROWS:
+        shown.append(f"and {len(paths) - _MOST_ROWS:,} more")
+    return [("wrote", path) for path in shown]
 
 
-def _report(result: RunResult, as_json: bool, measured: bool, seconds: float) -> None:
+def _print_run(result: RunResult, as_json: bool, wants_measures: bool, seconds: float) -> None:
     if as_json:
-        print_json(result.record() | {"records": result.records()} if measured else result)
+        print_json(result.record() | {"records": result.records()} if wants_measures else result)
         return
-    facts: list[tuple[str, object]] = [("generation", f"{result.generation:,}")]
-    if result.runs:
-        print_table(
-            ["rule", "verdict", "population", "box"],
-            ((_brief(r.rule), r.verdict, f"{r.population:,}", _box(r)) for r in result.runs),
+    generation = "generation", f"{result.generation:,}"
+    facts: list[tuple[str, object]]
+    if result.runs:  # several rules ran side by side
+        rows = (
+            (_short_rule(one.rule), one.verdict, f"{one.population:,}", _describe_box(one))
+            for one in result.runs
         )
+        print_table(["rule", "verdict", "population", "box"], rows)
+        facts = [generation]
     else:
         facts = [
-            ("rule", _brief(result.rule)),
-            *facts,
+            ("rule", _short_rule(result.rule)),
+            generation,
             ("population", f"{result.population:,}"),
-            ("box", _box(result)),
+            ("box", _describe_box(result)),
         ]
     if result.census is not None:
         from cellauto._objects.naming import counts_in_words
 
-        facts += [
-            ("lifespan", f"{result.lifespan:,}"),
-            ("census", counts_in_words(result.census, result.names)),
-        ]
+        facts.append(("lifespan", f"{result.lifespan:,}"))
+        facts.append(("census", counts_in_words(result.census, result.names)))
     facts += (("probe", f"{name}: {count:,}") for name, count in result.probes.items())
-    for row in result.records() if measured else ():
-        values = list(row.items())[list(row).index("generation") + 1 :]
-        words = ", ".join(f"{name} {_number(value)}" for name, value in values)
-        facts.append(("measures", f"{row['rule']}: {words}" if result.runs else words))
+    if wants_measures:
+        for row in result.records():
+            measures = _describe_measures(row)
+            facts.append(("measures", f"{row['rule']}: {measures}" if result.runs else measures))
     facts.append(("engine", f"{result.engine}, {duration(seconds)}"))
-    print_facts([*facts, *_wrote(result.outputs)])
+    print_facts([*facts, *_files_written(result.outputs)])
 
 
-def _brief(rule: str) -> str:
-    """A written rule's whole text would fill the screen."""
+def _describe_measures(row: dict[str, Any]) -> str:
+    names = list(row)
+    measures = names[names.index("generation") + 1 :]
+    return ", ".join(f"{name} {_format_value(row[name])}" for name in measures)
+
+
+def _short_rule(rule: str) -> str:
+    """A rule's text, or only the name of a written rule, whose text would fill the screen."""
     from cellauto._rules.parsing import name_for, parse_rule
 
     return name_for(parse_rule(rule), None) if rule.startswith("{") else rule
 
 
-def _box(result: RunResult) -> str:
+def _describe_box(result: RunResult) -> str:
     box = result.box
     return f"{box.width:,} x {box.height:,} at ({box.x}, {box.y})" if box else "empty"

@@ -1,5 +1,10 @@
-"""Making an output again from the recipe inside it. A recipe may come from anyone."""
+"""Making an output again from the recipe inside it.
 
+A recipe's `kind` says what made the file, and so how to make it again. The file may come from
+anyone, so its recipe is checked as strictly as an experiment file is, and never runs code.
+"""
+
+import os
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
@@ -9,156 +14,206 @@ from cellauto._analysis.classify.settings import Settings
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import without_grid
 from cellauto._engines.resources import Resources
+from cellauto._outputs.animation import Animation
 from cellauto._outputs.drafts import Drafts
+from cellauto._outputs.kinds import extensions_of, find_kind
 from cellauto._outputs.loop import write_output
-from cellauto._outputs.options import (
-    FILM_EXTENSIONS,
-    PICTURE_OPTIONS,
-    STILL_EXTENSIONS,
-    BoxField,
-    Output,
-    output_at,
-)
+from cellauto._outputs.options import PICTURE_OPTIONS, BoxField, Output, output_at
 from cellauto._outputs.recipes import DAMAGE_FIX, extract
 from cellauto._patterns.packing import report_corruption, unpack_pattern, unpack_rule
 from cellauto._rules.parsing import parse_rule
 from cellauto._simulation.simulation import Simulation, grid_for, simulate
 from cellauto._simulation.sources import Simulations, still
 from cellauto._support.document import Document
-from cellauto._support.errors import CellautoError, errors_at
+from cellauto._support.errors import CellautoError, errors_at, short_repr
 from cellauto._support.fields import Count, Fields, Positive, ReadBy, errors_with_keys, one_of
-from cellauto._support.files import user_path
-from cellauto._support.progress import Progress
+from cellauto._support.files import PathLike, user_path
+from cellauto._support.limits import DEFAULT_MEMORY
+from cellauto._support.progress import Progress, silent
 
 
 class StoredClassification(Fields):
+    """One rule of a comparison's recipe, with the settings under which it was classified."""
+
     rule: Annotated[Any, ReadBy(unpack_rule)]
     name: str
     settings: dict[str, Any]
 
 
 class _Recipe(Fields):
+    """The keys of a recipe, after its upgrades. Each kind uses only some of them."""
+
     format: Count
-    cellauto: str
-    extension: str
+    cellauto: str  # the version that wrote it
+    extension: str  # of the file that it is in
     kind: Annotated[str, one_of("run", "picture", "comparison", "sweep", "search", "chart")]
     title: str = ""
     generations: Count = 0
+    output: dict[str, Any] = {}  # that file's options
+    default_lattice: str | None = None  # in place of the rule's own
+    # A run or a picture.
+    seeds: list[Annotated[Any, ReadBy(unpack_pattern)]] = []
     random_seeds: list[Count] = []
     lengths: list[Count] = []
-    columns: Positive | None = None
-    chart: Any = None
-    output: dict[str, Any] = {}
-    seeds: list[Annotated[Any, ReadBy(unpack_pattern)]] = []
     captions: list[str] = []
     labels: list[str] = []
+    columns: Positive | None = None
     probes: dict[str, BoxField] = {}
-    trials: list[StoredClassification] = []
+    # The other kinds.
+    chart: Any = None
+    trials: list[StoredClassification] = []  # of a comparison
     sweep: Any = None
     search: Any = None
-    many: bool = False
+    many: bool = False  # whether the search was of many rules
 
 
-def replay(file: Path, target: Path, memory: str, progress: Progress) -> None:
+def replay(path: PathLike, output: PathLike, *, memory: int | str = DEFAULT_MEMORY) -> Animation:
+    """Make a picture, film or report again from the recipe inside it, as `cellauto replay` does.
+
+    `path` is a file that cellauto wrote, and `output` is the file to write. That may be of another
+    kind, such as an .mp4 from a .gif, and keeps those of the old options that suit it.
+    A run that needed more than the default `memory` needs it again.
+    """
+    for given in (path, output):
+        if not isinstance(given, str | os.PathLike):
+            raise CellautoError(f"replay takes the paths of two files, not {short_repr(given)}.")
+    return Animation(replay_file(Path(path), Path(output), memory, silent))
+
+
+def replay_file(file: Path, target: Path, memory: int | str, progress: Progress) -> Path:
+    """Do what `replay` does, reporting progress. Return the file written, or the last of them."""
     with errors_at(str(file)):
-        with report_corruption("recipe", DAMAGE_FIX):
-            stored = extract(user_path(file))
-            with errors_at("its recipe"):
-                recipe = _Recipe.from_arguments(stored)
-        _require_sound(recipe)
-        output = output_at(target, _options_for(target, recipe))
-    if recipe.kind == "run":
-        source = Simulations(
-            [
-                _as_it_ran(seed, memory, random_seed)
-                for seed, random_seed in zip(recipe.seeds, recipe.random_seeds or repeat(0))
-            ],
-            recipe.lengths,
-            columns=recipe.columns,
-            generations=recipe.generations,
-            captions=recipe.captions,
-            labels=recipe.labels[: len(recipe.seeds)],
-            title=recipe.title,
-            probes=recipe.probes,
-        )
-        write_output(source, output, progress)
-    elif recipe.kind == "picture":
-        write_output(still(recipe.seeds[0]), output)
-    elif recipe.kind == "chart":
-        _chart(recipe, file, output)
-    elif recipe.kind == "comparison":
-        _compare(recipe, output, progress)
-    elif recipe.kind == "search":
-        from cellauto._jobs.search.job import run_search
+        recipe = _read_recipe(file)
+        output = output_at(target, _options_for(target.suffix.lower(), recipe))
+    match recipe.kind:
+        case "run":
+            return write_output(_source_of(recipe, memory), output, progress)
+        case "picture":
+            return write_output(still(recipe.seeds[0]), output)
+        case "chart":
+            _replay_chart(recipe, file, output)
+        case "comparison":
+            _replay_comparison(recipe, output, progress)
+        case "search":
+            from cellauto._jobs.search.job import run_search
 
-        settings = {"title": recipe.title, "search": recipe.search, "outputs": [output]}
-        document = replace(Document.of(settings), name=str(file))
-        run_search(document, Path(), progress=progress, many=recipe.many)
-    else:
-        from cellauto._jobs.sweep.job import run_sweep
+            document = _job_document(recipe, file, output)
+            run_search(document, Path(), progress=progress, many=recipe.many)
+        case "sweep":
+            from cellauto._jobs.sweep.job import run_sweep
 
-        settings = {"title": recipe.title, "sweep": recipe.sweep, "outputs": [output]}
-        run_sweep(replace(Document.of(settings), name=str(file)), Path(), progress=progress)
+            run_sweep(_job_document(recipe, file, output), Path(), progress=progress)
+    return user_path(target)
 
 
-def _as_it_ran(seed: Pattern, memory: str, random_seed: int) -> Simulation:
-    """A recipe's world. It runs even under settings that a new run would be refused."""
+def _read_recipe(file: Path) -> _Recipe:
+    with report_corruption("recipe", DAMAGE_FIX):
+        stored = extract(user_path(file))
+        with errors_at("its recipe"):
+            recipe = _Recipe.from_arguments(stored)
+    if recipe.kind in ("run", "picture") and not _worlds_agree(recipe):
+        raise CellautoError(f"the recipe is damaged: it does not say what to run. {DAMAGE_FIX}")
+    return recipe
+
+
+def _worlds_agree(recipe: _Recipe) -> bool:
+    """Whether the lists that describe a recipe's worlds each have an item for every world.
+
+    Random seeds and lengths may be left out, and so may the caption of a lone world.
+    """
+    worlds = len(recipe.seeds)
+    return (
+        (len(recipe.captions) or 1) == worlds
+        and len(recipe.random_seeds) in (0, worlds)
+        and len(recipe.lengths) in (0, worlds)
+        and (recipe.columns or 1) <= worlds
+    )
+
+
+def _options_for(extension: str, recipe: _Recipe) -> dict[str, Any]:
+    """The options for the new file: all of the old file's, or those that suit another format."""
+    options = recipe.output
+    if extension != recipe.extension:
+        roles = {_role_of(extension), _role_of(recipe.extension)}
+        kept: set[str] = set()
+        if roles in ({"film"}, {"still"}):
+            kept = set(options) - {"max_bytes"}
+        elif roles == {"film", "still"}:
+            kept = set(PICTURE_OPTIONS)
+        options = {name: value for name, value in options.items() if name in kept}
+    if recipe.default_lattice and _draws_cells(extension, recipe.kind, options):
+        return {"lattice": recipe.default_lattice, **options}
+    return options
+
+
+def _role_of(extension: str) -> str | None:
+    kind = find_kind("run", extension)
+    return kind.role if kind else None
+
+
+def _draws_cells(extension: str, recipe_kind: str, options: dict[str, Any]) -> bool:
+    """Whether the new file is a picture of cells, and so takes a lattice."""
+    if _role_of(extension) == "film":
+        return True
+    if _role_of(extension) == "still":
+        return recipe_kind in ("run", "picture") and "plot" not in options
+    return recipe_kind == "comparison" and extension in extensions_of("comparison", "page")
+
+
+def _source_of(recipe: _Recipe, memory: int | str) -> Simulations:
+    """The worlds of a run's recipe, at their start."""
+    simulations = [
+        _start_world(seed, memory, random_seed)
+        for seed, random_seed in zip(recipe.seeds, recipe.random_seeds or repeat(0))
+    ]
+    return Simulations(
+        simulations,
+        recipe.lengths,
+        columns=recipe.columns,
+        generations=recipe.generations,
+        captions=recipe.captions,
+        labels=recipe.labels[: len(recipe.seeds)],
+        title=recipe.title,
+        probes=recipe.probes,
+    )
+
+
+def _start_world(seed: Pattern, memory: int | str, random_seed: int) -> Simulation:
+    """Start one world as it once ran, even under settings that a new run would be refused."""
     rule = seed._rule or parse_rule()
     seed = replace(seed, grid=grid_for(rule, None, seed.grid))
     return simulate(seed, without_grid(rule), Resources(memory=memory), random_seed)
 
 
-def _require_sound(recipe: _Recipe) -> None:
-    """Each world has a caption, a random seed and a length, unless none has."""
-    count = len(recipe.seeds)
-    lists = (
-        recipe.captions or [""],
-        recipe.random_seeds or recipe.seeds,
-        recipe.lengths or recipe.seeds,
-    )
-    sound = set(map(len, lists)) == {count} and (recipe.columns or 1) <= count
-    if recipe.kind in ("run", "picture") and not sound:
-        raise CellautoError(f"the recipe is damaged: it does not say what to run. {DAMAGE_FIX}")
+def _job_document(recipe: _Recipe, file: Path, output: Output) -> Document:
+    """The job file for a sweep's or a search's recipe. Its errors name the replayed file."""
+    section = getattr(recipe, recipe.kind)
+    data = {"title": recipe.title, recipe.kind: section, "outputs": [output]}
+    return replace(Document.of(data), name=str(file))
 
 
-def _options_for(target: Path, recipe: _Recipe) -> dict[str, Any]:
-    """All of the old output's options, or those that carry over to another kind of file."""
-    new, options = target.suffix.lower(), recipe.output
-    extensions, films, stills = {new, recipe.extension}, {*FILM_EXTENSIONS}, {*STILL_EXTENSIONS}
-    if len(extensions) > 1:
-        alike = extensions <= films or extensions <= stills
-        kept = options if alike else PICTURE_OPTIONS if extensions <= films | stills else ()
-        options = {name: options[name] for name in options if name in kept and name != "max_bytes"}
-    of_cells = recipe.kind in ("run", "picture") and new in stills and "plot" not in options
-    report = recipe.kind == "comparison" and new == ".html"
-    return (
-        {"lattice": "square", **options}
-        if recipe.format < 3 and (new in films or of_cells or report)
-        else options
-    )
-
-
-def _chart(recipe: _Recipe, file: Path, output: Output) -> None:
+def _replay_chart(recipe: _Recipe, file: Path, output: Output) -> None:
     from cellauto._outputs.render.charts import Chart, write_chart
 
-    if output.extension not in STILL_EXTENSIONS:
-        raise CellautoError(f"{file} is a plot. Make it again as {', '.join(STILL_EXTENSIONS)}.")
+    extensions = extensions_of("study", "plot")
+    if output.extension not in extensions:
+        raise CellautoError(f"{file} is a plot. Make it again as {', '.join(extensions)}.")
     with errors_at(f"{file}: its recipe is damaged"), errors_with_keys():
         chart = Chart.checked(recipe.chart)
     with Drafts() as drafts:
         write_chart(chart, output, drafts)
 
 
-def _compare(recipe: _Recipe, output: Output, progress: Progress) -> None:
+def _replay_comparison(recipe: _Recipe, output: Output, progress: Progress) -> None:
     from cellauto._analysis.classify.compare import Comparison, compare_under
     from cellauto._reports.comparison import check_comparison_output, write_comparison
 
     check_comparison_output(output)
     comparison = Comparison()
-    for trial in recipe.trials:
+    for stored in recipe.trials:
         with report_corruption("recipe", DAMAGE_FIX):
-            settings = Settings(**trial.settings)
-        (result,) = compare_under([trial.rule], settings, Resources())
-        comparison.append(replace(result, name=trial.name))
+            settings = Settings(**stored.settings)
+        (result,) = compare_under([stored.rule], settings, Resources())
+        comparison.append(replace(result, name=stored.name))
     with Drafts() as drafts:
         write_comparison(comparison, [output], drafts, recipe.title, recipe.generations, progress)

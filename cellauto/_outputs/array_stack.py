@@ -1,4 +1,4 @@
-"""All the frames of a film as one NumPy file, with the axes [frame, y, x]."""
+"""Writing all the frames given to `animate` as one NumPy file, with the axes [frame, y, x]."""
 
 import gzip
 from collections.abc import Iterator
@@ -9,18 +9,21 @@ import numpy as np
 
 from cellauto._core.pattern import Pattern, window_round
 from cellauto._outputs.options import Output
-from cellauto._outputs.paths import blanks_in
+from cellauto._outputs.paths import placeholders_in
 from cellauto._simulation.sources import PatternSource
 from cellauto._support.files import atomic_write, reporting_write_errors, user_path
 
 
 def is_stack(output: Output) -> bool:
     """Whether an output is one .npy file, rather than one for each frame."""
-    return output.path.lower().endswith((".npy", ".npy.gz")) and not blanks_in(output.path)
+    return output.path.lower().endswith((".npy", ".npy.gz")) and not placeholders_in(output.path)
 
 
 def write_stack(source: PatternSource, output: Output) -> Path:
-    """Write a frame at a time, so that memory does not grow with their number."""
+    """Write the frames in one window that holds them all, and return the file's path.
+
+    They are written one at a time, so that memory does not grow with their number.
+    """
     output.require_only(frozenset())
     path = user_path(output.path)
     window = window_round(_frames_of(source.rehearsal()))

@@ -1,4 +1,11 @@
-"""The one loop: it goes through a source of patterns, and feeds each output what it asks for."""
+"""The one loop, which steps a source of patterns and gives each output the generations it wants.
+
+`feed` is the loop itself. A moment is a generation counted from the start of the run: each
+listener names its moments, and the source is moved to each in turn.
+
+`record` writes files with it. It opens a sink on a draft for each file, makes any preview runs
+that the sinks ask for, feeds all the sinks from one run, and stamps each file with its recipe.
+"""
 
 import heapq
 import itertools
@@ -8,34 +15,37 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from functools import cache, partial
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from cellauto._core.grid import with_margin
 from cellauto._core.lattices import SQUARE, Lattice
 from cellauto._core.pattern import Pattern
-from cellauto._outputs.drafts import Drafts, stamp
-from cellauto._outputs.exporters import check_length, exporter_for, shows_one_moment, takes_window
+from cellauto._outputs.drafts import Drafts, RecipeMaker, stamp
+from cellauto._outputs.kinds import check_length, extensions_of, run_kind_of
 from cellauto._outputs.options import TIMING_OPTIONS, Output
-from cellauto._outputs.paths import blanks_in, filled
+from cellauto._outputs.paths import filled, placeholders_in
 from cellauto._outputs.separate_run import write_in_separate_run
 from cellauto._outputs.series import SeriesSink
-from cellauto._outputs.sink import Extent, Listener, OwnSink, Sink, Take
-from cellauto._patterns.packing import Packed
+from cellauto._outputs.sink import Extent, Listener, Sink, Take
 from cellauto._simulation.sources import PatternSource
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_at
 from cellauto._support.files import reporting_write_errors, user_path
 from cellauto._support.progress import Progress, silent
 
+# Gives a context that adds to any error where the output was asked for, such as a line of YAML.
 Locator = Callable[[Output], AbstractContextManager[None]]
 
 
 def feed(source: PatternSource, listeners: Sequence[Listener], progress: Progress = silent) -> None:
-    """Take the source to its end."""
-    wanted = (zip(each.moments(), itertools.repeat(i)) for i, each in enumerate(listeners))
-    for moment, askers in itertools.groupby(heapq.merge(*wanted), itemgetter(0)):
+    """Run a source to its end, and give each listener the patterns at the moments it wants."""
+    requests = (
+        zip(listener.moments(), itertools.repeat(index)) for index, listener in enumerate(listeners)
+    )
+    for moment, group in itertools.groupby(heapq.merge(*requests), itemgetter(0)):
         _move(source, moment, "Running", progress)
         patterns = source.patterns()
-        for _, index in askers:
+        for _, index in group:
             listeners[index].add(patterns)
     _move(source, source.generations, "Running", progress)
 
@@ -48,122 +58,117 @@ def record(
     place: Locator = lambda output: nullcontext(),
     listeners: Sequence[Listener] = (),
 ) -> list[str]:
-    """Feed files too, and give their paths. `place` says where an output's mistake lies."""
-    recipe = cache(source.recipe)
-    apart = [output for output in outputs if output.loop or output.max_bytes]
-    for output in outputs if apart else ():
-        with place(output):
-            check_options(source, output)
-    for output in apart:
-        with place(output), errors_at(output.path):
-            write_in_separate_run(
-                source, output, drafts, progress, partial(_alone, progress, recipe)
-            )
-    together = [output for output in outputs if output not in apart]
-    sinks = _record(source, together, drafts, progress, place, listeners, recipe)
-    return [each.path for each in (*(sink.take.options for sink in sinks), *apart)]
+    """Run a source, write its outputs as drafts, and return their paths.
 
+    `place` says in errors where an output was asked for. `listeners` are fed from the same run.
+    """
 
-def _alone(
-    progress: Progress, recipe: Callable[[], Packed | None], source: PatternSource, output: Output
-) -> Sink:
-    with Drafts() as drafts:
-        return _record(source.rehearsal(), [output], drafts, progress, None, (), recipe)[0]
-
-
-def _record(
-    source: PatternSource,
-    outputs: Sequence[Output],
-    drafts: Drafts,
-    progress: Progress,
-    place: Locator | None,
-    listeners: Sequence[Listener],
-    recipe: Callable[[], Packed | None],
-) -> list[Sink]:
     @contextmanager
-    def blaming(output: Output) -> Iterator[None]:
-        with place(output) if place else nullcontext(), errors_at(output.path if place else ""):
+    def locate(output: Output) -> Iterator[None]:
+        with place(output), errors_at(output.path):
             yield
 
-    extent_for = cache(partial(_extent, source, progress))
-    with ExitStack() as closing:
-        sinks = []
+    recipe = cache(source.recipe)
+    separate = [output for output in outputs if output.loop or output.max_bytes]
+    if separate:  # their runs come first, and must not delay an error in another output
         for output in outputs:
-            with blaming(output):
-                for file, generations in _files(source, output, extent_for):
-                    take = Take(drafts.open(file), generations, source.seeds, file, source)
-                    sinks.append((_opened(take, source, closing), output))
-        for sink, output in sinks:
-            if isinstance(sink, OwnSink):
-                options, extent = sink.take.options, Extent()
-                if previews := sink.previews():
-                    feed(source.rehearsal(), previews, progress)
-                if sink.needs_extent():
-                    lattices = tuple(map(options.lattice_of, source.seeds))
-                    timing = options.every, options.growth, tuple(options.sheet)
-                    extent = extent_for(sink.take.generations, *timing, lattices)
-                with blaming(output):
-                    sink.begin(extent)
+            with place(output):
+                check_options(source, output)
+    write_copy = partial(_record_from_copy, progress=progress, recipe=recipe)
+    for output in separate:
+        with locate(output):
+            write_in_separate_run(source, output, drafts, progress, write_copy)
 
-        feed(source, [*(_Writer(sink, source) for sink, _ in sinks), *listeners], progress)
-
-        for sink, _ in sinks:
-            with reporting_write_errors(Path((take := sink.take).options.path)):
-                sink.finish()
-                sink.close()
-                if isinstance(sink, OwnSink):  # a plugin's file is its own
-                    stamp(
-                        take.path, take.options, partial(_up_to, recipe, take.generations, source)
-                    )
-        return [sink for sink, _ in sinks]
-
-
-class _Writer:
-    def __init__(self, sink: Sink, source: PatternSource) -> None:
-        self._runner, self._path = source.runner, Path(sink.take.options.path)
-        self._fed, self._shows_cells = self._runner.feeding(sink), not isinstance(sink, SeriesSink)
-
-    def moments(self) -> Iterable[int]:
-        return self._fed.moments()
-
-    def add(self, patterns: Sequence[Pattern]) -> None:
-        if self._shows_cells:
-            self._runner.showing(patterns)
-        with reporting_write_errors(self._path):
-            self._fed.add(patterns)
-
-
-def check_options(source: PatternSource, output: Output) -> None:
-    """Find the mistakes that `record` would, without running or writing anything."""
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as closing, errors_at(output.path):
-        file, generations = next(_files(source, output, lambda *_: Extent()))
-        take = Take(Path(folder, "draft"), generations, source.seeds, file, source)
-        take.path.touch()
-        if isinstance(sink := _opened(take, source, closing), OwnSink):
-            sink.begin(Extent())
+    together = [output for output in outputs if output not in separate]
+    sinks = _record_together(source, together, drafts, progress, recipe, locate, listeners)
+    return [sink.take.options.path for sink in sinks] + [output.path for output in separate]
 
 
 def write_output(source: PatternSource, output: Output, progress: Progress = silent) -> Path:
-    """Gives the file written, or the last of them."""
+    """Write one output, and return its file, or the last if it stands for several."""
     with Drafts() as drafts:
         return user_path(record(source, [output], drafts, progress)[-1])
 
 
 def rendered(source: PatternSource, output: Output, progress: Progress = silent) -> bytes:
-    """An output's content, for a page or a notebook. Its path gives only its kind."""
+    """An output's content, for a page or a notebook. Its path only says what kind it is."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, output.path)
         write_output(source, output.changed(path=str(path)), progress)
         return path.read_bytes()
 
 
-def _files(
-    source: PatternSource, output: Output, extent_for: Callable[..., Extent]
+def check_options(source: PatternSource, output: Output) -> None:
+    """Find the mistakes that `record` would, without running or writing anything."""
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as closing, errors_at(output.path):
+        file, generations = next(_files_of(output, source, lambda request: Extent()))
+        take = Take(Path(folder, "draft"), generations, source.seeds, file, source)
+        take.path.touch()
+        _open_sink(take, closing).prepare_for_run(Extent())
+
+
+class _ExtentRequest(NamedTuple):
+    """The frames whose extent is wanted. Outputs that make the same request share a preview run."""
+
+    generations: int
+    every: int
+    growth: float
+    sheet: tuple[int, ...] = ()
+    lattices: tuple[Lattice, ...] = ()  # one for each world; by default all are square
+
+
+_ExtentFinder = Callable[[_ExtentRequest], Extent]
+
+
+def _record_together(
+    source: PatternSource,
+    outputs: Sequence[Output],
+    drafts: Drafts,
+    progress: Progress,
+    recipe: RecipeMaker,
+    locate: Locator = lambda output: nullcontext(),
+    listeners: Sequence[Listener] = (),
+) -> list[Sink]:
+    """Write outputs from a single run, and return their sinks, which are closed."""
+    find_extent = cache(partial(_find_extent, source, progress))
+    with ExitStack() as closing:
+        opened: list[tuple[Output, Sink]] = []
+        for output in outputs:
+            with locate(output):
+                for file, generations in _files_of(output, source, find_extent):
+                    take = Take(drafts.open(file), generations, source.seeds, file, source)
+                    opened.append((output, _open_sink(take, closing)))
+        for output, sink in opened:
+            extent = _preview(sink, source, progress, find_extent)
+            with locate(output):
+                sink.prepare_for_run(extent)
+
+        sinks = [sink for _, sink in opened]
+        feeders = [_SinkFeeder(sink, source) for sink in sinks]
+        feed(source, [*feeders, *listeners], progress)
+        for sink in sinks:
+            _finish(sink, source, recipe)
+        return sinks
+
+
+def _record_from_copy(
+    source: PatternSource, output: Output, progress: Progress, recipe: RecipeMaker
+) -> Sink:
+    """Write one output to its path at once, and leave the source where it is."""
+    with Drafts() as drafts:
+        return _record_together(source.rehearsal(), [output], drafts, progress, recipe)[0]
+
+
+def _files_of(
+    output: Output, source: PatternSource, find_extent: _ExtentFinder
 ) -> Iterator[tuple[Output, int]]:
-    """The files that an output stands for, and how far the run goes for each."""
+    """The files that an output stands for, and the length of the run that each shows.
+
+    With {generation} in its path, a still or a pattern file stands for one file at each moment.
+    """
     if "{generation:" in filled(output.path, {"generation": 0}):
         raise CellautoError("only a width can follow the colon, as in {generation:04}.")
-    if "generation" not in blanks_in(output.path):
+    if "generation" not in placeholders_in(output.path):
         yield output, source.generations
         return
     if output.loop or output.max_bytes or output.sheet:
@@ -171,55 +176,105 @@ def _files(
             "`loop`, `sheet` and `max_bytes` are for one file. Take {generation} out."
         )
     moments: Iterable[int] = [source.generations]
-    if shows_one_moment(output):
+    shows_whole_run = output.plot or output.extension in extensions_of("run", "film", "table")
+    if not shows_whole_run:
         output.checked_count(source.generations, limits.FILES)
-        moments, grid = output.moments(source.generations), source.seeds[0].grid
-        own = {name: value for name, value in vars(output).items() if name not in TIMING_OPTIONS}
-        if takes_window(output) and output.window is None and not (grid and grid.finite):
-            extent = extent_for(source.generations, output.every, output.growth, (), ())
-            own["window"] = with_margin(extent.box, grid)  # the same for all, as in a film
-        output = Output(**own)
+        moments = output.moments(source.generations)
+        output = _one_of_series(output, source, find_extent)
     for moment in moments:
         path = filled(output.path, {"generation": source.seeds[0].generation + moment})
         yield output.changed(path=path), moment
 
 
-def _opened(take: Take, source: PatternSource, closing: ExitStack) -> Sink:
+def _one_of_series(output: Output, source: PatternSource, find_extent: _ExtentFinder) -> Output:
+    """The options for each file of a numbered series: no timing, and one window, as in a film."""
+    options = {name: value for name, value in vars(output).items() if name not in TIMING_OPTIONS}
+    grid = source.seeds[0].grid
+    has_window = output.window is not None or (grid and grid.finite)
+    if run_kind_of(output).role != "pattern" and not has_window:
+        extent = find_extent(_ExtentRequest(source.generations, output.every, output.growth))
+        options["window"] = with_margin(extent.box, grid)
+    return Output(**options)
+
+
+def _open_sink(take: Take, closing: ExitStack) -> Sink:
+    """Check an output's options and make its sink, which `closing` will close."""
+    kind = run_kind_of(take.options)
     check_length(take.options, take.generations)
-    closing.callback(_close_quietly, sink := exporter_for(take.options)(take))
-    if isinstance(sink, OwnSink):
-        take.options.require_only(sink.accepts | source.accepts)
+    kind.check_options(take.options, also=take._source.accepts)
+    sink = kind.open_sink(take)
+    closing.callback(_close_quietly, sink)
     return sink
-
-
-def _up_to(recipe: Callable[[], Packed | None], end: int, source: PatternSource) -> Packed | None:
-    made = recipe()
-    return {**made, "generations": end} if made and end < source.generations else made
-
-
-def _extent(
-    source: PatternSource,
-    progress: Progress,
-    generations: int,
-    every: int,
-    growth: float,
-    sheet: Sequence[int],
-    lattices: Sequence[Lattice],
-) -> Extent:
-    extent, source = Extent(), source.rehearsal()
-    for moment in Output(every=every, growth=growth, sheet=sheet).moments(generations):
-        _move(source, moment, "Finding the extent", progress)
-        source.runner.showing(patterns := source.patterns())
-        for pattern, lattice in zip(patterns, lattices or itertools.repeat(SQUARE)):
-            extent = extent.including(lattice.bounds(pattern))
-    return extent
-
-
-def _move(source: PatternSource, moment: int, task: str, progress: Progress) -> None:
-    for reached in source.move_to(moment):
-        progress(task, reached, source.generations)
 
 
 def _close_quietly(sink: Sink) -> None:
     with suppress(OSError):  # the error that stopped the run is the one to report
         sink.close()
+
+
+def _preview(
+    sink: Sink, source: PatternSource, progress: Progress, find_extent: _ExtentFinder
+) -> Extent:
+    """Make the preview runs that a sink asks for. The extent is empty unless it asks for that."""
+    if listeners := sink.preview_listeners():
+        feed(source.rehearsal(), listeners, progress)
+    if not sink.needs_run_extent():
+        return Extent()
+    options = sink.take.options
+    lattices = tuple(map(options.lattice_of, source.seeds))
+    request = _ExtentRequest(
+        sink.take.generations, options.every, options.growth, tuple(options.sheet), lattices
+    )
+    return find_extent(request)
+
+
+def _find_extent(source: PatternSource, progress: Progress, request: _ExtentRequest) -> Extent:
+    """Run a copy of the source, to see how far its cells reach."""
+    preview = source.rehearsal()
+    timing = Output(every=request.every, growth=request.growth, sheet=request.sheet)
+    extent = Extent()
+    for moment in timing.moments(request.generations):
+        _move(preview, moment, "Finding the extent", progress)
+        patterns = preview.patterns()
+        preview.runner.showing(patterns)
+        for pattern, lattice in zip(patterns, request.lattices or itertools.repeat(SQUARE)):
+            extent = extent.including(lattice.bounds(pattern))
+    return extent
+
+
+class _SinkFeeder:
+    """Feeds a sink through the source's runner, so that a checkpoint can keep what it is given."""
+
+    def __init__(self, sink: Sink, source: PatternSource) -> None:
+        self._runner = source.runner
+        self._path = Path(sink.take.options.path)
+        self._receiver = self._runner.feeding(sink)
+        self._shows_cells = not isinstance(sink, SeriesSink)
+
+    def moments(self) -> Iterable[int]:
+        return self._receiver.moments()
+
+    def add(self, patterns: Sequence[Pattern]) -> None:
+        if self._shows_cells:
+            self._runner.showing(patterns)
+        with reporting_write_errors(self._path):
+            self._receiver.add(patterns)
+
+
+def _finish(sink: Sink, source: PatternSource, make_recipe: RecipeMaker) -> None:
+    """Complete a sink's draft, and stamp it if its kind carries a recipe."""
+    take = sink.take
+    with reporting_write_errors(Path(take.options.path)):
+        sink.finish()
+        sink.close()
+        if not run_kind_of(take.options).recipe:
+            return
+        recipe = make_recipe()
+        if recipe and take.generations < source.generations:  # one file of a numbered series
+            recipe = {**recipe, "generations": take.generations}
+        stamp(take.path, take.options, recipe)
+
+
+def _move(source: PatternSource, moment: int, task: str, progress: Progress) -> None:
+    for reached in source.move_to(moment):
+        progress(task, reached, source.generations)

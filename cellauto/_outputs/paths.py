@@ -1,4 +1,7 @@
-"""Paths that stand for several files, such as `frame-{generation:04}.png`."""
+"""Paths with placeholders, such as `frame-{generation:04}.png`, which stand for several files.
+
+A placeholder is a key in braces. A width may follow a colon, and the value is padded with zeros.
+"""
 
 import glob
 import re
@@ -7,27 +10,34 @@ from pathlib import Path
 
 from cellauto._support.fields import standard_key
 
-_BLANK = re.compile(r"\{([^{}:]+)(?::0?([0-9]{1,2})d?)?\}")
-_LONGEST = 60  # characters of one value
+_PLACEHOLDER = re.compile(r"\{(?P<key>[^{}:]+)(?::0?(?P<width>[0-9]{1,2})d?)?\}")
+_LONGEST_VALUE = 60  # characters
 
 
-def blanks_in(path: str) -> list[str]:
-    return list(dict.fromkeys(standard_key(found[1]) for found in _BLANK.finditer(path)))
+def placeholders_in(path: str) -> list[str]:
+    """The keys of a path's placeholders, once each and in their standard spelling."""
+    keys = (standard_key(match["key"]) for match in _PLACEHOLDER.finditer(path))
+    return list(dict.fromkeys(keys))
 
 
 def filled(path: str, values: Mapping[str, object]) -> str:
-    """The keys are in their standard spelling. A value cannot add a folder, or leave one."""
+    """Put values in a path's placeholders, and leave those that have no value.
 
-    def fill(found: re.Match[str]) -> str:
-        if (key := standard_key(found[1])) not in values:
-            return found[0]
-        text = re.sub(r"[^\w.+-]+", "_", str(values[key])).strip("_.")[:_LONGEST] or "_"
-        return text.zfill(int(found[2] or 0))
+    The keys must be in their standard spelling. A value cannot add a folder, or leave one.
+    """
 
-    return _BLANK.sub(fill, path)
+    def fill(match: re.Match[str]) -> str:
+        key = standard_key(match["key"])
+        if key not in values:
+            return match[0]
+        safe = re.sub(r"[^\w.+-]+", "_", str(values[key])).strip("_.")
+        text = safe[:_LONGEST_VALUE] or "_"
+        return text.zfill(int(match["width"] or 0))
+
+    return _PLACEHOLDER.sub(fill, path)
 
 
 def files_matching(path: Path) -> Iterator[Path]:
-    """The files that exist under a path, with any number in place of each blank."""
-    pattern = _BLANK.sub("[0-9]*", glob.escape(str(path)))
+    """The existing files that match a path, with any number in place of each placeholder."""
+    pattern = _PLACEHOLDER.sub("[0-9]*", glob.escape(str(path)))
     return map(Path, glob.iglob(pattern, include_hidden=True))  # noqa: PTH207

@@ -1,92 +1,162 @@
-"""The recipe inside each picture, film and report: JSON from which `replay` makes it again."""
+"""The recipe inside each picture, film and report: JSON from which `replay` makes it again.
+
+It follows the marker `cellauto-recipe`, near the end of the file, in whatever place the file's
+format leaves for notes. A reader therefore only has to find the last marker.
+"""
 
 import json
 import mmap
 import os
 import struct
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, warn
 from cellauto._support.files import no_such_file
+from cellauto._support.stored_format import StoredFormat
 from cellauto._version import __version__
 
-FORMAT = 3  # 2 has no chance and draws every lattice square; 1 also holds a soup as cells
-CARRIERS = (".gif", ".mp4", ".png", ".html", ".webp", ".svg", ".pdf")
-
 DAMAGE_FIX = "Use the file just as cellauto wrote it."
-_MARK = b"cellauto-recipe"
-_GIF_COMMENT, _PNG_END, _PDF_END = b"!\xfe", 12, 64
+
+_MARKER = b"cellauto-recipe"
+_GIF_COMMENT = b"!\xfe"
+_GIF_BLOCK_BYTES = 255
+_GIF_TRAILER_BYTES = 1
+_PNG_END_CHUNK_BYTES = 12
+_PDF_TAIL_BYTES = 64  # enough to hold `startxref` and all that follows it
+_MP4_BOX_HEADER_BYTES = 8
+_RIFF_HEADER_BYTES = 8  # "RIFF", and the length of the rest
+
+# With these escaped, a user's text can neither close an HTML or XML comment nor forge the marker.
+_ESCAPES = {"<": r"\u003c", ">": r"\u003e", "-recipe": r"\u002drecipe", "--": r"\u002d\u002d"}
+
+
+def _from_format_1(recipe: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 holds a soup as its cells, which later formats also allow."""
+    return recipe
+
+
+def _from_format_2(recipe: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 drew every lattice as squares."""
+    return recipe | {"default_lattice": "square"}
+
+
+def _from_format_3(recipe: dict[str, Any]) -> dict[str, Any]:
+    """In format 3 a chart chose between two styles, with `for_print`."""
+    chart = recipe.get("chart")
+    if not isinstance(chart, dict):
+        return recipe
+    return recipe | {"chart": {key: value for key, value in chart.items() if key != "for_print"}}
+
+
+RECIPE_FORMAT = StoredFormat("its recipe", _from_format_1, _from_format_2, _from_format_3)
 
 
 def embed(file: Path, extension: str, recipe: dict[str, Any]) -> None:
-    """Add a recipe at the end of a finished file, in a place that its format leaves for notes."""
-    text = json.dumps({"format": FORMAT, "cellauto": __version__, "extension": extension, **recipe})
+    """Add a recipe to a finished file. One that is too large is left out, with a warning."""
+    heading = {"format": RECIPE_FORMAT.version, "cellauto": __version__, "extension": extension}
+    text = json.dumps(heading | recipe)
     if len(text) > limits.RECIPE_BYTES.most:
         warn("The seed is too large to be kept inside the picture, so it cannot be replayed.")
         return
-    # With these escaped, users' text can neither close an HTML comment nor forge the mark.
-    note = text.replace("<", r"\u003c").replace(">", r"\u003e").replace("-recipe", r"\u002drecipe")
-    note = note.replace("--", r"\u002d\u002d")  # or an XML one
+    for unsafe, escape in _ESCAPES.items():
+        text = text.replace(unsafe, escape)
+    add_note = _NOTE_WRITERS.get(extension, _add_markup_comment)
     with file.open("rb+") as out:
-        ending = {".gif": 1, ".png": _PNG_END}.get(extension, 0)
-        out.seek(-ending, os.SEEK_END)
-        last = out.read()
-        out.seek(-ending, os.SEEK_END)
-        if extension == ".pdf":  # readers look for its trailer at the very end
-            out.seek(-_PDF_END, os.SEEK_END)
-            last = b"startxref" + out.read().rpartition(b"startxref")[2]
-        out.write(_wrapped(note.encode(), extension) + last)
-        if extension == ".webp":
-            length = struct.pack("<I", out.tell() - 8)
-            out.seek(4)
-            out.write(length)
+        out.seek(0, os.SEEK_END)
+        add_note(out, text.encode())
 
 
-def _wrapped(note: bytes, extension: str) -> bytes:
-    if extension == ".gif":
-        blocks = [_MARK + b" ", *(note[i : i + 255] for i in range(0, len(note), 255)), b""]
-        return _GIF_COMMENT + b"".join(bytes([len(block)]) + block for block in blocks)
-    if extension == ".png":
-        chunk = b"tEXt" + _MARK + b"\0" + note
-        return struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-    if extension == ".mp4":
-        return struct.pack(">I", len(note) + len(_MARK) + 9) + b"free" + _MARK + b" " + note
-    if extension == ".webp":
-        chunk = _MARK + b" " + note + b" " * (len(note) % 2)
-        return b"note" + struct.pack("<I", len(chunk)) + chunk
-    if extension == ".pdf":
-        return b"%" + _MARK + b" " + note + b"\n"
-    return b"<!-- " + _MARK + b" " + note + b" -->\n"
+def _add_gif_comment(out: BinaryIO, note: bytes) -> None:
+    starts = range(0, len(note), _GIF_BLOCK_BYTES)
+    blocks = [_MARKER + b" ", *(note[start : start + _GIF_BLOCK_BYTES] for start in starts), b""]
+    comment = _GIF_COMMENT + b"".join(bytes([len(block)]) + block for block in blocks)
+    _insert_before_end(out, comment, _GIF_TRAILER_BYTES)
+
+
+def _add_png_text_chunk(out: BinaryIO, note: bytes) -> None:
+    data = _MARKER + b"\0" + note
+    checksum = zlib.crc32(b"tEXt" + data)
+    chunk = struct.pack(">I", len(data)) + b"tEXt" + data + struct.pack(">I", checksum)
+    _insert_before_end(out, chunk, _PNG_END_CHUNK_BYTES)
+
+
+def _add_mp4_free_box(out: BinaryIO, note: bytes) -> None:
+    data = _MARKER + b" " + note
+    out.write(struct.pack(">I", _MP4_BOX_HEADER_BYTES + len(data)) + b"free" + data)
+
+
+def _add_webp_chunk(out: BinaryIO, note: bytes) -> None:
+    data = _MARKER + b" " + note
+    if len(data) % 2:
+        data += b" "
+    out.write(b"note" + struct.pack("<I", len(data)) + data)
+    length = out.tell() - _RIFF_HEADER_BYTES
+    out.seek(len(b"RIFF"))
+    out.write(struct.pack("<I", length))
+
+
+def _add_pdf_comment(out: BinaryIO, note: bytes) -> None:
+    """Readers look for `startxref` at the very end, so it is repeated after the comment."""
+    out.seek(-_PDF_TAIL_BYTES, os.SEEK_END)
+    ending = b"startxref" + out.read().rpartition(b"startxref")[2]
+    out.write(b"%" + _MARKER + b" " + note + b"\n" + ending)
+
+
+def _add_markup_comment(out: BinaryIO, note: bytes) -> None:
+    out.write(b"<!-- " + _MARKER + b" " + note + b" -->\n")
+
+
+def _insert_before_end(out: BinaryIO, data: bytes, ending_bytes: int) -> None:
+    out.seek(-ending_bytes, os.SEEK_END)
+    ending = out.read()
+    out.seek(-ending_bytes, os.SEEK_END)
+    out.write(data + ending)
+
+
+# Each is given the file, open at its end. Any other file, such as HTML or SVG, gets a comment.
+_NOTE_WRITERS: dict[str, Callable[[BinaryIO, bytes], None]] = {
+    ".gif": _add_gif_comment,
+    ".png": _add_png_text_chunk,
+    ".mp4": _add_mp4_free_box,
+    ".webp": _add_webp_chunk,
+    ".pdf": _add_pdf_comment,
+}
 
 
 def extract(file: Path) -> dict[str, Any]:
+    """Read the recipe in a file, and bring it up to the newest format. Its keys are not checked."""
     if not os.path.isfile(file):
         raise no_such_file(file)
-    note = b""
-    if file.stat().st_size:
-        with (
-            file.open("rb") as source,
-            mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_READ) as data,
-        ):
-            if (start := data.rfind(_MARK)) >= 0:
-                note = data[start + len(_MARK) + 1 : start + 2 * limits.RECIPE_BYTES.most]
-                note = _unblocked(note) if data[:3] == b"GIF" else note
+    note = _read_note(file)
     if not note:
         raise CellautoError(
             "it holds no recipe. Use a picture, film or report just as cellauto wrote it."
         )
-    recipe: dict[str, Any] = json.JSONDecoder().raw_decode(note.decode("latin-1"))[0]
-    if recipe["format"] > FORMAT:
-        raise CellautoError(f"its recipe is from a later cellauto, {recipe['cellauto']}. Upgrade.")
-    return recipe
+    recipe, _ = json.JSONDecoder().raw_decode(note.decode("latin-1"))
+    return RECIPE_FORMAT.upgraded(recipe, recipe["format"])
 
 
-def _unblocked(data: bytes) -> bytes:
-    blocks, at = [], 0
-    while length := data[at]:
-        blocks.append(data[at + 1 : at + 1 + length])
-        at += 1 + length
+def _read_note(file: Path) -> bytes:
+    """The bytes after the last marker, which may go on past the recipe's end."""
+    if not file.stat().st_size:  # an empty file cannot be mapped
+        return b""
+    with file.open("rb") as source, mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        start = data.rfind(_MARKER)
+        if start < 0:
+            return b""
+        note = data[start + len(_MARKER) + 1 : start + 2 * limits.RECIPE_BYTES.most]
+        return _join_gif_blocks(note) if data[:3] == b"GIF" else note
+
+
+def _join_gif_blocks(data: bytes) -> bytes:
+    """A GIF comment is in blocks that each begin with their length, and ends with an empty one."""
+    blocks = []
+    position = 0
+    while length := data[position]:
+        blocks.append(data[position + 1 : position + 1 + length])
+        position += 1 + length
     return b"".join(blocks)

@@ -1,4 +1,9 @@
-"""Finding the stretch of a run that a film can repeat for ever with no jump."""
+"""Finding the stretch of a run that a film can repeat for ever with no jump (`loop: seamless`).
+
+Each world's period and displacement are found first. The film then lasts a whole number of
+common periods, and the camera keeps pace with each world. It starts late enough that whatever
+builds up in view, such as a gun's stream or a trail, is already there.
+"""
 
 import math
 from collections.abc import Iterable
@@ -21,103 +26,159 @@ from cellauto._support import limits
 from cellauto._support.errors import CellautoError, warn
 from cellauto._support.progress import Progress
 
-_LONGEST_WAIT = 20_000  # generations
-_INSTEAD = "Leave `loop` out."
+_LONGEST_WAIT = 20_000  # generations in which a period must be found
+_LEAST_EMITTER_MARGIN = 6  # cells round a gun or a puffer, to show what it emits
+_FIX = "Leave `loop` out."
 
 
 class _Motion(NamedTuple):
+    """How one world repeats."""
+
     period: int
     displacement: tuple[int, int]
-    box: Box
-    lead: int = 0  # generations before all that is in view repeats
+    box: Box  # what to show, at the start of the run
+    lead_in: int = 0  # generations before all that is in view repeats
+
+    @property
+    def velocity(self) -> tuple[Fraction, Fraction]:
+        dx, dy = self.displacement
+        return Fraction(dx, self.period), Fraction(dy, self.period)
+
+    def box_with_trail(self, trail: int) -> Box:
+        vx, vy = self.velocity
+        return self.box.union(self.box.moved(round(-vx * trail), round(-vy * trail)))
 
 
-def looped(source: PatternSource, output: Output, progress: Progress) -> PatternSource:
-    """As many whole periods as the run holds, and at least one."""
+def looping_source(source: PatternSource, output: Output, progress: Progress) -> PatternSource:
+    """A copy of the source that shows as many whole periods as the run holds, and at least one."""
     if source.one_row or output.growth > 1 or output.zoom_from:
-        raise CellautoError(
-            f"a seamless loop needs a 2-D rule, no growth and no zoom_from. {_INSTEAD}"
-        )
-    running = isinstance(source, Simulations)
-    motions = [
-        _of_run(source.side_run(world, seed), output, progress) if running else _of_frames(source)
-        for world, seed in enumerate(source.seeds)
-    ]
+        raise CellautoError(f"a seamless loop needs a 2-D rule, no growth and no zoom_from. {_FIX}")
+    motions = _motions_of(source, output, progress)
     period = math.lcm(output.every, *(motion.period for motion in motions))
     if period == output.every and any(motion.period > 1 for motion in motions):
         warn(f"With `every: {output.every}`, each frame of {output.path} is the same phase.")
-    memory = max(output.trail, AGES * parse_palette(output.palette).by_age)
-    first = -(-(max(motion.lead for motion in motions) + memory) // period) * period
-    spare = source.generations + 1 - first * (not running)
-    if not running and spare < period:
-        raise CellautoError(f"the loop needs {first + period:,} frames. Give more.")
-    length = period * max(1, spare // period)
+
+    # A frame's colours depend on this many generations before it.
+    memory = max(output.trail, AGES if parse_palette(output.palette).by_age else 0)
+    lead_in = max(motion.lead_in for motion in motions) + memory
+    first = -(-lead_in // period) * period
+    available = source.generations + 1
+    if not isinstance(source, Simulations):  # frames that are already made cannot run on
+        available -= first
+        if available < period:
+            raise CellautoError(f"the loop needs {first + period:,} frames. Give more.")
+    length = period * max(1, available // period)
     limits.FRAMES.check(length // output.every)
 
-    velocities = [tuple(Fraction(d, m.period) for d in m.displacement) for m in motions]
-    boxes = [
-        motion.box.union(motion.box.moved(round(-vx * output.trail), round(-vy * output.trail)))
-        for motion, (vx, vy) in zip(motions, velocities)
+    looping = source.rehearsal()
+    looping.generations = first + length - 1
+    looping.last_generation = source.seeds[0].generation + looping.generations
+    looping.runner = Runner()
+    velocities = [motion.velocity for motion in motions]
+    boxes = [motion.box_with_trail(output.trail) for motion in motions]
+    looping.loop = Loop(first, period, velocities, boxes)
+    if isinstance(looping, Simulations):
+        looping.lengths = ()
+    return looping
+
+
+def _motions_of(source: PatternSource, output: Output, progress: Progress) -> list[_Motion]:
+    if not isinstance(source, Simulations):
+        return [_motion_of_frames(source)]
+    return [
+        _motion_of_run(source.side_run(world, seed), output, progress)
+        for world, seed in enumerate(source.seeds)
     ]
-    again = source.rehearsal()
-    again.generations, again.runner = first + length - 1, Runner()
-    again.last_generation = source.seeds[0].generation + again.generations
-    again.loop = Loop(first, period, [(vx, vy) for vx, vy in velocities], boxes)
-    if isinstance(again, Simulations):
-        again.lengths = ()
-    return again
 
 
-def _of_run(sim: Simulation, output: Output, progress: Progress) -> _Motion:
+def _motion_of_run(sim: Simulation, output: Output, progress: Progress) -> _Motion:
+    """Identify a simulation's pattern, which must be periodic. The simulation is used up."""
     require_deterministic(sim.rule, "a seamless loop")
-    found, seed = identity_of(sim, _LONGEST_WAIT, progress), sim.pattern
-    if found.period is None or seed.box is None:
-        fate = f"none was found in {_LONGEST_WAIT:,} generations"
-        if found.lifespan is not None:
-            fate = f"it changes until generation {found.lifespan:,}"
-            fate = fate if found.lifespan else "it is empty, or its parts fly apart"
+    identity = identity_of(sim, _LONGEST_WAIT, progress)
+    seed = sim.pattern
+    period = identity.period
+    if period is None or seed.box is None:
         raise CellautoError(
-            f"this pattern has no period to loop over: {fate}. Use an oscillator, a ship or a gun."
+            f"this pattern has no period to loop over: {_why_no_period(identity.lifespan)}. "
+            "Use an oscillator, a ship or a gun."
         )
-    period, displacement = found.period, found.displacement or (0, 0)
-    if found.kind not in ("gun", "puffer"):
-        phases = (sim.advance(1).pattern.box for _ in range(period))
-        return _Motion(period, displacement, _round_all(seed, phases, period, displacement))
-    box = seed.box.grown(max(6, max(seed.box[2:]) // 4))
-    watched = box.union(output.window if isinstance(output.window, Box) else None)
-    watched, before = watched.grown(max(watched[2:])), None  # the margins and any slant are in view
-    for laps in range(_LONGEST_WAIT // period + 3):
-        now = sim.pattern.to_array(watched.moved(*(laps * d for d in displacement)))
+    displacement = identity.displacement or (0, 0)
+    if identity.kind in ("gun", "puffer"):
+        motion = _wait_for_steady_view(sim, _Motion(period, displacement, seed.box), output)
+        if motion is None:
+            raise CellautoError(f"what this {identity.kind} leaves in view does not repeat. {_FIX}")
+        return motion
+    phases = (sim.advance(1).pattern.box for _ in range(period))
+    return _Motion(period, displacement, _box_round_phases(seed, phases, period, displacement))
+
+
+def _why_no_period(lifespan: int | None) -> str:
+    if lifespan is None:
+        return f"none was found in {_LONGEST_WAIT:,} generations"
+    if lifespan == 0:
+        return "it is empty, or its parts fly apart"
+    return f"it changes until generation {lifespan:,}"
+
+
+def _wait_for_steady_view(sim: Simulation, emitter: _Motion, output: Output) -> _Motion | None:
+    """Run a gun or a puffer until the cells round it repeat. None if they never do."""
+    margin = max(_LEAST_EMITTER_MARGIN, max(emitter.box.width, emitter.box.height) // 4)
+    surroundings = emitter.box.grown(margin)
+    watched = surroundings.union(output.window if isinstance(output.window, Box) else None)
+    # The picture's margins, and the slant of a lattice, bring more cells into view.
+    watched = watched.grown(max(watched.width, watched.height))
+    dx, dy = emitter.displacement
+    before = None
+    for periods in range(_LONGEST_WAIT // emitter.period + 3):
+        now = sim.pattern.to_array(watched.moved(periods * dx, periods * dy))
         if before is not None and np.array_equal(now, before):
-            used = Pattern.from_array(now).moved(watched.x, watched.y).to_array(box)
-            filled = Pattern.from_array(used).moved(box.x, box.y).box
-            shown = seed.box.union(filled).grown(2)  # little room is left where nothing goes
-            return _Motion(period, displacement, shown, (laps - 1) * period)
+            # Leave little room on the sides where nothing is emitted.
+            nearby = Pattern.from_array(now).moved(watched.x, watched.y).to_array(surroundings)
+            occupied = Pattern.from_array(nearby).moved(surroundings.x, surroundings.y).box
+            shown = emitter.box.union(occupied).grown(2)
+            return emitter._replace(box=shown, lead_in=(periods - 1) * emitter.period)
         before = now
-        sim.advance(period)
-    raise CellautoError(f"what this {found.kind} leaves in view does not repeat. {_INSTEAD}")
+        sim.advance(emitter.period)
+    return None
 
 
-def _of_frames(source: PatternSource) -> _Motion:
-    seed, again, phases = source.seeds[0], source.rehearsal(), []
-    rule = seed._rule
-    for moment in range(1, source.generations + 1) if len(source.seeds) == 1 else ():
-        for _ in again.move_to(moment):
+def _motion_of_frames(source: PatternSource) -> _Motion:
+    """Look through the frames of a lone world for the first that repeats its seed."""
+    seed = source.seeds[0]
+    preview = source.rehearsal()
+    last = source.generations if len(source.seeds) == 1 else 0
+    phases = []
+    for moment in range(1, last + 1):
+        for _ in preview.move_to(moment):
             pass
-        (now,) = again.patterns()
-        phases.append(now.box)
-        if seed.box and now.box and now.box[2:] == seed.box[2:]:
-            move = now.box.x - seed.box.x, now.box.y - seed.box.y
-            if now == seed.moved(*move) and (not rule or is_alike(rule.form, moment, *move)):
-                return _Motion(moment, move, _round_all(seed, phases, moment, move))
-    raise CellautoError(f"no later frame repeats the first, so there is no period. {_INSTEAD}")
+        (pattern,) = preview.patterns()
+        phases.append(pattern.box)
+        displacement = _displacement_between(seed, pattern, moment)
+        if displacement is not None:
+            box = _box_round_phases(seed, phases, moment, displacement)
+            return _Motion(moment, displacement, box)
+    raise CellautoError(f"no later frame repeats the first, so there is no period. {_FIX}")
 
 
-def _round_all(
-    seed: Pattern, phases: Iterable[Box | None], period: int, move: tuple[int, int]
+def _displacement_between(seed: Pattern, later: Pattern, age: int) -> tuple[int, int] | None:
+    """How far the seed has moved, if `later` is a copy of it that has the same parity."""
+    if not (seed.box and later.box) or later.box[2:] != seed.box[2:]:
+        return None
+    dx, dy = later.box.x - seed.box.x, later.box.y - seed.box.y
+    if later != seed.moved(dx, dy):
+        return None
+    if seed._rule and not is_alike(seed._rule.form, age, dx, dy):
+        return None
+    return dx, dy
+
+
+def _box_round_phases(
+    seed: Pattern, phases: Iterable[Box | None], period: int, displacement: tuple[int, int]
 ) -> Box:
-    """As a camera sees them that keeps pace."""
+    """The box that holds every phase, as seen by a camera that keeps pace."""
     box = seed.box or Box(0, 0, 1, 1)
     for age, phase in enumerate(phases, 1):
-        box = box.union(phase and phase.moved(*(-round(Fraction(d * age, period)) for d in move)))
+        if phase:
+            dx, dy = (round(Fraction(distance * age, period)) for distance in displacement)
+            box = box.union(phase.moved(-dx, -dy))
     return box

@@ -1,4 +1,8 @@
-"""Outputs that need runs of their own: a loop has its own length, and a large file a second try."""
+"""Outputs that cannot share the main run.
+
+A seamless loop has a length of its own. A file with `max_bytes` is written again, with cheaper
+options, until it is small enough.
+"""
 
 import tempfile
 from collections.abc import Callable
@@ -6,46 +10,61 @@ from pathlib import Path
 
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.options import Output
-from cellauto._outputs.sink import OwnSink, Sink
+from cellauto._outputs.sink import Sink
 from cellauto._simulation.sources import PatternSource
 from cellauto._support.errors import CellautoError, warn
 from cellauto._support.files import reporting_write_errors
 from cellauto._support.progress import Progress
 
+# Writes an output from a copy of the source, and returns the sink that did it.
+_Writer = Callable[[PatternSource, Output], Sink]
+
 
 def write_in_separate_run(
-    source: PatternSource,
-    output: Output,
-    drafts: Drafts,
-    progress: Progress,
-    write: Callable[[PatternSource, Output], Sink],
+    source: PatternSource, output: Output, drafts: Drafts, progress: Progress, write: _Writer
 ) -> None:
-    """`write` goes through a copy of the source."""
+    """Write the draft of an output that has `loop` or `max_bytes`. The source is not moved."""
     if output.loop:
-        from cellauto._outputs.seamless_loops import looped
+        from cellauto._outputs.seamless_loops import looping_source
 
-        source = looped(source, output, progress)
-    draft, options, changes = drafts.open(output), output, []
+        source = looping_source(source, output, progress)
+    draft = drafts.open(output)
+    full_length = source.generations
     with tempfile.TemporaryDirectory(dir=draft.parent, prefix=".") as folder:
         path = Path(folder, Path(output.path).name)
-        while True:
-            sink = write(source, options.changed(path=str(path)))
-            if (size := path.stat().st_size) <= (output.max_bytes or size):
-                break
-            if (loop := source.loop) and source.generations >= loop.first + loop.period:
-                source.generations, changes = loop.first + loop.period - 1, ["one period"]
-            elif isinstance(sink, OwnSink) and (lighter := sink.lighter(output.max_bytes / size)):
-                options = lighter
-            else:
-                raise CellautoError(
-                    f"at its smallest it has {size:,} bytes, which is past max_bytes. "
-                    "Raise that, or show a smaller `window`."
-                )
+        used = _write_within_limit(source, output.changed(path=str(path)), write)
         with reporting_write_errors(Path(output.path)):
             path.replace(draft)
-    for key in ("scale", "every"):
-        if (value := getattr(options, key)) != getattr(output, key):
-            changes.append(f"`{key}: {value}`")
+    _warn_of_changes(output, used, cut_short=source.generations < full_length)
+
+
+def _write_within_limit(source: PatternSource, output: Output, write: _Writer) -> Output:
+    """Write a file until it fits in `max_bytes`, and return the options that did it.
+
+    A loop is first cut to one period, by shortening the source. After that the sink chooses.
+    """
+    while True:
+        sink = write(source, output)
+        size = Path(output.path).stat().st_size
+        if not output.max_bytes or size <= output.max_bytes:
+            return output
+        loop = source.loop
+        if loop and source.generations >= loop.first + loop.period:
+            source.generations = loop.first + loop.period - 1
+        elif cheaper := sink.options_to_shrink(output.max_bytes / size):
+            output = cheaper
+        else:
+            raise CellautoError(
+                f"at its smallest it has {size:,} bytes, which is past max_bytes. "
+                "Raise that, or show a smaller `window`."
+            )
+
+
+def _warn_of_changes(asked: Output, used: Output, cut_short: bool) -> None:
+    changes = ["one period"] if cut_short else []
+    for option in ("scale", "every"):
+        if getattr(used, option) != getattr(asked, option):
+            changes.append(f"`{option}: {getattr(used, option)}`")
     if changes:
         means = " and ".join(changes)
-        warn(f"To fit in {output.max_bytes:,} bytes, {output.path} was made with {means}.")
+        warn(f"To fit in {asked.max_bytes:,} bytes, {asked.path} was made with {means}.")

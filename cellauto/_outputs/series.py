@@ -1,6 +1,5 @@
-"""Measures over the course of a run, and the CSV of them."""
+"""Sinks that measure a run as it goes, and the one that writes the numbers as a CSV."""
 
-import csv
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
@@ -8,24 +7,33 @@ from itertools import zip_longest
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._measures.meter import Meter, Row, measures_for
-from cellauto._outputs.options import TIMING_OPTIONS
-from cellauto._outputs.sink import OwnSink, Take
+from cellauto._outputs.sink import Sink, Take
 from cellauto._rules.in_tables import rule_to_cell
-from cellauto._support import limits
 from cellauto._support.files import spreadsheet_text, user_path
-from cellauto._support.tables import require_no_results
+from cellauto._support.tables import CSV_TEXT, require_no_results, write_csv
 
 _COUNTS = "population", "births", "deaths"
-CSV_COLUMNS = ("rule", "generation", *_COUNTS, *Box._fields)
+CSV_COLUMNS = ("rule", "generation", *_COUNTS, *Box._fields)  # when no measures are listed
+_LINE_END = "\r\n"
 
 
-class SeriesSink(OwnSink):
-    """Measuring is apart from writing, so that a checkpoint can keep the rows in between."""
+class SeriesSink(Sink):
+    """A sink that writes measures of the patterns, and not their cells.
+
+    A subclass sets `meter`, and defines `write_row`. Measuring is kept apart from writing so that
+    a checkpoint can come between them and keep the rows.
+    """
 
     meter: Meter
 
+    def __init__(self, take: Take) -> None:
+        super().__init__(take)
+        self.source = take._source
+        self.options = take.options
+
     def rows(self) -> Iterable[int]:
-        return super().moments()
+        """The moments that get a row. The meter may need to see others too."""
+        return self.options.moments(self.take.generations)
 
     def moments(self) -> Iterable[int]:
         return self.meter.moments(self.rows())
@@ -35,29 +43,31 @@ class SeriesSink(OwnSink):
             self.write_row(row)
 
     @abstractmethod
-    def write_row(self, row: Row) -> None: ...
+    def write_row(self, row: Row) -> None:
+        """Take in one moment's numbers: for each world, its generation and then its measures."""
 
 
 class CsvSink(SeriesSink):
-    accepts = TIMING_OPTIONS
-    most_moments = limits.ROWS
+    """Writes a line for each moment and world. With several worlds, a first column names them."""
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
         require_no_results(user_path(self.options.path))
         self.meter = Meter(self.source, measures_for(self.source, [*_COUNTS, "box"]))
-        several = bool(take.captions)
-        self._file = take.path.open("w", newline="", encoding="utf-8")
-        self._lines = csv.writer(self._file)
-        self._labels = [
-            [spreadsheet_text(label) if label else rule_to_cell(str(seed.rule))] * several
-            for seed, label in zip_longest(take.seeds, self.source.labels)
-        ]
-        columns = map(spreadsheet_text, self.meter.columns)
-        self._lines.writerow([*["rule"] * several, "generation", *columns])
+        header = ["generation", *map(spreadsheet_text, self.meter.columns)]
+        self._first_cells: list[list[str]] = [[] for _ in take.seeds]  # of each world's lines
+        if take.captions:
+            header.insert(0, "rule")
+            self._first_cells = [
+                [spreadsheet_text(label) if label else rule_to_cell(str(seed.rule))]
+                for seed, label in zip_longest(take.seeds, self.source.labels)
+            ]
+        self._file = take.path.open("w", encoding="utf-8", **CSV_TEXT)
+        write_csv(self._file, [header], _LINE_END)
 
     def write_row(self, row: Row) -> None:
-        self._lines.writerows([*label, *numbers] for label, numbers in zip(self._labels, row))
+        lines = [[*first, *numbers] for first, numbers in zip(self._first_cells, row)]
+        write_csv(self._file, lines, _LINE_END)
 
     def close(self) -> None:
         self._file.close()

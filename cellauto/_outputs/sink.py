@@ -1,4 +1,4 @@
-"""What an exporter is given, and what it gives back."""
+"""The interface of every exporter, ours or a plugin's: it is given a `Take`, and is a `Sink`."""
 
 from __future__ import annotations
 
@@ -13,22 +13,26 @@ from cellauto._core.palettes import parse_palette
 from cellauto._core.pattern import Pattern
 from cellauto._outputs.options import Output
 from cellauto._simulation.sources import PatternSource
-from cellauto._support.limits import Limit
 
 
 class Listener(Protocol):
-    def moments(self) -> Iterable[int]: ...
+    """Anything that the loop can feed: a sink, or something that only keeps numbers."""
 
-    def add(self, patterns: Sequence[Pattern]) -> None: ...
+    def moments(self) -> Iterable[int]:
+        """The generations wanted, ascending and counted from the start of the run."""
+
+    def add(self, patterns: Sequence[Pattern]) -> None:
+        """Take in the next of those generations: a pattern for each world."""
 
 
 class Extent(NamedTuple):
-    """Of all the frames of a run: the tiles round them, and the largest width and height of one."""
+    """How far the cells reach in the frames of a run, in tiles of the picture's lattice."""
 
-    box: Box | None = None
-    largest: tuple[int, int] = (1, 1)
+    box: Box | None = None  # round all the frames together; None if all are empty
+    largest: tuple[int, int] = (1, 1)  # the greatest width, and height, of any one frame
 
     def including(self, box: Box | None) -> Extent:
+        """This extent with one more frame, whose cells lie in `box`."""
         if box is None:
             return self
         width, height = self.largest
@@ -62,10 +66,31 @@ class Take:
 
 
 class Sink(ABC):
-    """Writes one output as the run goes."""
+    """Writes one output as the run goes. Only `add` must be defined.
+
+    The loop calls `preview_listeners`, `needs_run_extent`, `prepare_for_run` and `moments`, in that
+    order. It then calls `add` for each moment, and lastly `finish` and `close`.
+    """
+
+    # Plugins' sinks have attributes of their own, so this class sets none but `take`, and its
+    # optional methods have names that a subclass is unlikely to have used for something else.
 
     def __init__(self, take: Take) -> None:
         self.take = take
+
+    def preview_listeners(self) -> Sequence[Listener]:
+        """Objects with `moments` and `add`, to be fed a preview run before the real one."""
+        return ()
+
+    def needs_run_extent(self) -> bool:
+        """Whether a preview run must first find how far the cells reach."""
+        return False
+
+    def prepare_for_run(self, extent: Extent) -> None:  # noqa: B027
+        """Get ready, after any preview runs.
+
+        If `needs_run_extent` is true, `extent.box` lies round the cells of all the frames.
+        """
 
     def moments(self) -> Iterable[int]:
         """The generations wanted, ascending and counted from the first."""
@@ -81,31 +106,9 @@ class Sink(ABC):
     def close(self) -> None:  # noqa: B027
         """Let go of files and processes. Always called."""
 
+    def options_to_shrink(self, share: float) -> Output | None:
+        """Options for another try at a file that came out larger than `max_bytes`.
 
-class OwnSink(Sink):
-    """What cellauto's own exporters can do beyond the plugin API."""
-
-    accepts: frozenset[str] = frozenset()  # the options that mean something to it
-    most_moments: Limit | None = None
-
-    def __init__(self, take: Take) -> None:
-        super().__init__(take)
-        self.source, self.options = take._source, take.options
-
-    def moments(self) -> Iterable[int]:
-        return self.options.moments(self.take.generations)
-
-    def needs_extent(self) -> bool:
-        """Whether the loop must first go through the run to see where its cells get to."""
-        return False
-
-    def previews(self) -> Sequence[Listener]:
-        """Any that must first hear a rehearsal of the run."""
-        return ()
-
-    def lighter(self, share: float) -> Output | None:
-        """Once it is written: options that might give that share of its bytes, if there are any."""
+        They should give about `share` of its bytes. None means that it can be no smaller.
+        """
         return None
-
-    def begin(self, extent: Extent) -> None:
-        """Called before `moments`. The extent is empty unless it was asked for."""

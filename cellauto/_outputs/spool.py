@@ -1,4 +1,8 @@
-"""Frames from any iterable, put by on disk, since a film must know its length and extent first."""
+"""Turning any iterable of frames into a source of patterns, by way of a temporary file.
+
+A film must know its length and extent before its first frame, and an iterable can be read only
+once. So the frames are all written to disk first, and read back as often as they are needed.
+"""
 
 import os
 import pickle
@@ -12,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from cellauto._core.grid import Grid
 from cellauto._core.pattern import Pattern, sides_of
+from cellauto._core.rule import Rule
 from cellauto._simulation.simulation import Simulation, seed_from
 from cellauto._simulation.sources import Frames, PatternSource
 from cellauto._support import limits
@@ -19,47 +24,65 @@ from cellauto._support.errors import CellautoError, errors_at, short_repr
 from cellauto._support.threads import usable_cores
 
 
-def spooled(frames: Iterable[Pattern | ArrayLike], file: IO[bytes]) -> PatternSource:
-    """`file` is empty, and must stay open for as long as the source is used."""
+class _Spool:
+    """Patterns compressed in a file. Their rules stay in memory, since some cannot be pickled."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._offsets = [0]
+        self.rules: list[Rule | None] = []
+
+    def append(self, pattern: Pattern) -> None:
+        self._file.write(zlib.compress(pickle.dumps(replace(pattern, _rule=None)), 1))
+        self._offsets.append(self._file.tell())
+        self.rules.append(pattern._rule)
+
+    def read(self, number: int) -> Pattern:
+        start, end = self._offsets[number : number + 2]
+        self._file.seek(start)
+        pattern: Pattern = pickle.loads(zlib.decompress(self._file.read(end - start)))
+        return replace(pattern, _rule=self.rules[number])
+
+
+def spool_frames(frames: Iterable[Pattern | ArrayLike], file: IO[bytes]) -> PatternSource:
+    """Check the frames, keep them in `file`, and return a source that reads them back.
+
+    The file must be empty, and stay open for as long as the source is used.
+    """
     if isinstance(frames, str | os.PathLike) or not isinstance(frames, Iterable):
         raise CellautoError(
-            f"the frames must be arrays or patterns, such as sim.frames(100), not {short_repr(frames)}."
+            "the frames must be arrays or patterns, such as sim.frames(100), "
+            f"not {short_repr(frames)}."
         )
-    starts, rules, top_state, flat, first = [0], [], 1, True, None
+    spool = _Spool(file)
+    first: Pattern | None = None
+    top_state = 1
+    all_rows = True  # whether each frame is an array of one row
     for number, frame in enumerate(frames):
         limits.FRAMES.check(number)
         with errors_at(f"frame {number}"):
-            pattern = _as_frame(frame, number)
-            if first and sides_of(pattern) != sides_of(first):
-                raise CellautoError(
-                    f"it is {_size(pattern)}, and the first is {_size(first)}. Give `frames` a "
-                    "box, or use patterns on one grid, which know their place."
-                )
-        first = first or pattern
-        top_state = max(top_state, _top_state(pattern))
-        flat = flat and not isinstance(frame, Pattern | Simulation) and sides_of(pattern)[1] == 1
-        file.write(zlib.compress(pickle.dumps(replace(pattern, _rule=None)), 1))
-        starts.append(file.tell())
-        rules.append(pattern._rule)
+            pattern = _as_pattern(frame, number)
+            first = first or pattern
+            _require_same_size(pattern, first)
+        top_state = max(top_state, pattern._plane.store.top_state | pattern.background)
+        if isinstance(frame, Pattern | Simulation) or sides_of(pattern)[1] != 1:
+            all_rows = False
+        spool.append(pattern)
     if first is None:
         raise CellautoError("there are no frames. Give at least one.")
-    if not (rules[0] and rules[0].states > top_state):  # its colours would not serve the rest
-        rules[0] = None
+    if first._rule and first._rule.states <= top_state:
+        spool.rules[0] = None  # the first rule chooses the colours, and would have too few
 
-    def read(number: int) -> Pattern:
-        file.seek(starts[number])
-        data = zlib.decompress(file.read(starts[number + 1] - starts[number]))
-        pattern: Pattern = pickle.loads(data)
-        return replace(pattern, _rule=rules[number])
-
-    source = Frames(read, generations=len(starts) - 2, threads=usable_cores())
-    source.top_state, source.one_row = top_state, source.one_row or flat
-    source.last_generation = read(source.generations).generation
+    last = len(spool.rules) - 1
+    source = Frames(spool.read, generations=last, threads=usable_cores())
+    source.top_state = top_state
+    source.one_row = source.one_row or all_rows
+    source.last_generation = spool.read(last).generation
     return source
 
 
-def _as_frame(frame: Pattern | ArrayLike, number: int) -> Pattern:
-    """An array is a whole world, at the generation that its place in the list gives."""
+def _as_pattern(frame: Pattern | ArrayLike, number: int) -> Pattern:
+    """An array is taken as a whole world, whose generation is its place among the frames."""
     if isinstance(frame, Pattern | Simulation):
         return seed_from(frame, None).pattern
     pattern = Pattern.from_array(frame)
@@ -69,9 +92,13 @@ def _as_frame(frame: Pattern | ArrayLike, number: int) -> Pattern:
     return replace(pattern, grid=Grid(width, height), generation=number)
 
 
-def _top_state(pattern: Pattern) -> int:
-    return pattern._plane.store.top_state | pattern.background
+def _require_same_size(pattern: Pattern, first: Pattern) -> None:
+    if sides_of(pattern) != sides_of(first):
+        raise CellautoError(
+            f"it is {_size_text(pattern)}, and the first is {_size_text(first)}. Give `frames` a "
+            "box, or use patterns on one grid, which know their place."
+        )
 
 
-def _size(pattern: Pattern) -> str:
+def _size_text(pattern: Pattern) -> str:
     return "x".join(str(side or "endless") for side in sides_of(pattern))

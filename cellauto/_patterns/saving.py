@@ -1,4 +1,8 @@
-"""Writing a pattern to a file, in the format that its extension names."""
+"""Writing a pattern to a file, in the format that its extension names.
+
+The formats themselves are in `formats`. This module adds what it takes for Golly and LifeViewer
+to run the file as we do, and warns where they cannot.
+"""
 
 from __future__ import annotations
 
@@ -37,10 +41,12 @@ from cellauto._rules.families.triangular import Triangular
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 from cellauto._support.files import PathLike, write_atomically
-from cellauto._support.registry import EXPORTERS, FORMATS
+from cellauto._support.registry import FORMATS
 
 if TYPE_CHECKING:
     from cellauto._outputs.options import OutputOptions
+
+_GZIP_LEVEL = 6
 
 
 def save_pattern(pattern: Pattern, path: PathLike, **options: Unpack[OutputOptions]) -> None:
@@ -54,12 +60,12 @@ def save_pattern(pattern: Pattern, path: PathLike, **options: Unpack[OutputOptio
             f"save_pattern takes a Pattern and then a path, not {short_repr(pattern)}."
         )
     path = Path(path)
-    extension = path.suffix.lower()
-    if extension not in writable_extensions() and extension != ".csv" and EXPORTERS.find(extension):
-        from cellauto._outputs.animation import save_picture
+    if not is_pattern_file(path.name):
+        from cellauto._outputs.animation import is_picture, save_picture
 
-        save_picture(pattern, path, options)
-        return
+        if is_picture(path.suffix.lower()):
+            save_picture(pattern, path, options)
+            return
     with errors_at(str(path)):
         if options:
             raise CellautoError(
@@ -69,45 +75,66 @@ def save_pattern(pattern: Pattern, path: PathLike, **options: Unpack[OutputOptio
     write_atomically(path, data)
 
 
-def writable_extensions() -> dict[str, Any]:
+def writable_formats() -> dict[str, Any]:
+    """The pattern formats that can be written, by extension."""
     return {
-        extension: kind
-        for _, kind in FORMATS.items()
-        if hasattr(kind, "write") or kind is npy
-        for extension in kind.extensions
+        extension: file_format
+        for _, file_format in FORMATS.items()
+        if hasattr(file_format, "write") or file_format is npy
+        for extension in file_format.extensions
     }
 
 
+def is_pattern_file(path: str) -> bool:
+    """Whether a path ends in the extension of a writable format, with or without .gz."""
+    name = Path(path.lower()).name.removesuffix(".gz")
+    return Path(name).suffix in writable_formats()
+
+
 def encode(pattern: Pattern, file_name: str) -> bytes:
+    """The content of a pattern file. Its name chooses the format, and appears in warnings."""
     name = file_name.lower()
     if name.endswith(".gz"):
-        return gzip.compress(encode(pattern, name.removesuffix(".gz")), 6, mtime=0)
-    kinds = writable_extensions()
-    if (kind := kinds.get(extension := Path(name).suffix)) is None:
+        return gzip.compress(encode(pattern, name.removesuffix(".gz")), _GZIP_LEVEL, mtime=0)
+    file_format = _format_for(Path(name).suffix)
+    data = _encode_cells(pattern, file_format, file_name)
+    rule = pattern._rule
+    if rule and file_format in (rle, macrocell):
+        reason = _why_golly_refuses(rule, pattern.grid, in_macrocell=file_format is macrocell)
+        if reason:
+            warn(f"Golly cannot open {file_name}: {reason}")
+    if file_format in (rle, macrocell, plaintext, life):
+        data += rule_section(rule)
+    if len(data) > limits.FILE_BYTES.most or data.count(b"\n") > limits.FILE_LINES.most:
+        warn(f"{file_name} is past the size that cellauto reads back. Macrocell (.mc) is smaller.")
+    return data
+
+
+def _format_for(extension: str) -> Any:
+    formats = writable_formats()
+    if extension not in formats:
         raise CellautoError(
-            f"cannot save a pattern as {extension!r}. Use {', '.join(kinds)}, "
+            f"cannot save a pattern as {extension!r}. Use {', '.join(formats)}, "
             "or a picture such as .png or .svg."
         )
+    return formats[extension]
+
+
+def _encode_cells(pattern: Pattern, file_format: Any, file_name: str) -> bytes:
     rule = pattern._rule
+    if file_format is npy:
+        return npy.write_true_states(pattern)
+    if file_format is rle and rule and depends_on_parity(rule):
+        return _aligned_rle(as_raw(pattern), rule, pattern.grid)
     data: bytes
-    if kind is npy:
-        data = npy.write_true_states(pattern)
-    elif kind is rle and rule and depends_on_parity(rule):
-        data = _aligned_rle(as_raw(pattern), rule, pattern.grid)
-    elif kind is plaintext and rule and _needs_position(pattern, rule):
+    if file_format is plaintext and rule and _needs_position(pattern, rule):
         data = plaintext.write(as_raw(pattern), with_position=True)
         warn(
             f"{file_name} cannot hold where the pattern stands, on which {rule} depends, "
             "except in a comment that only cellauto reads. Use .rle."
         )
     else:
-        data = kind.write(as_raw(pattern))
-    if rule and kind in (rle, macrocell):
-        _warn_if_golly_refuses(file_name, kind is macrocell, rule, pattern.grid)
-    if kind in (rle, macrocell, plaintext, life):
-        data += rule_section(rule)
-    if len(data) > limits.FILE_BYTES.most or data.count(b"\n") > limits.FILE_LINES.most:
-        warn(f"{file_name} is past the size that cellauto reads back. Macrocell (.mc) is smaller.")
+        data = file_format.write(as_raw(pattern))
     return data
 
 
@@ -118,14 +145,19 @@ def _needs_position(pattern: Pattern, rule: Rule) -> bool:
 
 
 def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
-    """RLE that runs the same in LifeViewer. `cellauto._patterns.lifeviewer` explains how."""
+    """RLE under a rule with a parity, arranged so that LifeViewer runs it as we do.
+
+    At an odd generation the rule is replaced by the one that starts there. The cells are then
+    rolled round the grid and padded, to give them the right parity of place, and comments say how
+    to undo all that. `cellauto._patterns.lifeviewer` gives the details.
+    """
     generation = raw.generation
-    written = from_odd_generation(rule) if generation % 2 else rule
+    written_rule = from_odd_generation(rule) if generation % 2 else rule
     comments = []
-    if written != rule:
-        raw = replace(raw, rule=rule_in_files(written, grid))
+    if written_rule != rule:
+        raw = replace(raw, rule=rule_in_files(written_rule, grid))
         comments += note("#C", ODD_RULE_NOTE, 1)
-        if _in_hrot(raw.rule):  # Golly would invert the rule again at an odd Gen
+        if _is_hrot(raw.rule):  # Golly would invert the rule again at an odd Gen
             raw = replace(raw, generation=0)
             comments += note("#C", "generation", generation)
 
@@ -139,11 +171,13 @@ def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
         return rle.write(raw, comments=comments)
     padding = padding_for(rule, generation, box, grid, roll)
 
-    if grid and _in_hrot(raw.rule) and not _suits_golly(box, grid, padding, roll):
-        if _in_hrot(str(written)):  # with no other spelling, the cells stay as Golly needs them
+    if grid and _is_hrot(raw.rule) and not _suits_golly(box, grid, padding, roll):
+        if _is_hrot(
+            str(written_rule)
+        ):  # with no other spelling, the cells stay as Golly needs them
             return rle.write(raw, comments=[*comments, f"#C {EDGE_COMMENT}"])
         # Golly refuses the short spelling, which is better than misreading the cells.
-        raw = replace(raw, rule=f"{written}:{grid}")
+        raw = replace(raw, rule=f"{written_rule}:{grid}")
         comments.append("#C Golly cannot open this file. It can if the grid's sides divide by 4.")
     for name, step in zip(ROLL_NOTES, roll):
         comments += note("#C", name, step or None)
@@ -153,39 +187,45 @@ def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
 
 
 def _suits_golly(box: Box, grid: Grid, padding: Offset, roll: Offset) -> bool:
-    """Golly counts triangles from the grid's corner, and cuts an RLE down to the grid's size."""
+    """Whether Golly still reads the cells correctly after this padding and roll.
+
+    It counts triangles from the grid's corner, and cuts an RLE down to the grid's size.
+    """
     rectangle = Box(0, 0, box.width + padding[0], box.height + padding[1])
     return sum(roll) % 2 == 0 and holds(grid, rectangle)
 
 
-def _in_hrot(rule_text: str | None) -> bool:
+def _is_hrot(rule_text: str | None) -> bool:
     """Whether Golly would give this rule to its Larger than Life algorithm."""
     return bool(re.fullmatch(r"R[0-9]+,[^|(]*", rule_text or ""))
 
 
-def _warn_if_golly_refuses(
-    file_name: str, in_macrocell: bool, rule: Rule, grid: Grid | None
-) -> None:
-    """Golly runs these rules, but not from this format or not on this grid."""
-    own = rule._definition
-    if isinstance(own, Triangular) and own.kind == "L" and not suits_hrot(grid, own):
-        warn(
-            f"Golly cannot open {file_name}: it runs triangular rules only on the plane, or on a "
-            "finite grid with a plain torus or dead edges that is at least 4 times their range."
+def _why_golly_refuses(rule: Rule, grid: Grid | None, in_macrocell: bool) -> str | None:
+    """The reason, if Golly has this family of rules but not in this format or on this grid."""
+    definition = rule._definition
+    if (
+        isinstance(definition, Triangular)
+        and definition.kind == "L"
+        and not suits_hrot(grid, definition)
+    ):
+        return (
+            "it runs triangular rules only on the plane, or on a finite grid with a plain torus "
+            "or dead edges that is at least 4 times their range."
         )
-    elif in_macrocell and _in_hrot(rule_in_files(rule, grid)):
-        warn(
-            f"Golly cannot open {file_name}: it reads no macrocell file under a Larger than Life, "
-            "HROT or triangular rule. Use .rle."
+    if not in_macrocell:
+        return None
+    if _is_hrot(rule_in_files(rule, grid)):
+        return (
+            "it reads no macrocell file under a Larger than Life, HROT or triangular rule. "
+            "Use .rle."
         )
-    elif in_macrocell and isinstance(own, Totalistic | NonTotalistic) and flips_empty_space(rule):
-        warn(
-            f"Golly cannot open {file_name}: it reads no macrocell file under a B0 rule whose "
-            "empty space flips at every step. Use .rle."
+    if not isinstance(definition, Totalistic | NonTotalistic):
+        return None
+    if flips_empty_space(rule):
+        return (
+            "it reads no macrocell file under a B0 rule whose empty space flips at every step. "
+            "Use .rle."
         )
-    elif in_macrocell and isinstance(own, Totalistic | NonTotalistic) and _generations_b0(rule):
-        warn(f"Golly cannot open {file_name}: it runs no Generations rule with B0.")
-
-
-def _generations_b0(rule: Rule) -> bool:
-    return rule.states > 2 and after_uniform(rule.form)[0] != 0
+    if rule.states > 2 and after_uniform(rule.form)[0] != 0:
+        return "it runs no Generations rule with B0."
+    return None

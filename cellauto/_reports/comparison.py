@@ -1,4 +1,4 @@
-"""The files that a comparison can be written to, and how it shows in a notebook."""
+"""Writing a comparison as a table, plots, a report or a film, and showing it in a notebook."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -11,8 +11,9 @@ from cellauto._analysis.classify.sweep_csv import results_csv
 from cellauto._analysis.classify.verdicts import EVIDENCE, data_of
 from cellauto._outputs.animation import data_uri
 from cellauto._outputs.drafts import Drafts
+from cellauto._outputs.kinds import exporter_extensions, extensions_of, find_exporter, find_kind
 from cellauto._outputs.loop import record
-from cellauto._outputs.options import PICTURE_OPTIONS, TIMING_OPTIONS, Output, output_at
+from cellauto._outputs.options import Output, output_at
 from cellauto._patterns.packing import Packed, pack_rule
 from cellauto._reports.films import FILM_GENERATIONS, comparison_film
 from cellauto._reports.report import report_page
@@ -20,32 +21,26 @@ from cellauto._reports.series_plots import series_png
 from cellauto._support.errors import CellautoError, errors_at, suggestion
 from cellauto._support.files import PathLike, user_path
 from cellauto._support.progress import Progress, silent
-from cellauto._support.registry import EXPORTERS
 from cellauto._support.tables import require_no_results
-
-_FILM = PICTURE_OPTIONS | TIMING_OPTIONS | {"fps", "view", "max_bytes", "inset"}
-_ACCEPTS = {
-    ".gif": _FILM,
-    ".mp4": _FILM,
-    ".webp": _FILM,
-    ".png": frozenset({"plot", "caption"}),
-    ".csv": frozenset({"view"}),
-    ".html": frozenset({"palette", "lattice", "caption"}),
-}
 
 
 def check_comparison_output(output: Output) -> None:
+    """Refuse an output that a comparison cannot write, before any rule is classified."""
+    extension = output.extension
+    kind = find_kind("comparison", extension)
+    is_table = kind is not None and kind.role == "table"
     with errors_at(output.path):
-        if (extension := output.extension) in _ACCEPTS:
-            output.require_only(_ACCEPTS[extension])
-        elif EXPORTERS.find(extension) is None:
+        if kind:
+            kind.check_options(output)
+        elif find_exporter(extension) is None:  # any other is given the film's frames
+            known = [*extensions_of("comparison"), *exporter_extensions()]
             raise CellautoError(
                 f"a comparison cannot be written with the extension {extension!r}. "
-                + suggestion(extension, [*_ACCEPTS, *(f".{name}" for name in EXPORTERS.names())])
+                + suggestion(extension, known)
             )
-        if extension == ".csv":
+        if is_table:
             require_no_results(user_path(output.path), unless_has="verdict")
-        if output.view == "summary" or (output.view == "soups" and extension != ".csv"):
+        if output.view == "summary" or (output.view == "soups" and not is_table):
             raise CellautoError("a comparison's tables are .csv, with the view verdicts or soups.")
         if output.plot not in (None, "behaviour"):
             raise CellautoError(
@@ -62,23 +57,26 @@ def write_comparison(
     generations: int = FILM_GENERATIONS,
     progress: Progress = silent,
 ) -> None:
-    """The outputs must have been checked. `generations` is the length of its films."""
+    """Write a comparison's outputs, which must have been checked, as drafts.
+
+    `generations` is the length of its films, and of those in its report.
+    """
     if not comparison:
         raise CellautoError("this comparison has no rules in it. Compare at least one.")
     recipe = cache(partial(_recipe, comparison, title, generations))
     for output in outputs:
-        match output.extension:
-            case ".csv" if output.view == "soups":
+        heading = output.caption or title
+        kind = find_kind("comparison", output.extension)
+        match kind.role if kind else "film":
+            case "table" if output.view == "soups":
                 rows = comparison.records(each_soup=True)
                 drafts.write(output, results_csv(rows, list(rows[0])), recipe)
-            case ".csv":
+            case "table":
                 drafts.write(output, results_csv(comparison.records()), recipe)
-            case ".png":
-                drafts.write(output, series_png(comparison, output.caption or title), recipe)
-            case ".html":
-                page = report_page(
-                    comparison, output.caption or title, output, generations, progress
-                )
+            case "plot":
+                drafts.write(output, series_png(comparison, heading), recipe)
+            case "page":
+                page = report_page(comparison, heading, output, generations, progress)
                 drafts.write(output, page, recipe)
             case _:
                 source, fitted = comparison_film(comparison, output, generations, recipe())
@@ -86,12 +84,16 @@ def write_comparison(
 
 
 def save_comparison(comparison: Comparison, path: PathLike, options: Mapping[str, Any]) -> None:
-    check_comparison_output(output := output_at(path, options))
+    """Check and write one output of a comparison. This is `Comparison.save`."""
+    output = output_at(path, options)
+    check_comparison_output(output)
     with Drafts() as drafts:
         write_comparison(comparison, [output], drafts)
 
 
 def comparison_html(comparison: Comparison) -> str:
+    """The table and plots that a notebook shows for a comparison."""
+
     def row(tag: str, cells: list[object]) -> str:
         texts = ("" if c is None else f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells)
         return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
@@ -103,8 +105,13 @@ def comparison_html(comparison: Comparison) -> str:
 
 
 def _recipe(comparison: Comparison, title: str, generations: int) -> Packed:
+    """What `replay` needs to classify the rules again."""
     trials = [
-        {"rule": pack_rule(data_of(r).rule), "name": r.name, "settings": asdict(r.settings)}
-        for r in comparison
+        {
+            "rule": pack_rule(data_of(result).rule),
+            "name": result.name,
+            "settings": asdict(result.settings),
+        }
+        for result in comparison
     ]
     return {"kind": "comparison", "title": title, "generations": generations, "trials": trials}

@@ -1,10 +1,11 @@
-"""The files that are drawn from a sweep's table."""
+"""Drawing a sweep's atlas, plot and films from its finished table."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from cellauto._engines.resources import Resources
 from cellauto._outputs.drafts import Drafts
+from cellauto._outputs.kinds import find_kind
 from cellauto._outputs.loop import record
 from cellauto._outputs.options import Output
 from cellauto._patterns.packing import Packed
@@ -23,14 +24,19 @@ def write_sweep(
     resources: Resources,
     progress: Progress,
 ) -> None:
-    """`settings` is the `sweep:` section, for the recipe."""
-    table, recipe = read_table(results_csv), {"kind": "sweep", "title": title, "sweep": settings}
+    """Write every output of a sweep but its table, which is read from `results_csv`.
+
+    `settings` is the `sweep:` section of its file, for the recipe.
+    """
+    table = read_table(results_csv)
+    recipe = {"kind": "sweep", "title": title, "sweep": settings}
     with Drafts() as drafts:
         for output in outputs:
-            match output.extension:
-                case ".html":
+            kind = find_kind("sweep", output.extension)
+            match kind.role if kind else "film":
+                case "page":
                     drafts.write(output, atlas_page(table, title, resources, progress), recipe.copy)
-                case ".png":
+                case "plot":
                     drafts.write(output, sweep_png(table, title), recipe.copy)
                 case _:
                     record(sweep_film(table, resources, recipe), [output], drafts, progress)

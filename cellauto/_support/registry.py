@@ -1,4 +1,9 @@
-"""One lazy registry type for every pluggable part. Built-ins and plugins enter by the same door."""
+"""The registries of pluggable parts: rule families, engines, file formats, measures and so on.
+
+A registry finds a part by name, whether it is built in or comes from a plugin's entry point. A
+built-in part is imported on first use, and plugins are loaded only when a name is not built in or
+all the names are wanted.
+"""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -29,74 +34,85 @@ def _entry_points() -> Any:
 
 
 class Registry:
-    """Parts by name. Each is a "module:attribute" reference, imported on first use."""
+    """The parts of one sort, by name. A plugin cannot take the name of another part."""
 
     def __init__(
-        self,
-        noun: str,
-        group: str,
-        needs: tuple[str, ...],
-        built_in: dict[str, str],
-        replaceable: bool = False,
+        self, noun: str, group: str, needs: tuple[str, ...], built_in: dict[str, str]
     ) -> None:
-        """If the built-in parts are `replaceable`, a plugin of the same name takes one's place."""
-        self._replaceable = replaceable
+        """`noun` is what messages call a part, and `group` is its group of entry points.
+
+        A plugin's part must have the attributes in `needs`. `built_in` gives each of our own as
+        "module" or "module:attribute", under `cellauto`.
+        """
         self._noun = noun
         self._group = group
         self._needs = needs
         self._built_in = {name: f"cellauto.{place}" for name, place in built_in.items()}
-        self._folded = {folded_name(name): place for name, place in self._built_in.items()}
+        self._by_folded_name = {folded_name(name): place for name, place in self._built_in.items()}
 
     @cached_property
     def _plugins(self) -> dict[str, Any]:
-        taken = set() if self._replaceable else set(self._folded)
+        """The plugins' parts, by name. A broken one is skipped with a warning."""
+        taken = set(self._by_folded_name)
         plugins = {}
         for entry in _entry_points().select(group=self._group):
             try:
                 if folded_name(entry.name) in taken:
                     raise ValueError("that name is taken")
-                plugins[entry.name] = self._vetted(entry.load())
-                taken.add(folded_name(entry.name))
+                part = entry.load()
+                self._check_part(part)
             except (Exception, SystemExit) as error:  # a broken plugin must spare the rest
                 self.report_broken(f"{entry.name} ({entry.value})", error)
+            else:
+                plugins[entry.name] = part
+                taken.add(folded_name(entry.name))
         return plugins
 
-    def _vetted(self, part: Any) -> Any:
-        if (wanted := getattr(part, "api_version", API_VERSION)) > API_VERSION:
-            raise ValueError(f"it needs plugin API {wanted}, and this is {API_VERSION}")
+    def _check_part(self, part: Any) -> None:
+        version = getattr(part, "api_version", API_VERSION)
+        if version > API_VERSION:
+            raise ValueError(f"it needs plugin API {version}, and this is {API_VERSION}")
         if missing := [name for name in self._needs if not hasattr(part, name)]:
             raise ValueError(f"it lacks {', '.join(missing)}")
-        return part
 
     def report_broken(self, name: str, error: BaseException) -> None:
+        """Warn that a plugin's part has failed and is being skipped."""
         warn(f"Skipped the broken {self._noun} plugin {name}: {type(error).__name__}: {error}")
 
     def is_plugin(self, name: str) -> bool:
-        return name not in self._built_in or (self._replaceable and name in self._plugins)
+        """Whether one of `names` comes from a plugin."""
+        return name not in self._built_in
 
     def names(self) -> list[str]:
+        """The name of every part, with the built-in ones first."""
         return list(dict.fromkeys([*self._built_in, *self._plugins]))
 
     def name_of(self, given: str) -> str | None:
-        """As it is listed."""
-        names = self._built_in if folded_name(given) in self._folded else self._plugins
-        return next((name for name in names if folded_name(name) == folded_name(given)), None)
+        """The listed spelling of a name that a user typed, or None if it is unknown."""
+        folded = folded_name(given)
+        names = self._built_in if folded in self._by_folded_name else self._plugins
+        return next((name for name in names if folded_name(name) == folded), None)
 
     def find(self, name: str) -> Any | None:
-        place = self._folded.get(wanted := folded_name(name))
-        if place is None or self._replaceable:
-            for known, part in self._plugins.items():
-                if folded_name(known) == wanted:
-                    return part
-        return resolve_name(place) if place else None
+        """The part with this name in any spelling, or None."""
+        folded = folded_name(name)
+        if place := self._by_folded_name.get(folded):
+            return resolve_name(place)
+        for known, part in self._plugins.items():
+            if folded_name(known) == folded:
+                return part
+        return None
 
     def get(self, name: str) -> Any:
-        if (part := self.find(str(name))) is None:
+        """The part with this name in any spelling. An unknown name is an error, with a hint."""
+        part = self.find(str(name))
+        if part is None:
             hint = suggestion(str(name), self.names())
             raise CellautoError(f"unknown {self._noun} {short_repr(name)}. {hint}")
         return part
 
     def items(self) -> Iterator[tuple[str, Any]]:
+        """Each name and its part, which is imported when it is reached."""
         return ((name, self.get(name)) for name in self.names())
 
 
@@ -129,9 +145,20 @@ NEIGHBOURHOODS = Registry(
     {
         name: f"_core.shapes:{name.replace('-', '_')}"
         for name in (
-            *("moore", "von-neumann", "hexagonal", "circular", "euclidean", "checkerboard"),
-            *("aligned-checkerboard", "cross", "saltire", "star", "hash", "asterisk"),
-            *("tripod", "gaussian"),
+            "moore",
+            "von-neumann",
+            "hexagonal",
+            "circular",
+            "euclidean",
+            "checkerboard",
+            "aligned-checkerboard",
+            "cross",
+            "saltire",
+            "star",
+            "hash",
+            "asterisk",
+            "tripod",
+            "gaussian",
         )
     },
 )
@@ -153,26 +180,20 @@ FORMATS = Registry(
     {
         name: f"_patterns.formats.{name}"
         for name in (
-            *("rle", "plaintext", "life", "dblife", "macrocell", "mcell"),
-            *("apgcode", "npy", "png"),
+            "rle",
+            "plaintext",
+            "life",
+            "dblife",
+            "macrocell",
+            "mcell",
+            "apgcode",
+            "npy",
+            "png",
         )
     },
 )
-EXPORTERS = Registry(
-    "exporter",
-    "cellauto.exporters",
-    ("__call__",),
-    {
-        "gif": "_outputs.render.gif:GifSink",
-        "mp4": "_outputs.render.mp4:Mp4Sink",
-        "png": "_outputs.render.png:open_png",
-        "csv": "_outputs.series:CsvSink",
-        "webp": "_outputs.render.webp:WebpSink",
-        "svg": "_outputs.render.vector:VectorSink",
-        "pdf": "_outputs.render.vector:VectorSink",
-    },
-    replaceable=True,
-)
+# Plugins only. Ours are in `_outputs.kinds`, and a plugin's replaces ours for its extension.
+EXPORTERS = Registry("exporter", "cellauto.exporters", ("__call__",), {})
 MEASURES = Registry(
     "measure",
     "cellauto.measures",

@@ -1,4 +1,7 @@
-"""An experiment's other side: classifying its rules, and the outputs that show the result."""
+"""Classifying an experiment's rules, for its panels' verdicts and for the outputs that report them.
+
+The classifier and the reports are imported on first use, since most runs need neither.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from typing import TYPE_CHECKING
 from cellauto._analysis.classify.settings import USUAL
 from cellauto._core.rule import without_grid
 from cellauto._jobs.run.assembly import Assembly
-from cellauto._outputs.exporters import check_length
+from cellauto._outputs.kinds import check_length, extensions_of
 from cellauto._outputs.options import Output
 from cellauto._support.progress import Progress
 
@@ -18,11 +21,13 @@ if TYPE_CHECKING:
 
 
 def is_report(output: Output) -> bool:
-    """Whether it shows the rules' classification rather than the run."""
-    return bool(output.view) or output.plot == "behaviour" or output.extension == ".html"
+    """Whether an output shows the classification of the rules, rather than the run."""
+    is_page = output.extension in extensions_of("comparison", "page")
+    return is_page or bool(output.view) or output.plot == "behaviour"
 
 
 def check_output(output: Output, generations: int) -> None:
+    """Refuse an output of an experiment, if that can be done before anything is loaded."""
     if is_report(output):
         from cellauto._reports.comparison import check_comparison_output
 
@@ -34,16 +39,25 @@ def check_output(output: Output, generations: int) -> None:
 def compared(
     assemblies: Sequence[Assembly], names: Sequence[str], progress: Progress
 ) -> Comparison:
+    """Classify an experiment's rules on the soups that `compare:` describes, under these names.
+
+    If it gives no density and the seed is a soup, that soup's density is used.
+    """
     from cellauto._analysis.classify.compare import Comparison, compare_under
     from cellauto._analysis.classify.soups import torus_for
     from cellauto._rules.judged import rule_to_judge
 
-    experiment, resources = assemblies[0].experiment, assemblies[0].resources
-    spec, first = experiment.compare, experiment.seed[0]
-    seeds_own = first.soup.density if first.pattern is None else USUAL.density
-    density = seeds_own if spec.density is None else spec.density
+    experiment = assemblies[0].experiment
+    spec = experiment.compare
+    density = spec.density
+    if density is None:
+        first_item = experiment.seed[0]
+        density = first_item.soup.density if first_item.pattern is None else USUAL.density
     settings = spec.settings(spec.size, density, experiment.random_seed)
-    rules = [rule_to_judge(without_grid(rule)) for each in assemblies for rule in each.rules]
+    rules = [
+        rule_to_judge(without_grid(rule)) for assembly in assemblies for rule in assembly.rules
+    ]
+    resources = assemblies[0].resources
     for rule in rules:
         resources = resources.able_to_run(rule, torus_for(rule, settings))
     results = compare_under(rules, settings, resources, progress)

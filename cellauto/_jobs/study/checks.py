@@ -1,10 +1,10 @@
-"""Checking a study's outputs before its first run."""
+"""Checking a study's outputs before its first run, so that hours are not lost to a mistake."""
 
 import logging
 from pathlib import Path
 
 from cellauto._jobs.outputs import check_name
-from cellauto._jobs.study.outputs import StudyOutput, keys_named_by, kind_of
+from cellauto._jobs.study.outputs import StudyOutput, kind_of, varied_keys_needed_by
 from cellauto._jobs.study.plan import Plan
 from cellauto._jobs.study.schema import StudySchema
 from cellauto._outputs.loop import check_options
@@ -20,48 +20,79 @@ _log = logging.getLogger("cellauto")
 
 
 def outputs_in(document: Document) -> list[Output]:
-    outputs, listed = [], document.data.get("outputs")
-    for index, given in enumerate([] if listed is None else as_list(listed)):
+    """Read a study's outputs, and check each as far as can be done without its plan."""
+    listed = document.data.get("outputs")
+    if listed is None:
+        return []
+    outputs = []
+    for index, given in enumerate(as_list(listed)):
         with document.at("outputs", index):
-            outputs.append(output := Output.checked(given))
+            output = Output.checked(given)
             check_name(output.path)
             kind_of(output)
+        outputs.append(output)
     return outputs
 
 
 def checked_outputs(
-    plan: Plan, survey: StudySchema, outputs: list[Output], out_dir: Path
+    plan: Plan, schema: StudySchema, outputs: list[Output], out_dir: Path
 ) -> list[StudyOutput]:
-    document, wanted, taken = plan.document, [], set()
-    flagged = any(place[0] != "outputs" for place in document.flags)
-    narrowed = (
-        plan.pinned or (flagged and plan.runs == 1) or document.assigned.get(("vary",), 0) is None
-    )
+    """Check a study's outputs against its plan, and return those that will be written.
+
+    Flags may narrow a study to a part of it. The outputs in its file were meant for the whole, so
+    one is then left out, with a warning, if it needs the whole or would replace a file.
+    """
+    document = plan.document
+    is_narrowed = _is_narrowed(plan)
+    varied = {axis.name for axis in plan.axes}
+    taken_paths: set[str] = set()
+    checked = []
     for index, output in enumerate(outputs):
-        spared = narrowed and not document.is_trusted("outputs", index, "path")
-        if spared and not keys_named_by(output) <= {axis.name for axis in plan.axes}:
+        meant_for_whole = is_narrowed and not document.is_trusted("outputs", index, "path")
+        if meant_for_whole and not varied_keys_needed_by(output) <= varied:
             _log.warning(f"{output.path} is left out, since it needs the whole study.")
             continue
         with document.at("outputs", index):
-            (each := StudyOutput(index, output, plan, out_dir)).fit_to(survey)
-            paths = [each.path_for(runs[0]) for runs in each.groups()]
-            for path in paths:
-                if (key := str(path.resolve()).casefold()) in taken:
-                    raise CellautoError(f"two files would be called {path}. Change the path.")
-                taken.add(key)
+            study_output = StudyOutput(index, output, plan, out_dir)
+            study_output.fit_to(schema)
+            paths = [study_output.path_for(runs[0]) for runs in study_output.groups()]
+            _claim(paths, taken_paths)
             existing = next((file for path in paths for file in files_matching(path)), None)
-            if spared and existing:
+            if meant_for_whole and existing:
                 _log.warning(
                     f"{existing} is left as it is. To save this part of the study, use -o."
                 )
                 continue
-            if each.kind == "summary":
-                for path in paths:
-                    require_no_results(path)
-            require_writable(paths[0])
-            if each.kind == "film":
-                from cellauto._jobs.study.films import film_of
+            _check_writing(study_output, paths)
+        checked.append(study_output)
+    return checked
 
-                check_options(film_of(each, next(each.groups()), only_start=True), output)
-        wanted.append(each)
-    return wanted
+
+def _is_narrowed(plan: Plan) -> bool:
+    """Whether flags have fixed a varied key, left only one run, or removed `vary`."""
+    document = plan.document
+    has_flags = any(place[0] != "outputs" for place in document.flags)
+    vary_removed = document.assigned.get(("vary",), 0) is None
+    return bool(plan.pinned) or (has_flags and plan.runs == 1) or vary_removed
+
+
+def _claim(paths: list[Path], taken: set[str]) -> None:
+    """Add paths to those that are taken. Some file systems ignore case, so this does too."""
+    for path in paths:
+        key = str(path.resolve()).casefold()
+        if key in taken:
+            raise CellautoError(f"two files would be called {path}. Change the path.")
+        taken.add(key)
+
+
+def _check_writing(study_output: StudyOutput, paths: list[Path]) -> None:
+    """Find what would go wrong when an output's files came to be written."""
+    if study_output.kind == "summary":
+        for path in paths:
+            require_no_results(path)
+    require_writable(paths[0])
+    if study_output.kind == "film":
+        from cellauto._jobs.study.films import film_of
+
+        first_file = film_of(study_output, next(study_output.groups()), only_start=True)
+        check_options(first_file, study_output.output)

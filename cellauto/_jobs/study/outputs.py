@@ -1,4 +1,8 @@
-"""What each output of a study is, which rows it needs, and which files it stands for."""
+"""One output of a study: what kind it is, which rows it needs, and which files it stands for.
+
+A varied key in its path, as in `film-{rule}.gif`, makes a file for each of that key's values. The
+other varied keys differ within each file, as rows, curves or panels.
+"""
 
 import itertools
 import math
@@ -13,111 +17,132 @@ from cellauto._jobs.run.comparing import is_report
 from cellauto._jobs.study.plan import Plan
 from cellauto._jobs.study.schema import StudySchema
 from cellauto._jobs.study.tasks import Timing
-from cellauto._outputs.exporters import check_length, exporter_for, takes_window
-from cellauto._outputs.options import STILL_EXTENSIONS, TIMING_OPTIONS, Output
-from cellauto._outputs.paths import blanks_in, filled
+from cellauto._outputs.kinds import Role, check_length, extensions_of, find_kind, run_kind_of
+from cellauto._outputs.options import TIMING_OPTIONS, Output
+from cellauto._outputs.paths import filled, placeholders_in
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_in_key, short_repr, suggestion
 from cellauto._support.fields import standard_key
 
-Kind = Literal["rows", "summary", "plot", "film"]  # a film is any output of cells
+# "rows" is a table of runs, and "film" is any output of cells, which a run's sink writes.
+Kind = Literal["rows", "summary", "plot", "film"]
 
-_POINTS_IN_TIME = 250
-_ACCEPTS = {
-    "rows": TIMING_OPTIONS,
-    "summary": TIMING_OPTIONS | {"view"},
-    "plot": TIMING_OPTIONS | {"plot", "against", "caption", "size"},
-}
+_POINTS_IN_TIME = 250  # about so many, in a plot against generation that does not give `every`
 
 
 def kind_of(output: Output) -> Kind:
-    if output.view == "summary" and output.extension != ".csv":
+    """Say what kind of study output this is, and refuse it if it is none or has wrong options."""
+    if output.view == "summary" and not find_kind("study", output.extension, "summary"):
         raise CellautoError("a summary is a table. Give it the extension .csv.")
     if output.view != "summary" and is_report(output):
         raise CellautoError("a study cannot classify rules too. Put this output in another file.")
     if output.against and not output.plot:
         raise CellautoError("`against` needs a measure to plot, as in `plot: density`.")
-    if output.plot and output.extension not in STILL_EXTENSIONS:
-        raise CellautoError(
-            f"a plot is one of {', '.join(STILL_EXTENSIONS)}. Change the extension."
-        )
-    if output.plot or output.extension == ".csv":
-        kind: Kind = "plot" if output.plot else "summary" if output.view else "rows"
-        output.require_only(_ACCEPTS[kind])
-        return kind
-    exporter_for(output)
+    if output.plot:
+        if not _check_as("plot", output):
+            extensions = ", ".join(extensions_of("study", "plot"))
+            raise CellautoError(f"a plot is one of {extensions}. Change the extension.")
+        return "plot"
+    if output.view and _check_as("summary", output):
+        return "summary"
+    if _check_as("table", output):
+        return "rows"
+    run_kind_of(output)  # which refuses an unknown extension
     return "film"
 
 
-def keys_named_by(output: Output) -> set[str]:
-    return {*blanks_in(output.path), *map(standard_key, output.against)} - {
-        "generation",
-        "random_seed",
-    }
+def _check_as(role: Role, output: Output) -> bool:
+    """Return whether an output's extension suits this role, and if it does, check its options."""
+    kind = find_kind("study", output.extension, role)
+    if kind:
+        kind.check_options(output)
+    return kind is not None
+
+
+def varied_keys_needed_by(output: Output) -> set[str]:
+    """The keys that an output names in its path or under `against`, which must be varied."""
+    named = {*placeholders_in(output.path), *map(standard_key, output.against)}
+    return named - {"generation", "random_seed"}
 
 
 @dataclass
 class StudyOutput:
-    index: int  # among the experiment's
+    """An output, checked against a study's plan. `fit_to` must be called before it is used."""
+
+    index: int  # among the experiment's outputs
     output: Output
     plan: Plan
     out_dir: Path
 
     def __post_init__(self) -> None:
-        self.kind, self.blanks = kind_of(self.output), blanks_in(self.output.path)
-        self.against = list(map(standard_key, self.output.against))
-        self.timing: Timing | None = None
+        self.kind = kind_of(self.output)
+        self.blanks = placeholders_in(self.output.path)  # the keys that its path is filled in with
+        self.against = list(map(standard_key, self.output.against))  # the keys along a plot's axes
+        self.timing: Timing | None = None  # of the rows that it needs; None for one row a run
         varied = [axis.name for axis in self.plan.axes]
         with errors_in_key("path"):
-            if odd := re.search(r"\{.*:.*\}", filled(self.output.path, dict.fromkeys(self.blanks))):
-                raise CellautoError(
-                    f"{odd[0]} has a format. Only a width works, as in {{generation:04}}."
-                )
-            for key in self.blanks:
-                _require_among(key, [*varied, "random_seed", "generation"])
+            self._check_placeholders(varied)
         with errors_in_key("against"):
-            if len(self.against) > 2 or len(set(self.against)) < len(self.against):
-                raise CellautoError("give one key for a curve, or two different ones for a map.")
-            if "random_seed" in self.against:
-                raise CellautoError("means are taken over the random seeds. Choose another key.")
-            for key in self.against:
-                _require_among(key, [*varied, "generation"])
+            self._check_against(varied)
 
-    def fit_to(self, survey: StudySchema) -> None:
-        """Settle what depends on the measures and on the lengths of the runs."""
-        output, lengths = self.output, set(survey.lengths.values())
+    def _check_placeholders(self, varied: Sequence[str]) -> None:
+        unfilled = filled(self.output.path, dict.fromkeys(self.blanks))
+        if formatted := re.search(r"\{.*:.*\}", unfilled):
+            raise CellautoError(
+                f"{formatted[0]} has a format. Only a width works, as in {{generation:04}}."
+            )
+        for key in self.blanks:
+            _require_among(key, [*varied, "random_seed", "generation"])
+
+    def _check_against(self, varied: Sequence[str]) -> None:
+        if len(self.against) > 2 or len(set(self.against)) < len(self.against):
+            raise CellautoError("give one key for a curve, or two different ones for a map.")
+        if "random_seed" in self.against:
+            raise CellautoError("means are taken over the random seeds. Choose another key.")
+        for key in self.against:
+            _require_among(key, [*varied, "generation"])
+
+    def fit_to(self, schema: StudySchema) -> None:
+        """Settle and check whatever depends on the measures and on the lengths of the runs."""
+        lengths = set(schema.lengths.values())  # None for a run that goes on until it settles
         longest = max(length or 0 for length in lengths)
         if self.kind == "film":
-            check_length(output, longest)
-            if (
-                self.plan.seeds[1:]
-                and not takes_window(output)
-                and "random_seed" not in self.blanks
-            ):
-                raise CellautoError("a pattern file holds one run. Put {random_seed} in the path.")
+            self._check_film(longest)
             return
         if self.kind == "plot":
-            self.measure, self.column = survey.plots[self.index]
-            self._fit_plot(len(survey.columns[self.measure]) if not self.column else 1)
-        if output.given & TIMING_OPTIONS:
-            self.timing = Timing(output.every, output.growth)
-            output.checked_count(longest, limits.FRAMES if self.kind == "plot" else limits.ROWS)
-        elif "generation" in self.against:
-            self.timing = Timing(
-                longest // _POINTS_IN_TIME | 1, 1, stepwise=True
-            )  # odd, to see blinkers
+            self.measure, self.column = schema.plots[self.index]
+            self._fit_plot(1 if self.column else len(schema.columns[self.measure]))
+        self.timing = self._choose_timing(longest)
         if self.timing and None in lengths:
             raise CellautoError(
                 "runs settle at different times, so this cannot follow them. Give a number of "
                 "generations, or ask for one row a run."
             )
 
+    def _check_film(self, longest: int) -> None:
+        check_length(self.output, longest)
+        holds_repeats = len(self.plan.seeds) > 1 and "random_seed" not in self.blanks
+        if holds_repeats and run_kind_of(self.output).role == "pattern":
+            raise CellautoError("a pattern file holds one run. Put {random_seed} in the path.")
+
+    def _choose_timing(self, longest: int) -> Timing | None:
+        output = self.output
+        if output.given & TIMING_OPTIONS:
+            output.checked_count(longest, limits.FRAMES if self.kind == "plot" else limits.ROWS)
+            return Timing(output.every, output.growth)
+        if "generation" in self.against:
+            every = (longest // _POINTS_IN_TIME) | 1  # odd, so that blinkers show
+            return Timing(every, 1, stepwise=True)
+        return None
+
     def _fit_plot(self, columns: int) -> None:
-        whole_run = self.measure == "settle_time"
-        free = [axis for axis in self.plan.axes if axis.name not in self.blanks]
+        """Choose a plot's x axis if it has none, and check its axes and its number of curves."""
+        once_a_run = self.measure == "settle_time"
+        within_file = [axis for axis in self.plan.axes if axis.name not in self.blanks]
         if not self.against:
-            self.against = [free[0].name if whole_run and len(free) == 1 else "generation"]
-        if whole_run and "generation" in self.against:
+            has_one_choice = once_a_run and len(within_file) == 1
+            self.against = [within_file[0].name if has_one_choice else "generation"]
+        if once_a_run and "generation" in self.against:
             raise CellautoError("a run has one settle_time. Plot it `against` a key under `vary`.")
         if both := set(self.against) & set(self.blanks):
             raise CellautoError(f"{min(both)} is an axis of the plot. Take it out of the path.")
@@ -125,33 +150,41 @@ class StudyOutput:
             raise CellautoError(
                 "`every` and `growth` are for a plot against generation. Omit them."
             )
-        others = [axis for axis in free if axis.name not in self.against]
-        limits.PANELS.check(columns * math.prod(len(axis.values) for axis in others))
+        between_curves = [axis for axis in within_file if axis.name not in self.against]
+        limits.PANELS.check(columns * math.prod(len(axis.values) for axis in between_curves))
 
     def path_for(self, run: int, generation: int | None = None) -> Path:
-        """The file that holds a run. With no generation, that is left to be filled."""
+        """The path of the file that holds a run. With no generation, that placeholder is left."""
         values = {standard_key(key): label for key, label in self.plan.labels_of(run).items()}
-        values |= {} if generation is None else {"generation": generation}
+        if generation is not None:
+            values["generation"] = generation
         trusted = self.plan.document.is_trusted("outputs", self.index, "path")
         return path_in(self.out_dir, filled(self.output.path, values), trusted)
 
     def groups(self) -> Iterator[list[int]]:
-        """For each file, one run of each case that it holds."""
-        plan, stride = self.plan, len(self.plan.seeds)
-        starts = [range(stride if "random_seed" in self.blanks else 1)]
-        offsets: list[range] = []
-        for axis in reversed(plan.axes):
+        """For each file, the number of one run of each case that it holds.
+
+        A run's number has a digit for each varied key, and a last one for its repeat. The digits
+        of the keys in the path choose the file, and the others choose the case within it.
+        """
+        stride = len(self.plan.seeds)
+        between_files = [range(stride if "random_seed" in self.blanks else 1)]
+        within_file: list[range] = []
+        for axis in reversed(self.plan.axes):
             steps = range(0, stride * len(axis.values), stride)
-            (starts if axis.name in self.blanks else offsets).insert(0, steps)
+            if axis.name in self.blanks:
+                between_files.insert(0, steps)
+            else:
+                within_file.insert(0, steps)
             stride *= len(axis.values)
-        limits.FILES.check(math.prod(map(len, starts)))
-        within_file = list(map(sum, itertools.product(*offsets)))
-        for start in map(sum, itertools.product(*starts)):
-            yield [start + offset for offset in within_file]
+        limits.FILES.check(math.prod(map(len, between_files)))
+        offsets = list(map(sum, itertools.product(*within_file)))
+        for start in map(sum, itertools.product(*between_files)):
+            yield [start + offset for offset in offsets]
 
 
 def _require_among(key: str, known: Sequence[str]) -> None:
     if key not in known:
-        near = [name for name in known if name.endswith(f".{key}")]
-        hint = f"Did you mean {near[0]!r}?" if near else suggestion(key, known)
+        longer = [name for name in known if name.endswith(f".{key}")]
+        hint = f"Did you mean {longer[0]!r}?" if longer else suggestion(key, known)
         raise CellautoError(f"{short_repr(key)} is not one of the keys that are varied. {hint}")

@@ -1,4 +1,8 @@
-"""From a study's means to a chart."""
+"""Turning a study's means into a chart.
+
+The keys under `against` are the chart's axes. Each combination of the other varied keys, and each
+column of the measure, makes a series: a curve or, with two axes, a heat map.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -14,96 +18,115 @@ from cellauto._outputs.render.charts import Chart, Series
 from cellauto._reports.style import shortened
 from cellauto._support.fields import standard_key
 
-Point = tuple[Label, ...]  # a value for each axis
+_LONGEST_TICK = 24  # characters
+
+Point = tuple[Label, ...]  # a value on each of the chart's axes
 
 
 @dataclass
 class _Curve:
-    others: tuple[Label, ...]  # all that tells it from the other curves
+    """The means of one series."""
+
+    identity: tuple[Label, ...]  # its column, and its value of each key that is not an axis
     label: str
     means: dict[Point, Mean] = field(default_factory=dict)
 
 
-def chart_of(wanted: StudyOutput, summary: Summary, columns: Sequence[str], title: str) -> Chart:
-    plan, against, measure = wanted.plan, wanted.against, wanted.column or axis_name(wanted.measure)
-    curves = _curves(wanted, summary, [wanted.column] if wanted.column else columns, measure)
-    xs, *rest = (_ordered(p[n] for c in curves for p in c.means) for n in range(len(against)))
-    ys = rest[0] if rest else []
-    points = [(x, y) for y in ys for x in xs] or [(x,) for x in xs]
+def chart_of(output: StudyOutput, summary: Summary, columns: Sequence[str], title: str) -> Chart:
+    """The chart for one file of a plot. `columns` are all those of its measure."""
+    plan = output.plan
+    against = output.against
+    measure = output.column or axis_name(output.measure)
+    curves = _curves(output, summary, [output.column] if output.column else columns, measure)
+    xs = _axis_values(curves, 0)
+    ys = _axis_values(curves, 1) if len(against) > 1 else []
+    points: list[Point] = [(x, y) for y in ys for x in xs] if ys else [(x,) for x in xs]
     counts = {mean.count for curve in curves for mean in curve.means.values()}
-    bars = max(counts) > 1 and not ys
+    has_error_bars = max(counts) > 1 and not ys
 
-    # The first thing that differs between curves gets the colours, and the rest the dashes.
-    differing = [values for values in zip(*(c.others for c in curves)) if len(set(values)) > 1]
-    colours, dashes = (
-        _numbered(zip(*part), len(curves)) for part in (differing[:1], differing[1:])
-    )
+    # The first thing that differs between the curves chooses their colours, and the rest dashes.
+    identities = [curve.identity for curve in curves]
+    differing = [values for values in zip(*identities) if len(set(values)) > 1]
+    colours = _number_distinct(zip(*differing[:1]), len(curves))
+    dashes = _number_distinct(zip(*differing[1:]), len(curves))
     series = []
     for curve, colour, dash in zip(curves, colours, dashes):
         means = [curve.means.get(point) or Mean() for point in points]
-        values, errors = [mean.value for mean in means], [mean.error for mean in means if bars]
+        values = [mean.value for mean in means]
+        errors = [mean.error for mean in means] if has_error_bars else []
         series.append(
             Series(label=curve.label, values=values, errors=errors, colour=colour, dash=dash)
         )
-    keys = {axis.name: short_key(axis.key, plan, measure) for axis in plan.axes}
+
+    key_names = {axis.name: short_key(axis.key, plan, measure) for axis in plan.axes}
     first_case, _ = next(iter(summary))
-    own = in_words(plan.settings(first_case), plan, keys.keys() - wanted.blanks, measure)
+    # The title goes on with the settings in the file's path, which all its curves share.
+    subtitle = in_words(plan.settings(first_case), plan, key_names.keys() - output.blanks, measure)
+    runs_a_point = 1 if "random_seed" in output.blanks else len(plan.seeds)
     return Chart(
-        title=": ".join(filter(None, [title, own])),
-        note=_note(counts, 1 if "random_seed" in wanted.blanks else len(plan.seeds), bars),
+        title=": ".join(filter(None, [title, subtitle])),
+        note=_note(counts, runs_a_point, has_error_bars),
         measure=measure,
-        x_name=keys.get(against[0], against[0]),
+        x_name=key_names.get(against[0], against[0]),
         xs=list(map(_tick, xs)),
-        y_name=keys.get(against[-1], against[-1]),
+        y_name=key_names.get(against[-1], against[-1]),
         ys=list(map(_tick, ys)),
         series=series,
         graded=bool(differing) and not isinstance(differing[0][0], str),
-        growing=wanted.output.growth > 1 and against == ["generation"],
-        for_print=True,
-        size=wanted.output.size,
+        growing=output.output.growth > 1 and against == ["generation"],
+        size=output.output.size,
     )
 
 
 def _curves(
-    wanted: StudyOutput, summary: Summary, columns: Sequence[str], measure: str
+    output: StudyOutput, summary: Summary, columns: Sequence[str], measure: str
 ) -> list[_Curve]:
-    plan, against, curves = wanted.plan, wanted.against, dict[Point, _Curve]()
-    several = list(columns) != [measure]
+    """Sort a summary's means into curves."""
+    plan = output.plan
+    against = output.against
+    label_columns = list(columns) != [measure]
+    curves: dict[tuple[Label, ...], _Curve] = {}
     for (case, generation), means in summary.items():
         settings = plan.settings(case)
         values = {standard_key(key): label for key, label in settings.items()}
-        others = [label for key, label in values.items() if key not in against]
-        words = in_words(settings, plan, [*against, *wanted.blanks], measure)
+        point = tuple(values.get(key, generation) for key in against)
+        other_values = [label for key, label in values.items() if key not in against]
+        description = in_words(settings, plan, [*against, *output.blanks], measure)
         for column in columns:
-            if means.of[column].count or not several:  # this rule may have no such state
-                label = ", ".join(filter(None, [words, column if several else ""]))
-                curve = curves.setdefault(key := (column, *others), _Curve(key, label))
-                curve.means[tuple(values.get(axis, generation) for axis in against)] = means.of[
-                    column
-                ]
+            mean = means.of[column]
+            if label_columns and not mean.count:  # this case's rule may have no such state
+                continue
+            identity = (column, *other_values)
+            if identity not in curves:
+                parts = [description, column] if label_columns else [description]
+                curves[identity] = _Curve(identity, ", ".join(filter(None, parts)))
+            curves[identity].means[point] = mean
     return list(curves.values())
 
 
-def _note(counts: set[int], runs: int, bars: bool) -> str:
+def _note(counts: set[int], runs: int, has_error_bars: bool) -> str:
+    """The line below a chart that says what its points are. Each is a mean of one of `counts`."""
     if not max(counts):
         return "No run has a value"
-    errors = ", \u00b1 one standard error" if bars else ""
+    errors = ", \N{PLUS-MINUS SIGN} one standard error" if has_error_bars else ""
     if min(counts) == runs:
         return f"Means of {runs:,} runs{errors}" if runs > 1 else ""
-    span = " to ".join(f"{n:,}" for n in sorted({min(counts), max(counts)}))
+    span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
     return f"Means of the runs that have a value, {span} of {runs:,}{errors}"
 
 
-def _numbered(kinds: Iterable[Point], count: int) -> list[int]:
-    numbers: dict[Point, int] = {}
-    return [numbers.setdefault(kind, len(numbers)) for kind in kinds] or [0] * count
+def _number_distinct(items: Iterable[tuple[Label, ...]], count: int) -> list[int]:
+    """Number items from 0, with equal ones sharing a number. With no items, `count` zeros."""
+    numbers: dict[tuple[Label, ...], int] = {}
+    return [numbers.setdefault(item, len(numbers)) for item in items] or [0] * count
 
 
-def _ordered(ticks: Iterable[Any]) -> list[Any]:
-    """Numbers ascend, and names stay as they were listed."""
-    distinct = list(dict.fromkeys(ticks))
+def _axis_values(curves: Sequence[_Curve], axis: int) -> list[Any]:
+    """The values along one axis. Numbers ascend, and names stay as they were listed."""
+    values: list[Any] = [point[axis] for curve in curves for point in curve.means]
+    distinct = list(dict.fromkeys(values))
     return distinct if isinstance(distinct[0], str) else sorted(distinct)
 
 
 def _tick(label: Label) -> Label:
-    return shortened(label, 24) if isinstance(label, str) else label
+    return shortened(label, _LONGEST_TICK) if isinstance(label, str) else label

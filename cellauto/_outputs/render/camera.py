@@ -1,4 +1,4 @@
-"""Deciding which part of the world a frame shows, and how large."""
+"""Choosing which part of the world a frame shows, and at what magnification."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ from cellauto._outputs.sink import Extent
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError
 
-_COMFORTABLE = 720  # pixels a side, to which a small world grows
-_LARGEST = 1200  # and to which a large one shrinks
-_LARGEST_CELL = 64
+# With no `size` or `scale`, the pixels a side to which a small world grows and a large one shrinks.
+_GROW_TO = 720
+_SHRINK_TO = 1200
+_LARGEST_SCALE = 64
+_LEAST_FOLLOWED_SIDE = 12  # tiles
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,98 +43,122 @@ class View:
 
     @property
     def box(self) -> Box:
-        columns, rows = -(-self.width // self.scale), -(-self.height // self.scale)
-        if self.lattice != SQUARE:
-            columns, rows = self._whole_tiles(self.scale)
+        """The tiles in view. Squares that are only partly in view count too."""
+        if self.lattice == SQUARE:
+            columns, rows = -(-self.width // self.scale), -(-self.height // self.scale)
+        else:
+            columns, rows = _tiles_that_fit(self.width, self.height, self.scale, self.lattice)
         return Box(self.x, self.y, columns * self.zoom, rows * self.zoom)
 
     @property
     def parity(self) -> int:
+        """The parity of the top-left tile, which decides how the lattice lies in the frame."""
         return self.lattice.parity(self.x, self.y)
-
-    def _whole_tiles(self, scale: int) -> tuple[int, int]:
-        pitch = self.lattice.pitch(scale)
-        return self.lattice.tiles_in(Fraction(self.width, pitch), Fraction(self.height, pitch))
 
     @classmethod
     def showing(cls, box: Box, scale: int, zoom: int, lattice: Lattice) -> View:
+        """The view that just holds a box at this magnification."""
         size = lattice.size_of(-(-box.width // zoom), -(-box.height // zoom))
         width, height = (math.ceil(side * lattice.pitch(scale)) for side in size)
         return cls(box.x, box.y, width, height, scale, zoom, lattice)
 
     @classmethod
-    def of(cls, box: Box, options: Output, even: bool = False, lattice: Lattice = SQUARE) -> View:
-        """The view that shows a box whole. Video keeps its colours best at an `even` scale."""
+    def for_options(cls, box: Box, options: Output, even_scale: bool, lattice: Lattice) -> View:
+        """The view of a whole box at the output's `scale`, or else at one that suits its `size`.
+
+        Video keeps its colours best at an even scale.
+        """
+        if options.scale:
+            return cls.showing(box, options.scale, 1, lattice)
         side = max(lattice.size_of(box.width, box.height))
-        scale = options.scale or min(max((options.size or _COMFORTABLE) // side, 1), _LARGEST_CELL)
-        if even and scale % 2 and not options.scale:
+        most_pixels = options.size or _SHRINK_TO
+        scale = (options.size or _GROW_TO) // side
+        scale = min(max(scale, 1), _LARGEST_SCALE)
+        if even_scale and scale % 2:
             if scale > 1:
                 scale -= 1
-            elif 2 * side <= (options.size or _LARGEST):
+            elif 2 * side <= most_pixels:
                 scale = 2
-        zoom = _zoom_for(math.ceil(side * lattice.pitch(1)), options.size or _LARGEST)
-        return cls.showing(box, scale, 1 if options.scale else zoom, lattice)
+        zoom = _zoom_to_fit(math.ceil(side * lattice.pitch(1)), most_pixels)
+        return cls.showing(box, scale, zoom, lattice)
 
     @classmethod
     def within(cls, box: Box, room: tuple[int, int], scale: int | None, lattice: Lattice) -> View:
-        """The largest view of a box that fits in so many pixels."""
-        most, zoom = _fitting(box, *room, lattice)
-        if scale and (scale > most or zoom > 1):
+        """The view of a box that fits in so many pixels, at `scale` or else as large as can be."""
+        largest_scale, zoom = _best_fit(box, *room, lattice)
+        if scale and (scale > largest_scale or zoom > 1):
             raise CellautoError(
                 f"at a scale of {scale} the world does not fit the frame. "
                 "Leave `scale` out, or show a smaller `window`."
             )
-        return cls.showing(box, scale or most, zoom, lattice)
+        return cls.showing(box, scale or largest_scale, zoom, lattice)
 
-    def refitted(self, box: Box, rescale: bool = True) -> View:
-        """The same frame, centred on another box and magnified to suit it."""
-        scale, zoom = self.scale, self.zoom
+    def centred_on(self, box: Box, rescale: bool = True) -> View:
+        """A view of the same size that is centred on a box, and by default magnified to suit it."""
+        scale = self.scale
+        zoom = self.zoom
         if rescale:
-            scale, zoom = _fitting(box, self.width, self.height, self.lattice)
-            scale = min(scale, _LARGEST_CELL)
-        columns, rows = self._whole_tiles(scale)
-        x, y = box.x - (columns * zoom - box.width) // 2, box.y - (rows * zoom - box.height) // 2
+            scale, zoom = _best_fit(box, self.width, self.height, self.lattice)
+            scale = min(scale, _LARGEST_SCALE)
+        columns, rows = _tiles_that_fit(self.width, self.height, scale, self.lattice)
+        x = box.x - (columns * zoom - box.width) // 2
+        y = box.y - (rows * zoom - box.height) // 2
         return replace(self, x=x - x % zoom, y=y - y % zoom, scale=scale, zoom=zoom)
 
 
-def _fitting(box: Box, width: int, height: int, lattice: Lattice) -> tuple[int, int]:
-    """The scale and the zoom."""
+def _tiles_that_fit(width: int, height: int, scale: int, lattice: Lattice) -> tuple[int, int]:
+    """The columns and rows of whole tiles in so many pixels."""
+    pitch = lattice.pitch(scale)
+    return lattice.tiles_in(Fraction(width, pitch), Fraction(height, pitch))
+
+
+def _best_fit(box: Box, width: int, height: int, lattice: Lattice) -> tuple[int, int]:
+    """The scale and the zoom that show a box as large as can be in so many pixels."""
     across, down = lattice.size_of(box.width, box.height)
-    pitch = lattice.pitch(1)
-    columns, rows = lattice.tiles_in(Fraction(width, pitch), Fraction(height, pitch))
-    zoom = max(_zoom_for(box.width, max(columns, 1)), _zoom_for(box.height, max(rows, 1)))
-    return min(width // across, height // down) or 1, zoom
+    scale = min(width // across, height // down) or 1
+    columns, rows = _tiles_that_fit(width, height, 1, lattice)
+    zoom = max(_zoom_to_fit(box.width, max(columns, 1)), _zoom_to_fit(box.height, max(rows, 1)))
+    return scale, zoom
 
 
-def _zoom_for(cells: int, pixels: int) -> int:
-    return 1 << (-(-cells // pixels) - 1).bit_length()
+def _zoom_to_fit(cells: int, pixels: int) -> int:
+    """The least power of two at which so many cells fit in so many pixels."""
+    cells_a_pixel = -(-cells // pixels)
+    return 1 << (cells_a_pixel - 1).bit_length()
 
 
-def zooming(first: Box, last: Box, count: int) -> Iterator[Box]:
-    """Boxes that go from one to the other at an even rate of magnification."""
+def zoom_boxes(first: Box, last: Box, count: int) -> Iterator[Box]:
+    """`count` boxes that go from one to the other at a steady rate of magnification."""
     ratio = last.width / first.width
     for frame in range(count):
         time = frame / max(count - 1, 1)
-        way = Fraction(time if ratio == 1 else (ratio**time - 1) / (ratio - 1))
-        yield Box(*(a + round(way * (b - a)) for a, b in zip(first, last)))
+        share = Fraction(time if ratio == 1 else (ratio**time - 1) / (ratio - 1))
+        yield Box(*(start + round(share * (end - start)) for start, end in zip(first, last)))
 
 
-class Follower:
-    """Keeps a pattern in frame, moving and zooming out no more than it has to."""
+class FollowingCamera:
+    """Keeps a pattern in view (`window: follow`), moving and zooming out no more than it must.
 
-    def __init__(self, extent: Extent, framed: Callable[[Box], View], fixed_scale: bool) -> None:
+    `frame` has the size of all its views, which is enough for the largest pattern of the run.
+    """
+
+    def __init__(self, extent: Extent, view_of: Callable[[Box], View], fixed_scale: bool) -> None:
         width, height = extent.largest
-        side = max(width, height, 12)
-        least = Box(0, 0, max(width, side // 2), max(height, side // 2))
-        self.frame = framed(with_margin(least, None))
+        side = max(width, height, _LEAST_FOLLOWED_SIDE)
+        room = Box(0, 0, max(width, side // 2), max(height, side // 2))  # never a thin strip
+        self.frame = view_of(with_margin(room, None))
         self._rescale = not fixed_scale and self.frame.zoom > 1
         self._tracked: Box | None = None
 
     def view(self, box: Box | None) -> View:
+        """The next frame's view, given the box round its cells.
+
+        The box that is tracked never shrinks, and moves only when the cells push on its sides.
+        """
         old = self._tracked or box or Box(0, 0, 1, 1)
         box = box or old
         width, height = max(old.width, box.width), max(old.height, box.height)
         x = min(max(old.x, box.right - width), box.x)
         y = min(max(old.y, box.bottom - height), box.y)
         self._tracked = Box(x, y, width, height)
-        return self.frame.refitted(with_margin(self._tracked, None), self._rescale)
+        return self.frame.centred_on(with_margin(self._tracked, None), self._rescale)

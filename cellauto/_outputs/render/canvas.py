@@ -1,4 +1,4 @@
-"""A layout in pixels. All that stays the same is drawn once."""
+"""Drawing a layout in pixels."""
 
 from collections.abc import Sequence
 
@@ -6,27 +6,34 @@ import numpy as np
 
 from cellauto._core.box import Box, Cells
 from cellauto._outputs.render.layout import Layout
-from cellauto._outputs.render.lettering import text_inks, write
+from cellauto._outputs.render.lettering import BORDER_SHADE, draw_text, text_inks
 from cellauto._outputs.render.painter import Painter
 
 
 class Canvas:
+    """Puts frames together. The text, borders and legend, which never change, are drawn once."""
+
     def __init__(self, layout: Layout, painter: Painter) -> None:
-        self._layout, self._inks = layout, text_inks(painter)
-        self._whole = whole = Box(0, 0, layout.width, layout.height)
-        self._blank = np.full((layout.height, layout.width), painter.paper, np.uint8)
-        for words in layout.words:
-            write(self._blank, words, self._inks)
-        borders = ((box.grown(layout.line), int(self._inks[2])) for box in layout.borders)
-        for box, colour in (*borders, *layout.swatches):
-            self._blank[box.within(whole)] = colour
+        self._layout = layout
+        self._inks = text_inks(painter)
+        self._whole = Box(0, 0, layout.width, layout.height)
+        self._backdrop = np.full((layout.height, layout.width), painter.paper, np.uint8)
+        for line in layout.texts:
+            draw_text(self._backdrop, line, self._inks)
+        for box in layout.bordered:  # a filled box, whose middle a panel or a swatch will cover
+            outer = box.grown(layout.border_width)
+            self._backdrop[outer.within(self._whole)] = self._inks[BORDER_SHADE]
+        for box, colour in layout.swatches:
+            self._backdrop[box.within(self._whole)] = colour
 
     def frame(self, panels: Sequence[Cells], label: str, inset: Cells | None) -> Cells:
-        frame, layout = self._blank.copy(), self._layout
+        """One whole frame, from the parts that change."""
+        layout = self._layout
+        frame = self._backdrop.copy()
         for box, panel in zip(layout.panels, panels):
             frame[box.within(self._whole)] = panel
         if layout.label:
-            write(frame, layout.label._replace(text=label), self._inks)
+            draw_text(frame, layout.label._replace(text=label), self._inks)
         if layout.inset and inset is not None:
-            frame[layout.inset.box.within(self._whole)] = inset
+            frame[layout.inset.within(self._whole)] = inset
         return frame

@@ -1,18 +1,23 @@
-"""The look that all plots share."""
+"""The style that all plots share, and small helpers for drawing them with matplotlib."""
 
 import io
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
+from cellauto._core.box import Array
 from cellauto._support.plot_library import load_matplotlib
 
 LINE_COLOURS = ("#1b4f9c", "#d9480f", "#2b8a3e", "#9c36b5", "#b08900", "#0c8599", "#495057")
+_LARGEST_FLOAT = 1e300  # leaves room for the arithmetic that places the axes
 
 
 @contextmanager
 def plotting() -> Iterator[None]:
-    """Draw with matplotlib's own settings, whatever the user's, but in the user's fonts."""
+    """Draw with matplotlib's default settings, whatever the user's are, but in the user's fonts."""
     matplotlib = load_matplotlib()
     fonts: Any = matplotlib.rcParams.find_all(r"^font\.(family|serif|sans-serif|monospace)$")
     with matplotlib.style.context(["default", fonts]):
@@ -20,7 +25,10 @@ def plotting() -> Iterator[None]:
 
 
 def new_axes(columns: int = 1, size: tuple[float, float] = (8, 4.2)) -> tuple[Any, list[Any]]:
-    """A figure in the house style. It avoids pyplot, which is slow to load and keeps state."""
+    """Make a figure of so many inches, and a row of axes in it.
+
+    It avoids pyplot, which is slow to load and keeps state.
+    """
     from matplotlib.figure import Figure
 
     figure = Figure(size, dpi=120, layout="constrained")
@@ -34,10 +42,21 @@ def new_axes(columns: int = 1, size: tuple[float, float] = (8, 4.2)) -> tuple[An
 
 
 def png_of(figure: Any) -> bytes:
-    figure.savefig(image := io.BytesIO(), format="png")
-    return image.getvalue()
+    """A figure as the content of a PNG file."""
+    file = io.BytesIO()
+    figure.savefig(file, format="png")
+    return file.getvalue()
 
 
 def plain(text: str) -> str:
-    """Users' text, kept from being read as mathematics."""
+    """Escape a user's text, so that matplotlib does not read it as mathematics."""
     return text.replace("$", r"\$")
+
+
+def as_floats(values: Iterable[Any]) -> Array:
+    """Numbers ready to plot. None becomes NaN, and an integer too large for a float is clipped."""
+    floats = [
+        math.nan if value is None else max(min(value, _LARGEST_FLOAT), -_LARGEST_FLOAT)
+        for value in values
+    ]
+    return np.array(floats, float)

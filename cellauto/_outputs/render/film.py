@@ -1,4 +1,11 @@
-"""Whole frames: a panel for each world or chosen generation, and any words, for any format."""
+"""The base of every sink that draws cells, whether as a film or as a still.
+
+A frame has a panel for each world or, in a sheet, for each world and chosen generation. Each world
+has a `Scene`, which draws its panel, and a `Layout` places the panels and any text round them.
+
+The sink asks for more generations than it draws, since ages, trails and space-time diagrams
+depend on those in between. The scenes observe all of them.
+"""
 
 import heapq
 import itertools
@@ -12,234 +19,287 @@ from cellauto._core.box import Box, Cells
 from cellauto._core.lattices import SQUARE
 from cellauto._core.palettes import AGES, parse_palette
 from cellauto._core.pattern import Pattern
-from cellauto._outputs.options import FILM_OPTIONS, PICTURE_OPTIONS, TIMING_OPTIONS, Output
-from cellauto._outputs.render import plain_frames
+from cellauto._outputs.options import Output
 from cellauto._outputs.render.canvas import Canvas
-from cellauto._outputs.render.framing import Framer, require_compatible
+from cellauto._outputs.render.framing import SceneBuilder, require_compatible
 from cellauto._outputs.render.inset import Inset
-from cellauto._outputs.render.layout import Contents
+from cellauto._outputs.render.layout import FrameContents
 from cellauto._outputs.render.legend import legend_of
 from cellauto._outputs.render.lettering import warn_of_missing_glyphs
 from cellauto._outputs.render.painter import ColourTable, Painter
 from cellauto._outputs.render.scenes import Scene
-from cellauto._outputs.sink import Extent, Listener, OwnSink, Take
+from cellauto._outputs.sink import Extent, Listener, Sink, Take
 from cellauto._support import limits
-from cellauto._support.errors import CellautoError, errors_in_key, warn
+from cellauto._support.errors import errors_in_key, warn
 
-_PANELS_WIDTH = 1200
-_LONGEST_ROW = 6  # of a sheet, before it is folded
+_ROW_PIXELS = 1200  # shared among a row of panels, when no `size` is given
+_LONGEST_SHEET_ROW = 6  # panels; a longer sheet is folded
+_LONGEST_ROW = 3  # panels; more are arranged in about a square
+_SCALE_PER_BYTES = 0.6  # a file's scale goes roughly as this power of its bytes
 
 
-class FilmSink(OwnSink):
-    """Draws frames, and leaves the writing of each to a subclass."""
+class FilmSink(Sink):
+    """Draws frames as indices into the colours of `table`. A subclass defines `write`.
 
-    accepts = PICTURE_OPTIONS | TIMING_OPTIONS | FILM_OPTIONS
-    most_moments = limits.FRAMES
-    still = False  # whether there is one frame only
-    even_scale = False
+    One that writes shapes and not pixels overrides `draw_panel` and `show` instead.
+    """
+
+    is_still = False  # whether there is only one frame
+    even_scale = False  # whether the format looks best at an even number of pixels a cell
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
-        take.options.require_only(self.accepts | self.source.accepts)
-        require_compatible(options := self.options, self.source)
-        if options.sheet and max(options.sheet) > take.generations:
-            raise CellautoError(
-                f"the sheet goes to generation {max(options.sheet):,}, and the run only to "
-                f"{take.generations:,}. Raise `generations`."
-            )
-        self.table, self._palette = ColourTable(), parse_palette(options.palette)
-        self._painters = self._new_painters()
-        with errors_in_key("inset"):
-            self._inset = (
-                Inset(options.inset, self.source, take.generations) if options.inset else None
-            )
-        self._contents = self._new_contents()
-        if (self._contents.columns or 1) > 1 and not options.size:
-            self.options = options.changed(size=_PANELS_WIDTH // (self._contents.columns or 1))
-        self.scenes: list[Scene] = []
-        self._shots: dict[int, list[Any]] = {}  # of a sheet
-        self._stride, self._memory = 1, max(options.trail, AGES * self._palette.by_age)
-        # A still of the last generation alone is fitted to that, once it has come.
-        fitted = self.still and not self._has_fixed_window()
-        self._waits = fitted and not (self.source.one_row or self._memory or options.sheet)
+        options = take.options
+        self.options = options
+        self.source = take._source
+        require_compatible(options, self.source, take.generations)
 
-    def _new_painters(self) -> list[Painter]:
-        seeds, palette, painters = self.take.seeds, self._palette, []
-        counts = [(r.states if (r := s._rule) else self.source.top_state + 1, r) for s in seeds]
+        self.table = ColourTable()
+        self._palette = parse_palette(options.palette)
+        self._painters = self._make_painters()
+        self._inset: Inset | None = None
+        if options.inset:
+            with errors_in_key("inset"):
+                self._inset = Inset(options.inset, self.source, take.generations)
+        self._contents = self._make_contents()
+        columns = self._contents.columns or 1
+        if columns > 1 and not options.size:
+            self.options = options.changed(size=_ROW_PIXELS // columns)
+
+        self.scenes: list[Scene] = []
+        self._canvas: Canvas | None = None
+        self._sheet_panels: dict[int, list[Any]] = {}  # each world's panel, by moment
+        self._row_gap = 1  # generations between the rows of a space-time diagram
+        # A frame's colours depend on this many generations before it.
+        self._memory = max(options.trail, AGES if self._palette.by_age else 0)
+
+    def _make_painters(self) -> list[Painter]:
+        """A painter for each world. They share one table of colours."""
+        palette = self._palette
+        rules = [seed._rule for seed in self.take.seeds]
+        counts = [rule.states if rule else self.source.top_state + 1 for rule in rules]
         with errors_in_key("palette"):
-            palette.require_fits(counts)
-        for seed, each in zip(seeds, counts):
-            colours = np.c_[palette.for_states(*each), palette.opacities(*each)]
+            palette.require_fits(list(zip(counts, rules)))
+        painters = []
+        for seed, rule, states in zip(self.take.seeds, rules, counts):
+            colours = np.c_[palette.for_states(states, rule), palette.opacities(states, rule)]
             painters.append(
                 Painter(self.table, colours, palette.by_age, self.options.grid_lines, seed.grid)
             )
         return painters
 
-    def _new_contents(self) -> Contents:
-        options, titles, seeds = self.options, list(self.take.captions) or [""], self.take.seeds
-        columns = self.source.columns
-        if sheet := options.sheet:
-            limits.PANELS.check(len(sheet) * len(seeds))
-            columns = (
-                len(sheet)
-                if seeds[1:] or (len(sheet) <= _LONGEST_ROW and not options.frame)
-                else None
-            )
-            titles = [
-                f"{title}, {seed.generation + n:,}" if title else _label(seed.generation + n)
-                for title, seed in zip(titles, seeds)
-                for n in sheet
-            ]
-        if not (columns or options.frame):
-            columns = len(titles) if len(titles) < 4 else math.ceil(len(titles) ** 0.5)
-        legend = legend_of(seeds, self._painters, self._palette.by_age) if options.legend else []
-        label = _label(self.source.last_generation) * (options.label and not sheet)
-        self.check_words([*titles, options.caption, *(name for name, _ in legend)])
-        return Contents(
-            options.frame, titles, columns, options.caption, legend, label, bool(self._inset)
+    def _make_contents(self) -> FrameContents:
+        options = self.options
+        titles = self._panel_titles()
+        legend = []
+        if options.legend:
+            legend = legend_of(self.take.seeds, self._painters, self._palette.by_age)
+        longest_label = ""
+        if options.label and not options.sheet:  # a sheet's titles give the generations already
+            longest_label = _label(self.source.last_generation)
+        self.check_text([*titles, options.caption, *(name for name, _ in legend)])
+        return FrameContents(
+            frame=options.frame,
+            titles=titles,
+            columns=self._column_count(len(titles)),
+            caption=options.caption,
+            legend=legend,
+            label=longest_label,
+            has_inset=self._inset is not None,
         )
 
-    def check_words(self, texts: Sequence[str]) -> None:
+    def _panel_titles(self) -> list[str]:
+        captions = list(self.take.captions) or [""]
+        sheet = self.options.sheet
+        if not sheet:
+            return captions
+        limits.PANELS.check(len(sheet) * len(self.take.seeds))
+        titles = []
+        for caption, seed in zip(captions, self.take.seeds):
+            for moment in sheet:
+                generation = seed.generation + moment
+                titles.append(f"{caption}, {generation:,}" if caption else _label(generation))
+        return titles
+
+    def _column_count(self, panels: int) -> int | None:
+        """How many panels go in a row. None leaves that to be fitted to an exact frame."""
+        sheet = self.options.sheet
+        if sheet and len(self.take.seeds) > 1:  # a row for each world
+            return len(sheet)
+        if not sheet and self.source.columns:
+            return self.source.columns
+        if self.options.frame:
+            return None
+        longest_row = _LONGEST_SHEET_ROW if sheet else _LONGEST_ROW
+        return panels if panels <= longest_row else math.ceil(panels**0.5)
+
+    def check_text(self, texts: Sequence[str]) -> None:
+        """Warn of any text that the picture cannot show."""
         warn_of_missing_glyphs(texts)
 
-    def previews(self) -> Sequence[Listener]:
-        return [self._inset.course] if self._inset else []
-
     def _has_fixed_window(self) -> bool:
-        window, finite = self.options.window, all(s.grid and s.grid.finite for s in self.take.seeds)
-        return isinstance(window, Box) or (window is None and finite) or bool(self.source.loop)
+        """Whether the part of the world to show is known without running it."""
+        window = self.options.window
+        if isinstance(window, Box) or self.source.loop:
+            return True
+        return window is None and all(seed.grid and seed.grid.finite for seed in self.take.seeds)
 
-    def needs_extent(self) -> bool:
-        return not self._has_fixed_window() and (self.options.window == "fit" or not self._waits)
+    def _waits_for_last_generation(self) -> bool:
+        """Whether this is a still of the last generation alone, to be framed once that comes."""
+        shows_past = self.source.one_row or self._memory or self.options.sheet
+        return self.is_still and not shows_past and not self._has_fixed_window()
 
-    def begin(self, extent: Extent) -> None:
+    def preview_listeners(self) -> Sequence[Listener]:
+        return [self._inset.recorder] if self._inset else []
+
+    def needs_run_extent(self) -> bool:
+        if self._has_fixed_window():
+            return False
+        return self.options.window == "fit" or not self._waits_for_last_generation()
+
+    def prepare_for_run(self, extent: Extent) -> None:
         self._extent = extent
-        if not self._waits:
-            self._set_scenes()
+        if not self._waits_for_last_generation():
+            self._set_up_scenes()
         elif self.options.frame:
-            self._contents.room_for((1, 1))  # only to find out whether there is any
-            self._contents.columns = self.source.columns
-        self._coming, self._drawn = self.moments(), iter(self._frames())
-        self._next_drawn = next(self._drawn, None)
+            self._contents.require_room()
+        self._coming_moments = self.moments()
+        self._coming_frames = iter(self._frame_moments())
+        self._next_frame = next(self._coming_frames, None)
 
-    def _frames(self) -> Iterable[int]:
+    def _frame_moments(self) -> Iterable[int]:
+        """The moments that are drawn."""
+        end = self.take.generations
         if self.source.loop:
-            return range(self.source.loop.first, self.take.generations + 1, self.options.every)
-        return (
-            super().moments() if self.options.sheet or not self.still else [self.take.generations]
-        )
+            return range(self.source.loop.first, end + 1, self.options.every)
+        if self.is_still and not self.options.sheet:
+            return [end]
+        return self.options.moments(end)
+
+    def _observed_moments(self) -> Iterator[int]:
+        """The moments that affect later frames, whether or not they are drawn."""
+        if self.source.one_row:
+            yield from range(0, self.take.generations + 1, self._row_gap)
+        elif self._memory:
+            for before, frame in itertools.pairwise(itertools.chain([0], self._frame_moments())):
+                yield from range(max(before, frame - self._memory), frame)
 
     def moments(self) -> Iterator[int]:
-        watched: Iterable[int] = ()
-        if self.source.one_row:
-            watched = range(0, self.take.generations + 1, self._stride)
-        elif memory := self._memory:  # only the last few generations before a frame affect it
-            spans = itertools.pairwise(itertools.chain([0], self._frames()))
-            watched = (
-                n for before, frame in spans for n in range(max(before, frame - memory), frame)
-            )
-        return (moment for moment, _ in itertools.groupby(heapq.merge(self._frames(), watched)))
+        merged = heapq.merge(self._frame_moments(), self._observed_moments())
+        return (moment for moment, _ in itertools.groupby(merged))
 
     def add(self, patterns: Sequence[Pattern]) -> None:
         if not self.scenes:
-            for pattern in patterns if self.options.window != "fit" else ():
-                self._extent = self._extent.including(
-                    self.options.lattice_of(pattern).bounds(pattern)
-                )
-            self._set_scenes()
-        moment = next(self._coming)
-        for scene, pattern in zip(self.scenes, patterns):
-            if moment % self._stride == 0:
+            self._frame_last_generation(patterns)
+        moment = next(self._coming_moments)
+        if moment % self._row_gap == 0:
+            for scene, pattern in zip(self.scenes, patterns):
                 scene.observe(pattern)
-        if moment != self._next_drawn:
+        if moment != self._next_frame:
             return
-        self._next_drawn = next(self._drawn, None)
-        shots = list(map(self.shot, self.scenes, patterns))
+        self._next_frame = next(self._coming_frames, None)
+        panels = list(map(self.draw_panel, self.scenes, patterns))
         if sheet := self.options.sheet:
-            self._shots[moment] = shots
-            if self._next_drawn is not None:
+            self._sheet_panels[moment] = panels
+            if self._next_frame is not None:
                 return
-            shots = [self._shots[n][world] for world in range(len(shots)) for n in sheet]
-        self.show(shots, _label(max(pattern.generation for pattern in patterns)), moment)
+            worlds = range(len(panels))
+            panels = [self._sheet_panels[shown][world] for world in worlds for shown in sheet]
+        self.show(panels, _label(max(pattern.generation for pattern in patterns)), moment)
 
-    def _set_scenes(self) -> None:
-        options, contents = self.options, self._contents
-        framer = Framer(
-            options,
+    def _frame_last_generation(self, patterns: Sequence[Pattern]) -> None:
+        if self.options.window != "fit":  # which has the extent of the whole run already
+            for pattern in patterns:
+                bounds = self.options.lattice_of(pattern).bounds(pattern)
+                self._extent = self._extent.including(bounds)
+        self._set_up_scenes()
+
+    def _set_up_scenes(self) -> None:
+        """Make each world's scene, and lay out the frame. The extent must be known."""
+        builder = SceneBuilder(
+            self.options,
             self.source,
             self.take.generations,
             self._extent,
-            contents,
-            self.still,
+            self._contents,
+            self.is_still,
             self.even_scale,
         )
-        self.scenes = list(itertools.starmap(framer.scene, enumerate(self._painters)))
+        self.scenes = [
+            builder.scene(world, painter) for world, painter in enumerate(self._painters)
+        ]
         if self.source.one_row:
-            self._stride = (options.every if self.still else 1) * self.scenes[0].frame.zoom
+            every = self.options.every if self.is_still else 1
+            self._row_gap = every * self.scenes[0].frame.zoom
         self.check_scenes()
-        self._canvas = None
-        if self.is_laid_out():
-            sizes = [
-                (s.frame.width, s.frame.height) for s in self.scenes for _ in options.sheet or [0]
-            ]
-            self.layout = contents.laid_out(sizes)
-            self._canvas = Canvas(self.layout, self._painters[0])
-            if self._inset and self.layout.inset:
-                self._inset.draw(self.layout.inset, self._painters[0])
+        if not self.needs_layout():
+            return
+        panels_a_world = len(self.options.sheet) or 1
+        sizes = [(scene.frame.width, scene.frame.height) for scene in self.scenes]
+        self.layout = self._contents.lay_out(
+            [size for size in sizes for _ in range(panels_a_world)]
+        )
+        self._canvas = Canvas(self.layout, self._painters[0])
+        if self._inset and self.layout.inset:
+            self._inset.draw(self.layout.inset, self.layout.inset_font_size, self._painters[0])
 
     def check_scenes(self) -> None:
-        zoomed_out = any(s.frame.zoom > 1 and len(s.painter.states) > 2 for s in self.scenes)
-        if zoomed_out and self.options.legend:
+        """Refuse scenes that cannot be drawn, or warn of them."""
+        hides_states = any(
+            scene.frame.zoom > 1 and len(scene.painter.state_indices) > 2 for scene in self.scenes
+        )
+        if hides_states and self.options.legend:
             warn("A pixel holds several cells, so the states are not told apart. Raise `size`.")
 
-    def is_laid_out(self) -> bool:
-        options, usual = (
-            self.options,
-            "".join(self._contents.titles).isascii() and not self.source.labels,
-        )
-        return not usual or any(
-            [options.frame, options.caption, options.legend, options.inset, options.sheet]
-        )
+    def needs_layout(self) -> bool:
+        """Whether a frame is more than one bare panel."""
+        contents = self._contents
+        return bool(contents.frame) or contents.has_text or len(contents.titles) > 1
 
-    def shot(self, scene: Scene, pattern: Pattern) -> Any:
+    def draw_panel(self, scene: Scene, pattern: Pattern) -> Any:
+        """Draw one world, in the form that `show` takes."""
         return scene.draw(pattern)
 
-    def show(self, shots: list[Any], label: str, moment: int) -> None:
-        frame, contents, painter = shots[0], self._contents, self._painters[0]
-        if self._canvas:
-            frame = self._canvas.frame(
-                shots, label, self._inset.at(moment) if self._inset else None
-            )
-        else:
-            if self.take.captions:
-                frame = plain_frames.side_by_side(
-                    shots, contents.titles, contents.columns or 1, painter
-                )
-            if contents.label:
-                frame = plain_frames.labelled(frame, label, contents.label, painter)
-        self.write(frame)
+    def show(self, panels: list[Any], label: str, moment: int) -> None:
+        """Put one frame together from its panels, and write it."""
+        if self._canvas is None:
+            self.write(panels[0])
+            return
+        inset = self._inset.image_at(moment) if self._inset else None
+        self.write(self._canvas.frame(panels, label, inset))
 
     def write(self, frame: Cells) -> None:
-        """Its colours are in `table`."""
+        """Write one frame, whose pixels are indices into `table`."""
         raise NotImplementedError
 
-    def lighter(self, share: float) -> Output | None:
-        options, frames = self.take.options, [scene.frame for scene in self.scenes]
-        least = 1 if all(frame.lattice == SQUARE for frame in frames) else 2
-        scale = min(frame.scale for frame in frames)
-        smaller = max(least, min(int(scale * share**0.6), scale - 1))
-        if scale > least and not options.frame:
+    def options_to_shrink(self, share: float) -> Output | None:
+        """Lower the scale while that can be done, and then show fewer generations."""
+        options = self.take.options
+        views = [scene.frame for scene in self.scenes]
+        least_scale = 1 if all(view.lattice == SQUARE for view in views) else 2
+        scale = min(view.scale for view in views)
+        can_scale_down = scale > least_scale
+        smaller = max(least_scale, min(int(scale * share**_SCALE_PER_BYTES), scale - 1))
+        if can_scale_down and not options.frame:
             return options.changed(scale=smaller)
-        if scale > least and not options.scale:  # in a given frame, any less would look lost
+        if can_scale_down and not options.scale:
+            # In an exact frame, a world of less than half the size would look lost.
             return options.changed(scale=max(smaller, (scale + 1) // 2))
-        wanted = max(math.ceil(options.every / share), options.every + 1)
-        if loop := self.source.loop:  # two frames at least, and as far apart at the join
-            gaps = [n for n in range(options.every + 1, loop.period) if loop.period % n == 0]
-        else:  # an even gap would make blinkers look still
-            gaps = [n for n in [min(wanted | 1, self.take.generations)] if n > options.every]
-        if self.still or not gaps:
-            return options.changed(scale=smaller) if scale > least else None
-        return options.changed(every=next((n for n in gaps if n >= wanted), gaps[-1]))
+        every = None if self.is_still else self._longer_gap(share)
+        if every:
+            return options.changed(every=every)
+        return options.changed(scale=smaller) if can_scale_down else None
+
+    def _longer_gap(self, share: float) -> int | None:
+        """A larger `every` that keeps about this share of the frames, if there is one."""
+        every = self.options.every
+        wanted = max(math.ceil(every / share), every + 1)
+        if loop := self.source.loop:
+            # A loop needs two frames at least, and the same gap at its join.
+            divisors = [gap for gap in range(every + 1, loop.period) if loop.period % gap == 0]
+            return next((gap for gap in divisors if gap >= wanted), max(divisors, default=None))
+        gap = min(wanted | 1, self.take.generations)  # an even gap would make blinkers look still
+        return gap if gap > every else None
 
 
 def _label(generation: int) -> str:

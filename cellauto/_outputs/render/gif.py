@@ -1,6 +1,7 @@
-"""GIF, streamed through an imageio plugin of our own.
+"""Writing a film as a GIF, a frame at a time.
 
-imageio's Pillow plugin holds every frame until the end, and merges identical ones.
+imageio's Pillow plugin holds every frame until the end, and merges identical ones. So we have an
+imageio plugin of our own, which writes the container and uses Pillow only to compress each frame.
 """
 
 import struct
@@ -15,55 +16,76 @@ from PIL import GifImagePlugin, Image
 
 from cellauto._core.box import Box, Cells
 from cellauto._outputs.render.film import FilmSink
-from cellauto._outputs.render.frame_rate import playable_fps
-from cellauto._outputs.render.painter import on_white
-from cellauto._outputs.render.streaming import FrameStream
+from cellauto._outputs.render.painter import blend_onto_white
+from cellauto._outputs.render.streaming import FrameStream, playable_fps
 from cellauto._outputs.sink import Take
 
 _FASTEST = 50  # frames a second; browsers play a shorter delay as a tenth of a second
+_TICKS_A_SECOND = 100
+
+# The parts of the GIF89a format that we use.
 _LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
-_LEAVE_IN_PLACE, _CLEAR_AFTERWARDS = 0b0100, 0b1001  # the second has a transparent colour too
-_SCREEN_BYTES, _DESCRIPTOR_BYTES = 13, 10
+_GRAPHIC_CONTROL = b"!\xf9\x04"
+_IMAGE_DESCRIPTOR = b","
+_TRAILER = b";"
+_LEAVE_IN_PLACE = 0b0100
+_CLEAR_AFTERWARDS = 0b1001  # and the frame has a transparent colour
+_HAS_COLOUR_TABLE = 0xF0  # with 8 bits a channel; the low 3 bits give the table's size
+_SCREEN_FLAGS_AT = 10
+_SCREEN_BYTES = 13
+_DESCRIPTOR_BYTES = 10
 
 
-def _compressed(indices: Cells, folder: Path) -> bytes:
-    """A frame's LZW data. It goes by way of a file, since only then does Pillow free the GIL."""
+def _lzw_data(indices: Cells, folder: Path) -> bytes:
+    """Compress a frame, by saving it as a GIF of its own and cutting the data out of that.
+
+    It goes by way of a file, since only then does Pillow release the GIL.
+    """
     with tempfile.TemporaryFile(dir=folder) as file:
         image = Image.fromarray(indices)
         image.save(file, GifImagePlugin.GifImageFile.format, optimize=False, interlace=False)
         file.seek(0)
         data = file.read()
-    colour_table = 3 << (data[10] & 7) + 1
-    return data[_SCREEN_BYTES + colour_table + _DESCRIPTOR_BYTES : -1]
+    index_bits = (data[_SCREEN_FLAGS_AT] & 0b111) + 1
+    colour_table_bytes = 3 << index_bits
+    return data[_SCREEN_BYTES + colour_table_bytes + _DESCRIPTOR_BYTES : -len(_TRAILER)]
 
 
 class _StreamingGif(PluginV3):
-    """Writes frames of colour indices as they come."""
+    """An imageio plugin that writes frames of colour indices as they come."""
 
     def __init__(self, request: Any, colours: Cells, fps: float, threads: int) -> None:
         super().__init__(request)
-        self._colours, self._clear = on_white(colours), np.flatnonzero(colours[:, 3] == 0).tolist()
-        self._stream = FrameStream(self._encoded, request.get_file().write, 100 / fps, threads)
+        self._colours = blend_onto_white(colours)
+        transparent = np.flatnonzero(colours[:, 3] == 0).tolist()  # a table has one at most
+        self._is_transparent = bool(transparent)
+        self._transparent_index = transparent[0] if transparent else 0
+        ticks = _TICKS_A_SECOND / fps
+        self._stream = FrameStream(self._encode, request.get_file().write, ticks, threads)
 
     def write(self, ndimage: Any) -> None:
         if not self._stream.count:
             self.request.get_file().write(self._header(ndimage))
-        self._stream.add(ndimage, whole=bool(self._clear))
-
-    def _encoded(self, indices: Cells, place: Box, delay: int) -> bytes:
-        how = _CLEAR_AFTERWARDS if self._clear else _LEAVE_IN_PLACE
-        timing = b"!\xf9\x04" + struct.pack("<BHBx", how, delay, sum(self._clear))
-        data = _compressed(indices, Path(self.request.filename).parent)
-        return timing + b"," + struct.pack("<4Hx", *place) + data
+        # A transparent pixel cannot erase what was there, so such frames are cleared and redrawn.
+        self._stream.add(ndimage, whole=self._is_transparent)
 
     def _header(self, frame: Cells) -> bytes:
-        bits = max(1, (len(self._colours) - 1).bit_length())
-        screen = struct.pack("<HHBBx", *frame.shape[::-1], 0xF0 | bits - 1, sum(self._clear))
-        return b"GIF89a" + screen + self._colours.tobytes().ljust(3 << bits, b"\0") + _LOOP_FOR_EVER
+        height, width = frame.shape
+        index_bits = max(1, (len(self._colours) - 1).bit_length())
+        flags = _HAS_COLOUR_TABLE | (index_bits - 1)
+        screen = struct.pack("<HHBBx", width, height, flags, self._transparent_index)
+        colour_table = self._colours.tobytes().ljust(3 << index_bits, b"\0")
+        return b"GIF89a" + screen + colour_table + _LOOP_FOR_EVER
+
+    def _encode(self, indices: Cells, place: Box, delay: int) -> bytes:
+        disposal = _CLEAR_AFTERWARDS if self._is_transparent else _LEAVE_IN_PLACE
+        control = _GRAPHIC_CONTROL + struct.pack("<BHBx", disposal, delay, self._transparent_index)
+        descriptor = _IMAGE_DESCRIPTOR + struct.pack("<4Hx", *place)
+        return control + descriptor + _lzw_data(indices, Path(self.request.filename).parent)
 
     def finish(self) -> None:
         self._stream.flush()
-        self.request.get_file().write(b";")
+        self.request.get_file().write(_TRAILER)
 
     def close(self) -> None:
         self._stream.close()
@@ -71,11 +93,12 @@ class _StreamingGif(PluginV3):
 
 
 class GifSink(FilmSink):
-    _file: Any = None
+    """Writes a GIF. It is opened at the first frame, when all its colours are known."""
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
         self._fps = playable_fps(self.options.fps, _FASTEST, "GIF")
+        self._file: Any = None
 
     def write(self, frame: Cells) -> None:
         if self._file is None:

@@ -1,6 +1,11 @@
-"""A plot beside a film. It is drawn whole from a rehearsal, and uncovered as the run goes."""
+"""The plot of a measure beside a film (`inset`).
+
+A preview run gives the numbers, and the plot is drawn twice: with its axes only, and with its
+curves too. Each frame then shows the second up to its own generation, and the first beyond that.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -10,141 +15,198 @@ from cellauto._core.palettes import rgb
 from cellauto._measures.columns import plotted
 from cellauto._measures.meter import Meter
 from cellauto._measures.recorders import TimeSeriesRecorder
-from cellauto._outputs.render.figures import LINE_COLOURS
+from cellauto._outputs.render.figures import LINE_COLOURS, as_floats
 from cellauto._outputs.render.lettering import (
-    Words,
-    cut_to,
+    TextLine,
+    draw_text,
     line_height,
     text_inks,
-    width_of,
-    write,
+    text_width,
+    truncate,
 )
 from cellauto._outputs.render.painter import Painter
 from cellauto._simulation.sources import PatternSource
 from cellauto._support.errors import CellautoError
 
-_POINTS, _MOST_CURVES = 300, 8
-_FINER = 3  # times, at which curves are drawn to smooth them
-_EDGE_SHADES = 5
-_ON_DARK = "#6cb2ff", "#ff9f5a", "#69db7c", "#e599f7", "#ffd43b", "#3bc9db", "#ced4da"
+_MOST_POINTS = 300
+_MOST_CURVES = 8
+_OVERSAMPLING = 3  # curves are drawn this much larger, and then shrunk, to smooth them
+_CURVE_SHADES = 5
+_AXIS_SHADE = 3  # among the text's inks
+_GRID_SHADE = 1
+_COLOURS_ON_DARK = "#6cb2ff", "#ff9f5a", "#69db7c", "#e599f7", "#ffd43b", "#3bc9db", "#ced4da"
+_GREY = 140, 144, 150, 255
+_LEAST_CONTRAST = 70  # in some channel, between a state's colour and the paper
+
+
+class _Curve(NamedTuple):
+    """One column of one world's measures."""
+
+    world: int
+    column: str
+    name: str  # in the key
 
 
 class Inset:
+    """One inset. Feed `recorder` a preview run, call `draw`, and then ask for `image_at`."""
+
     def __init__(self, measure: str, source: PatternSource, end: int) -> None:
-        self._first, self._start = (
-            source.loop.first if source.loop else 0,
-            source.seeds[0].generation,
-        )
-        self._span, (self._measure, column) = max(end - self._first, 1), plotted(measure, source)
-        if self._measure == "settle_time":
+        measure, column = plotted(measure, source)
+        if measure == "settle_time":
             raise CellautoError("a run has one settle_time, so it makes no curve. Choose another.")
-        meter, step = Meter(source, [self._measure]), self._span // _POINTS + 1
+        self._title = column or measure
+        self._seed_generation = source.seeds[0].generation
+        self._first = source.loop.first if source.loop else 0
+        self._span = max(end - self._first, 1)
+        step = self._span // _MOST_POINTS + 1
         self._moments = sorted({*range(self._first, end, step), end})
-        self.course, self._title = TimeSeriesRecorder(meter, self._moments), column or self._measure
-        self._curves = [
-            (world, name, f"{caption} {name * (name != self._title)}".strip())
-            for world, caption in enumerate(source.captions or [""])
-            for name, taken in zip(meter.columns, meter.measures[world])
-            if taken and column in (None, name)
-        ]
+        meter = Meter(source, [measure])
+        self.recorder = TimeSeriesRecorder(meter, self._moments)
+
+        self._curves: list[_Curve] = []
+        for world, caption in enumerate(source.captions or [""]):
+            for name, is_measured in zip(meter.columns, meter.measures[world]):
+                if is_measured and column in (None, name):
+                    key = caption if name == self._title else f"{caption} {name}"
+                    self._curves.append(_Curve(world, name, key.strip()))
         if len(self._curves) > _MOST_CURVES:
             raise CellautoError(
                 f"an inset shows {_MOST_CURVES} curves at most, and this has {len(self._curves)}. "
                 f"Name one column, such as {meter.columns[-1]}."
             )
 
-    def draw(self, place: Words, painter: Painter) -> None:
-        size, step, inks = place.size, line_height(place.size), text_inks(painter)
-        self._empty = image = np.full(place.box[:1:-1], painter.paper, np.uint8)
-        whole, colours = Box(0, 0, *place.box[2:]), self._colours(painter)
-        values = np.array([self._values(world, name) for world, name, _ in self._curves])
-        if not values.size:  # the options are only being checked
+    def draw(self, box: Box, font_size: int, painter: Painter) -> None:
+        """Draw the whole plot, at the size of a box."""
+        self._font_size = font_size
+        self._inks = text_inks(painter)
+        self._bare = np.full((box.height, box.width), painter.paper, np.uint8)
+        colours = self._curve_colours(painter)
+        values = np.array([self._values_of(curve) for curve in self._curves])
+        if not values.size:  # there was no preview run, since the options are only being checked
             return
-        ticks = _ticks(np.nan_to_num(values))
-        marks = [f"{tick:,.0f}" if 1000 <= abs(tick) < 1e7 else f"{tick:.3g}" for tick in ticks]
-        left = max(width_of(mark, size) for mark in marks) + size // 2
-        top = self._write_key(image, size, painter, colours) + step // 2
-        line = max(1, size // 16)
-        self._plot = plot = Box(
-            left, top, whole.width - left - 2 * line, whole.height - top - 2 * step
-        )
-        if min(plot[2:]) < size:
-            raise CellautoError("the frame leaves no room for the inset. Raise `size`.")
-
-        def height_of(value: Array) -> Array:
-            return plot.bottom - (value - ticks[0]) / (ticks[-1] - ticks[0]) * plot.height
-
-        for y, mark in zip(height_of(np.array(ticks)).astype(int).tolist(), marks):
-            image[y : y + line, plot.x : plot.right] = inks[3 if y == plot.bottom else 1]
-            width = width_of(mark, size)
-            write(
-                image,
-                Words(mark, Box(left - size // 2 - width, y - step // 2, width, step), size),
-                inks,
-            )
-        first, last = (f"{self._start + self._moments[n]:,}" for n in (0, -1))
-        below, width = plot.bottom + 2 * line, width_of(last, size)
-        write(
-            image,
-            Words("generation", Box(left, below + step * 3 // 4, plot.width, step), size),
-            inks,
-        )
-        write(image, Words(first, Box(left, below, plot.width // 2, step), size, False), inks)
-        write(image, Words(last, Box(plot.right - width, below, width, step), size), inks)
-
-        self._full = image.copy()
-        xs = np.array([plot.x + (n - self._first) * plot.width / self._span for n in self._moments])
+        self._ticks = _round_ticks(np.nan_to_num(values))
+        key_height = self._draw_key(painter, colours)
+        self._draw_axes(key_height)
+        self._full = self._bare.copy()
         for curve, colour in zip(values, colours):
-            mask = Image.new("L", (whole.width * _FINER, whole.height * _FINER))
-            points = _FINER * np.c_[xs, height_of(curve)][~np.isnan(curve)]
-            thickness = max(4, round(size * _FINER / 7))
-            ImageDraw.Draw(mask).line(points.ravel().tolist(), 255, thickness, "curve")
-            shades = np.asarray(mask.reduce(_FINER)).astype(np.uint16) * _EDGE_SHADES >> 8
-            own = painter.fading(colour, np.linspace(0, 1, _EDGE_SHADES))
-            np.copyto(self._full, own.take(shades), where=shades > 0)
+            self._draw_curve(curve, painter.shades_of(colour, np.linspace(0, 1, _CURVE_SHADES)))
 
-    def _values(self, world: int, name: str) -> list[float]:
-        values = (record[name] for record in self.course.records(world))
-        return [math.nan if value is None else max(min(value, 1e300), -1e300) for value in values]
+    def image_at(self, moment: int) -> Cells:
+        """The plot with its curves shown up to this moment."""
+        end = self._plot.x + (moment - self._first) * self._plot.width // self._span + 2
+        return np.hstack([self._full[:, :end], self._bare[:, end:]])
 
-    def _colours(self, painter: Painter) -> list[Array]:
-        """A state's curve has its colour, unless that would hardly show."""
-        usual = _ON_DARK if painter.is_dark else LINE_COLOURS
-        colours = [np.array([*rgb(usual[n % len(usual)]), 255]) for n in range(len(self._curves))]
-        if self._title == "states" and len(self._curves) <= len(painter.colours):
-            grey = np.array([140, 144, 150, 255])
-            own = painter.colours[-len(self._curves) :].astype(int)
-            shows = abs(own[:, :3] - painter.colours[0, :3]).max(axis=1) * (own[:, 3] > 0) > 70
-            if not self._curves[-1][0]:
-                return [colour if enough else grey for colour, enough in zip(own, shows)]
-        return colours
+    def _values_of(self, curve: _Curve) -> Array:
+        return as_floats(record[curve.column] for record in self.recorder.records(curve.world))
 
-    def _write_key(self, image: Cells, size: int, painter: Painter, colours: list[Array]) -> int:
-        """The measure, or each curve's name after a dash of its colour. Gives the height used."""
-        x, y, step, room, inks = 0, 0, line_height(size), image.shape[1], text_inks(painter)
-        if len(self._curves) == 1 or self._curves[-1][0]:
-            write(image, Words(cut_to(self._title, size, room), Box(0, 0, room, step), size), inks)
-            y = step * (len(self._curves) > 1)
-        for (_, _, name), colour in zip(self._curves, colours) if self._curves[1:] else ():
-            width = width_of(name := cut_to(name, size, room - 2 * size), size)
+    def _curve_colours(self, painter: Painter) -> list[Array]:
+        """A colour for each curve. A lone world's states keep their own, if those would show."""
+        count = len(self._curves)
+        if (
+            self._title == "states"
+            and count <= len(painter.colours)
+            and not self._has_several_worlds()
+        ):
+            of_states = painter.colours[-count:].astype(int)
+            contrast = abs(of_states[:, :3] - painter.colours[0, :3]).max(axis=1)
+            visible = (contrast > _LEAST_CONTRAST) & (of_states[:, 3] > 0)
+            return [
+                colour if shows else np.array(_GREY) for colour, shows in zip(of_states, visible)
+            ]
+        cycle = _COLOURS_ON_DARK if painter.is_dark else LINE_COLOURS
+        return [np.array([*rgb(cycle[index % len(cycle)]), 255]) for index in range(count)]
+
+    def _has_several_worlds(self) -> bool:
+        return self._curves[-1].world > 0
+
+    def _draw_key(self, painter: Painter, colours: list[Array]) -> int:
+        """Name the measure, and each of several curves after a dash. Return the height used."""
+        size = self._font_size
+        step = line_height(size)
+        room = self._bare.shape[1]
+        is_single = len(self._curves) == 1
+        y = 0
+        if is_single or self._has_several_worlds():
+            self._draw_text(truncate(self._title, size, room), Box(0, 0, room, step))
+            y = step
+        if is_single:
+            return y
+        x = 0
+        half_thickness = max(1, size // 10)
+        for curve, colour in zip(self._curves, colours):
+            name = truncate(curve.name, size, room - 2 * size)
+            width = text_width(name, size)
             if x and x + width + step > room:
                 x, y = 0, y + step
-            middle, half = y + step // 2, max(1, size // 10)
-            image[middle - half : middle + half, x : x + size] = painter.fading(colour, np.ones(1))
-            write(image, Words(name, Box(x + size * 5 // 4, y, width, step), size, False), inks)
+            middle = y + step // 2
+            dash = self._bare[middle - half_thickness : middle + half_thickness, x : x + size]
+            dash[...] = painter.shades_of(colour, np.ones(1))
+            self._draw_text(name, Box(x + size * 5 // 4, y, width, step), centred=False)
             x += width + 2 * size
         return y + step
 
-    def at(self, moment: int) -> Cells:
-        end = self._plot.x + (moment - self._first) * self._plot.width // self._span + 2
-        return np.hstack([self._full[:, :end], self._empty[:, end:]])
+    def _draw_axes(self, key_height: int) -> None:
+        """Place the plotting area below the key, and draw its grid lines and numbers."""
+        size = self._font_size
+        step = line_height(size)
+        thickness = max(1, size // 16)
+        labels = list(map(_tick_label, self._ticks))
+        left = max(text_width(label, size) for label in labels) + size // 2
+        top = key_height + step // 2
+        height, width = self._bare.shape
+        plot = Box(left, top, width - left - 2 * thickness, height - top - 2 * step)
+        if min(plot.width, plot.height) < size:
+            raise CellautoError("the frame leaves no room for the inset. Raise `size`.")
+        self._plot = plot
+
+        for y, label in zip(self._y_of(np.array(self._ticks)).astype(int).tolist(), labels):
+            shade = _AXIS_SHADE if y == plot.bottom else _GRID_SHADE
+            self._bare[y : y + thickness, plot.x : plot.right] = self._inks[shade]
+            width = text_width(label, size)
+            self._draw_text(label, Box(left - size // 2 - width, y - step // 2, width, step))
+
+        first = f"{self._seed_generation + self._moments[0]:,}"
+        last = f"{self._seed_generation + self._moments[-1]:,}"
+        below = plot.bottom + 2 * thickness
+        width = text_width(last, size)
+        self._draw_text("generation", Box(left, below + step * 3 // 4, plot.width, step))
+        self._draw_text(first, Box(left, below, plot.width // 2, step), centred=False)
+        self._draw_text(last, Box(plot.right - width, below, width, step))
+
+    def _draw_curve(self, values: Array, shades: Cells) -> None:
+        plot = self._plot
+        xs = [plot.x + (moment - self._first) * plot.width / self._span for moment in self._moments]
+        points = _OVERSAMPLING * np.c_[np.array(xs), self._y_of(values)][~np.isnan(values)]
+        height, width = self._full.shape
+        mask = Image.new("L", (width * _OVERSAMPLING, height * _OVERSAMPLING))
+        thickness = max(4, round(self._font_size * _OVERSAMPLING / 7))
+        ImageDraw.Draw(mask).line(points.ravel().tolist(), 255, thickness, "curve")
+        coverage = np.asarray(mask.reduce(_OVERSAMPLING)).astype(np.uint16)
+        levels = coverage * _CURVE_SHADES >> 8
+        np.copyto(self._full, shades.take(levels), where=levels > 0)
+
+    def _y_of(self, values: Array) -> Array:
+        """The row of pixels at which each value is plotted."""
+        shares = (values - self._ticks[0]) / (self._ticks[-1] - self._ticks[0])
+        return self._plot.bottom - shares * self._plot.height
+
+    def _draw_text(self, text: str, box: Box, centred: bool = True) -> None:
+        draw_text(self._bare, TextLine(text, box, self._font_size, centred), self._inks)
 
 
-def _ticks(values: Array) -> list[float]:
-    """A few round numbers that take in zero and all the values."""
-    least, most = min(values.min(), 0), max(values.max(), 0)
-    rough = (most - least or 4) / 4
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(n * power for n in (1, 2, 5, 10) if n * power >= rough)
-    step = max(step, 1) if (values == values.round()).all() else step
-    return [n * step for n in range(math.floor(least / step), max(math.ceil(most / step), 1) + 1)]
+def _tick_label(tick: float) -> str:
+    return f"{tick:,.0f}" if 1000 <= abs(tick) < 1e7 else f"{tick:.3g}"
+
+
+def _round_ticks(values: Array) -> list[float]:
+    """About five round numbers, evenly spaced, whose range takes in zero and all the values."""
+    least = min(values.min(), 0)
+    most = max(values.max(), 0)
+    rough_step = (most - least) / 4 or 1
+    power = 10.0 ** math.floor(math.log10(rough_step))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough_step)
+    if (values == values.round()).all():
+        step = max(step, 1)
+    first = math.floor(least / step)
+    last = max(math.ceil(most / step), 1)
+    return [index * step for index in range(first, last + 1)]

@@ -1,38 +1,40 @@
-"""The key to a picture's colours."""
+"""Choosing the entries of a picture's legend: a name for each colour of cell."""
 
 from collections.abc import Sequence
 
 from cellauto._core.forms import Tally, fades
 from cellauto._core.palettes import AGES
 from cellauto._core.pattern import Pattern
+from cellauto._core.rule import Rule
 from cellauto._outputs.render.painter import Painter
 
-_MOST_ENTRIES, _SAMPLES = 32, 8
+_MOST_ENTRIES = 32
+_SAMPLE_STEPS = 8
+_AGE_NAMES = {0: "dead", 1: "newborn", 4: "age 4", 16: "16", AGES: f"{AGES} or more"}
 
 
 def legend_of(
     seeds: Sequence[Pattern], painters: Sequence[Painter], by_age: bool
 ) -> list[tuple[str, int]]:
-    """Names and colours, each pair once. Very many states are only sampled."""
-    entries: dict[tuple[str, int], None] = {}
+    """The names and colour indices of all the worlds' states or ages, with each pair once."""
+    entries = []
     for seed, painter in zip(seeds, painters):
-        rule, last = seed._rule, len(painter.states) - 1
-        shown = range(last + 1) if last < _MOST_ENTRIES else _samples(last)
-        names = dict(zip(shown, map(str, shown))) | dict(
-            enumerate(rule._definition.state_names() if rule else ())
-        )
-        if rule and last > 1 and isinstance(rule.form, Tally) and fades(rule.form):
-            names |= {
-                state: f"dying {state - 1}" if last > 2 else "dying"
-                for state in shown
-                if state > 1 and names[state].isdecimal()
-            }
-        if by_age:
-            names = {0: "dead", 1: "newborn", 4: "age 4", 16: "16", AGES: f"{AGES} or more"}
-        for state in names if by_age else shown:
-            entries[names[state].replace("_", " "), int(painter.states[state])] = None
-    return list(entries)
+        names = _AGE_NAMES if by_age else _state_names(seed._rule, len(painter.state_indices))
+        for state, name in names.items():
+            entries.append((name.replace("_", " "), int(painter.state_indices[state])))
+    return list(dict.fromkeys(entries))
 
 
-def _samples(last: int) -> list[int]:
-    return [0, *(1 + (last - 1) * n // _SAMPLES for n in range(_SAMPLES + 1))]
+def _state_names(rule: Rule | None, count: int) -> dict[int, str]:
+    """The states to list, and their names. Of very many, only a sample is listed."""
+    states = list(range(count))
+    if count > _MOST_ENTRIES:
+        steps = range(_SAMPLE_STEPS + 1)
+        states = [0, *(1 + (count - 2) * step // _SAMPLE_STEPS for step in steps)]
+    given = dict(enumerate(rule._definition.state_names())) if rule else {}
+    names = {state: given.get(state, str(state)) for state in states}
+    if rule and count > 2 and isinstance(rule.form, Tally) and fades(rule.form):
+        for state in states:
+            if state > 1 and names[state].isdecimal():
+                names[state] = f"dying {state - 1}" if count > 3 else "dying"
+    return names

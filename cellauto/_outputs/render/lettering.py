@@ -1,4 +1,4 @@
-"""Words in a picture: measuring, wrapping and inking them."""
+"""Text in a picture: measuring it, making it fit, and drawing it. All sizes are in pixels."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -12,12 +12,19 @@ from cellauto._outputs.render.painter import Painter
 from cellauto._support.errors import warn
 from cellauto._support.plot_library import font_file, load_matplotlib
 
-SMALLEST = 8  # pixels
-_EDGE_SHADES = 8
+SMALLEST_FONT = 8
+BORDER_SHADE = 2  # which of `text_inks` borders are drawn in
+
+_SHADES = 8  # from the paper to the full ink, to smooth the edges of letters
+_LIGHT_INK = 238, 240, 242, 255
+_DARK_INK = 26, 29, 33, 255
+# As multiples of the font size.
+_LINE_SPACING = 1.45
+_HALF_CAPITAL_HEIGHT = 0.36
 
 
-class Words(NamedTuple):
-    """One line, in the middle of its box or at its left."""
+class TextLine(NamedTuple):
+    """One line of text, either centred in its box or at the left of it."""
 
     text: str
     box: Box
@@ -26,9 +33,11 @@ class Words(NamedTuple):
 
     @property
     def anchor(self) -> tuple[int, int]:
-        """On the baseline."""
+        """The point on the baseline where the text starts or, if it is centred, has its middle."""
         x, y, width, height = self.box
-        return x + width // 2 * self.centred, y + round(height / 2 + 0.36 * self.size)
+        if self.centred:
+            x += width // 2
+        return x, y + round(height / 2 + _HALF_CAPITAL_HEIGHT * self.size)
 
 
 @lru_cache(maxsize=64)
@@ -36,60 +45,79 @@ def _font(size: int) -> Any:
     return ImageFont.truetype(font_file(), size)
 
 
-def width_of(text: str, size: int) -> int:
+def text_width(text: str, size: int) -> int:
+    """The width of a line of text, with a pixel to spare on each side."""
     return int(_font(size).getlength(text)) + 2
 
 
 def line_height(size: int) -> int:
-    return round(1.45 * size)
+    """The distance between lines of text in a font of this size."""
+    return round(_LINE_SPACING * size)
 
 
-def largest_fitting(texts: Iterable[str], most: int, width: int) -> int:
-    longest = max(texts, key=lambda text: width_of(text, most))
-    size = min(most, most * width // width_of(longest, most) + 1)
-    while size > SMALLEST and width_of(longest, size) > width:
+def largest_font_size(texts: Iterable[str], most: int, width: int) -> int:
+    """The largest size up to `most` at which every text fits the width, or else the smallest."""
+    longest = max(texts, key=lambda text: text_width(text, most))
+    size = min(most, most * width // text_width(longest, most) + 1)
+    while size > SMALLEST_FONT and text_width(longest, size) > width:
         size -= 1
-    return max(size, SMALLEST)
+    return max(size, SMALLEST_FONT)
 
 
-def cut_to(text: str, size: int, width: int) -> str:
-    while len(text) > 1 and width_of(text, size) > width:
-        text = text[:-2] + "\u2026"
+def truncate(text: str, size: int, width: int) -> str:
+    """Shorten text that is too wide, and end it with an ellipsis."""
+    while len(text) > 1 and text_width(text, size) > width:
+        text = text[:-2] + "\N{HORIZONTAL ELLIPSIS}"
     return text
 
 
-def wrapped(text: str, size: int, width: int) -> Iterator[str]:
+def wrap_lines(text: str, size: int, width: int) -> Iterator[str]:
+    """Break text into lines that fit the width, at spaces where there are any."""
     for line in text.splitlines():
-        while len(line) > 1 and width_of(line, size) > width:
-            end = next(n for n in range(2, len(line) + 1) if width_of(line[:n], size) > width) - 1
-            end = space if (space := line.rfind(" ", 0, end + 1)) > 0 else end
+        while len(line) > 1 and text_width(line, size) > width:
+            end = 1
+            while text_width(line[: end + 1], size) <= width:
+                end += 1
+            space = line.rfind(" ", 0, end + 1)
+            if space > 0:
+                end = space
             yield line[:end]
             line = line[end:].lstrip()
         yield line
 
 
 def warn_of_missing_glyphs(texts: Iterable[str]) -> None:
-    if unusual := [c for c in dict.fromkeys("".join(texts)) if not c.isascii()]:
-        load_matplotlib()
-        from matplotlib.ft2font import FT2Font
+    """Warn of characters that the font lacks. Text in ASCII is passed without loading anything."""
+    characters = dict.fromkeys("".join(texts))
+    doubtful = [character for character in characters if not character.isascii()]
+    if not doubtful:
+        return
+    load_matplotlib()
+    from matplotlib.ft2font import FT2Font
 
-        font = FT2Font(str(font_file()))
-        if missing := "".join(c for c in unusual if not font.get_char_index(ord(c))):
-            warn(f"The font has no {missing[:20]!r}, so boxes are drawn. An SVG can show any text.")
+    font = FT2Font(str(font_file()))
+    missing = "".join(
+        character for character in doubtful if not font.get_char_index(ord(character))
+    )
+    if missing:
+        warn(f"The font has no {missing[:20]!r}, so boxes are drawn. An SVG can show any text.")
 
 
 def text_inks(painter: Painter) -> Cells:
-    """Plain dark or light, whatever colour the cells are."""
-    ink = np.array((238, 240, 242, 255) if painter.is_dark else (26, 29, 33, 255))
-    return painter.fading(ink, np.linspace(0, 1, _EDGE_SHADES))
+    """Colour indices for text, from the paper to plain dark or light, whatever the cells are."""
+    ink = np.array(_LIGHT_INK if painter.is_dark else _DARK_INK)
+    return painter.shades_of(ink, np.linspace(0, 1, _SHADES))
 
 
-def write(image: Cells, words: Words, inks: Cells) -> None:
-    """It paints over all of its box."""
-    box, (x, y) = words.box, words.anchor
-    strip = Image.new("L", box[2:])
-    anchor = "ms" if words.centred else "ls"
-    ImageDraw.Draw(strip).text((x - box.x, y - box.y), words.text, 255, _font(words.size), anchor)
-    if part := box.overlap(whole := Box(0, 0, *image.shape[::-1])):
-        shades = np.asarray(strip)[part.within(box)].astype(np.uint16) * len(inks) >> 8
-        image[part.within(whole)] = inks.take(shades)
+def draw_text(image: Cells, line: TextLine, inks: Cells) -> None:
+    """Draw a line of text on an image of colour indices. It paints over the whole of its box."""
+    box = line.box
+    x, y = line.anchor
+    mask = Image.new("L", (box.width, box.height))
+    alignment = "ms" if line.centred else "ls"  # Pillow's middle or left, on the baseline
+    ImageDraw.Draw(mask).text((x - box.x, y - box.y), line.text, 255, _font(line.size), alignment)
+    height, width = image.shape
+    whole = Box(0, 0, width, height)
+    if visible := box.overlap(whole):
+        coverage = np.asarray(mask)[visible.within(box)].astype(np.uint16)
+        image[visible.within(whole)] = inks.take(coverage * len(inks) >> 8)

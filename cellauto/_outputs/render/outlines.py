@@ -1,4 +1,9 @@
-"""Tiles merged into as few shapes as can be, so that no seam shows between them."""
+"""Tracing the outlines of groups of tiles, so that an SVG or a PDF shows no seams between them.
+
+A corner is a complex number, in the lattice's own whole units. Every tile's sides run the same
+way round it, so a side that two tiles share occurs once in each direction. The sides that have no
+such opposite are the outline, and are chained into loops.
+"""
 
 from collections.abc import Iterator
 
@@ -7,40 +12,48 @@ import numpy as np
 from cellauto._core.box import Array
 from cellauto._core.lattices import Lattice
 
+_X_RANGE = 2**16  # more than any corner's x
+_LONGEST_STEP = 2  # along either axis, from one corner of a tile to the next
 
-def _edges(mask: Array, parity: int, lattice: Lattice) -> tuple[Array, Array]:
-    """The start and end of each side of each marked tile, with a corner as one complex number."""
+
+def _sides(mask: Array, parity: int, lattice: Lattice) -> tuple[Array, Array]:
+    """The start and the end of each side of each tile in a mask."""
     rows, columns = np.nonzero(mask)
     corners = lattice.corners(columns, rows, parity) @ np.array([1, 1j])
     return corners.ravel(), np.roll(corners, -1, axis=1).ravel()
 
 
-def _numbered(starts: Array, ends: Array) -> Array:
-    step = ends - starts + (2 + 2j)
-    return np.array(((starts.imag * 2**16 + starts.real) * 5 + step.imag) * 5 + step.real, np.int64)
+def _side_keys(starts: Array, ends: Array) -> Array:
+    """A different integer for each directed side, made of its start and the step to its end."""
+    base = 2 * _LONGEST_STEP + 1
+    steps = ends - starts + complex(_LONGEST_STEP, _LONGEST_STEP)
+    places = starts.imag * _X_RANGE + starts.real
+    return np.array((places * base + steps.imag) * base + steps.real, np.int64)
 
 
 def outlines(mask: Array, parity: int, lattice: Lattice) -> Iterator[list[complex]]:
-    """Closed loops of corners. Holes run the other way round."""
-    starts, ends = _edges(mask, parity, lattice)
-    outer = ~np.isin(_numbered(ends, starts), _numbered(starts, ends), assume_unique=True)
-    following: dict[complex, list[complex]] = {}
-    for start, end in zip(starts[outer].tolist(), ends[outer].tolist()):
-        following.setdefault(start, []).append(end)
-    for first, ways in following.items():
-        while ways:
-            loop = [first, ways.pop()]
-            while (here := loop[-1]) != first:
-                after = following[here].pop()
-                if ((after - here) * (here - loop[-2]).conjugate()).imag == 0:
-                    loop.pop()  # it is no corner
-                loop.append(after)
-            yield loop[:-1]
+    """Closed loops of corners round the tiles in a mask. Those of holes run the other way."""
+    starts, ends = _sides(mask, parity, lattice)
+    unshared = ~np.isin(_side_keys(ends, starts), _side_keys(starts, ends), assume_unique=True)
+    successors: dict[complex, list[complex]] = {}
+    for start, end in zip(starts[unshared].tolist(), ends[unshared].tolist()):
+        successors.setdefault(start, []).append(end)
+    for first, unused in successors.items():
+        while unused:
+            loop = [first]
+            here = unused.pop()
+            while here != first:
+                after = successors[here].pop()
+                turn = ((after - here) * (here - loop[-1]).conjugate()).imag
+                if turn:  # a point along a straight line is left out
+                    loop.append(here)
+                here = after
+            yield loop
 
 
 def grid_lines(shape: tuple[int, ...], parity: int, lattice: Lattice) -> Iterator[list[complex]]:
-    """Every side of every tile, once."""
-    starts, ends = _edges(np.ones(shape, bool), parity, lattice)
-    forwards, backwards = _numbered(starts, ends), _numbered(ends, starts)
-    _, once = np.unique(np.minimum(forwards, backwards), return_index=True)
-    return map(list, zip(starts[once].tolist(), ends[once].tolist()))
+    """Every side of every tile in an array of this shape, once, as its two ends."""
+    starts, ends = _sides(np.ones(shape, bool), parity, lattice)
+    undirected = np.minimum(_side_keys(starts, ends), _side_keys(ends, starts))
+    _, distinct = np.unique(undirected, return_index=True)
+    return map(list, zip(starts[distinct].tolist(), ends[distinct].tolist()))

@@ -1,4 +1,9 @@
-"""Drawing cells as indices into one table of at most 256 exact colours."""
+"""Colouring cells, as indices into one table of at most 256 exact colours.
+
+A colour is a row of red, green, blue and opacity. The colour of state 0 is called the paper, and
+an ink is any colour that is drawn on it. Painting takes two steps: `tiles` gives a colour for
+each tile in view, and `pixels` magnifies those on their lattice.
+"""
 
 import numpy as np
 
@@ -9,10 +14,17 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._outputs.render.camera import View
 
-_INKS = 12  # steps from the background to the live colour, for text, lines and shading
-_LEAST_CONTRAST = 64  # below this, text and shading are black or white instead
-_TRAIL_SHADES, _BOLDEST_TRAIL = 24, 0.5
-_CLEAR = 255, 255, 255, 0
+_MOST_COLOURS = 256
+_TRANSPARENT = 255, 255, 255, 0
+_INK_SHADES = 12  # steps from the paper to the live colour, for lines and shading
+_OUTSIDE_SHADE = 1  # which of those lies beyond a grid's edges
+_GRID_LINE_SHADE = 2
+_LEAST_CONTRAST = 64  # below this, lines and shading are black or white instead
+_MID_GREY = 128
+_LIGHT = 190  # a colour is light if all its channels are above this
+_TRAIL_SHADES = 24
+_BOLDEST_TRAIL = 0.5  # as a share of the live colour
+_CROWDED = 0.4  # the share of occupied pixels above which a zoomed-out world is shaded
 
 
 class ColourTable:
@@ -23,125 +35,159 @@ class ColourTable:
 
     @property
     def colours(self) -> Cells:
-        """Rows of red, green, blue and opacity."""
+        """The colours so far, in the order of their indices."""
         return np.array(list(self._indices), np.uint8)
 
+    @property
+    def has_transparency(self) -> bool:
+        """Whether any colour is less than opaque."""
+        return bool((self.colours[:, 3] < 255).any())
+
     def indices(self, colours: Array) -> Cells:
-        rows = (tuple(colour) if colour[3] else _CLEAR for colour in colours.tolist())
+        """The index of each colour, adding any that are new. All transparent ones share one."""
+        rows = (tuple(colour) if colour[3] else _TRANSPARENT for colour in colours.tolist())
         return np.array(list(map(self._index, rows)), np.uint8)
 
     def _index(self, colour: tuple[int, ...]) -> int:
-        if colour in self._indices or len(self._indices) < 256:
+        if colour in self._indices or len(self._indices) < _MOST_COLOURS:
             return self._indices.setdefault(colour, len(self._indices))
-        return int(np.square(self.colours.astype(int) - colour).sum(axis=1).argmin())
+        distances = np.square(self.colours.astype(int) - colour).sum(axis=1)
+        return int(distances.argmin())
 
 
 class Painter:
-    """`colours` has a row for each state, as in the table."""
+    """Colours one world. `colours` has a row for each state, or for each age if `by_age`."""
 
     def __init__(
-        self, table: ColourTable, colours: Cells, by_age: bool, lines: bool, grid: Grid | None
+        self, table: ColourTable, colours: Cells, by_age: bool, grid_lines: bool, grid: Grid | None
     ) -> None:
-        self.table, self.colours, self._grid = table, colours, grid
-        self._live = ink = colours[-1 if by_age else 1].astype(float)
-        if not ink[3] or (
-            colours[0, 3] and abs(ink[:3].mean() - self._lightness) < _LEAST_CONTRAST
-        ):
-            ink = np.array([255.0 * (self._lightness < 128)] * 3 + [255])
-        self.states = table.indices(colours)
-        self._renumber = not np.array_equal(self.states, np.arange(len(colours)))
-        self.inks = self.fading(ink, np.linspace(0, 1, _INKS))
-        self.lines = self.rule_line if lines else None
-        self._trail = np.zeros(0, np.uint8)
-        self._shaded: bool | None = None
+        self.table = table
+        self.colours = colours
+        self._grid = grid
+        self._live_colour = colours[-1 if by_age else 1].astype(float)
+        self.state_indices = table.indices(colours)
+        self._states_are_indices = np.array_equal(self.state_indices, np.arange(len(colours)))
+        self._inks = self.shades_of(self._visible_ink(), np.linspace(0, 1, _INK_SHADES))
+        self.grid_line_index = int(self._inks[_GRID_LINE_SHADE]) if grid_lines else None
+        self._trail_indices = np.zeros(0, np.uint8)  # by the generations that a trail has left
+        self._is_crowded: bool | None = None
+
+    def _visible_ink(self) -> Array:
+        """The live colour or, if that would hardly show on the paper, black or white."""
+        live: Array = self._live_colour
+        contrast = abs(live[:3].mean() - self._paper_lightness)
+        is_like_paper = self._has_paper and contrast < _LEAST_CONTRAST
+        if live[3] and not is_like_paper:
+            return live
+        level = 255.0 if self._paper_lightness < _MID_GREY else 0.0
+        return np.array([level, level, level, 255])
 
     @property
-    def _lightness(self) -> float:
+    def _has_paper(self) -> bool:
+        """False if state 0 is wholly transparent."""
+        return bool(self.colours[0, 3])
+
+    @property
+    def _paper_lightness(self) -> float:
         return float(self.colours[0, :3].mean())
 
     @property
     def is_dark(self) -> bool:
-        """Of the paper. If that is transparent, light cells are a sign that it will be."""
-        return bool(self._lightness < 128 if self.colours[0, 3] else self._live[:3].min() > 190)
+        """Whether the paper is dark. If it is transparent, light cells suggest a dark page."""
+        if self._has_paper:
+            return self._paper_lightness < _MID_GREY
+        return bool(self._live_colour[:3].min() > _LIGHT)
 
     @property
     def paper(self) -> int:
-        return int(self.inks[0])
+        """The index of the paper's colour."""
+        return int(self._inks[0])
 
-    @property
-    def rule_line(self) -> int:
-        return int(self.inks[2])
-
-    def fading(self, ink: Array, strengths: Array) -> Cells:
-        """The ink laid on the paper, at each strength from 0 to 1."""
-        paper = self.colours[0] if self.colours[0, 3] else np.array([*ink[:3], 0])
+    def shades_of(self, ink: Array, strengths: Array) -> Cells:
+        """The indices of an ink laid on the paper, at each strength from 0 to 1."""
+        paper = self.colours[0] if self._has_paper else np.array([*ink[:3], 0])
         mixed = paper + strengths[:, None] * (np.asarray(ink, float) - paper)
         return self.table.indices(mixed.round().astype(np.uint8))
 
-    def leave_trails(self, length: int) -> None:
+    def add_trail_colours(self, length: int) -> None:
+        """Make the shades through which a dead cell fades in so many generations."""
         steps = min(length, _TRAIL_SHADES)
-        shades = self.fading(self._live, np.linspace(0, _BOLDEST_TRAIL, steps + 1))
-        self._trail = shades[np.ceil(np.arange(256).clip(max=length) * steps / length).astype(int)]
+        shades = self.shades_of(self._live_colour, np.linspace(0, _BOLDEST_TRAIL, steps + 1))
+        generations_left = np.arange(256).clip(max=length)
+        self._trail_indices = shades[np.ceil(generations_left * steps / length).astype(int)]
 
     def tiles(self, pattern: Pattern, view: View, trails: Plane | None = None) -> Cells:
-        """A colour for each tile in view. `trails` has how long each cell's has yet to last."""
-        lattice, zoom = view.lattice, view.zoom
-        box = lattice.cells_for(view.box, zoom)
+        """A colour index for each tile in view, or zoomed out, for each pixel.
+
+        `trails` has the generations for which each cell's trail has yet to last.
+        """
+        zoom = view.zoom
+        box = view.lattice.cells_for(view.box, zoom)
         if zoom == 1:
-            image = self.coloured(states := pattern.to_array(box))
+            states = pattern.to_array(box)
+            image = self.colour_states(states)
             if trails:
-                image = np.where(states, image, self._trail.take(trails.window(box)))
+                image = np.where(states, image, self._trail_indices.take(trails.window(box)))
         else:
-            image = self.shaded(shares := live_shares(pattern, box, zoom))
+            shares = live_shares(pattern, box, zoom)
+            image = self.colour_shares(shares)
             if trails:
-                image[(shares == 0) & (trails.density(box, zoom) > 0)] = self._trail[-1]
-        if lattice != SQUARE and self._grid:
-            image = self._greyed_beyond(self._grid, image, box, zoom)
-        return lattice.tiled(image, view.box, zoom)
+                image[(shares == 0) & (trails.density(box, zoom) > 0)] = self._trail_indices[-1]
+        if view.lattice != SQUARE and self._grid:
+            image = self._grey_outside(self._grid, image, box, zoom)
+        return view.lattice.tiled(image, view.box, zoom)
 
-    def _greyed_beyond(self, grid: Grid, image: Cells, box: Box, zoom: int) -> Cells:
-        """A slanting grid's edges are not the picture's."""
-        whole = np.full_like(image, self.inks[1])
+    def _grey_outside(self, grid: Grid, image: Cells, box: Box, zoom: int) -> Cells:
+        """Tint what lies beyond a grid, whose edges slant and so are not the picture's."""
+        tinted = np.full_like(image, self._inks[_OUTSIDE_SHADE])
         if inside := framing(grid, box).overlap(box):
-            part = tuple(slice(s.start // zoom, -(-s.stop // zoom)) for s in inside.within(box))
-            whole[part] = image[part]
-        return whole
+            pixels = tuple(
+                slice(cells.start // zoom, -(-cells.stop // zoom)) for cells in inside.within(box)
+            )
+            tinted[pixels] = image[pixels]
+        return tinted
 
-    def coloured(self, states: Cells) -> Cells:
-        return self.states.take(states) if self._renumber else states
+    def colour_states(self, states: Cells) -> Cells:
+        """The colour index of each state."""
+        return states if self._states_are_indices else self.state_indices.take(states)
 
-    def pixels(self, tiles: Cells, view: View) -> Cells:
-        image = view.lattice.pixels(tiles, view.parity, view.scale, self.paper, self.lines)
-        short = max(view.height - len(image), 0), max(view.width - image.shape[1], 0)
-        if any(short):
-            image = np.pad(image, [(0, n) for n in short], constant_values=self.paper)
-        return image[: view.height, : view.width]
+    def colour_shares(self, shares: Array) -> Cells:
+        """A colour index for each pixel of a zoomed-out view, from its share of live cells.
 
-    def shaded(self, shares: Array) -> Cells:
-        """A pixel with any live cell is inked, unless that would blot out a crowded world.
-
-        The first frame decides, so that a film keeps one look.
+        A pixel with any live cell is inked. That would blot out a crowded world, which is shaded
+        instead. The first frame decides, so that a film keeps one look.
         """
         occupied = shares > 0
-        if self._shaded is None:
-            self._shaded = bool(occupied.mean() > 0.4)
-        if not self._shaded:
-            paper, ink = self.inks[[0, -1]]
-            inked: Cells = occupied.view(np.uint8) * (paper ^ ink) ^ paper
+        if self._is_crowded is None:
+            self._is_crowded = bool(occupied.mean() > _CROWDED)
+        if not self._is_crowded:
+            paper, ink = self._inks[[0, -1]]
+            inked: Cells = occupied.view(np.uint8) * (paper ^ ink) ^ paper  # a fast np.where
             return inked
-        levels = np.ceil(np.sqrt(shares) * (_INKS - 1))
-        shades: Cells = self.inks.take(levels.astype(np.uint8), mode="clip")
-        return shades
+        levels = np.ceil(np.sqrt(shares) * (_INK_SHADES - 1))
+        shaded: Cells = self._inks.take(levels.astype(np.uint8), mode="clip")
+        return shaded
+
+    def pixels(self, tiles: Cells, view: View) -> Cells:
+        """Magnify the tiles, with any grid lines, into an image of exactly the view's size."""
+        image = view.lattice.pixels(
+            tiles, view.parity, view.scale, self.paper, self.grid_line_index
+        )
+        height, width = image.shape
+        if height < view.height or width < view.width:
+            padding = (0, max(view.height - height, 0)), (0, max(view.width - width, 0))
+            image = np.pad(image, padding, constant_values=self.paper)
+        return image[: view.height, : view.width]
 
 
 def live_shares(pattern: Pattern, box: Box, zoom: int) -> Array:
-    """The live share of each pixel of a zoomed-out view."""
+    """The share of live cells in each pixel of a zoomed-out view."""
     shares = pattern._plane.density(box, zoom)
     return 1 - shares if pattern.background else shares
 
 
-def on_white(colours: Cells) -> Cells:
-    """Red, green and blue alone, for a format that cannot blend."""
+def blend_onto_white(colours: Cells) -> Cells:
+    """Colours as red, green and blue alone, for a format that has no partial transparency."""
     opacity = colours[:, 3:] / 255
     blended: Cells = (colours[:, :3] * opacity + 255 * (1 - opacity)).round().astype(np.uint8)
     return blended

@@ -1,4 +1,4 @@
-"""The plot of a measure over one run."""
+"""The sink that plots a measure against the generation, over one run (`plot`)."""
 
 from cellauto._core.pattern import Pattern
 from cellauto._measures.columns import axis_name, plotted
@@ -11,11 +11,11 @@ from cellauto._rules.parsing import name_for
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError
 
-_MOST_POINTS = 5000
+_MOST_POINTS = 5000  # unless `every` or `growth` asks for more
 
 
 class PlotSink(SeriesSink):
-    accepts = TIMING_OPTIONS | {"plot", "caption", "size"}
+    """Keeps the rows of measures, and at the end draws a curve for each world and column."""
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
@@ -25,8 +25,7 @@ class PlotSink(SeriesSink):
         if self._measure == "settle_time":
             raise CellautoError("a run has one settle_time. Plot it `against` a key under `vary`.")
         if not self.options.given & TIMING_OPTIONS:
-            every = take.generations // _MOST_POINTS + 1
-            self.options = self.options.changed(every=every)
+            self.options = self.options.changed(every=take.generations // _MOST_POINTS + 1)
         self.options.checked_count(take.generations, limits.FRAMES)
         self.meter = Meter(self.source, [self._measure])
         self._rows: list[Row] = []
@@ -35,29 +34,30 @@ class PlotSink(SeriesSink):
         self._rows.append(row)
 
     def finish(self) -> None:
-        columns = self.meter.columns
-        named = not self._column and columns != [self._measure]
-        series = [
-            Series(
-                label=f"{caption} {column * named}".strip(),
-                values=[row[world][index + 1] for row in self._rows],
-            )
-            for world, caption in enumerate(self.take.captions or [""])
-            for index, column in enumerate(columns)
-            if self.meter.measures[world][index] and self._column in (None, column)
-        ]
         rules = ", ".join(map(_rule_name, self.take.seeds))
         chart = Chart(
             title=self.options.caption or self.source.title or rules,
             measure=self._column or axis_name(self._measure),
             x_name="generation",
-            xs=[row[0][0] for row in self._rows],
-            series=series,
+            xs=[row[0][0] for row in self._rows],  # the first world's generation
+            series=self._series(),
             size=self.options.size,
             growing=self.options.growth > 1,
         )
         self.take.path.write_bytes(chart_file(chart, self.options.extension))
 
+    def _series(self) -> list[Series]:
+        columns = self.meter.columns
+        label_columns = not self._column and columns != [self._measure]
+        series = []
+        for world, caption in enumerate(self.take.captions or [""]):
+            for index, column in enumerate(columns):
+                if self.meter.measures[world][index] and self._column in (None, column):
+                    label = f"{caption} {column}" if label_columns else caption
+                    values = [row[world][1 + index] for row in self._rows]  # after the generation
+                    series.append(Series(label=label.strip(), values=values))
+        return series
+
 
 def _rule_name(seed: Pattern) -> str:
-    return name_for(rule, None) if (rule := seed._rule) else ""
+    return name_for(seed._rule, None) if seed._rule else ""

@@ -1,4 +1,8 @@
-"""What one panel of a picture shows as a run goes on."""
+"""Scenes, each of which draws one world's panel as a run goes on.
+
+A scene joins a camera to a painter, and keeps whatever it needs of earlier generations. The plain
+`Scene` has a fixed or following camera. The others slide, zoom, or build a space-time diagram.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -7,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from cellauto._core.box import Box, Cells
+from cellauto._core.box import Array, Box, Cells
 from cellauto._core.palettes import AGES
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
@@ -16,111 +20,145 @@ from cellauto._outputs.render.camera import View
 from cellauto._outputs.render.painter import Painter
 from cellauto._outputs.render.space_time import SpaceTime
 
-_SLACK = 2  # tiles round a sliding view
+_SLIDING_MARGIN = 2  # tiles drawn round a sliding view
 
 
 class Scene:
-    """The world as it is now. `frame` has the size of every view that the camera gives."""
+    """Draws the world as it is now.
+
+    `camera` gives the view of each pattern, and all its views have the size of `frame`. With no
+    camera, the view is always `frame`.
+    """
 
     def __init__(
         self, painter: Painter, frame: View, camera: Callable[[Pattern], View] | None = None
     ) -> None:
-        self.painter, self.frame = painter, frame
+        self.painter = painter
+        self.frame = frame
         self._camera = camera or (lambda pattern: frame)
-        self._ages: Plane | None = None
-        self._trails: Plane | None = None
+        self._ages: Plane | None = None  # for how long each cell has been alive
+        self._trails: Plane | None = None  # for how much longer each cell will show
 
-    def remember(self, ages: bool, trail: int) -> None:
-        """Colour cells by how long they have been alive, or let dead ones fade."""
-        self._ages, self._trail = Plane.empty() if ages else None, np.uint8(trail + 1)
+    def track_past(self, by_age: bool, trail: int) -> None:
+        """Colour live cells by their age, or let dead ones fade over `trail` generations."""
+        if by_age:
+            self._ages = Plane.empty()
         if trail:
             self._trails = Plane.empty()
-            self.painter.leave_trails(trail)
+            self._fresh_trail = np.uint8(trail + 1)
+            self.painter.add_trail_colours(trail)
 
     def observe(self, pattern: Pattern) -> None:
-        """See a generation, whether or not it will be drawn."""
+        """Take note of a generation, whether or not it will be drawn."""
         if not (self._ages or self._trails):
             return
-        plane, one = pattern._plane, np.uint8(1)
-        if pattern.background:  # there is no end of live cells
+        plane = pattern._plane
+        if pattern.background:  # the live cells are endless, so track only those in view
             view = self._camera(pattern)
             box = view.lattice.cells_for(view.box, view.zoom)
             plane = Plane(Raster(pattern.to_array(box)), box.x, box.y)
-        self._ages = self._ages and plane.combined(
-            self._ages, lambda state, age: (state != 0) * np.minimum(age + one, np.uint8(AGES))
-        )
-        self._trails = self._trails and plane.combined(
-            self._trails,
-            lambda state, left: np.maximum((state != 0) * self._trail, left - (left > 0)),
-        )
+        if self._ages:
+            self._ages = plane.combined(self._ages, _next_ages)
+        if self._trails:
+            self._trails = plane.combined(self._trails, self._next_trails)
+
+    def _next_trails(self, states: Cells, left: Cells) -> Array:
+        trails: Array = np.maximum((states != 0) * self._fresh_trail, left - (left > 0))
+        return trails
 
     def tiles(self, pattern: Pattern) -> tuple[Cells, View]:
+        """A colour index for each tile in view, and that view."""
         view = self._camera(pattern)
-        return self._tiles(pattern, view), view
+        return self._paint(pattern, view), view
 
-    def _tiles(self, pattern: Pattern, view: View, dx: int = 0, dy: int = 0) -> Cells:
-        shown, trails = Pattern(self._ages) if self._ages else pattern, self._trails
+    def _paint(self, pattern: Pattern, view: View, dx: int = 0, dy: int = 0) -> Cells:
+        """Colour the tiles in a view, after moving the world by (dx, dy)."""
+        shown = Pattern(self._ages) if self._ages else pattern
+        trails = self._trails
         if dx or dy:
-            shown, trails = shown.moved(dx, dy), trails and trails.moved(dx, dy)
+            shown = shown.moved(dx, dy)
+            trails = trails.moved(dx, dy) if trails else None
         return self.painter.tiles(shown, view, trails)
 
     def draw(self, pattern: Pattern) -> Cells:
+        """The panel for one generation, as a colour index for each pixel."""
         return self.painter.pixels(*self.tiles(pattern))
 
 
+def _next_ages(states: Cells, ages: Cells) -> Array:
+    older: Array = (states != 0) * np.minimum(ages + np.uint8(1), np.uint8(AGES))
+    return older
+
+
 class SlidingScene(Scene):
-    """The camera moves at a steady velocity, a pixel at a time."""
+    """Keeps pace with a ship in a seamless loop. The camera moves steadily, a pixel at a time.
+
+    The world is moved back by whole tiles and drawn in a wider view. That image is then cropped at
+    an offset, which gives the rest of the movement.
+    """
 
     def __init__(
         self, painter: Painter, frame: View, velocity: tuple[Fraction, Fraction], start: int
     ) -> None:
-        super().__init__(painter, frame, self._whole_cells_on)
-        self._velocity, self._start = velocity, start
-        self._wider = View.showing(
-            frame.box.grown(_SLACK * frame.lattice.stride * frame.zoom),
-            frame.scale,
-            frame.zoom,
-            frame.lattice,
-        )
+        """`velocity` is in cells a generation, and the view is `frame` at generation `start`."""
+        super().__init__(painter, frame, self._wider_view_of)
+        self._velocity = velocity
+        self._start = start
+        margin = _SLIDING_MARGIN * frame.lattice.stride * frame.zoom
+        self._wider = View.showing(frame.box.grown(margin), frame.scale, frame.zoom, frame.lattice)
 
-    def _moved(self, pattern: Pattern) -> list[Fraction]:
+    def _distance_moved(self, pattern: Pattern) -> list[Fraction]:
         return [speed * (pattern.generation - self._start) for speed in self._velocity]
 
-    def _whole_cells_on(self, pattern: Pattern) -> View:
-        dx, dy = map(math.floor, self._moved(pattern))
-        box = self.frame.lattice.covering(Box(dx, dy, 1, 1))
-        return replace(self._wider, x=self._wider.x + box.x, y=self._wider.y + box.y)
+    def _wider_view_of(self, pattern: Pattern) -> View:
+        dx, dy = map(math.floor, self._distance_moved(pattern))
+        shift = self.frame.lattice.covering(Box(dx, dy, 1, 1))
+        return replace(self._wider, x=self._wider.x + shift.x, y=self._wider.y + shift.y)
 
     def draw(self, pattern: Pattern) -> Cells:
-        frame, wider, (dx, dy) = self.frame, self._wider, self._moved(pattern)
-        left_over_x, left_over_y = dx % frame.lattice.stride, dy % frame.lattice.stride
-        tiles = self._tiles(pattern, wider, int(left_over_x - dx), int(left_over_y - dy))
+        frame = self.frame
+        wider = self._wider
+        lattice = frame.lattice
+        dx, dy = self._distance_moved(pattern)
+        rest_x, rest_y = dx % lattice.stride, dy % lattice.stride
+        tiles = self._paint(pattern, wider, int(rest_x - dx), int(rest_y - dy))
         image = self.painter.pixels(tiles, wider)
-        pitch = Fraction(frame.lattice.pitch(frame.scale), frame.zoom)
-        x, y = (round(part * pitch) for part in frame.lattice.offset(left_over_x, left_over_y))
-        x, y = x + (wider.width - frame.width) // 2, y + (wider.height - frame.height) // 2
+        pitch = Fraction(lattice.pitch(frame.scale), frame.zoom)
+        x, y = (round(offset * pitch) for offset in lattice.offset(rest_x, rest_y))
+        x += (wider.width - frame.width) // 2
+        y += (wider.height - frame.height) // 2
         return image[y : y + frame.height, x : x + frame.width]
 
 
 class ZoomScene(Scene):
-    """A different box in each frame, drawn at a whole magnification and stretched to fit."""
+    """Shows the next of `boxes` in each frame.
+
+    The box is drawn at a whole magnification, and the image is then stretched to fill the frame.
+    """
 
     def __init__(self, painter: Painter, frame: View, boxes: Iterator[Box]) -> None:
         super().__init__(painter, frame)
         self._boxes = boxes
 
     def draw(self, pattern: Pattern) -> Cells:
-        view = self.frame.refitted(box := next(self._boxes))
-        used = max(box.width / view.box.width, box.height / view.box.height)
-        rows, columns = (
-            ((np.arange(side) + 0.5 - side / 2) * used + side / 2).astype(int)
-            for side in (view.height, view.width)
-        )
-        image = self.painter.pixels(self._tiles(pattern, view), view)
+        box = next(self._boxes)
+        view = self.frame.centred_on(box)
+        image = self.painter.pixels(self._paint(pattern, view), view)
+        share = max(box.width / view.box.width, box.height / view.box.height)
+        rows = _stretch_middle(view.height, share)
+        columns = _stretch_middle(view.width, share)
         return image.take(rows, axis=0).take(columns, axis=1)
 
 
+def _stretch_middle(side: int, share: float) -> Array:
+    """The pixels to take along a side, so that this share of it, in the middle, fills it all."""
+    from_middle = np.arange(side) + 0.5 - side / 2
+    return (from_middle * share + side / 2).astype(int)
+
+
 class SpaceTimeScene(Scene):
+    """Draws a 1-D world with its past above it."""
+
     def __init__(self, painter: Painter, view: View) -> None:
         super().__init__(painter, view)
         self._diagram = SpaceTime(view)
@@ -129,11 +167,7 @@ class SpaceTimeScene(Scene):
         self._diagram.add(pattern)
 
     def tiles(self, pattern: Pattern) -> tuple[Cells, View]:
-        rows, view = self._diagram.rows(), self.frame
-        return (self.painter.shaded if view.zoom > 1 else self.painter.coloured)(rows), view
-
-
-def space_time_box(across: Box, rows: int, scrolling: bool) -> Box:
-    return Box(
-        across.x, 0, across.width, min(rows, max(across.width * 2 // 3, 32)) if scrolling else rows
-    )
+        rows = self._diagram.rows()
+        if self.frame.zoom > 1:
+            return self.painter.colour_shares(rows), self.frame
+        return self.painter.colour_states(rows), self.frame

@@ -1,4 +1,4 @@
-"""What GIF and WebP share: frames cut down to what has changed, and compressed on other threads."""
+"""What GIF and WebP share: a stream of compressed frames, and a limit on their rate."""
 
 from collections import deque
 from collections.abc import Callable
@@ -7,43 +7,77 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from cellauto._core.box import Box, Cells
+from cellauto._support.errors import warn
 
-_PIXELS_IN_FLIGHT, _FRAMES_IN_FLIGHT = 2**23, 32
+_MOST_THREADS = 4
+# How much may be waiting to be compressed, which bounds the memory that a film takes.
+_MOST_PENDING_PIXELS = 2**23
+_MOST_PENDING_FRAMES = 32
 
 Encoder = Callable[[Cells, Box, int], bytes]  # given a part of a frame, its place and its delay
 
 
 class FrameStream:
+    """Cuts each frame down to what has changed, encodes it on a thread, and writes it in turn."""
+
     def __init__(
         self, encode: Encoder, write: Callable[[bytes], object], ticks: float, threads: int
     ) -> None:
-        """A frame lasts so many `ticks`, the format's unit of time."""
-        self._encode, self._write, self._ticks = encode, write, ticks
-        self._compressors = ThreadPoolExecutor(min(threads, 4))
-        self._waiting: deque[Future[bytes]] = deque()
+        """A frame lasts so many `ticks`, which are the format's unit of time."""
+        self._encode = encode
+        self._write = write
+        self._ticks = ticks
+        self._pool = ThreadPoolExecutor(min(threads, _MOST_THREADS))
+        self._pending: deque[Future[bytes]] = deque()
         self._previous: Cells | None = None
-        self.count = 0
+        self.count = 0  # of the frames added
 
-    def add(self, frame: Cells, whole: bool = False, step: int = 1) -> None:
-        """A part's corner is a multiple of `step`."""
-        part = everything = Box(0, 0, *frame.shape[::-1])
-        if self._previous is not None and not whole:
-            differs = frame != self._previous
-            rows, columns = (
-                np.flatnonzero(differs.any(axis=axis)).tolist() or [0] for axis in (1, 0)
-            )
-            left, top = columns[0] // step * step, rows[0] // step * step
-            part = Box(left, top, columns[-1] + 1 - left, rows[-1] + 1 - top)
-        # Rounding the running time keeps the rate right on average.
-        start, end = (round(n * self._ticks) for n in (self.count, self.count + 1))
-        changed = frame[part.within(everything)]
-        self._waiting.append(self._compressors.submit(self._encode, changed, part, end - start))
-        self._previous, self.count = frame, self.count + 1
-        self.flush(min(_FRAMES_IN_FLIGHT, _PIXELS_IN_FLIGHT // frame.size))
+    def add(self, frame: Cells, whole: bool = False, alignment: int = 1) -> None:
+        """Add a frame. Unless `whole`, only the box that has changed is written.
+
+        That box's x and y are multiples of `alignment`.
+        """
+        height, width = frame.shape
+        everything = Box(0, 0, width, height)
+        if whole or self._previous is None:
+            part = everything
+        else:
+            part = _box_round(frame != self._previous, alignment)
+        # Rounding the running time, and not each delay, keeps the rate right on average.
+        delay = round((self.count + 1) * self._ticks) - round(self.count * self._ticks)
+        pixels = frame[part.within(everything)]
+        self._pending.append(self._pool.submit(self._encode, pixels, part, delay))
+        self._previous = frame
+        self.count += 1
+        self.flush(leaving=min(_MOST_PENDING_FRAMES, _MOST_PENDING_PIXELS // frame.size))
 
     def flush(self, leaving: int = 0) -> None:
-        while len(self._waiting) > leaving:
-            self._write(self._waiting.popleft().result())
+        """Wait for the oldest frames and write them, until only so many are pending."""
+        while len(self._pending) > leaving:
+            self._write(self._pending.popleft().result())
 
     def close(self) -> None:
-        self._compressors.shutdown(cancel_futures=True)
+        """Stop the threads, and drop any frames that are pending."""
+        self._pool.shutdown(cancel_futures=True)
+
+
+def _box_round(changed: Cells, alignment: int) -> Box:
+    """The box round the changed pixels, or one pixel if there are none: no frame may be empty."""
+    rows = np.flatnonzero(changed.any(axis=1)).tolist() or [0]
+    columns = np.flatnonzero(changed.any(axis=0)).tolist() or [0]
+    left = columns[0] // alignment * alignment
+    top = rows[0] // alignment * alignment
+    return Box(left, top, columns[-1] + 1 - left, rows[-1] + 1 - top)
+
+
+def playable_fps(fps: float, fastest: int, format_name: str) -> float:
+    """The frame rate to write: the one asked for, or the format's fastest, with a warning.
+
+    Browsers show a frame of 10 ms or less for 100 ms, so a faster film would crawl.
+    """
+    if fps > fastest:
+        warn(
+            f"Browsers play a {format_name} at {fastest} frames a second at most, so this one "
+            "runs at that. Raise `every` to go faster, or write an MP4."
+        )
+    return min(fps, fastest)

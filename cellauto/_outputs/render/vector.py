@@ -1,7 +1,12 @@
-"""Stills as SVG or PDF: one shape for each colour, and words that stay text."""
+"""Writing a still as SVG or PDF.
+
+The frame is laid out as for pixels, and then becomes a list of shapes and lines of text. All the
+tiles of one colour in a panel make one shape, and text stays text.
+"""
 
 import io
 import warnings
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,11 +16,10 @@ import numpy as np
 
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.pattern import Pattern
-from cellauto._outputs.options import PICTURE_OPTIONS
 from cellauto._outputs.render.camera import View
 from cellauto._outputs.render.figures import plotting
 from cellauto._outputs.render.film import FilmSink
-from cellauto._outputs.render.lettering import Words, text_inks
+from cellauto._outputs.render.lettering import BORDER_SHADE, TextLine, text_inks
 from cellauto._outputs.render.outlines import grid_lines, outlines
 from cellauto._outputs.render.painter import Painter
 from cellauto._outputs.render.scenes import Scene
@@ -30,112 +34,147 @@ _LINES_IN_A_PATH = 2**17
 _BYTES_BETWEEN_BLANKS = 2**20
 _BLANK_LINE = " " * 2**13
 
-Loops = list[list[complex]]
+_POINTS_AN_INCH = 72
+
+_Path = list[list[complex]]  # closed loops of corners, or lines with two ends
 
 
-class FilledPath(NamedTuple):
-    """Everything of one colour in a panel. Its paths may overlap, and are painted as one."""
+class _Shape(NamedTuple):
+    """Paths that are painted in one colour, as one, even where they overlap."""
 
-    paths: list[Loops]
+    paths: list[_Path]
     colour: int
     origin: tuple[float, float] = 0, 0  # a corner is so many `unit`s from here, in pixels
     unit: tuple[float, float] = 1, 1
-    stroke: float = 0  # if they are lines and not loops
+    stroke: float = 0  # the width of lines; 0 for loops, which are filled
 
 
-def _rectangle(box: Box) -> list[complex]:
-    xs, ys = (box.x, box.right, box.right, box.x), (box.y, box.y, box.bottom, box.bottom)
-    return list(map(complex, xs, ys))
+class _Drawing(NamedTuple):
+    """A whole picture. Its shapes are painted in order, and then its text."""
+
+    width: int
+    height: int
+    shapes: list[_Shape]
+    texts: list[TextLine]
+    colours: Cells  # which the shapes give by index
+    text_colour: Cells
 
 
-class VectorSink(FilmSink):
-    accepts = PICTURE_OPTIONS | {"every", "sheet"}
-    most_moments = None  # type: ignore[assignment]
-    still = True
+class _Panel(NamedTuple):
+    """One world's colour for each tile, and what is needed to turn those into shapes."""
 
-    def is_laid_out(self) -> bool:
+    tiles: Cells
+    view: View
+    painter: Painter
+
+
+class _VectorSink(FilmSink):
+    """Turns a still into a `_Drawing`, and leaves its encoding to a subclass."""
+
+    is_still = True
+
+    @abstractmethod
+    def encode(self, drawing: _Drawing) -> bytes:
+        """The content of the file."""
+
+    def split_mask(self, mask: Array) -> Iterator[Array]:
+        """Divide the tiles of one colour among paths."""
+        yield mask
+
+    def needs_layout(self) -> bool:
         return True
-
-    def check_words(self, texts: Sequence[str]) -> None:
-        if self.options.extension == ".pdf":  # an SVG's reader has fonts of their own
-            super().check_words(texts)
 
     def check_scenes(self) -> None:
         super().check_scenes()
-        for view in (scene.frame for scene in self.scenes):
-            limits.DRAWN_CELLS.check(view.box.area // view.zoom**2)
+        for scene in self.scenes:
+            limits.DRAWN_CELLS.check(scene.frame.box.area // scene.frame.zoom**2)
 
-    def shot(self, scene: Scene, pattern: Pattern) -> tuple[Cells, View, Painter]:
-        return *scene.tiles(pattern), scene.painter
+    def draw_panel(self, scene: Scene, pattern: Pattern) -> _Panel:
+        tiles, view = scene.tiles(pattern)
+        return _Panel(tiles, view, scene.painter)
 
-    def show(self, shots: list[Any], label: str, moment: int) -> None:
-        layout, painter = self.layout, self.scenes[0].painter
-        inks, size = text_inks(painter), (layout.width, layout.height)
-        rings = [
-            (_rectangle(box.grown(layout.line)), _rectangle(box)[::-1]) for box in layout.borders
-        ]
+    def show(self, panels: list[Any], label: str, moment: int) -> None:
+        layout = self.layout
+        painter = self.scenes[0].painter
+        inks = text_inks(painter)
+        borders: _Path = []
+        for box in layout.bordered:  # each is a rectangle with a hole, which runs the other way
+            borders += [_rectangle(box.grown(layout.border_width)), _rectangle(box)[::-1]]
         shapes = [
-            FilledPath([[_rectangle(Box(0, 0, *size))]], painter.paper),
-            FilledPath([[loop for ring in rings for loop in ring]], inks[2]),
-            *(FilledPath([[_rectangle(box)]], colour) for box, colour in layout.swatches),
+            _Shape([[_rectangle(Box(0, 0, layout.width, layout.height))]], painter.paper),
+            _Shape([borders], inks[BORDER_SHADE]),
+            *(_Shape([[_rectangle(box)]], colour) for box, colour in layout.swatches),
         ]
-        is_svg = self.options.extension == ".svg"
-        for box, shot in zip(layout.panels, shots):
-            shapes += _shapes(box, painter.paper, is_svg, *shot)
+        for box, panel in zip(layout.panels, panels):
+            shapes += self._shapes_of(panel, box, painter.paper)
+
         colours = self.table.colours
-        shapes = [shape for shape in shapes if any(shape.paths) and colours[shape.colour, 3]]
-        words = [*layout.words, *([layout.label._replace(text=label)] if layout.label else [])]
-        made = _svg if is_svg else _pdf
-        self.take.path.write_bytes(made(size, shapes, words, colours, inks[-1]))
+        visible = [shape for shape in shapes if any(shape.paths) and colours[shape.colour, 3]]
+        texts = list(layout.texts)
+        if layout.label:
+            texts.append(layout.label._replace(text=label))
+        drawing = _Drawing(layout.width, layout.height, visible, texts, colours, colours[inks[-1]])
+        self.take.path.write_bytes(self.encode(drawing))
+
+    def _shapes_of(self, panel: _Panel, box: Box, paper: int) -> Iterator[_Shape]:
+        """A shape for each colour in a panel but the paper's, and one for any grid lines."""
+        tiles, view, painter = panel
+        lattice = view.lattice
+        pitch = float(lattice.pitch(view.scale))
+        origin = box.x, box.y
+        unit = lattice.corner_unit[0] * pitch, lattice.corner_unit[1] * pitch
+        for colour in sorted(set(np.unique(tiles).tolist()) - {paper}):
+            masks = self.split_mask(tiles == colour)
+            paths = [list(outlines(mask, view.parity, lattice)) for mask in masks]
+            yield _Shape(paths, colour, origin, unit)
+        if painter.grid_line_index is not None and view.zoom == 1:
+            lines = list(grid_lines(tiles.shape, view.parity, lattice))
+            starts = range(0, len(lines), _LINES_IN_A_PATH)
+            paths = [lines[start : start + _LINES_IN_A_PATH] for start in starts]
+            yield _Shape(paths, painter.grid_line_index, origin, unit, stroke=min(1, pitch / 8))
 
 
-def _shapes(
-    box: Box, paper: int, in_bands: bool, tiles: Cells, view: View, painter: Painter
-) -> Iterator[FilledPath]:
-    lattice, pitch = view.lattice, float(view.lattice.pitch(view.scale))
-    place = (box.x, box.y), (lattice.corner_unit[0] * pitch, lattice.corner_unit[1] * pitch)
-    for colour in sorted(set(np.unique(tiles).tolist()) - {paper}):
-        masks = _bands(tiles == colour) if in_bands else [tiles == colour]
-        paths = [list(outlines(mask, view.parity, lattice)) for mask in masks]
-        yield FilledPath(paths, colour, *place)
-    if painter.lines is not None and view.zoom == 1:
-        lines = list(grid_lines(tiles.shape, view.parity, lattice))
-        firsts = range(0, len(lines), _LINES_IN_A_PATH)
-        paths = [lines[first : first + _LINES_IN_A_PATH] for first in firsts]
-        yield FilledPath(paths, painter.lines, *place, stroke=min(1, pitch / 8))
-
-
-def _bands(mask: Array) -> Iterator[Array]:
-    """Copies of a mask that each keep only some rows, few enough for one path.
-
-    Neighbouring bands share a row, because smoothing would show a seam where they only touched.
-    """
-    numbers = np.cumsum(np.count_nonzero(mask, axis=1)) // _TILES_IN_A_PATH
-    cuts = np.flatnonzero(np.diff(numbers)) + 1
-    for top, bottom in pairwise([0, *cuts, len(mask)]):
-        band = np.zeros_like(mask)
-        band[top : bottom + 1] = mask[top : bottom + 1]
-        if band.any():
-            yield band
-
-
-def _svg(
-    size: tuple[int, int], shapes: list[FilledPath], words: list[Words], colours: Cells, ink: int
-) -> bytes:
-    lines = [
-        '<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" '
-        'font-family="DejaVu Sans, Verdana, sans-serif">'.format(*size)
+def _rectangle(box: Box) -> list[complex]:
+    return [
+        complex(box.x, box.y),
+        complex(box.right, box.y),
+        complex(box.right, box.bottom),
+        complex(box.x, box.bottom),
     ]
-    for shape in shapes:
-        lines += _svg_elements(shape, colours[shape.colour])
-    fill = _paint("fill", colours[ink]) + _opacity("fill-opacity", colours[ink])
-    for each in words:
-        place = 'x="{}" y="{}"'.format(*each.anchor) + ' text-anchor="middle"' * each.centred
-        lines.append(f'<text {place} font-size="{each.size}" {fill}>{escape(each.text)}</text>')
-    return "\n".join([*_spaced_out(lines), "</svg>\n"]).encode()
 
 
-def _spaced_out(lines: list[str]) -> Iterator[str]:
+class SvgSink(_VectorSink):
+    """Writes an SVG, within the limits of the tools that read them."""
+
+    def check_text(self, texts: Sequence[str]) -> None:
+        """Allow any text, since whatever shows an SVG has fonts of its own."""
+
+    def split_mask(self, mask: Array) -> Iterator[Array]:
+        """Copies of a mask that each keep one band of rows, with few enough tiles for one path.
+
+        Neighbouring bands share a row, because smoothing would show a seam where they only touched.
+        """
+        band_of_row = np.cumsum(np.count_nonzero(mask, axis=1)) // _TILES_IN_A_PATH
+        cuts = np.flatnonzero(np.diff(band_of_row)) + 1
+        for top, bottom in pairwise([0, *cuts, len(mask)]):
+            band = np.zeros_like(mask)
+            band[top : bottom + 1] = mask[top : bottom + 1]
+            if band.any():
+                yield band
+
+    def encode(self, drawing: _Drawing) -> bytes:
+        width, height = drawing.width, drawing.height
+        lines = [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" font-family="DejaVu Sans, Verdana, sans-serif">'
+        ]
+        for shape in drawing.shapes:
+            lines += _svg_shape(shape, drawing.colours[shape.colour])
+        lines += (_svg_text(line, drawing.text_colour) for line in drawing.texts)
+        return "\n".join([*_with_blank_lines(lines), "</svg>\n"]).encode()
+
+
+def _with_blank_lines(lines: list[str]) -> Iterator[str]:
     """The lines, with a long blank one after each megabyte or so."""
     length = 0
     for line in lines:
@@ -146,68 +185,91 @@ def _spaced_out(lines: list[str]) -> Iterator[str]:
             length = 0
 
 
-def _svg_elements(shape: FilledPath, colour: Cells) -> list[str]:
-    kind = "stroke" if shape.stroke else "fill"
-    look = _paint(kind, colour)
+def _svg_shape(shape: _Shape, colour: Cells) -> list[str]:
+    paint = "stroke" if shape.stroke else "fill"
+    style = _colour_attribute(paint, colour)
     if len(shape.paths) == 1:
-        look += _opacity(f"{kind}-opacity", colour)
+        style += _opacity_attribute(f"{paint}-opacity", colour)
     if shape.stroke:
-        look += f' stroke-width="{shape.stroke:g}" fill="none"'
-    elif shape.unit[0] == shape.unit[1]:
-        look += ' shape-rendering="crispEdges"'
-    paths = [f'<path {look} d="{_path_data(loops, shape)}"/>' for loops in shape.paths]
-    if len(paths) == 1:
-        return paths
+        style += f' stroke-width="{shape.stroke:g}" fill="none"'
+    elif shape.unit[0] == shape.unit[1]:  # squares, whose sides need no smoothing
+        style += ' shape-rendering="crispEdges"'
+    elements = [f'<path {style} d="{_path_data(path, shape)}"/>' for path in shape.paths]
+    if len(elements) == 1:
+        return elements
     # A group's opacity applies once, even where its paths overlap.
-    return [f"<g{_opacity('opacity', colour)}>", *paths, "</g>"]
+    return [f"<g{_opacity_attribute('opacity', colour)}>", *elements, "</g>"]
 
 
-def _paint(attribute: str, colour: Cells) -> str:
-    return f'{attribute}="#{colour[:3].tobytes().hex()}"'
+def _svg_text(line: TextLine, colour: Cells) -> str:
+    x, y = line.anchor
+    anchor = ' text-anchor="middle"' if line.centred else ""
+    fill = _colour_attribute("fill", colour) + _opacity_attribute("fill-opacity", colour)
+    attributes = f'x="{x}" y="{y}"{anchor} font-size="{line.size}" {fill}'
+    return f"<text {attributes}>{escape(line.text)}</text>"
 
 
-def _opacity(attribute: str, colour: Cells) -> str:
+def _colour_attribute(name: str, colour: Cells) -> str:
+    return f'{name}="#{colour[:3].tobytes().hex()}"'
+
+
+def _opacity_attribute(name: str, colour: Cells) -> str:
     """The attribute with a space before it, or nothing for an opaque colour."""
-    return f' {attribute}="{colour[3] / 255:.3f}"' if colour[3] < 255 else ""
+    return f' {name}="{colour[3] / 255:.3f}"' if colour[3] < 255 else ""
 
 
-def _path_data(loops: Loops, shape: FilledPath) -> str:
+def _path_data(path: _Path, shape: _Shape) -> str:
     x, y = shape.origin
     across, down = shape.unit
-    end = "" if shape.stroke else "Z"
-    return "".join(
-        "M" + " ".join(f"{x + p.real * across:.6g} {y + p.imag * down:.6g}" for p in loop) + end
-        for loop in loops
-    )
+    close = "" if shape.stroke else "Z"
+    commands = []
+    for loop in path:
+        points = (f"{x + point.real * across:.6g} {y + point.imag * down:.6g}" for point in loop)
+        commands.append("M" + " ".join(points) + close)
+    return "".join(commands)
 
 
-@plotting()
-def _pdf(
-    size: tuple[int, int], shapes: list[FilledPath], words: list[Words], colours: Cells, ink: int
-) -> bytes:
-    """A pixel is a point. matplotlib sees to embedding the font."""
-    import matplotlib
-    from matplotlib.figure import Figure
+class PdfSink(_VectorSink):
+    """Writes a PDF in which a pixel is a point. matplotlib draws it, and embeds the font."""
+
+    @plotting()
+    def encode(self, drawing: _Drawing) -> bytes:
+        import matplotlib
+        from matplotlib.figure import Figure
+
+        matplotlib.rcParams.update({"pdf.fonttype": 42, "path.simplify": False, "path.snap": False})
+        width, height = drawing.width, drawing.height
+        figure = Figure((width / _POINTS_AN_INCH, height / _POINTS_AN_INCH), dpi=_POINTS_AN_INCH)
+        for shape in drawing.shapes:
+            figure.add_artist(_pdf_patch(shape, drawing))
+        for line in drawing.texts:
+            x, y = line.anchor
+            side = "center" if line.centred else "left"
+            colour = drawing.text_colour / 255
+            font: dict[str, Any] = {"font": font_file(), "size": line.size, "color": colour}
+            figure.text(x / width, 1 - y / height, line.text, ha=side, parse_math=False, **font)
+        file = io.BytesIO()
+        with warnings.catch_warnings():
+            # `check_text` has already warned of missing glyphs.
+            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
+            figure.savefig(file, format="pdf", transparent=True, metadata={"CreationDate": None})
+        return file.getvalue()
+
+
+def _pdf_patch(shape: _Shape, drawing: _Drawing) -> Any:
+    """A shape as one matplotlib patch, in a figure's coordinates: 0 to 1, with y upwards."""
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path
 
-    matplotlib.rcParams.update({"pdf.fonttype": 42, "path.simplify": False, "path.snap": False})
-    figure, (width, height) = Figure((size[0] / 72, size[1] / 72), dpi=72), size
-    for paths, colour, (x, y), (across, down), stroke in shapes:
-        loops = [loop for path in paths for loop in path]
-        points = np.array([point for loop in loops for point in (*loop, loop[0])])
-        codes, lengths = np.full(len(points), Path.LINETO), np.array([len(n) + 1 for n in loops])
-        codes[lengths.cumsum() - lengths], codes[lengths.cumsum() - 1] = Path.MOVETO, Path.CLOSEPOLY
-        corners = np.c_[(x + points.real * across) / width, 1 - (y + points.imag * down) / height]
-        look = {"color": colours[colour] / 255, "linewidth": stroke, "fill": not stroke}
-        figure.add_artist(PathPatch(Path(corners, codes), **look))
-    for each in words:
-        (x, y), side = each.anchor, "center" if each.centred else "left"
-        font = {"font": font_file(), "size": each.size, "color": colours[ink] / 255}
-        figure.text(x / width, 1 - y / height, each.text, ha=side, parse_math=False, **font)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # it has been said once
-        figure.savefig(
-            file := io.BytesIO(), format="pdf", transparent=True, metadata={"CreationDate": None}
-        )
-    return file.getvalue()
+    loops = [[*loop, loop[0]] for path in shape.paths for loop in path]
+    points = np.array([point for loop in loops for point in loop])
+    lengths = np.array([len(loop) for loop in loops])
+    ends = lengths.cumsum()
+    codes = np.full(len(points), Path.LINETO)
+    codes[ends - lengths] = Path.MOVETO
+    codes[ends - 1] = Path.CLOSEPOLY
+    xs = (shape.origin[0] + points.real * shape.unit[0]) / drawing.width
+    ys = 1 - (shape.origin[1] + points.imag * shape.unit[1]) / drawing.height
+    colour = drawing.colours[shape.colour] / 255
+    style = {"color": colour, "linewidth": shape.stroke, "fill": not shape.stroke}
+    return PathPatch(Path(np.c_[xs, ys], codes), **style)

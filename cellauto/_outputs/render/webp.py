@@ -1,4 +1,8 @@
-"""Lossless animated WebP. Pillow compresses each frame; its own animations hold them all."""
+"""Writing a film as a lossless animated WebP, a frame at a time.
+
+Pillow's own animations hold every frame until the end. So we write the RIFF container, and use
+Pillow only to compress each frame.
+"""
 
 import io
 import struct
@@ -8,54 +12,69 @@ from PIL import Image
 
 from cellauto._core.box import Box, Cells
 from cellauto._outputs.render.film import FilmSink
-from cellauto._outputs.render.frame_rate import playable_fps
-from cellauto._outputs.render.streaming import FrameStream
+from cellauto._outputs.render.streaming import FrameStream, playable_fps
 from cellauto._outputs.sink import Take
 
 _FASTEST = 90  # frames a second, at which every frame lasts 11 ms or more
-_ANIMATED, _HAS_ALPHA = 0x02, 0x10
+_TICKS_A_SECOND = 1000
+
+# The parts of the WebP format that we use.
+_FILE_HEADER = b"RIFF....WEBP"  # the dots become the length of all that follows them
+_LENGTH_AT = 4
+_LENGTH_END = 8
+_ANIMATED = 0x02
+_HAS_ALPHA = 0x10
+_LOOP_FOR_EVER = bytes(6)  # a transparent background, and a loop count of 0
 _REPLACE_PIXELS = b"\x02"  # rather than blend them with the last frame's
-_RIFF_BYTES = 12
+_OFFSET_UNIT = 2  # pixels, in which a frame's place is stored
 
 
 def _chunk(name: bytes, data: bytes) -> bytes:
+    """A RIFF chunk, padded to an even length."""
     return name + struct.pack("<I", len(data)) + data + bytes(len(data) % 2)
 
 
-def _threes(*numbers: int) -> bytes:
+def _uint24s(*numbers: int) -> bytes:
     return b"".join(number.to_bytes(3, "little") for number in numbers)
 
 
 class WebpSink(FilmSink):
-    _file: BinaryIO | None = None
+    """Writes a WebP. It is opened at the first frame, when its size and colours are known."""
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
         self._fps = playable_fps(self.options.fps, _FASTEST, "WebP")
+        self._file: BinaryIO | None = None
 
     def write(self, frame: Cells) -> None:
         if self._file is None:
-            self._colours = self.table.colours
-            flags = _ANIMATED | _HAS_ALPHA * bool((self._colours[:, 3] < 255).any())
-            canvas = struct.pack("<I", flags) + _threes(frame.shape[1] - 1, len(frame) - 1)
-            self._file = self.take.path.open("wb")
-            ticks = 1000 / self._fps
-            self._stream = FrameStream(self._encoded, self._file.write, ticks, self.source.threads)
-            self._file.write(b"RIFF....WEBP" + _chunk(b"VP8X", canvas) + _chunk(b"ANIM", bytes(6)))
-        self._stream.add(frame, step=2)
+            self._start_file(*frame.shape)
+        self._stream.add(frame, alignment=_OFFSET_UNIT)
 
-    def _encoded(self, indices: Cells, place: Box, delay: int) -> bytes:
-        pixels = Image.fromarray(self._colours.take(indices, axis=0))
-        pixels.save(still := io.BytesIO(), "WEBP", lossless=True, method=1, quality=25)
-        heading = _threes(place.x // 2, place.y // 2, place.width - 1, place.height - 1, delay)
-        return _chunk(b"ANMF", heading + _REPLACE_PIXELS + still.getvalue()[_RIFF_BYTES:])
+    def _start_file(self, height: int, width: int) -> None:
+        self._colours = self.table.colours
+        flags = _ANIMATED | _HAS_ALPHA if self.table.has_transparency else _ANIMATED
+        canvas = struct.pack("<I", flags) + _uint24s(width - 1, height - 1)
+        self._file = self.take.path.open("wb")
+        ticks = _TICKS_A_SECOND / self._fps
+        self._stream = FrameStream(self._encode, self._file.write, ticks, self.source.threads)
+        self._file.write(_FILE_HEADER + _chunk(b"VP8X", canvas) + _chunk(b"ANIM", _LOOP_FOR_EVER))
+
+    def _encode(self, indices: Cells, place: Box, delay: int) -> bytes:
+        """Compress a frame, by saving it as a WebP of its own and cutting the data out of that."""
+        still = io.BytesIO()
+        image = Image.fromarray(self._colours.take(indices, axis=0))
+        image.save(still, "WEBP", lossless=True, method=1, quality=25)
+        x, y = place.x // _OFFSET_UNIT, place.y // _OFFSET_UNIT
+        heading = _uint24s(x, y, place.width - 1, place.height - 1, delay) + _REPLACE_PIXELS
+        return _chunk(b"ANMF", heading + still.getvalue()[len(_FILE_HEADER) :])
 
     def finish(self) -> None:
         assert self._file
         self._stream.flush()
-        length = struct.pack("<I", self._file.tell() - 8)
-        self._file.seek(4)
-        self._file.write(length)
+        length = self._file.tell() - _LENGTH_END
+        self._file.seek(_LENGTH_AT)
+        self._file.write(struct.pack("<I", length))
 
     def close(self) -> None:
         if self._file is not None:
