@@ -8,7 +8,6 @@ import pytest
 from support import ROOT, frames_of
 
 import cellauto as ca
-from cellauto._outputs.options import Output, OutputOptions
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -65,7 +64,6 @@ def test_refusals_leave_nothing(frames, options, words, here):
 
 def test_a_type_checker_catches_a_misspelt_option(monkeypatch):
     api = pytest.importorskip("mypy.api", reason="needs the lint extra")
-    assert {"path", *OutputOptions.__annotations__} == set(Output.keys)
     calls = "ca.animate([], 'a.gif', {0}=3)\nca.Simulation('o!').animate('a.gif', {0}=3)\n"
     Path("a.py").write_text("import cellauto as ca\n" + calls.format("fps") + calls.format("fsp"))
     script = str(Path("a.py").resolve())

@@ -8,15 +8,42 @@ import pytest
 from support import STORED, cli, cli_json, frames_of
 
 import cellauto as ca
+from cellauto._jobs.replay import replay
 from cellauto._outputs import recipes
 
 pytestmark = pytest.mark.usefixtures("here")
 
 
-@pytest.mark.parametrize("name", ["recipe-1.gif", "recipe-2.gif", "recipe-3.gif"])
+@pytest.mark.parametrize("name", ["recipe-1.gif", "recipe-2.gif", "recipe-3.gif", "recipe-4.gif"])
 def test_stored_recipes_keep_opening(name):
     assert cli("replay", STORED / name, "-o", "again.gif").exit_code == 0
     assert np.array_equal(frames_of("again.gif"), frames_of(STORED / name))
+
+
+def test_the_newest_format_has_a_stored_sample():
+    newest = recipes.RECIPE_FORMAT.version
+    assert recipes.extract(STORED / f"recipe-{newest}.gif")["format"] == newest
+
+
+def test_a_stored_chart_keeps_its_numbers():
+    stored = STORED / "recipe-chart-3.png"
+    assert b"for_print" in stored.read_bytes()
+    again = replay(stored, "again.svg")
+    assert recipes.extract(again.path)["chart"] == recipes.extract(stored)["chart"]
+
+
+def test_a_recipe_from_a_later_release_is_refused():
+    Path("a.gif").write_text('cellauto-recipe {"format": 99}')
+    with pytest.raises(ca.CellautoError, match="its recipe is in format 99, from a later"):
+        replay("a.gif", "b.gif")
+
+
+def test_replay_from_python_takes_text_and_returns_the_file():
+    made = ca.Simulation("glider").animate("made.gif", 4, scale=2)
+    assert replay(made, "again.gif").path.read_bytes() == made.path.read_bytes()
+    assert "<img" in replay("made.gif", "again.png", memory="1GB")._repr_html_()
+    with pytest.raises(ca.CellautoError, match="paths of two files, not None"):
+        replay("made.gif", None)
 
 
 def test_a_soup_adds_almost_nothing_to_its_picture():

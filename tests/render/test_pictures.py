@@ -339,13 +339,20 @@ def test_every_kind_replays(kind):
     assert Path(f"a.{kind}").read_bytes() == Path(f"b.{kind}").read_bytes()
 
 
-def test_an_old_recipe_keeps_its_square_cells_and_small_type():
-    for source, target in ((STORED / "recipe-2-hexagonal.gif", "a.gif"), ("a.gif", "b.gif")):
+def inside_borders(frame, padding):
+    """The dark pixels of each bordered panel, less `padding` on each side."""
+    boxes = ndimage.find_objects(ndimage.label(frame.min(axis=2) < 255)[0])
+    panels = [frame[box] for box in boxes if min(frame[box].shape[:2]) > 60]
+    return [panel[padding:-padding, padding:-padding, 0] < 128 for panel in panels]
+
+
+def test_an_old_recipe_keeps_its_square_cells_in_the_new_layout():
+    stored = STORED / "recipe-2-hexagonal.gif"
+    expected = [inside_borders(frame, padding=2) for frame in frames_of(stored)]
+    assert np.shape(expected)[:2] == (4, 2) and np.any(expected)
+    for source, target in ((stored, "a.gif"), ("a.gif", "b.gif")):
         assert cli("replay", source, "-o", target).exit_code == 0
-        differing = np.not_equal(frames_of(target), frames_of(STORED / "recipe-2-hexagonal.gif"))
-        assert (
-            differing.any(axis=3).sum(axis=(1, 2)).max() < 16
-        )  # FreeType's releases differ a little
+        assert np.array_equal([inside_borders(frame, 1) for frame in frames_of(target)], expected)
 
 
 @pytest.mark.parametrize(
