@@ -1,4 +1,7 @@
-"""Taking a source's measures at some of its moments."""
+"""Taking a list of measures of every world in a source, one row at a time.
+
+A moment is a number of generations since the start of the run.
+"""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,77 +11,111 @@ import numpy as np
 
 from cellauto._core.frames import PatternFrame
 from cellauto._core.pattern import Pattern
-from cellauto._measures.basic import Measure, MeasureInput
+from cellauto._measures.basic import Columns, Measure, MeasureInput
 from cellauto._measures.columns import columns_of, measure_called
+from cellauto._measures.traits import traits_of
 from cellauto._simulation.sources import PatternSource
 from cellauto._support.errors import CellautoError, short_repr
 
 Number = int | float | None  # None where a measure has no value
-Row = list[list[Number]]  # one moment's generation and measures, for each world
+Row = list[list[Number]]  # for each world at one moment: its generation, then each column's value
 
 
-def measures_for(source: PatternSource, usual: Iterable[str]) -> list[str]:
-    """Those that were listed or else the `usual`, then any probes and the user's own."""
-    listed = [measure_called(name.strip(), source) for name in source.measures or usual]
-    return list(dict.fromkeys([*listed, *["probes"] * bool(source.probes), *source.own_measures]))
+def measures_for(source: PatternSource, defaults: Iterable[str]) -> list[str]:
+    """The names of the measures to take, without repeats.
+
+    They are those that the source lists, or else `defaults`; then any probes and user functions.
+    """
+    names = [measure_called(name.strip(), source) for name in source.measures or defaults]
+    if source.probes:
+        names.append("probes")
+    names.extend(source.own_measures)
+    return list(dict.fromkeys(names))
 
 
 def require_distinct(columns: Iterable[str]) -> None:
+    """Refuse a table in which two columns have the same name."""
     seen = set()
     for column in columns:
         if column in seen:
             raise CellautoError(
-                f"two columns would be called {short_repr(column)}. Rename the probe, state or measure."
+                f"two columns would be called {short_repr(column)}. "
+                "Rename the probe, state or measure."
             )
         seen.add(column)
 
 
 class Meter:
-    """Births and deaths are since the row before or, if it is `stepwise`, in the last step."""
+    """Turns the patterns of a run into rows of measures.
+
+    Tell `moments` where rows are wanted, and then pass `see` the patterns at each moment that it
+    yields. Births and deaths are counted since the row before or, with `stepwise`, over the last
+    generation alone.
+
+    Worlds under different rules may have different columns. `columns` has the names of them all,
+    and `measures[world][index]` is the function that fills one, or None if that world lacks it.
+    """
 
     def __init__(self, source: PatternSource, names: Sequence[str], stepwise: bool = False) -> None:
         self.names = list(names)
-        worlds = []
-        for world in range(len(source.seeds)):
-            each = [columns_of(name, source, world) for name in names]
-            require_distinct(itertools.chain(["generation"], *each))
-            worlds.append({column: read for some in each for column, read in some.items()})
+        worlds = [_all_columns(names, source, world) for world in range(len(source.seeds))]
         self.columns = list(dict.fromkeys(itertools.chain(*worlds)))
-        self.measures = [[own.get(column) for column in self.columns] for own in worlds]
+        self.measures = [list(map(columns.get, self.columns)) for columns in worlds]
         self._stepwise = stepwise
-        self._looks_back = not {"changed", *("births", "deaths") * stepwise}.isdisjoint(names)
-        self._before: Sequence[PatternFrame] = ()
-        self._previous: Sequence[PatternFrame] = ()
+        self._needs_previous_step = any(
+            traits.uses_previous_step or (stepwise and traits.uses_previous_row)
+            for traits in map(traits_of, names)
+        )
+        self._last_row: Sequence[PatternFrame] = ()
+        self._last_seen: Sequence[PatternFrame] = ()
 
     def go_on_from(self, patterns: Sequence[Pattern]) -> None:
-        """Those of the last row that an earlier run took."""
-        self._before = list(map(PatternFrame, patterns))
+        """Resume an earlier run, given its patterns at the last row that it took."""
+        self._last_row = list(map(PatternFrame, patterns))
 
     def moments(self, rows: Iterable[int]) -> Iterator[int]:
-        """All that it must see for those rows."""
-        asked, self._coming = itertools.tee(self._schedule(rows))
-        return (moment for moment, _ in asked)
-
-    def _schedule(self, rows: Iterable[int]) -> Iterator[tuple[int, bool]]:
-        for last, moment in itertools.pairwise(itertools.chain([-1], rows)):
-            if self._looks_back and moment - 1 > last:
-                yield moment - 1, False
-            yield moment, True
+        """The moments that the meter must see, to give a row at each of the moments in `rows`."""
+        for_caller, self._upcoming = itertools.tee(self._schedule(rows))
+        return (moment for moment, _ in for_caller)
 
     def see(self, patterns: Sequence[Pattern]) -> Row | None:
-        """Take in the next of those moments. None if it only leads up to a row."""
+        """Take in the patterns at the next moment, and return its row.
+
+        The result is None if that moment is only the generation before a row.
+        """
         frames = list(map(PatternFrame, patterns))
-        previous, self._previous = self._previous or frames, frames
-        if not next(self._coming)[1]:
+        previous = self._last_seen or frames
+        self._last_seen = frames
+        _, is_row = next(self._upcoming)
+        if not is_row:
             return None
-        before, self._before = previous if self._stepwise else self._before or frames, frames
-        moments = map(MeasureInput, frames, before, itertools.repeat(None), previous)
-        return [
-            [pattern.generation, *(_value(measure, moment) for measure in measures)]
-            for pattern, moment, measures in zip(patterns, moments, self.measures)
-        ]
+        before = previous if self._stepwise else self._last_row or frames
+        self._last_row = frames
+        row = []
+        for world, measures in enumerate(self.measures):
+            moment = MeasureInput(frames[world], before[world], previous=previous[world])
+            values = [_plain_value(measure, moment) for measure in measures]
+            row.append([patterns[world].generation, *values])
+        return row
+
+    def _schedule(self, rows: Iterable[int]) -> Iterator[tuple[int, bool]]:
+        """Each moment to see, and whether it has a row."""
+        last_row = -1
+        for moment in rows:
+            if self._needs_previous_step and moment - 1 > last_row:
+                yield moment - 1, False
+            yield moment, True
+            last_row = moment
 
 
-def _value(measure: Measure | None, moment: MeasureInput) -> Any:
+def _all_columns(names: Sequence[str], source: PatternSource, world: int) -> Columns:
+    """The columns of all these measures for one world."""
+    by_measure = [columns_of(name, source, world) for name in names]
+    require_distinct(itertools.chain(["generation"], *by_measure))
+    return {name: measure for columns in by_measure for name, measure in columns.items()}
+
+
+def _plain_value(measure: Measure | None, moment: MeasureInput) -> Any:
+    """A measure's value as a Python number rather than a NumPy one."""
     value = measure(moment) if measure else None
     return value.item() if isinstance(value, np.ndarray | np.generic) else value

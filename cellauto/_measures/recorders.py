@@ -1,4 +1,8 @@
-"""Measures that the loop hands back, rather than writes."""
+"""Keeping a run's measures in memory, and averaging them over generations or over runs.
+
+The output loop drives a recorder as it does a sink, through `moments` and `add`, but a recorder
+writes no file.
+"""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,36 +12,44 @@ from cellauto._core.pattern import Pattern
 from cellauto._measures.meter import Meter, Number, Row
 from cellauto._simulation.sources import PatternSource
 
-Record = dict[str, Number]  # the generation, and each column
+Record = dict[str, Number]  # one world's generation and columns, by name
+
+_LARGEST_FLOAT = 1e308
 
 
 class TimeSeriesRecorder:
-    """A row at each of some moments."""
+    """Keeps a row of measures for each of the given moments."""
 
     def __init__(self, meter: Meter, moments: Iterable[int]) -> None:
-        self._meter, self._moments = meter, moments
+        self._meter = meter
+        self._moments = moments
         self._rows: list[Row] = []
 
     @property
     def columns(self) -> list[str]:
+        """The names of the measured columns, without the generation."""
         return self._meter.columns
 
     def moments(self) -> Iterable[int]:
+        """The moments at which `add` must be called."""
         return self._meter.moments(self._moments)
 
     def add(self, patterns: Sequence[Pattern]) -> None:
+        """Measure the worlds at the next of those moments."""
         if row := self._meter.see(patterns):
             self._keep(row)
+
+    def records(self, world: int = 0) -> list[Record]:
+        """One world's rows so far."""
+        names = ["generation", *self.columns]
+        return [dict(zip(names, row[world])) for row in self._rows]
 
     def _keep(self, row: Row) -> None:
         self._rows.append(row)
 
-    def records(self, world: int = 0) -> list[Record]:
-        return [dict(zip(["generation", *self.columns], row[world])) for row in self._rows]
-
 
 class FinalRowRecorder(TimeSeriesRecorder):
-    """A run's one row: its last values, or their means over every generation from some one on."""
+    """Keeps one row for a run: its last values, or their means from moment `start` to the end."""
 
     def __init__(self, source: PatternSource, names: Sequence[str], start: int | None) -> None:
         end = source.generations
@@ -45,75 +57,89 @@ class FinalRowRecorder(TimeSeriesRecorder):
         super().__init__(Meter(source, names, stepwise=True), moments)
         self._means = [[Mean() for _ in self.columns] for _ in source.seeds]
 
-    def _keep(self, row: Row) -> None:
-        self._rows = [row]
-        for means, (_, *values) in zip(self._means, row):
-            for mean, value in zip(means, values):
-                mean.add(value)
-
     def records(self, world: int = 0) -> list[Record]:
         means = {column: mean.value for column, mean in zip(self.columns, self._means[world])}
         return [last | means for last in super().records(world)]
 
+    def _keep(self, row: Row) -> None:
+        self._rows = [row]
+        for means, (_generation, *values) in zip(self._means, row):
+            for mean, value in zip(means, values):
+                mean.add(value)
+
 
 class Mean:
-    """Summed as departures from the first value, so that a steady one comes back exactly."""
+    """The running mean and standard deviation of some numbers.
 
-    __slots__ = "_departures", "_first", "_squares", "count"
+    It sums their offsets from the first number, so that the mean of a constant is exact.
+    """
+
+    __slots__ = "_first", "_offset_sum", "_square_sum", "count"
 
     def __init__(self) -> None:
         self._first: float = 0
-        self._departures: float = 0
-        self._squares: float = 0
+        self._offset_sum: float = 0
+        self._square_sum: float = 0
         self.count = 0
 
     def add(self, value: Number) -> None:
-        if value is not None:
-            self._first = self._first if self.count else value
-            self._departures += (departure := value - self._first)
-            self._squares += departure * departure
-            self.count += 1
+        """Include one more number. None is skipped, and not counted."""
+        if value is None:
+            return
+        if not self.count:
+            self._first = value
+        offset = value - self._first
+        self._offset_sum += offset
+        self._square_sum += offset * offset
+        self.count += 1
 
     @property
     def value(self) -> Number:
-        if not self._departures:
-            return self._first if self.count else None
-        return self._first + self._departures / self.count
+        """The mean, or None if there were no numbers."""
+        if not self.count:
+            return None
+        if not self._offset_sum:
+            return self._first  # an integer stays one
+        return self._first + self._offset_sum / self.count
 
     @property
     def deviation(self) -> float | None:
-        """The standard deviation of a sample."""
+        """The sample standard deviation. None for fewer than two numbers, or on overflow."""
         if self.count < 2:
             return None
-        spread = self._squares * self.count - self._departures * self._departures
-        if not abs(spread) < 1e308:
+        spread = self._square_sum * self.count - self._offset_sum * self._offset_sum
+        if not abs(spread) < _LARGEST_FLOAT:  # written so as to catch NaN too
             return None
         return math.sqrt(max(spread, 0) / (self.count * (self.count - 1)))
 
     @property
     def error(self) -> float | None:
         """The standard error of the mean."""
-        return self.deviation and self.deviation / math.sqrt(self.count)
+        deviation = self.deviation
+        return None if deviation is None else deviation / math.sqrt(self.count)
 
 
 class Means:
-    """Of each column over some runs, and of the generation."""
+    """A running mean of the generation and of each column, over the records of several runs."""
 
     def __init__(self, columns: Iterable[str]) -> None:
         self.of = {column: Mean() for column in ("generation", *columns)}
 
     def add(self, record: Mapping[str, Any]) -> None:
+        """Include one run's record. It may lack some columns."""
         for column, mean in self.of.items():
             mean.add(record.get(column))
 
     def row(self) -> Record:
-        (_, generation), *measures = self.of.items()
-        row = {"generation": generation.value}
-        for column, mean in measures:
-            numbers = mean.value, mean.deviation, mean.error, mean.count
-            row |= zip(summary_columns(column), numbers)
+        """A row of a summary: the mean generation, then the `summary_columns` of each column."""
+        row = {"generation": self.of["generation"].value}
+        for column, mean in self.of.items():
+            if column != "generation":
+                numbers = mean.value, mean.deviation, mean.error, mean.count
+                row.update(zip(summary_columns(column), numbers))
         return row
 
 
 def summary_columns(column: str) -> list[str]:
+    """A summary's names for a column's mean, standard deviation, standard error and count."""
     return [column, f"{column}_std", f"{column}_sem", f"{column}_count"]

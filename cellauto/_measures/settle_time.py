@@ -1,4 +1,9 @@
-"""The one measure of a whole run: when it settled."""
+"""The `settle_time` measure: how many generations a run took to settle.
+
+It describes the whole run rather than one moment, so it is found once, in a separate run from the
+same seed. Under a deterministic rule a world has settled when it starts to repeat. Under a
+stochastic one a repeat may be luck, so it has settled only when no draw can change it.
+"""
 
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -7,52 +12,55 @@ from cellauto._core.choice import DRAWS, Choice, is_deterministic
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import advance_world, start_world
 from cellauto._engines.simd import engine as simd
-from cellauto._measures.columns import Columns, Prepared
+from cellauto._measures.basic import Columns
+from cellauto._measures.traits import MeasureTraits
 from cellauto._objects.settling import first_when, grown_too_large, settled_at
 from cellauto._simulation.simulation import Simulation
 from cellauto._simulation.sources import PatternSource
 
 
-@Prepared
+@MeasureTraits(prepared=True, of_whole_run=True)
 def settle_time(source: PatternSource, world: int) -> Columns:
-    """How long the whole run took to start repeating or, under chance, to freeze for good."""
+    """How long the whole run took to start repeating or, if stochastic, to freeze for good."""
     start = source.side_run(world, source.seeds[world])
-    found = cache(partial(_time_to_settle, start, source.length(world)))
-    return {"settle_time": lambda moment: found()}
+    find_once = cache(partial(_time_to_settle, start, source.length(world)))
+    return {"settle_time": lambda moment: find_once()}
 
 
 def _time_to_settle(start: Simulation, generations: int) -> int | None:
-    first = _first_settled(start, generations)
+    """The settle time, or None if the world has not settled after that many generations."""
+    end = start.copy().advance(generations)
+    form = start.rule.form
+    if isinstance(form, Choice) and not is_deterministic(form):
+        first = _first_frozen(start, end, form)
+    else:
+        first = _first_repeating(start, end, generations)
     return first.generation - start.generation if first else None
 
 
-def _first_settled(start: Simulation, generations: int) -> Pattern | None:
-    sim = start.copy().advance(generations)
-    form = start.rule.form
-    if isinstance(form, Choice) and not is_deterministic(form):
-        end = sim.pattern
-        if not _is_frozen(end, form, sim):
-            return None
-        return first_when(start, end, lambda pattern: pattern == end)
-    if not sim._job.finite and grown_too_large(sim, start.pattern):
+def _first_repeating(start: Simulation, end: Simulation, generations: int) -> Pattern | None:
+    """The first pattern of a deterministic run from which it repeats, if there is one."""
+    if not end._job.finite and grown_too_large(end, start.pattern):
         return None
-    settled = settled_at(start, sim, generations)
+    settled = settled_at(start, end, generations)
     return settled.lifespan() if settled else None
 
 
-def _is_frozen(pattern: Pattern, choice: Choice, sim: Simulation) -> bool:
-    """Whether no draw can change any cell. A world that stands still by luck is not."""
-    for form in _for_each_draw(choice):
-        world = start_world(simd, replace(sim._job, form=form), pattern)
+def _first_frozen(start: Simulation, end: Simulation, choice: Choice) -> Pattern | None:
+    """The first pattern of a stochastic run that no draw can change, if there is one."""
+    last = end.pattern
+    for form in _forms_with_fixed_draws(choice):
+        world = start_world(simd, replace(end._job, form=form), last)
         for _ in choice.sources:  # each parity of time
-            if (world := advance_world(world, 1)).snapshot() != pattern:
-                return False
-    return True
+            world = advance_world(world, 1)
+            if world.snapshot() != last:
+                return None
+    return first_when(start, last, lambda pattern: pattern == last)
 
 
 @lru_cache(maxsize=8)
-def _for_each_draw(choice: Choice) -> list[Choice]:
-    """What the rule would be if every cell drew the same."""
+def _forms_with_fixed_draws(choice: Choice) -> list[Choice]:
+    """For each range of draws, the deterministic form in which every cell draws in that range."""
     return [
         Choice(choice.forms, [DRAWS], choice.sources[..., [slot]], choice.results[..., [slot], :])
         for slot in range(len(choice.ends))

@@ -108,7 +108,7 @@ NEIGHBOURS = {
 @pytest.mark.parametrize("density", [0.04, 0.15, 0.5])
 @pytest.mark.parametrize("edges", ["wrap", "dead", None])
 def test_clusters_follow_each_places_own_neighbourhood(rule, density, edges, monkeypatch):
-    monkeypatch.setattr(clusters, "_BATCH", 500)
+    monkeypatch.setattr(clusters, "_CHUNK", 500)
     cells = ca.soup(60, 40, density, 1).to_array((0, 0, 60, 40))
     cells[0] = cells[0] * (edges != "dead")  # so that the box starts at an odd row
     seed = ca.Simulation(cells, rule, edges and ca.Grid(60, 40, edges)).pattern
@@ -127,7 +127,7 @@ def test_triangles_that_share_only_a_corner_are_two_clusters(far):
 
 
 def test_clusters_take_a_few_bytes_a_cell_and_too_many_cells_are_refused(monkeypatch):
-    monkeypatch.setattr(clusters, "_BATCH", 2**14)
+    monkeypatch.setattr(clusters, "_CHUNK", 2**14)
     seed = ca.Simulation(ca.soup(1000, 1000), grid=(1000, 1000)).pattern
     frame = PatternFrame(seed)
     tracemalloc.start()
