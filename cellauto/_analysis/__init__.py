@@ -1,1 +1,1 @@
-"""Judging rules: their verdicts on soups, and searches for what lives in them."""
+"""Finding out how rules behave: `classify` gives verdicts, and `search` finds objects."""

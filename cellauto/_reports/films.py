@@ -1,4 +1,8 @@
-"""Rules side by side, or each beside its twin and their difference, as a source of patterns."""
+"""Films of classified rules, made by running each rule's first soup again.
+
+`SideBySide` is the source of such a film's patterns. It has a panel for each rule. In the
+"butterfly" view it has a row of three for each: the soup, its twin, and where they differ.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,11 +25,13 @@ from cellauto._simulation.sources import PatternSource
 from cellauto._support.threads import usable_cores
 
 FILM_GENERATIONS = 300
-_BUTTERFLY_PANEL, _SMALL_BUTTERFLY_PANEL = 420, 280  # pixels; the second keeps many rows on screen
+_BUTTERFLY_CAPTIONS = "its twin, a few cells flipped", "where they differ"
+_BUTTERFLY_PANEL = 420  # pixels
+_SMALL_BUTTERFLY_PANEL = 280  # keeps more than two rows of square panels on the screen
 
 
 class ComparedRule(NamedTuple):
-    """A rule's first soup, run again to be looked at."""
+    """A rule to be shown, with what is needed to run its first soup again."""
 
     rule: Rule
     settings: Settings
@@ -34,52 +40,68 @@ class ComparedRule(NamedTuple):
 
 
 class TwinSoup:
-    """The very worlds that were measured.
+    """A new run of a rule's first soup and its twin, with the very cells that were measured.
 
-    Given a `square` side, a 1-D world is shown as that much of its space-time diagram.
+    Given a `diagram_side`, a 1-D world is shown as a square of its space-time diagram.
     """
 
-    def __init__(self, panel: ComparedRule, generations: int, square: int | None) -> None:
-        pair = twin_soups(panel.rule, panel.settings)[:, 0]
-        settings = replace(panel.settings, generations=max(generations, panel.settings.generations))
-        self._batch = start_worlds([panel.rule], settings, panel.resources, pair, [0, 0])
-        self._now = 0
+    def __init__(self, compared: ComparedRule, generations: int, diagram_side: int | None) -> None:
+        rule = compared.rule
+        settings = compared.settings
+        pair = twin_soups(rule, settings)[:, 0]
+        settings = replace(settings, generations=max(generations, settings.generations))
+        self._batch = start_worlds([rule], settings, compared.resources, pair, [0, 0])
+        self._generation = 0
         self._diagrams = []
-        if square and panel.rule.one_dimensional:
-            self._diagrams = [SpaceTime(View(0, 0, square, square)) for _ in pair]
-            self._note_rows()
+        if diagram_side and rule.one_dimensional:
+            self._diagrams = [SpaceTime(View(0, 0, diagram_side, diagram_side)) for _ in pair]
+            self._extend_diagrams()
 
     def move_to(self, generation: int) -> None:
-        gap, self._now = generation - self._now, generation
-        for step in [1] * gap if self._diagrams else [gap]:
-            self._batch.step(step)
-            self._note_rows()
-
-    def _note_rows(self) -> None:
-        for diagram, row in zip(self._diagrams, self._batch.frame().cells):
-            diagram.add(Pattern.from_array(row))
+        """Run on to this generation."""
+        steps = generation - self._generation
+        self._generation = generation
+        if not self._diagrams:
+            self._batch.step(steps)
+            return
+        for _ in range(steps):
+            self._batch.step(1)
+            self._extend_diagrams()
 
     def cells(self) -> Sequence[Cells]:
-        """The world and its twin."""
-        return [diagram.rows() for diagram in self._diagrams] or list(self._batch.frame().cells)
+        """The cells to show now: the soup's, and then its twin's."""
+        if self._diagrams:
+            return [diagram.rows() for diagram in self._diagrams]
+        return list(self._batch.frame().cells)
+
+    def _extend_diagrams(self) -> None:
+        for diagram, row in zip(self._diagrams, self._batch.frame().cells):
+            diagram.add(Pattern.from_array(row))
 
 
 @dataclass
 class SideBySide(PatternSource):
-    panels: Sequence[ComparedRule]
+    """The first soups of several rules, running in step, in panels of one size."""
+
+    rules: Sequence[ComparedRule]
     butterfly: bool = False
-    made_by: Packed | None = None
+    stored_recipe: Packed | None = None
     accepts = frozenset({"view"})
 
     def __post_init__(self) -> None:
-        sides = {p.settings.size or 0 for p in self.panels if not p.rule.one_dimensional}
-        square = max(sides, default=None)  # beside 2-D worlds, a ring is cut to their size
-        self._soups = [TwinSoup(panel, self.generations, square) for panel in self.panels]
-        self._size = square or max(p.settings.size or 0 for p in self.panels), square or 1
-        beside = ["its twin, a few cells flipped", "where they differ"] * self.butterfly
-        self.captions = [line for panel in self.panels for line in (panel.caption, *beside)]
-        self.columns, self._moment = 3 if beside else None, 0
-        self.threads = self.panels[0].resources.threads or usable_cores()
+        tori = [compared for compared in self.rules if not compared.rule.one_dimensional]
+        side = max(compared.settings.size or 0 for compared in tori or self.rules)
+        self._panel_size = side, side if tori else 1
+        diagram_side = side if tori else None  # beside 2-D worlds, a ring is cut to their size
+        self._soups = [TwinSoup(rule, self.generations, diagram_side) for rule in self.rules]
+        self._moment = 0
+
+        further_captions = _BUTTERFLY_CAPTIONS if self.butterfly else ()
+        self.captions = []
+        for compared in self.rules:
+            self.captions += [compared.caption, *further_captions]
+        self.columns = 3 if self.butterfly else None
+        self.threads = self.rules[0].resources.threads or usable_cores()
         super().__post_init__()
 
     def move_to(self, moment: int) -> Iterator[int]:
@@ -89,20 +111,23 @@ class SideBySide(PatternSource):
         yield moment
 
     def patterns(self) -> list[Pattern]:
-        return [
-            self._centred(cells, panel.rule)
-            for panel, (world, twin) in zip(self.panels, map(TwinSoup.cells, self._soups))
-            for cells in ((world, twin, world != twin) if self.butterfly else (world,))
-        ]
-
-    def _centred(self, cells: Cells, rule: Rule) -> Pattern:
-        """A small torus keeps its scale beside the larger one of a rule of longer range."""
-        dx, dy = ((whole - own) // 2 for whole, own in zip(self._size, cells.shape[::-1]))
-        pattern = Pattern.from_array(cells).moved(dx, dy)
-        return replace(pattern, _rule=rule, grid=Grid(*self._size), generation=self._moment)
+        patterns = []
+        for compared, soup in zip(self.rules, self._soups):
+            world, twin = soup.cells()
+            panels = [world, twin, world != twin] if self.butterfly else [world]
+            patterns += [self._centred_in_panel(cells, compared.rule) for cells in panels]
+        return patterns
 
     def recipe(self) -> Packed | None:
-        return self.made_by
+        return self.stored_recipe
+
+    def _centred_in_panel(self, cells: Cells, rule: Rule) -> Pattern:
+        """Centre cells on the largest torus, so that every rule is shown at the same scale."""
+        height, width = cells.shape
+        panel_width, panel_height = self._panel_size
+        dx, dy = (panel_width - width) // 2, (panel_height - height) // 2
+        pattern = Pattern.from_array(cells).moved(dx, dy)
+        return replace(pattern, _rule=rule, grid=Grid(*self._panel_size), generation=self._moment)
 
 
 def comparison_film(
@@ -111,13 +136,14 @@ def comparison_film(
     generations: int,
     recipe: Packed | None = None,
 ) -> tuple[PatternSource, Output]:
-    """The source, and the output with a size that suits it."""
-    panels = [
-        ComparedRule(trial.rule, r.settings, trial.resources, f"{shortened(r.name)}: {r.verdict}")
-        for r, trial in zip(results, map(data_of, results))
-    ]
-    if (butterfly := output.view == "butterfly") and not output.size:
-        small = len(panels) > 2 and not all(panel.rule.one_dimensional for panel in panels)
-        size = _SMALL_BUTTERFLY_PANEL if small else _BUTTERFLY_PANEL
-        output = output.changed(size=size)
-    return SideBySide(panels, butterfly, recipe, generations=generations), output
+    """The source for a film of a comparison, and the output with a size that suits its view."""
+    rules = []
+    for result in results:
+        data = data_of(result)
+        caption = f"{shortened(result.name)}: {result.verdict}"
+        rules.append(ComparedRule(data.rule, result.settings, data.resources, caption))
+    butterfly = output.view == "butterfly"
+    if butterfly and not output.size:
+        is_tall = len(rules) > 2 and not all(compared.rule.one_dimensional for compared in rules)
+        output = output.changed(size=_SMALL_BUTTERFLY_PANEL if is_tall else _BUTTERFLY_PANEL)
+    return SideBySide(rules, butterfly, recipe, generations=generations), output

@@ -1,15 +1,19 @@
-"""One rule's search as a web page, with a card for each find."""
+"""A search of one rule as a web page, with a card for each object that it found.
+
+This module gathers what the cards show. web/finds.html lays them out.
+"""
 
 import shlex
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from html import escape
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
-from cellauto._analysis.search.any_rule import started
+from cellauto._analysis.search.any_rule import start_simulation
 from cellauto._analysis.search.conway import statistics_of
 from cellauto._analysis.search.guns_and_puffers import WARM_UP
+from cellauto._analysis.search.hauls import Soups
 from cellauto._analysis.search.results import KINDS, Findings, SearchResult
 from cellauto._analysis.search.running import haul_of
 from cellauto._analysis.search.words import fates_in_words, outlook_in_words
@@ -19,121 +23,151 @@ from cellauto._objects.naming import cycle_from
 from cellauto._objects.ranges import range_in_words, range_of_run, rule_range
 from cellauto._outputs.animation import data_uri
 from cellauto._patterns.loading import load_pattern
-from cellauto._reports.pages import page
-from cellauto._reports.specimens import cycle_picture, grower_picture, phase_of
+from cellauto._reports.object_pictures import cycle_picture, gun_or_puffer_picture, phase_of
+from cellauto._reports.pages import render_page
 from cellauto._reports.style import shortened
 from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.parsing import names_of
 from cellauto._support.progress import Progress
 
-MOST_CARDS = 1000  # of each kind
-_UNSETTLED = 992  # generations shown of a soup that never settles
-_HEADINGS = "Spaceships", "Guns", "Puffers", "Oscillators", "Still lifes", "Unidentified"
+_MOST_CARDS = 1000  # of each kind
+_GENERATIONS_IF_UNSETTLED = 1000  # in the film of a soup
+_GENERATIONS_AFTER_SETTLING = 8
+_KIND_HEADINGS = {
+    "spaceship": "Spaceships",
+    "gun": "Guns",
+    "puffer": "Puffers",
+    "oscillator": "Oscillators",
+    "still-life": "Still lifes",
+    "unknown": "Unidentified",
+}
 
-Look = tuple[Pattern | None, str | None, tuple[str, str] | None]  # cells, picture and rule range
+
+class _Details(NamedTuple):
+    """What running an object shows. All are None if its code is not enough to rebuild it."""
+
+    rle: str | None = None
+    picture: str | None = None  # a data URI
+    works_in: tuple[str, str] | None = None  # the least and the greatest rule
+
+
+class _Card(NamedTuple):
+    """Everything that the page shows of one object."""
+
+    apgcode: str
+    name: str | None
+    facts: dict[str, Any]  # by heading; the page leaves out those that are None
+    picture: str | None
+    rle: str | None
+    command: str  # which films the first soup that left it
+
+
+class _Section(NamedTuple):
+    """The cards for one kind of object."""
+
+    kind: str
+    heading: str
+    total: int  # how many were found, which may be more than have cards
+    cards: list[_Card]
 
 
 def finds_page(result: SearchResult, title: str, progress: Progress) -> bytes:
-    findings, by_kind = result._findings, defaultdict(list)
-    for record in result.records():
-        by_kind[record["kind"]].append(record)
-    sections, links, done, rule = [], [], 0, findings.soups.rule
-    known = [entry.name for entry in names_of(rule)][:1]
-
-    @cache
-    def command(soup: str) -> str:
-        """Long enough for the soup to settle, if it does."""
-        number = int(soup.removeprefix(findings.soups.source(0)[:-1]))
-        age = min(haul_of(findings.soups, range(number, number + 1)).lifespans, default=_UNSETTLED)
-        words = [
-            "cellauto",
-            "run",
-            soup,
-            "--rule",
-            result.rule,
-            "-n",
-            str(age + 8),
-            "-o",
-            "soup.gif",
-        ]
-        return f"<code>{escape(soup if _is_function(rule) else shlex.join(words))}</code>"
-
-    total = sum(min(len(records), MOST_CARDS) for records in by_kind.values())
-    for kind, heading in zip(KINDS, _HEADINGS):
-        if not (records := by_kind[kind]):
-            continue
-        cards, left_out = [], len(records) - MOST_CARDS
-        for record in records[:MOST_CARDS]:
-            progress("Drawing the finds", done := done + 1, total)
-            cards.append(_card(record, command(record["soup"]), _look(findings, record["apgcode"])))
-        more = f"<p>The CSV has {left_out:,} rarer ones.</p>" * (left_out > 0)
-        links.append(f'<a href="#{kind}">{heading} ({len(records):,})</a>')
-        sections.append(
-            f'<h2 id="{kind}">{heading}</h2><div class="finds">{"".join(cards)}</div>{more}'
-        )
-    return page(
+    """The HTML file of a search of one rule."""
+    findings = result._findings
+    rule = findings.soups.rule
+    command_for = cache(partial(_film_command, findings.soups))
+    return render_page(
         "finds.html",
-        title or f"What lives in {', '.join(dict.fromkeys([*known, shortened(result.rule)]))}",
-        settings=escape(
-            f"{result.soups:,} soups of symmetry {result.symmetry}, from the root {result.root}: "
-            + fates_in_words(findings.haul)
-        ),
+        title or _default_title(rule),
+        result=result,
+        fates=fates_in_words(findings.haul),
         csv=data_uri("text/csv", findings.table()),
-        conway=escape(outlook_in_words(statistics_of(findings.soups, findings.haul), rule)),
-        links=" ".join(links),
-        sections="\n".join(sections) or "<p>These soups left nothing that repeats.</p>",
-        longest="".join(
-            f"<tr><td>{age:,}</td><td class='text'>{command(soup)}</td></tr>"
-            for soup, age in result.longest.items()
-        )
-        or "<tr><td colspan='2'>No soup settled or died.</td></tr>",
+        conway_outcome=outlook_in_words(statistics_of(findings.soups, findings.haul), rule),
+        sections=_sections(result, command_for, progress),
+        longest=[(lifespan, command_for(soup)) for soup, lifespan in result.longest.items()],
     )
 
 
-def _look(findings: Findings, code: str) -> Look:
-    rule = findings.soups.rule
-    if cycle := cycle_from(code, rule.form):
-        phases = ((phase.points(), phase.shape.background) for phase in cycle.phases)
-        return (
-            phase_of(cycle, 0, rule),
-            cycle_picture(cycle, rule),
-            rule_range(rule, phases),
-        )
-    if code.startswith("yl") and (grower := findings.grower(code)):
-        seed = replace(load_pattern(f"xp1_{grower.cells}"), background=grower.background)
-        sim = started(rule, seed)
-        picture = grower_picture(seed, rule, grower.period)
-        return sim.pattern, picture, range_of_run(sim, WARM_UP + grower.period)
-    return None, None, None
+def _default_title(rule: Rule) -> str:
+    """A title with the rule's name, if it has one, and its text."""
+    names = [entry.name for entry in names_of(rule)][:1]
+    text = shortened(str(rule))
+    if text not in names:
+        names.append(text)
+    return f"What lives in {', '.join(names)}"
 
 
-def _card(record: dict[str, Any], command: str, look: Look) -> str:
-    (pattern, picture, works_in), code = look, escape(record["apgcode"])
+def _sections(
+    result: SearchResult, command_for: Callable[[str], str], progress: Progress
+) -> list[_Section]:
+    """A section for each kind of object that was found."""
+    records_by_kind = defaultdict(list)
+    for record in result.records():
+        records_by_kind[record["kind"]].append(record)
+    card_count = sum(min(len(records), _MOST_CARDS) for records in records_by_kind.values())
+    done = 0
+    sections = []
+    for kind in KINDS:
+        records = records_by_kind[kind]
+        cards = []
+        for record in records[:_MOST_CARDS]:
+            done += 1
+            progress("Drawing the finds", done, card_count)
+            cards.append(_card(result._findings, record, command_for(record["soup"])))
+        if cards:
+            sections.append(_Section(kind, _KIND_HEADINGS[kind], len(records), cards))
+    return sections
+
+
+def _card(findings: Findings, record: dict[str, Any], command: str) -> _Card:
+    details = _details(findings, record["apgcode"])
     facts = {
         "Count": f"{record['count']:,}",
-        "Period": record["period"] if record["kind"] != "still-life" else None,
+        "Period": None if record["kind"] == "still-life" else record["period"],
         "Speed": record["speed"],
-        "Works in": works_in and range_in_words(works_in),
+        "Works in": range_in_words(details.works_in) if details.works_in else None,
     }
-    return "".join([
-        '<article class="card">',
-        f'<img src="{picture}" alt="A picture of {code}" loading="lazy">' if picture else "",
-        f"<h3>{escape(record['name'] or shortened(record['apgcode']))}</h3>",
-        "<dl>",
-        *(f"<dt>{k}</dt><dd>{escape(str(v))}</dd>" for k, v in facts.items() if v),
-        "</dl><details><summary>Apgcode, RLE and soup</summary>",
-        f"<code>{code}</code>",
-        f"<code>{escape(_rle(pattern))}</code>" if pattern else "",
-        command,
-        "</details></article>",
-    ])  # fmt: skip
+    return _Card(record["apgcode"], record["name"], facts, details.picture, details.rle, command)
 
 
-def _is_function(rule: Rule) -> bool:
-    """Neither a command nor a file can name one."""
-    return isinstance(rule._definition, Tabulated)
+def _details(findings: Findings, code: str) -> _Details:
+    """Rebuild an object from its code, and run it."""
+    rule = findings.soups.rule
+    if cycle := cycle_from(code, rule.form):
+        pattern = phase_of(cycle, 0, rule)
+        phases = ((phase.points(), phase.shape.background) for phase in cycle.phases)
+        return _Details(_rle(pattern), cycle_picture(cycle, rule), rule_range(rule, phases))
+    grower = findings.grower(code) if code.startswith("yl") else None
+    if grower is None:
+        return _Details()
+    seed = replace(load_pattern(f"xp1_{grower.cells}"), background=grower.background)
+    sim = start_simulation(rule, seed)
+    rle = _rle(sim.pattern)
+    picture = gun_or_puffer_picture(seed, rule, grower.period)
+    return _Details(rle, picture, range_of_run(sim, WARM_UP + grower.period))
+
+
+def _film_command(soups: Soups, source: str) -> str:
+    """The command that films a soup until it settles, or just its name if no command can."""
+    if _is_python_function(soups.rule):
+        return source
+    number = soups.number_of(source)
+    lifespans = haul_of(soups, range(number, number + 1)).lifespans
+    if lifespans:
+        generations = min(lifespans) + _GENERATIONS_AFTER_SETTLING
+    else:
+        generations = _GENERATIONS_IF_UNSETTLED
+    flags = "--rule", str(soups.rule), "-n", str(generations), "-o", "soup.gif"
+    return shlex.join(["cellauto", "run", source, *flags])
 
 
 def _rle(pattern: Pattern) -> str:
-    nameless = _is_function(pattern._running_rule)
-    return (replace(pattern, _rule=None) if nameless else pattern).to_rle().rstrip()
+    """The pattern in RLE, without its rule if a file cannot name that."""
+    if _is_python_function(pattern._running_rule):
+        pattern = replace(pattern, _rule=None)
+    return pattern.to_rle().rstrip()
+
+
+def _is_python_function(rule: Rule) -> bool:
+    """Whether the rule came from a function, so that neither a command nor a file can name it."""
+    return isinstance(rule._definition, Tabulated)

@@ -1,113 +1,165 @@
-"""A comparison as one web page, with its films, plots and CSV inside it."""
+"""A comparison as one web page, with its films, plots and CSV inside it.
+
+This module makes the pictures and the text of the cells. web/report.html lays them out.
+"""
 
 import math
 from collections.abc import Sequence
-from html import escape
 from io import BytesIO
+from typing import NamedTuple
 
 from PIL import Image
 
 from cellauto._analysis.classify.sweep_csv import results_csv
 from cellauto._analysis.classify.verdicts import Classification, conditions_of, data_of
-from cellauto._analysis.search.words import CONWAY_IN_WORDS
+from cellauto._analysis.search.conway import quick_conway_test
+from cellauto._analysis.search.words import CONWAY_IN_WORDS, HEADINGS, glance_cells
+from cellauto._objects.naming import cycle_from
 from cellauto._outputs.animation import data_uri
 from cellauto._outputs.loop import rendered
 from cellauto._outputs.options import Output
-from cellauto._reports.conway import conway_table
 from cellauto._reports.films import comparison_film
-from cellauto._reports.pages import page
-from cellauto._reports.series_plots import MEANINGS, series_png
+from cellauto._reports.object_pictures import cycle_picture
+from cellauto._reports.pages import render_page
+from cellauto._reports.series_plots import PLOT_TITLES, series_png
 from cellauto._reports.style import MEASURE_COLUMNS, NOT_SEEN, shortened
 from cellauto._rules.families.counts import listed_in_words
 from cellauto._support.progress import Progress
 
-_FILM_BYTES, _MOST_FILMED, _MOST_FRAMES = 2_000_000, 9, 300
-_PANEL, _ROW_PANEL, _SMALL_PANEL = 280, 420, 140  # pixels
-_SMALL_WORLD, _LAPS = 50, 3  # under that side, a film lasts while light crosses it so many times
+_MOST_IN_TITLE = 5  # rules
+_MOST_FILMED = 9  # rules
+
+_MOST_FILM_BYTES = 2_000_000
+_MOST_FRAMES = 300
+_SLOWEST_FPS = 5
+_FASTEST_GENERATIONS_A_SECOND = 20
+_SHORTEST_SECONDS = 5
+
+# The size of each panel, in pixels.
+_PANEL = 280
+_ONE_DIMENSIONAL_PANEL = 420
+_SMALL_WORLD_PANEL = 140
+
+_SMALL_WORLD = 50  # a torus with a shorter side gets a shorter film
+_SMALL_WORLD_CROSSINGS = 3  # which lasts while a signal crosses the world this many times
+
+
+class _MeasureCell(NamedTuple):
+    """The text of one measure's median and range over a rule's soups."""
+
+    median: str
+    least: str
+    greatest: str
+
+
+class _ConwayRow(NamedTuple):
+    """A rule's row in the table of Conway's test."""
+
+    result: Classification
+    cells: list[str]  # the last describes the commonest ship
+    ship_picture: str | None
 
 
 def report_page(
     results: Sequence[Classification],
     title: str,
-    look: Output,
+    output: Output,
     generations: int,
     progress: Progress,
 ) -> bytes:
-    rings = [data_of(result).rule.one_dimensional for result in results]
-    filmed, size = results[:_MOST_FILMED], _ROW_PANEL if all(rings[:_MOST_FILMED]) else _PANEL
-    if (side := max(result.settings.size or 0 for result in filmed)) < _SMALL_WORLD:
-        size, generations = _SMALL_PANEL, min(generations, _LAPS * side)
-    options = Output.from_arguments({"path": "film.gif", "label": True, "size": size})
-    films = {
-        view: _film(
-            filmed,
-            options.changed(view=view, palette=look.palette, lattice=look.lattice),
-            generations,
-            progress,
-        )
-        for view in ("verdicts", "butterfly")
-    }
-    names = ", ".join(shortened(result.name) for result in results)
-    return page(
+    """The HTML file of a comparison. Its films take their palette and lattice from `output`."""
+    filmed = results[:_MOST_FILMED]
+    films = _films(filmed, output, generations, progress)
+    captions = [f"{shortened(result.name)} ({result.verdict})" for result in filmed]
+    return render_page(
         "report.html",
-        title or (names if len(results) <= 5 else f"{len(results)} rules compared"),
-        settings=escape("; ".join(conditions_of(results))),
-        rows="\n".join(map(_row, results)),
-        reasons="\n".join(
-            f"<dt>{escape(r.name)} {_badge(r)}</dt><dd>{escape(r.reason)}</dd>" for r in results
-        ),
-        test=escape(CONWAY_IN_WORDS),
-        conway=conway_table(results, progress),
-        order=escape(listed_in_words([f"{shortened(r.name)} ({r.verdict})" for r in filmed], "and"))
-        + f", the first {len(filmed)} rules" * (len(filmed) < len(results)),
-        headings="".join(f"<th>{heading}</th>" for heading, _ in MEASURE_COLUMNS.values()),
-        plots="".join(
-            f'<img class="figure" alt="A plot. {escape(meaning)}" '
-            f'src="{data_uri("image/png", _few_colours(series_png(results, "", measure)))}">'
-            for measure, meaning in MEANINGS.items()
-        ),
+        title or _default_title(results),
+        results=results,
+        conditions=conditions_of(results),
         csv=data_uri("text/csv", results_csv(result.record() for result in results)),
-        **films,
+        measure_headings=[column.heading for column in MEASURE_COLUMNS.values()],
+        measure_rows=[(result, _measure_cells(result)) for result in results],
+        conway_test=CONWAY_IN_WORDS,
+        conway_headings=["rule", "verdict", *HEADINGS],
+        conway_rows=_conway_rows(results, progress),
+        filmed_count=len(filmed),
+        filmed_rules=listed_in_words(captions, "and"),
+        films=films,
+        plots={heading: _plot(results, measure) for measure, heading in PLOT_TITLES.items()},
     )
 
 
-def _film(
+def _default_title(results: Sequence[Classification]) -> str:
+    if len(results) > _MOST_IN_TITLE:
+        return f"{len(results)} rules compared"
+    return ", ".join(shortened(result.name) for result in results)
+
+
+def _measure_cells(result: Classification) -> list[_MeasureCell]:
+    cells = []
+    for measure, column in MEASURE_COLUMNS.items():
+        values = getattr(result, measure), *result.spread[measure]
+        texts = [NOT_SEEN if value is None else f"{value:,.{column.decimals}f}" for value in values]
+        cells.append(_MeasureCell(*texts))
+    return cells
+
+
+def _conway_rows(results: Sequence[Classification], progress: Progress) -> list[_ConwayRow]:
+    """Run a quick search under each rule, and draw its commonest ship."""
+    rows = []
+    for done, result in enumerate(results):
+        progress("Searching for ships", done, len(results))
+        rule = data_of(result).rule
+        statistics = quick_conway_test(rule)
+        ship = cycle_from(statistics.ship, rule.form) if statistics and statistics.ship else None
+        picture = cycle_picture(ship, rule) if ship else None
+        rows.append(_ConwayRow(result, glance_cells(statistics, rule), picture))
+    return rows
+
+
+def _films(
     results: Sequence[Classification], output: Output, generations: int, progress: Progress
+) -> dict[str, str]:
+    """The film of each view, as a data URI."""
+    side = max(result.settings.size or 0 for result in results)
+    if side < _SMALL_WORLD:
+        size = _SMALL_WORLD_PANEL
+        generations = min(generations, _SMALL_WORLD_CROSSINGS * side)
+    elif all(data_of(result).rule.one_dimensional for result in results):
+        size = _ONE_DIMENSIONAL_PANEL
+    else:
+        size = _PANEL
+    options = Output.from_arguments({"path": "film.gif", "label": True, "size": size})
+    options = options.changed(palette=output.palette, lattice=output.lattice)
+    return {
+        view: _film_that_fits(results, options.changed(view=view), generations, progress)
+        for view in ("verdicts", "butterfly")
+    }
+
+
+def _film_that_fits(
+    results: Sequence[Classification], options: Output, generations: int, progress: Progress
 ) -> str:
-    """How well a film packs depends on the rules, so it is thinned until it fits."""
+    """A GIF of limited size, as a data URI.
+
+    How well a film compresses depends on the rules, so it is made again with fewer frames until
+    it fits.
+    """
+    generations_a_second = min(_FASTEST_GENERATIONS_A_SECOND, generations / _SHORTEST_SECONDS)
     every = max(1, math.ceil(generations / _MOST_FRAMES))
     while True:
         every |= 1  # an even gap would make blinkers look still
-        thinned = output.changed(every=every, fps=max(5, min(20, generations / 5) / every))
+        thinned = options.changed(every=every, fps=max(_SLOWEST_FPS, generations_a_second / every))
         film = rendered(*comparison_film(results, thinned, generations), progress)
-        if (excess := len(film) / _FILM_BYTES) <= 1 or every > generations:
+        excess = len(film) / _MOST_FILM_BYTES
+        if excess <= 1 or every > generations:
             return data_uri("image/gif", film)
-        every = math.ceil(every * excess * 1.05)
+        every = math.ceil(every * excess * 1.05)  # a little extra, so that one more try is enough
 
 
-def _few_colours(png: bytes) -> bytes:
-    """A plot looks the same in 256 colours, at a third of the size."""
-    Image.open(BytesIO(png)).convert("RGB").quantize().save(smaller := BytesIO(), "PNG")
-    return smaller.getvalue()
-
-
-def _badge(result: Classification) -> str:
-    return f'<span class="verdict {result.verdict}">{result.verdict}</span>'
-
-
-def _row(result: Classification) -> str:
-    rule = f"<small>{escape(shortened(result.rule))}</small>" * (result.rule != result.name)
-    cells = [
-        f'<th scope="row">{escape(shortened(result.name))}{rule}</th>',
-        f'<td class="text">{_badge(result)}</td>',
-        f"<td>{result.agreeing} of {result.settings.soups}</td>",
-    ]
-    for measure in MEASURE_COLUMNS:
-        least, most = (_number(measure, value) for value in result.spread[measure])
-        spread = f"<small>{least} to {most}</small>" * (least != most)
-        cells.append(f"<td>{_number(measure, getattr(result, measure))}{spread}</td>")
-    return f"<tr>{''.join(cells)}</tr>"
-
-
-def _number(measure: str, value: float | None) -> str:
-    return NOT_SEEN if value is None else f"{value:,.{MEASURE_COLUMNS[measure][1]}f}"
+def _plot(results: Sequence[Classification], measure: str) -> str:
+    """One measure's plot as a data URI. It looks the same in 256 colours, at a third the size."""
+    image = Image.open(BytesIO(series_png(results, "", measure)))
+    file = BytesIO()
+    image.convert("RGB").quantize().save(file, "PNG")
+    return data_uri("image/png", file.getvalue())

@@ -1,25 +1,42 @@
-"""A search of many rules as an atlas: their verdicts, with Conway's test and their ships."""
+"""A search of many rules as an atlas: their verdicts, with Conway's test and their ships.
+
+An atlas places each rule by its classification, so the rules are first swept under the default
+settings. The search's own numbers then become further columns.
+"""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from cellauto._analysis.classify.settings import USUAL
 from cellauto._analysis.classify.sweep import Sweep
-from cellauto._analysis.search.conway import CANNOT_EXIST, LONG_LIFE, SoupStatistics
+from cellauto._analysis.search.conway import LONG_LIFE, NO_SHIP_CAN_EXIST, SoupStatistics
 from cellauto._analysis.search.words import CONWAY_IN_WORDS
+from cellauto._core.box import Array
 from cellauto._engines.resources import Resources
 from cellauto._objects.naming import cycle_from
-from cellauto._reports.atlas import SHARES, Searched, atlas_page
-from cellauto._reports.specimens import cycle_picture
-from cellauto._reports.sweep_table import read_table
+from cellauto._reports.atlas import SHARE_COLUMNS, AtlasSearchData, atlas_page
+from cellauto._reports.object_pictures import cycle_picture
+from cellauto._reports.sweep_table import MISSING, read_table
 from cellauto._rules.spaces import rule_in_space
 from cellauto._support.progress import Progress
 
+_COLUMNS = "conway", "soups", *SHARE_COLUMNS, "longest_lifespan", "kinds"
 _MOST_PICTURES = 2000
-_NONE_FOUND, _NONE_EXIST = -1, -2  # in place of a ship's number
+# These take the place of a ship's index, for a rule that has no ship.
+_NONE_FOUND = -1
+_NONE_CAN_EXIST = -2
+
+
+class _Ship(NamedTuple):
+    """An entry in the page's list of ships."""
+
+    apgcode: str
+    speed: str | None
+    picture: str | None  # a data URI
 
 
 def search_atlas(
@@ -30,40 +47,54 @@ def search_atlas(
     scheduler: str | None,
     progress: Progress,
 ) -> bytes:
+    """The HTML file of a search of many rules. `settings` describes its soups, in words."""
     with tempfile.TemporaryDirectory() as scratch:
-        Sweep(list(found), [USUAL], "auto").run(
-            path := Path(scratch, "a.csv"), workers, scheduler, progress
-        )
+        path = Path(scratch, "a.csv")
+        Sweep(list(found), [USUAL], "auto").run(path, workers, scheduler, progress)
         table = read_table(path)
-    ships, numbers = _ships(found, progress)
+    ships, ship_indices = _commonest_ships(found, progress)
     rows = [found[rule] for rule in table.rules]
-    named = "conway", "soups", *SHARES, "longest_lifespan", "kinds"
-    columns = {
-        name: np.array([-1 if (value := getattr(row, name)) is None else value for row in rows])
-        for name in named
+    columns = {name: _column(rows, name) for name in _COLUMNS}
+    columns["ship"] = np.array([ship_indices[rule] for rule in table.rules])
+    page_data = {
+        "ships": ships,
+        "soups": [row.ship_soup or "" for row in rows],
+        "test": CONWAY_IN_WORDS,
+        "settings": settings,
+        "longLife": LONG_LIFE,
     }
-    columns["ship"] = np.array([numbers[rule] for rule in table.rules])
-    sources = [row.ship_soup or "" for row in rows]
-    words = {"test": CONWAY_IN_WORDS, "settings": settings, "longLife": LONG_LIFE}
-    searched = Searched(columns, {"ships": ships, "soups": sources, **words})
-    return atlas_page(table, title, Resources(), progress, searched)
+    return atlas_page(table, title, Resources(), progress, AtlasSearchData(columns, page_data))
 
 
-def _ships(
+def _column(rows: list[SoupStatistics], name: str) -> Array:
+    values = [getattr(row, name) for row in rows]
+    return np.array([MISSING if value is None else value for value in values])
+
+
+def _commonest_ships(
     found: Mapping[str, SoupStatistics], progress: Progress
-) -> tuple[list[list[str | None]], dict[str, int]]:
-    """Each ship's code, speed and picture, and each rule's ship. One ship serves many rules."""
-    ships, known, numbers = list[list[str | None]](), dict[object, int](), dict[str, int]()
-    for text, outlook in sorted(found.items(), key=lambda item: not item[1].conway):
-        progress("Drawing ships", len(numbers), len(found))
-        if outlook.ship is None:
-            numbers[text] = _NONE_EXIST if outlook.ships == CANNOT_EXIST else _NONE_FOUND
+) -> tuple[list[_Ship], dict[str, int]]:
+    """The distinct ships, and for each rule the index of its commonest.
+
+    A ship that has the same phases under many rules is listed and drawn once. Pictures are
+    limited, so the rules that pass Conway's test go first.
+    """
+    ships: list[_Ship] = []
+    index_by_ship: dict[Hashable, int] = {}
+    index_by_rule: dict[str, int] = {}
+    for text in sorted(found, key=lambda text: not found[text].conway):
+        progress("Drawing ships", len(index_by_rule), len(found))
+        statistics = found[text]
+        if statistics.ship is None:
+            cannot_exist = statistics.ships == NO_SHIP_CAN_EXIST
+            index_by_rule[text] = _NONE_CAN_EXIST if cannot_exist else _NONE_FOUND
             continue
         rule = rule_in_space(text)
-        cycle = cycle_from(outlook.ship, rule.form)
-        if (key := (outlook.ship, rule.states, cycle and cycle.phases)) not in known:
-            drawn = cycle and len(ships) < _MOST_PICTURES and cycle_picture(cycle, rule)
-            known[key] = len(ships)
-            ships.append([outlook.ship, outlook.ship_speed, drawn or None])
-        numbers[text] = known[key]
-    return ships, numbers
+        cycle = cycle_from(statistics.ship, rule.form)
+        key = statistics.ship, rule.states, cycle.phases if cycle else None
+        if key not in index_by_ship:
+            index_by_ship[key] = len(ships)
+            picture = cycle_picture(cycle, rule) if cycle and len(ships) < _MOST_PICTURES else None
+            ships.append(_Ship(statistics.ship, statistics.ship_speed, picture))
+        index_by_rule[text] = index_by_ship[key]
+    return ships, index_by_rule

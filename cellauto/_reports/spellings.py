@@ -1,4 +1,7 @@
-"""What to call a rule in the atlas, and what else its search box should find it by."""
+"""The names that the atlas shows for a rule, and the other spellings that its search box accepts.
+
+web/spellings.js itself reads the many ways to write a rule of range 1, such as B3/S23.
+"""
 
 from cellauto._core.neighbourhood import MOORE
 from cellauto._core.rule import Rule
@@ -9,37 +12,48 @@ from cellauto._rules.spelling import with_values
 
 
 def names_for(rule: Rule) -> list[str]:
-    """The first is the one to show."""
+    """A rule's names, with the one to show first. Any noise or synchrony is added to each."""
     if names := catalogue_aliases().get(str(rule)):
         return names
-    plain, chance = base_definition(rule), noise_and_synchrony(rule._definition)
-    names = catalogue_aliases().get(str(plain), [])
-    if not names and isinstance(plain, Model) and not str(plain).startswith(plain.title):
-        names = [plain.title]  # a written rule, whose text is the whole of it
-    return [with_values(name, chance) for name in names]
+    base = base_definition(rule)
+    names = catalogue_aliases().get(str(base), [])
+    if not names and isinstance(base, Model) and not str(base).startswith(base.title):
+        names = [base.title]  # a written rule, whose text is its whole definition
+    parameters = noise_and_synchrony(rule._definition)
+    return [with_values(name, parameters) for name in names]
 
 
-def wide_spellings(rule: Rule) -> list[str]:
-    """Of a Larger than Life rule. web/spellings.js reads the many ways to write B3/S23."""
-    own = base_definition(rule)
-    if not isinstance(own, Totalistic) or (r := own.neighbourhood.radius) == 1:
+def larger_than_life_spellings(rule: Rule) -> list[str]:
+    """The ways to write a Larger than Life rule with one interval for birth and one for survival.
+
+    The list is empty for any other rule.
+    """
+    base = base_definition(rule)
+    if not isinstance(base, Totalistic) or base.neighbourhood.radius == 1:
         return []
-    if not len(own.birth.runs) == len(own.survival.runs) == 1:
+    if len(base.birth.runs) != 1 or len(base.survival.runs) != 1:
         return []
-    (b0, b1), (s0, s1), text = *own.birth.runs, *own.survival.runs, str(own)
-    shape, states = text[text.rindex(",N") :] if ",N" in text else ",NM", own.states
-    spellings = [
-        *(
-            f"R{r},C{c},S{own.survival},B{own.birth}{shape}"
-            for c in {states, states * (states > 2)}
-        ),
-        *(
-            f"R{r},C{c},M{m},S{s0 + m}..{s1 + m},B{b0}..{b1}{shape}"
-            for c in {states, states * (states > 2)}
-            for m in (0, 1)
-        ),
-    ]
-    if own.neighbourhood.shape_name == MOORE.shape_name:
-        spellings.append(f"g{states}" * (states > 2) + f"r{r}b{b0}t{b1}s{s0 + 1}t{s1 + 1}")
-        spellings += [f"{r},{b0},{b1},{s0 + 1},{s1 + 1}"] * (states == 2)
-    return spellings
+    radius = base.neighbourhood.radius
+    states = base.states
+    birth_min, birth_max = base.birth.runs[0]
+    survival_min, survival_max = base.survival.runs[0]
+    text = str(base)
+    shape = text[text.rindex(",N") :] if ",N" in text else ",NM"
+    prefixes = [f"R{radius},C{count}" for count in ([0, 2] if states == 2 else [states])]
+
+    # As in R5,C2,S33-57,B34-45,NM.
+    spellings = [f"{prefix},S{base.survival},B{base.birth}{shape}" for prefix in prefixes]
+    # As in R5,C0,M1,S34..58,B34..45,NM. With M1 a cell counts itself.
+    for prefix in prefixes:
+        for middle in (0, 1):
+            survival = f"S{survival_min + middle}..{survival_max + middle}"
+            spellings.append(f"{prefix},M{middle},{survival},B{birth_min}..{birth_max}{shape}")
+    if base.neighbourhood.shape_name != MOORE.shape_name:
+        return spellings
+
+    # As in r5b34t45s34t58 and 5,34,45,34,58. In both a cell counts itself.
+    compact = f"r{radius}b{birth_min}t{birth_max}s{survival_min + 1}t{survival_max + 1}"
+    if states > 2:
+        return [*spellings, f"g{states}{compact}"]
+    numbers = f"{radius},{birth_min},{birth_max},{survival_min + 1},{survival_max + 1}"
+    return [*spellings, compact, numbers]

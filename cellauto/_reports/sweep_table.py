@@ -1,4 +1,7 @@
-"""A sweep's CSV as columns, quick enough for the whole Life-like space."""
+"""Reading a sweep's CSV into columns for plots and pages, and naming the rules in it.
+
+The columns are arrays, so that all 262,144 Life-like rules are quick to draw.
+"""
 
 import os
 from dataclasses import dataclass
@@ -16,46 +19,58 @@ from cellauto._rules.judged import rule_to_judge
 from cellauto._support.errors import CellautoError
 from cellauto._support.files import no_such_file
 
-LIFE = "B3/S23"
+MISSING = -1  # in a column of numbers, as for a settle time or period that was not reached
 
 
 @dataclass(frozen=True, slots=True)
 class SweepTable:
+    """A sweep's results. Each field but the last has an entry for each row."""
+
     rules: list[str]
     verdicts: Array  # indices into VERDICTS
-    numbers: dict[str, Array]  # -1 for a settle time or period that was not reached
-    trials: Array  # indices into `settings`
-    settings: list[Settings]
+    numbers: dict[str, Array]  # by column
+    settings_indices: Array  # into `settings`
+    settings: list[Settings]  # without repeats
 
 
 def read_table(path: Path) -> SweepTable:
+    """Read the finished rows of a sweep's CSV. A file that has none is refused."""
     if not os.path.isfile(path):
         raise no_such_file(path)
-    rules, verdicts, trials = [], [], []
-    numbers: list[float] = []
-    seen: dict[Settings, int] = {}
+    rules = []
+    verdicts = []
+    numbers: list[float] = []  # row after row
+    settings_indices = []
+    index_by_settings: dict[Settings, int] = {}
     for row in read_results(path):
-        verdicts.append(VERDICTS.index(row.verdict))
-        numbers += [-1 if number is None else number for number in row.numbers]
-        trials.append(seen.setdefault(row.settings, len(seen)))
         rules.append(row.rule)
+        verdicts.append(VERDICTS.index(row.verdict))
+        numbers += [MISSING if number is None else number for number in row.numbers]
+        settings_indices.append(index_by_settings.setdefault(row.settings, len(index_by_settings)))
     if not rules:
         raise CellautoError(f"{path} holds no results. Run the sweep first.")
-    columns = np.nan_to_num(np.reshape(numbers, (len(rules), -1)).T, posinf=-1, neginf=-1)
+    columns = np.reshape(numbers, (len(rules), -1)).T
+    columns = np.nan_to_num(columns, posinf=MISSING, neginf=MISSING)
     return SweepTable(
-        rules, np.array(verdicts), dict(zip(NUMBERS, columns)), np.array(trials), list(seen)
+        rules=rules,
+        verdicts=np.array(verdicts),
+        numbers=dict(zip(NUMBERS, columns)),
+        settings_indices=np.array(settings_indices),
+        settings=list(index_by_settings),
     )
 
 
 @cache
 def catalogue_aliases() -> dict[str, list[str]]:
-    """Every name, by rule as a sweep spells it, in the catalogue's order."""
+    """All the names of each named rule, by its text in a sweep's table, in catalogue order."""
     names: dict[str, list[str]] = {}
     for entry in named_rules():
-        names.setdefault(str(rule_to_judge(entry.rule)), []).extend([entry.name, *entry.aliases])
+        text = str(rule_to_judge(entry.rule))
+        names.setdefault(text, []).extend([entry.name, *entry.aliases])
     return names
 
 
 @cache
 def catalogue_names() -> dict[str, str]:
+    """The main name of each named rule, by its text in a sweep's table."""
     return {rule: names[0] for rule, names in catalogue_aliases().items()}

@@ -1,4 +1,4 @@
-"""Choosing the most interesting rules of a sweep, and small pictures of them."""
+"""Choosing the most interesting rules of a sweep, for the atlas's thumbnails and for its film."""
 
 import io
 from collections.abc import Iterable, Sequence
@@ -26,88 +26,102 @@ from cellauto._rules.judged import rule_if_known
 from cellauto._simulation.sources import PatternSource
 from cellauto._support.progress import Progress
 
-_MOST, _MOST_NAMED, _MOST_FILMED, _SIDE, _GENERATIONS = 96, 48, 20, 64, 200
+_MOST_THUMBNAILS = 96
+_MOST_NAMED = 48  # of those
+_MOST_FILMED = 20
+
+_SHOWN_SIDE = 64  # cells
+# The first prime past what is shown, since some rules cancel out on a power of two.
+_TORUS_SIDE = 67
+_GENERATIONS = 200
 
 
 def thumbnails(
     table: SweepTable, resources: Resources, progress: Progress
 ) -> list[tuple[int, str]]:
-    """Rows of the table, each with its picture as a data URI."""
-    panels, pictures = panels_of(table, _of_interest(table), resources), []
-    for done, (row, panel) in enumerate(panels.items()):
-        progress("Drawing thumbnails", done, len(panels))
-        pictures.append((row, _picture(panel)))
+    """The numbers of the most interesting rows, each with its picture as a data URI."""
+    rules = _rules_in_rows(table, _interesting_rows(table), resources)
+    pictures = []
+    for done, (row, compared) in enumerate(rules.items()):
+        progress("Drawing thumbnails", done, len(rules))
+        pictures.append((row, _thumbnail(compared)))
     return pictures
 
 
 def sweep_film(table: SweepTable, resources: Resources, recipe: Packed) -> PatternSource:
-    """Every row side by side or, if they are too many, the most interesting."""
+    """The source for a film of every row side by side or, of too many, the most interesting."""
     rows: Sequence[int] = range(len(table.rules))
     if len(rows) > _MOST_FILMED:
-        rows = list(dict.fromkeys([*_of_interest(table), *rows[:_MOST_FILMED]]))[:_MOST_FILMED]
-    panels = list(panels_of(table, rows, resources).values())
+        best_first = dict.fromkeys([*_interesting_rows(table), *rows[:_MOST_FILMED]])
+        rows = list(best_first)[:_MOST_FILMED]
+    rules = list(_rules_in_rows(table, rows, resources).values())
     generations = min(FILM_GENERATIONS, table.settings[0].generations)
-    return SideBySide(panels, made_by=recipe, generations=generations)
+    return SideBySide(rules, stored_recipe=recipe, generations=generations)
 
 
-def panels_of(
+def _interesting_rows(table: SweepTable) -> list[int]:
+    """One row for each of the named rules, and then for the most convincingly complex ones.
+
+    If there is room for every rule, none is left out.
+    """
+    is_complex = table.verdicts == VERDICTS.index("complex")
+    has_settled = table.numbers["settle_time"] >= 0
+    # Complex first; then with most soups agreeing; then still going; then calmest.
+    sort_keys = ~is_complex, -table.numbers["agreeing"], has_settled, table.numbers["activity"]
+    best_row_by_rule: dict[str, int] = {}
+    for row in np.lexsort(sort_keys[::-1]).tolist():
+        best_row_by_rule.setdefault(table.rules[row], row)
+
+    named = [best_row_by_rule[rule] for rule in catalogue_names() if rule in best_row_by_rule]
+    others = list(best_row_by_rule.values())
+    if len(others) > _MOST_THUMBNAILS:
+        others = [row for row in others if is_complex[row]]
+    return list(dict.fromkeys(named[:_MOST_NAMED] + others))[:_MOST_THUMBNAILS]
+
+
+def _rules_in_rows(
     table: SweepTable, rows: Iterable[int], resources: Resources
 ) -> dict[int, ComparedRule]:
-    panels = {}
+    """The rule and settings of each row, leaving out any rule that its text cannot rebuild."""
+    rules = {}
     for row in rows:
-        if rule := rule_if_known(text := table.rules[row]):
-            name, verdict = catalogue_names().get(text, text), VERDICTS[table.verdicts[row]]
-            settings = table.settings[table.trials[row]]
-            panels[row] = ComparedRule(rule, settings, resources, f"{shortened(name)}: {verdict}")
-    return panels
+        text = table.rules[row]
+        if rule := rule_if_known(text):
+            name = catalogue_names().get(text, text)
+            caption = f"{shortened(name)}: {VERDICTS[table.verdicts[row]]}"
+            settings = table.settings[table.settings_indices[row]]
+            rules[row] = ComparedRule(rule, settings, resources, caption)
+    return rules
 
 
-def _of_interest(table: SweepTable) -> list[int]:
-    """Named rules, then complex ones: those on which most soups agree, and that stay calmest."""
-    order = np.lexsort(
-        (
-            table.numbers["activity"],
-            table.numbers["settle_time"] >= 0,
-            -table.numbers["agreeing"],
-            table.verdicts != VERDICTS.index("complex"),
-        )
-    )
-    best: dict[str, int] = {}
-    for row in order.tolist():
-        best.setdefault(table.rules[row], row)
-    named = [best[rule] for rule in catalogue_names() if rule in best][:_MOST_NAMED]
-    others = [
-        row
-        for row in best.values()
-        if len(best) <= _MOST or VERDICTS[table.verdicts[row]] == "complex"
-    ]
-    return list(dict.fromkeys(named + others))[:_MOST]
+def _thumbnail(compared: ComparedRule) -> str:
+    """A PNG of a corner of the world that was measured or, if that is large, of a smaller one."""
+    rule = compared.rule
+    size = min(compared.settings.size or _SHOWN_SIDE, _TORUS_SIDE)
+    shown_side = min(size, _SHOWN_SIDE)
+    settings = sized(replace(compared.settings, size=size, soups=1), needs_of(rule))
+    generations = min(settings.generations, shown_side if rule.one_dimensional else _GENERATIONS)
+    soup = TwinSoup(compared._replace(settings=settings), generations, shown_side)
+    soup.move_to(generations)
+    cells, _twin = soup.cells()
 
-
-def _picture(panel: ComparedRule) -> str:
-    """A corner of the world that was measured or, if that is large, of a smaller one."""
-    rule, settings = panel.rule, panel.settings
-    # A prime just past what is shown, since some rules cancel out on a power of two.
-    size = min(settings.size or _SIDE, _SIDE + 3)
-    small = panel._replace(settings=sized(replace(settings, size=size, soups=1), needs_of(rule)))
-    generations = min(
-        settings.generations, min(size, _SIDE) if rule.one_dimensional else _GENERATIONS
-    )
-    (soup := TwinSoup(small, generations, min(size, _SIDE))).move_to(generations)
-    image = Image.fromarray(np.ascontiguousarray(_pixels(soup.cells()[0], rule)))
+    image = Image.fromarray(np.ascontiguousarray(_pixels(cells, rule)))
     image.putpalette(PALETTES["classic"].for_states(rule.states, rule).tobytes())
-    image.save(file := io.BytesIO(), "PNG")
+    file = io.BytesIO()
+    image.save(file, "PNG")
     return data_uri("image/png", file.getvalue())
 
 
 def _pixels(cells: Cells, rule: Rule) -> Cells:
-    """Hexagons and triangles need a few pixels each, so fewer are shown."""
+    """The state at each pixel. Hexagons and triangles need several pixels, so fewer are shown."""
     height, width = cells.shape
     world = replace(Pattern.from_array(cells), _rule=rule, grid=Grid(width, height))
-    if (lattice := lattice_for(world, None)) is SQUARE:
-        return cells[:_SIDE, :_SIDE]
-    side = min(width, _SIDE // 2)
+    lattice = lattice_for(world, None)
+    if lattice is SQUARE:
+        return cells[:_SHOWN_SIDE, :_SHOWN_SIDE]
+    side = min(width, _SHOWN_SIDE // 2)
     columns, rows = lattice.tiles_in(side, side)
     tiles = Box(0, 0, columns, min(rows, height))
     tiled = lattice.tiled(world.to_array(lattice.cells_for(tiles, 1)), tiles, 1)
-    return lattice.pixels(tiled, 0, 2 * _SIDE // side, 0, None)
+    scale = 2 * _SHOWN_SIDE // side
+    return lattice.pixels(tiled, 0, scale, 0, None)

@@ -1,3 +1,5 @@
+"""`classify` and `compare`, beside published classes and plain runs."""
+
 import json
 from dataclasses import replace
 
@@ -5,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import cases, cli, cli_json, examples
+from support import cases, cli, cli_json, examples, frames_of
 
 import cellauto as ca
 from cellauto._analysis.classify.compare import judged
@@ -102,6 +104,23 @@ def test_both_spellings_of_a_one_dimensional_rule_are_judged_alike():
     assert ca.classify(ca.parse_rule("W30")).settings.size == 401
 
 
+def test_workers_give_the_results_of_one_process(here):
+    def majority(own, neighbours):
+        return int(own + sum(neighbours) >= 5)
+
+    # The first rule always runs in this process.
+    rules = ["Life", majority, lambda own, neighbours: neighbours[0], "Life noise=0.1", "Rule 30"]
+    alone = ca.compare(rules, **SMALL)
+    shared = ca.compare(rules, workers=2, **SMALL)
+    assert shared == alone
+    assert shared.records(each_soup=True) == alone.records(each_soup=True)
+    for extension in ("png", "gif"):
+        options = {"every": 100} if extension == "gif" else {}
+        alone.save(f"alone.{extension}", **options)
+        shared.save(f"shared.{extension}", **options)
+        assert np.array_equal(frames_of(f"shared.{extension}"), frames_of(f"alone.{extension}"))
+
+
 def test_compare_on_the_command_line():
     flags = ["--size", "23", "--density", "0.3", "-n", "90", "--soups", "2", "--random-seed", "7"]
     rows = cli_json("compare", "Life", "B/S", *flags)
@@ -122,6 +141,7 @@ def test_compare_on_the_command_line():
     [
         (lambda: ca.compare("Life"), "list of rules"),
         (lambda: ca.compare([]), "no rules"),
+        (lambda: ca.compare(["Life"], workers=0), "workers"),
         (lambda: ca.classify("Life", density=2), "density"),
         (lambda: ca.classify("Life", size=10**6), "limit"),
         (lambda: ca.classify("B3/S23:T20,20"), "size"),

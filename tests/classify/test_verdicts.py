@@ -69,7 +69,7 @@ SOUPS = {
 }
 
 
-def judged(*kinds):
+def classified_from(*kinds):
     plain = dict.fromkeys([*EVIDENCE, "early_activity", "flicker"], 0) | {"variety": 0.5}
     values = {name: np.array([[(plain | SOUPS[k])[name] for k in kinds]]) for name in plain}
     settings = replace(Settings(), soups=len(kinds))
@@ -77,16 +77,16 @@ def judged(*kinds):
 
 
 def test_the_verdict_is_what_most_soups_get_and_a_split_is_said():
-    result = judged("dies", "chaotic", "static", "dies", "complex")
+    result = classified_from("dies", "chaotic", "static", "dies", "complex")
     assert (result.verdict, result.agreeing) == ("dies", 2)
     assert "split: 2 die, 1 is static, 1 is complex and 1 is chaotic." in result.reason
-    assert judged("dies", "static", "static", "chaotic", "chaotic").verdict == "static"
-    assert "split" not in judged("static", "static").reason
+    assert classified_from("dies", "static", "static", "chaotic", "chaotic").verdict == "static"
+    assert "split" not in classified_from("static", "static").reason
 
 
 @pytest.mark.parametrize("kinds", [["complex"], ["complex", "complex", "static"]])
 def test_a_world_that_has_settled_is_not_said_to_be_active(kinds):
-    result = judged(*kinds)
+    result = classified_from(*kinds)
     assert result.verdict == "complex"
     assert "activity lasts" not in result.reason
 

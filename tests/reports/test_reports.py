@@ -22,9 +22,12 @@ from cellauto._outputs.options import Output
 from cellauto._outputs.render.plain_frames import TEXT_HEIGHT
 from cellauto._reports.atlas import atlas_page
 from cellauto._reports.comparison import check_comparison_output, write_comparison
+from cellauto._reports.finds import finds_page
+from cellauto._reports.notebook import comparison_html
 from cellauto._reports.style import VERDICT_COLOURS
 from cellauto._reports.sweep_plots import sweep_png
 from cellauto._reports.sweep_table import read_table
+from cellauto._support.progress import silent
 
 SIDE = 23
 SMALL = {"size": SIDE, "generations": 40, "soups": 2}
@@ -118,6 +121,20 @@ def test_the_report_holds_everything_and_keeps_text_as_text(comparison, tmp_path
         "B3/S23",
         "B2/S",
     ]
+
+
+def test_a_notebook_shows_a_table_and_plots_and_keeps_text_as_text(comparison):
+    text = comparison_html(Comparison([replace(comparison[0], name=HOSTILE), comparison[1]]))
+    assert "<b " not in text and "&lt;b x=" in text
+    assert text.count("<tr>") == 3 and "<td>Seeds</td><td>chaotic</td>" in text
+    assert '<img src="data:image/png' in text
+
+
+def test_the_page_of_finds_keeps_text_as_text():
+    result = ca.search("B/S0", 1, root="<b>{{7*7}}", workers=1)
+    text = finds_page(result, HOSTILE, silent).decode()
+    assert "<b " not in text and "<b>" not in text
+    assert "&lt;b x=" in text and "from the root &lt;b&gt;{{7*7}}:" in text
 
 
 def test_the_atlas_packs_each_row(comparison, tmp_path):

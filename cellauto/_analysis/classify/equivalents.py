@@ -1,7 +1,8 @@
-"""Elementary rules that are one rule mirrored, inverted or both.
+"""Giving equivalent elementary rules the same verdict.
 
-Each is judged on soups that are mirrored and inverted as it is. It then runs exactly as the
-lowest-numbered of them does, and gets the same verdict.
+Mirroring an elementary rule, swapping its two states, or doing both gives an equivalent rule.
+Each rule is classified on soups that are transformed in the same way as the rule. It then runs
+exactly as the lowest-numbered of its equivalents does.
 """
 
 from typing import NamedTuple
@@ -15,33 +16,41 @@ from cellauto._core.rule import Rule
 
 
 class Reflection(NamedTuple):
-    """Whether left and right are swapped, and whether states 0 and 1 are."""
+    """A symmetry of the elementary rules. Applying it twice changes nothing."""
 
-    mirrored: bool = False
-    inverted: bool = False
+    mirrored: bool = False  # left and right are swapped
+    inverted: bool = False  # states 0 and 1 are swapped
 
-    def of(self, cells: Cells) -> Cells:
-        """The image of an array whose last axis is x."""
+    def apply(self, cells: Cells) -> Cells:
+        """Transform an array whose last axis is x."""
         if self.mirrored:
             cells = np.ascontiguousarray(cells[..., ::-1])
         return cells ^ np.uint8(1) if self.inverted else cells
 
 
 UNCHANGED = Reflection()
-_REFLECTIONS = [UNCHANGED, Reflection(True, False), Reflection(False, True), Reflection(True, True)]
-# [case, x]: a cell between its two neighbours, in the order of the bits of Wolfram's number
-_CASES = np.unpackbits(np.arange(8, dtype=np.uint8)[:, None], axis=1)[:, -3:]
+_REFLECTIONS = (
+    UNCHANGED,
+    Reflection(mirrored=True),
+    Reflection(inverted=True),
+    Reflection(mirrored=True, inverted=True),
+)
+# [bit of Wolfram's number, x]: the eight ways to fill a cell and its two neighbours
+_TRIPLES = np.unpackbits(np.arange(8, dtype=np.uint8)[:, None], axis=1)[:, -3:]
 
 
 def reflection_of(rule: Rule) -> Reflection:
-    """What turns a rule into its lowest-numbered equivalent. Only elementary rules have one."""
+    """The symmetry that turns a rule into its lowest-numbered equivalent.
+
+    It is `UNCHANGED` for any rule that is not elementary.
+    """
     form = rule.form
     if form.states != 2 or form.reach != (1, 0) or isinstance(form, Choice):
         return UNCHANGED
 
-    def number_of_image(reflection: Reflection) -> int:
-        cases = reflection.of(_CASES)
-        outcomes = next_states(form, lambda dx, dy: cases[:, 1 + dx]) ^ reflection.inverted
+    def wolfram_number_after(reflection: Reflection) -> int:
+        triples = reflection.apply(_TRIPLES)
+        outcomes = next_states(form, lambda dx, dy: triples[:, 1 + dx]) ^ reflection.inverted
         return int(np.packbits(outcomes, bitorder="little")[0])
 
-    return min(_REFLECTIONS, key=number_of_image)
+    return min(_REFLECTIONS, key=wolfram_number_after)

@@ -1,4 +1,15 @@
-"""Running rules on their soups, and measuring them. Every result is an array [rule, soup]."""
+"""Running rules on their soups, and taking the measures on which a verdict rests.
+
+All the soups and their twins run as one batch, which stops only at generations where something
+is measured. Repeats are looked for in three windows of up to 60 generations:
+
+    early  starts a quarter of the way to the verdict  gives early_activity
+    late   ends at the verdict                         gives activity
+    final  ends with the run                           gives period
+
+The verdict is taken at the end of the run, or at generation 1,000 of a longer one. A second, short
+batch measures how small seeds grow. `Classification` says what each measure means.
+"""
 
 import heapq
 import itertools
@@ -8,8 +19,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellauto._analysis.classify.repeats import LONGEST_PERIOD, Onset, PeriodFinder, Stillness
-from cellauto._analysis.classify.settings import JUDGED_AT, Settings
+from cellauto._analysis.classify.repeats import (
+    LONGEST_PERIOD,
+    CycleStartFinder,
+    FreezeFinder,
+    PeriodFinder,
+)
+from cellauto._analysis.classify.settings import VERDICT_GENERATION, Settings
 from cellauto._analysis.classify.soups import small_seeds, start_worlds, twin_soups
 from cellauto._core.box import Array
 from cellauto._core.frames import Frame
@@ -19,69 +35,153 @@ from cellauto._engines.resources import Resources
 from cellauto._measures.basic import MeasureInput, changed, density, difference, entropy
 
 GROWTH_GENERATIONS = 60
-PLOTTED = {measure.__name__: measure for measure in (density, changed, difference)}
+_PLOTTED_MEASURES = {"density": density, "changed": changed, "difference": difference}
+_PLOTTED_POINTS = 200  # at least, in a run that is long enough
+
+MeasureSeries = dict[int, dict[str, Array]]  # by generation and measure, a value for each soup
 
 
 class Evidence(NamedTuple):
-    values: dict[str, Array]  # infinite for a settle time or period that was not reached
-    series: dict[int, list[Array]]  # by generation, the first rule's PLOTTED for each soup
+    """The measures of some rules' soups."""
+
+    values: dict[str, Array]  # [rule, soup]; infinite for a settle time or period not reached
+    series: MeasureSeries  # of the first rule only, for plots
 
 
 def gather_evidence(
     rules: Sequence[Rule], settings: Settings, resources: Resources, keep_series: bool
 ) -> Evidence:
-    """The rules must be of one kind, which the engine can batch together."""
-    pairs, end, reach = twin_soups(rules[0], settings), settings.generations, rules[0].form.reach[0]
-    start, numbers = partial(start_worlds, rules, settings, resources), np.arange(settings.soups)
-    batch, twins = start(np.concatenate(pairs), np.tile(numbers, 2)), slice(settings.soups, None)
-    judged, window = min(end, JUDGED_AT), min(LONGEST_PERIOD, end // 4)
-    early, late = (PeriodFinder(first, window, reach) for first in (judged // 4, judged - window))
-    last = late if end == judged else PeriodFinder(end - window, window, reach)
-    recurrences, chance = {early, late, last}, is_stochastic(rules[0])
-    onset = Stillness(end, reach) if chance else Onset([LONGEST_PERIOD], end, reach)
-    plotted = {*range(0, end, max(1, end // 200)), end} if keep_series else set()
-    schedules: list[Iterable[int]] = [*(each.moments for each in recurrences), *onset.schedules]
-    schedules.append(sorted(plotted | {n - 1 for n in plotted if n}))
+    """Run and measure the soups of some rules, which the engine must be able to batch together."""
+    return _SoupRun(rules, settings, resources).measure(keep_series)
 
-    values, series, before = {}, {}, None
-    for generation, frame in _frames(batch, slice(settings.soups), schedules):
-        onset.see(generation, frame)
-        for recurrence in recurrences:
-            recurrence.see(generation, frame)
-        if generation == judged or generation in plotted:
-            moment = MeasureInput(frame, before or frame, batch.frame(twins))
-        if generation == judged:
-            values = {measure.__name__: measure(moment) for measure in (damage, flicker, variety)}
-        if generation in plotted:
-            series[generation] = [measure(moment)[0] for measure in PLOTTED.values()]
-        before = frame
 
-    period = last.period()
-    settled = np.broadcast_to(onset.times, period.shape).copy()
-    if chance:  # a frame may come back by luck, so only a world that stays still has settled
-        period = np.where(last.is_still(), 1, np.inf)
-        settled = np.where(last.is_still(), np.minimum(settled, end - window), np.inf)
-    missed = (period < np.inf) & (settled == np.inf)
-    if (soups := missed.any(axis=0)).any():
-        # Run those again, now that their periods are known. If no check finds a cycle sooner than
-        # the one that was seen, it began just then.
-        onset, wanted = Onset(period[missed].astype(int).tolist(), end, reach), missed[:, soups]
-        rerun = start(pairs[0, soups], numbers[soups])
-        for generation, again in _frames(rerun, slice(None), onset.schedules):
-            onset.see(generation, again)
-            if not (wanted & (onset.times == np.inf)).any():
+class _SoupRun:
+    """One run of a batch of soups, with the finders that watch it for repeats."""
+
+    def __init__(self, rules: Sequence[Rule], settings: Settings, resources: Resources) -> None:
+        self._rule = rules[0]  # the rules are of one kind, so the first stands for them all
+        self._settings = settings
+        self._start_batch = partial(start_worlds, rules, settings, resources)
+        self._soups_and_twins = twin_soups(self._rule, settings)
+        self._reach = self._rule.form.reach[0]
+        self._end = settings.generations
+        self._verdict_at = min(self._end, VERDICT_GENERATION)
+        self._window = min(LONGEST_PERIOD, self._end // 4)
+
+        self._early = self._window_from(self._verdict_at // 4)
+        self._late = self._window_from(self._verdict_at - self._window)
+        self._final = self._late
+        if self._end > self._verdict_at:
+            self._final = self._window_from(self._end - self._window)
+
+        self._settling: CycleStartFinder | FreezeFinder
+        if is_stochastic(self._rule):
+            self._settling = FreezeFinder(self._end, self._reach)
+        else:
+            # Most periods divide this one lag. Soups with any other period are run again.
+            self._settling = CycleStartFinder([LONGEST_PERIOD], self._end, self._reach)
+
+    def measure(self, keep_series: bool) -> Evidence:
+        """Run the soups to the end, and take every measure."""
+        plotted = _plotted_generations(self._end) if keep_series else set()
+        values, series = self._run(plotted)
+        settle_times, periods = self._settle_times_and_periods()
+        values |= {
+            "activity": self._late.least_mismatch(),
+            "early_activity": self._early.least_mismatch(),
+            "settle_time": settle_times,
+            "period": periods,
+            "growth": self._growth(),
+        }
+        return Evidence(values, series)
+
+    def _window_from(self, start: int) -> PeriodFinder:
+        return PeriodFinder(start, self._window, self._reach)
+
+    def _run(self, plotted: set[int]) -> Evidence:
+        """Step the batch, show its frames to the finders, and take the measures of one moment."""
+        count = self._settings.soups
+        batch = self._start_batch(np.concatenate(self._soups_and_twins), [*range(count)] * 2)
+        soups = slice(count)
+        twins = slice(count, None)
+
+        windows = {self._early, self._late, self._final}
+        steps_before_plotted = {generation - 1 for generation in plotted if generation}
+        schedules: list[Iterable[int]] = [window.generations for window in windows]
+        schedules += self._settling.schedules
+        schedules.append(sorted(plotted | steps_before_plotted))
+
+        values: dict[str, Array] = {}
+        series: MeasureSeries = {}
+        before = None
+        for generation, frame in _frames(batch, soups, schedules):
+            self._settling.add(generation, frame)
+            for window in windows:
+                window.add(generation, frame)
+            if generation == self._verdict_at or generation in plotted:
+                moment = MeasureInput(frame, before or frame, batch.frame(twins))
+            if generation == self._verdict_at:
+                values["damage"] = _damage(moment)
+                values["variety"] = _variety(moment)
+                values["flicker"] = _ratio(changed(moment), values["variety"])
+            if generation in plotted:
+                series[generation] = {
+                    name: measure(moment)[0] for name, measure in _PLOTTED_MEASURES.items()
+                }
+            before = frame
+
+        last_moment = MeasureInput(frame, frame)
+        values["density"] = density(last_moment)
+        values["entropy"] = entropy(last_moment)
+        return Evidence(values, series)
+
+    def _settle_times_and_periods(self) -> tuple[Array, Array]:
+        """Read both off the finders. No cycle can have begun later than the final window did."""
+        final_window_start = self._end - self._window
+        if isinstance(self._settling, FreezeFinder):
+            # A frame may come back by luck, so only a world that stays still has settled.
+            still = self._final.is_still()
+            times = np.minimum(self._settling.times, final_window_start)
+            return np.where(still, times, np.inf), np.where(still, 1, np.inf)
+
+        periods = self._final.period()
+        times = np.broadcast_to(self._settling.times, periods.shape).copy()
+        missed = (periods < np.inf) & (times == np.inf)
+        if missed.any():
+            times[missed] = np.minimum(self._find_cycle_starts(missed, periods), final_window_start)
+        return times, periods
+
+    def _find_cycle_starts(self, missed: Array, periods: Array) -> Array:
+        """Run the `missed` soups again, now that their periods are known, and give their times."""
+        soups = np.flatnonzero(missed.any(axis=0))
+        wanted = missed[:, soups]
+        finder = CycleStartFinder(periods[missed].astype(int).tolist(), self._end, self._reach)
+        batch = self._start_batch(self._soups_and_twins[0, soups], soups)
+        for generation, frame in _frames(batch, slice(None), finder.schedules):
+            finder.add(generation, frame)
+            if not (wanted & (finder.times == np.inf)).any():
                 break
-        settled[missed] = np.minimum(onset.times[wanted], end - window)
-    values |= {
-        "activity": late.least_share(),
-        "early_activity": early.least_share(),
-        "density": density(MeasureInput(frame, frame)),
-        "entropy": entropy(MeasureInput(frame, frame)),
-        "settle_time": settled,
-        "period": period,
-        "growth": _growth(start(small_seeds(rules[0], settings), [0] * (settings.soups + 1))),
-    }
-    return Evidence(values, series)
+        return np.asarray(finder.times[wanted])
+
+    def _growth(self) -> Array:
+        """The factor by which each small seed's population grows.
+
+        Cells are counted against a world that began empty, since empty space may not stay empty.
+        """
+        seeds = small_seeds(self._rule, self._settings)
+        batch = self._start_batch(seeds, [0] * len(seeds))
+
+        def populations() -> Array:
+            empty_world = batch.frame(slice(-1, None))
+            return batch.frame(slice(-1)).unlike(empty_world)
+
+        at_start = populations()
+        batch.step(GROWTH_GENERATIONS)
+        return _ratio(populations(), at_start)
+
+
+def _plotted_generations(end: int) -> set[int]:
+    return {*range(0, end, max(1, end // _PLOTTED_POINTS)), end}
 
 
 def _frames(
@@ -95,28 +195,23 @@ def _frames(
         yield generation, batch.frame(worlds)
 
 
-def variety(moment: MeasureInput) -> Any:
+def _variety(moment: MeasureInput) -> Any:
     """The share of cells outside the commonest state."""
-    return 1 - (moment.now.in_each_state() / moment.now.area).max(axis=0)
+    return 1 - _state_shares(moment.now).max(axis=0)
 
 
-def flicker(moment: MeasureInput) -> Array:
-    return _ratio(changed(moment), variety(moment))
-
-
-def damage(moment: MeasureInput) -> Array:
-    """The difference from the twin, over that between two unrelated worlds."""
+def _damage(moment: MeasureInput) -> Array:
+    """The difference from the twin, divided by that expected between two unrelated worlds."""
     assert moment.twin
-    own, twins = (frame.in_each_state() / frame.area for frame in (moment.now, moment.twin))
-    return _ratio(difference(moment), 1 - (own * twins).sum(axis=0))
+    alike_if_unrelated = (_state_shares(moment.now) * _state_shares(moment.twin)).sum(axis=0)
+    return _ratio(difference(moment), 1 - alike_if_unrelated)
 
 
-def _growth(batch: Batch) -> Array:
-    """How many times its population a small seed has after a while, counted against empty space."""
-    first = batch.frame(slice(-1)).unlike(batch.frame(slice(-1, None)))
-    batch.step(GROWTH_GENERATIONS)
-    return _ratio(batch.frame(slice(-1)).unlike(batch.frame(slice(-1, None))), first)
+def _state_shares(frame: Frame) -> Array:
+    """The share of cells in each state, as an array [state, rule, soup]."""
+    return frame.in_each_state() / frame.area
 
 
 def _ratio(part: Array, whole: Array) -> Array:
+    """`part / whole`, or 0 where `whole` is 0."""
     return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)

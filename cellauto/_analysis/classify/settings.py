@@ -1,36 +1,45 @@
-"""The conditions under which a rule is judged. Every default is here."""
+"""The settings under which a rule is classified, their defaults, and the size of the torus."""
 
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cellauto._support import limits
 from cellauto._support.errors import errors_at
 from cellauto._support.numbers import parse_integer, parse_number
 
-JUDGED_AT = 1000  # generations at the latest, since every finite world settles in the end
-SEED_SIDE = 8
-# Primes, because rules that add their neighbours modulo 2 cancel out on a power of two.
-SIDE, ROW_LENGTH = 131, 401
-_WIDEST_RANGE = 25  # past it, a larger world would cost minutes
-_LEAST = {"size": SEED_SIDE, "generations": 8, "soups": 1, "random_seed": 0}
+# The verdict is taken here at the latest, since every finite world settles in the end.
+VERDICT_GENERATION = 1000
+SEED_SIDE = 8  # of the small seeds whose growth is measured
+
+# The default sizes in two dimensions and in one. They are primes, because rules that add their
+# neighbours modulo 2 cancel out on a power of two.
+SIDE = 131
+ROW_LENGTH = 401
+
+_LONGEST_RANGE = 25  # past this the torus stops growing, since a larger one would cost minutes
+_MINIMUMS = {"size": SEED_SIDE, "generations": 8, "soups": 1, "random_seed": 0}
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """A verdict belongs to a rule and these. A `size` of None is chosen to suit the rule."""
+    """The conditions of a classification. A verdict holds for a rule under these.
+
+    A `size` of None is chosen to suit the rule. Numbers may be given as text.
+    """
 
     size: int | None = None
     density: float = 0.5
-    generations: int = JUDGED_AT
+    generations: int = VERDICT_GENERATION
     soups: int = 5
     random_seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, least in _LEAST.items():
+        for name, minimum in _MINIMUMS.items():
+            if name == "size" and self.size is None:
+                continue
             with errors_at(name):
-                if (value := getattr(self, name)) is not None or name != "size":
-                    object.__setattr__(self, name, parse_integer(value, least))
+                object.__setattr__(self, name, parse_integer(getattr(self, name), minimum))
         with errors_at("density"):
             object.__setattr__(self, "density", parse_number(self.density, 0, 1))
 
@@ -39,32 +48,43 @@ USUAL = Settings()
 
 
 class Needs(NamedTuple):
-    """What a rule asks of its torus."""
+    """The properties of a rule that decide the size of its torus."""
 
-    reach: tuple[int, int] = (1, 1)
-    even: bool = False  # sides, for a rule with a parity
+    reach: tuple[int, int] = (1, 1)  # how far a cell looks along x and along y
+    even: bool = False  # whether the sides must be even, as for a rule with a parity
 
 
 def sized(settings: Settings, needs: Needs) -> Settings:
-    """With a size. Rules that see further make larger things, and need more room."""
-    reach = needs.reach
-    dimensions, least = (2, SIDE) if reach[1] else (1, ROW_LENGTH)
-    wanted = least * math.sqrt(min(max(reach), _WIDEST_RANGE))
-    allowed = (limits.TRIAL_CELLS.most / settings.soups) ** (1 / dimensions)
-    size = settings.size or _prime_up_to(max(least, int(min(wanted, allowed))))
-    size += needs.even and size % 2
+    """The settings with a size that suits a rule: their own or a default, made even if need be."""
+    dimensions = 2 if needs.reach[1] else 1
+    size = settings.size or _default_size(max(needs.reach), dimensions, settings.soups)
+    if needs.even:
+        size += size % 2
     limits.TRIAL_CELLS.check(settings.soups * size**dimensions)
     return replace(settings, size=size)
 
 
 def settings_in_words(settings: Settings, one_row: bool) -> str:
-    size, density, generations, soups, random_seed = astuple(settings)
+    """Text such as "5 soups at 50% on a 131x131 torus, 1,000 generations, random seed 0"."""
+    size = settings.size
     world = f"a ring of {size} cells" if one_row else f"a {size}x{size} torus"
+    soups = "1 soup" if settings.soups == 1 else f"{settings.soups} soups"
     return (
-        f"{soups} soup{'s' * (soups > 1)} at {100 * density:g}% on {world}, "
-        f"{generations:,} generations, random seed {random_seed}"
+        f"{soups} at {100 * settings.density:g}% on {world}, "
+        f"{settings.generations:,} generations, random seed {settings.random_seed}"
     )
 
 
-def _prime_up_to(most: int) -> int:
-    return next(n for n in range(most, 1, -1) if all(n % k for k in range(2, math.isqrt(n) + 1)))
+def _default_size(rule_range: int, dimensions: int, soups: int) -> int:
+    """A prime that grows with the range, since rules that see further make larger objects."""
+    smallest = SIDE if dimensions == 2 else ROW_LENGTH
+    wanted = smallest * math.sqrt(min(rule_range, _LONGEST_RANGE))
+    allowed = (limits.TRIAL_CELLS.most / soups) ** (1 / dimensions)
+    size = max(smallest, int(min(wanted, allowed)))
+    while not _is_prime(size):
+        size -= 1
+    return size
+
+
+def _is_prime(number: int) -> bool:
+    return all(number % divisor for divisor in range(2, math.isqrt(number) + 1))

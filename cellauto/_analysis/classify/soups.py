@@ -1,4 +1,8 @@
-"""The soups on which a rule is judged, and starting them."""
+"""Making the random worlds on which a rule is classified, and starting them as a batch.
+
+Each soup has a twin, which is the same but for a few flipped cells. The soups follow from the
+settings and the kind of rule, so rules that are compared start from the same cells.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -18,14 +22,54 @@ from cellauto._engines.resources import Resources
 from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.parameters import base_definition
 
+_SEED_DENSITY = 0.5
+_SOUP_NUMBER_SHIFT = 64  # a world's random seed has its soup's number above this many bits
+
 
 def needs_of(rule: Rule) -> Needs:
+    """What the size of this rule's torus depends on."""
     return Needs(rule.form.reach, rule._definition.has_parity())
 
 
 def torus_for(rule: Rule, settings: Settings) -> Grid:
+    """The grid on which a rule is classified: a square torus, or a ring for a 1-D rule."""
     side = sized(settings, needs_of(rule)).size
     return Grid(side, 1 if rule.one_dimensional else side)
+
+
+def twin_soups(rule: Rule, settings: Settings) -> Cells:
+    """The soups and then their twins, as an array [2, soup, y, x].
+
+    The array may be cached, so do not change it.
+    """
+    reflection = reflection_of(rule)
+    if reflection.inverted:  # so that the soups have the density asked for once they are inverted
+        settings = replace(settings, density=1 - settings.density)
+    return reflection.apply(_make_twin_soups(settings, rule.one_dimensional, soup_states(rule)))
+
+
+def small_seeds(rule: Rule, settings: Settings) -> Cells:
+    """An array [world, y, x]: small soups in empty space, and last of all empty space alone."""
+    settings = replace(settings, density=_SEED_DENSITY)
+    soups, _twins = _make_twin_soups(settings, rule.one_dimensional, soup_states(rule))
+    seeds = np.zeros((len(soups) + 1, *soups.shape[1:]), np.uint8)
+    seeds[:-1, :SEED_SIDE, :SEED_SIDE] = soups[:, :SEED_SIDE, :SEED_SIDE]
+    return reflection_of(rule).apply(seeds)
+
+
+def soup_states(rule: Rule) -> int:
+    """How many states a rule's soups are made of, unless its family says.
+
+    Where states are kinds of cell, as in WireWorld, a soup has them all. Where the higher ones
+    only record the past, as in Generations rules, it has two.
+    """
+    if declared := rule._definition.soup_states():
+        return declared
+    base = base_definition(rule)
+    states_are_kinds = (
+        base.colours() is not None or isinstance(base, Tabulated) or isinstance(lowered(base), Tree)
+    )
+    return rule.states if states_are_kinds else 2
 
 
 def start_worlds(
@@ -35,49 +79,31 @@ def start_worlds(
     worlds: Cells,
     soups: Iterable[int],
 ) -> Batch:
-    """Each world gets the draws of the soup whose number it has, so twins can share theirs."""
-    jobs = [resources.job(rule, Grid(worlds.shape[2], worlds.shape[1])) for rule in rules]
-    seeds = [(settings.random_seed + (int(n) << 64)) * is_stochastic(rules[0]) for n in soups]
+    """Start a batch of toruses from an array [world, y, x], under each of the rules.
+
+    `soups` has a soup's number for each world. Under a stochastic rule that number picks the
+    world's draws, so a twin can share those of its soup.
+    """
+    _, height, width = worlds.shape
+    jobs = [resources.job(rule, Grid(width, height)) for rule in rules]
+    if is_stochastic(rules[0]):
+        random_seeds = [settings.random_seed + (int(n) << _SOUP_NUMBER_SHIFT) for n in soups]
+    else:
+        random_seeds = [0 for _ in soups]
     engine = resources.engine_for(rules[0], jobs[0])
-    return batch_of(engine, jobs, worlds, settings.generations, seeds)
-
-
-def twin_soups(rule: Rule, settings: Settings) -> Cells:
-    """An array [twin, soup, y, x]. Each twin differs in a few cells. Do not change it."""
-    reflection = reflection_of(rule)
-    if reflection.inverted:
-        settings = replace(settings, density=1 - settings.density)
-    return reflection.of(_twin_soups(settings, rule.one_dimensional, soup_states(rule)))
-
-
-def soup_states(rule: Rule) -> int:
-    """Every state where states are kinds of cell, and two where the rest record the past."""
-    plain = base_definition(rule)
-    kinds = (
-        plain.colours() is not None
-        or isinstance(plain, Tabulated)
-        or isinstance(lowered(plain), Tree)
-    )
-    return rule._definition.soup_states() or (rule.states if kinds else 2)
+    return batch_of(engine, jobs, worlds, settings.generations, random_seeds)
 
 
 @lru_cache(maxsize=8)
-def _twin_soups(settings: Settings, one_row: bool, states: int) -> Cells:
+def _make_twin_soups(settings: Settings, one_row: bool, states: int) -> Cells:
     assert settings.size
     box = Box(0, 0, settings.size, 1 if one_row else settings.size)
     pairs = np.empty((2, settings.soups, box.height, box.width), np.uint8)
-    for number, (world, twin) in enumerate(zip(*pairs)):
+    soups, twins = pairs
+    for number in range(settings.soups):
         soup = soup_from_stream(
             box.width, box.height, settings.density, settings.random_seed, states, number
         )
-        world[:] = soup.to_array(box)
-        twin[:] = with_flips(world, settings.random_seed, number)
+        soups[number] = soup.to_array(box)
+        twins[number] = with_flips(soups[number], settings.random_seed, number)
     return pairs
-
-
-def small_seeds(rule: Rule, settings: Settings) -> Cells:
-    """An array [world, y, x]: small soups in empty space, and last of all empty space alone."""
-    soups = _twin_soups(replace(settings, density=0.5), rule.one_dimensional, soup_states(rule))[0]
-    seeds = np.zeros((len(soups) + 1, *soups.shape[1:]), np.uint8)
-    seeds[:-1, :SEED_SIDE, :SEED_SIDE] = soups[:, :SEED_SIDE, :SEED_SIDE]
-    return reflection_of(rule).of(seeds)

@@ -1,4 +1,13 @@
-"""What a rule's table predicts if every cell is independent of its neighbours."""
+"""Langton's lambda and the mean field: what a rule's table predicts, without running it.
+
+Both ask how likely a cell is to be live next, if all cells are drawn independently from one
+mixture of states. For lambda the states are equally likely. For the mean field there are two
+states, at each of 1,025 densities; where the answer equals the density, there is a fixed point.
+
+The neighbourhoods are far too many to list, so the expectation follows the form. For a tally it
+takes the distribution of the weighted sum, by Fourier transform. For a tree it averages each
+node's children from the leaves up. For a choice it adds up the forms that are chosen among.
+"""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,118 +18,174 @@ from cellauto._core.box import Array
 from cellauto._core.choice import DRAWS, Choice, is_deterministic
 from cellauto._core.forms import Form, Tally, Tree
 
-THEORY = "lambda", "mean_field", "mean_field_threshold"
+THEORY = "lambda", "mean_field", "mean_field_threshold"  # the columns that it adds to a table
 
 _DENSITIES = np.linspace(0, 1, 1025)
-_MOST_WORK = 2**24  # numbers; a rule that needs more is left without theory
-_NOISE = 1e-11
+_IS_LIVE = np.arange(256) != 0  # by state
+_MOST_WORK = 2**24  # array elements; a rule that needs more is left without theory
+_ROUNDING_ERROR = 1e-11
 
 
 class FixedPoint(NamedTuple):
+    """A density that the mean field keeps from one generation to the next."""
+
     density: float
-    stable: bool
+    stable: bool  # whether densities near it are drawn towards it
 
 
 class _TooWideError(Exception):
-    pass
+    """The rule's neighbourhood is too large for the calculation."""
 
 
 def langtons_lambda(form: Form) -> float | None:
-    """The share of neighbourhoods that lead to a state other than 0. None under chance."""
+    """The share of neighbourhoods that lead to a state other than 0.
+
+    It is None for a stochastic rule, or one that is too wide.
+    """
     if not is_deterministic(form):
         return None
     try:
-        return round(float(_expected(form, np.arange(256) != 0, evenly=True)[0]), 10) + 0.0
+        (share,) = _expected_score(form, _IS_LIVE, uniform=True)
     except _TooWideError:
         return None
+    return round(float(share), 10) + 0.0  # the sum turns -0.0 into 0.0
 
 
 def fixed_points(form: Form) -> list[FixedPoint] | None:
-    """The densities that a two-state rule keeps, in the mean field. Empty if it keeps them all."""
+    """The mean field's fixed points, in order of density.
+
+    The list is empty if the rule keeps every density. It is None for a rule with more than two
+    states, or one that is too wide.
+    """
     if form.states != 2:
         return None
     try:
-        following = _expected(form, np.arange(256) != 0, evenly=False)
+        next_densities = _expected_score(form, _IS_LIVE, uniform=False)
     except _TooWideError:
         return None
-    gain = following - _DENSITIES
-    signs = np.sign(gain) * (np.abs(gain) > _NOISE)
-    points, step = [], _DENSITIES[1]
-    crossings = (signs == 0) | (signs * np.append(signs[1:], 0) < 0)
-    for n in map(int, np.flatnonzero(crossings & signs.any())):
-        way = gain[n] / (gain[n] - gain[n + 1]) if signs[n] else 0
-        low, high = n if signs[n] else max(n - 1, 0), min(n + 1, len(gain) - 1)
-        slope = (following[high] - following[low]) / ((high - low) * step)
-        points.append(FixedPoint(round(float((n + way) * step), 4), bool(abs(slope) < 1)))
+    gains = next_densities - _DENSITIES
+    signs = np.where(np.abs(gains) > _ROUNDING_ERROR, np.sign(gains), 0)
+    if not signs.any():
+        return []
+    changes_sign = signs * np.append(signs[1:], 0) < 0
+    step = _DENSITIES[1]
+    points = []
+    for index in np.flatnonzero((signs == 0) | changes_sign).tolist():
+        above = min(index + 1, len(gains) - 1)
+        if changes_sign[index]:  # the point lies between this density and the next
+            below = index
+            position = index + gains[index] / (gains[index] - gains[above])
+        else:
+            below = max(index - 1, 0)
+            position = index
+        slope = (next_densities[above] - next_densities[below]) / ((above - below) * step)
+        points.append(FixedPoint(round(float(position * step), 4), stable=bool(abs(slope) < 1)))
     return points
 
 
 def theory_of(form: Form) -> dict[str, float | None]:
-    """Lambda, the greatest stable density, and the unstable one below which that is not reached."""
+    """The values of the `THEORY` columns, with None for any that does not apply.
+
+    They are lambda, the greatest stable density, and the unstable fixed point just below that. A
+    soup that is sparser than the last does not reach the stable density.
+    """
     points = fixed_points(form) or []
-    stable = max((n for n, point in enumerate(points) if point.stable), default=None)
-    density = None if stable is None else points[stable].density
-    threshold = points[stable - 1].density if stable else None
+    while points and not points[-1].stable:
+        points.pop()
+    density = points[-1].density if points else None
+    threshold = points[-2].density if len(points) > 1 else None
     return dict(zip(THEORY, (langtons_lambda(form), density, threshold)))
 
 
-def _shares(states: int, evenly: bool) -> Array:
-    """[mixture, state]: all states alike, or two at each density."""
-    return np.full((1, states), 1 / states) if evenly else np.c_[1 - _DENSITIES, _DENSITIES]
+def _mixtures(states: int, uniform: bool) -> Array:
+    """Probabilities [mixture, state]: one `uniform` mixture, or two states at each density."""
+    if uniform:
+        return np.full((1, states), 1 / states)
+    return np.column_stack([1 - _DENSITIES, _DENSITIES])
 
 
-def _expected(form: Form, worth: Array, evenly: bool) -> Array:
-    """For each mixture of states, the mean of `worth[the form's value]`."""
-    shares = _shares(form.states, evenly)
+def _expected_score(form: Form, scores: Array, uniform: bool) -> Array:
+    """For each mixture of states, the mean of `scores[value]` over the values that a form gives."""
     if isinstance(form, Tally):
-        return _of_tally(form, worth, shares, evenly)
+        return _tally_score(form, scores, uniform)
     if isinstance(form, Tree):
-        return _of_tree(form, worth, shares)
+        return _tree_score(form, scores, uniform)
     assert isinstance(form, Choice)
-    chances = np.diff([0, *(end / DRAWS for end in form.ends)]) / form.sources[..., 0].size
-    worths = worth[form.results] * chances[:, None]
-    total: Array = np.zeros(len(shares))
+    return _choice_score(form, scores, uniform)
+
+
+def _choice_score(form: Choice, scores: Array, uniform: bool) -> Array:
+    """Add up the choice's parts, each scored over the phases and draws that choose it."""
+    mixtures = _mixtures(form.states, uniform)
+    phase_count = form.sources[..., 0].size
+    slot_probabilities = np.diff([0, *(end / DRAWS for end in form.ends)]) / phase_count
+    weighted_scores = scores[form.results] * slot_probabilities[:, None]
+    total: Array = np.zeros(len(mixtures))
     for index, part in enumerate(form.forms):
-        own = worths[form.sources == index].sum(axis=0)
-        total += _expected(part, own, evenly) if part else shares @ own[: form.states]
+        part_scores = weighted_scores[form.sources == index].sum(axis=0)
+        if part:
+            total += _expected_score(part, part_scores, uniform)
+        else:  # the value is the cell's own state
+            total += mixtures @ part_scores[: form.states]
     return total
 
 
-def _of_tally(form: Tally, worth: Array, shares: Array, evenly: bool) -> Array:
-    weights, length = form.weights.ravel(), form.highest - form.lowest + 1
+def _tally_score(form: Tally, scores: Array, uniform: bool) -> Array:
+    """Average the table over the cell's own state and the sum of its neighbours."""
+    weights = form.weights.ravel()
     middle = len(weights) // 2
-    groups = zip(*(x.tolist() for x in np.unique(np.delete(weights, middle), return_counts=True)))
-    chances = _sums(tuple(groups), tuple(form.values.tolist()), length, evenly)
-    # Sums are taken modulo their range, which loses nothing.
-    places = (np.arange(length) + (weights[middle] * form.values - form.lowest)[:, None]) % length
-    worths = worth[np.take_along_axis(form.table, form.columns[places], axis=1)]
-    return np.asarray(((chances @ worths.T.astype(float)) * shares).sum(axis=1))
+    sum_count = form.highest - form.lowest + 1
+    distinct_weights, counts = np.unique(np.delete(weights, middle), return_counts=True)
+    weight_counts = tuple(zip(distinct_weights.tolist(), counts.tolist()))
+    sum_probabilities = _sum_distribution(
+        weight_counts, tuple(form.values.tolist()), sum_count, uniform
+    )
+    # Sums are taken modulo their range, which loses nothing. These arrays are [own state, sum].
+    own_terms = weights[middle] * form.values - form.lowest
+    totals = (np.arange(sum_count) + own_terms[:, None]) % sum_count
+    outcome_scores = scores[np.take_along_axis(form.table, form.columns[totals], axis=1)]
+    by_own_state = sum_probabilities @ outcome_scores.T.astype(float)
+    return np.asarray((by_own_state * _mixtures(form.states, uniform)).sum(axis=1))
 
 
 @lru_cache(maxsize=4)
-def _sums(
-    groups: tuple[tuple[int, int], ...], values: tuple[int, ...], length: int, evenly: bool
+def _sum_distribution(
+    weight_counts: tuple[tuple[int, int], ...],
+    values: tuple[int, ...],
+    sum_count: int,
+    uniform: bool,
 ) -> Array:
-    """[mixture, sum]: how likely each sum is. `groups` has how many neighbours have each weight."""
-    shares = _shares(len(values), evenly)
-    if max(len(shares) * len(groups) // 2, len(shares), len(values)) * length > _MOST_WORK:
+    """Probabilities [mixture, sum] of the neighbours' weighted sum, modulo `sum_count`.
+
+    `weight_counts` has each weight, with how many neighbours have it. The neighbours are
+    independent, so the Fourier transform of their sum is the product of theirs.
+    """
+    mixtures = _mixtures(len(values), uniform)
+    work_per_sum = max(len(mixtures) * len(weight_counts) // 2, len(mixtures), len(values))
+    if work_per_sum * sum_count > _MOST_WORK:
         raise _TooWideError
-    turns = np.arange(length // 2 + 1)
-    spectrum = np.ones((len(shares), len(turns)), complex)
-    for weight, count in groups:
-        angles = np.outer(weight * np.array(values) % length, turns) % length / length
-        spectrum *= (shares @ np.exp(-2j * np.pi * angles)) ** count
-    return np.fft.irfft(spectrum, length)
+    frequencies = np.arange(sum_count // 2 + 1)
+    spectrum = np.ones((len(mixtures), len(frequencies)), complex)
+    for weight, count in weight_counts:
+        terms = weight * np.array(values) % sum_count
+        turns = np.outer(terms, frequencies) % sum_count / sum_count
+        spectrum *= (mixtures @ np.exp(-2j * np.pi * turns)) ** count
+    return np.fft.irfft(spectrum, sum_count)
 
 
-def _of_tree(form: Tree, worth: Array, shares: Array) -> Array:
-    if len(shares) * form.nodes.size > _MOST_WORK:
+def _tree_score(form: Tree, scores: Array, uniform: bool) -> Array:
+    """Score the leaves, and then each level of nodes by its children, up to the root."""
+    mixtures = _mixtures(form.states, uniform)
+    if len(mixtures) * form.nodes.size > _MOST_WORK:
         raise _TooWideError
-    levels = [np.array([len(form.nodes) - 1])]
+    root = len(form.nodes) - 1
+    levels = [np.array([root])]  # the nodes at each depth, sorted
     for _ in form.offsets:
         levels.append(np.unique(form.nodes[levels[-1]]))
-    worths = np.broadcast_to(worth[levels[-1]], (len(shares), len(levels[-1])))
-    for nodes, below in zip(levels[-2::-1], levels[:0:-1]):
+    below = levels.pop()
+    node_scores = np.broadcast_to(scores[below], (len(mixtures), len(below)))
+    for nodes in reversed(levels):
         children = np.searchsorted(below, form.nodes[nodes])
-        worths = (worths[:, children] * shares[:, None]).sum(axis=2)
-    return worths[:, 0]
+        node_scores = (node_scores[:, children] * mixtures[:, None]).sum(axis=2)
+        below = nodes
+    return node_scores[:, 0]

@@ -1,4 +1,8 @@
-"""From measures to a verdict, and the sentence that gives the reason."""
+"""`Classification`, and how the measures of a rule's soups become one.
+
+Each soup gets a verdict from a few thresholds. The rule gets the commonest of those verdicts, and
+the median of each measure.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,31 +12,32 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellauto._analysis.classify.evidence import Evidence
-from cellauto._analysis.classify.settings import JUDGED_AT, Settings, settings_in_words
+from cellauto._analysis.classify.evidence import Evidence, MeasureSeries
+from cellauto._analysis.classify.reasons import SPREADING_DAMAGE, reason_for
+from cellauto._analysis.classify.settings import Settings, settings_in_words
 from cellauto._analysis.classify.theory import THEORY, theory_of
 from cellauto._core.box import Array
 from cellauto._core.rule import Rule
 from cellauto._engines.resources import Resources
-from cellauto._rules.families.counts import listed_in_words
 from cellauto._support.errors import CellautoError
 
-VERDICTS = ("dies", "static", "periodic", "complex", "chaotic")
+VERDICTS = ("dies", "static", "periodic", "complex", "chaotic")  # from the calmest to the wildest
+# The measures that a classification reports. A few more help to decide its verdict.
 EVIDENCE = ("activity", "damage", "density", "entropy", "settle_time", "period", "growth")
 
-CHAOTIC_ACTIVITY = 0.18
-SPREADING_DAMAGE = 0.7
-LASTING_ACTIVITY = 0.001
-STATIC_FLICKER = 0.02
+_CHAOTIC_ACTIVITY = 0.18
+_LASTING_ACTIVITY = 0.001
+_STATIC_FLICKER = 0.02
+_DECIMAL_PLACES = 5
 
 
 class ClassificationData(NamedTuple):
-    """What a film or a plot of a classification needs."""
+    """What a classification keeps so that it can be filmed, plotted or listed soup by soup."""
 
     rule: Rule
     resources: Resources
-    series: dict[int, list[Array]]
-    soups: Callable[[], list[dict[str, Any]]]  # each one's verdict and evidence
+    series: MeasureSeries
+    soup_rows: Callable[[], list[dict[str, Any]]]  # gives each soup's verdict and measures
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,177 +72,152 @@ class Classification:
     spread: Mapping[str, tuple[float | None, float | None]]
     agreeing: int
     settings: Settings
-    _trial: ClassificationData | None = field(default=None, repr=False, compare=False)
+    _data: ClassificationData | None = field(default=None, repr=False, compare=False)
 
     def record(self) -> dict[str, Any]:
         """One flat row, as in a CSV of results, with Langton's lambda and the mean field."""
-        measures = {name: getattr(self, name) for name in EVIDENCE}
-        spreads = {
-            f"{name}_{end}": value
-            for name in EVIDENCE
-            for end, value in zip(("min", "max"), self.spread[name])
-        }
-        return {
-            "rule": self.rule,
-            "verdict": self.verdict,
-            **measures,
-            "agreeing": self.agreeing,
-            **spreads,
-            **_conditions(self),
-        }
-
-
-def _conditions(result: Classification) -> dict[str, Any]:
-    settings = {
-        "soup_density" if k == "density" else k: v for k, v in asdict(result.settings).items()
-    }
-    return settings | theory_for(result)
-
-
-def theory_for(result: Classification) -> dict[str, float | None]:
-    return theory_of(result._trial.rule.form) if result._trial else dict.fromkeys(THEORY)
-
-
-def soup_records(result: Classification) -> list[dict[str, Any]]:
-    conditions = _conditions(result)
-    return [{"rule": result.rule, **soup, **conditions} for soup in data_of(result).soups()]
-
-
-def _each_soup(values: Mapping[str, Array], verdicts: Array, rule: int) -> list[dict[str, Any]]:
-    return [
-        {"soup": soup, "verdict": VERDICTS[verdict]}
-        | {name: _plain(name, values[name][rule, soup]) for name in EVIDENCE}
-        for soup, verdict in enumerate(verdicts[rule])
-    ]
-
-
-def data_of(result: Classification) -> ClassificationData:
-    if result._trial is None:
-        raise CellautoError(f"{result.name} cannot be shown. Classify it again with `compare`.")
-    return result._trial
-
-
-def conditions_of(results: Iterable[Classification]) -> list[str]:
-    """Each of the settings that they were made under, in words, with its rules if they differ."""
-    names = defaultdict(list)
-    for r in results:
-        names[settings_in_words(r.settings, data_of(r).rule.one_dimensional)].append(r.name)
-    usual = max(names, key=lambda words: len(names[words]))
-    return [usual, *(f"{w} for {', '.join(own)}" for w, own in names.items() if w != usual)]
-
-
-def _verdicts(values: Mapping[str, Array]) -> Array:
-    """Indices into VERDICTS. The first test that holds decides."""
-    tests = {
-        "dies": values["variety"] == 0,
-        "chaotic": values["activity"] >= CHAOTIC_ACTIVITY,
-        "complex": (values["damage"] >= SPREADING_DAMAGE)
-        & (values["early_activity"] >= LASTING_ACTIVITY),
-        "static": values["flicker"] <= STATIC_FLICKER,
-    }
-    return np.select(
-        list(tests.values()), list(map(VERDICTS.index, tests)), VERDICTS.index("periodic")
-    )
-
-
-def _commonest(verdicts: Array) -> tuple[Array, Array]:
-    """Each rule's verdict, and its soups for each verdict. A tie goes towards the middle soup."""
-    kinds = np.arange(len(VERDICTS))
-    votes = (verdicts[:, :, None] == kinds).sum(axis=1)
-    from_middle = np.abs(kinds - np.median(verdicts, axis=1, keepdims=True))
-    return np.argmax(votes - from_middle / len(VERDICTS), axis=1), votes
-
-
-def _medians(values: Mapping[str, Array], among: Array) -> dict[str, Array]:
-    """For each rule, the lower median of each measure over the marked soups."""
-    middle = np.arange(len(among)), (among.sum(axis=1) - 1) // 2
-    return {n: np.sort(np.where(among, v, np.nan), axis=1)[middle] for n, v in values.items()}
+        row: dict[str, Any] = {"rule": self.rule, "verdict": self.verdict}
+        for name in EVIDENCE:
+            row[name] = getattr(self, name)
+        row["agreeing"] = self.agreeing
+        for name in EVIDENCE:
+            row[f"{name}_min"], row[f"{name}_max"] = self.spread[name]
+        return row | _settings_and_theory(self)
 
 
 def classifications(
     rules: Sequence[Rule], evidence: Evidence, settings: Settings, resources: Resources
 ) -> Iterator[Classification]:
-    values, of_soups = evidence.values, _verdicts(evidence.values)
-    verdicts, votes = _commonest(of_soups)
-    medians = _medians(values, np.ones_like(of_soups))
-    # Without a majority the medians need not bear the verdict out, so its own soups speak for it.
-    majority = 2 * votes.max(axis=1, keepdims=True) > settings.soups
-    typical = _medians(values, majority | (of_soups == verdicts[:, None]))
-    ranges = {name: (values[name].min(axis=1), values[name].max(axis=1)) for name in EVIDENCE}
+    """Classify each of the rules of a batch from the measures of its soups."""
+    values = evidence.values
+    soup_verdicts = _soup_verdicts(values)
+    verdicts, votes = _vote(soup_verdicts)
+    medians = _medians(values, among=np.ones_like(soup_verdicts))
+    # Without a majority, the medians of all the soups need not bear the verdict out. The reason
+    # then quotes the medians of the soups that got that verdict.
+    has_majority = 2 * votes.max(axis=1, keepdims=True) > settings.soups
+    typical = _medians(values, among=has_majority | (soup_verdicts == verdicts[:, None]))
+    least = {name: values[name].min(axis=1) for name in EVIDENCE}
+    greatest = {name: values[name].max(axis=1) for name in EVIDENCE}
+
     for index, rule in enumerate(rules):
-        verdict, counts = VERDICTS[verdicts[index]], dict(zip(VERDICTS, votes[index].tolist()))
-        grounds = {name: _plain(name, column[index]) for name, column in typical.items()}
-        sentences = _reason(verdict, grounds), _horizon(settings), _split(verdict, counts)
+        text = str(rule)
+        verdict = VERDICTS[verdicts[index]]
+        rule_votes = dict(zip(VERDICTS, votes[index].tolist()))
+        quoted = {name: _reported(name, column[index]) for name, column in typical.items()}
+        soup_rows = partial(_soup_rows, values, soup_verdicts, index)
         yield Classification(
-            text := str(rule),
-            text,
-            verdict,
-            " ".join(filter(None, sentences)),
-            **{name: _plain(name, medians[name][index]) for name in EVIDENCE},
+            rule=text,
+            name=text,
+            verdict=verdict,
+            reason=reason_for(verdict, quoted, rule_votes, settings.generations),
+            **{name: _reported(name, medians[name][index]) for name in EVIDENCE},
             spread={
-                name: (_plain(name, least[index]), _plain(name, most[index]))
-                for name, (least, most) in ranges.items()
+                name: (_reported(name, least[name][index]), _reported(name, greatest[name][index]))
+                for name in EVIDENCE
             },
-            agreeing=counts[verdict],
+            agreeing=rule_votes[verdict],
             settings=settings,
-            _trial=ClassificationData(
-                rule, resources, evidence.series, partial(_each_soup, values, of_soups, index)
-            ),
+            _data=ClassificationData(rule, resources, evidence.series, soup_rows),
         )
 
 
-def _plain(name: str, value: float) -> Any:
+def data_of(result: Classification) -> ClassificationData:
+    """What is needed to show a classification. One that the user built lacks it, and is refused."""
+    if result._data is None:
+        raise CellautoError(f"{result.name} cannot be shown. Classify it again with `compare`.")
+    return result._data
+
+
+def theory_for(result: Classification) -> dict[str, float | None]:
+    """Langton's lambda and the mean field of a classified rule, as columns of a table."""
+    return theory_of(result._data.rule.form) if result._data else dict.fromkeys(THEORY)
+
+
+def soup_records(result: Classification) -> list[dict[str, Any]]:
+    """A flat row for each soup of a classification."""
+    shared = _settings_and_theory(result)
+    return [{"rule": result.rule, **row, **shared} for row in data_of(result).soup_rows()]
+
+
+def conditions_of(results: Iterable[Classification]) -> list[str]:
+    """Describe each of the settings under which these classifications were made.
+
+    The commonest comes first, and each of the others names its rules.
+    """
+    names_by_settings = defaultdict(list)
+    for result in results:
+        words = settings_in_words(result.settings, data_of(result).rule.one_dimensional)
+        names_by_settings[words].append(result.name)
+    commonest = max(names_by_settings, key=lambda words: len(names_by_settings[words]))
+    del names_by_settings[commonest]
+    others = [f"{words} for {', '.join(names)}" for words, names in names_by_settings.items()]
+    return [commonest, *others]
+
+
+def _soup_verdicts(values: Mapping[str, Array]) -> Array:
+    """An index into `VERDICTS` for each [rule, soup]. The first test that holds decides.
+
+    `variety` is the share of cells outside the commonest state, and `flicker` is the share that
+    changed in the last step, divided by that.
+    """
+    damage_spreads = values["damage"] >= SPREADING_DAMAGE
+    activity_lasts = values["early_activity"] >= _LASTING_ACTIVITY
+    tests = {
+        "dies": values["variety"] == 0,
+        "chaotic": values["activity"] >= _CHAOTIC_ACTIVITY,
+        "complex": damage_spreads & activity_lasts,
+        "static": values["flicker"] <= _STATIC_FLICKER,
+    }
+    indices = [VERDICTS.index(verdict) for verdict in tests]
+    return np.select(list(tests.values()), indices, default=VERDICTS.index("periodic"))
+
+
+def _vote(soup_verdicts: Array) -> tuple[Array, Array]:
+    """Each rule's commonest verdict, and the count of its soups as an array [rule, verdict].
+
+    A tie goes to the verdict that is nearer to the median soup's.
+    """
+    verdicts = np.arange(len(VERDICTS))
+    votes = (soup_verdicts[:, :, None] == verdicts).sum(axis=1)
+    from_median = np.abs(verdicts - np.median(soup_verdicts, axis=1, keepdims=True))
+    tie_breaker = from_median / len(VERDICTS)  # always less than one vote
+    return np.argmax(votes - tie_breaker, axis=1), votes
+
+
+def _medians(values: Mapping[str, Array], among: Array) -> dict[str, Array]:
+    """For each measure and rule, the lower median over the soups that `among` marks."""
+    rules = np.arange(len(among))
+    middles = (among.sum(axis=1) - 1) // 2
+    medians = {}
+    for name, by_soup in values.items():
+        in_order = np.sort(np.where(among, by_soup, np.nan), axis=1)  # NaN sorts last
+        medians[name] = in_order[rules, middles]
+    return medians
+
+
+def _reported(name: str, value: float) -> Any:
+    """A measure as users see it: a rounded float, a whole number, or None for "never"."""
     if name in ("settle_time", "period"):
         return None if value == np.inf else int(value)
-    return round(float(value), 5)
+    return round(float(value), _DECIMAL_PLACES)
 
 
-def _reason(verdict: str, m: Mapping[str, Any]) -> str:
-    def percent(share: float) -> str:
-        return f"{100 * share:.2g}%" if share < 0.1 else f"{share:.0%}"
-
-    when = "" if m["settle_time"] is None else f" at about generation {m['settle_time']:,}"
-    when = " from the start" if m["settle_time"] == 0 else when
-    flips = "a few flipped cells spread over the whole world"
-    if m["damage"] < SPREADING_DAMAGE:
-        flips = "a few flipped cells " + (
-            "heal or stay local" if m["damage"] < 0.2 else "affect only part of it"
-        )
-    elif verdict in ("static", "periodic"):
-        flips = "a few flipped cells alter what is left"
-    match verdict:
-        case "dies":
-            return f"Every cell ends in the same state{when}."
-        case "chaotic":
-            course = f"It boils until it settles{when}" if when else "It never calms"
-            return f"{course}: {percent(m['activity'])} of cells fit no cycle, and {flips}."
-        case "complex" if not m["activity"]:
-            return f"It settles{when}, but only after a long unrest in which {flips}."
-        case "complex":
-            return (
-                f"Most of the world calms down ({percent(m['activity'])} of cells fit no cycle), "
-                f"yet activity lasts and {flips}." + f" It settles{when}." * bool(when)
-            )
-        case "static":
-            return f"It freezes{when}: {percent(m['flicker'])} of it still changes, and {flips}."
-    cycle = f"a cycle of period {m['period']}" if m["period"] else "mostly short cycles"
-    return f"It falls into {cycle}{when}, and {flips}."
+def _soup_rows(
+    values: Mapping[str, Array], soup_verdicts: Array, rule: int
+) -> list[dict[str, Any]]:
+    """The number, verdict and measures of each soup of one rule in a batch."""
+    rows = []
+    for soup, verdict in enumerate(soup_verdicts[rule]):
+        measures = {name: _reported(name, values[name][rule, soup]) for name in EVIDENCE}
+        rows.append({"soup": soup, "verdict": VERDICTS[verdict], **measures})
+    return rows
 
 
-def _horizon(settings: Settings) -> str:
-    return f"The verdict is taken at generation {JUDGED_AT:,}." * (settings.generations > JUDGED_AT)
-
-
-def _split(verdict: str, counts: Mapping[str, int]) -> str:
-    """Nothing if the soups agree."""
-    others = sorted((v for v in counts if counts[v] and v != verdict), key=lambda v: -counts[v])
-    if not others:
-        return ""
-    shares = [_so_many(counts[name], name) for name in (verdict, *others)]
-    return f"The {sum(counts.values())} soups are split: {listed_in_words(shares, 'and')}."
-
-
-def _so_many(count: int, verdict: str) -> str:
-    if verdict == "dies":
-        return f"{count} {'dies' if count == 1 else 'die'}"
-    return f"{count} {'is' if count == 1 else 'are'} {verdict}"
+def _settings_and_theory(result: Classification) -> dict[str, Any]:
+    """The last columns of a row. The soup's density is renamed, since a measure has that name."""
+    settings = {
+        "soup_density" if name == "density" else name: value
+        for name, value in asdict(result.settings).items()
+    }
+    return settings | theory_for(result)

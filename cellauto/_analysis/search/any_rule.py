@@ -1,6 +1,18 @@
-"""One soup under any certain rule: the kernel's method, with an engine and `census`."""
+"""Running one soup to its fate under any deterministic rule, in plain Python.
 
+The compiled kernel in `_engines.soups` takes only two-state rules on a 3x3 block. This module uses
+the same method on an ordinary `Simulation`. It serves every other rule, and is the reference
+against which the kernel is tested.
+
+The soup advances a stride of 8 generations at a time, and its population is noted after each.
+When the population repeats, the cells are tested for being ash: separate bodies, each a still
+life, oscillator or spaceship, that will never meet. Whenever the soup's age doubles, it is also
+checked for steady growth, and for having stopped spreading.
+"""
+
+import math
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,106 +29,181 @@ from cellauto._objects.pieces import Piece, groups, points_of
 from cellauto._objects.settling import Settled
 from cellauto._simulation.simulation import Simulation, plan_for
 
-Outcome = tuple[int, int, int, int]  # as the kernel gives it
-_LARGEST_DEBRIS = 2**14  # cells in its box
-_WAYS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy]
+_LARGEST_DEBRIS = 2**14  # cells in the box of an object that a gun or puffer has left
+_SPARE_MATCHES = 4  # a population's period must hold for one cycle and this many strides more
+_DIRECTIONS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy]
 
 
-def started(rule: Rule, seed: Pattern | Cells) -> Simulation:
-    """On one core, since soups are shared out whole."""
+class SoupOutcome(NamedTuple):
+    """What became of a soup, laid out as a row of the kernel's outcomes."""
+
+    fate: int  # an index into FATES
+    age: int  # its lifespan if it died or settled, or else the generation when it was given up
+    growth_period: int = 0  # in generations, if it grows steadily
+    growth_gain: int = 0  # in cells for each such period
+
+
+def start_simulation(rule: Rule, seed: Pattern | Cells) -> Simulation:
+    """Start a run on the endless plane. It has one thread, since each core gets whole soups."""
     return Simulation(seed, rule, engine="simd", threads=1)
 
 
-def run_soup(rule: Rule, cells: Cells, bounds: Bounds) -> tuple[Outcome, Counter[str]]:
-    sim, form = started(rule, cells), rule.form
-    start, history = sim.copy(), [sim.population]
-    fate, bodies = _run(sim, history, bounds)
-    now, period, gain = len(history) - 1, 0, 0
-    if fate <= fates.SETTLES:
-        now, ash = _lifespan(history, bodies), Settled(start, sim.pattern, bodies)
-        # The kernel goes by population alone. Other rules may conserve cells, so check those.
-        if not (can_count(form) or ash.is_ash(start.copy().advance(STRIDE * now).pattern)):
-            now = -(-ash.lifespan().generation // STRIDE)
-    else:
-        period, gain = steady_growth(history)
-        fate, last = fates.GROWS if period else fate, sim.pattern
-        if small_enough(last) and period:
-            bodies = left_behind(last, form)[0]
-        elif small_enough(last):
-            bodies = _escaping_ships(last, form)
-    return (fate, STRIDE * now, STRIDE * period, gain), tally(bodies, form)
+def run_soup(rule: Rule, cells: Cells, bounds: Bounds) -> tuple[SoupOutcome, Counter[str]]:
+    """Run a soup to its fate, and count the objects that it leaves, by apgcode."""
+    form = rule.form
+    sim = start_simulation(rule, cells)
+    start = sim.copy()
+    populations = [sim.population]
+    fate, bodies = _run_to_fate(sim, populations, bounds)
+    if fate in (fates.DIES, fates.SETTLES):
+        lifespan = _lifespan(start, sim.pattern, bodies, populations)
+        return SoupOutcome(fate, lifespan), tally(bodies, form)
+
+    # Even a soup that never settles may have made objects that are safe to count.
+    period, gain = steady_growth(populations)
+    last = sim.pattern
+    if small_enough(last):
+        bodies = split_off_debris(last, form)[0] if period else _escaping_ships(last, form)
+    age = STRIDE * (len(populations) - 1)
+    outcome = SoupOutcome(fates.GROWS if period else fate, age, STRIDE * period, gain)
+    return outcome, tally(bodies, form)
 
 
-def _run(sim: Simulation, history: list[int], bounds: Bounds) -> tuple[int, list[Body]]:
-    """Adds each population to `history`, and gives the fate and the ash."""
-    runs, recent = np.zeros(BEATS, int), np.full(BEATS, -1)
-    next_try, patience, explored = 2, 2, sim.pattern.box
-    for now in range(1, bounds.last_age // STRIDE + 1):
-        age, doubled, recent = STRIDE * now, now & now - 1 == 0, np.roll(recent, 1)
-        recent[0] = history[-1]
-        if doubled:
+def split_off_debris(growing: Pattern, form: Form) -> tuple[list[Body], list[Array]]:
+    """Split a soup with a gun or puffer in it into finished objects and other groups of cells.
+
+    Each such group is an array of indices into the pattern's points.
+    """
+    points = points_of(growing)
+    background = background_phase_of(growing)
+    return bodies_in(
+        points, background, form, fates.LONGEST_ESCAPER, give_up=False, largest=_LARGEST_DEBRIS
+    )
+
+
+class _PopulationWatcher:
+    """Watches a soup's population, stride by stride, for a period of up to `BEATS` strides."""
+
+    def __init__(self, population: int) -> None:
+        # In each of these arrays, entry i is for a period of i + 1 strides.
+        self._earlier = np.full(BEATS, -1)
+        self._earlier[0] = population
+        self._matches_in_a_row = np.zeros(BEATS, int)
+        self._matches_needed = np.arange(1, BEATS + 1) + _SPARE_MATCHES
+
+    def add(self, population: int) -> int:
+        """Note the next population. Return the shortest period that has held, or 0 if none has."""
+        self._matches_in_a_row = np.where(
+            self._earlier == population, self._matches_in_a_row + 1, 0
+        )
+        self._earlier = np.roll(self._earlier, 1)
+        self._earlier[0] = population
+        held = np.flatnonzero(self._matches_in_a_row >= self._matches_needed)
+        return int(held[0]) + 1 if len(held) else 0
+
+
+def _run_to_fate(sim: Simulation, populations: list[int], bounds: Bounds) -> tuple[int, list[Body]]:
+    """Advance until the fate is known, and return it with the ash, if the soup has settled.
+
+    The population after each stride is appended to `populations`.
+    """
+    watcher = _PopulationWatcher(populations[0])
+    # A test for ash is slow. After one fails, the next comes later, and allows longer periods.
+    next_test = 2
+    period_multiple = 2
+    explored = sim.pattern.box
+    for stride in range(1, bounds.last_age // STRIDE + 1):
+        age = STRIDE * stride
+        age_has_doubled = stride.bit_count() == 1
+        if age_has_doubled:
             plan_for(sim, age)
-        history.append(population := sim.advance(STRIDE).population)
-        if not population or population > bounds.most_cells:
-            return fates.EXPLODES if population else fates.DIES, []
-        runs = (runs + 1) * (recent == population)
-        beats = np.flatnonzero(runs >= np.arange(BEATS) + 5) + 1
-        longest = STRIDE * int(beats[0]) * patience if len(beats) and now >= next_try else 0
-        confined = False
-        if box := sim.pattern.box if doubled else None:
-            confined, explored = box.union(explored) == explored, box.union(explored)
-        if doubled and due_a_look(age, confined):
-            longest = max(longest, age // 4)
-        if longest:
-            bodies = settled_bodies(sim.pattern, sim.rule.form, min(longest, fates.LONGEST_PERIOD))
+        population = sim.advance(STRIDE).population
+        populations.append(population)
+        if not population:
+            return fates.DIES, []
+        if population > bounds.most_cells:
+            return fates.EXPLODES, []
+
+        population_period = STRIDE * watcher.add(population)
+        longest_period = population_period * period_multiple if stride >= next_test else 0
+        confined = False  # whether it has reached no new ground in half its life
+        if age_has_doubled:
+            if box := sim.pattern.box:
+                confined = box.union(explored) == explored
+                explored = box.union(explored)
+            if due_a_look(age, confined):
+                longest_period = max(longest_period, age // 4)
+
+        if longest_period:
+            longest_period = min(longest_period, fates.LONGEST_PERIOD)
+            bodies = settled_bodies(sim.pattern, sim.rule.form, longest_period)
             if bodies is not None:
                 return fates.SETTLES, bodies
-            patience, next_try = min(2 * patience, fates.LONGEST_PERIOD), now + 4 + now // 2
-        if doubled and age >= bounds.growth_age and steady_growth(history)[0]:
+            period_multiple = min(2 * period_multiple, fates.LONGEST_PERIOD)
+            next_test = stride + 4 + stride // 2
+        if age_has_doubled and age >= bounds.growth_age and steady_growth(populations)[0]:
             return fates.GROWS, []
         if confined and age >= bounds.confined_age:
             break
     return fates.LINGERS, []
 
 
-def left_behind(growing: Pattern, form: Form) -> tuple[list[Body], list[Array]]:
-    """The finished objects of a soup with a gun or puffer in it, and the other cells."""
-    points, longest = points_of(growing), fates.LONGEST_ESCAPER
-    return bodies_in(points, background_phase_of(growing), form, longest, False, _LARGEST_DEBRIS)
+def _lifespan(start: Simulation, end: Pattern, bodies: list[Body], populations: list[int]) -> int:
+    """The generation at which a soup became ash, rounded up to a whole stride."""
+    lifespan = STRIDE * _first_stride_of_ash(populations, bodies)
+    if can_count(start.rule.form):
+        return lifespan  # the kernel goes by population alone, and this must agree with it
+    # Other rules may conserve cells, so that the population says nothing. Check the cells too.
+    settled = Settled(start, end, bodies)
+    if settled.is_ash(start.copy().advance(lifespan).pattern):
+        return lifespan
+    return STRIDE * math.ceil(settled.lifespan().generation / STRIDE)
 
 
-def _lifespan(history: list[int], bodies: list[Body]) -> int:
-    """The stride from which the population is that of the bodies alone."""
-    ago, expected = STRIDE * np.arange(1 - len(history), 1), np.zeros(len(history), int)
-    for cycle, times in Counter(body.cycle for body in bodies).items():
-        populations = np.array([np.count_nonzero(phase.shape.cells) for phase in cycle.phases])
-        expected += times * populations[ago % cycle.period]
-    return int(np.flatnonzero(np.array(history) != expected).max(initial=-1)) + 1
+def _first_stride_of_ash(populations: list[int], bodies: list[Body]) -> int:
+    """The stride from which the population has been that of the bodies alone."""
+    generations_from_end = STRIDE * np.arange(1 - len(populations), 1)
+    expected = np.zeros(len(populations), int)
+    for cycle, count in Counter(body.cycle for body in bodies).items():
+        by_phase = np.array([np.count_nonzero(phase.shape.cells) for phase in cycle.phases])
+        expected += count * by_phase[generations_from_end % cycle.period]
+    unexplained = np.flatnonzero(np.array(populations) != expected)
+    return int(unexplained.max(initial=-1)) + 1
 
 
 def _escaping_ships(pattern: Pattern, form: Form) -> list[Body]:
-    (xs, ys, states), reach, ships = points_of(pattern), max(form.reach), []
-    progress = {way: _progress(xs, ys, *way) for way in _WAYS}
-    foremost = np.any([along == fronts for along, fronts in progress.values()], axis=0)
+    """The spaceships that are leaving an unsettled soup, with nothing ahead of them."""
+    xs, ys, states = points_of(pattern)
+    reach = max(form.reach)
+    background = background_phase_of(pattern)
+    fronts = {direction: _distances_and_fronts(xs, ys, *direction) for direction in _DIRECTIONS}
+    is_foremost = np.any([distance == front for distance, front in fronts.values()], axis=0)
+    ships = []
     for group in groups(xs, ys, 2 * reach):
-        if len(group) <= fates.LARGEST_ESCAPER * reach and foremost[group].any():
-            clear = [
-                way
-                for way, (along, fronts) in progress.items()
-                if along[group].max() >= fronts[group].max()
-            ]
-            piece = Piece.from_points(
-                xs[group], ys[group], states[group], background_phase_of(pattern)
-            )
-            ship = body_of(piece, form, fates.LONGEST_ESCAPER) if clear else None
-            if ship and tuple(np.sign(ship.cycle.displacement)) in clear:
-                ships.append(ship)
+        if len(group) > fates.LARGEST_ESCAPER * reach or not is_foremost[group].any():
+            continue
+        clear_directions = [
+            direction
+            for direction, (distance, front) in fronts.items()
+            if distance[group].max() >= front[group].max()
+        ]
+        if not clear_directions:
+            continue
+        piece = Piece.from_points(xs[group], ys[group], states[group], background)
+        ship = body_of(piece, form, fates.LONGEST_ESCAPER)
+        if ship and tuple(np.sign(ship.cycle.displacement)) in clear_directions:
+            ships.append(ship)
     return ships
 
 
-def _progress(xs: Array, ys: Array, dx: int, dy: int) -> tuple[Array, Array]:
-    """How far each cell lies along one way of travel, and how far the first in its lane does."""
-    along, lanes = dx * xs + dy * ys, dx * ys - dy * xs >> fates.LANE_BITS
-    fronts = np.full(np.ptp(lanes) + 1, along.min())
-    np.maximum.at(fronts, lanes - lanes.min(), along)
-    return along, fronts[lanes - lanes.min()]
+def _distances_and_fronts(xs: Array, ys: Array, dx: int, dy: int) -> tuple[Array, Array]:
+    """How far each cell lies in one direction, and how far the foremost cell of its strip does.
+
+    The plane is cut into narrow strips that run in that direction.
+    """
+    distances = dx * xs + dy * ys
+    strips = (dx * ys - dy * xs) >> fates.LANE_BITS
+    strips = strips - strips.min()
+    fronts = np.full(strips.max() + 1, distances.min())
+    np.maximum.at(fronts, strips, distances)
+    return distances, fronts[strips]

@@ -1,11 +1,16 @@
-"""Cutting the guns and puffers out of a soup that grows evenly, and running each alone."""
+"""Finding the guns and puffers that make a soup grow steadily.
+
+The soup is run again, and its finished objects are set aside. Each cluster of the cells that
+remain is a candidate. It is cut out with some of its surroundings and run on its own, and if it
+then repeats while it emits, it is a gun or a puffer.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from cellauto._analysis.search.any_rule import left_behind, started
+from cellauto._analysis.search.any_rule import split_off_debris, start_simulation
 from cellauto._analysis.search.hauls import Growth, Soups
 from cellauto._core.box import Array, Box
 from cellauto._core.code_numbers import code_numbers
@@ -18,82 +23,119 @@ from cellauto._objects.emitters import emitter_now
 from cellauto._objects.pieces import groups, points_of
 from cellauto._patterns.formats.apgcode import encode
 
-_MARGINS = 2, 8, 24  # of what lies round an engine, in units of the rule's range
-_APART = 32  # engines closer than this are one
-_MOST_ENGINES = 8
-_LARGEST_ENGINE = 256  # cells across, at range 1
-WARM_UP = 2048  # generations, for the rough edge of the cut to settle
-_LAPS = 30  # over which other oscillators' swings come to nothing
+WARM_UP = 2048  # generations, for the rough edge of a cut-out to settle
+_WARM_UP_STEP = 64  # generations between checks that a cut-out has not exploded
+_SOUP_STEP = 32 * STRIDE  # and between checks that the soup has not
+_PERIODS_AVERAGED = 30  # over so many, the swings of other oscillators come to nothing
+_MOST_CANDIDATES = 8
+
+# These lengths are in cells, and are multiplied by the rule's range.
+_MARGINS = 2, 8, 24  # how much of its surroundings is cut out with a candidate, at each attempt
+_CANDIDATE_GAP = 32  # candidates that are closer than this are one
+_LARGEST_CANDIDATE = 256
 
 
 @dataclass(frozen=True, slots=True)
 class GunOrPuffer:
+    """A pattern that repeats and leaves objects behind. A gun stays put, and a puffer moves."""
+
     period: int
-    gain: int  # cells a period
-    displacement: tuple[int, int]
-    cells: str  # as in an apgcode
+    gain: int  # cells in each period
+    displacement: tuple[int, int]  # in each period
+    cells: str  # encoded as in an apgcode
     background: int
 
     @property
     def kind(self) -> str:
+        """Either "gun" or "puffer"."""
         return "puffer" if any(self.displacement) else "gun"
 
     @property
     def code(self) -> str:
-        move = sorted(map(abs, self.displacement), reverse=True) if any(self.displacement) else []
-        return "yl" + "_".join(map(str, [self.period, self.gain, *move]))
+        """Its name in a census: "yl", the period, the gain and any displacement, as in yl30_5."""
+        numbers = [self.period, self.gain]
+        if any(self.displacement):
+            numbers += sorted(map(abs, self.displacement), reverse=True)
+        return "yl" + "_".join(map(str, numbers))
 
 
 def guns_and_puffers_in(soups: Soups, number: int, growth: Growth) -> list[GunOrPuffer]:
-    sim, form = started(soups.rule, soups.cells(range(number, number + 1))[0]), soups.rule.form
-    while sim.generation < soups.bounds.growth_age and sim.population <= soups.bounds.most_cells:
-        sim.advance(32 * STRIDE)
-    if not small_enough(late := sim.pattern):
+    """The guns and puffers in the soup with this number, whose population grows as `growth`."""
+    rule = soups.rule
+    grown = _grow_soup(soups, number)
+    if not small_enough(grown):
         return []
-    (xs, ys, states), reach = points_of(late), max(form.reach)
-    _, failed = left_behind(late, form)
-    lost, found = np.concatenate([np.zeros(0, int), *failed]), []
-    for engine in list(groups(xs[lost], ys[lost], _APART * reach))[:_MOST_ENGINES]:
-        cuts = (
-            Pattern(
-                Plane.from_points(xs[cut], ys[cut], states[cut]), background=late.background
-            ).moved(late._plane.x, late._plane.y)
-            for cut in _cuts(xs, ys, lost[engine], (-late._plane.x, -late._plane.y), reach)
-        )
-        found.append(next(filter(None, (_alone(soups.rule, cut, growth) for cut in cuts)), None))
-    return list(filter(None, found))
+    xs, ys, states = points_of(grown)
+    reach = max(rule.form.reach)
+    _, unfinished_groups = split_off_debris(grown, rule.form)
+    unfinished = np.concatenate([np.zeros(0, int), *unfinished_groups])
+    candidates = list(groups(xs[unfinished], ys[unfinished], _CANDIDATE_GAP * reach))
+    # Points are relative to the pattern's store, whose corner is here.
+    left, top = grown._plane.x, grown._plane.y
+
+    found = []
+    for candidate in candidates[:_MOST_CANDIDATES]:
+        for chosen in _cut_outs(xs, ys, unfinished[candidate], (-left, -top), reach):
+            plane = Plane.from_points(xs[chosen], ys[chosen], states[chosen])
+            cut_out = Pattern(plane, background=grown.background).moved(left, top)
+            if gun_or_puffer := _identify(rule, cut_out, growth):
+                found.append(gun_or_puffer)
+                break
+    return found
 
 
-def _cuts(
-    xs: Array, ys: Array, engine: Array, middle: tuple[int, int], reach: int
+def _grow_soup(soups: Soups, number: int) -> Pattern:
+    """Run a soup until it is old enough, or large enough, for a search to have stopped it."""
+    (cells,) = soups.cells(range(number, number + 1))
+    sim = start_simulation(soups.rule, cells)
+    bounds = soups.bounds
+    while sim.generation < bounds.growth_age and sim.population <= bounds.most_cells:
+        sim.advance(_SOUP_STEP)
+    return sim.pattern
+
+
+def _cut_outs(
+    xs: Array, ys: Array, candidate: Array, origin: tuple[int, int], reach: int
 ) -> Iterator[Array]:
-    """The engine with more and more of the objects round it, each whole.
+    """Selections of points: a candidate with more and more of the objects round it, each whole.
 
-    If it trails a wick, or anything else that cannot stand alone, only the end furthest from the
-    `middle` of the soup is taken.
+    A very long candidate trails a wick, or something else that cannot stand alone. Then only its
+    end is taken: the one that is furthest from the `origin`, where the soup began.
     """
-    left, top = int(xs[engine].min()), int(ys[engine].min())
-    box = Box(left, top, int(np.ptp(xs[engine])) + 1, int(np.ptp(ys[engine])) + 1)
-    if max(box.width, box.height) > _LARGEST_ENGINE * reach:
-        tip = engine[np.argmax(abs(xs[engine] - middle[0]) + abs(ys[engine] - middle[1]))]
-        yield Box(int(xs[tip]), int(ys[tip]), 1, 1).grown(_APART * reach).holds(xs, ys)
+    own_xs, own_ys = xs[candidate], ys[candidate]
+    left, top = int(own_xs.min()), int(own_ys.min())
+    box = Box(left, top, int(np.ptp(own_xs)) + 1, int(np.ptp(own_ys)) + 1)
+    if max(box.width, box.height) > _LARGEST_CANDIDATE * reach:
+        tip = np.argmax(abs(own_xs - origin[0]) + abs(own_ys - origin[1]))
+        tip_box = Box(int(own_xs[tip]), int(own_ys[tip]), 1, 1)
+        yield tip_box.grown(_CANDIDATE_GAP * reach).holds(xs, ys)
         return
     for margin in _MARGINS:
         near = box.grown(margin * reach).holds(xs, ys)
         yield np.concatenate([group for group in groups(xs, ys, 2 * reach) if near[group].any()])
 
 
-def _alone(rule: Rule, cut: Pattern, growth: Growth) -> GunOrPuffer | None:
-    seed = (sim := started(rule, cut)).pattern
-    for _ in range(WARM_UP // 64):
-        if not small_enough(sim.advance(64).pattern):  # it has exploded
+def _identify(rule: Rule, cut_out: Pattern, growth: Growth) -> GunOrPuffer | None:
+    """Run a cut-out on its own, and describe it if it turns out to be a gun or a puffer."""
+    sim = start_simulation(rule, cut_out)
+    seed = sim.pattern
+    for _ in range(WARM_UP // _WARM_UP_STEP):
+        if not small_enough(sim.advance(_WARM_UP_STEP).pattern):  # it has exploded
             return None
-    if (emitter := emitter_now(seed, sim, 3 * growth.period)) is None:
+    emitter = emitter_now(seed, sim, 3 * growth.period)
+    if emitter is None:
         return None
-    before = sim.population
-    gain = round((sim.advance(_LAPS * emitter.period).population - before) / _LAPS)
-    box = cut.box or Box(0, 0, 1, 1)
-    x, y = (side % 2 * rule._definition.has_parity() for side in box[:2])
-    states = np.pad(cut._plane.window(box), ((y, 0), (x, 0)))
-    cells = encode(code_numbers(states, rule.form))
-    return GunOrPuffer(emitter.period, gain, emitter.displacement, cells, cut.background)
+    population_before = sim.population
+    sim.advance(_PERIODS_AVERAGED * emitter.period)
+    gain = round((sim.population - population_before) / _PERIODS_AVERAGED)
+    cells = _encode_cells(cut_out, rule)
+    return GunOrPuffer(emitter.period, gain, emitter.displacement, cells, cut_out.background)
+
+
+def _encode_cells(pattern: Pattern, rule: Rule) -> str:
+    """The cells as in an apgcode, padded where needed so that each keeps its parity."""
+    box = pattern.box or Box(0, 0, 1, 1)
+    states = pattern._plane.window(box)
+    if rule._definition.has_parity():
+        states = np.pad(states, ((box.y % 2, 0), (box.x % 2, 0)))
+    return encode(code_numbers(states, rule.form))

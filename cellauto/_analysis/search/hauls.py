@@ -1,10 +1,13 @@
-"""The soups of a search, and what some of them came to."""
+"""The input and the output of a search: its numbered soups, and the counts of what they left.
+
+"Haul" is apgsearch's word for such counts.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cellauto._core.box import Cells
 from cellauto._core.catagolue import ROW, copies_in, hashed_soups, soup_source
@@ -13,17 +16,25 @@ from cellauto._engines.native.code_cache import can_run_kernels
 from cellauto._engines.soups.counting import can_count
 from cellauto._engines.soups.fates import FATES, Bounds
 
-LONGEST_KEPT = 10
-USUAL_SOUPS, USUAL_SYMMETRY, USUAL_ROOT = 1000, "C1", "cellauto"
+USUAL_SOUPS = 1000
+USUAL_SYMMETRY = "C1"
+USUAL_ROOT = "cellauto"
+LONGEST_KEPT = 10  # how many of the longest-lived soups a haul remembers
 
+# A puffer is stopped near where apgsearch stops one.
+_KERNEL_BOUNDS = Bounds(most_cells=6000, confined_age=2**13, growth_age=2**15, last_age=2**16)
+# Without the kernel a soup costs a hundred times as much, so it is given up sooner.
+_PYTHON_BOUNDS = Bounds(most_cells=2000, confined_age=2**11, growth_age=2**11, last_age=2**13)
 
-_IN_KERNEL = Bounds(6000, 2**13, 2**15, 2**16)  # a puffer stops near where apgsearch stops one
-_OUTSIDE_KERNEL = Bounds(2000, 2**11, 2**11, 2**13)  # where a soup costs a hundred times as much
+_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True, slots=True)
 class Soups:
-    """A rule's endless list of soups, numbered from 0."""
+    """A rule's endless sequence of soups, numbered from 0.
+
+    As on Catagolue, a soup's cells come from a hash of the `root` followed by the soup's number.
+    """
 
     rule: Rule
     symmetry: str = USUAL_SYMMETRY
@@ -31,7 +42,7 @@ class Soups:
 
     @property
     def shape(self) -> str:
-        """The symmetry, unless a 1-D rule needs a row."""
+        """Catagolue's name for the soups' shape: the symmetry, unless a 1-D rule needs a row."""
         return ROW if self.rule.one_dimensional else self.symmetry
 
     @property
@@ -41,25 +52,34 @@ class Soups:
 
     @property
     def bounds(self) -> Bounds:
-        """When to give a soup up. They follow from the rule, so every machine counts alike."""
-        usual = _IN_KERNEL if can_count(self.rule.form) else _OUTSIDE_KERNEL
-        times = copies_in(self.shape) * max(1, *self.rule.form.reach)
-        return usual._replace(most_cells=usual.most_cells * times)
+        """When to give a soup up. This does not depend on the machine, so that all count alike."""
+        bounds = _KERNEL_BOUNDS if can_count(self.rule.form) else _PYTHON_BOUNDS
+        scale = copies_in(self.shape) * max(1, *self.rule.form.reach)
+        return bounds._replace(most_cells=bounds.most_cells * scale)
 
     def cells(self, numbers: range) -> Cells:
+        """The soups with these numbers, as an array [soup, y, x]."""
         return hashed_soups((f"{self.root}{number}" for number in numbers), self.shape)
 
     def source(self, number: int) -> str:
+        """The name by which `cellauto run` and `load_pattern` know a soup."""
         return soup_source(self.shape, f"{self.root}{number}")
+
+    def number_of(self, source: str) -> int:
+        """The number of the soup with this name."""
+        prefix = self.source(0).removesuffix("0")
+        return int(source.removeprefix(prefix))
 
 
 class Seen(NamedTuple):
+    """How often something occurred, and the number of the first soup that had it."""
+
     times: int
-    soup: int  # the first
+    soup: int
 
 
 class Growth(NamedTuple):
-    """A population that gains the same in each period."""
+    """The steady growth of a soup's population: `gain` cells in every `period` generations."""
 
     period: int
     gain: int
@@ -67,35 +87,45 @@ class Growth(NamedTuple):
 
 @dataclass(slots=True)
 class Haul:
-    """It is the same however its soups were shared out."""
+    """Object counts, fates and lifespans from a set of soups.
+
+    Merging hauls gives the same totals however the soups were divided.
+    """
 
     fates: Counter[str] = field(default_factory=Counter)
-    lifespans: Counter[int] = field(default_factory=Counter)  # of those that die or settle
-    longest: list[tuple[int, int]] = field(default_factory=list)  # lifespans, with their soups
+    lifespans: Counter[int] = field(default_factory=Counter)  # of the soups that die or settle
+    longest: list[tuple[int, int]] = field(default_factory=list)  # (lifespan, soup), longest first
     objects: dict[str, Seen] = field(default_factory=dict)  # by apgcode
     growths: dict[Growth, Seen] = field(default_factory=dict)
 
     @property
     def soups(self) -> int:
+        """How many soups it covers."""
         return self.fates.total()
 
     def shares(self) -> dict[str, float]:
+        """The share of the soups that met each fate."""
         return {fate: self.fates[fate] / self.soups for fate in FATES}
 
     def add(self, other: Haul) -> None:
+        """Merge in the haul of some other soups."""
         self.fates.update(other.fates)
         self.lifespans.update(other.lifespans)
-        by_age = sorted([*self.longest, *other.longest], key=lambda pair: (-pair[0], pair[1]))
-        self.longest = by_age[:LONGEST_KEPT]
+        longest = sorted([*self.longest, *other.longest], key=lambda pair: (-pair[0], pair[1]))
+        self.longest = longest[:LONGEST_KEPT]
         for code, seen in other.objects.items():
-            self.objects[code] = together(self.objects.get(code), seen)
+            add_occurrences(self.objects, code, seen)
         for growth, seen in other.growths.items():
-            self.growths[growth] = together(self.growths.get(growth), seen)
+            add_occurrences(self.growths, growth, seen)
 
 
-def together(before: Seen | None, now: Seen) -> Seen:
-    return Seen(before.times + now.times, min(before.soup, now.soup)) if before else now
+def add_occurrences(counts: dict[_Key, Seen], key: _Key, seen: Seen) -> None:
+    """Add to the count of one object or growth, keeping the lowest soup number."""
+    if before := counts.get(key):
+        seen = Seen(before.times + seen.times, min(before.soup, seen.soup))
+    counts[key] = seen
 
 
 def commonest_first(objects: dict[str, Seen]) -> list[str]:
+    """The objects' apgcodes, commonest first. A tie goes to the shorter code."""
     return sorted(objects, key=lambda code: (-objects[code].times, len(code), code))

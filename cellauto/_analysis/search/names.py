@@ -1,4 +1,4 @@
-"""What finds are called, and how fast they go."""
+"""The common names and speeds of the objects that a search finds, from their apgcodes."""
 
 from collections.abc import Iterable
 
@@ -7,20 +7,25 @@ from cellauto._core.symmetry import symmetries
 from cellauto._engines.soups.counting import can_count
 from cellauto._objects.naming import cycle_from, names_in, speed
 
-_GROWERS_OF_LIFE = {
+_SYMMETRIES_OF_A_SQUARE = 8
+_GUNS_AND_PUFFERS_OF_LIFE = {
     "yl30_5": "gosper-glider-gun",
     "yl288_32_24_24": "block-laying-switch-engine",
     "yl384_59_32_32": "glider-producing-switch-engine",
 }
 
 
-def names_under(rule: Rule, codes: Iterable[str]) -> dict[str, str]:
-    """An object keeps its name in any rule like Life in which it lives, as on Catagolue."""
-    like_life = can_count(rule.form) and len(symmetries(rule.form)) == 8
-    growers = _GROWERS_OF_LIFE if str(rule) == "B3/S23" else {}
-    return names_in(codes, None if like_life else rule) | growers
+def common_names(rule: Rule, codes: Iterable[str]) -> dict[str, str]:
+    """The names, by apgcode, of those objects that have one under this rule.
+
+    As on Catagolue, an object keeps its name in every isotropic two-state rule in which it lives.
+    """
+    like_life = can_count(rule.form) and len(symmetries(rule.form)) == _SYMMETRIES_OF_A_SQUARE
+    names = names_in(codes, None if like_life else rule)
+    return names | _GUNS_AND_PUFFERS_OF_LIFE if str(rule) == "B3/S23" else names
 
 
 def speed_of(ship: str, rule: Rule) -> str | None:
+    """The speed of the ship with this apgcode, in words. None if the code holds no cells."""
     cycle = cycle_from(ship, rule.form)
     return speed(cycle.displacement, cycle.period) if cycle else None

@@ -1,4 +1,4 @@
-"""Sharing out one rule's soups, and keeping what they come to."""
+"""Searching one rule: dividing its soups among workers, and saving the totals as they grow."""
 
 import time
 from collections.abc import Iterator
@@ -12,46 +12,71 @@ from cellauto._analysis.search.running import haul_of
 from cellauto._support.progress import Progress
 from cellauto._support.workers import parallel_map
 
-_TASK_SECONDS, _LARGEST_TASK = 0.5, 4096  # the second is in soups
-_PARTS_OF_THE_REST = 8  # so that workers finish together
+_TASK_SECONDS = 0.5
+_FIRST_KERNEL_TASK = 32  # soups
+_LARGEST_TASK = 4096  # soups
+_TAPER = 8  # a task takes at most one part in this many of what is left, and shrinks as much
+
 _SAVE_EVERY = 2.0  # seconds
+_WORK_PER_SAVE = 20  # saves are spaced by at least this many times the time that one takes
 
 
 def search_on(
     findings: Findings,
     total: int,
-    keeper: SearchCheckpoint | None,
+    checkpoint: SearchCheckpoint | None,
     workers: int | None,
     scheduler: str | None,
     progress: Progress,
 ) -> None:
-    """Add soups until there are that many."""
-    compiled, haul = findings.soups.compiled, findings.haul
-    size, save_at = 32 if compiled else 1, time.monotonic() + _SAVE_EVERY
+    """Add soups to the findings until they cover `total`.
 
-    def tasks(first: int) -> Iterator[range]:
-        """Their sizes follow the clock, and change no result."""
-        while first < total:
-            count = min(size, max((total - first) // _PARTS_OF_THE_REST, size // 8, 1))
-            yield range(first, min(first := first + count, total))
-
-    results = parallel_map(
-        partial(_timed, findings.soups), tasks(haul.soups), workers, scheduler, threads=compiled
+    Any checkpoint is saved every few seconds, and again when the search ends for whatever reason.
+    """
+    soups = findings.soups
+    sizer = _TaskSizer(_FIRST_KERNEL_TASK if soups.compiled else 1)
+    tasks = sizer.tasks(findings.haul.soups, total)
+    next_save = time.monotonic() + _SAVE_EVERY
+    # Threads are enough for the kernel, which releases the GIL.
+    hauls = parallel_map(
+        partial(_timed_haul, soups), tasks, workers, scheduler, threads=soups.compiled
     )
-    with closing(results):
+    with closing(hauls):
         try:
-            for later, seconds in results:
-                findings.add(later)
-                size = max(1, min(int(later.soups * _TASK_SECONDS / seconds), _LARGEST_TASK))
-                progress("Searching", haul.soups, total)
-                if keeper and (now := time.monotonic()) > save_at:
-                    keeper.save(findings)
-                    save_at = now + max(_SAVE_EVERY, 20 * (time.monotonic() - now))
+            for haul, seconds in hauls:
+                findings.add(haul)
+                sizer.adjust(haul.soups, seconds)
+                progress("Searching", findings.haul.soups, total)
+                now = time.monotonic()
+                if checkpoint and now > next_save:
+                    checkpoint.save(findings)
+                    next_save = now + max(_SAVE_EVERY, _WORK_PER_SAVE * (time.monotonic() - now))
         finally:
-            if keeper and haul.soups:
-                keeper.save(findings)
+            if checkpoint and findings.haul.soups:
+                checkpoint.save(findings)
 
 
-def _timed(soups: Soups, numbers: range) -> tuple[Haul, float]:
+class _TaskSizer:
+    """Cuts soup numbers into tasks of about half a second each. Their sizes change no result."""
+
+    def __init__(self, first_size: int) -> None:
+        self._size = first_size
+
+    def tasks(self, first: int, end: int) -> Iterator[range]:
+        """Consecutive ranges of soups. The last are smaller, so that workers finish together."""
+        while first < end:
+            tapered = max((end - first) // _TAPER, self._size // _TAPER, 1)
+            task = range(first, min(first + min(self._size, tapered), end))
+            yield task
+            first = task.stop
+
+    def adjust(self, soups: int, seconds: float) -> None:
+        """Size later tasks by the speed of one that has finished."""
+        self._size = max(1, min(int(soups * _TASK_SECONDS / seconds), _LARGEST_TASK))
+
+
+def _timed_haul(soups: Soups, numbers: range) -> tuple[Haul, float]:
+    """A worker's task: the haul of some soups, and the seconds that it took."""
     start = time.perf_counter()
-    return haul_of(soups, numbers), time.perf_counter() - start
+    haul = haul_of(soups, numbers)
+    return haul, time.perf_counter() - start

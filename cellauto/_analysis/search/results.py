@@ -1,83 +1,107 @@
-"""What a search of one rule has found."""
+"""What a search of one rule has found.
+
+`Findings` grows while the search runs, and makes its table. `SearchResult` is what the user gets
+at the end. A "grower" is a gun or a puffer.
+"""
 
 from __future__ import annotations
 
-import csv
-import io
 from dataclasses import dataclass, field
 from typing import Any
 
 from cellauto._analysis.search.conway import ships_in, statistics_of
 from cellauto._analysis.search.guns_and_puffers import GunOrPuffer, guns_and_puffers_in
-from cellauto._analysis.search.hauls import Growth, Haul, Seen, Soups, commonest_first, together
-from cellauto._analysis.search.names import names_under, speed_of
+from cellauto._analysis.search.hauls import (
+    Growth,
+    Haul,
+    Seen,
+    Soups,
+    add_occurrences,
+    commonest_first,
+)
+from cellauto._analysis.search.names import common_names, speed_of
 from cellauto._analysis.search.upgrades import format_for
+from cellauto._engines.soups.fates import FATES
 from cellauto._objects.naming import kind_and_period, speed
 from cellauto._rules.in_tables import rule_to_cell
 from cellauto._support.interrupts import uninterrupted
+from cellauto._support.results import TabularResult
+from cellauto._support.tables import csv_bytes
 
-COLUMNS = "apgcode", "kind", "name", "period", "speed", "count", "soup"
-TABLE_COLUMNS = *COLUMNS, "rule", "soups", "format"
-KINDS = "spaceship", "gun", "puffer", "oscillator", "still-life", "unknown"  # as they are shown
+_OBJECT_COLUMNS = "apgcode", "kind", "name", "period", "speed", "count", "soup"
+TABLE_COLUMNS = *_OBJECT_COLUMNS, "rule", "soups", "format"
+# The kinds of object, in the order in which they are shown.
+KINDS = "spaceship", "gun", "puffer", "oscillator", "still-life", "unknown"
 
 
 @dataclass(slots=True)
 class Findings:
-    """A haul, with what makes each of its steady growths."""
+    """The state of a search: its haul so far, and the guns and puffers behind each growth."""
 
     soups: Soups
     haul: Haul = field(default_factory=Haul)
     growers: dict[Growth, list[GunOrPuffer]] = field(default_factory=dict)
 
     def add(self, later: Haul) -> None:
-        """The first soup to grow in some way stands for all that do."""
-        new = {
+        """Merge in the haul of the next soups.
+
+        Only the first soup with each growth is examined for guns and puffers. It stands for all
+        the soups that grow in that way.
+        """
+        new_growers = {
             growth: guns_and_puffers_in(self.soups, seen.soup, growth)
             for growth, seen in later.growths.items()
             if growth not in self.growers
         }
-        with uninterrupted():
-            self.growers |= new
+        with uninterrupted():  # Ctrl-C saves the findings, which must not be half updated
+            self.growers |= new_growers
             self.haul.add(later)
 
     def grower(self, code: str) -> GunOrPuffer | None:
-        """As it is in the first soup that has it."""
-        in_order = sorted(self.growers, key=lambda growth: self.haul.growths[growth].soup)
-        return next(
-            (g for growth in in_order for g in self.growers[growth] if g.code == code), None
-        )
+        """The gun or puffer with this code, as it is in the first soup that has it."""
+        for growth in sorted(self.growers, key=lambda growth: self.haul.growths[growth].soup):
+            for grower in self.growers[growth]:
+                if grower.code == code:
+                    return grower
+        return None
 
     def records(self) -> list[dict[str, Any]]:
-        objects, rule = dict(self.haul.objects), self.soups.rule
+        """A flat row for each object, commonest first. Guns and puffers are included."""
+        objects = dict(self.haul.objects)
         for growth, growers in self.growers.items():
             for grower in growers:
-                objects[grower.code] = together(objects.get(grower.code), self.haul.growths[growth])
-        names = names_under(rule, list(objects))
+                add_occurrences(objects, grower.code, self.haul.growths[growth])
+        names = common_names(self.soups.rule, list(objects))
         return [
             self._record(code, names.get(code), objects[code]) for code in commonest_first(objects)
         ]
 
-    def _record(self, code: str, name: str | None, seen: Seen) -> dict[str, Any]:
-        kind, period = kind_and_period(code) or ("unknown", None)
-        pace = speed_of(code, self.soups.rule) if kind == "spaceship" else None
-        if grower := self.grower(code) if period is None else None:
-            kind, period = grower.kind, grower.period
-            pace = speed(grower.displacement, period) if kind == "puffer" else None
-        cells = code, kind, name, period, pace, seen.times, self.soups.source(seen.soup)
-        return dict(zip(COLUMNS, cells))
-
     def table(self) -> bytes:
+        """The content of the search's CSV file."""
         rule = self.soups.rule
-        shared = rule_to_cell(str(rule)), self.haul.soups, format_for(rule)
-        rows = csv.writer(text := io.StringIO(), lineterminator="\n")
-        rows.writerow(TABLE_COLUMNS)
-        rows.writerows([*row.values(), *shared] for row in self.records())
-        return text.getvalue().encode()
+        in_every_row = rule_to_cell(str(rule)), self.haul.soups, format_for(rule)
+        rows = [[*record.values(), *in_every_row] for record in self.records()]
+        return csv_bytes([TABLE_COLUMNS, *rows])
+
+    def _record(self, code: str, name: str | None, seen: Seen) -> dict[str, Any]:
+        kind, period, object_speed = self._kind_period_and_speed(code)
+        cells = code, kind, name, period, object_speed, seen.times, self.soups.source(seen.soup)
+        return dict(zip(_OBJECT_COLUMNS, cells))
+
+    def _kind_period_and_speed(self, code: str) -> tuple[str, int | None, str | None]:
+        if periodic := kind_and_period(code):
+            kind, period = periodic
+            return kind, period, speed_of(code, self.soups.rule) if kind == "spaceship" else None
+        if grower := self.grower(code):
+            moves = grower.kind == "puffer"
+            puffer_speed = speed(grower.displacement, grower.period) if moves else None
+            return grower.kind, grower.period, puffer_speed
+        return "unknown", None, None
 
 
 @dataclass(frozen=True, slots=True)
-class SearchResult:
-    """What a rule's soups left.
+class SearchResult(TabularResult):
+    """What a rule's soups left. `records()` has a row for each object.
 
     census    how many there were of each object, by apgcode, commonest first
     ships     the apgcodes of the spaceships, commonest first
@@ -85,6 +109,7 @@ class SearchResult:
     longest   the lifespans of the longest-lived soups, by their sources
     conway    whether the rule passes Conway's test on these soups
     resumed   how many of the soups an earlier run had done
+    outputs   the paths of the files that were written
     """
 
     rule: str
@@ -99,34 +124,30 @@ class SearchResult:
     resumed: int
     outputs: list[str]
     _findings: Findings = field(repr=False, compare=False)
-    _records: list[dict[str, Any]] = field(repr=False)
-
-    def records(self) -> list[dict[str, Any]]:
-        """A flat row for each object, as in the CSV and as `pandas.DataFrame` takes."""
-        return list(map(dict, self._records))
 
     def summary(self) -> dict[str, Any]:
-        """The rule's row in a search of many."""
-        return {
-            "rule": self.rule,
-            **statistics_of(self._findings.soups, self._findings.haul).record(),
-        }
+        """One flat row for the whole search, like the rule's row in a search of many rules."""
+        statistics = statistics_of(self._findings.soups, self._findings.haul)
+        return {"rule": self.rule, **statistics.record()}
 
 
 def result_of(findings: Findings, resumed: int, outputs: list[str]) -> SearchResult:
-    soups, haul, records = findings.soups, findings.haul, findings.records()
+    """Make the result of a finished search."""
+    soups = findings.soups
+    haul = findings.haul
+    records = findings.records()
     return SearchResult(
-        str(soups.rule),
-        haul.soups,
-        soups.shape,
-        soups.root,
-        {row["apgcode"]: row["count"] for row in records},
-        ships_in(haul),
-        {fate: haul.fates[fate] for fate in haul.shares()},
-        {soups.source(number): lifespan for lifespan, number in haul.longest},
-        bool(statistics_of(soups, haul).conway),
-        resumed,
-        outputs,
-        findings,
-        records,
+        rule=str(soups.rule),
+        soups=haul.soups,
+        symmetry=soups.shape,
+        root=soups.root,
+        census={record["apgcode"]: record["count"] for record in records},
+        ships=ships_in(haul),
+        fates={fate: haul.fates[fate] for fate in FATES},
+        longest={soups.source(number): lifespan for lifespan, number in haul.longest},
+        conway=bool(statistics_of(soups, haul).conway),
+        resumed=resumed,
+        outputs=outputs,
+        _findings=findings,
+        _records=records,
     )

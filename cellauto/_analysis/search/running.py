@@ -1,4 +1,4 @@
-"""Running some of a rule's soups: in the kernel if it can, and otherwise one by one."""
+"""Running a range of soups to get their haul: in the soup kernel if it can, or else in Python."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,54 +6,58 @@ from collections.abc import Iterable
 import numpy as np
 
 from cellauto._analysis.search.any_rule import run_soup
-from cellauto._analysis.search.hauls import LONGEST_KEPT, Growth, Haul, Seen, Soups, together
+from cellauto._analysis.search.hauls import (
+    LONGEST_KEPT,
+    Growth,
+    Haul,
+    Seen,
+    Soups,
+    add_occurrences,
+)
 from cellauto._core.box import Array
 from cellauto._engines.soups.counting import count_soups
-from cellauto._engines.soups.fates import FATES, GROWS, SETTLES
+from cellauto._engines.soups.fates import DIES, FATES, GROWS, SETTLES
 from cellauto._objects.census import UNIDENTIFIED
 from cellauto._objects.naming import LARGEST_CODED, prefixed
 
-Objects = Iterable[tuple[str, Seen]]
-
 
 def haul_of(soups: Soups, numbers: range) -> Haul:
+    """Run the soups with these numbers, and count what they leave."""
     if not soups.compiled:
         return plain_haul_of(soups, numbers)
-    outcomes, counted = count_soups(
-        soups.rule.form, soups.cells(numbers), soups.bounds, LARGEST_CODED
-    )
-    objects = (
-        (
-            prefixed(cells, period, moves, population) if period > 0 else UNIDENTIFIED,
-            Seen(times, numbers[first]),
-        )
-        for period, moves, population, cells, times, first in counted
-    )
-    return _haul(outcomes, objects, numbers)
+    cells = soups.cells(numbers)
+    outcomes, counted = count_soups(soups.rule.form, cells, soups.bounds, LARGEST_CODED)
+    objects = []
+    for period, moves, population, encoded, times, first_soup in counted:
+        code = prefixed(encoded, period, moves, population) if period > 0 else UNIDENTIFIED
+        objects.append((code, Seen(times, numbers[first_soup])))
+    return _build_haul(outcomes, objects, numbers)
 
 
 def plain_haul_of(soups: Soups, numbers: range) -> Haul:
-    runs = [run_soup(soups.rule, cells, soups.bounds) for cells in soups.cells(numbers)]
-    objects = (
-        (code, Seen(times, number))
-        for number, (_, census) in zip(numbers, runs)
-        for code, times in census.items()
-    )
-    return _haul(np.array([outcome for outcome, _ in runs]), objects, numbers)
+    """Run the soups one at a time in Python. The haul is the same as the kernel would give."""
+    outcomes = []
+    objects = []
+    for number, cells in zip(numbers, soups.cells(numbers)):
+        outcome, census = run_soup(soups.rule, cells, soups.bounds)
+        outcomes.append(outcome)
+        objects += [(code, Seen(times, number)) for code, times in census.items()]
+    return _build_haul(np.array(outcomes), objects, numbers)
 
 
-def _haul(outcomes: Array, objects: Objects, numbers: range) -> Haul:
-    fates, ages = outcomes[:, 0], outcomes[:, 1]
-    ended = np.flatnonzero(fates <= SETTLES)
-    longest = ended[np.argsort(-ages[ended], kind="stable")[:LONGEST_KEPT]].tolist()
+def _build_haul(outcomes: Array, objects: Iterable[tuple[str, Seen]], numbers: range) -> Haul:
+    """Make a haul from a `SoupOutcome` row for each soup, and objects that may be listed twice."""
+    fates, ages, growth_periods, growth_gains = outcomes.T
+    ended = np.flatnonzero((fates == DIES) | (fates == SETTLES))
+    longest_first = ended[np.argsort(-ages[ended], kind="stable")]
     haul = Haul(
-        Counter(FATES[fate] for fate in fates.tolist()),
-        Counter(ages[ended].tolist()),
-        [(int(ages[i]), numbers[i]) for i in longest],
+        fates=Counter(FATES[fate] for fate in fates.tolist()),
+        lifespans=Counter(ages[ended].tolist()),
+        longest=[(int(ages[row]), numbers[row]) for row in longest_first[:LONGEST_KEPT].tolist()],
     )
     for code, seen in objects:
-        haul.objects[code] = together(haul.objects.get(code), seen)
-    for i in np.flatnonzero(fates == GROWS).tolist():
-        growth = Growth(*outcomes[i, 2:].tolist())
-        haul.growths[growth] = together(haul.growths.get(growth), Seen(1, numbers[i]))
+        add_occurrences(haul.objects, code, seen)
+    for row in np.flatnonzero(fates == GROWS).tolist():
+        growth = Growth(int(growth_periods[row]), int(growth_gains[row]))
+        add_occurrences(haul.growths, growth, Seen(1, numbers[row]))
     return haul

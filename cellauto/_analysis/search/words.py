@@ -1,56 +1,84 @@
-"""A search's outcome in words."""
+"""The text in which the command line and the web pages report a search and Conway's test."""
 
-from cellauto._analysis.search.conway import CANNOT_EXIST, LONG_LIFE, MOSTLY, SOME, SoupStatistics
+from cellauto._analysis.search.conway import (
+    LONG_LIFE,
+    LONG_LIVED_SHARE,
+    NO_SHIP_CAN_EXIST,
+    SETTLING_SHARE,
+    SoupStatistics,
+)
 from cellauto._analysis.search.hauls import Haul
-from cellauto._analysis.search.names import names_under
+from cellauto._analysis.search.names import common_names
 from cellauto._analysis.search.proofs import why_no_ships
 from cellauto._core.rule import Rule
 
 CONWAY_IN_WORDS = (
-    f"A rule passes Conway's test if more than {MOSTLY:.0%} of small soups settle or die, at least "
-    f"{SOME:.0%} take more than {LONG_LIFE} generations to do so, and a spaceship arises."
+    f"A rule passes Conway's test if more than {SETTLING_SHARE:.0%} of small soups settle or die, "
+    f"at least {LONG_LIVED_SHARE:.0%} take more than {LONG_LIFE} generations to do so, "
+    "and a spaceship arises."
 )
 HEADINGS = "Conway's test", "soups", "settle or die", "live long", "commonest ship"
+_OUTCOMES = {True: "passes", False: "fails", None: "undecided"}
 
 
-def glance_cells(outlook: SoupStatistics | None, rule: Rule) -> list[str]:
-    """Under HEADINGS."""
-    if outlook is None:
-        return ["not for chance", *"----"]
-    shares = map(percent, (outlook.die + outlook.settle, outlook.long_lived))
-    passes = {True: "passes", False: "fails", None: "undecided"}[outlook.conway]
-    return [passes, f"{outlook.soups:,}", *shares, _ship_in_words(outlook, rule)]
+def glance_cells(statistics: SoupStatistics | None, rule: Rule) -> list[str]:
+    """A rule's cells in a table with the `HEADINGS`. A stochastic rule has no statistics."""
+    if statistics is None:
+        return ["not for chance", "-", "-", "-", "-"]
+    return [
+        _OUTCOMES[statistics.conway],
+        f"{statistics.soups:,}",
+        percent(statistics.die + statistics.settle),
+        percent(statistics.long_lived),
+        _describe_ship(statistics, rule),
+    ]
 
 
-def outlook_in_words(outlook: SoupStatistics, rule: Rule) -> str:
-    passes, _, ended, long_lived, ship = glance_cells(outlook, rule)
-    why = f", since {why_no_ships(rule)}" * (outlook.ships == CANNOT_EXIST)
-    faults = {
-        f"it needs more than {MOSTLY:.0%} to settle or die": outlook.die + outlook.settle <= MOSTLY,
-        f"it needs {SOME:.0%} to live long": outlook.long_lived < SOME,
-        "it needs a ship": not outlook.ship,
-    }
-    fault = next((f", as {words}" for words, holds in faults.items() if holds), "")
+def outlook_in_words(statistics: SoupStatistics, rule: Rule) -> str:
+    """Say whether a rule passes Conway's test and why, in text that starts "passes" or "fails"."""
+    outcome, _, ended, long_lived, ship = glance_cells(statistics, rule)
+    if condition := _first_unmet_condition(statistics):
+        outcome += f", as it needs {condition}"
+    if statistics.ships == NO_SHIP_CAN_EXIST:
+        ship += f", since {why_no_ships(rule)}"
+    ship_heading = "Commonest ship" if statistics.ship else "Ships"
     return (
-        f"{passes}{fault}. Of the soups, {ended} settle or die, and {long_lived} take more than "
-        f"{LONG_LIFE} generations to. {'Commonest ship' if outlook.ship else 'Ships'}: {ship}{why}."
+        f"{outcome}. Of the soups, {ended} settle or die, and {long_lived} take more than "
+        f"{LONG_LIFE} generations to. {ship_heading}: {ship}."
     )
-
-
-def _ship_in_words(outlook: SoupStatistics, rule: Rule) -> str:
-    if outlook.ship is None:
-        return outlook.ships
-    name = names_under(rule, [outlook.ship]).get(outlook.ship)
-    return ", ".join(filter(None, [name, outlook.ship, outlook.ship_speed]))
 
 
 def fates_in_words(haul: Haul) -> str:
-    shares = haul.shares().items()
-    return ", ".join(f"{haul.fates[fate]:,} {fate} ({percent(s)})" for fate, s in shares if s)
+    """Text such as "2 die (2%), 98 settle (98%)". Fates that no soup met are left out."""
+    return ", ".join(
+        f"{haul.fates[fate]:,} {fate} ({percent(share)})"
+        for fate, share in haul.shares().items()
+        if share
+    )
 
 
 def percent(share: float) -> str:
-    """Only none and all are 0% and 100%."""
-    return (
-        "<0.1%" if 0 < share < 0.001 else ">99.9%" if 0.999 < share < 1 else f"{100 * share:.3g}%"
-    )
+    """A share as a percentage. It is never rounded to 0% or 100%, which mean none and all."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{100 * share:.3g}%"
+
+
+def _first_unmet_condition(statistics: SoupStatistics) -> str | None:
+    if statistics.die + statistics.settle <= SETTLING_SHARE:
+        return f"more than {SETTLING_SHARE:.0%} to settle or die"
+    if statistics.long_lived < LONG_LIVED_SHARE:
+        return f"{LONG_LIVED_SHARE:.0%} to live long"
+    if not statistics.ship:
+        return "a ship"
+    return None
+
+
+def _describe_ship(statistics: SoupStatistics, rule: Rule) -> str:
+    """The commonest ship's name, apgcode and speed, or else the words for there being none."""
+    if statistics.ship is None:
+        return statistics.ships
+    name = common_names(rule, [statistics.ship]).get(statistics.ship)
+    return ", ".join(filter(None, [name, statistics.ship, statistics.ship_speed]))
