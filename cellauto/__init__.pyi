@@ -8,6 +8,7 @@ from ._core.grid import Grid as Grid
 from ._core.pattern import Pattern as Pattern
 from ._core.rule import Rule as Rule
 from ._core.soup import soup as soup
+from ._jobs.catalogue import catalogue as catalogue
 from ._jobs.run.job import run_experiment as run_experiment
 from ._jobs.run.result import RunResult as RunResult
 from ._jobs.search.job import search as search
@@ -21,6 +22,7 @@ from ._outputs.animation import Animation as Animation
 from ._outputs.animation import animate as animate
 from ._patterns.loading import load_pattern as load_pattern
 from ._patterns.saving import save_pattern as save_pattern
+from ._reports.explain import explain as explain
 from ._rules.parsing import parse_rule as parse_rule
 from ._simulation.simulation import Simulation as Simulation
 from ._support.errors import CellautoError as CellautoError

@@ -1,4 +1,4 @@
-"""`python -m cellauto`."""
+"""Runs the command line as `python -m cellauto`."""
 
 from cellauto._cli.main import main
 

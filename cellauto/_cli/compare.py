@@ -1,9 +1,9 @@
-"""`cellauto compare`."""
+"""`cellauto compare`: classify a few rules, then put each to Conway's test."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -22,15 +22,19 @@ from cellauto._cli.progress import ProgressBar
 
 if TYPE_CHECKING:
     from cellauto._analysis.classify.compare import Comparison
+    from cellauto._analysis.classify.verdicts import Classification
+    from cellauto._analysis.search.conway import SoupStatistics
 
-_SHARES = "activity", "damage", "density", "entropy"
+_SHARES = "activity", "damage", "density", "entropy"  # the measures that are shown as fractions
+
+_File = tuple[str, dict[str, str]]  # an output's path and options
 
 
 @click.command(cls=Command, epilog="Example: cellauto compare Life Seeds Maze -o report.html")
 @click.argument("rules", metavar="RULE...", nargs=-1, required=True)
 @option(SOUPS, "--size N", f"Side of the torus. Default: {SIDE}, or to suit the rule.")
 @option(SOUPS, "--density D", f"Default: {USUAL.density}.")
-@options.length
+@options.soup_generations
 @options.soups
 @option(SOUPS, "--random-seed N", f"Default: {USUAL.random_seed}.")
 @options.outputs("A .gif or .mp4 side by side, .png plots, a .csv or an .html report.")
@@ -48,65 +52,99 @@ def compare(
     **flags: str | None,
 ) -> None:
     """Say whether rules are chaotic, static or in between, and why."""
+    files: list[_File] = [(path, {}) for path in output]
+    if butterfly:
+        files.append((butterfly, {"view": "butterfly"}))
+    if each_soup:
+        files.append((each_soup, {"view": "soups"}))
     with reporting(), ProgressBar() as progress:
-        from cellauto._analysis.classify.compare import compare_under
-        from cellauto._analysis.classify.verdicts import data_of, theory_for
-        from cellauto._engines.resources import Resources
-
         settings = Settings(**given(flags))
-        wanted: list[tuple[str, dict[str, str]]] = [(path, {}) for path in output]
-        wanted += [(butterfly, {"view": "butterfly"})] if butterfly else []
-        wanted += [(each_soup, {"view": "soups"})] if each_soup else []
-        if wanted:
-            from cellauto._outputs.drafts import Drafts
-            from cellauto._outputs.options import output_at
-            from cellauto._reports.comparison import check_comparison_output, write_comparison
-
-            for each in (outputs := [output_at(*arguments) for arguments in wanted]):
-                check_comparison_output(each)
-        comparison = compare_under(rules, settings, Resources(engine or "auto"), progress)
-        if wanted:
-            with Drafts() as drafts:
-                write_comparison(comparison, outputs, drafts, progress=progress)
+        comparison = _classify_and_save(rules, settings, engine or "auto", files, progress)
     if not as_json:
-        _print_comparison(comparison)  # at once, since the first search waits for a compile
+        _print_verdicts(comparison)  # at once, since the first search waits for a compile
     with reporting(), ProgressBar() as progress:
-        from cellauto._analysis.search.quick_test import quick_conway_test
-        from cellauto._analysis.search.words import HEADINGS, glance_cells
-
-        tests, outlooks = list[list[str]](), []
-        for result in comparison:
-            progress("Searching for ships", len(tests), len(comparison))
-            outlooks.append(quick_conway_test(rule := data_of(result).rule))
-            tests.append([result.name, result.verdict, *glance_cells(outlooks[-1], rule)])
+        searches = _run_conway_tests(comparison, progress)
     if as_json:
-        pairs = zip(comparison, outlooks)
-        print_json([public_fields(r) | theory_for(r) | {"search": found} for r, found in pairs])
-        return
-    click.echo()
-    print_table(("rule", "verdict", *HEADINGS), tests)
-    click.echo(
-        "\nThose are soups of 256 cells in endless space. `cellauto search RULE` tries more."
-    )
-    print_facts(("wrote", path) for path, _ in wanted)
+        _print_records(comparison, searches)
+    else:
+        _print_conway_tests(comparison, searches)
+        print_facts(("wrote", path) for path, _ in files)
 
 
-def _print_comparison(comparison: Comparison) -> None:
+def _classify_and_save(
+    rules: Sequence[str], settings: Settings, engine: str, files: list[_File], progress: ProgressBar
+) -> Comparison:
+    """Classify the rules and write the files, which are checked before any work is done."""
+    from cellauto._analysis.classify.compare import compare_under
+    from cellauto._engines.resources import Resources
+
+    if not files:
+        return compare_under(rules, settings, Resources(engine), progress)
+
+    from cellauto._outputs.drafts import Drafts
+    from cellauto._outputs.options import output_at
+    from cellauto._reports.comparison import check_comparison_output, write_comparison
+
+    outputs = [output_at(path, file_options) for path, file_options in files]
+    for output in outputs:
+        check_comparison_output(output)
+    comparison = compare_under(rules, settings, Resources(engine), progress)
+    with Drafts() as drafts:
+        write_comparison(comparison, outputs, drafts, progress=progress)
+    return comparison
+
+
+def _run_conway_tests(comparison: Comparison, progress: ProgressBar) -> list[SoupStatistics | None]:
+    """A short search of each rule, or None for a rule that cannot be searched."""
+    from cellauto._analysis.classify.verdicts import data_of
+    from cellauto._analysis.search.quick_test import quick_conway_test
+
+    searches = []
+    for done, result in enumerate(comparison):
+        progress("Searching for ships", done, len(comparison))
+        searches.append(quick_conway_test(data_of(result).rule))
+    return searches
+
+
+def _print_verdicts(comparison: Comparison) -> None:
     from cellauto._analysis.classify.verdicts import conditions_of
 
-    def cells(result: Any) -> list[str]:
-        shares = (f"{getattr(result, name):.3f}" for name in _SHARES)
-        times = (
-            "-" if value is None else str(value) for value in (result.settle_time, result.period)
-        )
-        verdict = f"{result.verdict} {result.agreeing}/{result.settings.soups}"
-        return [result.name, verdict, *shares, *times, f"{result.growth:.1f}x"]
-
-    print_table(
-        ("rule", "verdict", *_SHARES, "settles", "period", "growth"), map(cells, comparison)
-    )
+    headings = "rule", "verdict", *_SHARES, "settles", "period", "growth"
+    print_table(headings, map(_verdict_row, comparison))
     click.echo()
     for result in comparison:
         click.echo(printable(f"{result.name} ({result.verdict}): {result.reason}"))
     conditions = "; and of ".join(conditions_of(comparison))
     click.echo(f"\nMedians of {conditions}. Beside each verdict: the soups that agree.")
+
+
+def _verdict_row(result: Classification) -> list[object]:
+    verdict = f"{result.verdict} {result.agreeing}/{result.settings.soups}"
+    shares = [f"{getattr(result, name):.3f}" for name in _SHARES]
+    times = ["-" if time is None else time for time in (result.settle_time, result.period)]
+    return [result.name, verdict, *shares, *times, f"{result.growth:.1f}x"]
+
+
+def _print_conway_tests(comparison: Comparison, searches: list[SoupStatistics | None]) -> None:
+    from cellauto._analysis.classify.verdicts import data_of
+    from cellauto._analysis.search.words import HEADINGS, glance_cells
+
+    rows = [
+        [result.name, result.verdict, *glance_cells(search, data_of(result).rule)]
+        for result, search in zip(comparison, searches)
+    ]
+    click.echo()
+    print_table(("rule", "verdict", *HEADINGS), rows)
+    click.echo(
+        "\nThose are soups of 256 cells in endless space. `cellauto search RULE` tries more."
+    )
+
+
+def _print_records(comparison: Comparison, searches: list[SoupStatistics | None]) -> None:
+    from cellauto._analysis.classify.verdicts import theory_for
+
+    records = [
+        public_fields(result) | theory_for(result) | {"search": search}
+        for result, search in zip(comparison, searches)
+    ]
+    print_json(records)

@@ -1,4 +1,4 @@
-"""The `cellauto` program."""
+"""The `cellauto` program: its list of commands, and the set-up of its process."""
 
 import gc
 import os
@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 from cellauto._cli.compare import compare
-from cellauto._cli.console import complain
+from cellauto._cli.console import print_error
 from cellauto._cli.explain import explain
 from cellauto._cli.identify import identify
 from cellauto._cli.listing import list_
@@ -32,6 +32,7 @@ def app() -> None:
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit."""
     # Both only shorten start-up: we multiply no matrices, and imports make no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)
@@ -39,13 +40,17 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     try:
-        app(windows_expand_args=False)  # which would read the $$ in RLE as $
-    except OSError as error:  # files have messages of their own, so this is mostly stdout
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes it again
-        with suppress(OSError):
-            complain(
-                "Error", "red", f"{error.filename or 'the output'}: {error.strerror or error}."
-            )
+        app(windows_expand_args=False)  # expanding would read the $$ in RLE as $
+    except OSError as error:
+        _report_failed_write(error)
         sys.exit(1)
     finally:
-        gc.freeze()  # or exit goes through every object once more
+        gc.freeze()  # spares the collector a pass over every object at exit
+
+
+def _report_failed_write(error: OSError) -> None:
+    """Report an error that is most likely stdout's, since files have messages of their own."""
+    # Python flushes stdout at exit, which would fail again.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with suppress(OSError):
+        print_error(f"{error.filename or 'the output'}: {error.strerror or error}.")

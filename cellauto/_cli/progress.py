@@ -1,66 +1,94 @@
-"""The progress bar."""
+"""Showing how far a long command has got, and how long it has left."""
 
 from __future__ import annotations
 
 import sys
 import time
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
-from cellauto._cli.console import console
+from cellauto._cli.console import rich_console
 
-_BAR_AFTER = 0.5  # seconds
-_LINE_EVERY = 5.0  # seconds, where there is no terminal to draw a bar on
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+# In seconds.
+_BAR_AFTER = 0.5
+_BAR_EVERY = 0.1
+_LINE_EVERY = 5.0
+_UNITS = {"years": 31_557_600, "days": 86_400, "h": 3600, "min": 60}
 
 
 class ProgressBar:
-    """Shows on stderr, and only once the work has proved long."""
+    """A progress callback that writes to stderr, but only once the work has proved long.
+
+    On a terminal it draws a bar, which is erased at the end of the `with` block. Elsewhere it
+    prints a line every few seconds.
+    """
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + (_BAR_AFTER if sys.stderr.isatty() else _LINE_EVERY)
-        self._bar: Any = None
-        self._task, self._since, self._first = "", 0.0, 0.0
+        delay = _BAR_AFTER if sys.stderr.isatty() else _LINE_EVERY
+        self._next_update = time.monotonic() + delay
+        self._bar: tuple[Progress, TaskID] | None = None
+        self._task = ""
+        self._task_started = 0.0
+        self._share_at_start = 0.0  # above 0 when a job resumes
 
     def __enter__(self) -> ProgressBar:
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._bar:
-            self._bar.stop()
+            display, _line = self._bar
+            display.stop()
 
     def __call__(self, task: str, done: int, total: int) -> None:
-        now, share = time.monotonic(), done / max(total, 1)
+        now = time.monotonic()
+        share = done / max(total, 1)
         if task != self._task:
-            self._task, self._since, self._first = task, now, share
-        if now < self._due:
+            self._task = task
+            self._task_started = now
+            self._share_at_start = share
+        if now < self._next_update:
             return
         words = f"{done:,} of {total:,}"
-        if share > self._first:
-            left = (now - self._since) * (1 - share) / (share - self._first)
-            words += f", {duration(left)} left"
+        if share > self._share_at_start:
+            seconds_left = (now - self._task_started) * (1 - share) / (share - self._share_at_start)
+            words += f", {duration(seconds_left)} left"
         if sys.stderr.isatty():
-            self._bar = self._bar or self._new_bar()
-            self._bar.update(0, description=task, completed=share, words=words)
+            self._bar = self._bar or _start_bar()
+            display, line = self._bar
+            display.update(line, description=task, completed=share, words=words)
+            self._next_update = now + _BAR_EVERY
         else:
             click.echo(f"{task}: {share:.0%} ({words})", err=True)
-        self._due = now + (0.1 if self._bar else _LINE_EVERY)
+            self._next_update = now + _LINE_EVERY
 
-    @staticmethod
-    def _new_bar() -> Any:
-        from rich.progress import BarColumn, Progress, TaskProgressColumn
 
-        columns = "{task.description}", BarColumn(), TaskProgressColumn(), "{task.fields[words]}"
-        bar = Progress(
-            *columns, console=console(stderr=True), transient=True, redirect_stdout=False
-        )
-        bar.add_task("", total=1, words="")
-        bar.start()
-        return bar
+def _start_bar() -> tuple[Progress, TaskID]:
+    """Start a Rich display with one bar, which runs from 0 to 1."""
+    from rich.progress import BarColumn, Progress, TaskProgressColumn
+
+    columns = "{task.description}", BarColumn(), TaskProgressColumn(), "{task.fields[words]}"
+    display = Progress(
+        *columns, console=rich_console(stderr=True), transient=True, redirect_stdout=False
+    )
+    line = display.add_task("", total=1, words="")
+    display.start()
+    return display, line
 
 
 def duration(seconds: float) -> str:
-    for unit, length in (("years", 31_557_600), ("days", 86_400), ("h", 3600), ("min", 60)):
+    """Format a time in the largest unit of which it has at least two, as in "3.5 min"."""
+    for unit, length in _UNITS.items():
         if seconds >= 2 * length:
             return f"{seconds / length:.3g} {unit}"
     return f"{seconds:.1f} s"
+
+
+def print_work_done(work: str, resumed: int, started: float) -> None:
+    """Print the line that ends a sweep or a search. `started` is from `time.monotonic`."""
+    if resumed:
+        work += f", {resumed:,} of them from an earlier run"
+    click.echo(f"\n{work}, in {duration(time.monotonic() - started)}.")

@@ -1,4 +1,4 @@
-"""`cellauto search`."""
+"""`cellauto search`: print the objects that one rule's soups leave, or a row for each rule."""
 
 from __future__ import annotations
 
@@ -20,14 +20,19 @@ from cellauto._cli.console import (
     reporting,
 )
 from cellauto._cli.options import SOUPS, Command, option
-from cellauto._cli.progress import ProgressBar, duration
+from cellauto._cli.progress import ProgressBar, print_work_done
 
 if TYPE_CHECKING:
     from cellauto._analysis.search.many_rules import RuleSearchResult
     from cellauto._analysis.search.results import SearchResult
 
-_OF_EACH_KIND, _RULES_SHOWN, _SOUPS_SHOWN, _WIDEST_CODE = 8, 20, 3, 28
-_AGES = "median_lifespan", "longest_lifespan"
+# How much is printed. The files and --json hold everything.
+_OBJECTS_OF_EACH_KIND = 8
+_RULES_SHOWN = 20
+_SOUPS_SHOWN = 3
+_WIDEST_APGCODE = 28
+
+_FILMED_AFTER_SETTLING = 8  # generations
 
 
 @click.command(cls=Command, epilog="Example: cellauto search HighLife --soups 10000 -o finds.html")
@@ -67,59 +72,81 @@ def search(
         summary = {"summary": result.summary()} if isinstance(result, SearchResult) else {}
         print_json(public_fields(result) | summary | {"records": result.records()})
         return
-    done = _print_finds(result) if isinstance(result, SearchResult) else _print_rules(result)
-    resumed = f", {result.resumed:,} of them from an earlier run" if result.resumed else ""
-    click.echo(f"\n{done}{resumed}, in {duration(time.monotonic() - started)}.")
+    if isinstance(result, SearchResult):
+        _print_objects(result)
+        _print_soups(result)
+        noun = "soups" if result.soups > 1 else "soup"
+        work = f"{result.soups:,} {noun} of {printable(result.rule)}"
+    else:
+        _print_rules(result)
+        work = f"{len(result.passing):,} pass Conway's test, of {result.rows:,} rules"
+    print_work_done(work, result.resumed, started)
     print_facts(("wrote", path) for path in result.outputs)
 
 
-def _print_finds(result: SearchResult) -> str:
-    from cellauto._analysis.search.conway import statistics_of
+def _print_objects(result: SearchResult) -> None:
+    """Print a table of the commonest objects of each kind, if any were found."""
     from cellauto._analysis.search.results import KINDS
-    from cellauto._analysis.search.words import fates_in_words, outlook_in_words
 
-    records, rows = result.records(), []
+    records = result.records()
+    rows: list[list[object]] = []
     for kind in KINDS:
-        own = [record for record in records if record["kind"] == kind]
-        rows += list(map(_find, own[:_OF_EACH_KIND]))
-        rows += [[kind, f"and {len(own) - _OF_EACH_KIND:,} more"]] * (len(own) > _OF_EACH_KIND)
+        of_kind = [record for record in records if record["kind"] == kind]
+        rows += map(_object_row, of_kind[:_OBJECTS_OF_EACH_KIND])
+        left_out = len(of_kind) - _OBJECTS_OF_EACH_KIND
+        if left_out > 0:
+            rows.append([kind, f"and {left_out:,} more"])
     if rows:
         print_table(("kind", "apgcode", "name", "period", "speed", "count", "soup"), rows)
         click.echo()
-    findings, longest = result._findings, list(result.longest.items())[:_SOUPS_SHOWN]
+
+
+def _object_row(record: dict[str, Any]) -> list[object]:
+    apgcode = record["apgcode"]
+    if len(apgcode) > _WIDEST_APGCODE:
+        apgcode = apgcode[: _WIDEST_APGCODE - 3] + "..."
+    details = [record[key] or "" for key in ("name", "period", "speed")]
+    return [record["kind"], apgcode, *details, f"{record['count']:,}", record["soup"]]
+
+
+def _print_soups(result: SearchResult) -> None:
+    """Print the soups' fates, the longest-lived, Conway's test, and how to film a soup."""
+    from cellauto._analysis.search.conway import statistics_of
+    from cellauto._analysis.search.words import fates_in_words, outlook_in_words
+
+    findings = result._findings
+    longest = list(result.longest.items())[:_SOUPS_SHOWN]
     print_facts([("soups", fates_in_words(findings.haul))])
     print_facts(("longest", f"about {age:,} generations: {soup}") for soup, age in longest)
-    words = outlook_in_words(statistics_of(findings.soups, findings.haul), findings.soups.rule)
-    click.echo(printable(f"\nConway's test: {words}"))
+    statistics = statistics_of(findings.soups, findings.haul)
+    click.echo(printable(f"\nConway's test: {outlook_in_words(statistics, findings.soups.rule)}"))
     if longest:
-        command = shlex.join(["cellauto", "run", longest[0][0], "--rule", result.rule])
-        click.echo(printable(f"To film a soup: {command} -n {longest[0][1] + 8} -o soup.gif"))
-    return f"{result.soups:,} soup{'s' * (result.soups > 1)} of {printable(result.rule)}"
+        soup, age = longest[0]
+        command = shlex.join(["cellauto", "run", soup, "--rule", result.rule])
+        generations = age + _FILMED_AFTER_SETTLING
+        click.echo(printable(f"To film a soup: {command} -n {generations} -o soup.gif"))
 
 
-def _find(record: dict[str, Any]) -> list[object]:
-    code = record["apgcode"]
-    code = code if len(code) <= _WIDEST_CODE else code[: _WIDEST_CODE - 3] + "..."
-    named = (record[key] or "" for key in ("name", "period", "speed"))
-    return [record["kind"], code, *named, f"{record['count']:,}", record["soup"]]
+def _print_rules(result: RuleSearchResult) -> None:
+    """Print a row for each rule or, if there are many, for the most promising."""
+    records = result.records()
+    note = "The median and the longest are lifespans, in generations."
+    if len(records) > _RULES_SHOWN:
+        records.sort(key=lambda row: (not row["conway"], -row["long_lived"], not row["ship"]))
+        note += f" These {_RULES_SHOWN} rules come first by Conway's test, then by long lives."
+    headings = "rule", "Conway", "die", "settle", "explode", "other", "median", "longest", "kinds"
+    print_table((*headings, "commonest ship"), map(_rule_row, records[:_RULES_SHOWN]))
+    click.echo(f"\n{note}")
 
 
-def _print_rules(result: RuleSearchResult) -> str:
+def _rule_row(record: dict[str, Any]) -> list[object]:
     from cellauto._analysis.search.words import percent
 
-    def cells(row: dict[str, Any]) -> list[object]:
-        shares = row["die"], row["settle"], row["explode"], row["grow"] + row["linger"]
-        ages = (f"{row[key]:,}" if row[key] is not None else "-" for key in _AGES)
-        ship = f"{row['ship']} {row['ship_speed'] or ''}" if row["ship"] else row["ships"]
-        passes = "passes" if row["conway"] else "fails"
-        return [row["rule"], passes, *map(percent, shares), *ages, f"{row['kinds']:,}", ship]
-
-    rows = result.records()
-    if cut := len(rows) > _RULES_SHOWN:
-        rows.sort(key=lambda row: (not row["conway"], -row["long_lived"], not row["ship"]))
-    headings = "rule", "Conway", "die", "settle", "explode", "other", "median", "longest", "kinds"
-    print_table((*headings, "commonest ship"), map(cells, rows[:_RULES_SHOWN]))
-    click.echo("\nThe median and the longest are lifespans, in generations.", nl=not cut)
-    if cut:
-        click.echo(f" These {_RULES_SHOWN} rules come first by Conway's test, then by long lives.")
-    return f"{len(result.passing):,} pass Conway's test, of {result.rows:,} rules"
+    conway = "passes" if record["conway"] else "fails"
+    fates = record["die"], record["settle"], record["explode"], record["grow"] + record["linger"]
+    lifespans = [
+        "-" if lifespan is None else f"{lifespan:,}"
+        for lifespan in (record["median_lifespan"], record["longest_lifespan"])
+    ]
+    ship = f"{record['ship']} {record['ship_speed'] or ''}" if record["ship"] else record["ships"]
+    return [record["rule"], conway, *map(percent, fates), *lifespans, f"{record['kinds']:,}", ship]

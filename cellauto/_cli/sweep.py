@@ -1,4 +1,4 @@
-"""`cellauto sweep`."""
+"""`cellauto sweep`: classify a space of rules, and print how many got each verdict."""
 
 import time
 from collections import Counter
@@ -11,7 +11,7 @@ from cellauto._analysis.classify.settings import SIDE, USUAL
 from cellauto._cli import options
 from cellauto._cli.console import print_facts, print_json, print_table, reporting
 from cellauto._cli.options import SOUPS, Command, option
-from cellauto._cli.progress import ProgressBar, duration
+from cellauto._cli.progress import ProgressBar, print_work_done
 
 
 @click.command(cls=Command, epilog="Example: cellauto sweep life-like --sample 2000 -o atlas.html")
@@ -19,7 +19,7 @@ from cellauto._cli.progress import ProgressBar, duration
 @option(SOUPS, "--sample N", "Take this many rules at random.")
 @option(SOUPS, "--size N,...", f"Sides of the torus. Default: {SIDE}, or to suit the rule.")
 @option(SOUPS, "--density D,...", "A list, or a range like 0.1..0.9.")
-@options.length
+@options.soup_generations
 @options.soups
 @option(SOUPS, "--random-seed N,...", f"Default: {USUAL.random_seed}.")
 @options.outputs("A .csv of results, an .html atlas, a .png map or phase diagram, or a film.")
@@ -52,10 +52,10 @@ def sweep(
     if as_json:
         print_json(result)
         return
-    shares = Counter(result.verdicts).most_common()
-    print_table(
-        ("verdict", "rows", "share"), ((v, f"{n:,}", f"{n / result.rows:.1%}") for v, n in shares)
-    )
-    resumed = f", {result.resumed:,} of them from an earlier run" if result.resumed else ""
-    click.echo(f"\n{result.rows:,} rows{resumed}, in {duration(time.monotonic() - started)}.")
+    rows = [
+        (verdict, f"{count:,}", f"{count / result.rows:.1%}")
+        for verdict, count in Counter(result.verdicts).most_common()
+    ]
+    print_table(("verdict", "rows", "share"), rows)
+    print_work_done(f"{result.rows:,} rows", result.resumed, started)
     print_facts(("wrote", path) for path in result.outputs)

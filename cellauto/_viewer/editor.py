@@ -1,74 +1,97 @@
-"""The tools that change cells, and what they remember between commands."""
+"""The tools that change cells: painting, stamping, and copying, erasing or moving a selection."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
-from cellauto._core.plane import Plane
 from cellauto._patterns.catalogue import find_pattern
 from cellauto._patterns.loading import catalogue_pattern
 from cellauto._support.errors import CellautoError, short_repr
-from cellauto._viewer import commands, editing, exports, pieces
-from cellauto._viewer.workbench import Workbench
+from cellauto._viewer.commands import MoveCommand, PaintCommand, SelectionCommand, StampCommand
+from cellauto._viewer.exports import pattern_text
+from cellauto._viewer.history import EditHistory
+from cellauto._viewer.selection import FloatingSelection, add_piece, place_piece
+from cellauto._viewer.world_edits import draw_cells
 
 
 class Editor:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench, self._ink, self.copied_text = bench, 0, ""
-        self.copied: Pattern | None = None
-        self._held: tuple[Pattern, pieces.Lifted] | None = None  # a world, and what moved in it
+    """Carries out the tools' commands, and holds what they must remember from one to the next."""
 
-    def paint(self, command: commands.Paint) -> None:
-        if not (continuing := command.stroke == "continues"):
-            world = self._bench.world(command.pane)
-            same = editing.drawn_on(world, command.points[:1], command.state) == world
-            self._ink = world.background if same and command.stroke else command.state
-        self._bench.edit(
-            command.pane, lambda w: editing.drawn_on(w, command.points, self._ink), continuing
-        )
+    def __init__(self, history: EditHistory) -> None:
+        self._history = history
+        self.clipboard: Pattern | None = None
+        self.clipboard_text = ""  # as sent to the page, to recognise it when it is pasted back
+        self._stroke_state = 0  # what the stroke in progress paints
+        self._last_moved: FloatingSelection | None = None
+        self._world_after_move: Pattern | None = None
 
-    def stamp_for(self, name: str) -> Pattern:
+    def paint(self, command: PaintCommand) -> None:
+        """Draw the next part of a stroke. Its first cell decides whether it draws or erases."""
+        world = self._history.world(command.pane)
+        continues = command.stroke == "continues"
+        if not continues:
+            already_set = draw_cells(world, command.points[:1], command.state) == world
+            erases = already_set and command.stroke == "starts"
+            self._stroke_state = world.background if erases else command.state
+        changed = draw_cells(world, command.points, self._stroke_state)
+        self._history.edit(command.pane, changed, continues_stroke=continues)
+
+    def find_stamp(self, name: str) -> Pattern:
+        """The catalogue's pattern of that name or, with no name, the clipboard."""
         if name:
-            return _from_catalogue(name)
-        if self.copied is None:
+            return _catalogue_stamp(name)
+        if self.clipboard is None:
             raise CellautoError("nothing has been copied. Select cells first.")
-        return self.copied
+        return self.clipboard
 
-    def placed(self, command: commands.Stamp) -> Pattern:
-        how = command.x, command.y, command.turns, command.flip
-        return pieces.put_down(self.stamp_for(command.name), self._bench.world(command.pane), *how)
+    def place_stamp(self, command: StampCommand) -> Pattern:
+        """The stamp's cells where they would land. The world is not changed."""
+        stamp = self.find_stamp(command.name)
+        world = self._history.world(command.pane)
+        return place_piece(stamp, world, (command.x, command.y), command.turns, command.flip)
 
-    def stamp(self, command: commands.Stamp) -> None:
-        self._bench.edit(command.pane, lambda w: pieces.with_piece(w, self.placed(command)))
+    def stamp(self, command: StampCommand) -> None:
+        """Add the stamp's cells to the world."""
+        world = self._history.world(command.pane)
+        self._history.edit(command.pane, add_piece(world, self.place_stamp(command)))
 
-    def selection(self, command: commands.OnSelection | commands.Move) -> pieces.Lifted:
-        """Cells that have just been moved are still apart from those beneath them."""
-        world = self._bench.world(command.pane)
-        if command.area is None:
-            return pieces.Lifted(world, replace(world, _plane=Plane.empty()), (0, 0))
-        if self._held and self._held[0] is world and self._held[1].piece.box == command.area.box:
-            return self._held[1]
-        return pieces.Lifted.out_of(world, command.area.box)
+    def select(self, command: SelectionCommand | MoveCommand) -> FloatingSelection:
+        """The cells that a command applies to.
 
-    def copy(self, command: commands.OnSelection) -> None:
-        if not (piece := self.selection(command).piece).population and command.area:
+        Cells that have just been moved are still apart from those beneath them, so moving them
+        again picks up nothing else.
+        """
+        world = self._history.world(command.pane)
+        box = command.area.box if command.area else None
+        moved = self._last_moved
+        if box and moved and world is self._world_after_move and moved.piece.box == box:
+            return moved
+        return FloatingSelection.lift(world, box)
+
+    def copy(self, command: SelectionCommand) -> None:
+        """Put the selected cells on the clipboard."""
+        piece = self.select(command).piece
+        if command.area and not piece.population:
             raise CellautoError("there are no cells in the selection.")
-        self.copied, self.copied_text = piece, exports.as_text(piece)
+        self.clipboard_text = pattern_text(piece)
+        self.clipboard = piece
 
-    def erase(self, command: commands.OnSelection) -> None:
-        self._bench.edit(command.pane, lambda _: self.selection(command).beneath)
+    def erase(self, command: SelectionCommand) -> None:
+        """Remove the selected cells."""
+        self._history.edit(command.pane, self.select(command).beneath)
 
-    def move(self, command: commands.Move) -> Box | None:
-        """Gives the box of the moved cells."""
-        held = self.selection(command).moved(command.dx, command.dy, command.turns, command.flip)
-        self._bench.edit(command.pane, lambda _: pieces.with_piece(held.beneath, held.piece))
-        self._held = self._bench.world(command.pane), held
-        return held.piece.box
+    def move(self, command: MoveCommand) -> Box | None:
+        """Move the selected cells, and return the box that they now fill."""
+        moved = self.select(command).move(command.dx, command.dy, command.turns, command.flip)
+        self._history.edit(command.pane, add_piece(moved.beneath, moved.piece))
+        self._last_moved = moved
+        self._world_after_move = self._history.world(command.pane)
+        return moved.piece.box
 
 
 @lru_cache(maxsize=1)  # each move of the pointer asks for it again
-def _from_catalogue(name: str) -> Pattern:
-    if (entry := find_pattern(name)) is None:
+def _catalogue_stamp(name: str) -> Pattern:
+    entry = find_pattern(name)
+    if entry is None:
         raise CellautoError(f"the catalogue has no pattern {short_repr(name)}.")
     return catalogue_pattern(entry)

@@ -1,10 +1,15 @@
-"""Files made from what is on screen. They go to the page, and never to a path that it names."""
+"""Files made from what is on screen: a pattern's text, an experiment file, or a film.
+
+They are returned as data for the page to download, and never written to a path that it names.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
+
+import yaml
 
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
@@ -17,88 +22,115 @@ from cellauto._simulation.simulation import Simulation
 from cellauto._simulation.sources import Simulations
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError
-from cellauto._viewer.literal_yaml import literal_dump
 
-_LEAST_FILMED, _MOST_FRAMES = 100, 300
-
-
-def as_text(pattern: Pattern) -> str:
-    """RLE, unless only a macrocell could hold it."""
-    vast = isinstance(pattern._plane.store.plain, Quadtree) and pattern.population > 200_000
-    return encode(pattern, "pattern.mc" if vast else "pattern.rle").decode()
+_LARGEST_QUADTREE_AS_RLE = 200_000  # live cells
+_SHORTEST_FILM = 100  # generations
+_MOST_FRAMES = 300
 
 
-class Run(NamedTuple):
-    """A world as it was last edited, and the generation that it has reached."""
-
-    seed: Pattern
-    reached: int
-    random_seed: int = 0
-
-    @property
-    def generations(self) -> int:
-        return self.reached - self.seed.generation
+def pattern_text(pattern: Pattern) -> str:
+    """A pattern as RLE, or as a macrocell if it is too large for that."""
+    is_quadtree = isinstance(pattern._plane.store.plain, Quadtree)
+    is_vast = is_quadtree and pattern.population > _LARGEST_QUADTREE_AS_RLE
+    return encode(pattern, "pattern.mc" if is_vast else "pattern.rle").decode()
 
 
-def _film_options(seed: Pattern, generations: int, window: Box) -> dict[str, Any]:
-    if seed._running_rule.one_dimensional:
+class ViewedRun(NamedTuple):
+    """The run that leads to what is on screen."""
+
+    seeds: Sequence[Pattern]  # each world as it was last edited
+    generations: int  # since that edit
+    random_seed: int
+    window: Box  # the cells in view
+
+
+def experiment_file(run: ViewedRun) -> tuple[str, bytes]:
+    """The name and content of an experiment file that repeats a run.
+
+    Seeds that are too large to go inside it go beside it, in a .zip.
+    """
+    texts = [pattern_text(seed) for seed in run.seeds]
+    if sum(map(len, texts)) < limits.YAML_BYTES.most // 2:  # they grow as they are indented
+        return "viewed.yaml", _experiment_yaml(run, texts)
+    seed_files = {}
+    for number, text in enumerate(texts, 1):
+        extension = "mc" if text.startswith("[M2]") else "rle"
+        seed_files[f"seed-{number}.{extension}"] = text
+    content = BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("viewed.yaml", _experiment_yaml(run, list(seed_files)))
+        for name, text in seed_files.items():
+            archive.writestr(name, text)
+    return "viewed.zip", content.getvalue()
+
+
+def _experiment_yaml(run: ViewedRun, sources: Sequence[str]) -> bytes:
+    """The experiment, where `sources` has each seed's text or the name of its file."""
+    worlds = [_world_keys(seed, source) for seed, source in zip(run.seeds, sources)]
+    film = {"path": "viewed.gif", **_film_options(run, run.generations)}
+    document: dict[str, Any] = {"version": 1}
+    if run.random_seed:
+        document["random_seed"] = run.random_seed
+    document["generations"] = run.generations
+    if len(worlds) > 1:
+        document |= {"outputs": [film], "rules": worlds}
+    else:
+        document |= {"outputs": [film, "viewed.rle"], **worlds[0]}
+    text = yaml.dump(
+        document, Dumper=_BlockDumper, sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
+    return text.encode()
+
+
+def _world_keys(seed: Pattern, source: str) -> dict[str, Any]:
+    if rule_section(seed._rule):  # the seed's text holds the whole rule
+        return {"seed": source}
+    return {"rule": seed.rule, "seed": source}
+
+
+class _BlockDumper(yaml.SafeDumper):
+    """Writes readable YAML: no aliases, and text of several lines, such as RLE, as a block."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+
+_BlockDumper.add_representer(str, _BlockDumper.represent_text)
+
+
+def _film_options(run: ViewedRun, generations: int) -> dict[str, Any]:
+    if run.seeds[0]._running_rule.one_dimensional:
         return {}
-    return {"window": list(window), "every": -(-max(generations, 1) // _MOST_FRAMES)}
-
-
-def experiment(runs: Sequence[Run], window: Box) -> tuple[str, bytes]:
-    """The name and content of a file that runs from the last edit to the present."""
-    seeds = [as_text(run.seed) for run in runs]
-    if sum(map(len, seeds)) < limits.YAML_BYTES.most // 2:  # it grows as it is indented
-        return "viewed.yaml", _settings(runs, seeds, window)
-    names = [f"seed-{n}.{'mc' if s.startswith('[M2]') else 'rle'}" for n, s in enumerate(seeds, 1)]
-    with ZipFile(archive := BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as files:
-        files.writestr("viewed.yaml", _settings(runs, names, window))
-        for name, text in zip(names, seeds):
-            files.writestr(name, text)
-    return "viewed.zip", archive.getvalue()
-
-
-def _settings(runs: Sequence[Run], seeds: Sequence[str], window: Box) -> bytes:
-    first = runs[0]
-    worlds = [
-        {**({} if rule_section(run.seed._rule) else {"rule": run.seed.rule}), "seed": seed}
-        for run, seed in zip(runs, seeds)
-    ]
-    film = {"path": "viewed.gif", **_film_options(first.seed, first.generations, window)}
-    settings = {
-        "version": 1,
-        **({"random_seed": first.random_seed} if first.random_seed else {}),
-        "generations": first.generations,
-        "outputs": [film] if runs[1:] else [film, "viewed.rle"],
-        **({"rules": worlds} if runs[1:] else worlds[0]),
-    }
-    return literal_dump(settings).encode()
+    every = (max(generations, 1) + _MOST_FRAMES - 1) // _MOST_FRAMES
+    return {"window": list(run.window), "every": every}
 
 
 @dataclass
-class Filming:
-    """A film that another thread makes, while the page watches it or calls it off."""
+class FilmExport:
+    """The making of one film. One thread renders it, while another watches or cancels it."""
 
-    share: float = 0
+    share_done: float = 0
     cancelled: bool = False
     ended: bool = False
 
-    def film(self, runs: Sequence[Run], window: Box, extension: str) -> bytes:
-        """From the last edit to the present, or for longer if that is too short to watch."""
+    def render(self, run: ViewedRun, extension: str) -> bytes:
+        """Film a run, for longer if it is too short to watch."""
         try:
-            generations = max(runs[0].generations, _LEAST_FILMED)
-            captions = [str(run.seed.rule) for run in runs] if runs[1:] else []
-            sims = [Simulation(run.seed, random_seed=run.random_seed) for run in runs]
-            options = _film_options(runs[0].seed, generations, window)
+            generations = max(run.generations, _SHORTEST_FILM)
+            captions = [str(seed.rule) for seed in run.seeds] if len(run.seeds) > 1 else []
+            sims = [Simulation(seed, random_seed=run.random_seed) for seed in run.seeds]
             source = Simulations(sims, generations=generations, captions=captions)
-            film = rendered(source, output_at(f"film.{extension}", options), self._note)
-            self._note("Saving", 1, 1)
+            output = output_at(f"film.{extension}", _film_options(run, generations))
+            film = rendered(source, output, self._on_progress)
+            self._on_progress("Saving", 1, 1)  # in case it was cancelled at the last moment
             return film
         finally:
             self.ended = True
 
-    def _note(self, task: str, done: int, total: int) -> None:
+    def _on_progress(self, task: str, done: int, total: int) -> None:
         if self.cancelled:
             raise CellautoError("Saving was cancelled.")
-        self.share = done / max(total, 1)
+        self.share_done = done / max(total, 1)

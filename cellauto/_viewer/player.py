@@ -1,37 +1,58 @@
-"""Playing: how the time that passes moves a timeline's target."""
+"""Play and pause: turning the time that passes into generations for the timeline to run."""
 
 from time import monotonic
 
 from cellauto._viewer.timeline import Timeline
 
-_LONGEST_PAUSE = 0.25  # a page that was away does not owe the time it missed
-_DOUBLING_EVERY = 0.2
+_LONGEST_GAP = 0.25  # seconds; a page that was away does not make up the time that it missed
+_DOUBLINGS_A_SECOND = 5
+_LARGEST_EXACT_JUMP = 16  # generations
 _LAST_GENERATION = 10**250
 
 
 class Player:
+    """Moves a timeline's target on at a chosen speed, and waits whenever the worlds lag."""
+
     def __init__(self, timeline: Timeline) -> None:
-        self._timeline, self.playing = timeline, False
+        self._timeline = timeline
+        self.playing = False
         self.speed: float | None = 30  # generations a second; None doubles each jump
-        self._owed, self._clock, self._jump = 0.0, monotonic(), 1
+        self._last_tick = monotonic()
+        self._fraction = 0.0  # of a step, left over from the last tick
+        self._next_doubling = 1
 
     def play(self, speed: float | None) -> None:
-        self.playing, self.speed = True, speed
-        self._owed, self._clock, self._jump = 0.0, monotonic(), 1
+        """Start playing at that speed."""
+        self.playing = True
+        self.speed = speed
+        self._last_tick = monotonic()
+        self._fraction = 0.0
+        self._next_doubling = 1
 
     def stop(self) -> None:
+        """Pause, and drop any generations that are still to be run."""
         self.playing = False
-        self._timeline.go_to(self._timeline.present[0].generation)
+        self._timeline.go_to(self._timeline.generation)
 
-    def pass_time(self) -> None:
+    def tick(self) -> None:
+        """Move the target on by what has come due since the last tick."""
         now = monotonic()
-        elapsed, self._clock = min(now - self._clock, _LONGEST_PAUSE), now
+        elapsed = min(now - self._last_tick, _LONGEST_GAP)
+        self._last_tick = now
         if not self.playing or self._timeline.busy:
             return
-        self._owed += elapsed * (1 / _DOUBLING_EVERY if self.speed is None else self.speed)
-        due, self._owed = divmod(self._owed, 1)
-        if due and self.speed is None:
-            due, self._jump = self._jump, 2 * self._jump
-        elif due > 16:  # HashLife does best when it keeps to one size of leap
-            due = 1 << int(due).bit_length() - 1
-        self._timeline.go_to(min(self._timeline.target + int(due), _LAST_GENERATION))
+        steps_a_second = _DOUBLINGS_A_SECOND if self.speed is None else self.speed
+        steps, self._fraction = divmod(self._fraction + elapsed * steps_a_second, 1)
+        jump = self._take_jump(int(steps))
+        self._timeline.go_to(min(self._timeline.target + jump, _LAST_GENERATION))
+
+    def _take_jump(self, steps: int) -> int:
+        """The generations to run now that this many steps are due."""
+        if steps and self.speed is None:
+            jump = self._next_doubling
+            self._next_doubling *= 2
+            return jump
+        if steps > _LARGEST_EXACT_JUMP:
+            # Round down to a power of two, since HashLife does best with one size of jump.
+            return 1 << (steps.bit_length() - 1)
+        return steps

@@ -1,4 +1,4 @@
-"""What the page shows of a rule."""
+"""What the page needs to know about a rule, to describe it, draw it and offer its controls."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,34 +11,49 @@ from cellauto._rules.families.totalistic import SUFFIXES, Totalistic
 from cellauto._rules.parameters import UNDISTURBED, Model, base_definition, noise_and_synchrony
 from cellauto._rules.parsing import names_of
 
+_DEFAULT_DENSITY = 0.35  # of a soup, unless the catalogue suggests one
+
 
 def rule_facts(world: Pattern) -> dict[str, Any]:
+    """Describe a world's rule, as JSON for the page."""
     rule = world._running_rule
-    definition, entries = base_definition(rule), names_of(rule)
+    entry = next(iter(names_of(rule)), None)  # in the catalogue
+    description = rule_in_words(rule)
     facts = {
-        "text": rule._definition.name_in_files() if rule._definition.file_text() else str(rule),
-        "name": entries[0].name if entries else "",
-        "about": " ".join([*(entry.character for entry in entries[:1]), rule_in_words(rule)]),
-        "density": (entries and entries[0].density) or 0.35,
+        "text": rule_text(rule),
+        "name": entry.name if entry else "",
+        "about": f"{entry.character} {description}" if entry else description,
+        "density": entry.density if entry and entry.density else _DEFAULT_DENSITY,
         "oneRow": rule.one_dimensional,
-        "lattice": type(lattice_for(world, None)).__name__,
+        "lattice": type(lattice_for(world, None)).__name__,  # a key of LATTICES in lattices.js
         "states": list(rule._definition.state_names()),
-        "parameters": list(_parameters(rule)),
+        "parameters": list(_numeric_parameters(rule)),
+        # The colour of each state, under each of the page's themes.
         "light": PALETTES["classic"].for_states(rule.states, rule).tolist(),
         "dark": PALETTES["night"].for_states(rule.states, rule).tolist(),
     }
+    definition = base_definition(rule)
     if isinstance(definition, Totalistic) and definition.neighbourhood in SUFFIXES:
-        counts = {"birth": list(definition.birth), "survival": list(definition.survival)}
-        facts["counts"] = counts | {"most": definition.neighbourhood.size}
+        facts["counts"] = {  # few enough to have a button each
+            "birth": list(definition.birth),
+            "survival": list(definition.survival),
+            "most": definition.neighbourhood.size,
+        }
     return facts
 
 
-def _parameters(rule: Rule) -> Iterator[dict[str, Any]]:
-    """Those that are numbers."""
-    if isinstance(model := base_definition(rule), Model):
+def rule_text(rule: Rule) -> str:
+    """What the page's rule box shows: the rule's notation, or the name in its rule file."""
+    return rule._definition.name_in_files() if rule._definition.file_text() else str(rule)
+
+
+def _numeric_parameters(rule: Rule) -> Iterator[dict[str, Any]]:
+    """The parameters that get a slider: a model's own, and the two that every rule has."""
+    model = base_definition(rule)
+    if isinstance(model, Model):
         for name, value in model.values.items():
             if not isinstance(value, str):
                 whole = isinstance(value, int)
                 yield {"name": name, "value": value, "whole": whole, "bounds": model.bounds(name)}
-    for name, chance in (UNDISTURBED | noise_and_synchrony(rule._definition)).items():
-        yield {"name": name, "value": chance, "whole": False, "bounds": (0, 1)}
+    for name, probability in (UNDISTURBED | noise_and_synchrony(rule._definition)).items():
+        yield {"name": name, "value": probability, "whole": False, "bounds": (0, 1)}

@@ -1,4 +1,9 @@
-"""The local web server. It listens on loopback, and answers only its own page."""
+"""The local web server. It listens on loopback, and answers only its own page.
+
+It serves the files in page/, and a WebSocket over which the page sends commands as JSON. Each
+reply is one binary message: the length of a JSON header as four bytes, the header, and any data.
+Every tab talks to the same `ViewerSession`, which handles one command at a time.
+"""
 
 import asyncio
 import json
@@ -6,12 +11,12 @@ import secrets
 import socket
 import struct
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
+from starlette import status
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.requests import Request
@@ -23,11 +28,11 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError
 from cellauto._viewer.commands import read_command
-from cellauto._viewer.session import Reply, Session, Slow
+from cellauto._viewer.session import DeferredReply, Reply, ViewerSession
 
-_PAGE = Path(__file__).with_name("page")
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_SLOW_AT_ONCE = 3
+_PAGE_FOLDER = Path(__file__).with_name("page")
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_MOST_DEFERRED = 3  # replies in the making for one tab
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
@@ -36,104 +41,133 @@ _HEADERS = {
 }
 
 
-class Viewer:
-    """An ASGI application. Every address starts with a secret, which only the printed link has."""
+class ViewerServer:
+    """The ASGI application, and the server that runs it.
 
-    def __init__(self, session: Session, port: int = 0) -> None:
-        try:
-            self._socket = socket.create_server(("127.0.0.1", port))
-        except (OSError, OverflowError) as error:
-            raise CellautoError(
-                f"cannot listen on port {port}: {error}. Choose another with --port."
-            ) from None
-        port, self._token = self._socket.getsockname()[1], secrets.token_urlsafe(16)
+    Every address starts with a secret token, which only `url` reveals.
+    """
+
+    def __init__(self, session: ViewerSession, port: int = 0) -> None:
+        self._socket = _listen(port)
+        port = self._socket.getsockname()[1]  # 0 asks for any free one
+        self._token = secrets.token_urlsafe(16)
         self.url = f"http://127.0.0.1:{port}/{self._token}/"
-        self._hosts = _hosts(port)
-        self._session, self._turn = session, asyncio.Lock()
-        self._files = {path.name: path for path in _PAGE.iterdir() if path.suffix in _TYPES}
-        self._app = Starlette(routes=[
-            WebSocketRoute("/{token}/socket", self._converse),
-            Route("/{token}/", self._file),
-            Route("/{token}/{name}", self._file),
-        ])  # fmt: skip
-        self._server = uvicorn.Server(
-            uvicorn.Config(
-                self,
-                interface="asgi3",
-                lifespan="off",
-                log_level="error",
-                ws_max_size=4 * limits.VIEWER_MESSAGE.most,
-                ws_per_message_deflate=False,
-                timeout_graceful_shutdown=1,
-            )
+        self._allowed_hosts = _host_headers(port)
+        self._session = session
+        self._session_lock = asyncio.Lock()
+        self._files = {
+            path.name: path for path in _PAGE_FOLDER.iterdir() if path.suffix in _MEDIA_TYPES
+        }
+        routes = [
+            WebSocketRoute("/{token}/socket", self._serve_socket),
+            Route("/{token}/", self._serve_file),
+            Route("/{token}/{name}", self._serve_file),
+        ]
+        self._router = Starlette(routes=routes)
+        config = uvicorn.Config(
+            self,
+            interface="asgi3",
+            lifespan="off",
+            log_level="error",
+            ws_max_size=4 * limits.VIEWER_MESSAGE.most,  # so that our limit, with its message, acts
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=1,
         )
+        self._server = uvicorn.Server(config)
 
     def serve(self) -> None:
+        """Answer requests until Ctrl-C or `stop`."""
         self._server.run([self._socket])
 
     def stop(self) -> None:
+        """Make `serve` return. Call it from another thread."""
         self._server.should_exit = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self._is_our_page(scope):
-            await self._app(scope, receive, send)
+        if self._is_from_our_page(scope):
+            await self._router(scope, receive, send)
         elif scope["type"] == "websocket":
-            await WebSocket(scope, receive, send).close(1008)
+            await WebSocket(scope, receive, send).close(status.WS_1008_POLICY_VIOLATION)
         else:
-            await PlainTextResponse("Open the link that `cellauto view` printed.", 403)(
-                scope, receive, send
-            )
+            advice = "Open the link that `cellauto view` printed."
+            await PlainTextResponse(advice, status.HTTP_403_FORBIDDEN)(scope, receive, send)
 
-    def _is_our_page(self, scope: Scope) -> bool:
-        """Checking Host stops DNS rebinding, and checking Origin stops other sites' scripts."""
-        headers, token = Headers(scope=scope), [*scope["path"].split("/"), ""][1]
-        host, origin = headers.get("host"), headers.get("origin")
-        ours = origin in (f"http://{host}", f"http://{host}".removesuffix(":80"))
-        known = secrets.compare_digest(token.encode(errors="replace"), self._token.encode())
-        return known and host in self._hosts and (ours or (not origin and scope["type"] == "http"))
+    def _is_from_our_page(self, scope: Scope) -> bool:
+        """Check the token, the Host against DNS rebinding, and the Origin against other sites."""
+        segments = scope["path"].split("/")
+        token = segments[1] if len(segments) > 1 else ""
+        if not secrets.compare_digest(token.encode(errors="replace"), self._token.encode()):
+            return False
+        headers = Headers(scope=scope)
+        host = headers.get("host")
+        if host not in self._allowed_hosts:
+            return False
+        origin = headers.get("origin")
+        if not origin:  # browsers give none when they open a link, but always do for a socket
+            return bool(scope["type"] == "http")
+        return origin in (f"http://{host}", f"http://{host}".removesuffix(":80"))
 
-    async def _file(self, request: Request) -> Response:
-        if (path := self._files.get(request.path_params.get("name", "index.html"))) is None:
-            return PlainTextResponse("Not found", 404)
-        return Response(path.read_bytes(), headers=_HEADERS, media_type=_TYPES[path.suffix])
+    async def _serve_file(self, request: Request) -> Response:
+        path = self._files.get(request.path_params.get("name", "index.html"))
+        if path is None:
+            return PlainTextResponse("Not found", status.HTTP_404_NOT_FOUND)
+        return Response(path.read_bytes(), headers=_HEADERS, media_type=_MEDIA_TYPES[path.suffix])
 
-    async def _converse(self, link: WebSocket) -> None:
-        await link.accept()
-        slow: set[asyncio.Task[None]] = set()
+    async def _serve_socket(self, websocket: WebSocket) -> None:
+        """Answer one tab's commands until it closes."""
+        await websocket.accept()
+        deferred: set[asyncio.Task[None]] = set()
         with suppress(WebSocketDisconnect):
-            while (message := await link.receive())["type"] == "websocket.receive":
-                async with self._turn:
+            while True:
+                message = await websocket.receive()
+                if message["type"] != "websocket.receive":
+                    return
+                async with self._session_lock:
                     reply = await asyncio.to_thread(self._answer, message.get("text") or "")
                 if isinstance(reply, Reply):
-                    await _send(link, reply)
-                elif len(slow) >= _SLOW_AT_ONCE:
-                    await _send(link, _refusal("still working on earlier requests.", None))
+                    await _send(websocket, reply)
+                elif len(deferred) >= _MOST_DEFERRED:
+                    busy = CellautoError("still working on earlier requests.")
+                    await _send(websocket, _error_reply(busy))
                 else:
-                    slow.add(task := asyncio.create_task(_send_later(link, reply)))
-                    task.add_done_callback(slow.discard)
+                    task = asyncio.create_task(_send_when_ready(websocket, reply))
+                    deferred.add(task)
+                    task.add_done_callback(deferred.discard)
 
-    def _answer(self, text: str) -> Reply | Slow:
-        command = None
+    def _answer(self, text: str) -> Reply | DeferredReply:
+        action = None
         try:
             limits.VIEWER_MESSAGE.check(len(text))
             command = read_command(text)
+            action = command.do
             return self._session.handle(command)
         except (CellautoError, MemoryError) as error:
-            return _refusal(str(error) or "there is not enough memory.", command and command.do)
+            return _error_reply(error, action)
 
 
-def _hosts(port: int) -> set[str]:
-    """Browsers leave out port 80."""
-    named = {f"127.0.0.1:{port}", f"localhost:{port}"}
-    return named | {host.removesuffix(":80") for host in named}
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except (OSError, OverflowError) as error:
+        raise CellautoError(
+            f"cannot listen on port {port}: {error}. Choose another with --port."
+        ) from None
 
 
-def _refusal(text: str, command: str | None) -> Reply:
-    return Reply({"kind": "error", "text": text, "to": command})
+def _host_headers(port: int) -> set[str]:
+    """The values of Host that mean this server. Browsers leave out port 80."""
+    with_port = {f"127.0.0.1:{port}", f"localhost:{port}"}
+    return with_port | {host.removesuffix(":80") for host in with_port}
 
 
-async def _send_later(link: WebSocket, work: Callable[[], Reply]) -> None:
-    """The work gets a daemon thread, so that Ctrl-C need not wait for it."""
+def _error_reply(error: CellautoError | MemoryError, action: str | None = None) -> Reply:
+    """An error for the page to show, with the action that it answers if that is known."""
+    text = str(error) or "there is not enough memory."
+    return Reply({"kind": "error", "text": text, "to": action})
+
+
+async def _send_when_ready(websocket: WebSocket, work: DeferredReply) -> None:
+    """Make a reply and send it. The work gets a daemon thread, so that Ctrl-C need not wait."""
     outcome: Future[Reply] = Future()
 
     def run() -> None:
@@ -147,12 +181,11 @@ async def _send_later(link: WebSocket, work: Callable[[], Reply]) -> None:
     try:
         reply = await asyncio.wrap_future(outcome)
     except (CellautoError, MemoryError) as error:
-        reply = _refusal(str(error) or "there is not enough memory.", None)
+        reply = _error_reply(error)
     with suppress(WebSocketDisconnect, RuntimeError):  # the page may have gone
-        await _send(link, reply)
+        await _send(websocket, reply)
 
 
-async def _send(link: WebSocket, reply: Reply) -> None:
-    """The length of a JSON header, the header, and then any bytes."""
-    about = json.dumps(reply.about).encode()
-    await link.send_bytes(struct.pack("<I", len(about)) + about + reply.data)
+async def _send(websocket: WebSocket, reply: Reply) -> None:
+    header = json.dumps(reply.header).encode()
+    await websocket.send_bytes(struct.pack("<I", len(header)) + header + reply.data)

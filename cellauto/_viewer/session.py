@@ -1,4 +1,12 @@
-"""What the viewer shows, and what each of the page's commands does to it."""
+"""What each of the page's commands does, and what is sent back.
+
+The command {"do": "step"} goes to the method `_on_step`, and so on. A handler returns a `Reply`,
+or a `DeferredReply` for slow work, or None to send the viewer's state. A reply's "kind" picks its
+handler in the page's main.js.
+
+Nothing runs in the background. The page asks for each frame, and the worlds advance while that is
+answered, so a slow page gets fewer frames rather than a queue of them.
+"""
 
 import base64
 import binascii
@@ -8,8 +16,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from cellauto._analysis.classify.compare import classify
 from cellauto._core.grid import grid_in_words
 from cellauto._core.pattern import Pattern
@@ -17,7 +23,6 @@ from cellauto._core.rule import Rule
 from cellauto._jobs.run.starting import uploaded_worlds
 from cellauto._jobs.sources import is_experiment
 from cellauto._objects.identify import facts_of, identity_of
-from cellauto._outputs.render.camera import View
 from cellauto._patterns.catalogue import named_patterns
 from cellauto._patterns.loading import pattern_from_bytes
 from cellauto._rules.catalogue import named_rules
@@ -29,19 +34,20 @@ from cellauto._rules.spelling import mentions_rule_path, split_spelling
 from cellauto._simulation.simulation import Simulation
 from cellauto._support.errors import CellautoError, errors_at, short_repr
 from cellauto._support.files import gunzipped
-from cellauto._viewer import commands, editing, exports
+from cellauto._viewer import commands
 from cellauto._viewer.editor import Editor
-from cellauto._viewer.pictures import extent, picture, within_grid
+from cellauto._viewer.exports import FilmExport, ViewedRun, experiment_file
+from cellauto._viewer.frames import make_frame
+from cellauto._viewer.history import EditHistory
 from cellauto._viewer.player import Player
-from cellauto._viewer.rule_facts import rule_facts
-from cellauto._viewer.workbench import Workbench
+from cellauto._viewer.rule_facts import rule_facts, rule_text
+from cellauto._viewer.world_edits import bound_if_needed, change_rule, empty_world, soup_world
 
 _STEPPING_A_FRAME = 0.015  # seconds
-_WORTH_PACKING = 2**14  # cells; a larger two-state frame goes as bits
 _IDENTIFY_WITHIN = 40_000  # generations
 _MOST_PREVIEWED = 5000  # cells
 _HOW_TO_ADD = "This is a new world. To add it to the last one instead, press Undo and then Paste."
-_ONLY_LOOK = {
+_READ_ONLY_ACTIONS = {
     "hello",
     "state",
     "status",
@@ -57,257 +63,284 @@ _ONLY_LOOK = {
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    about: dict[str, Any]
+    """A message for the page: a header that goes as JSON, and any bytes of a frame or a file."""
+
+    header: dict[str, Any]
     data: bytes = b""
 
 
-Slow = Callable[[], Reply]  # work that needs nothing more from the session
+# Slow work that ends in a reply. It runs in its own thread, so it must not touch the session.
+DeferredReply = Callable[[], Reply]
 
 
-class Session:
-    """The page asks for each frame, so a slow page gets fewer frames rather than a queue."""
+class ViewerSession:
+    """The state of one viewer, which all its tabs share."""
 
     def __init__(self, *seeds: Pattern, random_seed: int = 0) -> None:
-        self._bench = Workbench(seeds, random_seed)
-        self._timeline, self._player = self._bench.timeline, Player(self._bench.timeline)
-        self._edition = secrets.randbits(40)  # rises with each change, so that any page can tell
-        self._editor = Editor(self._bench)
-        self._filming = exports.Filming(ended=True)
+        self._history = EditHistory(seeds, random_seed)
+        self._timeline = self._history.timeline
+        self._player = Player(self._timeline)
+        self._editor = Editor(self._history)
+        self._film = FilmExport(ended=True)
+        # Rises with each change, so that a tab can tell when another has made one.
+        self._revision = secrets.randbits(40)
 
     @property
-    def _now(self) -> Pattern:
-        return self._bench.now[0]
+    def _first_world(self) -> Pattern:
+        return self._history.worlds[0]
 
-    def handle(self, command: Any) -> Reply | Slow:
-        self._edition += command.do not in _ONLY_LOOK
-        try:
-            reply: Reply | Slow | None = getattr(self, f"_{command.do}")(command)
-        except CellautoError:
-            if command.do == "frame":  # it would only fail again
-                self._player.stop()
-            raise
+    def handle(self, command: commands.PageCommand) -> Reply | DeferredReply:
+        """Carry out a command."""
+        if command.do not in _READ_ONLY_ACTIONS:
+            self._revision += 1
+        handler = getattr(self, f"_on_{command.do}")
+        reply: Reply | DeferredReply | None = handler(command)
         return reply or self._state()
 
-    def _state(self, command: commands.Plain | None = None, **extra: Any) -> Reply:
-        grid, rules = self._now.grid, list(map(rule_facts, self._bench.now))
+    def _state(self, **extras: Any) -> Reply:
+        """All that the page's controls show, and any of these extras.
+
+        - `note`: text to show the user.
+        - `fit`: zoom to show the whole world.
+        - `accepted`: the rule that was typed is now in use.
+        - `selection`, `deselect`: move the selection to this box, or drop it.
+        - `paste`: switch to stamping the clipboard.
+        - `catalogue`: the named rules and patterns.
+        """
+        grid = self._first_world.grid
+        rules = [rule_facts(world) for world in self._history.worlds]
         if grid and grid.height != 1:
-            rules[0]["about"] += (
-                f" It runs on a {grid_in_words(grid)}; add :T0,0 for the infinite plane."
-            )
-        about = {
+            hint = f" It runs on a {grid_in_words(grid)}; add :T0,0 for the infinite plane."
+            rules[0]["about"] += hint
+        header = {
             "kind": "state",
-            "edition": self._edition,
+            "revision": self._revision,
             "rules": rules,
-            "grid": grid and [grid.width, grid.height],
+            "grid": [grid.width, grid.height] if grid else None,
             "playing": self._player.playing,
             "speed": self._player.speed,
-            "copied": self._editor.copied is not None,
-            "can": {"undo": bool(self._bench.done), "redo": bool(self._bench.undone)},
+            "copied": self._editor.clipboard is not None,
+            "can": {"undo": bool(self._history.undo_stack), "redo": bool(self._history.redo_stack)},
         }
-        return Reply(about | extra)
+        return Reply(header | extras)
 
-    def _status(self, command: commands.Plain) -> Reply:
-        saving = None if self._filming.ended else self._filming.share
-        return Reply({"kind": "status", "edition": self._edition, "saving": saving})
+    # Looking
 
-    def _hello(self, command: commands.Plain) -> Reply:
+    def _on_hello(self, command: commands.SimpleCommand) -> Reply:
         rules = [{"name": entry.name, "rule": entry.rule} for entry in named_rules()]
         patterns = [{"name": entry.name, "kind": entry.kind} for entry in named_patterns()]
         return self._state(catalogue={"rules": rules, "patterns": patterns}, fit=True)
 
-    def _frame(self, command: commands.Frame) -> Reply:
-        self._player.pass_time()
-        timeline, first = self._timeline, self._timeline.worlds[0]
-        timeline.catch_up(_STEPPING_A_FRAME)
-        view = View(command.x, command.y, command.columns, command.rows, 1, 1 << command.level)
-        view = within_grid(view, first)
-        about: dict[str, Any] = {
-            "kind": "frame",
-            "x": view.x,
-            "y": view.y,
-            "columns": view.width,
-            "rows": view.height,
-            "level": command.level,
-            "generation": str(first.sim.generation),
-            "span": [str(timeline.earliest), str(timeline.furthest)],
-            "populations": [str(world.sim.population) for world in timeline.worlds],
-            "extent": (box := extent(first)) and [float(max(-1e15, min(n, 1e15))) for n in box],
-            "engine": first.sim.engine,
-            "busy": timeline.busy,
-        }
-        cells = np.stack([picture(world, view) for world in timeline.worlds])
-        about["packed"] = bool(cells.size > _WORTH_PACKING and cells.max() <= 1)
-        return Reply(
-            about, (np.packbits(cells, bitorder="little") if about["packed"] else cells).tobytes()
-        )
+    def _on_state(self, command: commands.SimpleCommand) -> Reply:
+        return self._state()
 
-    def _play(self, command: commands.Play) -> None:
+    def _on_status(self, command: commands.SimpleCommand) -> Reply:
+        """The cheap question that every tab keeps asking: any change, and how far is the film?"""
+        saving = None if self._film.ended else self._film.share_done
+        return Reply({"kind": "status", "revision": self._revision, "saving": saving})
+
+    def _on_frame(self, command: commands.FrameCommand) -> Reply:
+        try:
+            self._player.tick()
+            self._timeline.catch_up(_STEPPING_A_FRAME)
+            return Reply(*make_frame(self._timeline, command))
+        except CellautoError:
+            self._player.stop()  # the next frame would only fail again
+            raise
+
+    # Moving in time
+
+    def _on_play(self, command: commands.SpeedCommand) -> None:
         self._player.stop()
         if command.speed != 0:
             self._player.play(command.speed)
 
-    def _pace(self, command: commands.Play) -> None:
+    def _on_pace(self, command: commands.SpeedCommand) -> None:
         if self._player.playing:
-            self._play(command)
+            self._on_play(command)
         elif command.speed != 0:
             self._player.speed = command.speed
 
-    def _travel(self, generation: int) -> None:
+    def _on_step(self, command: commands.StepCommand) -> None:
+        self._pause_at(self._timeline.target + command.by)
+
+    def _on_goto(self, command: commands.GoToCommand) -> None:
+        self._pause_at(command.generation)
+
+    def _on_reset(self, command: commands.SimpleCommand) -> None:
+        self._pause_at(self._timeline.seeds[0].generation)
+
+    def _pause_at(self, generation: int) -> None:
         self._player.playing = False
-        self._bench.travel(generation)
+        self._history.go_to(generation)
 
-    def _step(self, command: commands.Step) -> None:
-        self._travel(self._timeline.target + command.by)
+    def _on_undo(self, command: commands.SimpleCommand) -> Reply:
+        return self._step_history(self._history.undo)
 
-    def _goto(self, command: commands.GoTo) -> None:
-        self._travel(command.generation)
+    def _on_redo(self, command: commands.SimpleCommand) -> Reply:
+        return self._step_history(self._history.redo)
 
-    def _reset(self, command: commands.Plain) -> None:
-        self._travel(self._timeline.seeds[0].generation)
+    def _step_history(self, undo_or_redo: Callable[[], None]) -> Reply:
+        self._player.playing = False
+        old_grid = self._first_world.grid
+        undo_or_redo()
+        return self._state(fit=self._first_world.grid != old_grid, deselect=True)
 
-    def _undo(self, command: commands.Plain) -> Reply:
-        self._player.playing, before = False, self._now
-        (self._bench.undo if command.do == "undo" else self._bench.redo)()
-        return self._state(fit=self._now.grid != before.grid, deselect=True)
+    # Editing cells
 
-    _redo = _undo
-
-    def _paint(self, command: commands.Paint) -> None:
+    def _on_paint(self, command: commands.PaintCommand) -> None:
         self._editor.paint(command)
 
-    def _preview(self, command: commands.Stamp) -> Reply:
-        cells = islice(self._editor.placed(command).cells(), _MOST_PREVIEWED)
+    def _on_preview(self, command: commands.StampCommand) -> Reply:
+        cells = islice(self._editor.place_stamp(command).cells(), _MOST_PREVIEWED)
         return Reply({"kind": "preview", "cells": [[x, y] for x, y, _ in cells]})
 
-    def _stamp(self, command: commands.Stamp) -> Reply | None:
-        stamp, world = self._editor.stamp_for(command.name), self._bench.world(command.pane)
-        if command.name and stamp._plane.store.top_state >= world._running_rule.states:
-            return self._open(stamp, "That pattern has a rule of its own, so it is a new world.")
+    def _on_stamp(self, command: commands.StampCommand) -> Reply:
+        stamp = self._editor.find_stamp(command.name)
+        rule = self._history.world(command.pane)._running_rule
+        if command.name and stamp._plane.store.top_state >= rule.states:
+            note = "That pattern has a rule of its own, so it is a new world."
+            return self._open_pattern(stamp, note)
         self._editor.stamp(command)
-        return None
+        return self._state()
 
-    def _copy(self, command: commands.OnSelection) -> Reply:
+    def _on_copy(self, command: commands.SelectionCommand) -> Reply:
         self._editor.copy(command)
-        if command.do == "cut":
-            self._erase(command)
-        return Reply({"kind": "text", "text": self._editor.copied_text})
+        return Reply({"kind": "text", "text": self._editor.clipboard_text})
 
-    _cut = _copy
+    def _on_cut(self, command: commands.SelectionCommand) -> Reply:
+        reply = self._on_copy(command)
+        self._editor.erase(command)
+        return reply
 
-    def _erase(self, command: commands.OnSelection) -> None:
+    def _on_erase(self, command: commands.SelectionCommand) -> None:
         self._editor.erase(command)
 
-    def _move(self, command: commands.Move) -> Reply:
-        return self._state(selection=self._editor.move(command))
+    def _on_move(self, command: commands.MoveCommand) -> Reply:
+        box = self._editor.move(command)
+        return self._state(selection=box)
 
-    def _clear(self, command: commands.Plain) -> None:
+    # Starting a new world
+
+    def _on_clear(self, command: commands.SimpleCommand) -> None:
         self._player.playing = False
-        self._bench.start_again(editing.cleared(self._now))
+        self._history.start_again(empty_world(self._first_world))
 
-    def _soup(self, command: commands.Soup) -> None:
-        soup = editing.with_soup(self._now, command.box, command.density, secrets.randbits(32))
-        self._bench.start_again(soup)
+    def _on_soup(self, command: commands.SoupCommand) -> None:
+        soup = soup_world(self._first_world, command.box, command.density, secrets.randbits(32))
+        self._history.start_again(soup)
 
-    def _load(self, command: commands.Load) -> Reply:
+    def _on_load(self, command: commands.LoadCommand) -> Reply:
         try:
-            data = base64.b64decode(command.base64)
+            content = base64.b64decode(command.base64)
         except (binascii.Error, ValueError):
             raise CellautoError("the file did not arrive whole. Open it again.") from None
-        if command.pasted and data.split() == self._editor.copied_text.encode().split():
+        # The system's clipboard may change line endings, so white space is ignored.
+        if command.pasted and content.split() == self._editor.clipboard_text.encode().split():
             return self._state(paste=True)
         if is_experiment(command.name):
-            return self._open_experiment(data, command.name)
-        current = self._now._rule
-        pattern = pattern_from_bytes(gunzipped(data), command.name, current, overrides=False)
-        displaces = command.pasted and self._now.population
+            return self._open_experiment(content, command.name)
+        rule = self._first_world._rule
+        pattern = pattern_from_bytes(gunzipped(content), command.name, rule, overrides=False)
         if command.pasted:
-            self._editor.copied = pattern
-        return self._open(pattern, _HOW_TO_ADD if displaces else "")
+            self._editor.clipboard = pattern
+        replaces_cells = command.pasted and self._first_world.population
+        return self._open_pattern(pattern, _HOW_TO_ADD if replaces_cells else "")
 
     def _open_experiment(self, content: bytes, name: str) -> Reply:
         experiment, sims = uploaded_worlds(content, name)
-        self._bench.open(tuple(sim.pattern for sim in sims), experiment.random_seed)
+        self._history.open(tuple(sim.pattern for sim in sims), experiment.random_seed)
         self._player.playing = False
-        note = f"Of its {len(sims)} worlds, these are the first two." if sims[2:] else ""
+        note = f"Of its {len(sims)} worlds, these are the first two." if len(sims) > 2 else ""
         return self._state(fit=True, note=note)
 
-    def _open(self, pattern: Pattern, note: str = "") -> Reply:
-        pattern = replace(pattern, _rule=pattern._rule or self._now._rule)
-        pattern, note = editing.with_room(pattern, note)
+    def _open_pattern(self, pattern: Pattern, note: str) -> Reply:
+        """Start again from a pattern, under its own rule if it has one."""
+        pattern = replace(pattern, _rule=pattern._rule or self._first_world._rule)
+        pattern, note = bound_if_needed(pattern, note)
         random_seed = pattern._random_seed
         if random_seed is None or random_seed == self._timeline.random_seed:
-            self._bench.start_again(pattern)
-        else:  # a saved run goes on with its own draws
-            self._bench.open((pattern,), random_seed)
+            self._history.start_again(pattern)
+        else:  # a saved stochastic run goes on with its own draws
+            self._history.open((pattern,), random_seed)
         self._player.playing = False
         return self._state(fit=True, note=note)
 
-    def _rule(self, command: commands.SetRule) -> Reply:
+    # Changing the rule
+
+    def _on_rule(self, command: commands.RuleCommand) -> Reply:
         if mentions_rule_path(command.text):
             raise CellautoError("the page cannot open files. Name the rule without its extension.")
         if command.second:
-            self._bench.set_second(parse_rule(command.text) if command.text.strip() else None)
+            rule = parse_rule(command.text) if command.text.strip() else None
+            self._history.set_second_rule(rule)
             return self._state(accepted=True)
+        rule = parse_rule(command.text)
         # Without a suffix the grid stays; `:T0,0` asks for the infinite plane.
-        return self._use(parse_rule(command.text), not split_spelling(command.text).suffix)
+        return self._set_first_rule(rule, keep_grid=not split_spelling(command.text).suffix)
 
-    def _use(self, rule: Rule, keep_grid: bool = True) -> Reply:
-        before, *others = self._bench.now
-        changed = editing.under_rule(before if keep_grid else replace(before, grid=None), rule)
-        pattern, note = editing.with_room(*changed)
-        self._bench.put(pattern, *others)
-        if len(self._bench.now) <= len(others):
-            note += " The second rule cannot share this grid, and was closed."
-        fit = pattern.grid != before.grid or "1-D" in note
-        return self._state(note=note, fit=fit, accepted=True)
-
-    def _toggle(self, command: commands.Toggle) -> Reply:
-        rule = self._now._running_rule
-        if not isinstance(definition := base_definition(rule), Totalistic):
+    def _on_toggle(self, command: commands.ToggleCommand) -> Reply:
+        rule = self._first_world._running_rule
+        definition = base_definition(rule)
+        if not isinstance(definition, Totalistic):
             raise CellautoError("this rule has no birth and survival counts to toggle.")
-        changed: dict[str, Any] = {
-            command.part: Counts.of({*getattr(definition, command.part)} ^ {command.count})
-        }
-        chance = noise_and_synchrony(rule._definition)
-        return self._use(Rule(with_parameters(replace(definition, **changed), chance)))
+        counts = set(getattr(definition, command.part)) ^ {command.count}
+        change: dict[str, Any] = {command.part: Counts.of(counts)}
+        toggled = replace(definition, **change)
+        parameters = noise_and_synchrony(rule._definition)
+        return self._set_first_rule(Rule(with_parameters(toggled, parameters)))
 
-    def _parameter(self, command: commands.SetParameter) -> Reply:
-        definition = self._now._running_rule._definition
+    def _on_parameter(self, command: commands.ParameterCommand) -> Reply:
+        definition = self._first_world._running_rule._definition
         with errors_at(short_repr(command.name)):
-            return self._use(Rule(with_parameters(definition, {command.name: command.value})))
+            changed = with_parameters(definition, {command.name: command.value})
+            return self._set_first_rule(Rule(changed))
 
-    def _identify(self, command: commands.OnSelection) -> Slow:
-        start = Simulation(
-            self._editor.selection(command).piece, random_seed=self._timeline.random_seed
-        )
-        about = {"kind": "answer", "edition": self._edition}
+    def _set_first_rule(self, rule: Rule, keep_grid: bool = True) -> Reply:
+        old, *others = self._history.worlds
+        new, note = change_rule(old if keep_grid else replace(old, grid=None), rule)
+        new, note = bound_if_needed(new, note)
+        self._history.set_worlds(new, *others)
+        if others and len(self._history.worlds) == 1:
+            note += " The second rule cannot share this grid, and was closed."
+        became_one_row = rule.one_dimensional and not old._running_rule.one_dimensional
+        return self._state(note=note, fit=new.grid != old.grid or became_one_row, accepted=True)
+
+    # Slow work. An answer says what it is about, so that the page can drop one that is outdated.
+
+    def _on_identify(self, command: commands.SelectionCommand) -> DeferredReply:
+        piece = self._editor.select(command).piece
+        sim = Simulation(piece, random_seed=self._timeline.random_seed)
+        revision = self._revision
 
         def answer() -> Reply:
-            facts = facts_of(identity_of(start, _IDENTIFY_WITHIN)).items()
-            return Reply(about | {"text": "\n".join(f"{k}: {v}" for k, v in facts)})
+            facts = facts_of(identity_of(sim, _IDENTIFY_WITHIN))
+            text = "\n".join(f"{label}: {value}" for label, value in facts.items())
+            return Reply({"kind": "answer", "revision": revision, "text": text})
 
         return answer
 
-    def _classify(self, command: commands.Plain) -> Slow:
-        rules = [each._running_rule for each in self._bench.now]
-        about = {"kind": "answer", "rules": [rule_facts(w)["text"] for w in self._bench.now]}
+    def _on_classify(self, command: commands.SimpleCommand) -> DeferredReply:
+        rules = [world._running_rule for world in self._history.worlds]
 
-        def verdicts() -> Reply:
-            lines = (f"{r.rule} ({r.verdict}): {r.reason}" for r in map(classify, rules))
-            return Reply(about | {"text": "\n".join(lines)})
+        def answer() -> Reply:
+            results = map(classify, rules)
+            text = "\n".join(f"{found.rule} ({found.verdict}): {found.reason}" for found in results)
+            return Reply({"kind": "answer", "rules": list(map(rule_text, rules)), "text": text})
 
-        return verdicts
+        return answer
 
-    def _save(self, command: commands.Save) -> Reply | Slow:
-        reached, random_seed = self._now.generation, self._timeline.random_seed
-        runs = [exports.Run(seed, reached, random_seed) for seed in self._timeline.seeds]
+    def _on_save(self, command: commands.SaveCommand) -> Reply | DeferredReply:
+        seeds = self._timeline.seeds
+        generations = self._timeline.generation - seeds[0].generation
+        run = ViewedRun(seeds, generations, self._timeline.random_seed, command.box)
         if command.kind == "yaml":
-            name, data = exports.experiment(runs, command.box)
-            return Reply({"kind": "file", "name": name}, data)
-        self._filming.cancelled = True  # one film at a time
-        self._filming = filming = exports.Filming()
-        about = {"kind": "file", "name": f"viewed.{command.kind}"}
-        return lambda: Reply(about, filming.film(runs, command.box, command.kind))
+            name, content = experiment_file(run)
+            return Reply({"kind": "file", "name": name}, content)
+        self._film.cancelled = True  # one film at a time
+        self._film = film = FilmExport()
+        header = {"kind": "file", "name": f"viewed.{command.kind}"}
+        return lambda: Reply(header, film.render(run, command.kind))
 
-    def _cancel(self, command: commands.Plain) -> None:
-        self._filming.cancelled = True
+    def _on_cancel(self, command: commands.SimpleCommand) -> None:
+        self._film.cancelled = True

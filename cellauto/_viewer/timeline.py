@@ -1,4 +1,12 @@
-"""The viewer's worlds: where they are now, where they are going, and how to get back."""
+"""Running the viewer's worlds forwards and backwards in time.
+
+A command only sets a target generation. Each frame then runs towards it for a few milliseconds,
+so the page stays responsive however far that is.
+
+To go back, the worlds restart from an earlier saved state and run forwards again, which is exact.
+Two kinds of state are saved: the worlds as each edit left them, and a waypoint every few seconds
+of running, so that there is never far to go.
+"""
 
 from collections import deque
 from time import monotonic
@@ -7,27 +15,36 @@ from typing import NamedTuple
 from cellauto._core.pattern import Pattern
 from cellauto._simulation.simulation import Simulation, advancing
 
-_MOST_KEPT = 48  # of each: edits, and waypoints
+_MOST_KEPT = 48  # edits, and as many waypoints
 _WAYPOINT_EVERY = 2.0  # seconds
 _ROWS_KEPT = 2048  # of a 1-D world's past
 
-PanePatterns = tuple[Pattern, ...]  # each world, at one generation
+PanePatterns = tuple[Pattern, ...]  # the one or two worlds on screen, at the same generation
 
 
 class PaneWorld(NamedTuple):
+    """A running world. A 1-D one keeps its recent generations, which are drawn above it."""
+
     sim: Simulation
-    rows: deque[Pattern]
+    past_rows: deque[Pattern]
 
 
-class Snapshot(NamedTuple):
+class TimelineSnapshot(NamedTuple):
+    """All that is needed to put a timeline back as it was."""
+
     edits: tuple[PanePatterns, ...]
     present: PanePatterns
-    rows: tuple[tuple[Pattern, ...], ...]
+    past_rows: tuple[tuple[Pattern, ...], ...]
     random_seed: int
 
 
 class Timeline:
-    """Runs are exact, so an earlier generation is found by running on from an earlier moment."""
+    """The worlds on screen, the generation that they are heading for, and their saved past."""
+
+    present: PanePatterns  # at the last generation that every world has reached
+    target: int  # the generation that they are running to
+    furthest: int  # the latest generation reached since the last edit
+    _last_waypoint_time: float
 
     def __init__(self, seeds: PanePatterns, random_seed: int = 0) -> None:
         self.random_seed = random_seed
@@ -37,80 +54,102 @@ class Timeline:
         self.edit(seeds)
 
     @property
+    def generation(self) -> int:
+        """The generation of `present`."""
+        return self.present[0].generation
+
+    @property
     def seeds(self) -> PanePatterns:
         """The worlds as they were last edited."""
         return self._edits[-1]
 
     @property
     def earliest(self) -> int:
+        """The first generation that can be gone back to."""
         return self._edits[0][0].generation
 
     @property
     def busy(self) -> bool:
+        """Whether any world has yet to reach the target."""
         return any(world.sim.generation < self.target for world in self.worlds)
 
-    def edit(self, moment: PanePatterns) -> None:
-        """Make this the present. Whatever followed its generation is forgotten."""
-        self._start(moment)
-        for kept in (self._edits, self._waypoints):
-            while kept and kept[-1][0].generation >= self.target:
-                kept.pop()
+    def edit(self, patterns: PanePatterns) -> None:
+        """Make these the present, and forget whatever followed their generation."""
+        self._restart_from(patterns)
+        for saved in (self._edits, self._waypoints):
+            while saved and saved[-1][0].generation >= self.target:
+                saved.pop()
         self._edits.append(self.present)
         self.furthest = self.target
 
     def go_to(self, generation: int) -> None:
+        """Set the target. Going back past an edit forgets that edit."""
         generation = max(generation, self.earliest)
         if any(generation < world.sim.generation for world in self.worlds):
-            while self.seeds[0].generation > generation:
-                self._edits.pop()
-            passed, edited = (*self._waypoints, self.present), self.seeds[0].generation
-            since = (moment for moment in passed if edited < moment[0].generation <= generation)
-            self._waypoints = deque(since, _MOST_KEPT)
-            self._start((self._waypoints or self._edits)[-1])
+            self._rewind(generation)
         self.target = generation
 
-    def snapshot(self) -> Snapshot:
-        rows = tuple(tuple(world.rows) for world in self.worlds)
-        return Snapshot(tuple(self._edits), self.present, rows, self.random_seed)
-
-    def restore(self, snapshot: Snapshot) -> None:
-        self.random_seed = snapshot.random_seed
-        self._start(snapshot.present)
-        self._edits, self.furthest = deque(snapshot.edits, _MOST_KEPT), self.target
-        self._waypoints.clear()
-        for world, rows in zip(self.worlds, snapshot.rows):
-            world.rows.clear()
-            world.rows.extend(rows)
-
-    def _start(self, moment: PanePatterns) -> None:
-        sims = [Simulation(pattern, random_seed=self.random_seed) for pattern in moment]
-        self.present = tuple(sim.pattern for sim in sims)  # the last that all have reached
-        self.target, self._marked = moment[0].generation, monotonic()
-        pasts = [*(world.rows for world in self.worlds), *[()] * len(sims)]
-        self.worlds = [PaneWorld(sim, deque(maxlen=_ROWS_KEPT)) for sim in sims]
-        for (sim, rows), past in zip(self.worlds, pasts):
-            if sim.rule.one_dimensional:
-                rows.extend(row for row in past if row.generation < self.target)
-
     def catch_up(self, seconds: float) -> None:
-        """Work towards the target, for about that long on each world."""
+        """Run towards the target, for about that long on each world."""
         for world in self.worlds:
-            self._run(world, monotonic() + seconds)
-        reached, *others = {world.sim.generation for world in self.worlds}
-        if others or reached == self.present[0].generation:
+            self._run_until(world, monotonic() + seconds)
+        generations = {world.sim.generation for world in self.worlds}
+        if len(generations) > 1 or self.generation in generations:  # out of step, or not moved
             return
         self.present = tuple(world.sim.pattern for world in self.worlds)
-        self.furthest = max(self.furthest, reached)
-        if monotonic() > self._marked + _WAYPOINT_EVERY:
+        self.furthest = max(self.furthest, self.generation)
+        if monotonic() > self._last_waypoint_time + _WAYPOINT_EVERY:
             self._waypoints.append(self.present)
-            self._marked = monotonic()
+            self._last_waypoint_time = monotonic()
 
-    def _run(self, world: PaneWorld, deadline: float) -> None:
-        sim, rows = world
-        while (left := self.target - sim.generation) > 0 and monotonic() < deadline:
-            if sim.rule.one_dimensional:  # its past is on show, so see each of the last rows
-                rows.append(sim.pattern)
-                left = max(1, left - _ROWS_KEPT)
-            for _ in advancing(sim, left):
+    def snapshot(self) -> TimelineSnapshot:
+        """Save the timeline for `restore`. That is cheap, since patterns never change."""
+        past_rows = tuple(tuple(world.past_rows) for world in self.worlds)
+        return TimelineSnapshot(tuple(self._edits), self.present, past_rows, self.random_seed)
+
+    def restore(self, snapshot: TimelineSnapshot) -> None:
+        """Go back to a snapshot."""
+        self.random_seed = snapshot.random_seed
+        self._restart_from(snapshot.present)
+        self.furthest = self.target
+        self._edits = deque(snapshot.edits, _MOST_KEPT)
+        self._waypoints.clear()
+        for world, rows in zip(self.worlds, snapshot.past_rows):
+            world.past_rows.clear()
+            world.past_rows.extend(rows)
+
+    def _rewind(self, generation: int) -> None:
+        """Restart from the latest saved state that is not after this generation."""
+        while self.seeds[0].generation > generation:
+            self._edits.pop()
+        last_edit = self.seeds[0].generation
+        usable = [
+            patterns
+            for patterns in (*self._waypoints, self.present)
+            if last_edit < patterns[0].generation <= generation
+        ]
+        self._waypoints = deque(usable, _MOST_KEPT)
+        self._restart_from(usable[-1] if usable else self.seeds)
+
+    def _restart_from(self, patterns: PanePatterns) -> None:
+        """Start new simulations. A 1-D world keeps the rows from before their generation."""
+        sims = [Simulation(pattern, random_seed=self.random_seed) for pattern in patterns]
+        self.present = tuple(sim.pattern for sim in sims)
+        self.target = patterns[0].generation
+        self._last_waypoint_time = monotonic()
+        old_worlds = self.worlds
+        self.worlds = [PaneWorld(sim, deque(maxlen=_ROWS_KEPT)) for sim in sims]
+        for new, old in zip(self.worlds, old_worlds):
+            if new.sim.rule.one_dimensional:
+                new.past_rows.extend(row for row in old.past_rows if row.generation < self.target)
+
+    def _run_until(self, world: PaneWorld, deadline: float) -> None:
+        sim = world.sim
+        while sim.generation < self.target and monotonic() < deadline:
+            generations = self.target - sim.generation
+            if sim.rule.one_dimensional:  # jump to the rows that will be kept, then take each
+                world.past_rows.append(sim.pattern)
+                generations = max(1, generations - _ROWS_KEPT)
+            for _ in advancing(sim, generations):
                 if monotonic() > deadline:
                     break

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from support import ROOT, cli, cli_json, frames_of
 
+import cellauto as ca
+
 pytestmark = pytest.mark.usefixtures("here")
 
 PROGRAM = [sys.executable, "-m", "cellauto"]
@@ -63,12 +65,37 @@ def test_bad_input_exits_2(arguments, words):
         ("patterns", "acorn"),
         ("palettes", "fire"),
         ("engines", "simd"),
+        ("measures", "density"),
         ("examples", "soup.yaml"),
+        ("Neighborhoods", "moore"),
     ],
 )
 def test_list(kind, name):
     assert name in cli("list", kind).stdout
-    assert name in [row["name"] for row in cli_json("list", kind)]
+    assert name in [row["name"] for row in ca.catalogue(kind)]
+    assert ca.catalogue(kind) == cli_json("list", kind)
+
+
+def test_an_unknown_kind_of_catalogue_is_refused():
+    with pytest.raises(ca.CellautoError, match=r"no list of 'rulez'.*rules"):
+        ca.catalogue("rulez")
+
+
+def test_changing_a_record_leaves_the_catalogue_alone():
+    for record in ca.catalogue("rules"):
+        record["aliases"].append("mine")
+        if record["shares"]:
+            record["shares"].clear()
+    assert not any("mine" in record["aliases"] for record in ca.catalogue("rules"))
+    assert "--shares" in ca.explain("SIR")
+
+
+def test_each_example_is_listed_with_its_title_and_its_kind_of_command():
+    examples = {record["name"]: record for record in ca.catalogue("examples")}
+    assert all(record["title"] for record in examples.values())
+    assert examples["phase-diagram.yaml"]["command"] == "cellauto sweep phase-diagram.yaml"
+    assert examples["life-ash.yaml"]["command"] == "cellauto run life-ash.yaml"
+    assert examples["two_gliders.py"]["command"].startswith("python ")
 
 
 @pytest.mark.parametrize(
@@ -98,6 +125,16 @@ def test_explain():
     text = " ".join(cli("explain", "23/36").stdout.split())
     for words in ("B36/S23", "HighLife", "born with 3 or 6", "survives with 2 or 3", "# [.] #"):
         assert words in text
+
+
+@pytest.mark.parametrize("rule", ["HighLife", "Critters", "Life:T9,9", "SIR"])
+def test_explain_from_python_is_what_the_command_prints(rule):
+    assert ca.explain(rule) + "\n" == cli("explain", rule).stdout
+
+
+def test_explain_takes_a_rule_or_a_path():
+    Path("mine.yaml").write_text("rule: B36/S23")
+    assert ca.explain(ca.Rule("B36/S23")) == ca.explain(Path("mine.yaml")) == ca.explain("23/36")
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from cellauto._jobs.run.starting import starting_worlds
 from cellauto._jobs.sources import examples
 from cellauto._support import limits
 from cellauto._viewer.commands import read_command
-from cellauto._viewer.session import Reply, Session
+from cellauto._viewer.session import Reply, ViewerSession
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -29,14 +29,14 @@ VIEW = {"x": 0, "y": 0, "columns": 4, "rows": 4, "level": 0}
 
 class Person:
     def __init__(self, *seeds):
-        self.session = Session(*(seeds or [ca.Simulation("!").pattern]))
+        self.session = ViewerSession(*(seeds or [ca.Simulation("!").pattern]))
 
     def ask(self, do, **details):
         reply = self.session.handle(read_command(json.dumps({"do": do, **details})))
         while do != "frame" and self.ask("frame", **VIEW)["busy"]:
             pass
         reply = reply if isinstance(reply, Reply) else reply()
-        return reply.about | {"data": reply.data}
+        return reply.header | {"data": reply.data}
 
     @property
     def worlds(self):
@@ -81,13 +81,13 @@ LIFE_BESIDE = {"do": "rule", "text": "Life", "second": True}
 def test_what_is_saved_ends_on_what_was_shown_and_every_change_can_be_undone(commands):
     person = Person(ca.Simulation("r-pentomino").pattern)
     for given_command in commands:
-        before, steps = person.worlds, len(person.session._bench.done)
+        before, steps = person.worlds, len(person.session._history.undo_stack)
         try:
             person.ask(**given_command)
         except ca.CellautoError:
             assert person.worlds == before
             continue
-        after, recorded = person.worlds, len(person.session._bench.done) > steps
+        after, recorded = person.worlds, len(person.session._history.undo_stack) > steps
         if recorded:
             person.ask("undo")
             assert person.worlds == before

@@ -13,8 +13,8 @@ pytest.importorskip("uvicorn", reason="needs the view extra")
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from cellauto._viewer.server import Viewer
-from cellauto._viewer.session import Session
+from cellauto._viewer.server import ViewerServer
+from cellauto._viewer.session import ViewerSession
 
 INK = """([x, y, width, height]) => board.getContext('2d').getImageData(x, y, width, height)
   .data.filter((byte, index) => index % 4 === 0 && byte < 60).length"""
@@ -55,7 +55,7 @@ class Tab:
 
 @pytest.fixture
 def viewer():
-    viewer = Viewer(Session(ca.Simulation("!").pattern))
+    viewer = ViewerServer(ViewerSession(ca.Simulation("!").pattern))
     thread = threading.Thread(target=viewer.serve)
     thread.start()
     yield viewer
@@ -69,7 +69,7 @@ def opened(viewer, new_page):
 
 
 def cells_in(viewer):
-    return sorted((x, y) for x, y, _ in viewer._session._now.cells())
+    return sorted((x, y) for x, y, _ in viewer._session._first_world.cells())
 
 
 def test_drawing_selecting_and_undoing(opened, viewer):

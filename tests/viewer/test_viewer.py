@@ -21,15 +21,15 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from cellauto._viewer import server
-from cellauto._viewer.server import Viewer
-from cellauto._viewer.session import Session
+from cellauto._viewer.server import ViewerServer
+from cellauto._viewer.session import ViewerSession
 
 GLIDER = ca.load_pattern("glider")
 
 
 @pytest.fixture
 def url():
-    viewer = Viewer(Session(ca.Simulation("!").pattern))
+    viewer = ViewerServer(ViewerSession(ca.Simulation("!").pattern))
     thread = threading.Thread(target=viewer.serve)
     thread.start()
     yield viewer.url
@@ -238,7 +238,7 @@ def test_questions(ask):
 
 @pytest.mark.parametrize(("host", "status"), [("127.0.0.1", 200), ("localhost:81", 403)])
 def test_on_port_80_browsers_name_no_port(host, status, monkeypatch, request):
-    monkeypatch.setattr(server, "_hosts", lambda port, hosts=server._hosts: hosts(80))
+    monkeypatch.setattr(server, "_host_headers", lambda port, hosts=server._host_headers: hosts(80))
     parts = urlsplit(request.getfixturevalue("url"))
     link = http.client.HTTPConnection(parts.netloc)
     link.request("GET", parts.path, headers={"Host": host, "Origin": f"http://{host}"})

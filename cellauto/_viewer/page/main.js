@@ -1,219 +1,259 @@
-// Wires the controls to the server. Every rule runs there; this page only draws.
+// The page's start. It joins the parts, handles the server's replies, and binds the controls.
+//
+// Every rule runs on the server. A control only sends a command, and the page changes when the
+// reply comes. session.py describes both.
 
 import { Board } from "./board.js";
 import { Connection } from "./connection.js";
-import { $, count, download, notify, showCatalogue, showRuleError, showRules, showStates } from "./panel.js";
+import { byId, clamp, currentTheme } from "./dom.js";
+import { download, listenForFiles } from "./files.js";
+import { FrameLoop } from "./frame-loop.js";
+import { listenForKeys, releaseFocusAfterClicks } from "./keyboard.js";
+import {
+  generationOnTimeline,
+  notify,
+  showCatalogue,
+  showRuleError,
+  showRules,
+  showSaving,
+  showStates,
+} from "./panel.js";
 import { Plot } from "./plot.js";
-import { watchPointer } from "./pointer.js";
+import { PointerInput } from "./pointer.js";
 import { Tools } from "./tools.js";
 
+// In generations a second. Null doubles each jump.
 const SPEEDS = [1, 3, 10, 30, 60, 250, 1000, 10_000, 100_000, 1_000_000, null];
-const LARGEST_FILE = 16 * 2 ** 20;
-const ASK_EVERY = 500; // ms: whether another tab has changed the world, and how far a film has got
+const STATUS_EVERY = 500; // ms between asking about other tabs' changes and a film's progress
+const LONG_NOTICE = 12; // seconds
+const MOST_DISTINCT_STATES = 100; // more are levels, as in Lenia, where state 1 hardly shows
+const SERVER_GONE =
+  "The server has stopped. Start cellauto view again, and open the link that it prints.";
+const SAVED_AS_ZIP = "The pattern is too large for one file. Unzip this, and run viewed.yaml.";
 
-const board = new Board($("board")), plot = new Plot($("plot"));
-const state = { playing: false, waiting: false, stale: true, fit: false, drawings: 0, edition: null, followed: null };
-let latest = null; // the last frame and its bytes
-let answered = null; // the edition of the world that the answer on show is about
-let typedIn = null; // a list that is being worked by keyboard
+const connection = new Connection(onReply, onConnectionChange);
+const send = connection.send.bind(connection);
+const board = new Board(byId("board"), document.querySelector("nav"));
+const frames = new FrameLoop(board, new Plot(byId("plot")), send);
+const tools = new Tools(board, send, onToolsChange);
 
-const server = new Connection((about, bytes) => replies[about.kind](about, bytes), (open) => {
-  state.waiting = false;
-  notify(open ? "" : "The server has stopped. Start cellauto view again, and open the link that it prints.", 0);
-  if (open) server.send("hello");
-  else $("saving").hidden = true;
-});
-const send = server.send.bind(server);
-const tools = new Tools(board, send, () => {
-  if (latest) latest.drawn = false;
-  if (answered) showAnswer("");
-  $("piece").hidden = !board.selection && tools.name !== "stamp";
-  for (const button of document.querySelectorAll("[data-for-selection]")) button.hidden = !board.selection;
-});
+let revision = null; // of the worlds, which the server raises at each change
+let answerRevision = null; // what the answer on show is about, or null if it is about the rules
 
-const replies = {
-  frame(frame, bytes) {
-    const keepingUp = latest?.drawn;
-    latest = { frame, bytes, drawn: false };
-    state.waiting = false;
-    if (state.fit) fit();
-    if (board.rules[0]?.oneRow && frame.generation !== state.followed) {
-      state.followed = frame.generation;
-      if (board.follow(Number(frame.generation), barHeight())) state.stale = true;
-    }
-    plot.add(Number(frame.generation), frame.populations.map(Number));
-    if (keepingUp) requestFrame();
-  },
-  state({ edition, rules, grid, playing, speed, can, copied, catalogue, note, fit, accepted, selection, deselect, paste }) {
-    const changed = JSON.stringify(rules) !== JSON.stringify(board.rules);
-    Object.assign(board, { rules, grid });
-    Object.assign(state, { edition, playing, stale: true, fit: state.fit || fit });
-    if (changed || accepted) showRules(rules, send);
-    if (changed) chooseState(rules[0].light.length > 100 ? rules[0].light.length - 1 : 1);
-    if (changed || (answered && answered !== edition)) showAnswer("");
-    if (accepted && document.activeElement.matches("#rule, #second")) document.activeElement.blur();
-    if (fit || deselect) tools.select(null);
-    if (paste) actions.paste();
-    $("paste").hidden = !copied;
-    if (selection) tools.moved(selection);
-    $("play").textContent = playing ? "Pause" : "Play";
-    $("speed").selectedIndex = SPEEDS.indexOf(speed);
-    for (const [id, able] of Object.entries(can)) $(id).disabled = !able;
-    if (catalogue) showCatalogue(catalogue);
-    if (note) notify(note);
-  },
-  status({ edition, saving }) {
-    if (edition !== state.edition) send("state");
-    $("saving").hidden = saving === null;
-    $("saved").value = saving ?? 0;
-  },
-  error({ text, to }) {
-    if (to === "parameter") showRules(board.rules, send);
-    if (to === "rule" || to === "parameter") return showRuleError(text);
-    if (to === "move") tools.select(null);
-    if (to === "preview") return tools.previewed([]);
-    if (to === "frame") {
-      Object.assign(state, { waiting: false, playing: false });
-      $("play").textContent = "Play";
-    }
-    showAnswer("");
-    notify(text[0].toUpperCase() + text.slice(1), 12);
-  },
-  answer({ text, edition, rules }) {
-    const stale = rules ? String(rules) !== String(board.rules.map((rule) => rule.text)) : edition < state.edition;
-    if (!stale) showAnswer(text, edition);
-  },
-  preview: ({ cells }) => tools.previewed(cells),
-  async text({ text }) {
-    send("state");
-    try {
-      await navigator.clipboard.writeText(text);
-      notify("Copied.", 2);
-    } catch {
-      if (!board.selection) download("pattern.rle", text);
-    }
-  },
-  file({ name }, bytes) {
-    notify(name.endsWith(".zip") ? "The pattern is too large for one file. Unzip this, and run viewed.yaml." : "", 12);
-    $("saving").hidden = true;
-    download(name, bytes);
-  },
+// Replies
+
+const REPLY_HANDLERS = {
+  frame: (frame, bytes) => frames.receive(frame, bytes),
+  preview: ({ cells }) => tools.receivePreview(cells),
+  state: onState,
+  status: onStatus,
+  error: onError,
+  answer: onAnswer,
+  text: onCopiedText,
+  file: onFile,
 };
 
-/** One frame is asked for at a time, and never more than one ahead of the drawing. */
-function requestFrame() {
-  if (state.waiting || !board.rules.length) return;
-  if (state.stale || state.playing || latest?.frame.busy) {
-    state.waiting = send("frame", board.request);
-    state.stale = false;
+function onReply(header, bytes) {
+  REPLY_HANDLERS[header.kind](header, bytes);
+}
+
+function onConnectionChange(isOpen) {
+  frames.waiting = false;
+  notify(isOpen ? "" : SERVER_GONE, 0);
+  if (isOpen) send("hello");
+  else showSaving(null);
+}
+
+function onState(state) {
+  revision = state.revision;
+  updateRules(state);
+  if (answerRevision !== null && answerRevision !== revision) showAnswer("");
+
+  frames.refresh();
+  if (state.fit) frames.fitNextFrame = true;
+  if (state.fit || state.deselect) tools.select(null);
+  if (state.paste) useTool("stamp");
+  if (state.selection) tools.followMove(state.selection);
+
+  setPlaying(state.playing);
+  byId("speed").selectedIndex = SPEEDS.indexOf(state.speed);
+  byId("paste").hidden = !state.copied;
+  byId("undo").disabled = !state.can.undo;
+  byId("redo").disabled = !state.can.redo;
+  if (state.catalogue) showCatalogue(state.catalogue);
+  if (state.note) notify(state.note);
+}
+
+/** Leaves the panel alone unless the rules have changed, since the user may be typing in it. */
+function updateRules({ rules, grid, accepted }) {
+  const changed = JSON.stringify(rules) !== JSON.stringify(board.rules);
+  board.setWorlds(rules, grid);
+  if (changed || accepted) showRules(rules, send);
+  if (changed) {
+    const states = rules[0].light.length;
+    setDrawState(states > MOST_DISTINCT_STATES ? states - 1 : 1);
+    showAnswer("");
+  }
+  if (accepted && document.activeElement.matches("#rule, #second")) document.activeElement.blur();
+}
+
+function onStatus(status) {
+  if (status.revision !== revision) send("state");
+  showSaving(status.saving);
+}
+
+function onError({ text, to: action }) {
+  if (action === "rule" || action === "parameter") {
+    if (action === "parameter") showRules(board.rules, send); // which puts the old value back
+    showRuleError(text);
+    return;
+  }
+  if (action === "preview") {
+    tools.receivePreview([]);
+    return;
+  }
+  if (action === "move") tools.select(null);
+  if (action === "frame") {
+    frames.waiting = false;
+    setPlaying(false);
+  }
+  showAnswer("");
+  notify(text[0].toUpperCase() + text.slice(1), LONG_NOTICE);
+}
+
+/** Shows an answer, unless what it is about has changed while it was being worked out. */
+function onAnswer(answer) {
+  if (answer.rules) {
+    const rulesNow = board.rules.map((rule) => rule.text);
+    if (String(answer.rules) === String(rulesNow)) showAnswer(answer.text);
+  } else if (answer.revision >= revision) {
+    showAnswer(answer.text, answer.revision);
   }
 }
 
-function animate() {
-  if (latest && (!latest.drawn || state.stale)) {
-    const { frame, bytes } = latest;
-    latest.drawn = true;
-    board.draw(frame, bytes);
-    if (!state.playing || state.drawings++ % 6 === 0) plot.draw();
-    showFigures(frame);
-  }
-  requestFrame();
-  requestAnimationFrame(animate);
-}
-
-function showFigures({ generation, populations, span, engine, busy }) {
-  $("generation").textContent = count(generation) + (busy && !state.playing ? "…" : "");
-  $("population").textContent = populations.map(count).join(" / ");
-  $("engine").textContent = engine;
-  const [first, last] = span.map(BigInt);
-  if (!$("timeline").matches(":active")) {
-    $("timeline").value = Number((1000n * (BigInt(generation) - first)) / (last - first || 1n));
+async function onCopiedText({ text }) {
+  send("state");
+  try {
+    await navigator.clipboard.writeText(text);
+    notify("Copied.", 2);
+  } catch {
+    // The browser has refused. A selection can still be pasted here, from the server's copy.
+    if (!board.selection) download("pattern.rle", text);
   }
 }
 
-function showAnswer(text, edition) {
-  [$("answer").textContent, answered] = [text, edition];
+function onFile({ name }, bytes) {
+  notify(name.endsWith(".zip") ? SAVED_AS_ZIP : "", LONG_NOTICE);
+  showSaving(null);
+  download(name, bytes);
 }
 
-function chooseState(chosen) {
-  tools.state = chosen;
-  showStates(board.rules[0], chosen, (picked) => {
-    chooseState(picked);
+// The page's own state
+
+function onToolsChange() {
+  frames.redraw();
+  if (answerRevision !== null) showAnswer("");
+  byId("piece").hidden = !board.selection && tools.current !== "stamp";
+  for (const button of document.querySelectorAll("[data-for-selection]")) {
+    button.hidden = !board.selection;
+  }
+}
+
+function setPlaying(playing) {
+  frames.playing = playing;
+  byId("play").textContent = playing ? "Pause" : "Play";
+}
+
+function showAnswer(text, aboutRevision = null) {
+  byId("answer").textContent = text;
+  answerRevision = aboutRevision;
+}
+
+function setDrawState(state) {
+  tools.drawState = state;
+  showStates(board.rules[0], state, (picked) => {
+    setDrawState(picked);
     useTool("draw");
   });
 }
 
-const barHeight = () => $("board").clientHeight - document.querySelector("nav").offsetTop;
-
-function fit() {
-  board.fit(latest?.frame.extent, barHeight());
-  Object.assign(state, { fit: false, stale: true });
-}
-
-function zoom(factor) {
-  board.zoom(factor);
-  state.stale = true;
-}
-
-function play(on = !state.playing) {
-  send("play", { speed: on ? SPEEDS[$("speed").selectedIndex] : 0 });
-}
-
-function changeSpeed(by) {
-  $("speed").selectedIndex = Math.max(0, Math.min(SPEEDS.length - 1, $("speed").selectedIndex + by));
-  send("pace", { speed: SPEEDS[$("speed").selectedIndex] });
-}
-
-function useTool(tool, stamp = "") {
-  $("stamp").value = stamp;
-  tools.use(($("board").dataset.tool = tool), stamp);
-  for (const button of $("tools").querySelectorAll("[data-tool]")) {
+function useTool(tool, stampName = "") {
+  byId("stamp").value = stampName;
+  byId("board").dataset.tool = tool;
+  tools.use(tool, stampName);
+  for (const button of document.querySelectorAll("button[data-tool]")) {
     button.ariaPressed = String(button.dataset.tool === tool);
   }
 }
 
-function load(blob, pasted = false) {
-  if (blob.size > LARGEST_FILE) return notify("That is over 16 MB. Open it with: cellauto view FILE");
-  const reader = new FileReader();
-  reader.onload = () => send("load", { base64: reader.result.split(",").at(-1), name: blob.name, pasted });
-  reader.readAsDataURL(blob);
+function setTheme(theme) {
+  document.documentElement.dataset.theme = theme;
+  if (board.rules.length > 0) setDrawState(tools.drawState); // to recolour the legend
+  frames.refresh();
 }
 
-function ask(question, details) {
-  showAnswer("Running it to find out…", question === "identify" && state.edition + state.playing);
-  send(question, details);
+// What the controls do
+
+function chosenSpeed() {
+  return SPEEDS[byId("speed").selectedIndex];
+}
+
+function changeSpeed(steps) {
+  const list = byId("speed");
+  list.selectedIndex = clamp(list.selectedIndex + steps, 0, SPEEDS.length - 1);
+  send("pace", { speed: chosenSpeed() });
+}
+
+function zoom(factor) {
+  board.camera.zoom(factor);
+  frames.refresh();
 }
 
 function identify() {
-  if (state.playing) play(false);
-  ask("identify", tools.target);
+  if (frames.playing) send("play", { speed: 0 });
+  const revisionOncePaused = frames.playing ? revision + 1 : revision;
+  showAnswer("Running it to find out…", revisionOncePaused);
+  send("identify", tools.selectionFields);
+}
+
+function classify() {
+  showAnswer("Running it to find out…");
+  send("classify");
 }
 
 function selectAll() {
-  const [x, y, width, height] = latest.frame.extent ?? [0, 0, 1, 1];
+  const [x, y, width, height] = frames.extent;
   useTool("select");
   tools.select({ pane: 0, x, y, width, height });
 }
 
-function setTheme(theme) {
-  document.documentElement.dataset.theme = theme;
-  if (board.rules.length) chooseState(tools.state);
-  state.stale = true;
+function sendForSelection(action) {
+  if (board.selection) send(action, tools.selectionFields);
 }
 
-const actions = {
-  play: () => play(),
+function save(kind) {
+  showSaving(0);
+  send("save", { ...board.camera.box, kind });
+}
+
+function togglePanel() {
+  byId("panel").hidden = !byId("panel").hidden;
+}
+
+// By the id of each button.
+const BUTTONS = {
+  play: () => send("play", { speed: frames.playing ? 0 : chosenSpeed() }),
   step: () => send("step", { by: 1 }),
   back: () => send("step", { by: -1 }),
   reset: () => send("reset"),
-  fit,
-  soup: () => send("soup", { ...board.box, density: board.rules[0].density }),
+  fit: () => frames.fit(),
+  soup: () => send("soup", { ...board.camera.box, density: board.rules[0].density }),
   clear: () => send("clear"),
-  open: () => $("file").click(),
-  copy: () => send("copy", tools.target),
-  "copy-selection": () => board.selection && send("copy", tools.target),
-  cut: () => board.selection && send("cut", tools.target),
-  delete: () => board.selection && send("erase", tools.target),
+  open: () => byId("file").click(),
+  copy: () => send("copy", tools.selectionFields),
+  "copy-selection": () => sendForSelection("copy"),
+  cut: () => sendForSelection("cut"),
+  delete: () => sendForSelection("erase"),
   paste: () => useTool("stamp"),
   turn: () => tools.reorient({ turns: 1 }),
   flip: () => tools.reorient({ flip: true }),
@@ -221,84 +261,89 @@ const actions = {
   redo: () => send("redo"),
   cancel: () => send("cancel"),
   identify,
-  classify: () => ask("classify"),
-  menu: () => ($("panel").hidden = !$("panel").hidden),
-  theme: () => setTheme(document.documentElement.dataset.theme === "dark" ? "light" : "dark"),
+  classify,
+  menu: togglePanel,
+  theme: () => setTheme(currentTheme() === "dark" ? "light" : "dark"),
 };
-const keys = {
-  " ": actions.play, arrowright: actions.step, arrowleft: actions.back, r: actions.reset, f: fit,
-  s: actions.soup, c: actions.copy, m: actions.menu, l: actions.theme,
-  d: () => useTool("draw"), e: () => useTool("erase"), h: () => useTool("pan"),
-  a: () => useTool("select"), t: actions.turn, x: actions.flip, escape: () => useTool("draw"),
-  delete: actions.delete, backspace: actions.delete,
-  "+": () => zoom(2), "=": () => zoom(2), "-": () => zoom(0.5),
-  "[": () => changeSpeed(-1), "]": () => changeSpeed(1),
-};
-const controlKeys = { z: actions.undo, y: actions.redo, x: actions.cut, c: actions["copy-selection"], a: selectAll };
-const typing = ({ target, key }) =>
-  target.matches?.("[type=range]") ? key?.startsWith("Arrow") : target.matches?.("input, select");
 
-for (const [id, action] of Object.entries(actions)) $(id).onclick = action;
-for (const button of document.querySelectorAll("button[data-tool]")) {
-  button.onclick = () => useTool(button.dataset.tool);
+const KEYS = {
+  " ": BUTTONS.play,
+  arrowright: BUTTONS.step,
+  arrowleft: BUTTONS.back,
+  r: BUTTONS.reset,
+  f: BUTTONS.fit,
+  s: BUTTONS.soup,
+  c: BUTTONS.copy,
+  m: BUTTONS.menu,
+  l: BUTTONS.theme,
+  t: BUTTONS.turn,
+  x: BUTTONS.flip,
+  delete: BUTTONS.delete,
+  backspace: BUTTONS.delete,
+  d: () => useTool("draw"),
+  e: () => useTool("erase"),
+  h: () => useTool("pan"),
+  a: () => useTool("select"),
+  escape: () => useTool("draw"),
+  "+": () => zoom(2),
+  "=": () => zoom(2),
+  "-": () => zoom(0.5),
+  "[": () => changeSpeed(-1),
+  "]": () => changeSpeed(1),
+};
+
+const CONTROL_KEYS = {
+  z: BUTTONS.undo,
+  y: BUTTONS.redo,
+  x: BUTTONS.cut,
+  c: BUTTONS["copy-selection"],
+  a: selectAll,
+};
+
+// Starting up
+
+function bindButtons() {
+  for (const [id, action] of Object.entries(BUTTONS)) byId(id).addEventListener("click", action);
+  for (const button of document.querySelectorAll("button[data-tool]")) {
+    button.onclick = () => useTool(button.dataset.tool);
+  }
+  for (const button of document.querySelectorAll("button[data-save]")) {
+    button.onclick = () => save(button.dataset.save);
+  }
 }
-for (const button of document.querySelectorAll("[data-save]")) {
-  button.onclick = () => {
-    [$("saving").hidden, $("saved").value] = [false, 0];
-    send("save", { ...board.box, kind: button.dataset.save });
+
+function bindFields() {
+  for (const speed of SPEEDS) {
+    byId("speed").append(new Option(speed ? `${speed.toLocaleString("en-GB")} / s` : "doubling"));
+  }
+  byId("speed").onchange = () => changeSpeed(0);
+  byId("rule").onchange = ({ target }) => send("rule", { text: target.value });
+  byId("second").onchange = ({ target }) => send("rule", { text: target.value, second: true });
+  byId("rules").onchange = ({ target }) => {
+    if (target.value) send("rule", { text: target.value });
   };
+  byId("rules").onblur = ({ target }) => {
+    target.value = "";
+  };
+  byId("stamp").onchange = ({ target }) => useTool(target.value ? "stamp" : "draw", target.value);
+  byId("state").onchange = ({ target }) =>
+    setDrawState(clamp(Math.round(target.value), 0, target.max));
+  byId("timeline").oninput = () => send("goto", { generation: generationOnTimeline(frames.frame) });
 }
-$("speed").append(...SPEEDS.map((n) => new Option(n ? `${n.toLocaleString("en-GB")} / s` : "doubling")));
-$("speed").onchange = () => changeSpeed(0);
-$("rule").onchange = () => send("rule", { text: $("rule").value });
-$("second").onchange = () => send("rule", { text: $("second").value, second: true });
-$("rules").onchange = () => $("rules").value && send("rule", { text: $("rules").value });
-$("rules").onblur = () => ($("rules").value = "");
-$("stamp").onchange = () => useTool($("stamp").value ? "stamp" : "draw", $("stamp").value);
-$("state").onchange = () => chooseState(Math.max(0, Math.min($("state").max, Math.round($("state").value))));
-$("file").onchange = () => {
-  for (const file of $("file").files) load(file);
-  $("file").value = "";
-};
-$("timeline").oninput = () => {
-  const [first, last] = latest.frame.span.map(BigInt);
-  send("goto", { generation: String(first + ((last - first) * BigInt($("timeline").value)) / 1000n) });
-};
 
-document.onpointerdown = () => (typedIn = null);
-document.onkeydown = (event) => {
-  typedIn = event.target;
-  if (event.key === "Escape") document.activeElement.blur();
-  const key = event.key.toLowerCase(), control = event.ctrlKey || event.metaKey;
-  if (control && key === "c" && String(getSelection())) return; // words on the page are being copied
-  const action = control ? controlKeys[key === "z" && event.shiftKey ? "y" : key] : keys[key];
-  const pressingButton = key === " " && event.target.matches("button, summary");
-  if (!action || typing(event) || pressingButton || event.altKey) return;
-  event.preventDefault();
-  action();
-};
-// After a click or a choice, keys and pastes belong to the world again.
-document.onclick = (event) => event.detail && document.activeElement.matches("button, [type=range]") && document.activeElement.blur();
-document.onchange = ({ target }) => target.matches("select") && target !== typedIn && target.blur();
-document.onpaste = (event) => {
-  if (typing(event)) return;
-  const pasted = event.clipboardData.files[0] ?? new Blob([event.clipboardData.getData("text")]);
-  if (pasted.size) load(pasted, true);
-  else if (!$("paste").hidden) actions.paste();
-};
-document.ondragover = (event) => event.preventDefault();
-document.ondrop = (event) => {
-  event.preventDefault();
-  load(event.dataTransfer.files[0] ?? new Blob([event.dataTransfer.getData("text")]));
-};
-
-watchPointer(board, {
-  gesture: (pane, cell) => tools.gesture(pane, cell),
-  hover: (pane, cell) => tools.hover(pane, cell),
-  moved: () => (state.stale = true),
+bindButtons();
+bindFields();
+listenForKeys(KEYS, CONTROL_KEYS);
+releaseFocusAfterClicks();
+listenForFiles(send, () => {
+  const hasCopied = !byId("paste").hidden;
+  if (hasCopied) useTool("stamp");
 });
-setInterval(() => document.hidden || send("status"), ASK_EVERY);
-new ResizeObserver(() => (state.stale = true)).observe($("board"));
+new PointerInput(board.camera, tools, () => frames.refresh()).listen(board.canvas);
+new ResizeObserver(() => frames.refresh()).observe(board.canvas);
+setInterval(() => {
+  if (!document.hidden) send("status");
+}, STATUS_EVERY);
 setTheme(matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-$("panel").hidden = matchMedia("(max-width: 720px)").matches;
-animate();
+byId("panel").hidden = matchMedia("(max-width: 720px)").matches;
+frames.run();

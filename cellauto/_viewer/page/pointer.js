@@ -1,60 +1,107 @@
-// Mouse, pen and touch on the board. One finger uses the tool; two pan and zoom.
+// Mouse, pen and touch on the board. The main button or one finger uses the tool. Any other button
+// pans, and two fingers pan and zoom.
 
-/** `gesture(pane, cell)` starts the tool's work, and gives its { to, end, abandon }, or nothing to pan. */
-export function watchPointer(board, { gesture, hover, moved }) {
-  const { canvas } = board, down = new Map();
-  let pending = null; // a finger may be the first of two, so it acts only once it moves or lifts
-  let active = null, pane = 0;
+// How far the wheel turns to double the scale.
+const PIXELS_A_DOUBLING = 300;
+const LINES_A_DOUBLING = 10;
 
-  const cellOf = (event) => board.cellAt(event.offsetX, event.offsetY, pane);
-  const start = () => {
-    if (pending) active = gesture(pane, cellOf(pending));
-    pending = null;
-  };
+export class PointerInput {
+  pressed = new Map(); // the latest event of each pointer that is down, by its id
+  pendingPress = null; // a finger may be the first of two, so it acts only once it moves or lifts
+  drag = null; // from Tools.startDrag
+  pane = 0;
 
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    down.set(event.pointerId, event);
-    active?.abandon?.();
-    [active, pane] = [null, board.paneAt(event.offsetX, event.offsetY)];
-    pending = down.size === 1 && event.button === 0 ? event : null;
-    if (event.pointerType !== "touch") start();
-  };
+  constructor(camera, tools, onViewChange) {
+    this.camera = camera;
+    this.tools = tools;
+    this.onViewChange = onViewChange;
+  }
 
-  canvas.onpointermove = (event) => {
-    const before = down.get(event.pointerId);
-    if (!before) {
-      pane = board.paneAt(event.offsetX, event.offsetY);
-      return hover(pane, cellOf(event));
+  listen(canvas) {
+    canvas.onpointerdown = (event) => this.press(event);
+    canvas.onpointermove = (event) => this.move(event);
+    canvas.onpointerup = (event) => this.release(event);
+    canvas.onpointercancel = (event) => this.cancel(event);
+    canvas.onpointerleave = () => this.tools.hover(this.pane, null);
+    canvas.onwheel = (event) => this.scroll(event);
+    canvas.oncontextmenu = (event) => event.preventDefault();
+  }
+
+  press(event) {
+    event.currentTarget.setPointerCapture(event.pointerId);
+    this.pressed.set(event.pointerId, event);
+    this.abandonDrag();
+    this.pane = this.camera.paneAt(event.offsetX, event.offsetY);
+    if (this.pressed.size === 1 && event.button === 0) this.pendingPress = event;
+    if (event.pointerType !== "touch") this.startPendingDrag();
+  }
+
+  move(event) {
+    const previous = this.pressed.get(event.pointerId);
+    if (!previous) {
+      this.pane = this.camera.paneAt(event.offsetX, event.offsetY);
+      this.tools.hover(this.pane, this.cellOf(event));
+      return;
     }
-    down.set(event.pointerId, event);
-    start();
-    if (active) return active.to(cellOf(event));
-    board.pan((event.clientX - before.clientX) / down.size, (event.clientY - before.clientY) / down.size);
-    const other = [...down.values()].find((pointer) => pointer !== event);
-    if (other) {
-      const gap = (from) => Math.hypot(from.clientX - other.clientX, from.clientY - other.clientY) || 1;
-      board.zoom(gap(event) / gap(before), (event.offsetX + other.offsetX) / 2, (event.offsetY + other.offsetY) / 2);
-    }
-    moved();
-  };
+    this.pressed.set(event.pointerId, event);
+    this.startPendingDrag();
+    if (this.drag) this.drag.moveTo(this.cellOf(event));
+    else this.panAndPinch(previous, event);
+  }
 
-  canvas.onpointerup = (event) => {
-    start();
-    active?.end?.(cellOf(event));
-    active = null;
-    down.delete(event.pointerId);
-  };
-  canvas.onpointercancel = (event) => {
-    active?.abandon?.();
-    active = pending = null;
-    down.delete(event.pointerId);
-  };
-  canvas.onpointerleave = () => hover(pane, null);
-  canvas.oncontextmenu = (event) => event.preventDefault();
-  canvas.onwheel = (event) => {
+  release(event) {
+    this.startPendingDrag();
+    this.drag?.finish?.(this.cellOf(event));
+    this.drag = null;
+    this.pressed.delete(event.pointerId);
+  }
+
+  cancel(event) {
+    this.abandonDrag();
+    this.pressed.delete(event.pointerId);
+  }
+
+  scroll(event) {
     event.preventDefault();
-    board.zoom(2 ** (-event.deltaY / (event.deltaMode ? 10 : 300)), event.offsetX, event.offsetY);
-    moved();
-  };
+    const inPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
+    const doublings = -event.deltaY / (inPixels ? PIXELS_A_DOUBLING : LINES_A_DOUBLING);
+    this.camera.zoom(2 ** doublings, event.offsetX, event.offsetY);
+    this.onViewChange();
+  }
+
+  /** Moves the view with the pointers' midpoint, and zooms it by the gap between two. */
+  panAndPinch(previous, event) {
+    const pointers = this.pressed.size;
+    const across = event.clientX - previous.clientX;
+    const down = event.clientY - previous.clientY;
+    this.camera.pan(across / pointers, down / pointers);
+    const other = [...this.pressed.values()].find((pointer) => pointer !== event);
+    if (other) {
+      const px = (event.offsetX + other.offsetX) / 2;
+      const py = (event.offsetY + other.offsetY) / 2;
+      this.camera.zoom(gap(event, other) / gap(previous, other), px, py);
+    }
+    this.onViewChange();
+  }
+
+  startPendingDrag() {
+    if (this.pendingPress)
+      this.drag = this.tools.startDrag(this.pane, this.cellOf(this.pendingPress));
+    this.pendingPress = null;
+  }
+
+  abandonDrag() {
+    this.drag?.abandon?.();
+    this.drag = null;
+    this.pendingPress = null;
+  }
+
+  cellOf(event) {
+    return this.camera.cellAt(event.offsetX, event.offsetY, this.pane);
+  }
+}
+
+/** The pixels between two pointers. It is never 0, so that it can be divided by. */
+function gap(first, second) {
+  return Math.hypot(first.clientX - second.clientX, first.clientY - second.clientY) || 1;
 }
