@@ -19,6 +19,7 @@ from cellauto._core.forms import weights_in
 from cellauto._core.grid import grid_in_words
 from cellauto._core.rule import Rule, RuleLike, rule_in_words, weights_of
 from cellauto._rules.catalogue import NamedRule
+from cellauto._rules.families.functions import Tabulated
 from cellauto._rules.parameters import base_definition
 from cellauto._rules.parsing import name_for, names_of, parse_rule
 from cellauto._rules.written.rule import Written
@@ -91,8 +92,10 @@ class RuleExplanation:
         paragraphs += [
             "Its neighbourhood, with the cell in brackets:",
             "\n".join(f"  {row}" for row in _draw_neighbourhood(self._rule)),
-            f"To see it: {_film_command(self._rule, self._entries, self._spelling)}",
         ]
+        if not isinstance(base_definition(self._rule), Tabulated):  # no command can name a function
+            command = _film_command(self._rule, self._entries, self._spelling)
+            paragraphs.append(f"To see it: {command}")
         return "\n\n".join(paragraphs)
 
     def _names(self) -> list[str]:

@@ -87,7 +87,7 @@ def test_changing_a_record_leaves_the_catalogue_alone():
         if record["shares"]:
             record["shares"].clear()
     assert not any("mine" in record["aliases"] for record in ca.catalogue("rules"))
-    assert "--shares" in ca.explain("SIR")
+    assert "--shares" in ca.explain("Percolation")
 
 
 def test_each_example_is_listed_with_its_title_and_its_kind_of_command():
@@ -135,6 +135,11 @@ def test_explain_from_python_is_what_the_command_prints(rule):
 def test_explain_takes_a_rule_or_a_path():
     Path("mine.yaml").write_text("rule: B36/S23")
     assert ca.explain(ca.Rule("B36/S23")) == ca.explain(Path("mine.yaml")) == ca.explain("23/36")
+
+
+def test_explain_offers_no_command_for_a_python_function():
+    text = ca.explain(ca.parse_rule(lambda cell, neighbours: int(sum(neighbours) > 4)))
+    assert "# [.] #" in text and "cellauto run" not in text
 
 
 @pytest.mark.parametrize(
