@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image, ImageColor
+from scipy import ndimage
 
 import cellauto as ca
 from cellauto._analysis.classify.compare import Comparison
@@ -19,7 +20,6 @@ from cellauto._analysis.classify.sweep_csv import results_csv
 from cellauto._engines.resources import Resources
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.options import Output
-from cellauto._outputs.render.plain_frames import TEXT_HEIGHT
 from cellauto._reports.atlas import atlas_page
 from cellauto._reports.comparison import check_comparison_output, write_comparison
 from cellauto._reports.finds import finds_page
@@ -50,9 +50,12 @@ def panel(path, frame, row, column):
     """The live cells of one panel of a film drawn at a pixel a cell."""
     with Image.open(path) as film:
         film.seek(frame)
-        dark = np.asarray(film.convert("L")) < 128
-    top, left = row * (TEXT_HEIGHT + SIDE + 14) + TEXT_HEIGHT + 2, 12 + column * (SIDE + 14)
-    return dark[top : top + SIDE, left : left + SIDE]
+        grey = np.asarray(film.convert("L"))
+    shapes = ndimage.find_objects(ndimage.label(grey < 255)[0])
+    borders = [box for box in shapes if grey[box].shape == (SIDE + 2, SIDE + 2)]
+    top = sorted({rows.start for rows, _ in borders})[row] + 1
+    left = sorted({columns.start for _, columns in borders})[column] + 1
+    return grey[top : top + SIDE, left : left + SIDE] < 128
 
 
 def after(cells, rule, generations):
