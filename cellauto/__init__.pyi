@@ -9,7 +9,8 @@ from ._core.pattern import Pattern as Pattern
 from ._core.rule import Rule as Rule
 from ._core.soup import soup as soup
 from ._jobs.catalogue import catalogue as catalogue
-from ._jobs.run.job import run_experiment as run_experiment
+from ._jobs.dispatch import run_experiment as run_experiment
+from ._jobs.replay import replay as replay
 from ._jobs.run.result import RunResult as RunResult
 from ._jobs.search.job import search as search
 from ._jobs.study.result import StudyResult as StudyResult

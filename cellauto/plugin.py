@@ -9,8 +9,8 @@ A plugin is a package with entry points in these groups:
     cellauto.exporters       a `Sink` class, named after the extension that it writes
 """
 
+from cellauto._core.file_formats import Format, RawPattern, Source
 from cellauto._core.forms import Form, Tally, Tree
-from cellauto._core.raw import Format, RawPattern, Source
 from cellauto._core.rule import Definition, Family, RuleText
 from cellauto._core.world import Engine, Job, World
 from cellauto._outputs.sink import Sink, Take

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cellauto._analysis.classify.settings import SIDE, USUAL, Settings
+from cellauto._analysis.classify.settings import DEFAULT_SETTINGS, DEFAULT_SIDE, Settings
 from cellauto._cli import options
 from cellauto._cli.console import (
     print_facts,
@@ -15,9 +15,9 @@ from cellauto._cli.console import (
     print_table,
     printable,
     public_fields,
-    reporting,
+    report_errors,
 )
-from cellauto._cli.options import FILES, SOUPS, Command, given, option
+from cellauto._cli.options import FILES, SOUPS, SectionedCommand, option, typed_flags
 from cellauto._cli.progress import ProgressBar
 
 if TYPE_CHECKING:
@@ -30,13 +30,15 @@ _SHARES = "activity", "damage", "density", "entropy"  # the measures that are sh
 _File = tuple[str, dict[str, str]]  # an output's path and options
 
 
-@click.command(cls=Command, epilog="Example: cellauto compare Life Seeds Maze -o report.html")
+@click.command(
+    cls=SectionedCommand, epilog="Example: cellauto compare Life Seeds Maze -o report.html"
+)
 @click.argument("rules", metavar="RULE...", nargs=-1, required=True)
-@option(SOUPS, "--size N", f"Side of the torus. Default: {SIDE}, or to suit the rule.")
-@option(SOUPS, "--density D", f"Default: {USUAL.density}.")
+@option(SOUPS, "--size N", f"Side of the torus. Default: {DEFAULT_SIDE}, or to suit the rule.")
+@option(SOUPS, "--density D", f"Default: {DEFAULT_SETTINGS.density}.")
 @options.soup_generations
 @options.soups
-@option(SOUPS, "--random-seed N", f"Default: {USUAL.random_seed}.")
+@option(SOUPS, "--random-seed N", f"Default: {DEFAULT_SETTINGS.random_seed}.")
 @options.outputs("A .gif or .mp4 side by side, .png plots, a .csv or an .html report.")
 @option(FILES, "--butterfly FILE", "Film each world, its twin and their difference.")
 @option(FILES, "--each-soup FILE", "Write a .csv with a row for each soup.")
@@ -57,12 +59,12 @@ def compare(
         files.append((butterfly, {"view": "butterfly"}))
     if each_soup:
         files.append((each_soup, {"view": "soups"}))
-    with reporting(), ProgressBar() as progress:
-        settings = Settings(**given(flags))
+    with report_errors(), ProgressBar() as progress:
+        settings = Settings(**typed_flags(flags))
         comparison = _classify_and_save(rules, settings, engine or "auto", files, progress)
     if not as_json:
         _print_verdicts(comparison)  # at once, since the first search waits for a compile
-    with reporting(), ProgressBar() as progress:
+    with report_errors(), ProgressBar() as progress:
         searches = _run_conway_tests(comparison, progress)
     if as_json:
         _print_records(comparison, searches)
@@ -75,11 +77,11 @@ def _classify_and_save(
     rules: Sequence[str], settings: Settings, engine: str, files: list[_File], progress: ProgressBar
 ) -> Comparison:
     """Classify the rules and write the files, which are checked before any work is done."""
-    from cellauto._analysis.classify.compare import compare_under
+    from cellauto._analysis.classify.compare import compare_rules
     from cellauto._engines.resources import Resources
 
     if not files:
-        return compare_under(rules, settings, Resources(engine), progress)
+        return compare_rules(rules, settings, Resources(engine), progress)
 
     from cellauto._outputs.drafts import Drafts
     from cellauto._outputs.options import output_at
@@ -88,7 +90,7 @@ def _classify_and_save(
     outputs = [output_at(path, file_options) for path, file_options in files]
     for output in outputs:
         check_comparison_output(output)
-    comparison = compare_under(rules, settings, Resources(engine), progress)
+    comparison = compare_rules(rules, settings, Resources(engine), progress)
     with Drafts() as drafts:
         write_comparison(comparison, outputs, drafts, progress=progress)
     return comparison
@@ -96,25 +98,25 @@ def _classify_and_save(
 
 def _run_conway_tests(comparison: Comparison, progress: ProgressBar) -> list[SoupStatistics | None]:
     """A short search of each rule, or None for a rule that cannot be searched."""
-    from cellauto._analysis.classify.verdicts import data_of
-    from cellauto._analysis.search.quick_test import quick_conway_test
+    from cellauto._analysis.classify.verdicts import classification_data
+    from cellauto._analysis.search.conway import quick_conway_test
 
     searches = []
     for done, result in enumerate(comparison):
         progress("Searching for ships", done, len(comparison))
-        searches.append(quick_conway_test(data_of(result).rule))
+        searches.append(quick_conway_test(classification_data(result).rule))
     return searches
 
 
 def _print_verdicts(comparison: Comparison) -> None:
-    from cellauto._analysis.classify.verdicts import conditions_of
+    from cellauto._analysis.classify.verdicts import describe_conditions
 
     headings = "rule", "verdict", *_SHARES, "settles", "period", "growth"
     print_table(headings, map(_verdict_row, comparison))
     click.echo()
     for result in comparison:
         click.echo(printable(f"{result.name} ({result.verdict}): {result.reason}"))
-    conditions = "; and of ".join(conditions_of(comparison))
+    conditions = "; and of ".join(describe_conditions(comparison))
     click.echo(f"\nMedians of {conditions}. Beside each verdict: the soups that agree.")
 
 
@@ -126,15 +128,15 @@ def _verdict_row(result: Classification) -> list[object]:
 
 
 def _print_conway_tests(comparison: Comparison, searches: list[SoupStatistics | None]) -> None:
-    from cellauto._analysis.classify.verdicts import data_of
-    from cellauto._analysis.search.words import HEADINGS, glance_cells
+    from cellauto._analysis.classify.verdicts import classification_data
+    from cellauto._analysis.search.words import CONWAY_HEADINGS, conway_cells
 
     rows = [
-        [result.name, result.verdict, *glance_cells(search, data_of(result).rule)]
+        [result.name, result.verdict, *conway_cells(search, classification_data(result).rule)]
         for result, search in zip(comparison, searches)
     ]
     click.echo()
-    print_table(("rule", "verdict", *HEADINGS), rows)
+    print_table(("rule", "verdict", *CONWAY_HEADINGS), rows)
     click.echo(
         "\nThose are soups of 256 cells in endless space. `cellauto search RULE` tries more."
     )

@@ -91,7 +91,7 @@ class _NoticeHandler(logging.Handler):
 
 
 @contextmanager
-def reporting() -> Iterator[None]:
+def report_errors() -> Iterator[None]:
     """Turn errors into a message and an exit status, and warnings into plain lines."""
     logger = logging.getLogger("cellauto")
     handler = _NoticeHandler()

@@ -3,11 +3,11 @@
 import click
 
 from cellauto._cli import options
-from cellauto._cli.console import print_facts, print_json, printable, reporting
-from cellauto._cli.options import Command
+from cellauto._cli.console import print_facts, print_json, printable, report_errors
+from cellauto._cli.options import SectionedCommand
 
 
-@click.command(cls=Command)
+@click.command(cls=SectionedCommand)
 @click.argument("rule")
 @options.json_flag
 def explain(rule: str, as_json: bool) -> None:
@@ -15,7 +15,7 @@ def explain(rule: str, as_json: bool) -> None:
 
     RULE is any notation or name, a .rule file, or a YAML file with a rule in it.
     """
-    with reporting():
+    with report_errors():
         from cellauto._reports.explain import RuleExplanation
 
         explanation = RuleExplanation(rule)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from cellauto._cli import options
-from cellauto._cli.console import print_facts, print_json, printable, public_fields, reporting
-from cellauto._cli.options import Command, given, option
+from cellauto._cli.console import print_facts, print_json, printable, public_fields, report_errors
+from cellauto._cli.options import SectionedCommand, option, typed_flags
 from cellauto._cli.progress import ProgressBar
 from cellauto._support.errors import CellautoError
 from cellauto._support.limits import MAX_GENERATIONS
@@ -26,7 +26,9 @@ _SLOWEST_FPS = 4
 _FASTEST_FPS = 25
 
 
-@click.command(cls=Command, epilog="Example: cellauto identify copperhead -o copperhead.gif")
+@click.command(
+    cls=SectionedCommand, epilog="Example: cellauto identify copperhead -o copperhead.gif"
+)
 @click.argument("source")
 @options.rule
 @option("Options", "--max-generations N", f"When to give up. Default: {MAX_GENERATIONS:,}.")
@@ -38,20 +40,20 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
     SOURCE is a pattern's name or file, an apgcode, RLE text, an experiment file, or - for a pattern
     on standard input.
     """
-    with reporting(), ProgressBar() as progress:
-        from cellauto._jobs.run.starting import starting_worlds
-        from cellauto._objects.identify import facts_of, identity_of
+    with report_errors(), ProgressBar() as progress:
+        from cellauto._jobs.run.starting import start_from_source
+        from cellauto._objects.identify import describe_identity, identify_simulation
         from cellauto._outputs.drafts import Drafts
         from cellauto._outputs.loop import check_options, record
         from cellauto._simulation.sources import Simulations
 
-        experiment, simulations = starting_worlds(source, given(flags))
+        experiment, simulations = start_from_source(source, typed_flags(flags))
         sim = simulations[0]
         pattern = sim.pattern
         shown = Simulations([sim], generations=0)
         for path in output:
             check_options(shown, _output_for(path, period=None))
-        identity = identity_of(sim, experiment.max_generations, progress)
+        identity = identify_simulation(sim, experiment.max_generations, progress)
         outputs = [_output_for(path, identity.period) for path in output]
         films = [wanted.path for wanted in outputs if wanted.loop]
         if films and not identity.period:
@@ -65,7 +67,7 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
     if as_json:
         print_json(public_fields(identity) | {"rle": rle})
         return
-    print_facts([*facts_of(identity).items(), *(("wrote", path) for path in written)])
+    print_facts([*describe_identity(identity).items(), *(("wrote", path) for path in written)])
     for block in (_text_drawing(pattern), rle):
         if block:
             click.echo("\n" + printable(block.rstrip()))

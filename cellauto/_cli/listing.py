@@ -3,13 +3,13 @@
 import click
 
 from cellauto._cli import options
-from cellauto._cli.console import print_json, print_table, reporting
-from cellauto._cli.options import Command
+from cellauto._cli.console import print_json, print_table, report_errors
+from cellauto._cli.options import SectionedCommand
 
 _ONLY_IN_JSON = "aliases", "family", "density", "seed", "shares"
 
 
-@click.command("list", cls=Command)
+@click.command("list", cls=SectionedCommand)
 @click.argument("kind")
 @options.json_flag
 def list_(kind: str, as_json: bool) -> None:
@@ -17,7 +17,7 @@ def list_(kind: str, as_json: bool) -> None:
 
     KIND is rules, patterns, palettes, engines, measures, examples or neighbourhoods.
     """
-    with reporting():
+    with report_errors():
         from cellauto._jobs.catalogue import catalogue
 
         records = catalogue(kind)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from cellauto._analysis.classify.settings import USUAL
+from cellauto._analysis.classify.settings import DEFAULT_SETTINGS
 from cellauto._support.limits import DEFAULT_MEMORY
 
 # The sections of --help.
@@ -30,7 +30,7 @@ class _SectionedOption(click.Option):
         self.section = section
 
 
-class Command(click.Command):
+class SectionedCommand(click.Command):
     """A command whose `--help` lists its options in sections."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -66,7 +66,7 @@ def outputs(help_text: str) -> Decorator:
     return option(FILES, "--output -o FILE", f"{help_text} Repeatable.", multiple=True)
 
 
-def given(values: dict[str, Any]) -> dict[str, Any]:
+def typed_flags(values: dict[str, Any]) -> dict[str, Any]:
     """Keep only the options that the user typed."""
     return {name: value for name, value in values.items() if value is not None}
 
@@ -84,5 +84,5 @@ rule = option(GENERAL, "--rule RULE", "Default: its own, or Life.")
 engine = option(MACHINE, "--engine NAME", "See 'cellauto list engines'.")
 workers = option(MACHINE, "--workers N", "Processes to share runs. Default: one a core.", type=int)
 scheduler = option(MACHINE, "--scheduler ADDRESS", "Share them on this Dask cluster.")
-soup_generations = option(SOUPS, "--generations -n N", f"Default: {USUAL.generations}.")
-soups = option(SOUPS, "--soups N", f"Soups for each rule. Default: {USUAL.soups}.")
+soup_generations = option(SOUPS, "--generations -n N", f"Default: {DEFAULT_SETTINGS.generations}.")
+soups = option(SOUPS, "--soups N", f"Soups for each rule. Default: {DEFAULT_SETTINGS.soups}.")

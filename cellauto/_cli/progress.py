@@ -55,7 +55,7 @@ class ProgressBar:
         words = f"{done:,} of {total:,}"
         if share > self._share_at_start:
             seconds_left = (now - self._task_started) * (1 - share) / (share - self._share_at_start)
-            words += f", {duration(seconds_left)} left"
+            words += f", {format_duration(seconds_left)} left"
         if sys.stderr.isatty():
             self._bar = self._bar or _start_bar()
             display, line = self._bar
@@ -79,7 +79,7 @@ def _start_bar() -> tuple[Progress, TaskID]:
     return display, line
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     """Format a time in the largest unit of which it has at least two, as in "3.5 min"."""
     for unit, length in _UNITS.items():
         if seconds >= 2 * length:
@@ -91,4 +91,4 @@ def print_work_done(work: str, resumed: int, started: float) -> None:
     """Print the line that ends a sweep or a search. `started` is from `time.monotonic`."""
     if resumed:
         work += f", {resumed:,} of them from an earlier run"
-    click.echo(f"\n{work}, in {duration(time.monotonic() - started)}.")
+    click.echo(f"\n{work}, in {format_duration(time.monotonic() - started)}.")

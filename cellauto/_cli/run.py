@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cellauto._cli import options
-from cellauto._cli.console import print_facts, print_json, print_table, reporting
-from cellauto._cli.options import FILES, MACHINE, WORLD, Command, given, option
-from cellauto._cli.progress import ProgressBar, duration
+from cellauto._cli.console import print_facts, print_json, print_table, report_errors
+from cellauto._cli.options import FILES, MACHINE, WORLD, SectionedCommand, option, typed_flags
+from cellauto._cli.progress import ProgressBar, format_duration
 from cellauto._support.errors import CellautoError
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _MOST_MEASURES = 8
 _COLUMNS_A_MEASURE = 4  # in a study's summary; the first is the mean
 
 
-class _RunCommand(Command):
+class _RunCommand(SectionedCommand):
     """Adds the flags for the options of outputs, after --out-dir, when they are first needed.
 
     Every command loads this module, and only this one should pay for loading those options.
@@ -106,17 +106,17 @@ def run(
     a pattern on standard input.
     """
     started = time.monotonic()
-    with reporting(), ProgressBar() as progress, _dash_as_stdout(output, as_json) as paths:
+    with report_errors(), ProgressBar() as progress, _dash_as_stdout(output, as_json) as paths:
         from cellauto._engines.resources import Resources
+        from cellauto._jobs.dispatch import run_document
+        from cellauto._jobs.opening import open_source
         from cellauto._jobs.request import Request
-        from cellauto._jobs.run.job import run_document
         from cellauto._jobs.run.overrides import apply_flags
-        from cellauto._jobs.sources import open_source
         from cellauto._outputs.options import OPTION_FLAGS
 
-        output_options = given({name: flags.pop(name) for name in OPTION_FLAGS})
+        output_options = typed_flags({name: flags.pop(name) for name in OPTION_FLAGS})
         document = open_source(source)
-        apply_flags(document, given(flags), paths, output_options, assignments)
+        apply_flags(document, typed_flags(flags), paths, output_options, assignments)
         request = Request(
             out_dir,
             Resources(threads=threads, memory=memory),
@@ -168,7 +168,7 @@ def _print_study(result: Any, as_json: bool, seconds: float) -> None:
     runs = f"{result.rows:,} runs" if result.rows > 1 else f"{result.rows} run"
     resumed = f", {result.resumed:,} of them from an earlier time" if result.resumed else ""
     errors = " Means, +/- their standard errors." if result.rows > len(summary) else ""
-    click.echo(f"\n{runs}{resumed}, in {duration(seconds)}.{errors}")
+    click.echo(f"\n{runs}{resumed}, in {format_duration(seconds)}.{errors}")
     print_facts(_files_written(result.outputs))
 
 
@@ -237,16 +237,16 @@ def _print_run(result: RunResult, as_json: bool, wants_measures: bool, seconds: 
             ("box", _describe_box(result)),
         ]
     if result.census is not None:
-        from cellauto._objects.naming import counts_in_words
+        from cellauto._objects.naming import format_object_counts
 
         facts.append(("lifespan", f"{result.lifespan:,}"))
-        facts.append(("census", counts_in_words(result.census, result.names)))
+        facts.append(("census", format_object_counts(result.census, result.names)))
     facts += (("probe", f"{name}: {count:,}") for name, count in result.probes.items())
     if wants_measures:
         for row in result.records():
             measures = _describe_measures(row)
             facts.append(("measures", f"{row['rule']}: {measures}" if result.runs else measures))
-    facts.append(("engine", f"{result.engine}, {duration(seconds)}"))
+    facts.append(("engine", f"{result.engine}, {format_duration(seconds)}"))
     print_facts([*facts, *_files_written(result.outputs)])
 
 
@@ -258,9 +258,10 @@ def _describe_measures(row: dict[str, Any]) -> str:
 
 def _short_rule(rule: str) -> str:
     """A rule's text, or only the name of a written rule, whose text would fill the screen."""
-    from cellauto._rules.parsing import name_for, parse_rule
+    from cellauto._rules.names import caption_for_rule
+    from cellauto._rules.parsing import parse_rule
 
-    return name_for(parse_rule(rule), None) if rule.startswith("{") else rule
+    return caption_for_rule(parse_rule(rule), None) if rule.startswith("{") else rule
 
 
 def _describe_box(result: RunResult) -> str:

@@ -17,9 +17,9 @@ from cellauto._cli.console import (
     print_table,
     printable,
     public_fields,
-    reporting,
+    report_errors,
 )
-from cellauto._cli.options import SOUPS, Command, option
+from cellauto._cli.options import SOUPS, SectionedCommand, option
 from cellauto._cli.progress import ProgressBar, print_work_done
 
 if TYPE_CHECKING:
@@ -35,7 +35,9 @@ _WIDEST_APGCODE = 28
 _FILMED_AFTER_SETTLING = 8  # generations
 
 
-@click.command(cls=Command, epilog="Example: cellauto search HighLife --soups 10000 -o finds.html")
+@click.command(
+    cls=SectionedCommand, epilog="Example: cellauto search HighLife --soups 10000 -o finds.html"
+)
 @click.argument("space", nargs=-1, required=True)
 @option(SOUPS, "--soups N", "For each rule. Default: 1,000.")
 @option(SOUPS, "--symmetry NAME", "As Catagolue names it: C2_1, D4_+2, D8_1... Default: C1.")
@@ -61,7 +63,7 @@ def search(
     rule and Conway's test. With -o, the same command goes on after a stop, or to more soups.
     """
     started = time.monotonic()
-    with reporting(), ProgressBar() as progress:
+    with report_errors(), ProgressBar() as progress:
         from cellauto._analysis.search.results import SearchResult
         from cellauto._jobs.run.overrides import flag_for
         from cellauto._jobs.search.job import open_search, run_search
@@ -112,14 +114,16 @@ def _object_row(record: dict[str, Any]) -> list[object]:
 def _print_soups(result: SearchResult) -> None:
     """Print the soups' fates, the longest-lived, Conway's test, and how to film a soup."""
     from cellauto._analysis.search.conway import statistics_of
-    from cellauto._analysis.search.words import fates_in_words, outlook_in_words
+    from cellauto._analysis.search.words import conway_outcome_in_words, fates_in_words
 
     findings = result._findings
     longest = list(result.longest.items())[:_SOUPS_SHOWN]
     print_facts([("soups", fates_in_words(findings.haul))])
     print_facts(("longest", f"about {age:,} generations: {soup}") for soup, age in longest)
     statistics = statistics_of(findings.soups, findings.haul)
-    click.echo(printable(f"\nConway's test: {outlook_in_words(statistics, findings.soups.rule)}"))
+    click.echo(
+        printable(f"\nConway's test: {conway_outcome_in_words(statistics, findings.soups.rule)}")
+    )
     if longest:
         soup, age = longest[0]
         command = shlex.join(["cellauto", "run", soup, "--rule", result.rule])

@@ -7,21 +7,23 @@ from pathlib import Path
 
 import click
 
-from cellauto._analysis.classify.settings import SIDE, USUAL
+from cellauto._analysis.classify.settings import DEFAULT_SETTINGS, DEFAULT_SIDE
 from cellauto._cli import options
-from cellauto._cli.console import print_facts, print_json, print_table, reporting
-from cellauto._cli.options import SOUPS, Command, option
+from cellauto._cli.console import print_facts, print_json, print_table, report_errors
+from cellauto._cli.options import SOUPS, SectionedCommand, option
 from cellauto._cli.progress import ProgressBar, print_work_done
 
 
-@click.command(cls=Command, epilog="Example: cellauto sweep life-like --sample 2000 -o atlas.html")
+@click.command(
+    cls=SectionedCommand, epilog="Example: cellauto sweep life-like --sample 2000 -o atlas.html"
+)
 @click.argument("space", nargs=-1, required=True)
 @option(SOUPS, "--sample N", "Take this many rules at random.")
-@option(SOUPS, "--size N,...", f"Sides of the torus. Default: {SIDE}, or to suit the rule.")
+@option(SOUPS, "--size N,...", f"Sides of the torus. Default: {DEFAULT_SIDE}, or to suit the rule.")
 @option(SOUPS, "--density D,...", "A list, or a range like 0.1..0.9.")
 @options.soup_generations
 @options.soups
-@option(SOUPS, "--random-seed N,...", f"Default: {USUAL.random_seed}.")
+@option(SOUPS, "--random-seed N,...", f"Default: {DEFAULT_SETTINGS.random_seed}.")
 @options.outputs("A .csv of results, an .html atlas, a .png map or phase diagram, or a film.")
 @options.out_dir
 @options.engine
@@ -43,7 +45,7 @@ def sweep(
     its neighbours, rules, or an experiment file. With --sample it may be generations or isotropic.
     """
     started = time.monotonic()
-    with reporting(), ProgressBar() as progress:
+    with report_errors(), ProgressBar() as progress:
         from cellauto._jobs.run.overrides import flag_for
         from cellauto._jobs.sweep.job import open_sweep, run_sweep
 

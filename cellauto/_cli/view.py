@@ -6,15 +6,15 @@ from importlib.util import find_spec
 import click
 
 from cellauto._cli import options
-from cellauto._cli.console import reporting
-from cellauto._cli.options import GENERAL, Command, given, option
+from cellauto._cli.console import report_errors
+from cellauto._cli.options import GENERAL, SectionedCommand, option, typed_flags
 from cellauto._support.errors import CellautoError
 
 _VIEW_EXTRA = "starlette", "uvicorn", "websockets", "pydantic"
 _EMPTY_PATTERN = "!"  # in RLE
 
 
-@click.command(cls=Command)
+@click.command(cls=SectionedCommand)
 @click.argument("source", default=_EMPTY_PATTERN)
 @options.rule
 @option(GENERAL, "--grid WxH", "Default: infinite.")
@@ -22,7 +22,7 @@ _EMPTY_PATTERN = "!"  # in RLE
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 def view(source: str, port: int, no_browser: bool, **flags: str | None) -> None:
     """Draw, run and explore in the browser. SOURCE is an experiment file, 'soup' or a pattern."""
-    with reporting():
+    with report_errors():
         if not all(map(find_spec, _VIEW_EXTRA)):
             raise CellautoError(
                 f"the viewer needs the view extra. Run: pip install {' '.join(_VIEW_EXTRA)}"
@@ -30,11 +30,11 @@ def view(source: str, port: int, no_browser: bool, **flags: str | None) -> None:
         import threading
         import webbrowser
 
-        from cellauto._jobs.run.starting import starting_worlds
+        from cellauto._jobs.run.starting import start_from_source
         from cellauto._viewer.server import ViewerServer
         from cellauto._viewer.session import ViewerSession
 
-        experiment, worlds = starting_worlds(source, given(flags))
+        experiment, worlds = start_from_source(source, typed_flags(flags))
         seeds = (world.pattern for world in worlds)
         session = ViewerSession(*seeds, random_seed=experiment.random_seed)
         viewer = ViewerServer(session, port)

@@ -49,7 +49,7 @@ def _may_be_coordinates(array: Any) -> bool:
     return distinct_places and all_live
 
 
-def states_in(array: ArrayLike, rule: Rule | None = None) -> Cells:
+def array_to_states(array: ArrayLike, rule: Rule | None = None) -> Cells:
     """Copy a user's array into a new array of states.
 
     Under a rule such as Lenia, floats and booleans are values from 0 to 1 rather than states.
@@ -77,7 +77,7 @@ def _require_all(valid: Array, numbers: Array, expected: str) -> None:
         raise CellautoError(f"cell ({x}, {y}) holds {numbers[y, x]}, but {expected}.")
 
 
-def listed_cells(cells: Iterable[Sequence[int]]) -> tuple[Array, Array, Cells]:
+def parse_cell_list(cells: Iterable[Sequence[int]]) -> tuple[Array, Array, Cells]:
     """Read a user's list of cells as the xs, ys and states of the live ones.
 
     Of two cells in one place, the later counts.

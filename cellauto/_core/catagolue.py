@@ -5,8 +5,8 @@ SHA-256 digest of a text, with the copies that a symmetry calls for. A symmetry'
 `D4_+2`, gives the group (C for rotations alone, D with reflections) and its order. Then `+` or `x`
 says that the mirrors are upright or diagonal, and the last digit how many cells touch the centre.
 
-The same symmetries can be imposed on a random soup of any size: see `fitted_size` and
-`made_symmetric`.
+The same symmetries can be imposed on a random soup of any size: see `symmetric_soup_size` and
+`impose_symmetry`.
 """
 
 import hashlib
@@ -79,7 +79,7 @@ SQUARE_SYMMETRIES = tuple(_LAYOUTS)
 SYMMETRIES = (*SQUARE_SYMMETRIES, ROW)
 
 
-def symmetry_called(name: object, among: Iterable[str] = SYMMETRIES) -> str:
+def parse_symmetry(name: object, among: Iterable[str] = SYMMETRIES) -> str:
     """Catagolue's spelling of a symmetry that a user names in any letter case."""
     known = {symmetry.lower(): symmetry for symmetry in among}
     if found := known.get(str(name).strip().lower()):
@@ -88,7 +88,7 @@ def symmetry_called(name: object, among: Iterable[str] = SYMMETRIES) -> str:
     raise CellautoError(f"unknown symmetry {short_repr(name)}. {listed}")
 
 
-def copies_in(symmetry: str) -> int:
+def symmetry_order(symmetry: str) -> int:
     """The order of a symmetry's group: how many copies a soup has of a typical object."""
     return 1 if symmetry == ROW else int(symmetry[1])
 
@@ -130,7 +130,7 @@ def soup_source(symmetry: str, text: str) -> str:
     return f"soup:{symmetry}:{text}"
 
 
-def soup_named(source: str) -> Cells | None:
+def parse_soup_source(source: str) -> Cells | None:
     """The cells for a name such as `soup:C1:cellauto17`, or None if it is no soup's name."""
     if not source.lstrip().lower().startswith("soup:"):
         return None
@@ -139,14 +139,14 @@ def soup_named(source: str) -> Cells | None:
         raise CellautoError(
             f"{short_repr(source)} needs a symmetry and a text, as in soup:C1:cellauto17."
         )
-    soup: Cells = hashed_soups([text], symmetry_called(symmetry))[0]
+    soup: Cells = hashed_soups([text], parse_symmetry(symmetry))[0]
     return soup
 
 
 # Symmetric soups of any size
 
 
-def fitted_size(symmetry: str, width: int, height: int) -> tuple[int, int]:
+def symmetric_soup_size(symmetry: str, width: int, height: int) -> tuple[int, int]:
     """The largest size within the given one that can have the symmetry, checked against limits."""
     if symmetry == ASYMMETRIC:
         return width, height
@@ -168,7 +168,7 @@ def _fitted_side(side: int, hashed_side: int) -> int:
     return side - (side - hashed_side) % 2
 
 
-def made_symmetric(cells: Cells, symmetry: str) -> Cells:
+def impose_symmetry(cells: Cells, symmetry: str) -> Cells:
     """Impose a symmetry on cells of a size that suits it.
 
     Each cell takes the state of the first of its images in reading order, so the density stays.

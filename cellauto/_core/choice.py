@@ -20,7 +20,7 @@ from fractions import Fraction
 import numpy as np
 
 from cellauto._core.box import Array, Cells
-from cellauto._core.forms import Form, StatesAt, Tally, Tree, after_uniform
+from cellauto._core.forms import Form, StatesAt, Tally, Tree, uniform_successors
 from cellauto._support import limits
 
 DRAWS = 2**64  # a draw is a whole number below this
@@ -91,7 +91,7 @@ class Choice(Form):
 def _uniform_outcomes(choice: Choice) -> Cells:
     """The next state of a cell in a uniform plane, as [phase and slot, the plane's state]."""
     states = np.arange(choice.states)
-    outcomes = choice.outcomes(lambda form: np.array(after_uniform(form)) if form else states)
+    outcomes = choice.outcomes(lambda form: np.array(uniform_successors(form)) if form else states)
     return outcomes.reshape(-1, choice.states)
 
 
@@ -102,7 +102,7 @@ def stays_uniform(form: Form, state: int) -> bool:
     orbit = []
     while state not in orbit:
         orbit.append(state)
-        state = after_uniform(form)[state]
+        state = uniform_successors(form)[state]
     outcomes = _uniform_outcomes(form)
     return bool((outcomes[:, orbit] == outcomes[0, orbit]).all())
 
@@ -115,7 +115,7 @@ def is_deterministic(form: Form) -> bool:
 # Stochastic rules from lotteries
 
 
-def exactly(probability: float) -> Fraction:
+def decimal_fraction(probability: float) -> Fraction:
     """A float as the decimal that it prints as, so that 0.1 is exactly one in ten."""
     return Fraction(repr(float(probability)))
 
@@ -137,7 +137,9 @@ def lottery(chances: Iterable[tuple[Fraction, int]]) -> Lottery:
     return tuple(ranges)
 
 
-def drawn(lotteries: Sequence[Lottery], make_form: Callable[[Array, bool], Form]) -> Form:
+def form_from_lotteries(
+    lotteries: Sequence[Lottery], make_form: Callable[[Array, bool], Form]
+) -> Form:
     """The form of a rule that has one lottery for each case. It is ordinary if none is random.
 
     `make_form(numbers, are_states)` makes the ordinary form that gives `numbers[case]`.
@@ -176,7 +178,7 @@ def _states_by_slot(lotteries: Sequence[Lottery], ends: list[int]) -> Cells:
     return states
 
 
-def renumbered(tree: Tree, numbers: Array, are_states: bool) -> Tree:
+def renumber_cases(tree: Tree, numbers: Array, are_states: bool) -> Tree:
     """Copy a tree of cases from `Tree.build`, so that it gives `numbers[case]` instead."""
     last_level = np.array([len(tree.nodes) - 1])
     for _ in tree.offsets[1:]:
@@ -190,12 +192,12 @@ def renumbered(tree: Tree, numbers: Array, are_states: bool) -> Tree:
 # Choices from other forms
 
 
-def by_phase(forms: Sequence[Form], sources: Array) -> Choice:
+def choose_by_phase(forms: Sequence[Form], sources: Array) -> Choice:
     """A deterministic choice, in which a cell follows `forms[sources[generation, y, x]]`."""
     return Choice(forms, [DRAWS], sources[..., None], _identity_results((*sources.shape, 1)))
 
 
-def in_turn(first: Form, second: Form) -> Choice:
+def alternate_forms(first: Form, second: Form) -> Choice:
     """Alternate two deterministic forms: the first steps from even generations."""
     even = _as_choice(first)
     odd = _as_choice(second)
@@ -203,10 +205,10 @@ def in_turn(first: Form, second: Form) -> Choice:
     phases = np.broadcast_arrays(even.sources[0], odd.sources[-1] + len(even.forms))
     used, sources = np.unique(phases, return_inverse=True)
     forms = list(filter(None, (all_forms[number] for number in used)))
-    return by_phase(forms, sources.reshape(2, *phases[0].shape[:2]))
+    return choose_by_phase(forms, sources.reshape(2, *phases[0].shape[:2]))
 
 
-def only_where(form: Form, active: Array) -> Choice:
+def restrict_to_phases(form: Form, active: Array) -> Choice:
     """Follow a form in the phases [generation, y, x] that are `active`. Other cells stay."""
     choice = _as_choice(form)
     forms, unchanged = _with_own_state(choice)
@@ -215,7 +217,7 @@ def only_where(form: Form, active: Array) -> Choice:
     return Choice(forms, choice.ends, sources, results)
 
 
-def sometimes(form: Form, probability: Fraction) -> Choice:
+def with_update_probability(form: Form, probability: Fraction) -> Choice:
     """Update each cell only with some probability.
 
     The form's slots are squeezed into the lowest draws, and a new slot leaves the cell as it is.
@@ -229,7 +231,7 @@ def sometimes(form: Form, probability: Fraction) -> Choice:
     return Choice(forms, [*ends, DRAWS], sources, results)
 
 
-def noisy(form: Form, probability: Fraction) -> Choice:
+def with_noise(form: Form, probability: Fraction) -> Choice:
     """With some probability, give a cell one of the states that the form did not give it.
 
     The form's slots are repeated once for each state. The lowest draws follow the form, and the

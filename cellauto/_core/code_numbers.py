@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cellauto._core.box import Array, Cells
-from cellauto._core.forms import Form, Tally, after_uniform, fades
+from cellauto._core.forms import Form, Tally, is_generations_form, uniform_successors
 from cellauto._support.errors import CellautoError
 
 _LEAST_RENUMBERED = 4  # states; with three, the formula changes nothing
@@ -19,7 +19,9 @@ def is_renumbered(form: Form) -> bool:
     """Whether a rule's apgcodes have numbers other than its states."""
     if form.states < _LEAST_RENUMBERED or not isinstance(form, Tally):
         return False
-    return fades(form) and not after_uniform(form)[0]  # Catagolue has no such rule with B0
+    return (
+        is_generations_form(form) and not uniform_successors(form)[0]
+    )  # Catagolue has no such rule with B0
 
 
 def code_numbers(states: Array, form: Form) -> Array:
@@ -29,7 +31,7 @@ def code_numbers(states: Array, form: Form) -> Array:
     return np.where(states < 2, states, 4 * (form.states - states.astype(int)) - 2)
 
 
-def decoded(cells: Cells, numbers: Sequence[int], form: Form) -> Cells:
+def decode_states(cells: Cells, numbers: Sequence[int], form: Form) -> Cells:
     """Convert a code's cells to states under a rule. Each cell holds an index into `numbers`."""
     if not is_renumbered(form) and max(numbers, default=0) <= np.iinfo(np.uint8).max:
         return cells

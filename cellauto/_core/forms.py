@@ -42,7 +42,7 @@ class Form(ABC):
         """The next states of an array of cells."""
 
     def _after_uniform(self) -> Cells:
-        """The uncached `after_uniform`."""
+        """The uncached `uniform_successors`."""
         return self._evaluate(lambda dx, dy: np.arange(self.states, dtype=np.uint8))
 
     def _block_table(self) -> Cells | None:
@@ -54,7 +54,7 @@ class Form(ABC):
         orbit: list[int] = []
         while generations and state not in orbit:
             orbit.append(state)
-            state = after_uniform(self)[state]
+            state = uniform_successors(self)[state]
             generations -= 1
         if not generations:
             return state
@@ -206,13 +206,8 @@ def look_up(form: Tally, states: Array, sums: Array) -> Cells:
     return following
 
 
-def next_states(form: Form, states_at: StatesAt) -> Cells:
-    """The next states of an array of cells."""
-    return form._evaluate(states_at)
-
-
 @lru_cache(maxsize=64)
-def after_uniform(form: Form) -> list[int]:
+def uniform_successors(form: Form) -> list[int]:
     """For each state, the next state of endless space that is all in that state."""
     return list(form._after_uniform().tolist())
 
@@ -234,7 +229,7 @@ def on_every_block(form: Form) -> Cells:
 
 
 @lru_cache(maxsize=64)
-def fades(form: Tally) -> bool:
+def is_generations_form(form: Tally) -> bool:
     """Whether it is a Generations rule, which includes the Life-like ones.
 
     Only neighbours in state 1 count, and a cell that is not born and does not survive moves on
@@ -249,7 +244,7 @@ def fades(form: Tally) -> bool:
     return bool((form.table[does_not_age] == 1).all())
 
 
-def weights_in(form: Form, reach: tuple[int, int]) -> Array:
+def padded_weights(form: Form, reach: tuple[int, int]) -> Array:
     """An ordinary form's weights [y, x], padded to a reach at least as large as its own.
 
     A Tree has the weight 1 for each neighbour that it reads.

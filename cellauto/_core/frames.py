@@ -40,7 +40,7 @@ class Frame(ABC):
         """Count the cells that a mask marks."""
 
     @abstractmethod
-    def in_each_state(self) -> Array:
+    def count_by_state(self) -> Array:
         """Count the cells in each state, as [state, rule, world]."""
 
     @abstractmethod
@@ -69,7 +69,7 @@ class ByteFrame(Frame):
     def count(self, mask: Array) -> Array:
         return np.array([[np.count_nonzero(world) for world in mask]])
 
-    def in_each_state(self) -> Array:
+    def count_by_state(self) -> Array:
         counts = [np.bincount(world.ravel(), minlength=self.states) for world in self.cells]
         return np.transpose(counts)[:, None]
 

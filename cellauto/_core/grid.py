@@ -43,7 +43,7 @@ class Grid:
             side = getattr(self, name)
             if side is not None:
                 object.__setattr__(self, name, whole_number(side, f"the grid's {name}", 1))
-        object.__setattr__(self, "edges", checked_edges(self.edges))
+        object.__setattr__(self, "edges", parse_edges(self.edges))
         if not self.finite and self.edges not in ("wrap", "dead"):
             raise CellautoError(f"{self.edges} edges need a finite width and height.")
         if self.edges == "sphere" and self.width != self.height:
@@ -117,7 +117,7 @@ def as_grid(grid: GridLike) -> Grid:
     return Grid(sides[0], sides[1])
 
 
-def checked_edges(edges: object) -> str:
+def parse_edges(edges: object) -> str:
     """The standard name for a user's kind of edges, such as "klein" for "Klein bottle"."""
     name = re.sub(r"[ _]", "-", str(edges).strip().lower())
     name = _SYNONYMS.get(name, name)
@@ -183,7 +183,7 @@ def framing(grid: Grid, box: Box) -> Box:
     return Box(x, y, width, height)
 
 
-def centring(grid: Grid, box: Box) -> tuple[int, int]:
+def centring_move(grid: Grid, box: Box) -> tuple[int, int]:
     """The move (dx, dy) that takes a box to the middle of each bounded side."""
     return (
         (grid.width - box.width) // 2 - box.x if grid.width else 0,
@@ -191,14 +191,14 @@ def centring(grid: Grid, box: Box) -> tuple[int, int]:
     )
 
 
-def holds(grid: Grid, box: Box) -> bool:
+def grid_contains(grid: Grid, box: Box) -> bool:
     """Whether a box lies wholly inside the grid."""
     return framing(grid, box).overlap(box) == box
 
 
 def require_inside(grid: Grid, box: Box | None) -> None:
     """Refuse a pattern whose bounding box reaches outside the grid."""
-    if box is None or holds(grid, box):
+    if box is None or grid_contains(grid, box):
         return
     fits = box.width <= (grid.width or box.width) and box.height <= (grid.height or box.height)
     fix = "Move it, or enlarge the grid." if fits else "Enlarge the grid."
@@ -216,7 +216,7 @@ def with_margin(box: Box | None, grid: Grid | None) -> Box:
     return framing(grid, box) if grid else box
 
 
-def sources_of(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
+def wrap_points(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
     """Map any points of the plane to the cells that are seen there, on a finite, joined grid."""
     assert grid.width and grid.height
     # Think of the plane as tiled with copies of the grid. A point is at (x, y) in its copy.

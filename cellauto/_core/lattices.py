@@ -22,7 +22,7 @@ from cellauto._core.choice import Choice
 from cellauto._core.forms import Tally
 from cellauto._core.grid import Grid, framing
 from cellauto._core.pattern import Pattern
-from cellauto._core.rule import Rule, weights_of
+from cellauto._core.rule import Rule, neighbour_weights
 from cellauto._core.store import SAFE_COORDINATE
 from cellauto._core.symmetry import is_hexagonal
 
@@ -308,7 +308,7 @@ def _has_hexagonal_neighbourhood(rule: Rule) -> bool:
     radius, reach_y = rule.form.reach
     if radius != reach_y:
         return False
-    weights = weights_of(rule)
+    weights = neighbour_weights(rule)
     form = next(filter(None, rule.form.forms)) if isinstance(rule.form, Choice) else rule.form
     if radius == 1 and isinstance(form, Tally) and form.reach == (1, 1):
         north_west, _, north_east = weights[0]

@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._core.forms import Tally, fades
+from cellauto._core.forms import Tally, is_generations_form
 from cellauto._core.rule import Colour, Rule
-from cellauto._core.states import state_called
+from cellauto._core.states import parse_state
 from cellauto._support.errors import CellautoError, short_repr, suggestion
 from cellauto._support.plot_library import load_matplotlib
 from cellauto._support.registry import folded_name
@@ -108,7 +108,7 @@ class _ColourMap(Palette):
 
     def for_states(self, states: int, rule: Rule | None) -> Array:
         positions = np.linspace(0, 1, states)
-        if rule is not None and isinstance(rule.form, Tally) and fades(rule.form):
+        if rule is not None and isinstance(rule.form, Tally) and is_generations_form(rule.form):
             positions[1:] = positions[:0:-1].copy()
         indices = np.minimum(positions * len(self.colours), len(self.colours) - 1).astype(int)
         return np.array([rgb(self.colours[index]) for index in indices], np.uint8)
@@ -125,7 +125,7 @@ class _Overrides(Palette):
         indices = {}
         for index, name in enumerate(self.named):
             with suppress(CellautoError):
-                indices[state_called(name, _state_names(rule), states)] = index
+                indices[parse_state(name, _state_names(rule), states)] = index
         return indices
 
     def require_fits(self, rules: Sequence[tuple[int, Rule | None]]) -> None:
@@ -135,7 +135,7 @@ class _Overrides(Palette):
         for index, name in enumerate(self.named):
             if index not in used:
                 states, rule = rules[0]
-                state_called(name, _state_names(rule), states)  # raises if it is unknown
+                parse_state(name, _state_names(rule), states)  # raises if it is unknown
                 raise CellautoError(f"the state {name} has two colours. Keep one.")
 
     def for_states(self, states: int, rule: Rule | None) -> Array:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cellauto._core.choice import Choice
-from cellauto._core.forms import Form, after_uniform
-from cellauto._core.grid import Grid, sources_of
+from cellauto._core.forms import Form, uniform_successors
+from cellauto._core.grid import Grid, wrap_points
 
 # The moves of at most one cell each way. No move comes first, then those along x alone.
 _SMALL_MOVES = sorted(
@@ -29,7 +29,7 @@ def periods(form: Form) -> tuple[int, ...]:
     return form.sources.shape[:3] if isinstance(form, Choice) else (1, 1, 1)
 
 
-def is_alike(form: Form, generations: int, dx: int, dy: int) -> bool:
+def is_shift_invariant(form: Form, generations: int, dx: int, dy: int) -> bool:
     """Whether the rule is unchanged by a shift in time and space."""
     if not isinstance(form, Choice):
         return True
@@ -38,21 +38,23 @@ def is_alike(form: Form, generations: int, dx: int, dy: int) -> bool:
     return all(np.array_equal(table, np.roll(table, shift, (0, 1, 2))) for table in tables)
 
 
-def nudges(form: Form, generations: int, dx: int, dy: int) -> list[tuple[int, int]]:
+def parity_moves(form: Form, generations: int, dx: int, dy: int) -> list[tuple[int, int]]:
     """The moves of at most one cell that restore the parity after such a shift, smallest first."""
-    return [(x, y) for x, y in _SMALL_MOVES if is_alike(form, generations, dx + x, dy + y)]
+    return [
+        (x, y) for x, y in _SMALL_MOVES if is_shift_invariant(form, generations, dx + x, dy + y)
+    ]
 
 
-def fits(form: Form, grid: Grid) -> bool:
+def parity_fits_grid(form: Form, grid: Grid) -> bool:
     """Whether the rule's blocks or triangles line up across each of the grid's joined edges."""
     if grid.edges == "dead" or periods(form)[1:] == (1, 1):
         return True
     width, height = grid.width or 2, grid.height or 2
     finite = Grid(width, height, grid.edges, grid.twist, grid.shift)
     outside = [(width, 0), (width, 1), (0, height), (1, height), (-1, 0), (0, -1)]
-    inside = zip(*sources_of(finite, *np.array(outside).T))
+    inside = zip(*wrap_points(finite, *np.array(outside).T))
     return all(
-        is_alike(form, 0, x - inside_x, y - inside_y)
+        is_shift_invariant(form, 0, x - inside_x, y - inside_y)
         for (x, y), (inside_x, inside_y) in zip(outside, inside)
     )
 
@@ -84,7 +86,7 @@ class BackgroundPhase(NamedTuple):
         """The phase as the parities of the generation, x and y."""
         return self.phase >> 2, self.phase & 1, self.phase >> 1 & 1
 
-    def seen_from(self, x: int, y: int) -> BackgroundPhase:
+    def with_origin_at(self, x: int, y: int) -> BackgroundPhase:
         """The same background, with its origin moved to the cell (x, y)."""
         if not self.classes:
             return self
@@ -93,7 +95,7 @@ class BackgroundPhase(NamedTuple):
     def next(self, form: Form) -> BackgroundPhase:
         """The background one generation later."""
         phase = self.classes[self.phase ^ _ODD_GENERATION] if self.classes else 0
-        return BackgroundPhase(after_uniform(form)[self.state], phase, self.classes)
+        return BackgroundPhase(uniform_successors(form)[self.state], phase, self.classes)
 
 
 @lru_cache(maxsize=64)
@@ -102,7 +104,7 @@ def _phase_classes(form: Form) -> tuple[int, ...]:
     harmless = [
         shift
         for shift in range(_PHASES)
-        if is_alike(form, generations=shift >> 2, dx=shift, dy=shift >> 1)
+        if is_shift_invariant(form, generations=shift >> 2, dx=shift, dy=shift >> 1)
     ]
     if len(harmless) == _PHASES:
         return ()

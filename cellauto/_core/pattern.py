@@ -15,12 +15,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from cellauto._core.arrays import listed_cells, states_in
+from cellauto._core.arrays import array_to_states, parse_cell_list
 from cellauto._core.box import Array, Box, Cells
-from cellauto._core.code_numbers import decoded
+from cellauto._core.code_numbers import decode_states
 from cellauto._core.forms import Form
-from cellauto._core.grid import Grid, GridLike, as_grid, centring, framing, holds, require_inside
-from cellauto._core.parity import BackgroundPhase, nudges
+from cellauto._core.grid import (
+    Grid,
+    GridLike,
+    as_grid,
+    centring_move,
+    framing,
+    grid_contains,
+    require_inside,
+)
+from cellauto._core.parity import BackgroundPhase, parity_moves
 from cellauto._core.plane import Plane
 from cellauto._core.rule import DEFAULT_RULE, Rule, on_many_rows
 from cellauto._core.store import Raster, Store
@@ -62,12 +70,12 @@ class Pattern:
     @classmethod
     def from_array(cls, array: ArrayLike) -> Pattern:
         """The pattern whose cell (x, y) is `array[y, x]`. A flat array is one row."""
-        return cls(Plane(Raster(states_in(array))))
+        return cls(Plane(Raster(array_to_states(array))))
 
     @classmethod
     def from_cells(cls, cells: Iterable[Sequence[int]]) -> Pattern:
         """The pattern with these cells, each (x, y) for state 1 or (x, y, state)."""
-        return cls(Plane.from_points(*listed_cells(cells)))
+        return cls(Plane.from_points(*parse_cell_list(cells)))
 
     @property
     def rule(self) -> str | None:
@@ -170,7 +178,7 @@ class Pattern:
         grid = as_grid(grid)
         if self.box is None:
             return self
-        dx, dy = centring(grid, self.box)
+        dx, dy = centring_move(grid, self.box)
         return keep_parity(self.moved(dx, dy), grid, 0, dx, dy)
 
     centered = centred
@@ -274,11 +282,13 @@ def apgcode_states(pattern: Pattern, form: Form) -> Pattern:
     numbers = pattern._code_numbers
     if numbers is None:
         return pattern
-    plane = pattern._plane.combined(Plane.empty(), lambda cells, _: decoded(cells, numbers, form))
+    plane = pattern._plane.combined(
+        Plane.empty(), lambda cells, _: decode_states(cells, numbers, form)
+    )
     return replace(pattern, _plane=plane, _code_numbers=None)
 
 
-def painted(pattern: Pattern, points: Sequence[tuple[int, int]], state: int) -> Pattern:
+def paint_cells(pattern: Pattern, points: Sequence[tuple[int, int]], state: int) -> Pattern:
     """A copy of the pattern, with the cells at these points set to one state."""
     xs, ys = np.array(points, object).reshape(-1, 2).T
     brush = Plane.from_points(xs, ys)
@@ -290,7 +300,7 @@ def painted(pattern: Pattern, points: Sequence[tuple[int, int]], state: int) -> 
 # Extents and arrays
 
 
-def sides_of(pattern: Pattern) -> tuple[int | None, int | None]:
+def grid_sides(pattern: Pattern) -> tuple[int | None, int | None]:
     """The width and height of the pattern's grid. None is endless."""
     return (pattern.grid.width, pattern.grid.height) if pattern.grid else (None, None)
 
@@ -304,7 +314,7 @@ def whole_box(pattern: Pattern) -> Box:
     return framing(grid, box) if grid else box
 
 
-def window_round(patterns: Iterable[Pattern]) -> Box:
+def common_window(patterns: Iterable[Pattern]) -> Box:
     """The smallest box that shows each of some patterns whole, if an array can be that large."""
     window = None
     box = _EMPTY_BOX
@@ -345,9 +355,9 @@ def keep_parity(pattern: Pattern, grid: Grid | None, generations: int, dx: int, 
     box = pattern.box
     if not (rule and box and rule._definition.has_parity()):
         return pattern
-    moves = nudges(rule.form, generations, dx, dy)
+    moves = parity_moves(rule.form, generations, dx, dy)
     for move in moves:
-        if grid is None or holds(grid, box.moved(*move)) or not holds(grid, box):
+        if grid is None or grid_contains(grid, box.moved(*move)) or not grid_contains(grid, box):
             return pattern.moved(*move)
     if moves and grid and grid.finite and grid == Grid(grid.width, grid.height):
         cells = np.roll(pattern._plane.window(framing(grid, box)), moves[0], axis=(1, 0))

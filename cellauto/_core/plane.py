@@ -118,7 +118,7 @@ class Plane:
             stack.append(plane)
         return reduce(Plane.over, reversed(stack)) if stack else cls.empty()
 
-    def narrow_blocks(self) -> Points:
+    def int64_blocks(self) -> Points:
         """The store's blocks with int64 coordinates, for engines that use machine integers."""
         xs, ys, blocks = self.store.blocks()
         limits.TILED_SIDE.check(BLOCK * int(max(xs.max(initial=0), ys.max(initial=0))))
@@ -129,7 +129,7 @@ class Plane:
 
         They are counted from the store's corner.
         """
-        xs, ys, blocks = self.narrow_blocks()
+        xs, ys, blocks = self.int64_blocks()
         blocks_across = width // BLOCK
         blocks_down = height // BLOCK
         columns, rows, tile = distinct_places(xs // blocks_across, ys // blocks_down)

@@ -255,7 +255,7 @@ def mosaic(squares: Array) -> Array:
     return squares.swapaxes(-3, -2).reshape(*rest, rows * height, columns * width)
 
 
-def quartered(squares: Cells) -> tuple[Cells, Array]:
+def split_into_quarters(squares: Cells) -> tuple[Cells, Array]:
     """Split squares into their distinct quarters, and a level of nodes that joins those again."""
     half = squares.shape[1] // 2
     quarters = squares.reshape(-1, 2, half, 2, half).swapaxes(2, 3).reshape(-1, half, half)

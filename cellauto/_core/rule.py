@@ -17,7 +17,7 @@ import numpy as np
 
 from cellauto._core.box import Array, Box
 from cellauto._core.choice import Choice, is_deterministic, stays_uniform
-from cellauto._core.forms import Form, after_uniform, weights_in
+from cellauto._core.forms import Form, padded_weights, uniform_successors
 from cellauto._core.grid import Grid
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._support.errors import CellautoError, short_repr
@@ -49,7 +49,7 @@ class Definition(ABC):
 
     def describe(self) -> str:
         """What the rule does, in whole sentences, for `cellauto explain`."""
-        return f"A rule with {lowered(self).states} states."
+        return f"A rule with {cached_form(self).states} states."
 
     def colours(self) -> Mapping[int, Colour] | None:
         """The colour of each state, for a rule whose states are different kinds of cell.
@@ -130,7 +130,7 @@ class Definition(ABC):
 
 
 @lru_cache(maxsize=64)
-def lowered(definition: Definition) -> Form:
+def cached_form(definition: Definition) -> Form:
     """A definition's form, cached because lowering can be slow."""
     return definition.lower()
 
@@ -169,7 +169,7 @@ class Rule:
     @property
     def form(self) -> Form:
         """The rule as engines take it."""
-        return lowered(self._definition)
+        return cached_form(self._definition)
 
     @property
     def one_dimensional(self) -> bool:
@@ -207,11 +207,11 @@ class Family(Protocol):
         """
 
 
-def rule_in_words(rule: Rule) -> str:
+def describe_rule(rule: Rule) -> str:
     """The rule's own description, with a warning if it fills empty space."""
     form = rule.form
     description = rule._definition.describe()
-    if after_uniform(form)[0] or not stays_uniform(form, 0):
+    if uniform_successors(form)[0] or not stays_uniform(form, 0):
         return add_sentences(description, ["Empty space does not stay empty under this rule."])
     return description
 
@@ -222,7 +222,7 @@ def add_sentences(description: str, sentences: Sequence[str]) -> str:
     return separator.join([description, *sentences])
 
 
-def for_world(rule: Rule, grid: Grid | None, box: Box | None) -> Rule:
+def rule_for_world(rule: Rule, grid: Grid | None, box: Box | None) -> Rule:
     """The rule as it runs on a grid or, without a grid, on the cells in a box.
 
     Only a rule that looks along one row can change; see `Definition.on_many_rows`.
@@ -257,7 +257,7 @@ def require_deterministic(rule: Rule, purpose: str) -> None:
         )
 
 
-def weights_of(rule: Rule) -> Array:
+def neighbour_weights(rule: Rule) -> Array:
     """The rule's neighbourhood as an array [y, x], with the cell in the middle.
 
     An entry is non-zero for each cell that the rule looks at. If that depends on a cell's time and
@@ -265,7 +265,7 @@ def weights_of(rule: Rule) -> Array:
     """
     form = rule.form
     parts = list(filter(None, form.forms)) if isinstance(form, Choice) else [form]
-    weights = [weights_in(part, form.reach) for part in parts]
+    weights = [padded_weights(part, form.reach) for part in parts]
     if all(np.array_equal(other, weights[0]) for other in weights):
         return weights[0]
     return np.asarray(np.any(weights, axis=0), int)

@@ -15,13 +15,13 @@ from cellauto._core.box import Array, Box, Cells
 from cellauto._core.catagolue import (
     ASYMMETRIC,
     SQUARE_SYMMETRIES,
-    fitted_size,
-    made_symmetric,
-    symmetry_called,
+    impose_symmetry,
+    parse_symmetry,
+    symmetric_soup_size,
 )
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.states import state_called
+from cellauto._core.states import parse_state
 from cellauto._core.store import Bitmap, Raster
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_in_key, short_repr, whole_number
@@ -56,19 +56,19 @@ def soup(
     needs a square with a middle cell, so 16 x 16 becomes 15 x 15.
     """
     if symmetry != ASYMMETRIC:
-        symmetry = symmetry_called(symmetry, SQUARE_SYMMETRIES)
+        symmetry = parse_symmetry(symmetry, SQUARE_SYMMETRIES)
     listed: list[float] = []
     if shares is not None:
         if (density, states) != (0.5, 2):
             raise CellautoError("give `shares`, or `density` and `states`, but not both.")
         with errors_with_keys("shares"):
-            listed = listed_shares(shares, (), _MOST_STATES)
+            listed = parse_state_shares(shares, (), _MOST_STATES)
     return soup_from_stream(
         width, height, density, random_seed, states, stream=0, shares=listed, symmetry=symmetry
     )
 
 
-def listed_shares(shares: Any, names: Sequence[str], states: int) -> list[float]:
+def parse_state_shares(shares: Any, names: Sequence[str], states: int) -> list[float]:
     """Check a user's mapping from state names or numbers to shares, and list it from state 1 up."""
     if not isinstance(shares, Mapping) or not shares:
         raise CellautoError(
@@ -77,7 +77,7 @@ def listed_shares(shares: Any, names: Sequence[str], states: int) -> list[float]
     by_state: dict[int, float] = {}
     for key, share in shares.items():
         with errors_in_key(str(key)):
-            state = state_called(key, names, states)
+            state = parse_state(key, names, states)
             if state in by_state:
                 raise CellautoError(f"state {state} has a share already. Keep one.")
             by_state[state] = parse_number(share, 0, 1)
@@ -111,7 +111,7 @@ def soup_from_stream(
         density = min(totals[-1], 1.0)
         states = len(totals) + 1
     size = whole_number(width, "width", 1), whole_number(height, "height", 1)
-    box = Box(0, 0, *fitted_size(symmetry, *size))
+    box = Box(0, 0, *symmetric_soup_size(symmetry, *size))
     states = whole_number(states, "states", 2, _MOST_STATES)
     if not isinstance(density, int | float | np.floating) or not 0 <= density <= 1:
         raise CellautoError(
@@ -130,7 +130,7 @@ def soup_from_stream(
         state_ends = [round(total * _DRAWS) for total in totals[:-1]]
         store = _multi_state_store(box, draws, threshold, states, state_ends)
     if symmetry != ASYMMETRIC:
-        return Pattern(Plane(Raster(made_symmetric(store.window(box), symmetry))))
+        return Pattern(Plane(Raster(impose_symmetry(store.window(box), symmetry))))
     store.soup = box.width, box.height, float(density), random_seed, states, stream
     if len(shares) > 1:  # a single share is just a density
         store.soup += (list(shares),)
@@ -166,7 +166,7 @@ def _multi_state_store(
     return Raster(cells)
 
 
-def with_flips(cells: Cells, random_seed: int, stream: int) -> Cells:
+def make_twin(cells: Cells, random_seed: int, stream: int) -> Cells:
     """A soup's twin: a copy with a few cells flipped, since a single flip too often heals."""
     is_one_row = len(cells) == 1
     flips = max(1, cells.size // _ROW_CELLS_PER_FLIP) if is_one_row else _TWIN_FLIPS

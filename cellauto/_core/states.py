@@ -8,7 +8,7 @@ from cellauto._support.fields import standard_key
 _MOST_DIGITS = 3  # states end at 255
 
 
-def state_called(given: object, names: Sequence[str], states: int) -> int:
+def parse_state(given: object, names: Sequence[str], states: int) -> int:
     """The number of a state, under a rule that has so many states and these names for them."""
     key = standard_key(given)
     if key in names:

@@ -16,8 +16,8 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
-from cellauto._core.forms import BLOCK_OFFSETS, Form, Offset, Tally, weights_in
-from cellauto._core.parity import is_alike
+from cellauto._core.forms import BLOCK_OFFSETS, Form, Offset, Tally, padded_weights
+from cellauto._core.parity import is_shift_invariant
 
 Turn = tuple[int, int, int, int]  # (a, b, c, d) takes (x, y) to (ax + by, cx + dy)
 # Says whether a turn takes the first form to the second, in some sense.
@@ -66,7 +66,7 @@ def is_hexagonal(form: Form) -> bool:
 
 def shift_after(turn: Turn, form: Form) -> Offset | None:
     """The move that puts turned cells back in the rule's blocks or triangles, if one does."""
-    if is_alike(form, 0, 1, 0) and is_alike(form, 0, 0, 1):
+    if is_shift_invariant(form, 0, 1, 0) and is_shift_invariant(form, 0, 0, 1):
         return 0, 0
     shifts = _matching_shifts(turn, form, _same_neighbours)
     return shifts[0] if shifts else None
@@ -121,8 +121,8 @@ def _same_neighbours(turn: Turn, old: Form | None, new: Form | None) -> bool:
     """Whether the turn takes the neighbours of one form to those of another."""
     if old is None or new is None:
         return old is new
-    before = weights_in(old, old.reach) != 0
-    after = weights_in(new, new.reach) != 0
+    before = padded_weights(old, old.reach) != 0
+    after = padded_weights(new, new.reach) != 0
     return np.array_equal(_turn_weights(turn, before), _turn_weights(_IDENTITY, after))
 
 
@@ -183,7 +183,11 @@ def _turn_triangles(xs: Array, ys: Array) -> tuple[Array, Array]:
 @lru_cache(maxsize=16)
 def _has_triangle_symmetry(form: Form) -> bool:
     """Whether it is a triangular rule that has all 12 symmetries of its lattice."""
-    if not isinstance(form, Choice) or is_alike(form, 0, 1, 0) or not is_alike(form, 0, 1, 1):
+    if (
+        not isinstance(form, Choice)
+        or is_shift_invariant(form, 0, 1, 0)
+        or not is_shift_invariant(form, 0, 1, 1)
+    ):
         return False
     if len(symmetries(form)) != 4:  # the identity, two reflections and the half turn
         return False

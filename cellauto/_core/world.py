@@ -96,7 +96,7 @@ class Engine(Protocol):
         """Start a world with the seed's cells, position and generation."""
 
 
-def objection_of(engine: Engine, job: Job) -> str | None:
+def find_objection(engine: Engine, job: Job) -> str | None:
     """Why an engine cannot run a job, or None if it can."""
     if not isinstance(job.form, getattr(engine, "forms", (Tally, Tree))):
         return "it was written for rules without chance or parity"

@@ -57,14 +57,14 @@ class AutoWorld(World):
     def __init__(self, job: Job, seed: Pattern) -> None:
         self._job = job
         self._generation = seed.generation
-        self.referee = EngineSwitchPolicy()
+        self.policy = EngineSwitchPolicy()
         self._blocks = _count_blocks(seed)  # the pattern's size when last measured
         self._simd_stretch = _FIRST_SIMD_STRETCH  # the most to run before asking the policy again
         # Rule tables are slow on simd, and their large patterns are machines, which repeat.
         is_regular = isinstance(seed._plane.store, Quadtree) or isinstance(job.form, Tree)
         if is_regular and self._blocks > _MOST_BLOCKS_TO_EXPAND and can_run_kernels():
             cells = min(self._blocks, _HUGE) * _BLOCK_AREA
-            self.referee.pace = cells * seconds_per_cell(job.form)
+            self.policy.pace = cells * seconds_per_cell(job.form)
             self._use(hashlife.start(job, seed))
         else:
             self._use(simd.start(job, seed))
@@ -72,7 +72,7 @@ class AutoWorld(World):
     def plan_for(self, generations: int) -> None:
         if self.engine_name != "simd":
             self._consider_simd(generations)
-        elif self.referee.wants_hashlife(generations, self._switch_cost()):
+        elif self.policy.wants_hashlife(generations, self._switch_cost()):
             self._consider_hashlife(generations)
         try:
             self._world.plan_for(generations)
@@ -86,7 +86,7 @@ class AutoWorld(World):
         if on_simd:
             stretch = min(generations, self._simd_stretch)
         else:
-            stretch = self.referee.next_leap(generations)
+            stretch = self.policy.next_leap(generations)
         work_before = world.work_done
         try:
             done = world.advance(stretch)
@@ -97,9 +97,9 @@ class AutoWorld(World):
         self._generation += done
         work = world.work_done - work_before
         if not isinstance(world, SimdWorld):
-            self.referee.record_hashlife(work, done)
+            self.policy.record_hashlife(work, done)
         elif world.compiled:  # NumPy's pace says nothing about that of the kernels
-            self.referee.record_simd(work, done)
+            self.policy.record_simd(work, done)
         if on_simd:
             self._simd_stretch = max(self._simd_stretch, 4 * done)
         return done
@@ -129,7 +129,7 @@ class AutoWorld(World):
 
     def _consider_hashlife(self, remaining: int) -> None:
         """Start a trial, if it is still worthwhile given loading time and the pattern's size."""
-        policy = self.referee
+        policy = self.policy
         cost = self._switch_cost() + hashlife.seconds_to_load()
         if not (policy.wants_hashlife(remaining, cost) and can_run_kernels()):
             return
@@ -145,7 +145,7 @@ class AutoWorld(World):
         The pattern may have grown since `simd` last ran it, so the pace is first scaled to its
         present size, and the policy is asked again.
         """
-        policy = self.referee
+        policy = self.policy
         if not policy.wants_simd(remaining, self._switch_cost()):
             return
         blocks_before = self._blocks
@@ -163,13 +163,13 @@ class AutoWorld(World):
 
         A run falls back once at most, and never switches afterwards.
         """
-        if self.referee.wasted == math.inf:
+        if self.policy.wasted == math.inf:
             return False
         start_other = hashlife.start if self.engine_name == "simd" else _start_compiled_simd
         if not self.move_to(start_other, self._snapshot_and_measure()):
             return False
         # The pace rules out a return to simd, and the waste rules out a trial of HashLife.
-        self.referee = EngineSwitchPolicy(pace=_HUGE, wasted=math.inf)
+        self.policy = EngineSwitchPolicy(pace=_HUGE, wasted=math.inf)
         return True
 
     def _snapshot_and_measure(self) -> Pattern:

@@ -35,12 +35,12 @@ class Batch(ABC):
         """A copy of the current cells of some of the worlds, by default all."""
 
 
-def batches_together(engine: Any, jobs: Sequence[Job], cells: int) -> bool:
+def can_batch_jobs(engine: Any, jobs: Sequence[Job], cells: int) -> bool:
     """Whether the engine can run these jobs as one batch, on that many cells in all."""
     return hasattr(engine, "can_batch") and bool(engine.can_batch(jobs, cells))
 
 
-def batch_of(
+def make_batch(
     engine: Any, jobs: Sequence[Job], worlds: Cells, generations: int, random_seeds: Sequence[int]
 ) -> Batch:
     """Start a batch from the cells [world, y, x], with a random seed for each world.
@@ -48,7 +48,7 @@ def batch_of(
     There must be one job, or several that the engine can run together. `generations` is the
     expected length of the run, by which the engine may choose its method.
     """
-    if batches_together(engine, jobs, worlds.size):
+    if can_batch_jobs(engine, jobs, worlds.size):
         batch: Batch = engine.start_batch(jobs, worlds, generations, random_seeds)
         return batch
     (job,) = jobs

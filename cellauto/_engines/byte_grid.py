@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cellauto._core.box import Box, Cells
-from cellauto._core.forms import after_uniform
-from cellauto._core.grid import sources_of
+from cellauto._core.forms import uniform_successors
+from cellauto._core.grid import wrap_points
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.store import Raster
@@ -69,7 +69,7 @@ class ByteGridWorld(PacedWorld):
         self._halo_sources = None
         if grid.edges != "dead":
             ys, xs = np.divmod(self._halo, padded.width)
-            xs, ys = sources_of(grid, xs - rx, ys - ry)
+            xs, ys = wrap_points(grid, xs - rx, ys - ry)
             self._halo_sources = (ys + ry) * padded.width + xs + rx
 
     def _run(self, generations: int) -> int:
@@ -83,7 +83,7 @@ class ByteGridWorld(PacedWorld):
             self._step(self._cells, self._spare, context)
             self._generation += 1
             self._cells, self._spare = self._spare, self._cells
-            self._beyond = after_uniform(self._form)[self._beyond]
+            self._beyond = uniform_successors(self._form)[self._beyond]
         return generations
 
     def snapshot(self) -> Pattern:

@@ -16,7 +16,7 @@ import numpy as np
 
 from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
-from cellauto._core.forms import after_uniform
+from cellauto._core.forms import uniform_successors
 from cellauto._core.grid import framing
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
@@ -156,7 +156,7 @@ class ByteTileWorld(PacedWorld):
 
     def _step_generation(self) -> None:
         _, previous_background, background = self._backgrounds
-        next_background = after_uniform(self._job.form)[background]
+        next_background = uniform_successors(self._job.form)[background]
         active = self._active_slots()
         changed = [active[:0]]  # never an empty list, which could not be concatenated
         tiles_per_call = max(1, _CELLS_PER_CALL // (self._width * self._height))

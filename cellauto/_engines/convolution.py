@@ -9,7 +9,7 @@ import numpy as np
 
 from cellauto._core.box import Cells
 from cellauto._core.choice import Choice
-from cellauto._core.forms import Form, Tally, Tree, look_up, next_states
+from cellauto._core.forms import Form, Tally, Tree, look_up
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World
 from cellauto._engines.byte_grid import StepContext, Stepper, interior
@@ -54,4 +54,4 @@ def step_by_indexing(form: Form, cells: Cells, out: Cells, context: StepContext)
     inner = interior(out, form.reach)
     height, width = inner.shape
     rx, ry = form.reach
-    inner[:] = next_states(form, lambda dx, dy: cells[ry + dy :, rx + dx :][:height, :width])
+    inner[:] = form._evaluate(lambda dx, dy: cells[ry + dy :, rx + dx :][:height, :width])

@@ -51,7 +51,9 @@ def low_bits(row: Any, x: Any) -> Any:
     return mix(~row + G * x) >> BYTE
 
 
-def places_of(corners: Sequence[tuple[int, int]], random_seeds: Sequence[int], rows: int) -> Array:
+def row_start_positions(
+    corners: Sequence[tuple[int, int]], random_seeds: Sequence[int], rows: int
+) -> Array:
     """The (key, x, y) of the first cell in each row of an array with that many rows.
 
     The array is a vertical stack of parts of equal height, and `corners` has the position of each

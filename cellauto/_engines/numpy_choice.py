@@ -13,7 +13,7 @@ from cellauto._core.box import Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Form
 from cellauto._engines.byte_grid import StepContext, Stepper
-from cellauto._engines.draws import draws_at, places_of
+from cellauto._engines.draws import draws_at, row_start_positions
 
 
 def choice_stepper(choice: Choice, stepper_for: Callable[[Form], Stepper]) -> Stepper:
@@ -27,7 +27,7 @@ def choice_stepper(choice: Choice, stepper_for: Callable[[Form], Stepper]) -> St
             if stepper:
                 stepper(cells, form_values, context)
 
-        row_starts = places_of(context.corners(), context.random_seeds, len(cells))
+        row_starts = row_start_positions(context.corners(), context.random_seeds, len(cells))
         keys, lefts, ys = row_starts.T[..., None]
         xs = lefts + np.arange(cells.shape[1], dtype=np.uint64)
         slots = np.searchsorted(choice.cuts, draws_at(keys, context.generation, xs, ys), "right")

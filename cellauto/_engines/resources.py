@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from cellauto._core.grid import Grid
 from cellauto._core.rule import Rule
-from cellauto._core.world import Engine, Job, objection_of
+from cellauto._core.world import Engine, Job, find_objection
 from cellauto._engines.memory import parse_memory
 from cellauto._support.errors import CellautoError, whole_number
 from cellauto._support.limits import DEFAULT_MEMORY
@@ -33,17 +33,17 @@ class Resources:
     def engine_for(self, rule: Rule, job: Job) -> Engine:
         """The chosen engine. If it cannot run the job, the error lists the engines that can."""
         engine: Engine = ENGINES.get(self.engine)
-        if reason := objection_of(engine, job):
-            able = [name for name, other in ENGINES.items() if not objection_of(other, job)]
+        if reason := find_objection(engine, job):
+            able = [name for name, other in ENGINES.items() if not find_objection(other, job)]
             raise CellautoError(
                 f"{self.engine} cannot run {rule}: {reason}. Choose one of: {', '.join(able)}."
             )
         return engine
 
-    def able_to_run(self, rule: Rule, grid: Grid | None) -> Resources:
+    def with_fallback_engine(self, rule: Rule, grid: Grid | None) -> Resources:
         """These resources, with the engine changed to `auto` if it cannot run this rule and grid.
 
         This is for runs that the user did not ask for, such as those that classify a rule.
         """
-        objection = objection_of(ENGINES.get(self.engine), self.job(rule, grid))
+        objection = find_objection(ENGINES.get(self.engine), self.job(rule, grid))
         return replace(self, engine="auto") if objection else self

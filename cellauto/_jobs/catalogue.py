@@ -83,7 +83,7 @@ def _neighbourhoods() -> _Records:
 
 
 def _examples() -> _Records:
-    from cellauto._jobs.sources import examples
+    from cellauto._jobs.opening import examples
 
     return [_job_file(path) if path.suffix == ".yaml" else _script(path) for path in examples()]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from cellauto._engines.resources import Resources
 from cellauto._jobs.kinds import job_kind
+from cellauto._jobs.opening import open_experiment
 from cellauto._jobs.request import Request
 from cellauto._jobs.run.model import read_experiment
 from cellauto._jobs.run.result import RunResult
-from cellauto._jobs.sources import open_experiment
 from cellauto._simulation.sources import PatternMeasure
 from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError, short_repr

@@ -13,8 +13,8 @@ from cellauto._core.rule import Rule
 from cellauto._jobs.keys import set_key
 from cellauto._jobs.kinds import job_kind
 from cellauto._jobs.model import JobFile
-from cellauto._jobs.sources import is_experiment, open_experiment
-from cellauto._rules.judged import rule_if_known, rule_to_judge
+from cellauto._jobs.opening import is_experiment, open_experiment
+from cellauto._rules.for_analysis import parse_analysis_rule, rule_if_known
 from cellauto._rules.parsing import parse_rule, resolve_rule
 from cellauto._rules.spaces import rules_in, sample_of
 from cellauto._rules.spelling import mentions_rule_path
@@ -43,7 +43,7 @@ def one_or_many(value: Any) -> list[Any]:
 
 def is_named_by_text(rule: Rule) -> bool:
     """Whether parsing a rule's text gives the rule back, which is not so for a function."""
-    return rule_if_known(str(rule)) == rule_to_judge(rule)
+    return rule_if_known(str(rule)) == parse_analysis_rule(rule)
 
 
 def spaces_as_text(spaces: Any) -> list[str]:

@@ -6,7 +6,7 @@ into the digests of stored work, so those cannot change.
 
 from typing import Annotated, Any
 
-from cellauto._analysis.classify.settings import USUAL, Settings
+from cellauto._analysis.classify.settings import DEFAULT_SETTINGS, Settings
 from cellauto._core.rule import Rule
 from cellauto._outputs.options import Output
 from cellauto._rules.parsing import parse_rule
@@ -66,8 +66,10 @@ class ClassificationSpec(Fields):
 
     def settings(self, size: int | None, density: float, random_seed: int) -> Settings:
         """The classifier's settings, with its defaults for any key that was left out."""
-        generations = USUAL.generations if self.generations is None else self.generations
-        return Settings(size, density, generations, self.soups or USUAL.soups, random_seed)
+        generations = DEFAULT_SETTINGS.generations if self.generations is None else self.generations
+        return Settings(
+            size, density, generations, self.soups or DEFAULT_SETTINGS.soups, random_seed
+        )
 
 
 def require_items(settings: Fields, *keys: str) -> None:

@@ -14,7 +14,7 @@ _LONGEST_PATH = 4000  # characters
 _EXTENSION_THEN_SEPARATOR = r"\.\w{2,4}\s*[,;]"
 
 
-def located_outputs(
+def check_and_locate_outputs(
     outputs: Sequence[Output], document: Document, out_dir: Path, check: Callable[[Output], object]
 ) -> list[Output]:
     """Check each output with `check`, and return them all with their paths under `out_dir`."""

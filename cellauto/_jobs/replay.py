@@ -22,8 +22,8 @@ from cellauto._outputs.options import PICTURE_OPTIONS, BoxField, Output, output_
 from cellauto._outputs.recipes import DAMAGE_FIX, extract
 from cellauto._patterns.packing import report_corruption, unpack_pattern, unpack_rule
 from cellauto._rules.parsing import parse_rule
-from cellauto._simulation.simulation import Simulation, grid_for, simulate
-from cellauto._simulation.sources import Simulations, still
+from cellauto._simulation.simulation import Simulation, choose_grid, new_simulation
+from cellauto._simulation.sources import Simulations, still_source
 from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError, errors_at, short_repr
 from cellauto._support.fields import Count, Fields, Positive, ReadBy, errors_with_keys, one_of
@@ -89,7 +89,7 @@ def replay_file(file: Path, target: Path, memory: int | str, progress: Progress)
         case "run":
             return write_output(_source_of(recipe, memory), output, progress)
         case "picture":
-            return write_output(still(recipe.seeds[0]), output)
+            return write_output(still_source(recipe.seeds[0]), output)
         case "chart":
             _replay_chart(recipe, file, output)
         case "comparison":
@@ -181,8 +181,8 @@ def _source_of(recipe: _Recipe, memory: int | str) -> Simulations:
 def _start_world(seed: Pattern, memory: int | str, random_seed: int) -> Simulation:
     """Start one world as it once ran, even under settings that a new run would be refused."""
     rule = seed._rule or parse_rule()
-    seed = replace(seed, grid=grid_for(rule, None, seed.grid))
-    return simulate(seed, without_grid(rule), Resources(memory=memory), random_seed)
+    seed = replace(seed, grid=choose_grid(rule, None, seed.grid))
+    return new_simulation(seed, without_grid(rule), Resources(memory=memory), random_seed)
 
 
 def _job_document(recipe: _Recipe, file: Path, output: Output) -> Document:
@@ -205,7 +205,7 @@ def _replay_chart(recipe: _Recipe, file: Path, output: Output) -> None:
 
 
 def _replay_comparison(recipe: _Recipe, output: Output, progress: Progress) -> None:
-    from cellauto._analysis.classify.compare import Comparison, compare_under
+    from cellauto._analysis.classify.compare import Comparison, compare_rules
     from cellauto._reports.comparison import check_comparison_output, write_comparison
 
     check_comparison_output(output)
@@ -213,7 +213,7 @@ def _replay_comparison(recipe: _Recipe, output: Output, progress: Progress) -> N
     for stored in recipe.trials:
         with report_corruption("recipe", DAMAGE_FIX):
             settings = Settings(**stored.settings)
-        (result,) = compare_under([stored.rule], settings, Resources())
+        (result,) = compare_rules([stored.rule], settings, Resources())
         comparison.append(replace(result, name=stored.name))
     with Drafts() as drafts:
         write_comparison(comparison, [output], drafts, recipe.title, recipe.generations, progress)

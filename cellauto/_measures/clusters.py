@@ -22,13 +22,13 @@ from scipy.sparse.csgraph import connected_components
 
 from cellauto._core.box import Array, Box
 from cellauto._core.choice import Choice
-from cellauto._core.forms import weights_in
+from cellauto._core.forms import padded_weights
 from cellauto._core.frames import PatternFrame
-from cellauto._core.grid import Grid, sources_of
+from cellauto._core.grid import Grid, wrap_points
 from cellauto._core.neighbourhood import MOORE
 from cellauto._core.parity import periods
 from cellauto._core.pattern import Pattern
-from cellauto._core.rule import Rule, weights_of
+from cellauto._core.rule import Rule, neighbour_weights
 from cellauto._measures.basic import MeasureInput
 from cellauto._measures.traits import MeasureTraits
 from cellauto._support import limits
@@ -57,12 +57,12 @@ def neighbourhoods_by_place(rule: Rule | None) -> Array:
     The cell is in the middle of the last two axes. A parity that does not matter has length 1.
     """
     if rule is None or periods(rule.form)[1:] == (1, 1):
-        weights = weights_of(rule) if rule else MOORE.weights
+        weights = neighbour_weights(rule) if rule else MOORE.weights
         return np.asarray(weights != 0)[None, None]
     form = rule.form
     assert isinstance(form, Choice)
-    no_weights = np.zeros_like(weights_of(rule))
-    part_weights = [weights_in(part, form.reach) if part else no_weights for part in form.forms]
+    no_weights = np.zeros_like(neighbour_weights(rule))
+    part_weights = [padded_weights(part, form.reach) if part else no_weights for part in form.forms]
     part_masks = np.array(part_weights) != 0
     _, rows, columns = periods(form)
     neighbourhoods = np.zeros((rows, columns, *no_weights.shape), bool)
@@ -234,7 +234,7 @@ def _across_edges(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
     if grid.edges == "dead":
         return xs, ys
     if grid.finite:
-        return sources_of(grid, xs, ys)
+        return wrap_points(grid, xs, ys)
     if grid.width:
         xs = xs % grid.width
     if grid.height:

@@ -15,10 +15,6 @@ import numpy as np
 
 from cellauto._measures import prepared
 from cellauto._measures.basic import Columns, MeasureInput
-from cellauto._measures.prepared import box as box
-from cellauto._measures.prepared import difference as difference
-from cellauto._measures.prepared import probes as probes
-from cellauto._measures.prepared import states as states
 from cellauto._measures.traits import declared_traits, traits_of
 from cellauto._simulation.sources import PatternMeasure, PatternSource
 from cellauto._support.errors import CellautoError, RunError, short_repr, suggestion
@@ -28,7 +24,7 @@ from cellauto._support.registry import MEASURES, folded_name
 _NEAREST_MEASURE = {"activity": "changed", "damage": "difference"}
 
 
-def measure_called(given: str, source: PatternSource, other_names: Iterable[str] = ()) -> str:
+def listed_measure_name(given: str, source: PatternSource, other_names: Iterable[str] = ()) -> str:
     """The name under which a measure is listed, whatever case and punctuation it was typed in.
 
     If there is no such measure, the error may also suggest one of `other_names`.
@@ -60,7 +56,7 @@ def columns_of(name: str, source: PatternSource, world: int) -> Columns:
     return measure(source, world) if traits.prepared else {name: measure}
 
 
-def plotted(given: str, source: PatternSource) -> tuple[str, str | None]:
+def measure_to_plot(given: str, source: PatternSource) -> tuple[str, str | None]:
     """The measure that a plot of `given` needs, and the column to show, or None for them all.
 
     `given` may name a measure, or a single column such as `width` or a state. A probe comes
@@ -68,14 +64,14 @@ def plotted(given: str, source: PatternSource) -> tuple[str, str | None]:
     """
     is_measure = given not in source.probes and MEASURES.name_of(given)
     if is_measure or given in source.own_measures:
-        return measure_called(given, source), None
+        return listed_measure_name(given, source), None
     measures = _measures_by_column(source)
     if given in measures:
         return measures[given], given
     for column, measure in measures.items():
         if folded_name(column) == folded_name(given):
             return measure, column
-    return measure_called(given, source, other_names=measures), None
+    return listed_measure_name(given, source, other_names=measures), None
 
 
 def axis_name(measure: str) -> str:

@@ -12,13 +12,15 @@ import numpy as np
 from cellauto._core.frames import PatternFrame
 from cellauto._core.pattern import Pattern
 from cellauto._measures.basic import Columns, Measure, MeasureInput
-from cellauto._measures.columns import columns_of, measure_called
+from cellauto._measures.columns import columns_of, listed_measure_name
 from cellauto._measures.traits import traits_of
 from cellauto._simulation.sources import PatternSource
 from cellauto._support.errors import CellautoError, short_repr
 
 Number = int | float | None  # None where a measure has no value
-Row = list[list[Number]]  # for each world at one moment: its generation, then each column's value
+MeasuredRow = list[
+    list[Number]
+]  # for each world at one moment: its generation, then each column's value
 
 
 def measures_for(source: PatternSource, defaults: Iterable[str]) -> list[str]:
@@ -26,7 +28,7 @@ def measures_for(source: PatternSource, defaults: Iterable[str]) -> list[str]:
 
     They are those that the source lists, or else `defaults`; then any probes and user functions.
     """
-    names = [measure_called(name.strip(), source) for name in source.measures or defaults]
+    names = [listed_measure_name(name.strip(), source) for name in source.measures or defaults]
     if source.probes:
         names.append("probes")
     names.extend(source.own_measures)
@@ -69,7 +71,7 @@ class Meter:
         self._last_row: Sequence[PatternFrame] = ()
         self._last_seen: Sequence[PatternFrame] = ()
 
-    def go_on_from(self, patterns: Sequence[Pattern]) -> None:
+    def resume_after(self, patterns: Sequence[Pattern]) -> None:
         """Resume an earlier run, given its patterns at the last row that it took."""
         self._last_row = list(map(PatternFrame, patterns))
 
@@ -78,7 +80,7 @@ class Meter:
         for_caller, self._upcoming = itertools.tee(self._schedule(rows))
         return (moment for moment, _ in for_caller)
 
-    def see(self, patterns: Sequence[Pattern]) -> Row | None:
+    def see(self, patterns: Sequence[Pattern]) -> MeasuredRow | None:
         """Take in the patterns at the next moment, and return its row.
 
         The result is None if that moment is only the generation before a row.

@@ -15,7 +15,7 @@ from typing import Any
 from cellauto._core.box import Box
 from cellauto._core.frames import PatternFrame
 from cellauto._core.pattern import Pattern, whole_box
-from cellauto._core.soup import with_flips
+from cellauto._core.soup import make_twin
 from cellauto._measures import basic
 from cellauto._measures.basic import Columns, MeasureInput
 from cellauto._measures.traits import MeasureTraits
@@ -67,7 +67,7 @@ def probes(source: PatternSource, world: int) -> Columns:
 def difference(source: PatternSource, world: int) -> Columns:
     """The share of cells unlike those of a twin, which started with a few cells flipped."""
     seed = source.seeds[world]
-    flipped = with_flips(seed.to_array(whole_box(seed)), source.random_seed(world), 0)
+    flipped = make_twin(seed.to_array(whole_box(seed)), source.random_seed(world), 0)
     twin = source.side_run(world, replace(seed, _plane=Pattern.from_array(flipped)._plane))
 
     def compare_with_twin(moment: MeasureInput) -> Any:

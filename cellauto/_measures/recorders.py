@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from cellauto._core.pattern import Pattern
-from cellauto._measures.meter import Meter, Number, Row
+from cellauto._measures.meter import MeasuredRow, Meter, Number
 from cellauto._simulation.sources import PatternSource
 
 Record = dict[str, Number]  # one world's generation and columns, by name
@@ -23,7 +23,7 @@ class TimeSeriesRecorder:
     def __init__(self, meter: Meter, moments: Iterable[int]) -> None:
         self._meter = meter
         self._moments = moments
-        self._rows: list[Row] = []
+        self._rows: list[MeasuredRow] = []
 
     @property
     def columns(self) -> list[str]:
@@ -44,7 +44,7 @@ class TimeSeriesRecorder:
         names = ["generation", *self.columns]
         return [dict(zip(names, row[world])) for row in self._rows]
 
-    def _keep(self, row: Row) -> None:
+    def _keep(self, row: MeasuredRow) -> None:
         self._rows.append(row)
 
 
@@ -55,20 +55,20 @@ class FinalRowRecorder(TimeSeriesRecorder):
         end = source.generations
         moments = range(end if start is None else start, end + 1)
         super().__init__(Meter(source, names, stepwise=True), moments)
-        self._means = [[Mean() for _ in self.columns] for _ in source.seeds]
+        self._means = [[RunningMean() for _ in self.columns] for _ in source.seeds]
 
     def records(self, world: int = 0) -> list[Record]:
         means = {column: mean.value for column, mean in zip(self.columns, self._means[world])}
         return [last | means for last in super().records(world)]
 
-    def _keep(self, row: Row) -> None:
+    def _keep(self, row: MeasuredRow) -> None:
         self._rows = [row]
         for means, (_generation, *values) in zip(self._means, row):
             for mean, value in zip(means, values):
                 mean.add(value)
 
 
-class Mean:
+class RunningMean:
     """The running mean and standard deviation of some numbers.
 
     It sums their offsets from the first number, so that the mean of a constant is exact.
@@ -119,11 +119,11 @@ class Mean:
         return None if deviation is None else deviation / math.sqrt(self.count)
 
 
-class Means:
+class ColumnMeans:
     """A running mean of the generation and of each column, over the records of several runs."""
 
     def __init__(self, columns: Iterable[str]) -> None:
-        self.of = {column: Mean() for column in ("generation", *columns)}
+        self.of = {column: RunningMean() for column in ("generation", *columns)}
 
     def add(self, record: Mapping[str, Any]) -> None:
         """Include one run's record. It may lack some columns."""

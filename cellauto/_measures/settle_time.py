@@ -14,7 +14,7 @@ from cellauto._core.world import advance_world, start_world
 from cellauto._engines.simd import engine as simd
 from cellauto._measures.basic import Columns
 from cellauto._measures.traits import MeasureTraits
-from cellauto._objects.settling import first_when, grown_too_large, settled_at
+from cellauto._objects.settling import first_pattern_where, has_grown_too_large, prove_settled
 from cellauto._simulation.simulation import Simulation
 from cellauto._simulation.sources import PatternSource
 
@@ -40,10 +40,10 @@ def _time_to_settle(start: Simulation, generations: int) -> int | None:
 
 def _first_repeating(start: Simulation, end: Simulation, generations: int) -> Pattern | None:
     """The first pattern of a deterministic run from which it repeats, if there is one."""
-    if not end._job.finite and grown_too_large(end, start.pattern):
+    if not end._job.finite and has_grown_too_large(end, start.pattern):
         return None
-    settled = settled_at(start, end, generations)
-    return settled.lifespan() if settled else None
+    settled = prove_settled(start, end, generations)
+    return settled.first_settled_pattern() if settled else None
 
 
 def _first_frozen(start: Simulation, end: Simulation, choice: Choice) -> Pattern | None:
@@ -55,7 +55,7 @@ def _first_frozen(start: Simulation, end: Simulation, choice: Choice) -> Pattern
             world = advance_world(world, 1)
             if world.snapshot() != last:
                 return None
-    return first_when(start, last, lambda pattern: pattern == last)
+    return first_pattern_where(start, last, lambda pattern: pattern == last)
 
 
 @lru_cache(maxsize=8)

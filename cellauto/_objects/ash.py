@@ -18,11 +18,11 @@ from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.store import Points
 from cellauto._objects.collisions import SlidingBoxes
-from cellauto._objects.connectivity import groups
-from cellauto._objects.pieces import (
+from cellauto._objects.connectivity import group_by_distance
+from cellauto._objects.shapes import (
     LARGEST_SHAPE,
     Cycle,
-    Piece,
+    PlacedShape,
     cycle_of,
     join_shapes,
     points_of,
@@ -35,7 +35,7 @@ _MOST_FAILURES = 8  # groups that do not come back, before a proof is given up
 _DISTANCES = (2, 4, 8, 16, 32)  # in units of the rule's range; at 2, cells can share a neighbour
 
 
-class Body(NamedTuple):
+class Cluster(NamedTuple):
     """A still life, oscillator or spaceship, or several that lie too close to tell apart yet."""
 
     cycle: Cycle
@@ -65,7 +65,7 @@ class Body(NamedTuple):
         dx, dy = self.cycle.displacement
         return dx / self.cycle.period, dy / self.cycle.period
 
-    def at(self, generation: int) -> Piece:
+    def at(self, generation: int) -> PlacedShape:
         """Its shape and position at any generation, before or after the first."""
         return self.cycle.at(generation).moved(self.x, self.y)
 
@@ -74,15 +74,15 @@ class Body(NamedTuple):
         return self.at(generation).points()
 
 
-def body_of(placed: Piece | None, form: Form, longest: int) -> Body | None:
+def as_cluster(placed: PlacedShape | None, form: Form, longest: int) -> Cluster | None:
     """The cluster that a shape is, if it comes back within `longest` generations when alone."""
     if placed is None:
         return None
     cycle = cycle_of(placed.shape, form, longest)
-    return Body(cycle, placed.x, placed.y) if cycle else None
+    return Cluster(cycle, placed.x, placed.y) if cycle else None
 
 
-def small_enough(pattern: Pattern, most_cells: int = MOST_CELLS) -> bool:
+def is_small_enough_to_split(pattern: Pattern, most_cells: int = MOST_CELLS) -> bool:
     """Whether a pattern's cells are few enough to list, and near enough to measure between."""
     box = pattern._plane.store.box
     if box is None:
@@ -90,22 +90,22 @@ def small_enough(pattern: Pattern, most_cells: int = MOST_CELLS) -> bool:
     return pattern.population <= most_cells and max(box.right, box.bottom) < _WIDEST
 
 
-def settled_bodies(pattern: Pattern, form: Form, longest: int) -> list[Body] | None:
+def settled_clusters(pattern: Pattern, form: Form, longest: int) -> list[Cluster] | None:
     """A pattern's clusters, relative to its store, or None if it cannot be proved to be ash."""
-    if not small_enough(pattern):
+    if not is_small_enough_to_split(pattern):
         return None
     return independent_clusters(points_of(pattern), background_phase_of(pattern), form, longest)
 
 
 def independent_clusters(
     points: Points, background_phase: BackgroundPhase, form: Form, longest: int
-) -> list[Body] | None:
+) -> list[Cluster] | None:
     """The clusters that these cells make, or None unless all come back and none can ever meet."""
-    clusters, failed = bodies_in(points, background_phase, form, longest)
+    clusters, failed = find_clusters(points, background_phase, form, longest)
     return None if failed else merge_close_clusters(clusters, form, longest)
 
 
-def bodies_in(
+def find_clusters(
     points: Points,
     background_phase: BackgroundPhase,
     form: Form,
@@ -113,7 +113,7 @@ def bodies_in(
     give_up: bool = True,
     largest: int = LARGEST_SHAPE,
     sources: Array | None = None,
-) -> tuple[list[Body], list[Array]]:
+) -> tuple[list[Cluster], list[Array]]:
     """Sort cells into clusters. Returns those, and the indices of each group of cells left over.
 
     Cells that fail are tried again with the clusters round them, from further and further off, as
@@ -126,20 +126,22 @@ def bodies_in(
     """
     xs, ys, states = points
     # A cluster's key is the index of its first cell.
-    clusters: dict[int, Body] = {}
+    clusters: dict[int, Cluster] = {}
     members: dict[int, Array] = {}
     key_of_cell = np.full(len(xs), _NO_CLUSTER)
     tried: set[bytes] = set()  # a longer distance often finds the same group again
 
-    def try_group(group: Array) -> Body | None:
+    def try_group(group: Array) -> Cluster | None:
         indices = np.sort(group).tobytes()
         if indices in tried:
             return None
         if sources is not None and len(np.unique(sources[group])) < len(group):
             return None
         tried.add(indices)
-        placed = Piece.from_points(xs[group], ys[group], states[group], background_phase, largest)
-        return body_of(placed, form, longest)
+        placed = PlacedShape.from_points(
+            xs[group], ys[group], states[group], background_phase, largest
+        )
+        return as_cluster(placed, form, longest)
 
     failed: list[Array] = []
     for distance in _DISTANCES:
@@ -177,12 +179,12 @@ def _groups_to_try(
         tree = KDTree(places[is_left_over])
         gaps, _ = tree.query(places, p=np.inf, distance_upper_bound=distance + 0.5)
         chosen = np.flatnonzero(np.isfinite(gaps))
-    for group in groups(xs[chosen], ys[chosen], distance):
+    for group in group_by_distance(xs[chosen], ys[chosen], distance):
         members = chosen[group]
         yield members[is_left_over[members]], members[~is_left_over[members]]
 
 
-def merge_close_clusters(clusters: list[Body], form: Form, longest: int) -> list[Body] | None:
+def merge_close_clusters(clusters: list[Cluster], form: Form, longest: int) -> list[Cluster] | None:
     """Merge close clusters of one velocity, until all lie well apart for ever.
 
     Returns None if two may yet collide, or if some that were merged do not come back together.
@@ -204,8 +206,8 @@ def merge_close_clusters(clusters: list[Body], form: Form, longest: int) -> list
     return clusters
 
 
-def _merge(clusters: list[Body], form: Form, longest: int) -> Body | None:
+def _merge(clusters: list[Cluster], form: Form, longest: int) -> Cluster | None:
     """Several clusters as one, if they come back when run together."""
     if len(clusters) == 1:
         return clusters[0]
-    return body_of(join_shapes([cluster.at(0) for cluster in clusters]), form, longest)
+    return as_cluster(join_shapes([cluster.at(0) for cluster in clusters]), form, longest)

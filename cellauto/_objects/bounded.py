@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from cellauto._core.box import Array, Box
-from cellauto._core.grid import Grid, sources_of
+from cellauto._core.grid import Grid, wrap_points
 from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern, whole_box
 from cellauto._core.plane import Plane
 from cellauto._core.store import Points
-from cellauto._objects.ash import Body, bodies_in, body_of, merge_close_clusters
-from cellauto._objects.connectivity import groups
-from cellauto._objects.pieces import Piece, points_of
+from cellauto._objects.ash import Cluster, as_cluster, find_clusters, merge_close_clusters
+from cellauto._objects.connectivity import group_by_distance
+from cellauto._objects.shapes import PlacedShape, points_of
 from cellauto._simulation.simulation import Simulation, side_run
 
 _LONGEST_PERIOD = 256  # of one object
@@ -32,7 +32,7 @@ _BETWEEN_ATTEMPTS = 21  # generations
 class GridClusters(NamedTuple):
     """What the ash of a bounded grid consists of."""
 
-    clusters: list[Body]
+    clusters: list[Cluster]
     unidentified: int  # groups of cells that depend on an edge, or go right round the grid
 
 
@@ -70,7 +70,7 @@ def _clusters_in_phase(sim: Simulation, ash: Pattern, period: int) -> GridCluste
     xs, ys, _ = unrolled.points
     box = unrolled.grid_box
     background = BackgroundPhase.at(form, ash.background, ash.generation, unrolled.x, unrolled.y)
-    with_copies, failed = bodies_in(
+    with_copies, failed = find_clusters(
         unrolled.points, background, form, longest, give_up=False, sources=unrolled.sources
     )
     clusters = [cluster for cluster in with_copies if box.overlap(Box(cluster.x, cluster.y, 1, 1))]
@@ -81,7 +81,7 @@ def _clusters_in_phase(sim: Simulation, ash: Pattern, period: int) -> GridCluste
             clusters.append(ring)
             left_over = left_over[:0]
     left_over = left_over[box.holds(xs[left_over], ys[left_over])]
-    unidentified = len(list(groups(xs[left_over], ys[left_over], 2 * max(form.reach))))
+    unidentified = len(list(group_by_distance(xs[left_over], ys[left_over], 2 * max(form.reach))))
 
     ships = [cluster for cluster in clusters if cluster.moves]
     stationary = [cluster for cluster in clusters if not cluster.moves]
@@ -99,7 +99,7 @@ def _ring_as_cluster(
     left_over: Array,
     background_phase: BackgroundPhase,
     longest: int,
-) -> Body | None:
+) -> Cluster | None:
     """The left-over cells as one cluster, if they are objects that merely lie close all round.
 
     Such a ring is cut open by taking one copy of each island of touching cells. Those must do on
@@ -108,7 +108,7 @@ def _ring_as_cluster(
     assert ash.grid and unrolled.sources is not None
     xs, ys, states = unrolled.points
     inside = unrolled.grid_box.holds(xs, ys)
-    islands = (left_over[island] for island in groups(xs[left_over], ys[left_over], 1))
+    islands = (left_over[island] for island in group_by_distance(xs[left_over], ys[left_over], 1))
     starting_inside = [island for island in islands if inside[island.min()]]
     if not starting_inside:
         return None
@@ -116,8 +116,8 @@ def _ring_as_cluster(
     wanted = unrolled.sources[left_over[inside[left_over]]]
     if not np.array_equal(np.sort(unrolled.sources[chosen]), np.sort(wanted)):
         return None
-    placed = Piece.from_points(xs[chosen], ys[chosen], states[chosen], background_phase)
-    cluster = body_of(placed, sim.rule.form, longest)
+    placed = PlacedShape.from_points(xs[chosen], ys[chosen], states[chosen], background_phase)
+    cluster = as_cluster(placed, sim.rule.form, longest)
     if cluster is None:
         return None
     running = side_run(sim, replace(ash, _plane=_roll_up(cluster.at(0), unrolled, ash.grid)))
@@ -147,7 +147,7 @@ def _unroll(ash: Pattern) -> _UnrolledGrid:
     return _UnrolledGrid((xs, ys, cells[ys, xs]), whole.x - dx, whole.y - dy, grid_box, sources)
 
 
-def _roll_up(placed: Piece, unrolled: _UnrolledGrid, grid: Grid) -> Plane:
+def _roll_up(placed: PlacedShape, unrolled: _UnrolledGrid, grid: Grid) -> Plane:
     """Put a shape from the unrolled grid back on the grid itself."""
     xs, ys, states = placed.points()
     left, top, _, _ = unrolled.grid_box
@@ -158,7 +158,7 @@ def _roll_up(placed: Piece, unrolled: _UnrolledGrid, grid: Grid) -> Plane:
 def _wrap(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
     """The cells of a joined grid, finite or a tube, that are seen at these places."""
     if grid.finite:
-        return sources_of(grid, xs, ys)
+        return wrap_points(grid, xs, ys)
     if grid.width:
         xs = xs % grid.width
     if grid.height:

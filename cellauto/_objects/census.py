@@ -13,14 +13,14 @@ import numpy as np
 from cellauto._core.forms import Form
 from cellauto._core.rule import RuleLike
 from cellauto._core.store import Points
-from cellauto._objects.ash import MOST_CELLS, Body, small_enough
+from cellauto._objects.ash import MOST_CELLS, Cluster, is_small_enough_to_split
 from cellauto._objects.bounded import clusters_on_grid
 from cellauto._objects.connectivity import island_labels
-from cellauto._objects.naming import LARGEST_CODED, apgcode_of_phases, code_of
+from cellauto._objects.naming import LARGEST_CODED, apgcode_of_cycle, apgcode_of_phases
 from cellauto._objects.parts import independent_parts
-from cellauto._objects.pieces import Cycle, Phase, Piece, Shape, cycle_of
 from cellauto._objects.regions import LargeCluster
-from cellauto._objects.settling import Settled, settle
+from cellauto._objects.settling import SettledRun, settle
+from cellauto._objects.shapes import Cycle, Phase, PlacedShape, Shape, cycle_of
 from cellauto._rules.families.functions import RuleFunction
 from cellauto._simulation.simulation import PatternLike, Simulation
 from cellauto._support.errors import CellautoError, whole_number
@@ -39,7 +39,7 @@ def census(
     """Run a pattern until it settles, and count its objects by apgcode, commonest first."""
     most = whole_number(max_generations, "max_generations", 0)
     start = Simulation(pattern, rule)
-    if start.grid is None and not small_enough(start.pattern):
+    if start.grid is None and not is_small_enough_to_split(start.pattern):
         raise CellautoError(
             f"the pattern is too large to split into objects: the most is {MOST_CELLS:,} cells, "
             "within about 10^15 of each other. Take a part of it."
@@ -53,22 +53,22 @@ def census(
     return census_of(settled)
 
 
-def census_of(settled: Settled) -> dict[str, int]:
+def census_of(settled: SettledRun) -> dict[str, int]:
     """Count the objects of a run that has settled, commonest first and then by apgcode."""
     form = settled.start.rule.form
     if settled.grid_recurrence:
         found = clusters_on_grid(settled.start, settled.ash, settled.grid_recurrence.period)
-        counts = tally(found.clusters, form) + Counter({UNIDENTIFIED: found.unidentified})
+        counts = count_objects(found.clusters, form) + Counter({UNIDENTIFIED: found.unidentified})
     else:
-        counts = tally(settled.clusters, form)
+        counts = count_objects(settled.clusters, form)
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
-def tally(clusters: Iterable[Body | LargeCluster], form: Form) -> Counter[str]:
+def count_objects(clusters: Iterable[Cluster | LargeCluster], form: Form) -> Counter[str]:
     """How many objects of each apgcode the clusters hold."""
     counts: Counter[str] = Counter()
     for cluster in clusters:
-        if isinstance(cluster, Body):
+        if isinstance(cluster, Cluster):
             counts.update(_codes_in_cycle(cluster.cycle, form))
         else:
             counts.update(_codes_in_large_cluster(cluster, form))
@@ -90,7 +90,7 @@ def _codes_in_cycle(cycle: Cycle, form: Form) -> list[str]:
     first = cycle.phases[0]
     codes = []
     for points in independent_parts(phases, form):
-        part = Piece.from_points(*points, first.background_phase) or first
+        part = PlacedShape.from_points(*points, first.background_phase) or first
         codes.append(_code_of_shape(part.shape, form, cycle.period))
     return codes
 
@@ -103,7 +103,7 @@ def _codes_in_large_cluster(cluster: LargeCluster, form: Form) -> Iterator[str]:
     background_phase = next(cluster.phases()).background_phase
     for points in independent_parts(cluster.phases(), form):
         code = UNIDENTIFIED
-        if part := Piece.from_points(*points, background_phase):
+        if part := PlacedShape.from_points(*points, background_phase):
             longest = min(cluster.period, _MOST_CELLS_KEPT // len(part.shape.data))
             code = _code_of_shape(part.shape, form, longest)
         if code == UNIDENTIFIED:
@@ -119,14 +119,14 @@ def _count_islands(points: Points) -> int:
 @lru_cache(maxsize=2**14)
 def _code_of_shape(shape: Shape, form: Form, longest: int) -> str:
     cycle = cycle_of(shape, form, longest)
-    return code_of(cycle, form) if cycle else UNIDENTIFIED
+    return apgcode_of_cycle(cycle, form) if cycle else UNIDENTIFIED
 
 
 def _code_of_large_object(large: LargeCluster | None, form: Form) -> str:
     if large is None:
         return UNIDENTIFIED
     phases = (
-        Piece.from_points(*points, background_phase, LARGEST_CODED)
+        PlacedShape.from_points(*points, background_phase, LARGEST_CODED)
         for points, background_phase in large.phases()
     )
     shapes = (placed.shape for placed in phases if placed)

@@ -10,7 +10,7 @@ import numpy as np
 from cellauto._core.box import Array
 
 
-def groups(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
+def group_by_distance(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
     """The indices of each set of points that are linked by hops of at most `distance` each way.
 
     Rows are cut into stretches of that length, and only the two end points of each look for

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cellauto._core.grid import framing
 from cellauto._objects.settling import doubling_ages
-from cellauto._simulation.simulation import Simulation, grid_for, side_run
+from cellauto._simulation.simulation import Simulation, choose_grid, side_run
 
 _LONGEST_CHECK = 2**16  # generations
 _CHEAP_GRID = 2**18  # cells
@@ -17,7 +17,7 @@ def first_edge_effect(start: Simulation, generations: int) -> int | None:
     """
     seed = start.pattern
     assert seed.grid
-    on_plane = side_run(start, replace(seed, grid=grid_for(start.rule, None, None)))
+    on_plane = side_run(start, replace(seed, grid=choose_grid(start.rule, None, None)))
     on_grid = start.copy()
     if on_grid._job.on_plane:
         return None

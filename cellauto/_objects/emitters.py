@@ -17,11 +17,11 @@ from cellauto._core.forms import Form
 from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.store import Points
-from cellauto._objects.ash import Body, bodies_in, body_of, small_enough
-from cellauto._objects.census import tally
-from cellauto._objects.connectivity import groups
-from cellauto._objects.pieces import Piece, points_of
-from cellauto._simulation.simulation import Simulation, populations, side_run
+from cellauto._objects.ash import Cluster, as_cluster, find_clusters, is_small_enough_to_split
+from cellauto._objects.census import count_objects
+from cellauto._objects.connectivity import group_by_distance
+from cellauto._objects.shapes import PlacedShape, points_of
+from cellauto._simulation.simulation import Simulation, side_run, step_populations
 
 _MULTIPLES_TRIED = 12  # of the population's period, which can be shorter than that of the cells
 _QUICK_CHECK = 32  # generations past the longest period, by when most patterns have ruled all out
@@ -51,11 +51,11 @@ class Emitter:
     fires: dict[str, int] | None = None  # a gun's spaceships in one period, by apgcode
 
 
-def emitter_now(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
+def find_emitter(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
     """Run on for up to `watch` generations, and say what gun or puffer the seed has become."""
     growth_period = _watch_growth(sim, watch)
     start = sim.pattern
-    if growth_period is None or seed.box is None or not small_enough(start):
+    if growth_period is None or seed.box is None or not is_small_enough_to_split(start):
         return None
     age = start.generation - seed.generation
     gun_box = seed.box.grown(max(_LEAST_GUN_MARGIN, age // _GENERATIONS_PER_MARGIN_CELL))
@@ -64,7 +64,7 @@ def emitter_now(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
     def try_period(period: int) -> Emitter | None:
         running = side_run(sim, start)
         snapshots = [start, *(running.advance(period).pattern for _ in range(2))]
-        if not small_enough(snapshots[-1]):
+        if not is_small_enough_to_split(snapshots[-1]):
             return None
         return _as_gun(snapshots, period, gun_box) or _as_puffer(snapshots, period, sim.rule.form)
 
@@ -84,7 +84,7 @@ def emitter_now(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
 def _watch_growth(sim: Simulation, generations: int) -> int | None:
     """The period of the population's steady growth. It stops early if no period can fit."""
     longest = generations // 3
-    remaining = populations(sim, generations)
+    remaining = step_populations(sim, generations)
     first = list(islice(remaining, longest + _QUICK_CHECK))
     if _growth_period(first, longest) is None:
         return None
@@ -121,24 +121,26 @@ def _as_gun(snapshots: list[Pattern], period: int, gun_box: Box) -> Emitter | No
     if before is None:
         return None
     after = _ships_outside(snapshots[1], gun_box, form) or []
-    fires = tally(after, form) - tally(before, form)
+    fires = count_objects(after, form) - count_objects(before, form)
     return Emitter("gun", period, fires=dict(fires)) if fires else None
 
 
-def _ships_outside(pattern: Pattern, box: Box, form: Form) -> list[Body] | None:
+def _ships_outside(pattern: Pattern, box: Box, form: Form) -> list[Cluster] | None:
     """The spaceships wholly outside a box, or None if anything else lies there."""
     xs, ys, states = points_of(pattern)
     outside = ~box.moved(-pattern._plane.x, -pattern._plane.y).holds(xs, ys)
-    for group in groups(xs, ys, 2 * max(form.reach)):
+    for group in group_by_distance(xs, ys, 2 * max(form.reach)):
         outside[group] = outside[group].all()
     return _as_ships(
         (xs[outside], ys[outside], states[outside]), background_phase_of(pattern), form
     )
 
 
-def _as_ships(points: Points, background_phase: BackgroundPhase, form: Form) -> list[Body] | None:
+def _as_ships(
+    points: Points, background_phase: BackgroundPhase, form: Form
+) -> list[Cluster] | None:
     """The spaceships that these cells make, or None if they make anything else."""
-    clusters, failed = bodies_in(
+    clusters, failed = find_clusters(
         points, background_phase, form, _LONGEST_SHIP_PERIOD, largest=_LARGEST_SHIP_BOX
     )
     if failed or not all(cluster.moves for cluster in clusters):
@@ -168,16 +170,18 @@ def _without_free_ships(pattern: Pattern, form: Form) -> Points:
     xs, ys, states = points_of(pattern)
     background_phase = background_phase_of(pattern)
     keep = np.ones(len(xs), bool)
-    for group in groups(xs, ys, _ESCORT_DISTANCE):
+    for group in group_by_distance(xs, ys, _ESCORT_DISTANCE):
         if len(group) < _FREE_SHIP_CELLS:
-            placed = Piece.from_points(xs[group], ys[group], states[group], background_phase)
-            cluster = body_of(placed, form, _FREE_SHIP_PERIOD)
+            placed = PlacedShape.from_points(xs[group], ys[group], states[group], background_phase)
+            cluster = as_cluster(placed, form, _FREE_SHIP_PERIOD)
             if cluster and cluster.moves:
                 keep[group] = False
     return xs[keep], ys[keep], states[keep]
 
 
-def _fronts(trains: list[Points], snapshots: list[Pattern]) -> Iterator[tuple[Array, list[Piece]]]:
+def _fronts(
+    trains: list[Points], snapshots: list[Pattern]
+) -> Iterator[tuple[Array, list[PlacedShape]]]:
     """Cut off the foremost part of each train, for each direction in which they advance.
 
     Yields the mask of that part of the first train, and the part of each train as a shape.
@@ -189,7 +193,7 @@ def _fronts(trains: list[Points], snapshots: list[Pattern]) -> Iterator[tuple[Ar
         dx = snapshot._plane.x - snapshots[0]._plane.x
         dy = snapshot._plane.y - snapshots[0]._plane.y
         aligned.append((xs + dx, ys + dy, states))
-        background_phases.append(background_phase_of(snapshot).seen_from(-dx, -dy))
+        background_phases.append(background_phase_of(snapshot).with_origin_at(-dx, -dy))
 
     for axis, sign in ((0, 1), (0, -1), (1, 1), (1, -1)):
         distances = [sign * train[axis] for train in aligned]
@@ -199,7 +203,7 @@ def _fronts(trains: list[Points], snapshots: list[Pattern]) -> Iterator[tuple[Ar
         depth = max(_FRONT_PERIODS * travel, _LEAST_FRONT_DEPTH)
         masks = [distance > distance.max() - depth for distance in distances]
         fronts = [
-            Piece.from_points(xs[mask], ys[mask], states[mask], background_phase)
+            PlacedShape.from_points(xs[mask], ys[mask], states[mask], background_phase)
             for (xs, ys, states), mask, background_phase in zip(aligned, masks, background_phases)
         ]
         if all(fronts):
@@ -215,7 +219,7 @@ def _front_is_only_ships(
     """
     xs, ys, states = train
     for distance in _SHIP_DISTANCES:
-        linked = groups(xs, ys, distance * max(form.reach))
+        linked = group_by_distance(xs, ys, distance * max(form.reach))
         front = np.concatenate([group for group in linked if in_front[group].any()])
         if _as_ships((xs[front], ys[front], states[front]), background_phase, form) is not None:
             return True

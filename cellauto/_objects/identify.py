@@ -13,27 +13,27 @@ from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.plane import Plane
 from cellauto._core.rule import RuleLike, require_deterministic
 from cellauto._objects.census import census_of
-from cellauto._objects.emitters import Emitter, emitter_now
+from cellauto._objects.emitters import Emitter, find_emitter
 from cellauto._objects.naming import (
     LARGEST_CODED,
+    apgcode_of_cycle,
     apgcode_of_phases,
-    code_of,
     common_name,
-    counts_in_words,
+    common_names_by_code,
+    format_object_counts,
     format_speed,
-    names_in,
     periodic_kind,
 )
-from cellauto._objects.pieces import Piece, Shape, as_it_looks, cycle_of
-from cellauto._objects.ranges import range_in_words, range_of_run
 from cellauto._objects.recurrence import step_until_recurrence
+from cellauto._objects.rule_ranges import format_rule_range, rule_range_of_run
 from cellauto._objects.settling import (
-    Settled,
+    SettledRun,
     advance_to_age,
     check_settled,
     doubling_ages,
-    grown_too_large,
+    has_grown_too_large,
 )
+from cellauto._objects.shapes import PlacedShape, Shape, apparent_recurrence, cycle_of
 from cellauto._rules.families.functions import RuleFunction
 from cellauto._simulation.simulation import PatternLike, Simulation, side_run
 from cellauto._support.errors import whole_number
@@ -79,20 +79,20 @@ class Identity:
         return asdict(self)
 
 
-def facts_of(found: Identity) -> dict[str, object]:
+def describe_identity(found: Identity) -> dict[str, object]:
     """The facts to show a user, by heading. Those that do not apply are left out."""
     facts = {key: getattr(found, key) for key in ("kind", "name", "rule", "apgcode", "period")}
     if found.speed:
         facts["speed"] = f"{found.speed}, moving {found.displacement} a period"
     if found.fires:
-        facts["fires"] = f"{counts_in_words(found.fires, found.names)} a period"
+        facts["fires"] = f"{format_object_counts(found.fires, found.names)} a period"
     if found.census is not None:
-        objects = counts_in_words(found.census, found.names)
+        objects = format_object_counts(found.census, found.names)
         facts["lifespan"] = f"{found.lifespan:,} generations"
         facts["leaves"] = f"{found.final_population:,} cells: {objects}"
     facts |= {key: getattr(found, key) for key in ("heat", "volatility", "tried")}
     if found.rule_range:
-        facts["works in"] = range_in_words(found.rule_range)
+        facts["works in"] = format_rule_range(found.rule_range)
     return {heading: value for heading, value in facts.items() if value}
 
 
@@ -104,20 +104,20 @@ def identify(
 ) -> Identity:
     """Run a pattern until its kind is known, or call it unknown after `max_generations`."""
     start = Simulation(pattern, rule)
-    return identity_of(start, whole_number(max_generations, "max_generations", 1))
+    return identify_simulation(start, whole_number(max_generations, "max_generations", 1))
 
 
-def identity_of(start: Simulation, most: int, progress: Progress = silent) -> Identity:
+def identify_simulation(start: Simulation, most: int, progress: Progress = silent) -> Identity:
     """Identify a simulation's pattern within `most` generations. `start` is not advanced."""
     rule = start.rule
     require_deterministic(rule, "identifying a pattern")
     found, repeats_after = _find_kind(start, most, progress)
-    found = replace(found, names=names_in(found.census or found.fires or (), rule))
+    found = replace(found, names=common_names_by_code(found.census or found.fires or (), rule))
     shape = _shape_of(start.pattern)
     if shape is None or found.kind == "unknown":
         return found
     if repeats_after and start._job.on_plane:
-        found = replace(found, rule_range=range_of_run(start.copy(), repeats_after))
+        found = replace(found, rule_range=rule_range_of_run(start.copy(), repeats_after))
     return replace(found, name=common_name(shape, rule, found.kind, found.period, found.lifespan))
 
 
@@ -142,11 +142,11 @@ def _find_kind(start: Simulation, most: int, progress: Progress) -> tuple[Identi
         if settled:
             found = _identify_settled(settled)
             return found, found.period
-        if grown_too_large(sim, seed):
+        if has_grown_too_large(sim, seed):
             break
 
         if sim._job.on_plane and age >= _LEAST_EMITTER_AGE and sim.population > seed.population:
-            emitter = emitter_now(seed, sim, min(watch, most - age))
+            emitter = find_emitter(seed, sim, min(watch, most - age))
             if emitter:
                 return _identify_emitter(seed, emitter), age + emitter.period
     tried = (
@@ -164,7 +164,7 @@ def _shape_of(pattern: Pattern) -> Shape | None:
         return None
     plane = pattern._plane
     x, y = box.x - plane.x, box.y - plane.y
-    return Piece.from_array(plane.window(box), background_phase_of(pattern), x, y).shape
+    return PlacedShape.from_array(plane.window(box), background_phase_of(pattern), x, y).shape
 
 
 def _identify_periodic(seed: Pattern, sim: Simulation, last_age: int) -> Identity | None:
@@ -186,8 +186,8 @@ def _identify_periodic(seed: Pattern, sim: Simulation, last_age: int) -> Identit
         # A code describes an object on the plane, so the seed must do just the same there.
         cycle = cycle_of(shape, form, period)
         if cycle and (cycle.period, cycle.displacement) == recurrence:
-            code = code_of(cycle, form)
-            period, displacement = as_it_looks(cycle, form)
+            code = apgcode_of_cycle(cycle, form)
+            period, displacement = apparent_recurrence(cycle, form)
     moves = any(displacement)
     found = Identity(
         periodic_kind(period, moves),
@@ -230,7 +230,7 @@ def _heat_and_volatility(
     return heat, round(rotor.store.population / ever_alive.store.population, 2)
 
 
-def _identify_settled(settled: Settled) -> Identity:
+def _identify_settled(settled: SettledRun) -> Identity:
     seed = settled.start.pattern
     final = settled.first_settled_pattern()
     lifespan = final.generation - seed.generation

@@ -19,11 +19,11 @@ from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern, apgcode_states
 from cellauto._core.rule import Rule
 from cellauto._core.symmetry import orientations
-from cellauto._objects.pieces import (
+from cellauto._objects.shapes import (
     Cycle,
-    Piece,
+    PlacedShape,
     Shape,
-    as_it_looks,
+    apparent_recurrence,
     cycle_of,
     step_shape,
 )
@@ -35,10 +35,10 @@ LARGEST_CODED = 10**5  # cells in the bounding box; a larger object is "oversize
 _KINDS = {"s": "still-life", "p": "oscillator", "q": "spaceship"}
 
 
-def code_of(cycle: Cycle, form: Form) -> str:
+def apgcode_of_cycle(cycle: Cycle, form: Form) -> str:
     """The apgcode of a still life, oscillator or spaceship."""
     shapes = [phase.shape for phase in cycle.phases]
-    period, displacement = as_it_looks(cycle, form)
+    period, displacement = apparent_recurrence(cycle, form)
     population = int(np.count_nonzero(shapes[0].cells))
     return apgcode_of_phases(shapes, period, any(displacement), population, form)
 
@@ -57,7 +57,7 @@ def apgcode_of_phases(
         for text in _encode_orientations(shape, form)
     )
     best = min(candidates, default=None)
-    return prefixed(best[-1] if best else "", period, moves, population)
+    return add_apgcode_prefix(best[-1] if best else "", period, moves, population)
 
 
 def _encode_orientations(shape: Shape, form: Form) -> list[str]:
@@ -71,7 +71,7 @@ def _padded_to_even_corner(shape: Shape) -> Cells:
     return np.pad(shape.cells, ((y, 0), (x, 0))) if x or y else shape.cells
 
 
-def prefixed(cells: str, period: int, moves: bool, population: int) -> str:
+def add_apgcode_prefix(cells: str, period: int, moves: bool, population: int) -> str:
     """Complete an apgcode, given its encoded cells. An oversized object has none."""
     if moves:
         prefix = f"q{period}"
@@ -99,7 +99,7 @@ def kind_and_period(code: str) -> tuple[str, int] | None:
     return _KINDS[letter], period
 
 
-def cycle_from(code: str, form: Form) -> Cycle | None:
+def cycle_from_apgcode(code: str, form: Form) -> Cycle | None:
     """The object that a code stands for. Space round it is empty if it ever is under the rule."""
     prefix = kind_and_period(code)
     if prefix is None or not code.startswith("x"):
@@ -111,7 +111,7 @@ def cycle_from(code: str, form: Form) -> Cycle | None:
     # By these generations, empty space has entered its cycle of states and been all round it.
     late = range(form.states, 2 * form.states)
     for background in sorted({form.background_after(0, generation) for generation in late}):
-        shape = Piece.from_array(cells, BackgroundPhase.at(form, background), x, y).shape
+        shape = PlacedShape.from_array(cells, BackgroundPhase.at(form, background), x, y).shape
         # The background or the parity may take twice the period that the code shows.
         if cycle := cycle_of(shape, form, 2 * period):
             return cycle
@@ -142,7 +142,7 @@ def common_name(
     return None
 
 
-def names_in(codes: Iterable[str], rule: Rule | None = None) -> dict[str, str]:
+def common_names_by_code(codes: Iterable[str], rule: Rule | None = None) -> dict[str, str]:
     """The common name of each apgcode that has one: under that rule, or else under any."""
     codes = list(codes)
     wanted = set(map(kind_and_period, codes))
@@ -162,14 +162,14 @@ def _rule_and_code(name: str, period: int) -> tuple[Rule, str | None]:
     known = load_pattern(name)
     rule = known._running_rule
     cycle = cycle_of(_in_empty_space(known).shape, rule.form, period)
-    return rule, code_of(cycle, rule.form) if cycle else None
+    return rule, apgcode_of_cycle(cycle, rule.form) if cycle else None
 
 
-def _in_empty_space(pattern: Pattern) -> Piece:
-    return Piece.from_array(pattern.to_array(), BackgroundPhase(0), 0, 0)
+def _in_empty_space(pattern: Pattern) -> PlacedShape:
+    return PlacedShape.from_array(pattern.to_array(), BackgroundPhase(0), 0, 0)
 
 
-def counts_in_words(counts: Mapping[str, int], names: Mapping[str, str]) -> str:
+def format_object_counts(counts: Mapping[str, int], names: Mapping[str, str]) -> str:
     """A census as text, such as "8 block, 6 glider". An object with no name shows its apgcode."""
     items = [f"{count} {names.get(code, code)}" for code, count in counts.items()]
     return ", ".join(items) or "nothing"
@@ -187,6 +187,3 @@ def format_speed(displacement: tuple[int, int], period: int) -> str:
     denominator = f"/{generations}" if generations > 1 else ""
     direction = "diagonal" if shorter else "orthogonal"
     return f"{numerator}{denominator} {direction}"
-
-
-speed = format_speed

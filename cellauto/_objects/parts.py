@@ -26,9 +26,9 @@ from cellauto._core.parity import BackgroundPhase
 from cellauto._core.quadtree import distinct_places
 from cellauto._core.store import Points
 from cellauto._core.symmetry import is_hexagonal
-from cellauto._engines.simd.engine import step_alone
+from cellauto._engines.simd.engine import step_object
 from cellauto._objects.connectivity import indices_by_label, island_labels
-from cellauto._objects.pieces import Phase
+from cellauto._objects.shapes import Phase
 
 _LEAST_SIDE = 8  # of a tile
 _LARGEST_CACHED = 2**12  # cells in a tile and its margin
@@ -157,7 +157,7 @@ class _Partition:
         tiles = {}
         for layer in np.flatnonzero((least < greatest).any(axis=(1, 2))).tolist():
             x, y = int(lefts[layer]), int(tops[layer])
-            background = background_phase.seen_from(x, y)
+            background = background_phase.with_origin_at(x, y)
             tile = _Tile(generation, x, y, background, cells[layer].copy(), labels[layer].copy())
             tiles[layer] = tile
             self._check(tile)
@@ -260,7 +260,7 @@ def _step_bytes(
 ) -> Cells:
     rx, ry = form.reach
     height, width = shape
-    grown = step_alone(form, np.frombuffer(data, np.uint8).reshape(shape), background_phase)
+    grown = step_object(form, np.frombuffer(data, np.uint8).reshape(shape), background_phase)
     return grown[2 * ry : height, 2 * rx : width].copy()
 
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from cellauto._core.parity import BackgroundPhase, is_alike
-from cellauto._core.pattern import Pattern, sides_of
-from cellauto._objects.pieces import points_of
-from cellauto._simulation.simulation import Simulation, plan_for, populations, side_run
+from cellauto._core.parity import BackgroundPhase, is_shift_invariant
+from cellauto._core.pattern import Pattern, grid_sides
+from cellauto._objects.shapes import points_of
+from cellauto._simulation.simulation import Simulation, plan_for, side_run, step_populations
 
 _LEAST_STRIDE = 64  # generations
 _STRIDES_OF_GROWTH = 8  # a pattern whose box grows in so many strides running is given up
@@ -27,7 +27,7 @@ class Recurrence(NamedTuple):
 
 def step_until_recurrence(first: Pattern, sim: Simulation, most: int) -> Recurrence | None:
     """Step singly, by at most that many generations, until an earlier pattern comes back."""
-    for population in populations(sim, most):
+    for population in step_populations(sim, most):
         if population == first.population:
             found = _recurrence_between(first, sim.pattern)
             if found and _keeps_repeating(first, sim):
@@ -42,10 +42,12 @@ def _recurrence_between(first: Pattern, later: Pattern) -> Recurrence | None:
     if first.box and later.box:
         dx = later.box.x - first.box.x
         dy = later.box.y - first.box.y
-    width, height = sides_of(first)
+    width, height = grid_sides(first)
     if (width and dx) or (height and dy):  # only a move along an endless side can go on
         return None
-    if is_alike(first._running_rule.form, period, dx, dy) and later == first.moved(dx, dy):
+    if is_shift_invariant(first._running_rule.form, period, dx, dy) and later == first.moved(
+        dx, dy
+    ):
         return Recurrence(period, (dx, dy))
     return None
 
@@ -75,7 +77,7 @@ def find_recurrence(start: Simulation, longest: int) -> Recurrence | None:
     if found or longest <= stride:
         return found
     early_ages = defaultdict(list)  # by population
-    for age, population in enumerate(populations(start.copy(), stride), 1):
+    for age, population in enumerate(step_populations(start.copy(), stride), 1):
         early_ages[population].append(age)
 
     @cache
@@ -118,6 +120,6 @@ def _recurrence_hash(pattern: Pattern) -> int:
     cells = tuple((xs - xs.min()).tolist()), tuple((ys - ys.min()).tolist()), states.tobytes()
     form = pattern._running_rule.form
     background = BackgroundPhase.at(form, pattern.background, pattern.generation, box.x, box.y)
-    width, height = sides_of(pattern)
+    width, height = grid_sides(pattern)
     position = box.x if width else 0, box.y if height else 0  # it matters along a finite side
     return hash((cells, background, position))

@@ -21,14 +21,14 @@ from cellauto._core.quadtree import distinct_places
 from cellauto._core.store import Points
 from cellauto._objects.ash import (
     MOST_CELLS,
-    Body,
+    Cluster,
     independent_clusters,
-    small_enough,
+    is_small_enough_to_split,
 )
 from cellauto._objects.collisions import may_meet
-from cellauto._objects.connectivity import groups, indices_by_label
-from cellauto._objects.pieces import Phase, points_of
+from cellauto._objects.connectivity import group_by_distance, indices_by_label
 from cellauto._objects.recurrence import find_recurrence
+from cellauto._objects.shapes import Phase, points_of
 from cellauto._simulation.simulation import Simulation, plan_for, side_run
 
 _MOST_CELLS_IN_REGIONS = 2**21
@@ -93,7 +93,9 @@ class LargeCluster:
         xs, ys, states = points_of(pattern)
         dx = pattern._plane.x - self.x
         dy = pattern._plane.y - self.y
-        return Phase((xs + dx, ys + dy, states), background_phase_of(pattern).seen_from(-dx, -dy))
+        return Phase(
+            (xs + dx, ys + dy, states), background_phase_of(pattern).with_origin_at(-dx, -dy)
+        )
 
 
 def _run_alone(
@@ -107,27 +109,27 @@ def _run_alone(
 
 def settled_regions(
     sim: Simulation, pattern: Pattern, longest_small: int, longest: int
-) -> list[Body | LargeCluster] | None:
+) -> list[Cluster | LargeCluster] | None:
     """A pattern's clusters, relative to its store, or None if it cannot be proved to be ash.
 
     This is for a pattern on which `settled_clusters` has failed. Small clusters may have periods up
     to `longest_small`, and large ones up to `longest`.
     """
-    if not small_enough(pattern, _MOST_CELLS_IN_REGIONS):
+    if not is_small_enough_to_split(pattern, _MOST_CELLS_IN_REGIONS):
         return None
     form = sim.rule.form
     reach = max(form.reach)
     plane = pattern._plane
 
-    def as_plain_ash(points: Points) -> Sequence[Body] | None:
+    def as_plain_ash(points: Points) -> Sequence[Cluster] | None:
         if len(points[0]) > MOST_CELLS:
             return None
         return independent_clusters(points, background_phase_of(pattern), form, longest_small)
 
-    def as_regions(points: Points, gap: int) -> list[Body | LargeCluster] | None:
+    def as_regions(points: Points, gap: int) -> list[Cluster | LargeCluster] | None:
         regions, gap = _cut_into_regions(points, gap, reach)
         most = longest if gap >= _NARROW_GAP * reach else min(longest, _LONGEST_CROWDED_PERIOD)
-        clusters: list[Body | LargeCluster] = []
+        clusters: list[Cluster | LargeCluster] = []
         for region in regions:
             found = as_plain_ash(region) or as_regions(region, gap) or as_one_cluster(region, most)
             if not found:
@@ -135,7 +137,7 @@ def settled_regions(
             clusters += found
         return clusters if clusters and not may_meet(clusters, form) else None
 
-    def as_one_cluster(points: Points, most: int) -> list[Body | LargeCluster] | None:
+    def as_one_cluster(points: Points, most: int) -> list[Cluster | LargeCluster] | None:
         cluster = _run_alone(sim, pattern, points, plane.x, plane.y, most)
         return [cluster] if cluster else None
 
@@ -159,7 +161,7 @@ def _cut_into_regions(points: Points, gap: int, reach: int) -> tuple[list[Points
         side = gap if gap > _NARROW_GAP * reach else 1
         columns, rows, square_of_cell = distinct_places(xs // side, ys // side)
         labels = np.empty(len(columns), int)
-        for label, squares in enumerate(groups(columns, rows, gap // side)):
+        for label, squares in enumerate(group_by_distance(columns, rows, gap // side)):
             labels[squares] = label
         if labels.any():
             regions = sorted(indices_by_label(labels[square_of_cell]), key=len, reverse=True)

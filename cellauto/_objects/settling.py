@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.rule import require_deterministic
-from cellauto._objects.ash import Body, settled_bodies, small_enough
-from cellauto._objects.pieces import concatenate_points
+from cellauto._objects.ash import Cluster, is_small_enough_to_split, settled_clusters
 from cellauto._objects.recurrence import Recurrence, find_recurrence, step_until_recurrence
 from cellauto._objects.regions import LargeCluster, settled_regions
-from cellauto._simulation.simulation import Simulation, advancing, side_run
+from cellauto._objects.shapes import concatenate_points
+from cellauto._simulation.simulation import Simulation, advance_in_bursts, side_run
 from cellauto._support.limits import MAX_GENERATIONS
 from cellauto._support.progress import Progress, silent
 
@@ -37,7 +37,7 @@ _QUICK_TEST_STRIDES = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Settled:
+class SettledRun:
     """A seed, and the ash that it was proved to have become.
 
     On the plane the proof is `clusters`. On a bounded grid it is `grid_recurrence`.
@@ -45,7 +45,7 @@ class Settled:
 
     start: Simulation  # at the seed, and never advanced
     ash: Pattern  # at the generation of the proof, which may be well after it settled
-    clusters: Sequence[Body | LargeCluster]  # relative to the store of `ash`
+    clusters: Sequence[Cluster | LargeCluster]  # relative to the store of `ash`
     grid_recurrence: Recurrence | None = None
 
     def first_settled_pattern(self) -> Pattern:
@@ -56,7 +56,7 @@ class Settled:
             # Ships traced back far enough may cross, so a match must also last.
             return is_settled(pattern) and is_settled(self._run_from(pattern, 1))
 
-        return first_when(self.start, self.ash, stays_settled)
+        return first_pattern_where(self.start, self.ash, stays_settled)
 
     def common_period(self) -> int:
         """The generations in which the ash as a whole would come back, or 0 if it never will."""
@@ -83,10 +83,10 @@ class Settled:
     def _run_from(self, pattern: Pattern, generations: int) -> Pattern:
         return side_run(self.start, pattern).advance(generations).pattern
 
-    lifespan = first_settled_pattern
 
-
-def first_when(start: Simulation, late: Pattern, holds: Callable[[Pattern], bool]) -> Pattern:
+def first_pattern_where(
+    start: Simulation, late: Pattern, holds: Callable[[Pattern], bool]
+) -> Pattern:
     """Bisect a run for the first pattern of which a condition holds.
 
     The condition must hold of `late`, and once true must stay so.
@@ -103,7 +103,7 @@ def first_when(start: Simulation, late: Pattern, holds: Callable[[Pattern], bool
     return late
 
 
-def settle(start: Simulation, most: int, progress: Progress = silent) -> Settled | None:
+def settle(start: Simulation, most: int, progress: Progress = silent) -> SettledRun | None:
     """Run a copy of `start` until it settles, or return None after `most` generations."""
     require_deterministic(start.rule, "waiting for a pattern to settle")
     seed = start.pattern
@@ -117,7 +117,7 @@ def settle(start: Simulation, most: int, progress: Progress = silent) -> Settled
         advance_to_age(sim, seed, age, report)
         if settled := check_settled(start, sim, min(age, most - age)):
             return settled
-        if grown_too_large(sim, seed):
+        if has_grown_too_large(sim, seed):
             break
     return None
 
@@ -134,30 +134,30 @@ def doubling_ages(most: int) -> Iterator[int]:
 def advance_to_age(sim: Simulation, seed: Pattern, age: int, report: Callable[[int], None]) -> None:
     """Run until at least that many generations after the seed, reporting each age reached."""
     age_now = sim.generation - seed.generation
-    for done in advancing(sim, max(0, age - age_now)):
+    for done in advance_in_bursts(sim, max(0, age - age_now)):
         report(age_now + done)
 
 
-def grown_too_large(sim: Simulation, seed: Pattern) -> bool:
+def has_grown_too_large(sim: Simulation, seed: Pattern) -> bool:
     """Whether a pattern has gained so many cells that it is not worth waiting for."""
     return sim.population > seed.population + _MOST_GROWTH
 
 
-def check_settled(start: Simulation, sim: Simulation, budget: int) -> Settled | None:
-    """The same as `settled_at`, after a quick test that spares most young patterns the proof.
+def check_settled(start: Simulation, sim: Simulation, budget: int) -> SettledRun | None:
+    """The same as `prove_settled`, after a quick test that spares most young patterns the proof.
 
     `sim` may run on by about `budget` generations.
     """
     now = sim.pattern
     age = sim.generation - start.generation
     if not sim._job.on_plane:
-        return settled_at(start, sim, budget)
+        return prove_settled(start, sim, budget)
     if 0 < age < _QUICK_TEST_BEFORE_AGE and budget and not _population_repeats(sim):
         return None
     return _prove_settled_on_plane(start, now, max(budget, min(age, _LARGE_PERIOD_OVERRUN)))
 
 
-def settled_at(start: Simulation, sim: Simulation, longest: int) -> Settled | None:
+def prove_settled(start: Simulation, sim: Simulation, longest: int) -> SettledRun | None:
     """Try to prove that `sim` has settled, with periods of up to about `longest` generations.
 
     On a finite grid, the simulation runs on while it waits for the world to come back.
@@ -169,22 +169,22 @@ def settled_at(start: Simulation, sim: Simulation, longest: int) -> Settled | No
         recurrence = step_until_recurrence(now, sim, max(longest, _LEAST_GRID_PERIOD))
     else:
         recurrence = find_recurrence(sim, longest)
-    return Settled(start, now, [], recurrence) if recurrence else None
+    return SettledRun(start, now, [], recurrence) if recurrence else None
 
 
-def _prove_settled_on_plane(start: Simulation, now: Pattern, longest: int) -> Settled | None:
-    if now.box and not small_enough(now, now.population):
+def _prove_settled_on_plane(start: Simulation, now: Pattern, longest: int) -> SettledRun | None:
+    if now.box and not is_small_enough_to_split(now, now.population):
         # Its store may still span far cells that have died.
         tree = now._plane.square_holding(now.box)
         now = replace(now, _plane=Plane(tree, now.box.x, now.box.y))
     age = now.generation - start.generation
     longest_small = max(_SMALL_PERIOD_AT_FIRST, age // _AGE_PER_SMALL_PERIOD)
     longest_small = min(longest_small, _SMALL_PERIOD_AT_MOST)
-    clusters: Sequence[Body | LargeCluster] | None
-    clusters = settled_bodies(now, start.rule.form, longest_small)
+    clusters: Sequence[Cluster | LargeCluster] | None
+    clusters = settled_clusters(now, start.rule.form, longest_small)
     if clusters is None and not _is_exploding(start, now):
         clusters = settled_regions(start, now, longest_small, longest)
-    return None if clusters is None else Settled(start, now, clusters)
+    return None if clusters is None else SettledRun(start, now, clusters)
 
 
 def _is_exploding(start: Simulation, now: Pattern) -> bool:

@@ -17,11 +17,11 @@ from numpy.typing import ArrayLike
 from cellauto._core.pattern import Pattern, whole_box
 from cellauto._outputs.array_stack import is_stack, write_stack
 from cellauto._outputs.kinds import extensions_of, find_exporter, find_kind, run_kind_of
-from cellauto._outputs.loop import rendered, write_output
+from cellauto._outputs.loop import render_to_bytes, write_output
 from cellauto._outputs.options import OutputOptions, output_at
 from cellauto._outputs.spool import spool_frames
 from cellauto._simulation.simulation import Simulation
-from cellauto._simulation.sources import Simulations, still
+from cellauto._simulation.sources import Simulations, still_source
 from cellauto._support.errors import CellautoError
 from cellauto._support.files import PathLike, require_writable
 
@@ -93,7 +93,7 @@ def save_picture(pattern: Pattern, path: PathLike, options: Mapping[str, Any]) -
             "a pattern has no past for a trail or an inset. Use `Simulation.animate`."
         )
     else:
-        write_output(still(pattern), output)
+        write_output(still_source(pattern), output)
 
 
 def pattern_png(pattern: Pattern) -> bytes:
@@ -102,7 +102,7 @@ def pattern_png(pattern: Pattern) -> bytes:
     side = max(box.width, box.height)
     size = min(_NOTEBOOK_SIDE, _NOTEBOOK_SCALE * (side + _NOTEBOOK_MARGINS))
     options = {"size": size, "grid_lines": side < _GRID_LINES_BELOW}
-    return rendered(still(pattern), output_at("pattern.png", options))
+    return render_to_bytes(still_source(pattern), output_at("pattern.png", options))
 
 
 def data_uri(media_type: str, data: bytes) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cellauto._core.pattern import Pattern, window_round
+from cellauto._core.pattern import Pattern, common_window
 from cellauto._outputs.options import Output
 from cellauto._outputs.paths import placeholders_in
 from cellauto._simulation.sources import PatternSource
@@ -26,7 +26,7 @@ def write_stack(source: PatternSource, output: Output) -> Path:
     """
     output.require_only(frozenset())
     path = user_path(output.path)
-    window = window_round(_frames_of(source.rehearsal()))
+    window = common_window(_frames_of(source.preview_copy()))
     shape = source.generations + 1, window.height, window.width
     header = {"descr": "|u1", "fortran_order": False, "shape": shape}
     is_gzip = output.extension == ".gz"

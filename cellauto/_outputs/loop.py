@@ -23,7 +23,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._outputs.drafts import Drafts, RecipeMaker, stamp
 from cellauto._outputs.kinds import check_length, extensions_of, run_kind_of
 from cellauto._outputs.options import TIMING_OPTIONS, Output
-from cellauto._outputs.paths import filled, placeholders_in
+from cellauto._outputs.paths import fill_placeholders, placeholders_in
 from cellauto._outputs.separate_run import write_in_separate_run
 from cellauto._outputs.series import SeriesSink
 from cellauto._outputs.sink import Extent, Listener, Sink, Take
@@ -90,7 +90,7 @@ def write_output(source: PatternSource, output: Output, progress: Progress = sil
         return user_path(record(source, [output], drafts, progress)[-1])
 
 
-def rendered(source: PatternSource, output: Output, progress: Progress = silent) -> bytes:
+def render_to_bytes(source: PatternSource, output: Output, progress: Progress = silent) -> bytes:
     """An output's content, for a page or a notebook. Its path only says what kind it is."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, output.path)
@@ -156,7 +156,7 @@ def _record_from_copy(
 ) -> Sink:
     """Write one output to its path at once, and leave the source where it is."""
     with Drafts() as drafts:
-        return _record_together(source.rehearsal(), [output], drafts, progress, recipe)[0]
+        return _record_together(source.preview_copy(), [output], drafts, progress, recipe)[0]
 
 
 def _files_of(
@@ -166,7 +166,7 @@ def _files_of(
 
     With {generation} in its path, a still or a pattern file stands for one file at each moment.
     """
-    if "{generation:" in filled(output.path, {"generation": 0}):
+    if "{generation:" in fill_placeholders(output.path, {"generation": 0}):
         raise CellautoError("only a width can follow the colon, as in {generation:04}.")
     if "generation" not in placeholders_in(output.path):
         yield output, source.generations
@@ -182,7 +182,7 @@ def _files_of(
         moments = output.moments(source.generations)
         output = _one_of_series(output, source, find_extent)
     for moment in moments:
-        path = filled(output.path, {"generation": source.seeds[0].generation + moment})
+        path = fill_placeholders(output.path, {"generation": source.seeds[0].generation + moment})
         yield output.changed(path=path), moment
 
 
@@ -217,7 +217,7 @@ def _preview(
 ) -> Extent:
     """Make the preview runs that a sink asks for. The extent is empty unless it asks for that."""
     if listeners := sink.preview_listeners():
-        feed(source.rehearsal(), listeners, progress)
+        feed(source.preview_copy(), listeners, progress)
     if not sink.needs_run_extent():
         return Extent()
     options = sink.take.options
@@ -230,7 +230,7 @@ def _preview(
 
 def _find_extent(source: PatternSource, progress: Progress, request: _ExtentRequest) -> Extent:
     """Run a copy of the source, to see how far its cells reach."""
-    preview = source.rehearsal()
+    preview = source.preview_copy()
     timing = Output(every=request.every, growth=request.growth, sheet=request.sheet)
     extent = Extent()
     for moment in timing.moments(request.generations):
@@ -248,7 +248,7 @@ class _SinkFeeder:
     def __init__(self, sink: Sink, source: PatternSource) -> None:
         self._runner = source.runner
         self._path = Path(sink.take.options.path)
-        self._receiver = self._runner.feeding(sink)
+        self._receiver = self._runner.wrap_sink(sink)
         self._shows_cells = not isinstance(sink, SeriesSink)
 
     def moments(self) -> Iterable[int]:

@@ -160,7 +160,7 @@ def _number_between(least: float, most: float) -> Any:
 
 
 BoxField = Annotated[Any, ReadBy(_read_box, array_schema(4))]
-Words = Annotated[str, ReadBy(_read_caption, {"type": ["string", "number"]})]
+CaptionField = Annotated[str, ReadBy(_read_caption, {"type": ["string", "number"]})]
 _SIZE = ReadBy(_read_size, {"anyOf": [{"type": ["integer", "string"]}, array_schema(2)]})
 SizeField = Annotated[Any, _SIZE] | None
 
@@ -226,7 +226,7 @@ class Output(Fields):
         "Show the generation.",
     ] = False
     caption: Annotated[
-        Words,
+        CaptionField,
         OptionGroup.PICTURE,
         OptionFlag("TEXT", "A line below the picture."),
         "A line of text below.",

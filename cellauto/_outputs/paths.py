@@ -20,7 +20,7 @@ def placeholders_in(path: str) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def filled(path: str, values: Mapping[str, object]) -> str:
+def fill_placeholders(path: str, values: Mapping[str, object]) -> str:
     """Put values in a path's placeholders, and leave those that have no value.
 
     The keys must be in their standard spelling. A value cannot add a folder, or leave one.

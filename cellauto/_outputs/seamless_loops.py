@@ -14,10 +14,10 @@ import numpy as np
 
 from cellauto._core.box import Box
 from cellauto._core.palettes import AGES, parse_palette
-from cellauto._core.parity import is_alike
+from cellauto._core.parity import is_shift_invariant
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import require_deterministic
-from cellauto._objects.identify import identity_of
+from cellauto._objects.identify import identify_simulation
 from cellauto._outputs.options import Output
 from cellauto._simulation.runner import Runner
 from cellauto._simulation.simulation import Simulation
@@ -70,7 +70,7 @@ def looping_source(source: PatternSource, output: Output, progress: Progress) ->
     length = period * max(1, available // period)
     limits.FRAMES.check(length // output.every)
 
-    looping = source.rehearsal()
+    looping = source.preview_copy()
     looping.generations = first + length - 1
     looping.last_generation = source.seeds[0].generation + looping.generations
     looping.runner = Runner()
@@ -94,7 +94,7 @@ def _motions_of(source: PatternSource, output: Output, progress: Progress) -> li
 def _motion_of_run(sim: Simulation, output: Output, progress: Progress) -> _Motion:
     """Identify a simulation's pattern, which must be periodic. The simulation is used up."""
     require_deterministic(sim.rule, "a seamless loop")
-    identity = identity_of(sim, _LONGEST_WAIT, progress)
+    identity = identify_simulation(sim, _LONGEST_WAIT, progress)
     seed = sim.pattern
     period = identity.period
     if period is None or seed.box is None:
@@ -145,7 +145,7 @@ def _wait_for_steady_view(sim: Simulation, emitter: _Motion, output: Output) -> 
 def _motion_of_frames(source: PatternSource) -> _Motion:
     """Look through the frames of a lone world for the first that repeats its seed."""
     seed = source.seeds[0]
-    preview = source.rehearsal()
+    preview = source.preview_copy()
     last = source.generations if len(source.seeds) == 1 else 0
     phases = []
     for moment in range(1, last + 1):
@@ -167,7 +167,7 @@ def _displacement_between(seed: Pattern, later: Pattern, age: int) -> tuple[int,
     dx, dy = later.box.x - seed.box.x, later.box.y - seed.box.y
     if later != seed.moved(dx, dy):
         return None
-    if seed._rule and not is_alike(seed._rule.form, age, dx, dy):
+    if seed._rule and not is_shift_invariant(seed._rule.form, age, dx, dy):
         return None
     return dx, dy
 

@@ -6,9 +6,9 @@ from itertools import zip_longest
 
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
-from cellauto._measures.meter import Meter, Row, measures_for
+from cellauto._measures.meter import MeasuredRow, Meter, measures_for
 from cellauto._outputs.sink import Sink, Take
-from cellauto._rules.in_tables import rule_to_cell
+from cellauto._rules.csv_cells import rule_to_cell
 from cellauto._support.files import spreadsheet_text, user_path
 from cellauto._support.tables import CSV_TEXT, require_no_results, write_csv
 
@@ -43,7 +43,7 @@ class SeriesSink(Sink):
             self.write_row(row)
 
     @abstractmethod
-    def write_row(self, row: Row) -> None:
+    def write_row(self, row: MeasuredRow) -> None:
         """Take in one moment's numbers: for each world, its generation and then its measures."""
 
 
@@ -65,7 +65,7 @@ class CsvSink(SeriesSink):
         self._file = take.path.open("w", encoding="utf-8", **CSV_TEXT)
         write_csv(self._file, [header], _LINE_END)
 
-    def write_row(self, row: Row) -> None:
+    def write_row(self, row: MeasuredRow) -> None:
         lines = [[*first, *numbers] for first, numbers in zip(self._first_cells, row)]
         write_csv(self._file, lines, _LINE_END)
 

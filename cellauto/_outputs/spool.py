@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cellauto._core.grid import Grid
-from cellauto._core.pattern import Pattern, sides_of
+from cellauto._core.pattern import Pattern, grid_sides
 from cellauto._core.rule import Rule
 from cellauto._simulation.simulation import Simulation, seed_from
 from cellauto._simulation.sources import Frames, PatternSource
@@ -65,7 +65,7 @@ def spool_frames(frames: Iterable[Pattern | ArrayLike], file: IO[bytes]) -> Patt
             first = first or pattern
             _require_same_size(pattern, first)
         top_state = max(top_state, pattern._plane.store.top_state | pattern.background)
-        if isinstance(frame, Pattern | Simulation) or sides_of(pattern)[1] != 1:
+        if isinstance(frame, Pattern | Simulation) or grid_sides(pattern)[1] != 1:
             all_rows = False
         spool.append(pattern)
     if first is None:
@@ -93,7 +93,7 @@ def _as_pattern(frame: Pattern | ArrayLike, number: int) -> Pattern:
 
 
 def _require_same_size(pattern: Pattern, first: Pattern) -> None:
-    if sides_of(pattern) != sides_of(first):
+    if grid_sides(pattern) != grid_sides(first):
         raise CellautoError(
             f"it is {_size_text(pattern)}, and the first is {_size_text(first)}. Give `frames` a "
             "box, or use patterns on one grid, which know their place."
@@ -101,4 +101,4 @@ def _require_same_size(pattern: Pattern, first: Pattern) -> None:
 
 
 def _size_text(pattern: Pattern) -> str:
-    return "x".join(str(side or "endless") for side in sides_of(pattern))
+    return "x".join(str(side or "endless") for side in grid_sides(pattern))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from cellauto._rules.catalogue import by_name, read_entries
+from cellauto._rules.catalogue import index_by_name, read_entries
 from cellauto._support.registry import folded_name
 
 
@@ -30,4 +30,4 @@ def named_patterns() -> list[NamedPattern]:
 
 def find_pattern(name: str) -> NamedPattern | None:
     """The entry with this name or alias, however it is capitalised or hyphenated."""
-    return by_name(named_patterns).get(folded_name(name))
+    return index_by_name(named_patterns).get(folded_name(name))

@@ -7,24 +7,29 @@ Files follow Golly's conventions, which differ from ours in three ways:
 - Under a B0 rule a file does not state its background. It follows from the rule and generation,
   and the cells are stored inverted whenever it is alive.
 
-`from_raw` undoes these after reading, and `as_raw` applies them before writing.
+`from_raw` undoes these after reading, and `to_raw` applies them before writing.
 """
 
 from dataclasses import replace
 from pathlib import Path
 
 from cellauto._core.box import Box
-from cellauto._core.forms import after_uniform
-from cellauto._core.grid import Grid, golly_corner, holds, parse_grid_suffix, require_inside
-from cellauto._core.parity import nudges
+from cellauto._core.file_formats import RawPattern
+from cellauto._core.forms import uniform_successors
+from cellauto._core.grid import Grid, golly_corner, grid_contains, parse_grid_suffix, require_inside
+from cellauto._core.parity import parity_moves
 from cellauto._core.pattern import Pattern, whole_box
 from cellauto._core.plane import Plane
-from cellauto._core.raw import RawPattern
-from cellauto._core.rule import DEFAULT_RULE, Rule, for_world, without_grid
+from cellauto._core.rule import DEFAULT_RULE, Rule, rule_for_world, without_grid
 from cellauto._core.store import Raster
 from cellauto._core.world import in_true_states
-from cellauto._patterns.lifeviewer import can_roll, depends_on_parity, from_odd_generation, rolled
-from cellauto._rules.families.functions import Tabulated
+from cellauto._patterns.lifeviewer import (
+    can_roll,
+    depends_on_parity,
+    from_odd_generation,
+    roll_torus,
+)
+from cellauto._rules.families.functions import TabulatedFunction
 from cellauto._rules.families.triangular import Triangular
 from cellauto._rules.parameters import base_definition, with_parameters
 from cellauto._rules.parsing import resolve_rule
@@ -55,7 +60,7 @@ def from_raw(
             rule = _parse_file_rule(raw.rule, folder, known_rule)
     plane = raw.cells._plane
     grid = rule.grid
-    rule = for_world(rule, grid, plane.box)
+    rule = rule_for_world(rule, grid, plane.box)
     background = raw.background
     if background is None:
         background = _golly_background(rule, raw.generation)
@@ -108,18 +113,18 @@ def _is_plausible_size(width: int, height: int, box: Box, grid: Grid) -> bool:
 
 def _restore_parity(plane: Plane, x: int, y: int, grid: Grid, rule: Rule) -> Plane:
     """Nudge centred cells so that the file's top-left cell, now at (x, y), starts a block."""
-    moves = nudges(rule.form, 0, x, y)
+    moves = parity_moves(rule.form, 0, x, y)
     for move in moves:
         moved = plane.moved(*move)
-        if moved.box is None or holds(grid, moved.box):
+        if moved.box is None or grid_contains(grid, moved.box):
             return moved
-    return rolled(plane, grid, *moves[0]) if can_roll(grid) else plane
+    return roll_torus(plane, grid, *moves[0]) if can_roll(grid) else plane
 
 
 def _golly_background(rule: Rule, generation: int) -> int:
     """The state that a file's dead cells stand for: Golly stores B0 worlds inverted."""
     form = rule.form
-    if form.states == 2 and after_uniform(form) == [1, 1] and not rule.one_dimensional:
+    if form.states == 2 and uniform_successors(form) == [1, 1] and not rule.one_dimensional:
         return 1  # space fills and stays full, and Golly has it so from generation 0
     return form.background_after(0, generation)
 
@@ -136,11 +141,11 @@ def require_states(top_state: int, rule: Rule) -> None:
 # Writing
 
 
-def as_raw(pattern: Pattern) -> RawPattern:
+def to_raw(pattern: Pattern) -> RawPattern:
     """A pattern as a file should hold it, with a warning of anything that will be lost."""
     rule = pattern._rule
     grid = pattern.grid
-    if rule and isinstance(base_definition(rule), Tabulated):
+    if rule and isinstance(base_definition(rule), TabulatedFunction):
         warn(f"A file cannot hold the function {rule}. Give the rule again when loading.")
         rule = None
     assumed = _golly_background(rule, pattern.generation) if rule else 0
@@ -191,7 +196,7 @@ def rule_in_files(rule: Rule | None, grid: Grid | None) -> str | None:
     definition = rule._definition
     text = definition.name_in_files()
     if isinstance(definition, Triangular) and definition.kind == "L":
-        text = definition.in_hrot() if suits_hrot(grid, definition) else text
+        text = definition.hrot_spelling() if suits_hrot(grid, definition) else text
     return f"{text}:{grid}" if grid else text
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from cellauto._core.raw import RawPattern, Source
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.rule import Rule
 from cellauto._patterns.formats.sniffing import RLE_HEADER, text_format
 from cellauto._rules.families.rule_files import RuleFile, parse_rule_file, with_headings

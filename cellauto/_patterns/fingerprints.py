@@ -15,7 +15,7 @@ from cellauto._core.grid import Grid
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.rule import Rule
-from cellauto._rules.families.functions import Tabulated
+from cellauto._rules.families.functions import TabulatedFunction
 from cellauto._rules.parameters import base_definition
 from cellauto._support import limits
 from cellauto._support.fields import Fields
@@ -41,7 +41,7 @@ def rule_digest(rule: Rule) -> str:
     built_in = type(definition).__module__.startswith("cellauto.")
     if text is not None:
         digest = hashlib.sha256(text.encode()).hexdigest()
-    elif isinstance(definition, Tabulated) or not built_in:
+    elif isinstance(definition, TabulatedFunction) or not built_in:
         digest = fingerprint(rule.form)
     else:
         return ""

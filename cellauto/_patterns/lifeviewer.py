@@ -11,11 +11,11 @@ was changed, and loading undoes it.
 import numpy as np
 
 from cellauto._core.box import Box
-from cellauto._core.forms import after_uniform
-from cellauto._core.grid import Grid, golly_corner, holds
-from cellauto._core.parity import is_alike, periods
+from cellauto._core.forms import uniform_successors
+from cellauto._core.grid import Grid, golly_corner, grid_contains
+from cellauto._core.parity import is_shift_invariant, periods
 from cellauto._core.plane import Plane
-from cellauto._core.rule import Definition, Rule, is_stochastic, lowered
+from cellauto._core.rule import Definition, Rule, cached_form, is_stochastic
 from cellauto._rules.families.alternating import Alternating
 from cellauto._rules.families.margolus import Margolus
 from cellauto._rules.families.triangular import Triangular
@@ -51,7 +51,7 @@ def from_odd_generation(rule: Rule) -> Rule:
 
 def flips_empty_space(rule: Rule) -> bool:
     """Whether it has two states, and empty space changes from one to the other at every step."""
-    return list(after_uniform(rule.form)) == [1, 0]
+    return list(uniform_successors(rule.form)) == [1, 0]
 
 
 def _starts_a_block(rule: Rule, generation: int, x: int, y: int) -> bool:
@@ -60,7 +60,7 @@ def _starts_a_block(rule: Rule, generation: int, x: int, y: int) -> bool:
     parts: list[Definition] = [definition]
     if isinstance(definition, Alternating):
         parts = [definition.first, definition.second]
-    return all(is_alike(lowered(part), generation, x, y) for part in parts)
+    return all(is_shift_invariant(cached_form(part), generation, x, y) for part in parts)
 
 
 def roll_for(rule: Rule, generation: int, plane: Plane, grid: Grid | None) -> Offset:
@@ -117,7 +117,7 @@ def runs_the_same(rule: Rule, box: Box, grid: Grid | None, padding: Offset) -> b
     slid = box.moved(*slide)
     # Under a block rule, LifeViewer loads nothing into a grid's first column or row.
     in_first = (grid.width and slid.x == 0) or (grid.height and slid.y == 0)
-    return holds(grid, slid) and (rule._definition.has_triangles() or not in_first)
+    return grid_contains(grid, slid) and (rule._definition.has_triangles() or not in_first)
 
 
 def can_roll(grid: Grid) -> bool:
@@ -138,7 +138,7 @@ def _slide(grid: Grid, box: Box, padding: Offset) -> Offset:
     return dx, dy
 
 
-def rolled(plane: Plane, grid: Grid, dx: int, dy: int) -> Plane:
+def roll_torus(plane: Plane, grid: Grid, dx: int, dy: int) -> Plane:
     """Move the cells of a torus, so that those which pass one edge come in at the other."""
     moved = plane.moved(dx, dy)
     # An endless side keeps its offset, which may be too large for an array.

@@ -11,9 +11,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from cellauto._core.catagolue import soup_named
+from cellauto._core.catagolue import parse_soup_source
+from cellauto._core.file_formats import Format, RawPattern, Source
 from cellauto._core.pattern import Pattern
-from cellauto._core.raw import Format, RawPattern, Source
 from cellauto._core.rule import Rule
 from cellauto._patterns.catalogue import NamedPattern, find_pattern, named_patterns
 from cellauto._patterns.conventions import from_raw
@@ -22,7 +22,7 @@ from cellauto._patterns.formats import apgcode, npy, plaintext, rle
 from cellauto._patterns.formats.layout import find_layout
 from cellauto._patterns.formats.lines import RANDOM_SEED_NOTE, numbered_lines, read_note
 from cellauto._patterns.formats.sniffing import text_format
-from cellauto._patterns.lifeviewer import ODD_RULE_NOTE, ROLL_NOTES, can_roll, rolled
+from cellauto._patterns.lifeviewer import ODD_RULE_NOTE, ROLL_NOTES, can_roll, roll_torus
 from cellauto._patterns.nicknames import resolve_nickname
 from cellauto._patterns.seeds import Seed
 from cellauto._support.errors import CellautoError, errors_at, short_repr, suggestion
@@ -57,7 +57,7 @@ def load_seed(source: PathLike, folder: Path | None = None, rule: Rule | None = 
     """
     if not isinstance(source, str | os.PathLike):
         raise CellautoError(f"a pattern is a name, a path or text, not {short_repr(source)}.")
-    soup = soup_named(source) if isinstance(source, str) else None
+    soup = parse_soup_source(source) if isinstance(source, str) else None
     if soup is not None:
         return Seed(Pattern.from_array(soup), is_loaded=True)
     if path := _find_file(source, folder):
@@ -180,7 +180,7 @@ def _undo_roll(pattern: Pattern, source: Source) -> Pattern:
     dy = -roll_y % (grid.height or 1)
     if not (dx or dy):
         return pattern
-    return replace(pattern, _plane=rolled(pattern._plane, grid, dx, dy))
+    return replace(pattern, _plane=roll_torus(pattern._plane, grid, dx, dy))
 
 
 def _choose_format(source: Source, file_name: str) -> Format:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from cellauto._core.rule import Rule
 from cellauto._rules.catalogue import find_rule, namesake_of
+from cellauto._rules.lookup import definition_of_entry
 from cellauto._rules.parameters import base_definition
-from cellauto._rules.parsing import catalogued, resolve_rule
+from cellauto._rules.parsing import resolve_rule
 from cellauto._rules.spelling import split_spelling
 from cellauto._support.errors import CellautoError, short_repr
 
@@ -32,7 +33,7 @@ def resolve_nickname(text: str, folder: Path | None, given: Rule | None, overrid
         if entry is None or in_lifeviewer is None:
             continue
         definition = resolve_rule(nickname, folder=folder)._definition
-        if definition != catalogued(entry):  # a rule file has taken the name
+        if definition != definition_of_entry(entry):  # a rule file has taken the name
             continue
         if given and overrides:
             given_name = given._definition.name_in_files()

@@ -25,13 +25,13 @@ from cellauto._core.grid import parse_grid_suffix
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import Quadtree
-from cellauto._core.rule import Definition, Rule, RuleText, for_world, lowered
+from cellauto._core.rule import Definition, Rule, RuleText, cached_form, rule_for_world
 from cellauto._core.soup import soup_from_stream
 from cellauto._core.store import BLOCK, Bitmap, Raster, Store
 from cellauto._rules.families import alternating, history, marked
-from cellauto._rules.families.functions import Tabulated
+from cellauto._rules.families.functions import TabulatedFunction
 from cellauto._rules.families.rule_files import RuleFile, parse_rule_file, without_comments
-from cellauto._rules.parameters import UNDISTURBED, base_definition, noise_and_synchrony
+from cellauto._rules.parameters import COMMON_PARAMETERS, base_definition, noise_and_synchrony
 from cellauto._rules.parsing import parse_rule
 from cellauto._rules.spelling import mentions_rule_path
 from cellauto._support import limits
@@ -114,7 +114,7 @@ def pack_rule(rule: Rule) -> Packed:
     packed: Packed = {"text": definition.name_in_files()}
     if isinstance(definition, RuleFile):
         packed["file"] = without_comments(definition)
-    elif isinstance(definition, Tabulated):
+    elif isinstance(definition, TabulatedFunction):
         packed["offsets"] = definition.tree.offsets
         packed["nodes"] = _pack_array(definition.tree.nodes, _NODE_TYPE)
         if definition.lotteries:
@@ -128,7 +128,7 @@ def _files_inside(definition: Definition) -> list[RuleFile]:
     """The rule files that a rule such as MineHistory or Mine|Life is built on."""
     if isinstance(definition, RuleFile):
         return [definition]
-    if isinstance(definition, history.History | marked.Marked):
+    if isinstance(definition, history.History | marked.MarkedRule):
         return _files_inside(definition.plain)
     if isinstance(definition, alternating.Alternating):
         return _files_inside(definition.first) + _files_inside(definition.second)
@@ -162,7 +162,7 @@ def unpack_rule(packed: Packed) -> Rule:
         base = Rule(_unpack_function(packed))
     elif mentions_rule_path(text):
         raise CellautoError("a stored rule cannot name a file.")
-    return parse_rule(base, **{key: packed[key] for key in UNDISTURBED if key in packed})
+    return parse_rule(base, **{key: packed[key] for key in COMMON_PARAMETERS if key in packed})
 
 
 def _parse_with_files(files: Mapping[str, str], text: str) -> Definition:
@@ -174,7 +174,7 @@ def _parse_with_files(files: Mapping[str, str], text: str) -> Definition:
     return compound or unpack_rule({"text": text})._definition
 
 
-def _unpack_function(packed: Packed) -> Tabulated:
+def _unpack_function(packed: Packed) -> TabulatedFunction:
     most = limits.RADIUS.most
     offsets = [
         (whole_number(x, "x", -most, most), whole_number(y, "y", -most, most))
@@ -185,8 +185,8 @@ def _unpack_function(packed: Packed) -> Tabulated:
     tree = CaseTree(offsets, nodes) if packed_lotteries else Tree(offsets, nodes)
     limits.CHANCES.check(len(packed_lotteries) - tree.states)
     lotteries = tuple(_unpack_lottery(pairs, tree.states) for pairs in packed_lotteries)
-    function = Tabulated(packed["text"], tree, lotteries)
-    lowered(function)  # now, while any error is still reported as damage
+    function = TabulatedFunction(packed["text"], tree, lotteries)
+    cached_form(function)  # now, while any error is still reported as damage
     return function
 
 
@@ -244,7 +244,7 @@ def unpack_pattern(packed: Packed) -> Pattern:
     corner = (whole_number(coordinate, "the corner") for coordinate in packed["corner"])
     plane = Plane(_unpack_store(packed["cells"]), *corner)
     grid = parse_grid_suffix(packed["grid"])
-    rule = rule and for_world(rule, grid, plane.box)
+    rule = rule and rule_for_world(rule, grid, plane.box)
     generation = whole_number(packed["generation"], "the generation", 0)
     background = whole_number(packed["background"], "the background", 0, top_state)
     if beyond is not None:

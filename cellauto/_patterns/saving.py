@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from cellauto._core.box import Box
-from cellauto._core.forms import after_uniform
-from cellauto._core.grid import Grid, golly_corner, holds
+from cellauto._core.file_formats import RawPattern
+from cellauto._core.forms import uniform_successors
+from cellauto._core.grid import Grid, golly_corner, grid_contains
 from cellauto._core.pattern import Pattern
-from cellauto._core.raw import RawPattern
 from cellauto._core.rule import Rule, is_stochastic
-from cellauto._patterns.conventions import as_raw, rule_in_files, suits_hrot
+from cellauto._patterns.conventions import rule_in_files, suits_hrot, to_raw
 from cellauto._patterns.embedded_sections import rule_section
 from cellauto._patterns.formats import life, macrocell, npy, plaintext, rle
-from cellauto._patterns.formats.lines import note
+from cellauto._patterns.formats.lines import note_lines
 from cellauto._patterns.lifeviewer import (
     EDGE_COMMENT,
     ODD_RULE_NOTE,
@@ -32,7 +32,7 @@ from cellauto._patterns.lifeviewer import (
     from_odd_generation,
     padding_for,
     roll_for,
-    rolled,
+    roll_torus,
     runs_the_same,
 )
 from cellauto._rules.families.non_totalistic import NonTotalistic
@@ -125,16 +125,16 @@ def _encode_cells(pattern: Pattern, file_format: Any, file_name: str) -> bytes:
     if file_format is npy:
         return npy.write_true_states(pattern)
     if file_format is rle and rule and depends_on_parity(rule):
-        return _aligned_rle(as_raw(pattern), rule, pattern.grid)
+        return _aligned_rle(to_raw(pattern), rule, pattern.grid)
     data: bytes
     if file_format is plaintext and rule and _needs_position(pattern, rule):
-        data = plaintext.write(as_raw(pattern), with_position=True)
+        data = plaintext.write(to_raw(pattern), with_position=True)
         warn(
             f"{file_name} cannot hold where the pattern stands, on which {rule} depends, "
             "except in a comment that only cellauto reads. Use .rle."
         )
     else:
-        data = file_format.write(as_raw(pattern))
+        data = file_format.write(to_raw(pattern))
     return data
 
 
@@ -156,16 +156,16 @@ def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
     comments = []
     if written_rule != rule:
         raw = replace(raw, rule=rule_in_files(written_rule, grid))
-        comments += note("#C", ODD_RULE_NOTE, 1)
+        comments += note_lines("#C", ODD_RULE_NOTE, 1)
         if _is_hrot(raw.rule):  # Golly would invert the rule again at an odd Gen
             raw = replace(raw, generation=0)
-            comments += note("#C", "generation", generation)
+            comments += note_lines("#C", "generation", generation)
 
     x, y = golly_corner(grid) if grid else (0, 0)
     plane = raw.cells._plane.moved(-x, -y)
     roll = roll_for(rule, generation, plane, grid)
     if grid and any(roll):
-        plane = rolled(plane, grid, *roll)
+        plane = roll_torus(plane, grid, *roll)
     box = plane.box
     if box is None:
         return rle.write(raw, comments=comments)
@@ -180,7 +180,7 @@ def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
         raw = replace(raw, rule=f"{written_rule}:{grid}")
         comments.append("#C Golly cannot open this file. It can if the grid's sides divide by 4.")
     for name, step in zip(ROLL_NOTES, roll):
-        comments += note("#C", name, step or None)
+        comments += note_lines("#C", name, step or None)
     if not runs_the_same(rule, box, grid, padding):
         comments.append(f"#C {EDGE_COMMENT}")
     return rle.write(replace(raw, cells=Pattern(plane.moved(x, y))), padding, comments)
@@ -192,7 +192,7 @@ def _suits_golly(box: Box, grid: Grid, padding: Offset, roll: Offset) -> bool:
     It counts triangles from the grid's corner, and cuts an RLE down to the grid's size.
     """
     rectangle = Box(0, 0, box.width + padding[0], box.height + padding[1])
-    return sum(roll) % 2 == 0 and holds(grid, rectangle)
+    return sum(roll) % 2 == 0 and grid_contains(grid, rectangle)
 
 
 def _is_hrot(rule_text: str | None) -> bool:
@@ -226,6 +226,6 @@ def _why_golly_refuses(rule: Rule, grid: Grid | None, in_macrocell: bool) -> str
             "it reads no macrocell file under a B0 rule whose empty space flips at every step. "
             "Use .rle."
         )
-    if rule.states > 2 and after_uniform(rule.form)[0] != 0:
+    if rule.states > 2 and uniform_successors(rule.form)[0] != 0:
         return "it runs no Generations rule with B0."
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from cellauto._core.arrays import states_in
+from cellauto._core.arrays import array_to_states
 from cellauto._core.grid import Grid, grid_in_words
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
@@ -25,7 +25,7 @@ class Seed(NamedTuple):
     @classmethod
     def of_array(cls, array: ArrayLike, rule: Rule | None) -> "Seed":
         """The seed for a user's array. `rule` says whether floats are values or states."""
-        states = states_in(array, rule)
+        states = array_to_states(array, rule)
         height, width = states.shape
         return cls(Pattern.from_array(states), (width, height))
 

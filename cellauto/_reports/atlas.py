@@ -28,7 +28,7 @@ from cellauto._reports.style import MEASURE_COLUMNS, NOT_SEEN, VERDICT_COLOURS, 
 from cellauto._reports.sweep_table import SweepTable, catalogue_aliases
 from cellauto._reports.thumbnails import thumbnails
 from cellauto._rules.families import hensel
-from cellauto._rules.judged import rule_if_known
+from cellauto._rules.for_analysis import rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE
 from cellauto._support.progress import Progress, silent
 

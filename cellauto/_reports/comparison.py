@@ -1,15 +1,13 @@
-"""Writing a comparison as a table, plots, a report or a film, and showing it in a notebook."""
+"""Writing a comparison as a table, plots, a report or a film."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cache, partial
-from html import escape
 from typing import Any
 
 from cellauto._analysis.classify.compare import Comparison
 from cellauto._analysis.classify.sweep_csv import results_csv
-from cellauto._analysis.classify.verdicts import EVIDENCE, data_of
-from cellauto._outputs.animation import data_uri
+from cellauto._analysis.classify.verdicts import classification_data
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.kinds import exporter_extensions, extensions_of, find_exporter, find_kind
 from cellauto._outputs.loop import record
@@ -91,24 +89,11 @@ def save_comparison(comparison: Comparison, path: PathLike, options: Mapping[str
         write_comparison(comparison, [output], drafts)
 
 
-def comparison_html(comparison: Comparison) -> str:
-    """The table and plots that a notebook shows for a comparison."""
-
-    def row(tag: str, cells: list[object]) -> str:
-        texts = ("" if c is None else f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells)
-        return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
-
-    columns = ["name", "verdict", *EVIDENCE, "reason"]
-    rows = (row("td", [getattr(result, column) for column in columns]) for result in comparison)
-    plots = f'<img src="{data_uri("image/png", series_png(comparison, ""))}" alt="plots.png">'
-    return f"<table>{row('th', [*columns])}{''.join(rows)}</table>{plots}"
-
-
 def _recipe(comparison: Comparison, title: str, generations: int) -> Packed:
     """What `replay` needs to classify the rules again."""
     trials = [
         {
-            "rule": pack_rule(data_of(result).rule),
+            "rule": pack_rule(classification_data(result).rule),
             "name": result.name,
             "settings": asdict(result.settings),
         }

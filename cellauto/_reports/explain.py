@@ -15,14 +15,15 @@ import numpy as np
 from cellauto._analysis.classify.theory import fixed_points, langtons_lambda
 from cellauto._core.box import Array
 from cellauto._core.choice import Choice, stays_uniform
-from cellauto._core.forms import weights_in
+from cellauto._core.forms import padded_weights
 from cellauto._core.grid import grid_in_words
-from cellauto._core.rule import Rule, RuleLike, rule_in_words, weights_of
+from cellauto._core.rule import Rule, RuleLike, describe_rule, neighbour_weights
 from cellauto._rules.catalogue import NamedRule
-from cellauto._rules.families.functions import Tabulated
+from cellauto._rules.families.functions import TabulatedFunction
+from cellauto._rules.names import caption_for_rule, catalogue_entries_for
 from cellauto._rules.parameters import base_definition
-from cellauto._rules.parsing import name_for, names_of, parse_rule
-from cellauto._rules.written.rule import Written
+from cellauto._rules.parsing import parse_rule
+from cellauto._rules.written.rule import WrittenRule
 
 _LINE_WIDTH = 88
 _LARGEST_RANGE_DRAWN = 15  # a larger neighbourhood is drawn at a smaller scale
@@ -46,7 +47,7 @@ class RuleExplanation:
     def __init__(self, rule: RuleLike) -> None:
         self._rule = parsed = parse_rule(rule)
         self._spelling = str(rule if isinstance(rule, str | os.PathLike) else parsed)
-        self._entries = names_of(parsed)
+        self._entries = catalogue_entries_for(parsed)
         self._grid = grid_in_words(parsed.grid) if parsed.grid else None
         self._character = self._entries[0].character if self._entries else None
         self._lambda = langtons_lambda(parsed.form)
@@ -62,7 +63,7 @@ class RuleExplanation:
             "states": self._rule.states,
             "grid": self._grid,
             "character": self._character,
-            "description": rule_in_words(self._rule),
+            "description": describe_rule(self._rule),
             "neighbourhood": _draw_neighbourhood(self._rule),
             "lambda": self._lambda,
             "mean_field": None if points is None else [point._asdict() for point in points],
@@ -72,7 +73,7 @@ class RuleExplanation:
     def facts(self) -> list[tuple[str, object]]:
         """The labelled lines that start the text, without those that do not apply."""
         facts = {
-            "rule": name_for(self._rule, None),
+            "rule": caption_for_rule(self._rule, None),
             "names": ", ".join(self._names()),
             "states": self._rule.states,
             "grid": self._grid,
@@ -83,7 +84,7 @@ class RuleExplanation:
 
     def body(self) -> str:
         """The paragraphs that follow the facts."""
-        prose = [self._character, rule_in_words(self._rule)]
+        prose = [self._character, describe_rule(self._rule)]
         prose += [
             f"Other sources, such as LifeViewer, give the name {name} to a different rule: {text}."
             for name, text in self._namesakes().items()
@@ -93,7 +94,9 @@ class RuleExplanation:
             "Its neighbourhood, with the cell in brackets:",
             "\n".join(f"  {row}" for row in _draw_neighbourhood(self._rule)),
         ]
-        if not isinstance(base_definition(self._rule), Tabulated):  # no command can name a function
+        if not isinstance(
+            base_definition(self._rule), TabulatedFunction
+        ):  # no command can name a function
             command = _film_command(self._rule, self._entries, self._spelling)
             paragraphs.append(f"To see it: {command}")
         return "\n\n".join(paragraphs)
@@ -109,7 +112,7 @@ class RuleExplanation:
         if self._lambda is None:
             return None
         words = f"{self._lambda:.4f} of neighbourhoods lead to a state other than 0"
-        is_read = (weights_of(self._rule) != 0).ravel()
+        is_read = (neighbour_weights(self._rule) != 0).ravel()
         is_read[len(is_read) // 2] = True  # the cell itself
         cells = min(int(is_read.sum()), 64)  # which already gives too many to show
         neighbourhoods = self._rule.states**cells
@@ -149,12 +152,12 @@ def _draw_neighbourhood(rule: Rule) -> list[str]:
 
 def _weights_to_draw(rule: Rule) -> tuple[Array, list[str]]:
     """One cell's neighbours, with a note if other cells have different ones."""
-    weights = weights_of(rule)
+    weights = neighbour_weights(rule)
     notes = []
     form = rule.form
     form_at_origin = form.forms[form.sources.flat[0]] if isinstance(form, Choice) else None
     if form_at_origin:
-        weights_at_origin = weights_in(form_at_origin, form.reach)
+        weights_at_origin = padded_weights(form_at_origin, form.reach)
         if not np.array_equal(weights_at_origin != 0, weights != 0):
             weights = weights_at_origin
             notes.append("(for the cell (0, 0) at generation 0)")
@@ -180,7 +183,7 @@ def _film_command(rule: Rule, entries: list[NamedRule], spelling: str) -> str:
     `entries` are the rule's own in the catalogue. A rule with none, such as Life with noise,
     borrows the seed of the rule that it is based on.
     """
-    related = entries or names_of(Rule(base_definition(rule)))
+    related = entries or catalogue_entries_for(Rule(base_definition(rule)))
     entry = related[0] if related else None
     seed = entry.seed if entry else None
     words = ["cellauto", "run", seed or "soup", "--rule", _rule_argument(rule, entries, spelling)]
@@ -213,7 +216,7 @@ def _soup_flags(rule: Rule, entry: NamedRule | None) -> list[str]:
 
 def _equal_shares(rule: Rule) -> dict[str, float]:
     """For a written rule of more than two states, an equal share of a soup for each."""
-    if not isinstance(base_definition(rule), Written) or rule.states <= 2:
+    if not isinstance(base_definition(rule), WrittenRule) or rule.states <= 2:
         return {}
     share = 1000 // rule.states / 1000  # rounded down, so that they add up to 1 at most
     return dict.fromkeys(rule._definition.state_names()[1:], share)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cellauto._analysis.classify.settings import Settings
 from cellauto._analysis.classify.soups import start_worlds, twin_soups
-from cellauto._analysis.classify.verdicts import Classification, data_of
+from cellauto._analysis.classify.verdicts import Classification, classification_data
 from cellauto._core.box import Cells
 from cellauto._core.grid import Grid
 from cellauto._core.pattern import Pattern
@@ -139,7 +139,7 @@ def comparison_film(
     """The source for a film of a comparison, and the output with a size that suits its view."""
     rules = []
     for result in results:
-        data = data_of(result)
+        data = classification_data(result)
         caption = f"{shortened(result.name)}: {result.verdict}"
         rules.append(ComparedRule(data.rule, result.settings, data.resources, caption))
     butterfly = output.view == "butterfly"

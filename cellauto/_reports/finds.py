@@ -13,21 +13,21 @@ from typing import Any, NamedTuple
 from cellauto._analysis.search.any_rule import start_simulation
 from cellauto._analysis.search.conway import statistics_of
 from cellauto._analysis.search.guns_and_puffers import WARM_UP
-from cellauto._analysis.search.hauls import Soups
+from cellauto._analysis.search.hauls import SoupSequence
 from cellauto._analysis.search.results import KINDS, Findings, SearchResult
 from cellauto._analysis.search.running import haul_of
-from cellauto._analysis.search.words import fates_in_words, outlook_in_words
+from cellauto._analysis.search.words import conway_outcome_in_words, fates_in_words
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
-from cellauto._objects.naming import cycle_from
-from cellauto._objects.ranges import range_in_words, range_of_run, rule_range
+from cellauto._objects.naming import cycle_from_apgcode
+from cellauto._objects.rule_ranges import format_rule_range, rule_range, rule_range_of_run
 from cellauto._outputs.animation import data_uri
 from cellauto._patterns.loading import load_pattern
 from cellauto._reports.object_pictures import cycle_picture, gun_or_puffer_picture, phase_of
 from cellauto._reports.pages import render_page
 from cellauto._reports.style import shortened
-from cellauto._rules.families.functions import Tabulated
-from cellauto._rules.parsing import names_of
+from cellauto._rules.families.functions import TabulatedFunction
+from cellauto._rules.names import catalogue_entries_for
 from cellauto._support.progress import Progress
 
 _MOST_CARDS = 1000  # of each kind
@@ -82,7 +82,7 @@ def finds_page(result: SearchResult, title: str, progress: Progress) -> bytes:
         result=result,
         fates=fates_in_words(findings.haul),
         csv=data_uri("text/csv", findings.table()),
-        conway_outcome=outlook_in_words(statistics_of(findings.soups, findings.haul), rule),
+        conway_outcome=conway_outcome_in_words(statistics_of(findings.soups, findings.haul), rule),
         sections=_sections(result, command_for, progress),
         longest=[(lifespan, command_for(soup)) for soup, lifespan in result.longest.items()],
     )
@@ -90,7 +90,7 @@ def finds_page(result: SearchResult, title: str, progress: Progress) -> bytes:
 
 def _default_title(rule: Rule) -> str:
     """A title with the rule's name, if it has one, and its text."""
-    names = [entry.name for entry in names_of(rule)][:1]
+    names = [entry.name for entry in catalogue_entries_for(rule)][:1]
     text = shortened(str(rule))
     if text not in names:
         names.append(text)
@@ -125,7 +125,7 @@ def _card(findings: Findings, record: dict[str, Any], command: str) -> _Card:
         "Count": f"{record['count']:,}",
         "Period": None if record["kind"] == "still-life" else record["period"],
         "Speed": record["speed"],
-        "Works in": range_in_words(details.works_in) if details.works_in else None,
+        "Works in": format_rule_range(details.works_in) if details.works_in else None,
     }
     return _Card(record["apgcode"], record["name"], facts, details.picture, details.rle, command)
 
@@ -133,7 +133,7 @@ def _card(findings: Findings, record: dict[str, Any], command: str) -> _Card:
 def _details(findings: Findings, code: str) -> _Details:
     """Rebuild an object from its code, and run it."""
     rule = findings.soups.rule
-    if cycle := cycle_from(code, rule.form):
+    if cycle := cycle_from_apgcode(code, rule.form):
         pattern = phase_of(cycle, 0, rule)
         phases = ((phase.points(), phase.shape.background) for phase in cycle.phases)
         return _Details(_rle(pattern), cycle_picture(cycle, rule), rule_range(rule, phases))
@@ -144,10 +144,10 @@ def _details(findings: Findings, code: str) -> _Details:
     sim = start_simulation(rule, seed)
     rle = _rle(sim.pattern)
     picture = gun_or_puffer_picture(seed, rule, grower.period)
-    return _Details(rle, picture, range_of_run(sim, WARM_UP + grower.period))
+    return _Details(rle, picture, rule_range_of_run(sim, WARM_UP + grower.period))
 
 
-def _film_command(soups: Soups, source: str) -> str:
+def _film_command(soups: SoupSequence, source: str) -> str:
     """The command that films a soup until it settles, or just its name if no command can."""
     if _is_python_function(soups.rule):
         return source
@@ -170,4 +170,4 @@ def _rle(pattern: Pattern) -> str:
 
 def _is_python_function(rule: Rule) -> bool:
     """Whether the rule came from a function, so that neither a command nor a file can name it."""
-    return isinstance(rule._definition, Tabulated)
+    return isinstance(rule._definition, TabulatedFunction)

@@ -8,9 +8,9 @@ from dataclasses import replace
 from cellauto._analysis.search.any_rule import start_simulation
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
-from cellauto._objects.pieces import Cycle, as_it_looks
+from cellauto._objects.shapes import Cycle, apparent_recurrence
 from cellauto._outputs.animation import data_uri
-from cellauto._outputs.loop import rendered
+from cellauto._outputs.loop import render_to_bytes
 from cellauto._outputs.options import Output
 from cellauto._simulation.sources import Frames, PatternSource, Simulations
 from cellauto._support.errors import CellautoError
@@ -33,7 +33,7 @@ class _FramesWithoutRecipe(Frames):
 def phase_of(cycle: Cycle, age: int, rule: Rule) -> Pattern:
     """An object's cells at some age, at a place with the parity that it needs."""
     piece = cycle.at(age)
-    _, x_parity, y_parity = cycle.phases[0].ground.parities
+    _, x_parity, y_parity = cycle.phases[0].background_phase.parities
     pattern = Pattern.from_array(piece.shape.cells).moved(piece.x + x_parity, piece.y + y_parity)
     pattern = replace(pattern, background=piece.shape.background)
     return replace(pattern, _rule=rule)
@@ -48,7 +48,7 @@ def cycle_picture(cycle: Cycle, rule: Rule) -> str:
     def phase(age: int) -> Pattern:
         return phase_of(cycle, age, rule)
 
-    visible_period, displacement = as_it_looks(cycle, rule.form)
+    visible_period, displacement = apparent_recurrence(cycle, rule.form)
     if visible_period == 1 and displacement == (0, 0):
         return _png(_FramesWithoutRecipe(phase, generations=0))
     return _looping_gif(_FramesWithoutRecipe(phase, generations=cycle.period), cycle.period)
@@ -67,7 +67,7 @@ def _options(path: str) -> Output:
 
 
 def _png(source: PatternSource) -> str:
-    return data_uri("image/png", rendered(source, _options("find.png")))
+    return data_uri("image/png", render_to_bytes(source, _options("find.png")))
 
 
 def _looping_gif(source: PatternSource, period: int) -> str:
@@ -75,7 +75,7 @@ def _looping_gif(source: PatternSource, period: int) -> str:
     frames = period // every
     fps = min(max(int(frames / _LOOP_SECONDS), _SLOWEST_FPS), _FASTEST_FPS)
     options = _options("find.gif").changed(loop="seamless", every=every, fps=fps)
-    return data_uri("image/gif", rendered(source, options))
+    return data_uri("image/gif", render_to_bytes(source, options))
 
 
 def _generations_between_frames(period: int) -> int:

@@ -11,12 +11,16 @@ from typing import NamedTuple
 from PIL import Image
 
 from cellauto._analysis.classify.sweep_csv import results_csv
-from cellauto._analysis.classify.verdicts import Classification, conditions_of, data_of
+from cellauto._analysis.classify.verdicts import (
+    Classification,
+    classification_data,
+    describe_conditions,
+)
 from cellauto._analysis.search.conway import quick_conway_test
-from cellauto._analysis.search.words import CONWAY_IN_WORDS, HEADINGS, glance_cells
-from cellauto._objects.naming import cycle_from
+from cellauto._analysis.search.words import CONWAY_HEADINGS, CONWAY_IN_WORDS, conway_cells
+from cellauto._objects.naming import cycle_from_apgcode
 from cellauto._outputs.animation import data_uri
-from cellauto._outputs.loop import rendered
+from cellauto._outputs.loop import render_to_bytes
 from cellauto._outputs.options import Output
 from cellauto._reports.films import comparison_film
 from cellauto._reports.object_pictures import cycle_picture
@@ -75,12 +79,12 @@ def report_page(
         "report.html",
         title or _default_title(results),
         results=results,
-        conditions=conditions_of(results),
+        conditions=describe_conditions(results),
         csv=data_uri("text/csv", results_csv(result.record() for result in results)),
         measure_headings=[column.heading for column in MEASURE_COLUMNS.values()],
         measure_rows=[(result, _measure_cells(result)) for result in results],
         conway_test=CONWAY_IN_WORDS,
-        conway_headings=["rule", "verdict", *HEADINGS],
+        conway_headings=["rule", "verdict", *CONWAY_HEADINGS],
         conway_rows=_conway_rows(results, progress),
         filmed_count=len(filmed),
         filmed_rules=listed_in_words(captions, "and"),
@@ -109,11 +113,15 @@ def _conway_rows(results: Sequence[Classification], progress: Progress) -> list[
     rows = []
     for done, result in enumerate(results):
         progress("Searching for ships", done, len(results))
-        rule = data_of(result).rule
+        rule = classification_data(result).rule
         statistics = quick_conway_test(rule)
-        ship = cycle_from(statistics.ship, rule.form) if statistics and statistics.ship else None
+        ship = (
+            cycle_from_apgcode(statistics.ship, rule.form)
+            if statistics and statistics.ship
+            else None
+        )
         picture = cycle_picture(ship, rule) if ship else None
-        rows.append(_ConwayRow(result, glance_cells(statistics, rule), picture))
+        rows.append(_ConwayRow(result, conway_cells(statistics, rule), picture))
     return rows
 
 
@@ -125,7 +133,7 @@ def _films(
     if side < _SMALL_WORLD:
         size = _SMALL_WORLD_PANEL
         generations = min(generations, _SMALL_WORLD_CROSSINGS * side)
-    elif all(data_of(result).rule.one_dimensional for result in results):
+    elif all(classification_data(result).rule.one_dimensional for result in results):
         size = _ONE_DIMENSIONAL_PANEL
     else:
         size = _PANEL
@@ -150,7 +158,7 @@ def _film_that_fits(
     while True:
         every |= 1  # an even gap would make blinkers look still
         thinned = options.changed(every=every, fps=max(_SLOWEST_FPS, generations_a_second / every))
-        film = rendered(*comparison_film(results, thinned, generations), progress)
+        film = render_to_bytes(*comparison_film(results, thinned, generations), progress)
         excess = len(film) / _MOST_FILM_BYTES
         if excess <= 1 or every > generations:
             return data_uri("image/gif", film)

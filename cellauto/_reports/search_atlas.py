@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellauto._analysis.classify.settings import USUAL
+from cellauto._analysis.classify.settings import DEFAULT_SETTINGS
 from cellauto._analysis.classify.sweep import Sweep
 from cellauto._analysis.search.conway import LONG_LIFE, NO_SHIP_CAN_EXIST, SoupStatistics
 from cellauto._analysis.search.words import CONWAY_IN_WORDS
 from cellauto._core.box import Array
 from cellauto._engines.resources import Resources
-from cellauto._objects.naming import cycle_from
+from cellauto._objects.naming import cycle_from_apgcode
 from cellauto._reports.atlas import SHARE_COLUMNS, AtlasSearchData, atlas_page
 from cellauto._reports.object_pictures import cycle_picture
-from cellauto._reports.sweep_table import MISSING, read_table
+from cellauto._reports.sweep_table import MISSING, read_sweep_table
 from cellauto._rules.spaces import rule_in_space
 from cellauto._support.progress import Progress
 
@@ -50,8 +50,8 @@ def search_atlas(
     """The HTML file of a search of many rules. `settings` describes its soups, in words."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "a.csv")
-        Sweep(list(found), [USUAL], "auto").run(path, workers, scheduler, progress)
-        table = read_table(path)
+        Sweep(list(found), [DEFAULT_SETTINGS], "auto").run(path, workers, scheduler, progress)
+        table = read_sweep_table(path)
     ships, ship_indices = _commonest_ships(found, progress)
     rows = [found[rule] for rule in table.rules]
     columns = {name: _column(rows, name) for name in _COLUMNS}
@@ -90,7 +90,7 @@ def _commonest_ships(
             index_by_rule[text] = _NONE_CAN_EXIST if cannot_exist else _NONE_FOUND
             continue
         rule = rule_in_space(text)
-        cycle = cycle_from(statistics.ship, rule.form)
+        cycle = cycle_from_apgcode(statistics.ship, rule.form)
         key = statistics.ship, rule.states, cycle.phases if cycle else None
         if key not in index_by_ship:
             index_by_ship[key] = len(ships)

@@ -8,8 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._analysis.classify.verdicts import Classification, data_of
-from cellauto._outputs.render.figures import LINE_COLOURS, new_axes, plain, plotting, png_of
+from cellauto._analysis.classify.verdicts import Classification, classification_data
+from cellauto._outputs.render.figures import (
+    LINE_COLOURS,
+    escape_mathtext,
+    new_axes,
+    plotting,
+    png_of,
+)
 from cellauto._reports.style import shortened
 
 PLOT_TITLES = {
@@ -41,7 +47,7 @@ def series_png(results: Sequence[Classification], title: str, only: str | None =
             axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     figure.legend(
         all_axes[0].lines,
-        [plain(f" {shortened(result.name)}: {result.verdict}") for result in results],
+        [escape_mathtext(f" {shortened(result.name)}: {result.verdict}") for result in results],
         loc="outside lower center",
         ncols=legend_columns,
         frameon=False,
@@ -49,13 +55,13 @@ def series_png(results: Sequence[Classification], title: str, only: str | None =
         title_fontsize=9,
     )
     if title:
-        figure.suptitle(plain(title), x=0.006, ha="left", fontsize=13)
+        figure.suptitle(escape_mathtext(title), x=0.006, ha="left", fontsize=13)
     return png_of(figure)
 
 
 def _plot_measure(axes: Any, results: Sequence[Classification], measure: str) -> None:
     for index, result in enumerate(results):
-        series = data_of(result).series
+        series = classification_data(result).series
         generations = list(series)
         if measure == "changed":
             generations.remove(0)  # nothing has changed yet

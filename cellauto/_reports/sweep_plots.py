@@ -11,7 +11,7 @@ import numpy as np
 
 from cellauto._analysis.classify.verdicts import VERDICTS
 from cellauto._core.box import Array
-from cellauto._outputs.render.figures import new_axes, plain, plotting, png_of
+from cellauto._outputs.render.figures import escape_mathtext, new_axes, plotting, png_of
 from cellauto._reports.style import VERDICT_COLOURS, count_of_rules, shortened
 from cellauto._reports.sweep_table import SweepTable, catalogue_names
 
@@ -70,7 +70,7 @@ def _rule_map(table: SweepTable, title: str) -> Any:
         frameon=False,
     )
     title = title or f"{count_of_rules(len(set(table.rules)))} by behaviour"
-    axes.set_title(plain(title), loc="left")
+    axes.set_title(escape_mathtext(title), loc="left")
     return figure
 
 
@@ -116,7 +116,7 @@ def _label_rules(
         on_the_left = x > 1 - _LABEL_WIDTH
         axes.scatter(*point, 55, _COLOURS[table.verdicts[row]], edgecolors="black", zorder=3)
         axes.annotate(
-            plain(shortened(names.get(rule, rule), _LONGEST_LABEL)),
+            escape_mathtext(shortened(names.get(rule, rule), _LONGEST_LABEL)),
             point,
             (-8 if on_the_left else 8, 6),
             textcoords="offset points",
@@ -142,7 +142,9 @@ def _phase_diagrams(table: SweepTable, title: str) -> Any:
     for place, rule in enumerate(shown, 1):
         axes = figure.add_subplot(rows, columns, place)
         _draw_phase_diagram(axes, table, rule)
-        axes.set_title(plain(shortened(catalogue_names().get(rule, rule))), loc="left", fontsize=11)
+        axes.set_title(
+            escape_mathtext(shortened(catalogue_names().get(rule, rule))), loc="left", fontsize=11
+        )
         if place > len(shown) - columns:  # nothing is below it
             axes.set_xlabel("density of the soup")
     figure.legend(
@@ -153,7 +155,7 @@ def _phase_diagrams(table: SweepTable, title: str) -> Any:
         frameon=False,
         fontsize=9,
     )
-    heading = plain(title or "Behaviour by the soup's density")
+    heading = escape_mathtext(title or "Behaviour by the soup's density")
     if len(shown) < len(rules):
         heading += f" (the first {len(shown)} of {len(rules):,} rules)"
     figure.suptitle(heading, x=0.008, ha="left")

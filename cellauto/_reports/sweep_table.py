@@ -15,7 +15,7 @@ from cellauto._analysis.classify.sweep_csv import NUMBERS, read_results
 from cellauto._analysis.classify.verdicts import VERDICTS
 from cellauto._core.box import Array
 from cellauto._rules.catalogue import named_rules
-from cellauto._rules.judged import rule_to_judge
+from cellauto._rules.for_analysis import parse_analysis_rule
 from cellauto._support.errors import CellautoError
 from cellauto._support.files import no_such_file
 
@@ -33,7 +33,7 @@ class SweepTable:
     settings: list[Settings]  # without repeats
 
 
-def read_table(path: Path) -> SweepTable:
+def read_sweep_table(path: Path) -> SweepTable:
     """Read the finished rows of a sweep's CSV. A file that has none is refused."""
     if not os.path.isfile(path):
         raise no_such_file(path)
@@ -65,7 +65,7 @@ def catalogue_aliases() -> dict[str, list[str]]:
     """All the names of each named rule, by its text in a sweep's table, in catalogue order."""
     names: dict[str, list[str]] = {}
     for entry in named_rules():
-        text = str(rule_to_judge(entry.rule))
+        text = str(parse_analysis_rule(entry.rule))
         names.setdefault(text, []).extend([entry.name, *entry.aliases])
     return names
 

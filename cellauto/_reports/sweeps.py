@@ -11,7 +11,7 @@ from cellauto._outputs.options import Output
 from cellauto._patterns.packing import Packed
 from cellauto._reports.atlas import atlas_page
 from cellauto._reports.sweep_plots import sweep_png
-from cellauto._reports.sweep_table import read_table
+from cellauto._reports.sweep_table import read_sweep_table
 from cellauto._reports.thumbnails import sweep_film
 from cellauto._support.progress import Progress
 
@@ -28,7 +28,7 @@ def write_sweep(
 
     `settings` is the `sweep:` section of its file, for the recipe.
     """
-    table = read_table(results_csv)
+    table = read_sweep_table(results_csv)
     recipe = {"kind": "sweep", "title": title, "sweep": settings}
     with Drafts() as drafts:
         for output in outputs:

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from cellauto._analysis.classify.settings import sized
-from cellauto._analysis.classify.soups import needs_of
+from cellauto._analysis.classify.settings import with_torus_size
+from cellauto._analysis.classify.soups import torus_needs
 from cellauto._analysis.classify.verdicts import VERDICTS
 from cellauto._core.box import Box, Cells
 from cellauto._core.grid import Grid
@@ -22,7 +22,7 @@ from cellauto._patterns.packing import Packed
 from cellauto._reports.films import FILM_GENERATIONS, ComparedRule, SideBySide, TwinSoup
 from cellauto._reports.style import shortened
 from cellauto._reports.sweep_table import SweepTable, catalogue_names
-from cellauto._rules.judged import rule_if_known
+from cellauto._rules.for_analysis import rule_if_known
 from cellauto._simulation.sources import PatternSource
 from cellauto._support.progress import Progress
 
@@ -99,7 +99,7 @@ def _thumbnail(compared: ComparedRule) -> str:
     rule = compared.rule
     size = min(compared.settings.size or _SHOWN_SIDE, _TORUS_SIDE)
     shown_side = min(size, _SHOWN_SIDE)
-    settings = sized(replace(compared.settings, size=size, soups=1), needs_of(rule))
+    settings = with_torus_size(replace(compared.settings, size=size, soups=1), torus_needs(rule))
     generations = min(settings.generations, shown_side if rule.one_dimensional else _GENERATIONS)
     soup = TwinSoup(compared._replace(settings=settings), generations, shown_side)
     soup.move_to(generations)

@@ -51,7 +51,7 @@ def named_rules() -> list[NamedRule]:
 
 def find_rule(name: str) -> NamedRule | None:
     """The entry with this name or alias, ignoring case and punctuation."""
-    return by_name(named_rules).get(folded_name(name))
+    return index_by_name(named_rules).get(folded_name(name))
 
 
 def namesake_of(name: str) -> str | None:
@@ -66,7 +66,7 @@ def namesake_of(name: str) -> str | None:
 
 
 @cache
-def by_name(list_entries: Callable[[], Iterable[Any]]) -> dict[str, Any]:
+def index_by_name(list_entries: Callable[[], Iterable[Any]]) -> dict[str, Any]:
     """Index a catalogue, of rules or of patterns, by the folded form of each name and alias.
 
     It takes the function that lists the entries, since a list could not be the cache's key.

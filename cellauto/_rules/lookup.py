@@ -28,7 +28,7 @@ from cellauto._rules.parameters import (
 )
 from cellauto._rules.rule_folders import find_golly_rule, find_user_rule, load_rule_path
 from cellauto._rules.spelling import is_rule_path
-from cellauto._rules.written.rule import Written
+from cellauto._rules.written.rule import WrittenRule
 from cellauto._rules.written.spec import RuleSpec, read_written_rule
 from cellauto._support.errors import CellautoError, short_repr, suggestion
 from cellauto._support.fields import errors_with_keys
@@ -120,11 +120,11 @@ def _find_by_name(name: str, folder: Path | None) -> Definition | None:
     if users_rule := find_user_rule(name, folder):
         return users_rule
     if entry := find_rule(name):
-        return catalogued(entry)
+        return definition_of_entry(entry)
     return find_golly_rule(name)
 
 
-def catalogued(entry: NamedRule) -> Definition:
+def definition_of_entry(entry: NamedRule) -> Definition:
     """The definition of an entry in the catalogue."""
     if entry.written:
         spec = RuleSpec.checked(entry.written)
@@ -147,7 +147,7 @@ def with_neighbourhood(definition: Definition, neighbourhood: Neighbourhood | No
         return definition
     if isinstance(plain, Totalistic):
         plain = replace(plain, neighbourhood=neighbourhood)
-    elif isinstance(plain, Written):
+    elif isinstance(plain, WrittenRule):
         with errors_with_keys():
             plain = replace(plain, neighbourhood=neighbourhood, is_catalogue_entry=False)
     _require_neighbourhood(plain, neighbourhood)

@@ -41,7 +41,7 @@ Resolve = Callable[[Any, Neighbourhood | None, Path | None], Rule]
 _DEFINING_KEYS = ("name", "birth", "survival", "states", "transitions")
 
 
-def only_adjusts(rule: object) -> bool:
+def gives_only_parameters(rule: object) -> bool:
     """Whether this is a mapping that gives parameters without saying which rule they are for."""
     if not isinstance(rule, Mapping) or not rule:
         return False
@@ -69,7 +69,7 @@ def rule_from_mapping(
     if "transitions" in spec.given or isinstance(spec.states, Mapping | list):
         _refuse_unknown_keys(other_keys, spec.parameters)
         definition, listed_parameters = read_written_rule(spec, neighbourhood or MOORE)
-    elif "name" in spec.given or only_adjusts(given):
+    elif "name" in spec.given or gives_only_parameters(given):
         _refuse_counts_beside_name(spec)
         named = resolve(spec.name or DEFAULT_RULE, neighbourhood, folder)
         definition = named._definition
@@ -160,7 +160,7 @@ def rule_from_yaml_file(name: str, folder: Path | None, resolve: Resolve) -> Rul
 def _holds_a_rule(data: Any) -> bool:
     if not isinstance(data, dict):
         return False
-    return "rule" in data or not ("seed" in data or only_adjusts(data))
+    return "rule" in data or not ("seed" in data or gives_only_parameters(data))
 
 
 def _names_a_yaml_file(rule: Any) -> bool:

@@ -5,12 +5,12 @@ from functools import cache
 
 from cellauto._core.rule import Definition, Rule
 from cellauto._rules.catalogue import NamedRule, find_rule, named_rules
-from cellauto._rules.lookup import catalogued
+from cellauto._rules.lookup import definition_of_entry
 from cellauto._rules.parameters import Model, base_definition, noise_and_synchrony
 from cellauto._rules.spelling import split_spelling, with_values
 
 
-def name_for(rule: Rule, typed: object) -> str:
+def caption_for_rule(rule: Rule, typed: object) -> str:
     """A caption for a rule, given the text or mapping that the user typed for it.
 
     It is the catalogue's name if the user typed one, and otherwise the rule's text. A model's
@@ -33,7 +33,7 @@ def _typed_entry(typed: object) -> NamedRule | None:
     return find_rule(split_spelling(typed).name) if isinstance(typed, str) else None
 
 
-def names_of(rule: Rule) -> list[NamedRule]:
+def catalogue_entries_for(rule: Rule) -> list[NamedRule]:
     """The catalogue's entries for a rule. A model matches its entry whatever its parameters."""
     definition = rule._definition
     if isinstance(definition, Model) and definition.in_catalogue:
@@ -45,5 +45,5 @@ def names_of(rule: Rule) -> list[NamedRule]:
 def _entries_by_definition() -> dict[Definition, list[NamedRule]]:
     entries: dict[Definition, list[NamedRule]] = {}
     for entry in named_rules():
-        entries.setdefault(catalogued(entry), []).append(entry)
+        entries.setdefault(definition_of_entry(entry), []).append(entry)
     return entries

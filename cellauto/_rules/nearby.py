@@ -16,7 +16,7 @@ from cellauto._rules.families.totalistic import Totalistic
 from cellauto._support.errors import CellautoError
 
 
-def around(rule: Rule) -> list[str]:
+def rules_around(rule: Rule) -> list[str]:
     """The canonical texts of a rule and then of each rule one change away, without repeats."""
     definitions = [rule._definition, *_variants(rule._definition)]
     return list(dict.fromkeys(map(str, definitions)))

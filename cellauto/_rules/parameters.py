@@ -10,9 +10,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cellauto._core.choice import exactly, noisy, sometimes
+from cellauto._core.choice import decimal_fraction, with_noise, with_update_probability
 from cellauto._core.forms import Form
-from cellauto._core.rule import Colour, Definition, Rule, add_sentences, lowered
+from cellauto._core.rule import Colour, Definition, Rule, add_sentences, cached_form
 from cellauto._rules.spelling import (
     ParameterValues,
     number_text,
@@ -24,7 +24,7 @@ from cellauto._support.fields import standard_key
 from cellauto._support.numbers import parse_number
 
 # The parameters that every rule takes, at the values that leave it unchanged.
-UNDISTURBED = {"synchrony": 1.0, "noise": 0.0}
+COMMON_PARAMETERS = {"synchrony": 1.0, "noise": 0.0}
 
 
 class Model(Definition):
@@ -87,11 +87,11 @@ class NoisyAsyncRule(Definition):
         return with_values_in_files(self.plain.name_in_files(), noise_and_synchrony(self))
 
     def lower(self) -> Form:
-        form = lowered(self.plain)
+        form = cached_form(self.plain)
         if self.synchrony < 1:
-            form = sometimes(form, exactly(self.synchrony))
+            form = with_update_probability(form, decimal_fraction(self.synchrony))
         if self.noise:
-            form = noisy(form, exactly(self.noise))
+            form = with_noise(form, decimal_fraction(self.noise))
         return form
 
     def describe(self) -> str:
@@ -151,7 +151,7 @@ def noise_and_synchrony(definition: Definition) -> dict[str, float]:
     if not isinstance(definition, NoisyAsyncRule):
         return {}
     values = {"synchrony": definition.synchrony, "noise": definition.noise}
-    return {name: value for name, value in values.items() if value != UNDISTURBED[name]}
+    return {name: value for name, value in values.items() if value != COMMON_PARAMETERS[name]}
 
 
 def with_parameters(
@@ -163,7 +163,7 @@ def with_parameters(
     corrections for an unknown name.
     """
     plain = without_noise_and_synchrony(definition)
-    common = UNDISTURBED | noise_and_synchrony(definition)
+    common = COMMON_PARAMETERS | noise_and_synchrony(definition)
     model_names = list(plain.values) if isinstance(plain, Model) else []
     for key, value in given.items():
         with errors_in_key(str(key)):
@@ -174,7 +174,7 @@ def with_parameters(
                 common[name] = parse_number(value, 0, 1)
             else:
                 raise _unknown_parameter(key, [*model_names, *common], other_keys)
-    return plain if common == UNDISTURBED else NoisyAsyncRule(plain, **common)
+    return plain if common == COMMON_PARAMETERS else NoisyAsyncRule(plain, **common)
 
 
 def _unknown_parameter(key: Any, known: list[str], other_keys: Iterable[str]) -> CellautoError:

@@ -16,11 +16,8 @@ from cellauto._core.neighbourhood import Neighbourhood, parse_neighbourhood
 from cellauto._core.rule import DEFAULT_RULE, Rule, RuleLike
 from cellauto._rules.families.functions import RuleFunction, tabulate
 from cellauto._rules.families.generations import MAX_STATES
-from cellauto._rules.lookup import catalogued as catalogued
 from cellauto._rules.lookup import find_definition, is_plugin_notation, with_neighbourhood
 from cellauto._rules.mappings import mapping_in_braces, rule_from_mapping, rule_from_yaml_file
-from cellauto._rules.names import name_for as name_for
-from cellauto._rules.names import names_of as names_of
 from cellauto._rules.parameters import with_parameters
 from cellauto._rules.spelling import YAML_EXTENSIONS, Spelling, is_rule_path, split_spelling
 from cellauto._support.errors import CellautoError, short_repr, whole_number

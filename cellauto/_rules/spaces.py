@@ -25,9 +25,9 @@ from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.elementary import Elementary
 from cellauto._rules.families.generations import MAX_STATES
 from cellauto._rules.families.non_totalistic import NonTotalistic
-from cellauto._rules.families.totalistic import SUFFIXES, Totalistic, short_spelling
-from cellauto._rules.judged import rule_to_judge
-from cellauto._rules.nearby import around
+from cellauto._rules.families.totalistic import SHAPE_SUFFIXES, Totalistic, short_spelling
+from cellauto._rules.for_analysis import parse_analysis_rule
+from cellauto._rules.nearby import rules_around
 from cellauto._rules.parameters import with_parameters
 from cellauto._rules.spelling import is_rule_path, split_spelling
 from cellauto._support import limits
@@ -58,13 +58,13 @@ def rules_in(space: str, sample: int | None = None, random_seed: int = 0) -> lis
     """
     name, parameters = _split_parameters(space)
     if sampled := _SAMPLED_SPACE.fullmatch(name):
-        rules = _drawn(sampled[1].lower(), sampled[2], sample, random_seed)
+        rules = _draw_rules(sampled[1].lower(), sampled[2], sample, random_seed)
     elif not parameters:
         return _list_rules(space)
     elif is_space(name):
         rules = _list_rules(name)
     else:
-        return [str(rule_to_judge(space))]
+        return [str(parse_analysis_rule(space))]
     if not parameters:
         return rules
     with errors_with_keys():
@@ -88,7 +88,7 @@ def rule_in_space(text: str) -> Rule:
     if found := LIFE_LIKE.fullmatch(text):
         birth, survival = (Counts.of(map(int, digits)) for digits in found.groups())
         return Rule(Totalistic(birth, survival))
-    return rule_to_judge(text)
+    return parse_analysis_rule(text)
 
 
 def sample_of(rules: list[str], count: int, random_seed: int) -> list[str]:
@@ -117,17 +117,17 @@ def _list_rules(space: str) -> list[str]:
     """Every rule of a space that has no parameters and is small enough to list."""
     folded = folded_name(space)
     if folded == "catalogue":
-        return [str(rule_to_judge(entry.rule)) for entry in named_rules()]
+        return [str(parse_analysis_rule(entry.rule)) for entry in named_rules()]
     for name, named_range in _NAMED_RANGES.items():
         if folded == folded_name(name):
             space = named_range
     if found := _AROUND.fullmatch(space):
-        return around(rule_to_judge(found[1]))
+        return rules_around(parse_analysis_rule(found[1]))
     if _is_range(space):
-        least, most = map(rule_to_judge, space.split(".."))
+        least, most = map(parse_analysis_rule, space.split(".."))
         return _rules_between(least._definition, most._definition)
     try:
-        return [str(rule_to_judge(space))]
+        return [str(parse_analysis_rule(space))]
     except CellautoError:
         if hint := suggestion(space, _SPACE_NAMES, " ").strip():
             raise CellautoError(f"unknown rule or space {short_repr(space)}. {hint}") from None
@@ -147,7 +147,7 @@ def _rules_between(least: Definition, most: Definition) -> list[str]:
             f"{most} must have every count of {least}, and its states and neighbourhood. "
             "A range is like B3/S23..B3678/S234678."
         )
-    suffix = SUFFIXES[low.neighbourhood]
+    suffix = SHAPE_SUFFIXES[low.neighbourhood]
     survivals = _digits_between(low.survival, high.survival)
     return [
         short_spelling(birth, survival, low.states) + suffix
@@ -174,7 +174,7 @@ def _digits_between(least: Counts, most: Counts) -> list[str]:
     return texts
 
 
-def _drawn(space: str, states: str | None, count: int | None, random_seed: int) -> list[str]:
+def _draw_rules(space: str, states: str | None, count: int | None, random_seed: int) -> list[str]:
     """Draw `count` different rules from the space "generations" or "isotropic".
 
     All rules are equally likely. A larger sample starts with the rules of a smaller one.

@@ -10,7 +10,7 @@ from cellauto._core.choice import stays_uniform
 from cellauto._core.grid import Grid, grid_in_words
 from cellauto._core.pattern import Pattern
 from cellauto._core.soup import soup
-from cellauto._core.world import Engine, Job, advance_world, objection_of, start_world
+from cellauto._core.world import Engine, Job, advance_world, find_objection, start_world
 from cellauto._engines import convolution
 from cellauto._rules.parsing import parse_rule
 
@@ -74,7 +74,7 @@ def check_engine(engine: Engine) -> int:
     for random_seed, rule in enumerate(map(parse_rule, _RULES)):
         for grid in _GRIDS_1D if rule.one_dimensional else _GRIDS_2D:
             job = Job(rule.form, grid, random_seed=random_seed)
-            if objection_of(engine, job):
+            if find_objection(engine, job):
                 continue
             if not job.finite and not stays_uniform(job.form, 0):
                 continue  # the rule would fill an endless grid with random cells

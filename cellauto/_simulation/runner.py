@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from cellauto._core.pattern import Pattern
-from cellauto._simulation.simulation import Simulation, advancing, plan_for
+from cellauto._simulation.simulation import Simulation, advance_in_bursts, plan_for
 
 if TYPE_CHECKING:
     from cellauto._outputs.sink import Sink
@@ -20,7 +20,7 @@ class Runner:
     generations that it saved before.
     """
 
-    def guarding(self) -> AbstractContextManager[None]:
+    def guard_run(self) -> AbstractContextManager[None]:
         """A context to hold open for the whole run, so that a subclass can act when it ends."""
         return nullcontext()
 
@@ -33,9 +33,9 @@ class Runner:
 
         `world` is its index among those that run side by side.
         """
-        return advancing(sim, generations)
+        return advance_in_bursts(sim, generations)
 
-    def feeding(self, sink: Sink) -> Sink:
+    def wrap_sink(self, sink: Sink) -> Sink:
         """The sink that the loop should use in place of this one, such as a wrapper round it."""
         return sink
 

@@ -12,8 +12,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._core.catagolue import SQUARE_SYMMETRIES, symmetry_called
-from cellauto._core.grid import EDGE_LETTERS, Grid, checked_edges
+from cellauto._core.catagolue import SQUARE_SYMMETRIES, parse_symmetry
+from cellauto._core.grid import EDGE_LETTERS, Grid, parse_edges
 from cellauto._core.pattern import Pattern
 from cellauto._support.errors import CellautoError, FieldError, short_repr
 from cellauto._support.fields import (
@@ -39,7 +39,7 @@ class GridSpec(Fields):
     """A bounded grid. Without one the world is the infinite plane."""
 
     size: Size | None = None
-    edges: Annotated[str, ReadBy(checked_edges, _EDGES_SCHEMA)] | None = None
+    edges: Annotated[str, ReadBy(parse_edges, _EDGES_SCHEMA)] | None = None
     twist: Annotated[str, one_of("x", "y")] | None = None
     shift: Point | None = None
     short_forms = [{"type": ["string", "array", "integer"]}]
@@ -68,7 +68,7 @@ def _read_shares(value: Any) -> Any:
 
 def symmetry_among(names: Sequence[str]) -> ReadBy:
     """The reader for a key whose value is one of these soup symmetries."""
-    return ReadBy(partial(symmetry_called, among=names), {"enum": list(names)})
+    return ReadBy(partial(parse_symmetry, among=names), {"enum": list(names)})
 
 
 class SoupSpec(Fields):

@@ -25,20 +25,20 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from cellauto._core.arrays import states_in
+from cellauto._core.arrays import array_to_states
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.choice import is_deterministic, stays_uniform
 from cellauto._core.grid import Grid, GridLike, as_grid, framing, grid_in_words, require_inside
-from cellauto._core.parity import fits
+from cellauto._core.parity import parity_fits_grid
 from cellauto._core.pattern import (
     Pattern,
     apgcode_states,
+    common_window,
     new_array,
-    painted,
+    paint_cells,
     whole_box,
-    window_round,
 )
-from cellauto._core.rule import DEFAULT_RULE, Rule, RuleLike, for_world, without_grid
+from cellauto._core.rule import DEFAULT_RULE, Rule, RuleLike, rule_for_world, without_grid
 from cellauto._core.world import World, as_engine_seed, in_true_states, start_world
 from cellauto._engines.resources import Resources
 from cellauto._patterns.conventions import require_states
@@ -113,9 +113,9 @@ class Simulation:
         pattern = seed.pattern
         given_grid = None if grid is None else as_grid(grid)
         rule = rule or parse_rule(pattern._rule or DEFAULT_RULE)
-        rule = for_world(rule, given_grid or rule.grid or pattern.grid, pattern.box)
+        rule = rule_for_world(rule, given_grid or rule.grid or pattern.grid, pattern.box)
         rule._definition.require_accurate()
-        self._grid = grid_for(rule, given_grid, pattern.grid)
+        self._grid = choose_grid(rule, given_grid, pattern.grid)
         self._random_seed = (pattern._random_seed or 0) if random_seed is None else random_seed
         self._restart(self._place(seed, rule), without_grid(rule))
 
@@ -188,9 +188,9 @@ class Simulation:
 
     @rule.setter
     def rule(self, rule: RuleLike | RuleFunction) -> None:
-        new_rule = for_world(parse_rule(rule), self._grid, self.pattern.box)
+        new_rule = rule_for_world(parse_rule(rule), self._grid, self.pattern.box)
         new_rule._definition.require_accurate()
-        needed_grid = grid_for(new_rule, None, self._grid)
+        needed_grid = choose_grid(new_rule, None, self._grid)
         if needed_grid != self._grid:
             raise CellautoError(
                 f"{new_rule} needs the grid :{needed_grid}, and a simulation keeps its own. "
@@ -204,7 +204,7 @@ class Simulation:
         snapshot = self._snapshot or self._with_run_details(self._world.snapshot())
         for state in set(self._edits.values()):
             points = [point for point, edited in self._edits.items() if edited == state]
-            snapshot = painted(snapshot, points, state)
+            snapshot = paint_cells(snapshot, points, state)
         self._snapshot = snapshot
         self._edits = {}
         return snapshot
@@ -286,7 +286,7 @@ class Simulation:
 
         After Ctrl-C it is left in a valid state, at an earlier generation.
         """
-        for _ in advancing(self, whole_number(generations, "the number of generations", 0)):
+        for _ in advance_in_bursts(self, whole_number(generations, "the number of generations", 0)):
             pass
         return self
 
@@ -329,7 +329,7 @@ class Simulation:
             return whole_box(self.pattern)
         preview = self.copy()
         later_frames = (preview.advance(every).pattern for _ in range(steps))
-        return window_round(itertools.chain([self.pattern], later_frames))
+        return common_window(itertools.chain([self.pattern], later_frames))
 
     def animate(
         self, path: PathLike, generations: int = 100, **options: Unpack[OutputOptions]
@@ -372,7 +372,9 @@ class Simulation:
 # Starting and stepping simulations from inside the package
 
 
-def simulate(seed: Pattern, rule: Rule, resources: Resources, random_seed: int = 0) -> Simulation:
+def new_simulation(
+    seed: Pattern, rule: Rule, resources: Resources, random_seed: int = 0
+) -> Simulation:
     """Start a simulation on the seed's own grid, which must already agree with the rule."""
     sim = Simulation.__new__(Simulation)
     sim._grid = seed.grid
@@ -384,8 +386,8 @@ def simulate(seed: Pattern, rule: Rule, resources: Resources, random_seed: int =
 
 def side_run(sim: Simulation, seed: Pattern) -> Simulation:
     """Start a run from other cells, with the same rule and resources, to find something out."""
-    resources = sim._resources.able_to_run(sim.rule, seed.grid)
-    return simulate(seed, sim.rule, resources, sim._random_seed)
+    resources = sim._resources.with_fallback_engine(sim.rule, seed.grid)
+    return new_simulation(seed, sim.rule, resources, sim._random_seed)
 
 
 def skip_to(sim: Simulation, later: Pattern) -> None:
@@ -393,7 +395,7 @@ def skip_to(sim: Simulation, later: Pattern) -> None:
     sim._restart(replace(later, _rule=sim.rule), sim.rule)
 
 
-def advancing(sim: Simulation, generations: int) -> Iterator[int]:
+def advance_in_bursts(sim: Simulation, generations: int) -> Iterator[int]:
     """Advance in short bursts, and after each yield how many generations are done.
 
     Ctrl-C is held back until a burst ends, so the cells and the generation always agree.
@@ -419,7 +421,7 @@ def plan_for(sim: Simulation, generations: int) -> None:
     sim._world.plan_for(generations)
 
 
-def populations(sim: Simulation, generations: int) -> Iterator[int]:
+def step_populations(sim: Simulation, generations: int) -> Iterator[int]:
     """Yield the population after each single step, on an engine chosen for the whole stretch."""
     for remaining in range(generations, 0, -1):
         if remaining % _STEPS_BETWEEN_PLANS == 0:
@@ -468,7 +470,7 @@ def _checked_state(state: Any, rule: Rule) -> int:
     """One of the rule's states, from a whole number, a truth value or a value such as Lenia's."""
     is_truth_value = isinstance(state, bool | np.bool_)
     if rule._definition.has_values() and (is_truth_value or isinstance(state, float | np.floating)):
-        state = int(states_in([state], rule).item())
+        state = int(array_to_states([state], rule).item())
     elif is_truth_value:
         state = int(state)
     return whole_number(state, f"a state of {rule}", 0, rule.states - 1)
@@ -477,7 +479,7 @@ def _checked_state(state: Any, rule: Rule) -> int:
 # Checking that a rule, a grid and some cells go together
 
 
-def grid_for(rule: Rule, given: Grid | None, patterns_grid: Grid | None) -> Grid | None:
+def choose_grid(rule: Rule, given: Grid | None, patterns_grid: Grid | None) -> Grid | None:
     """Choose the grid: the one given, else the rule's suffix, else the pattern's own.
 
     None is the infinite plane. A 1-D rule gets one endless row instead.
@@ -513,7 +515,7 @@ def require_suitable_grid(rule: Rule, grid: Grid | None, background: int) -> Non
             f"the rule {short_repr(str(rule))} changes empty space {how}. "
             f"Give a finite grid, such as {example}."
         )
-    if grid and not fits(rule.form, grid):
+    if grid and not parity_fits_grid(rule.form, grid):
         raise CellautoError(
             f"under {short_repr(str(rule))} odd and even cells differ, and the joins of a "
             f"{grid_in_words(grid)} would mix them up. Use a torus with even sides, or dead edges."

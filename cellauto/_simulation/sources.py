@@ -75,7 +75,7 @@ class PatternSource(ABC):
         """Start a separate simulation from these cells, with a world's rule and resources."""
         raise CellautoError("this measure needs a simulation, and these frames are already made.")
 
-    def rehearsal(self) -> PatternSource:
+    def preview_copy(self) -> PatternSource:
         """A copy for a preview run, which leaves this source at its start."""
         return replace(self)
 
@@ -119,7 +119,7 @@ class Simulations(PatternSource):
     def patterns(self) -> list[Pattern]:
         return [sim.pattern for sim in self.simulations]
 
-    def rehearsal(self) -> PatternSource:
+    def preview_copy(self) -> PatternSource:
         return replace(self, simulations=[sim.copy() for sim in self.simulations])
 
     def recipe(self) -> Packed:
@@ -148,7 +148,7 @@ class Frames(PatternSource):
         super().__post_init__()
         self.top_state = max(1, self.seeds[0]._plane.store.top_state)
 
-    def rehearsal(self) -> PatternSource:
+    def preview_copy(self) -> PatternSource:
         preview = copy.copy(self)
         preview._moment = 0
         return preview
@@ -167,6 +167,6 @@ class Frames(PatternSource):
         return {"kind": "picture", "seeds": [pack_pattern(self.seeds[0])]}
 
 
-def still(pattern: Pattern) -> PatternSource:
+def still_source(pattern: Pattern) -> PatternSource:
     """A source with one moment, which shows this pattern."""
     return Frames(lambda _: pattern, generations=0)

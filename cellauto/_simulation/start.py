@@ -21,19 +21,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cellauto._core.box import Box
-from cellauto._core.catagolue import fitted_size, made_symmetric
+from cellauto._core.catagolue import symmetric_soup_size
 from cellauto._core.choice import stays_uniform
-from cellauto._core.grid import Grid, centring, require_inside
+from cellauto._core.grid import Grid, centring_move, require_inside
 from cellauto._core.pattern import Pattern, apgcode_states, deciding_rules, keep_parity
 from cellauto._core.rule import DEFAULT_RULE, Rule, is_stochastic, on_many_rows, without_grid
-from cellauto._core.soup import listed_shares, soup_from_stream
+from cellauto._core.soup import parse_state_shares, soup_from_stream
 from cellauto._engines.resources import Resources
 from cellauto._patterns.conventions import require_states
 from cellauto._patterns.loading import load_seed, seed_from_bytes
 from cellauto._patterns.seeds import Seed
 from cellauto._rules.parsing import parse_rule
 from cellauto._simulation.settings import GridSpec, SeedItem, SoupSpec, lists_picture_rows
-from cellauto._simulation.simulation import grid_for, require_one_row, seed_from, simulate
+from cellauto._simulation.simulation import choose_grid, new_simulation, require_one_row, seed_from
 from cellauto._support import limits
 from cellauto._support.document import Document, as_yaml_types
 from cellauto._support.errors import CellautoError, errors_at, errors_in_key
@@ -121,8 +121,10 @@ class Start:
         elif grid and not stays_uniform(rule.form, 0):
             seed = replace(pattern.centred(grid), grid=grid)
         else:
-            seed = replace(pattern, grid=grid_for(rule, None, None))
-        sim = simulate(seed, rule, self.resources.able_to_run(rule, seed.grid), random_seed)
+            seed = replace(pattern, grid=choose_grid(rule, None, None))
+        sim = new_simulation(
+            seed, rule, self.resources.with_fallback_engine(rule, seed.grid), random_seed
+        )
         advanced = replace(sim.advance(item.advance).pattern, generation=pattern.generation)
         return keep_parity(advanced, seed.grid, -item.advance, 0, 0)
 
@@ -255,7 +257,7 @@ def _resolve_grid(
     rule = rules[0]
     inherited = rule.grid or _grid_of_patterns(patterns, spec)
     if spec is None:
-        return grid_for(rule, None, inherited)
+        return choose_grid(rule, None, inherited)
     if spec.size is None and inherited is None:
         raise CellautoError("edges need a grid. Give its size too, such as 160x120.")
 
@@ -269,7 +271,7 @@ def _resolve_grid(
     grid = Grid(
         width, height, spec.edges or base.edges, spec.twist or base.twist, spec.shift or base.shift
     )
-    return grid_for(without_grid(rule) if beats_suffix else rule, grid, None)
+    return choose_grid(without_grid(rule) if beats_suffix else rule, grid, None)
 
 
 def _grid_of_patterns(patterns: list[Pattern], spec: GridSpec | None) -> Grid | None:
@@ -291,8 +293,6 @@ def _soup_sizes(
             continue
         with document.at("seed", index):
             width, height = _soup_size(item.soup, grid)
-            if item.soup.symmetry != "C1":
-                limits.SYMMETRIC_CELLS.check(width * height)
             total_cells += width * height
             limits.GRID_CELLS.check(total_cells)
         sizes[index] = width, height
@@ -307,7 +307,9 @@ def _soup_size(soup: SoupSpec, grid: Grid | None) -> tuple[int, int]:
     width, height = sides[0], sides[-1]
     if len(sides) == 1 and grid and grid.height == 1:
         height = 1
-    return fitted_size(soup.symmetry, width or _DEFAULT_SOUP_SIDE, height or _DEFAULT_SOUP_SIDE)
+    return symmetric_soup_size(
+        soup.symmetry, width or _DEFAULT_SOUP_SIDE, height or _DEFAULT_SOUP_SIDE
+    )
 
 
 def _resolve_soup(item: SeedItem, size: tuple[int, int], rule: Rule) -> ResolvedItem:
@@ -338,38 +340,42 @@ def _resolve_pattern(item: SeedItem, seed: Seed, rule: Rule, grid: Grid | None) 
 # Making the cells
 
 
-def frame_of(soup: SoupSpec) -> Box:
+def soup_box(soup: SoupSpec) -> Box:
     """The rectangle of a soup that has been resolved, and so has a size."""
     return Box.checked((0, 0, *(soup.size or ())))
 
 
 def _draw_soup(soup: SoupSpec, rule: Rule, random_seed: int, stream: int) -> Pattern:
     """The cells of a resolved soup."""
-    box = frame_of(soup)
+    box = soup_box(soup)
     shares = []
     if soup.shares is not None:
         with errors_in_key("soup", "shares"):
-            shares = listed_shares(soup.shares, rule._definition.state_names(), rule.states)
-    pattern = soup_from_stream(
-        box.width, box.height, soup.density, random_seed, soup.states, stream, shares
+            shares = parse_state_shares(soup.shares, rule._definition.state_names(), rule.states)
+    return soup_from_stream(
+        box.width,
+        box.height,
+        soup.density,
+        random_seed,
+        soup.states,
+        stream,
+        shares,
+        symmetry=soup.symmetry,
     )
-    if soup.symmetry == "C1":
-        return pattern
-    return Pattern.from_array(made_symmetric(pattern.to_array(box), soup.symmetry))
 
 
 def _move_into_place(pattern: Pattern, item: ResolvedItem, grid: Grid | None) -> Pattern:
     """Move an item to its `at`, or else to the middle of the grid, unless it stays where it is."""
     # A soup that is still as it was drawn is placed by its rectangle, not by its live cells.
     is_fresh_soup = item.pattern is None and not (item.advance or item.flip or item.rotate)
-    box = frame_of(item.soup) if is_fresh_soup else pattern.box
+    box = soup_box(item.soup) if is_fresh_soup else pattern.box
     if box is None:
         return pattern
     if item.at:
         x, y = item.at
         return pattern.moved(x - box.x, y - box.y)
     if grid and not item.stays:
-        dx, dy = centring(grid, box)
+        dx, dy = centring_move(grid, box)
         return keep_parity(pattern.moved(dx, dy), grid, 0, dx, dy)
     return pattern
 

@@ -127,7 +127,7 @@ FAMILIES = Registry(
         "triangular": "_rules.families.triangular",
         "margolus": "_rules.families.margolus",
         "griffeath": "_rules.families.cyclic",
-        "wolfram-codes": "_rules.families.rows",
+        "wolfram-codes": "_rules.families.wolfram_1d",
         "wolfram-2d-codes": "_rules.families.wolfram_2d",
         "mcell-games": "_rules.families.mcell_games",
         "birth-survival": "_rules.families.birth_survival",
@@ -203,7 +203,7 @@ MEASURES = Registry(
         for module, names in {
             "_measures.basic": ("population", "density", "births", "deaths", "changed", "entropy"),
             "_measures.clusters": ("clusters", "largest_cluster"),
-            "_measures.columns": ("states", "probes", "box", "difference"),
+            "_measures.prepared": ("states", "probes", "box", "difference"),
             "_measures.settle_time": ("settle_time",),
         }.items()
         for name in names

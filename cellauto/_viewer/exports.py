@@ -14,7 +14,7 @@ import yaml
 from cellauto._core.box import Box
 from cellauto._core.pattern import Pattern
 from cellauto._core.quadtree import Quadtree
-from cellauto._outputs.loop import rendered
+from cellauto._outputs.loop import render_to_bytes
 from cellauto._outputs.options import output_at
 from cellauto._patterns.embedded_sections import rule_section
 from cellauto._patterns.saving import encode
@@ -124,7 +124,7 @@ class FilmExport:
             sims = [Simulation(seed, random_seed=run.random_seed) for seed in run.seeds]
             source = Simulations(sims, generations=generations, captions=captions)
             output = output_at(f"film.{extension}", _film_options(run, generations))
-            film = rendered(source, output, self._on_progress)
+            film = render_to_bytes(source, output, self._on_progress)
             self._on_progress("Saving", 1, 1)  # in case it was cancelled at the last moment
             return film
         finally:

@@ -6,10 +6,15 @@ from typing import Any
 from cellauto._core.lattices import lattice_for
 from cellauto._core.palettes import PALETTES
 from cellauto._core.pattern import Pattern
-from cellauto._core.rule import Rule, rule_in_words
-from cellauto._rules.families.totalistic import SUFFIXES, Totalistic
-from cellauto._rules.parameters import UNDISTURBED, Model, base_definition, noise_and_synchrony
-from cellauto._rules.parsing import names_of
+from cellauto._core.rule import Rule, describe_rule
+from cellauto._rules.families.totalistic import SHAPE_SUFFIXES, Totalistic
+from cellauto._rules.names import catalogue_entries_for
+from cellauto._rules.parameters import (
+    COMMON_PARAMETERS,
+    Model,
+    base_definition,
+    noise_and_synchrony,
+)
 
 _DEFAULT_DENSITY = 0.35  # of a soup, unless the catalogue suggests one
 
@@ -17,8 +22,8 @@ _DEFAULT_DENSITY = 0.35  # of a soup, unless the catalogue suggests one
 def rule_facts(world: Pattern) -> dict[str, Any]:
     """Describe a world's rule, as JSON for the page."""
     rule = world._running_rule
-    entry = next(iter(names_of(rule)), None)  # in the catalogue
-    description = rule_in_words(rule)
+    entry = next(iter(catalogue_entries_for(rule)), None)  # in the catalogue
+    description = describe_rule(rule)
     facts = {
         "text": rule_text(rule),
         "name": entry.name if entry else "",
@@ -33,7 +38,7 @@ def rule_facts(world: Pattern) -> dict[str, Any]:
         "dark": PALETTES["night"].for_states(rule.states, rule).tolist(),
     }
     definition = base_definition(rule)
-    if isinstance(definition, Totalistic) and definition.neighbourhood in SUFFIXES:
+    if isinstance(definition, Totalistic) and definition.neighbourhood in SHAPE_SUFFIXES:
         facts["counts"] = {  # few enough to have a button each
             "birth": list(definition.birth),
             "survival": list(definition.survival),
@@ -55,5 +60,5 @@ def _numeric_parameters(rule: Rule) -> Iterator[dict[str, Any]]:
             if not isinstance(value, str):
                 whole = isinstance(value, int)
                 yield {"name": name, "value": value, "whole": whole, "bounds": model.bounds(name)}
-    for name, probability in (UNDISTURBED | noise_and_synchrony(rule._definition)).items():
+    for name, probability in (COMMON_PARAMETERS | noise_and_synchrony(rule._definition)).items():
         yield {"name": name, "value": probability, "whole": False, "bounds": (0, 1)}

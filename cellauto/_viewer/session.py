@@ -20,9 +20,9 @@ from cellauto._analysis.classify.compare import classify
 from cellauto._core.grid import grid_in_words
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
-from cellauto._jobs.run.starting import uploaded_worlds
-from cellauto._jobs.sources import is_experiment
-from cellauto._objects.identify import facts_of, identity_of
+from cellauto._jobs.opening import is_experiment
+from cellauto._jobs.run.starting import start_from_upload
+from cellauto._objects.identify import describe_identity, identify_simulation
 from cellauto._patterns.catalogue import named_patterns
 from cellauto._patterns.loading import pattern_from_bytes
 from cellauto._rules.catalogue import named_rules
@@ -248,7 +248,7 @@ class ViewerSession:
         return self._open_pattern(pattern, _HOW_TO_ADD if replaces_cells else "")
 
     def _open_experiment(self, content: bytes, name: str) -> Reply:
-        experiment, sims = uploaded_worlds(content, name)
+        experiment, sims = start_from_upload(content, name)
         self._history.open(tuple(sim.pattern for sim in sims), experiment.random_seed)
         self._player.playing = False
         note = f"Of its {len(sims)} worlds, these are the first two." if len(sims) > 2 else ""
@@ -314,7 +314,7 @@ class ViewerSession:
         revision = self._revision
 
         def answer() -> Reply:
-            facts = facts_of(identity_of(sim, _IDENTIFY_WITHIN))
+            facts = describe_identity(identify_simulation(sim, _IDENTIFY_WITHIN))
             text = "\n".join(f"{label}: {value}" for label, value in facts.items())
             return Reply({"kind": "answer", "revision": revision, "text": text})
 

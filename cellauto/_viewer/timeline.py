@@ -13,7 +13,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from cellauto._core.pattern import Pattern
-from cellauto._simulation.simulation import Simulation, advancing
+from cellauto._simulation.simulation import Simulation, advance_in_bursts
 
 _MOST_KEPT = 48  # edits, and as many waypoints
 _WAYPOINT_EVERY = 2.0  # seconds
@@ -150,6 +150,6 @@ class Timeline:
             if sim.rule.one_dimensional:  # jump to the rows that will be kept, then take each
                 world.past_rows.append(sim.pattern)
                 generations = max(1, generations - _ROWS_KEPT)
-            for _ in advancing(sim, generations):
+            for _ in advance_in_bursts(sim, generations):
                 if monotonic() > deadline:
                     break

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from cellauto._core.box import Box
 from cellauto._core.choice import stays_uniform
-from cellauto._core.forms import after_uniform
+from cellauto._core.forms import uniform_successors
 from cellauto._core.grid import Grid, framing
-from cellauto._core.pattern import Pattern, painted, sides_of
+from cellauto._core.pattern import Pattern, grid_sides, paint_cells
 from cellauto._core.plane import Plane
 from cellauto._core.rule import Rule, without_grid
 from cellauto._core.soup import soup
@@ -30,13 +30,13 @@ def draw_cells(world: Pattern, points: Sequence[tuple[int, int]], state: int) ->
     require_states(state, rule)
     if rule.one_dimensional:
         points = [(x, 0) for x, _ in points]
-    width, height = sides_of(world)  # 0 for a side with no end
+    width, height = grid_sides(world)  # 0 for a side with no end
     inside = [
         (x, y)
         for x, y in points
         if (not width or 0 <= x < width) and (not height or 0 <= y < height)
     ]
-    return painted(world, inside, state)
+    return paint_cells(world, inside, state)
 
 
 def empty_world(world: Pattern) -> Pattern:
@@ -77,7 +77,7 @@ def change_rule(world: Pattern, rule: Rule) -> tuple[Pattern, str]:
         plane = plane.combined(Plane.empty(), lambda cells, _: cells * (cells < rule.states))
         note = "Cells in states that this rule lacks were removed."
     background = world.background
-    if background and (background >= rule.states or not after_uniform(rule.form)[0]):
+    if background and (background >= rule.states or not uniform_successors(rule.form)[0]):
         background = 0  # the plane holds each state XOR the background, so this swaps them
         note = "Space was full, so live and dead cells have been swapped."
     changed = Pattern(plane, without_grid(rule), grid, world.generation, background)
@@ -89,7 +89,7 @@ def change_rule(world: Pattern, rule: Rule) -> tuple[Pattern, str]:
 def bound_if_needed(world: Pattern, note: str) -> tuple[Pattern, str]:
     """Move an endless world to a torus if its rule would fill it, and add that to the note."""
     rule = world._running_rule
-    is_finite = all(sides_of(world))
+    is_finite = all(grid_sides(world))
     if is_finite or stays_uniform(rule.form, world.background):
         return world, note
     torus = Grid(_TORUS_SIDE, 1 if rule.one_dimensional else _TORUS_SIDE)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import cases, cli, cli_json, examples, frames_of
 
 import cellauto as ca
-from cellauto._analysis.classify.compare import judged
+from cellauto._analysis.classify.compare import classify_batch
 from cellauto._analysis.classify.settings import Settings
 from cellauto._analysis.classify.soups import twin_soups
 from cellauto._engines.resources import Resources
@@ -78,7 +78,9 @@ LIFE_LIKE = rules_in("life-like")
 )
 def test_64_rules_a_word_give_exactly_the_results_of_one_at_a_time(numbers, size, generations):
     rules = [LIFE_LIKE[number] for number in numbers]
-    together = judged(list(map(ca.Rule, rules)), Settings(size, 0.4, generations, 2), Resources())
+    together = classify_batch(
+        list(map(ca.Rule, rules)), Settings(size, 0.4, generations, 2), Resources()
+    )
     alone = ca.compare(
         rules, size=size, density=0.4, generations=generations, soups=2, engine="convolution"
     )

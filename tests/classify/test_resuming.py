@@ -147,7 +147,7 @@ def test_a_generations_rule_is_spelt_with_letters_in_every_csv():
 
 
 def test_a_sweep_past_the_limit_is_refused_before_its_sample_is_drawn(monkeypatch):
-    monkeypatch.delattr("cellauto._rules.spaces._drawn")
+    monkeypatch.delattr("cellauto._rules.spaces._draw_rules")
     assert (
         "past the limit" in cli("sweep", "isotropic", "--sample", "8e6", "--size", "11,13").stderr
     )

@@ -10,7 +10,7 @@ from support import cli, cli_json
 
 import cellauto as ca
 from cellauto._analysis.classify.theory import fixed_points, langtons_lambda
-from cellauto._core.forms import BLOCK_OFFSETS, next_states
+from cellauto._core.forms import BLOCK_OFFSETS
 from cellauto._rules.spaces import rules_in
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -35,7 +35,7 @@ def test_lifes_are_the_published_ones():
 def test_lambda_counts_the_table(rule):
     form = ca.parse_rule(rule).form
     blocks = np.array(list(itertools.product(range(form.states), repeat=9)), np.uint8)
-    following = next_states(form, lambda dx, dy: blocks[:, BLOCK_OFFSETS.index((dx, dy))])
+    following = form._evaluate(lambda dx, dy: blocks[:, BLOCK_OFFSETS.index((dx, dy))])
     assert langtons_lambda(form) == pytest.approx((following != 0).mean())
 
 

@@ -80,7 +80,7 @@ def start_auto_on_hashlife(job, seed):
     """An `auto` world that has moved to HashLife, which the checks are too short to bring about."""
     world = ENGINES.get("auto").start(job, seed)
     assert world.move_to(hashlife.start, seed)
-    world.referee.pace = 1e3
+    world.policy.pace = 1e3
     return world
 
 

@@ -9,7 +9,7 @@ from support import GOLLY, cases, digest, frames_of, needs_golly, simulate
 
 import cellauto as ca
 from cellauto._engines.hashlife import engine as hashlife
-from cellauto._simulation.simulation import advancing
+from cellauto._simulation.simulation import advance_in_bursts
 
 ON_THE_PLANE = [
     case
@@ -81,7 +81,7 @@ def test_a_job_that_cannot_fit_says_so_and_keeps_its_cells():
 def test_a_long_leap_reports_progress_and_can_be_looked_at_midway():
     start = ca.soup(600, 600, 0.4, 1)
     sim, seen = ca.Simulation(start, engine="hashlife"), []
-    for done in advancing(sim, 1024):
+    for done in advance_in_bursts(sim, 1024):
         seen.append(done)
         assert sim.pattern == start or done == 1024
     assert any(0 < done < 1024 for done in seen)
@@ -104,10 +104,10 @@ def test_still_and_period_two_tiles_sleep():
 def test_a_run_survives_being_handed_there_and_back():
     start = ca.soup(90, 90, 0.4, 3)
     sim = ca.Simulation(start, "B03/S23").advance(7)
-    referee = sim._world.referee
-    referee.pace = 1e3
+    policy = sim._world.policy
+    policy.pace = 1e3
     assert sim.advance(70).engine == "hashlife"
-    referee.pace, referee.hash_work = 0, 1e9
+    policy.pace, policy.hash_work = 0, 1e9
     assert sim.advance(1).engine == "simd"
     assert (
         sim.advance(10).pattern

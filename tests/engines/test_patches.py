@@ -10,7 +10,7 @@ from support import examples, simulate
 
 import cellauto as ca
 from cellauto._core.box import Box
-from cellauto._core.pattern import sides_of
+from cellauto._core.pattern import grid_sides
 from cellauto._engines.simd import layouts, patch_kernels, patches
 from cellauto._engines.simd.bands import BandWorld
 from cellauto._engines.simd.patch_layout import lay_out_patches
@@ -36,7 +36,7 @@ GRIDS = [
 )
 def test_small_soups_anywhere_on_any_grid(rule, suffix, soups, jumps):
     parsed = ca.Rule(rule + suffix)
-    width, height = (side or 600 for side in sides_of(ca.Simulation("!", parsed).pattern))
+    width, height = (side or 600 for side in grid_sides(ca.Simulation("!", parsed).pattern))
     seed = ca.load_pattern("!")
     for across, down, number in soups:
         corner = round(across * (width - 12)), round(down * (height - 12))

@@ -38,10 +38,10 @@ def test_a_hand_over_keeps_the_generation_and_the_place(monkeypatch):
     monkeypatch.setattr(tiles, "TileWorld", lambda job, s: seeds.append(s) or start_tiles(job, s))
     first = ca.Simulation(ca.load_pattern("acorn").moved(-99, 7), engine="convolution").advance(5)
     sim = ca.Simulation(first.pattern).advance(2)
-    sim._world.referee.pace = 1e3
+    sim._world.policy.pace = 1e3
     sim.advance(64)
-    sim._world.referee.pace = 0
-    sim._world.referee.hash_work = 1e9
+    sim._world.policy.pace = 0
+    sim._world.policy.hash_work = 1e9
     sim.advance(1)
     assert [seed.generation for seed in seeds[-2:]] == [7, 71]
     assert seeds[-2:] == [first.advance(n).pattern for n in (2, 64)]

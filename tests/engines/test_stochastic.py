@@ -13,9 +13,9 @@ from strategies import chances, rules, seeds, written_rules
 from support import PATHS, digest, examples, simulate
 
 import cellauto as ca
-from cellauto._core.pattern import sides_of
+from cellauto._core.pattern import grid_sides
 from cellauto._engines import convolution
-from cellauto._engines.draws import draws_at, places_of
+from cellauto._engines.draws import draws_at, row_start_positions
 from cellauto._engines.simd import byte_steps, patches
 from cellauto.plugin import Tally, Tree, check_engine
 
@@ -27,7 +27,7 @@ GRIDS = [
 
 
 def draws(side, generation=0, random_seed=0, corner=(0, 0)):
-    key, left, ys = places_of([corner], [random_seed], side).T[..., None]
+    key, left, ys = row_start_positions([corner], [random_seed], side).T[..., None]
     return draws_at(key, generation, left + np.arange(side, dtype=np.uint64), ys)
 
 
@@ -130,7 +130,7 @@ def test_cells_that_may_never_change(text, path):
 def test_every_path_draws_alike(plain, parameters, suffix, number, jumps):
     try:
         rule, grid = ca.parse_rule(plain, **parameters), ca.Rule(f"Life{suffix}").grid
-        width, height = sides_of(ca.Simulation("!", rule, grid).pattern)
+        width, height = grid_sides(ca.Simulation("!", rule, grid).pattern)
     except ca.CellautoError:
         reject()
     seed = ca.soup(min(width or 20, 300), min(height or 20, 40), 0.4, number, states=rule.states)

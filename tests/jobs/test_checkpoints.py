@@ -193,7 +193,7 @@ def test_a_slower_run_does_not_set_a_shared_checkpoint_back(monkeypatch):
     command = ["run", "acorn", "-n", "500", "--checkpoint", "c.json"]
     slower = runner.Checkpoint(Path("c.json"), [sim := ca.Simulation("acorn")], 500)
     population = cli_json(*command)["population"]
-    with slower.guarding():
+    with slower.guard_run():
         list(slower.advance(0, sim, 3))
     stop_after(monkeypatch, 0)
     assert cli_json(*command)["population"] == population

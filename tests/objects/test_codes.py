@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from support import examples
 
 import cellauto as ca
-from cellauto._objects.connectivity import groups
+from cellauto._objects.connectivity import group_by_distance
 
 MOLD = "3b2o$2bo2bo$o2bobo$4bo$ob2o$bo!"
 
@@ -76,7 +76,7 @@ def test_groups_are_those_of_every_near_pair(points, distance):
     near = np.abs(places[:, None] - places).max(axis=2) <= distance
     labels = connected_components(near)[1]
     expected = {frozenset(np.flatnonzero(labels == label)) for label in labels}
-    assert set(map(frozenset, groups(*places.T, distance))) == expected
+    assert set(map(frozenset, group_by_distance(*places.T, distance))) == expected
 
 
 @pytest.mark.parametrize(

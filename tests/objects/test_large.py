@@ -6,7 +6,7 @@ from support import needs_golly
 
 import cellauto as ca
 from cellauto._core.plane import Plane
-from cellauto._objects import collisions, pieces
+from cellauto._objects import collisions, shapes
 from cellauto._objects.recurrence import find_recurrence
 
 QUEEN_BEES = "golly:Life/Oscillators/queen-bee-turn"
@@ -128,12 +128,12 @@ def test_a_stripe_round_a_torus_is_no_object():
 def test_the_census_of_a_small_grid_is_little_work(rule, width, height, edges, monkeypatch):
     stepped = []
 
-    def step_alone(form, cells, background_phase):
+    def step_object(form, cells, background_phase):
         stepped.append(cells.size)
         return real_step(form, cells, background_phase)
 
-    real_step = pieces.step_alone
-    monkeypatch.setattr(pieces, "step_alone", step_alone)
+    real_step = shapes.step_object
+    monkeypatch.setattr(shapes, "step_object", step_object)
     soup = ca.soup(width, height, 0.3, 57)
     assert ca.census(ca.Simulation(soup, rule, ca.Grid(width, height, edges)).pattern)
     assert sum(stepped) < 10**6

@@ -3,7 +3,7 @@
 import pytest
 
 import cellauto as ca
-from cellauto._rules.nearby import around
+from cellauto._rules.nearby import rules_around
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_it_works_at_both_ends_and_no_further(code, rule):
     expected, (least, most) = phases(rule), found.rule_range
     assert phases(least) == phases(most) == expected
     if rule in ("Life", "B2/S34H", "B017/S1"):
-        for other in around(ca.parse_rule(rule)):
+        for other in rules_around(ca.parse_rule(rule)):
             low, own, high = (set(digits(r)) for r in (least, other, most))
             assert (phases(other) == expected) == (low <= own <= high), other
 

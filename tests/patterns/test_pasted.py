@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from support import at_origin, cases
 
 import cellauto as ca
-from cellauto._core.raw import Source
+from cellauto._core.file_formats import Source
 from cellauto._patterns.formats import plaintext
 
 pytestmark = pytest.mark.usefixtures("here")

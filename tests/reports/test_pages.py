@@ -11,7 +11,7 @@ from support import cli, frames_of
 import cellauto as ca
 from cellauto._analysis.classify.settings import Settings
 from cellauto._analysis.classify.soups import twin_soups
-from cellauto._rules.judged import rule_to_judge
+from cellauto._rules.for_analysis import parse_analysis_rule
 
 api = pytest.importorskip("playwright.sync_api", reason="needs the test extra")
 axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="needs the test extra")
@@ -97,9 +97,9 @@ def test_the_atlas_finds_any_spelling_and_keeps_its_filters_in_the_address(opene
     box, card = page.get_by_label("Rule or name"), page.locator("#detail")
     for rule, spellings in SPELLINGS.items():
         for typed in spellings:
-            assert rule_to_judge(typed) == rule_to_judge(rule)
+            assert parse_analysis_rule(typed) == parse_analysis_rule(rule)
             box.fill(typed)
-            api.expect(page.locator(".picked button")).to_have_text(str(rule_to_judge(rule)))
+            api.expect(page.locator(".picked button")).to_have_text(str(parse_analysis_rule(rule)))
     box.fill("my forest")
     api.expect(card.locator("h2")).to_have_text("My Forest")
     page.reload()

@@ -26,7 +26,7 @@ from cellauto._reports.finds import finds_page
 from cellauto._reports.notebook import comparison_html
 from cellauto._reports.style import VERDICT_COLOURS
 from cellauto._reports.sweep_plots import sweep_png
-from cellauto._reports.sweep_table import read_table
+from cellauto._reports.sweep_table import read_sweep_table
 from cellauto._support.progress import silent
 
 SIDE = 23
@@ -70,7 +70,7 @@ def first_pair(result):
 
 def results_file(folder, records):
     (path := folder / "results.csv").write_bytes(results_csv(records))
-    return read_table(path)
+    return read_sweep_table(path)
 
 
 def test_the_butterfly_film_shows_world_twin_and_difference(comparison, tmp_path):
@@ -193,4 +193,4 @@ def test_the_map_puts_a_rule_where_its_measures_say(comparison, tmp_path):
 def test_other_files_are_refused(content, message, tmp_path):
     (tmp_path / "a.csv").write_bytes(content)
     with pytest.raises(ca.CellautoError, match=message):
-        read_table(tmp_path / "a.csv")
+        read_sweep_table(tmp_path / "a.csv")

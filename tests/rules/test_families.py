@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import at_origin, cases, cli_json, examples, needs_golly, run_in_golly, simulate
 
 import cellauto as ca
-from cellauto._core.rule import weights_of
+from cellauto._core.rule import neighbour_weights
 
 KNOWN = cases("families")
 SPELLINGS = sorted({case["rle"].split("rule = ")[1].split()[0].split(":")[0] for case in KNOWN})
@@ -121,7 +121,7 @@ def test_von_neumanns_variants_on_many_neighbourhoods(rule, tmp_path):
 def test_a_creature_keeps_the_mass_that_it_has_in_floating_point(name):
     sim = ca.Simulation(name, grid=(96, 96))
     values = dict(part.split("=") for part in str(sim.rule).split()[1:])
-    m, s, kernel = float(values["m"]), float(values["s"]), weights_of(sim.rule)
+    m, s, kernel = float(values["m"]), float(values["s"]), neighbour_weights(sim.rule)
     spread = np.pad(kernel / kernel.sum(), (0, 96 - len(kernel)))
     spectrum = np.fft.rfft2(np.roll(spread, -(len(kernel) // 2), (0, 1)))
     world, masses = sim.to_array() / 255, []

@@ -6,9 +6,9 @@ import pytest
 from support import cases
 
 import cellauto as ca
-from cellauto._core.states import state_called
+from cellauto._core.states import parse_state
 from cellauto._rules.catalogue import named_rules
-from cellauto._rules.parsing import names_of
+from cellauto._rules.names import catalogue_entries_for
 from cellauto._support.registry import folded_name
 
 
@@ -25,7 +25,7 @@ def test_published_names_have_their_published_rules():
 
 def test_names_can_be_typed_loosely_and_found_from_the_rule():
     for typed, name in [("day and night", "Day & Night"), ("BRIANS-BRAIN", "Brian's Brain")]:
-        assert [entry.name for entry in names_of(ca.parse_rule(typed))] == [name]
+        assert [entry.name for entry in catalogue_entries_for(ca.parse_rule(typed))] == [name]
     assert str(ca.parse_rule("Langton's ant")) == "Langtons-Ant"
 
 
@@ -39,7 +39,7 @@ def test_each_entry_parses_and_its_seed_does_something(entry):
         seed = ca.load_pattern(entry.seed).centred(grid)
     elif entry.shares:
         shares = {
-            state_called(k, rule._definition.state_names(), rule.states): v
+            parse_state(k, rule._definition.state_names(), rule.states): v
             for k, v in entry.shares.items()
         }
         seed = ca.soup(grid.width, grid.height, shares=shares)

@@ -13,8 +13,8 @@ from support import ROOT, cli, cli_json, examples
 
 import cellauto as ca
 from cellauto._core.neighbourhood import parse_neighbourhood
-from cellauto._core.rule import lowered
-from cellauto._engines.draws import draws_at, places_of
+from cellauto._core.rule import cached_form
+from cellauto._engines.draws import draws_at, row_start_positions
 from cellauto._rules.written import lowering
 
 FOREST = """\
@@ -96,7 +96,7 @@ def test_a_users_rule_file_keeps_a_name_that_a_model_has(here):
 def by_hand(spec, cells, random_seed):
     """One generation on a torus, straight from the manual's words."""
     weights = parse_neighbourhood(spec["neighbourhood"]).weights
-    key, _, ys = places_of([(0, 0)], [random_seed], len(cells)).T[..., None]
+    key, _, ys = row_start_positions([(0, 0)], [random_seed], len(cells)).T[..., None]
     draws = draws_at(key, 0, np.arange(cells.shape[1], dtype=np.uint64), ys) / 2**64
     padded, result = np.pad(cells, len(weights) // 2, "wrap"), cells.copy()
     for (y, x), own in np.ndenumerate(cells):
@@ -121,7 +121,7 @@ def by_hand(spec, cells, random_seed):
 @given(spec=written_rules(), number=seeds)
 def test_a_written_rule_does_what_it_says(spec, number, largest_table, monkeypatch):
     monkeypatch.setattr(lowering, "_LARGEST_TABLE", largest_table)
-    lowered.cache_clear()
+    cached_form.cache_clear()
     try:
         rule = ca.parse_rule(spec)
     except ca.CellautoError as error:

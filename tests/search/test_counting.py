@@ -11,17 +11,17 @@ from hypothesis import strategies as st
 from support import cases, examples
 
 import cellauto as ca
-from cellauto._analysis.search.hauls import Haul, Soups
+from cellauto._analysis.search.hauls import Haul, SoupSequence
 from cellauto._analysis.search.proofs import why_no_ships
 from cellauto._analysis.search.results import Findings
-from cellauto._analysis.search.running import haul_of, plain_haul_of
+from cellauto._analysis.search.running import haul_of, haul_without_kernel
 from cellauto._engines.soups import counting
 
 KNOWN = cases("soups")
 
 
 @dataclass(frozen=True)
-class OneSeed(Soups):
+class OneSeed(SoupSequence):
     seed: object = None
 
     def cells(self, numbers):
@@ -92,18 +92,18 @@ def test_nothing_is_claimed_without_a_proof(rule):
     ],
 )
 def test_the_kernel_counts_as_census_does(rule, symmetry):
-    soups = Soups(ca.parse_rule(rule), symmetry, "x")
+    soups = SoupSequence(ca.parse_rule(rule), symmetry, "x")
     haul = haul_of(soups, range(6))
     expected = sum((Counter(ca.census(soups.source(n), rule)) for n in range(6)), Counter())
     assert counts(haul) == expected != {}
-    assert haul == plain_haul_of(soups, range(6))
+    assert haul == haul_without_kernel(soups, range(6))
 
 
 @pytest.mark.parametrize("rule", ["Seeds", "B38/S02367", "B45678/S2345"])
 def test_both_paths_give_up_alike(rule):
-    soups = Soups(ca.parse_rule(rule))
+    soups = SoupSequence(ca.parse_rule(rule))
     haul = haul_of(soups, range(2))
-    assert haul == plain_haul_of(soups, range(2))
+    assert haul == haul_without_kernel(soups, range(2))
     assert haul.fates == {"linger" if rule == "B45678/S2345" else "explode": 2}
 
 
@@ -132,7 +132,7 @@ def test_a_removed_ship_that_is_overtaken_is_put_back():
 
 
 def test_a_full_cache_of_shapes_changes_nothing(monkeypatch):
-    soups = Soups(ca.parse_rule("Life"))
+    soups = SoupSequence(ca.parse_rule("Life"))
     expected = haul_of(soups, range(40))
     monkeypatch.setattr(counting, "_FIRST_RECORDS", 16)
     assert haul_of(soups, range(40)) == expected
@@ -141,7 +141,7 @@ def test_a_full_cache_of_shapes_changes_nothing(monkeypatch):
 @examples(10)
 @given(st.sampled_from(["Life", "B36/S125", "Seeds"]), st.lists(st.integers(1, 29), unique=True))
 def test_a_haul_is_the_same_however_it_is_shared_out(rule, cuts):
-    soups, haul, ends = Soups(ca.parse_rule(rule)), Haul(), [0, *sorted(cuts), 30]
+    soups, haul, ends = SoupSequence(ca.parse_rule(rule)), Haul(), [0, *sorted(cuts), 30]
     for first, last in zip(ends, ends[1:]):  # noqa: RUF007
         haul.add(haul_of(soups, range(first, last)))
     assert haul == haul_of(soups, range(30))

@@ -15,8 +15,8 @@ import cellauto as ca
 
 pytest.importorskip("pydantic", reason="needs the view extra")
 
-from cellauto._jobs.run.starting import starting_worlds
-from cellauto._jobs.sources import examples
+from cellauto._jobs.opening import examples
+from cellauto._jobs.run.starting import start_from_source
 from cellauto._support import limits
 from cellauto._viewer.commands import read_command
 from cellauto._viewer.session import Reply, ViewerSession
@@ -95,7 +95,7 @@ def test_what_is_saved_ends_on_what_was_shown_and_every_change_can_be_undone(com
             assert person.worlds == after
         assert recorded or after == before or given_command["do"] in ("step", "reset", "undo")
     Path("a.yaml").write_bytes(person.ask("save", kind="yaml", **AREA)["data"])
-    experiment, sims = starting_worlds("a.yaml", {})
+    experiment, sims = start_from_source("a.yaml", {})
     assert [facts(sim.advance(experiment.generations).pattern) for sim in sims] == person.worlds
 
 
@@ -110,7 +110,7 @@ def test_a_second_rule_is_rewound_with_the_first_and_drawn_on_alone():
     Path("a.yaml").write_bytes(person.ask("save", kind="yaml", **AREA)["data"])
     cli_json("run", "a.yaml")
     assert (
-        Person(*(sim.pattern for sim in starting_worlds("a.yaml", {})[1])).worlds == person.worlds
+        Person(*(sim.pattern for sim in start_from_source("a.yaml", {})[1])).worlds == person.worlds
     )
 
 
@@ -209,7 +209,7 @@ def test_an_experiment_opens_from_the_page_as_from_the_command_line(example):
             opened(person, content)
     else:
         opened(person, content)
-        sims = starting_worlds(str(example), {})[1]
+        sims = start_from_source(str(example), {})[1]
         assert person.worlds == Person(*(sim.pattern for sim in sims)).worlds
 
 

@@ -13,15 +13,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from cellauto._analysis.classify.evidence import gather_evidence
-from cellauto._analysis.classify.settings import USUAL, Settings, sized
-from cellauto._analysis.classify.soups import needs_of, torus_for, twin_soups
+from cellauto._analysis.classify.settings import DEFAULT_SETTINGS, Settings, with_torus_size
+from cellauto._analysis.classify.soups import torus_for, torus_needs, twin_soups
 from cellauto._analysis.classify.verdicts import Classification, classifications, soup_records
 from cellauto._core.rule import Rule, RuleLike
-from cellauto._engines.batches import batches_together
+from cellauto._engines.batches import can_batch_jobs
 from cellauto._engines.resources import Resources
 from cellauto._rules.families.functions import RuleFunction
-from cellauto._rules.judged import rule_to_judge
-from cellauto._rules.parsing import name_for
+from cellauto._rules.for_analysis import parse_analysis_rule
+from cellauto._rules.names import caption_for_rule
 from cellauto._support.errors import CellautoError, short_repr
 from cellauto._support.files import PathLike
 from cellauto._support.progress import Progress, silent
@@ -51,7 +51,7 @@ class Comparison(list[Classification]):
         save_comparison(self, path, options)
 
     def _repr_html_(self) -> str:
-        from cellauto._reports.comparison import comparison_html
+        from cellauto._reports.notebook import comparison_html
 
         return comparison_html(self)
 
@@ -59,11 +59,11 @@ class Comparison(list[Classification]):
 def classify(
     rule: RuleLike | RuleFunction,
     *,
-    size: int | None = USUAL.size,
-    density: float = USUAL.density,
-    generations: int = USUAL.generations,
-    soups: int = USUAL.soups,
-    random_seed: int = USUAL.random_seed,
+    size: int | None = DEFAULT_SETTINGS.size,
+    density: float = DEFAULT_SETTINGS.density,
+    generations: int = DEFAULT_SETTINGS.generations,
+    soups: int = DEFAULT_SETTINGS.soups,
+    random_seed: int = DEFAULT_SETTINGS.random_seed,
     engine: str = "auto",
 ) -> Classification:
     """Run soups under a rule, and give it a verdict: dies, static, periodic, complex or chaotic.
@@ -73,17 +73,17 @@ def classify(
     A run of more than 1,000 generations gets its verdict at generation 1,000.
     """
     settings = Settings(size, density, generations, soups, random_seed)
-    return compare_under([rule], settings, Resources(engine))[0]
+    return compare_rules([rule], settings, Resources(engine))[0]
 
 
 def compare(
     rules: Iterable[RuleLike | RuleFunction],
     *,
-    size: int | None = USUAL.size,
-    density: float = USUAL.density,
-    generations: int = USUAL.generations,
-    soups: int = USUAL.soups,
-    random_seed: int = USUAL.random_seed,
+    size: int | None = DEFAULT_SETTINGS.size,
+    density: float = DEFAULT_SETTINGS.density,
+    generations: int = DEFAULT_SETTINGS.generations,
+    soups: int = DEFAULT_SETTINGS.soups,
+    random_seed: int = DEFAULT_SETTINGS.random_seed,
     engine: str = "auto",
     workers: int | None = 1,
 ) -> Comparison:
@@ -97,10 +97,10 @@ def compare(
             f"compare takes a list of rules, such as ['Life', 'Seeds'], not {short_repr(rules)}."
         )
     settings = Settings(size, density, generations, soups, random_seed)
-    return compare_under(list(rules), settings, Resources(engine), workers=workers)
+    return compare_rules(list(rules), settings, Resources(engine), workers=workers)
 
 
-def compare_under(
+def compare_rules(
     given: Sequence[Any],
     settings: Settings,
     resources: Resources,
@@ -113,7 +113,7 @@ def compare_under(
     if not given:
         raise CellautoError("there are no rules to compare. Name at least one.")
     # Parsing turns a function into a table here, so a worker never needs the function itself.
-    rules = [rule_to_judge(rule) for rule in given]
+    rules = [parse_analysis_rule(rule) for rule in given]
     for rule in rules:  # all are checked before any runs
         require_engine(rule, settings, resources)
     comparison = Comparison()
@@ -121,7 +121,7 @@ def compare_under(
     with closing(parallel_map(work, rules, workers)) as results:
         for as_given, rule in zip(given, rules):
             progress("Classifying", len(comparison), len(rules))
-            comparison.append(replace(next(results), name=name_for(rule, as_given)))
+            comparison.append(replace(next(results), name=caption_for_rule(rule, as_given)))
     return comparison
 
 
@@ -131,7 +131,7 @@ def require_engine(rule: Rule, settings: Settings, resources: Resources) -> None
     resources.engine_for(rule, resources.job(rule, torus_for(rule, settings)))
 
 
-def judged(
+def classify_batch(
     rules: Sequence[Rule], settings: Settings, resources: Resources, keep_series: bool = False
 ) -> Iterator[Classification]:
     """Classify rules of one kind: in one batch if the engine can, and otherwise in turn.
@@ -141,7 +141,7 @@ def judged(
     torus = torus_for(rules[0], settings)
     cell_count = twin_soups(rules[0], settings).size
     jobs = [resources.job(rule, torus) for rule in rules]
-    if batches_together(ENGINES.get(resources.engine), jobs, cell_count):
+    if can_batch_jobs(ENGINES.get(resources.engine), jobs, cell_count):
         groups = [rules]
     else:
         groups = [[rule] for rule in rules]
@@ -152,5 +152,7 @@ def judged(
 
 def _classify_one(settings: Settings, resources: Resources, rule: Rule) -> Classification:
     """One task of a comparison, which may run in a worker process."""
-    (result,) = judged([rule], sized(settings, needs_of(rule)), resources, keep_series=True)
+    (result,) = classify_batch(
+        [rule], with_torus_size(settings, torus_needs(rule)), resources, keep_series=True
+    )
     return result

@@ -11,7 +11,6 @@ import numpy as np
 
 from cellauto._core.box import Cells
 from cellauto._core.choice import Choice
-from cellauto._core.forms import next_states
 from cellauto._core.rule import Rule
 
 
@@ -50,7 +49,7 @@ def reflection_of(rule: Rule) -> Reflection:
 
     def wolfram_number_after(reflection: Reflection) -> int:
         triples = reflection.apply(_TRIPLES)
-        outcomes = next_states(form, lambda dx, dy: triples[:, 1 + dx]) ^ reflection.inverted
+        outcomes = form._evaluate(lambda dx, dy: triples[:, 1 + dx]) ^ reflection.inverted
         return int(np.packbits(outcomes, bitorder="little")[0])
 
     return min(_REFLECTIONS, key=wolfram_number_after)

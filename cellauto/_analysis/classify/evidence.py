@@ -209,7 +209,7 @@ def _damage(moment: MeasureInput) -> Array:
 
 def _state_shares(frame: Frame) -> Array:
     """The share of cells in each state, as an array [state, rule, soup]."""
-    return frame.in_each_state() / frame.area
+    return frame.count_by_state() / frame.area
 
 
 def _ratio(part: Array, whole: Array) -> Array:

@@ -14,8 +14,8 @@ SEED_SIDE = 8  # of the small seeds whose growth is measured
 
 # The default sizes in two dimensions and in one. They are primes, because rules that add their
 # neighbours modulo 2 cancel out on a power of two.
-SIDE = 131
-ROW_LENGTH = 401
+DEFAULT_SIDE = 131
+DEFAULT_ROW_LENGTH = 401
 
 _LONGEST_RANGE = 25  # past this the torus stops growing, since a larger one would cost minutes
 _MINIMUMS = {"size": SEED_SIDE, "generations": 8, "soups": 1, "random_seed": 0}
@@ -44,17 +44,17 @@ class Settings:
             object.__setattr__(self, "density", parse_number(self.density, 0, 1))
 
 
-USUAL = Settings()
+DEFAULT_SETTINGS = Settings()
 
 
-class Needs(NamedTuple):
+class TorusNeeds(NamedTuple):
     """The properties of a rule that decide the size of its torus."""
 
     reach: tuple[int, int] = (1, 1)  # how far a cell looks along x and along y
     even: bool = False  # whether the sides must be even, as for a rule with a parity
 
 
-def sized(settings: Settings, needs: Needs) -> Settings:
+def with_torus_size(settings: Settings, needs: TorusNeeds) -> Settings:
     """The settings with a size that suits a rule: their own or a default, made even if need be."""
     dimensions = 2 if needs.reach[1] else 1
     size = settings.size or _default_size(max(needs.reach), dimensions, settings.soups)
@@ -77,7 +77,7 @@ def settings_in_words(settings: Settings, one_row: bool) -> str:
 
 def _default_size(rule_range: int, dimensions: int, soups: int) -> int:
     """A prime that grows with the range, since rules that see further make larger objects."""
-    smallest = SIDE if dimensions == 2 else ROW_LENGTH
+    smallest = DEFAULT_SIDE if dimensions == 2 else DEFAULT_ROW_LENGTH
     wanted = smallest * math.sqrt(min(rule_range, _LONGEST_RANGE))
     allowed = (limits.TRIAL_CELLS.most / soups) ** (1 / dimensions)
     size = max(smallest, int(min(wanted, allowed)))

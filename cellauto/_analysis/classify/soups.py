@@ -11,29 +11,29 @@ from functools import lru_cache
 import numpy as np
 
 from cellauto._analysis.classify.equivalents import reflection_of
-from cellauto._analysis.classify.settings import SEED_SIDE, Needs, Settings, sized
+from cellauto._analysis.classify.settings import SEED_SIDE, Settings, TorusNeeds, with_torus_size
 from cellauto._core.box import Box, Cells
 from cellauto._core.forms import Tree
 from cellauto._core.grid import Grid
-from cellauto._core.rule import Rule, is_stochastic, lowered
-from cellauto._core.soup import soup_from_stream, with_flips
-from cellauto._engines.batches import Batch, batch_of
+from cellauto._core.rule import Rule, cached_form, is_stochastic
+from cellauto._core.soup import make_twin, soup_from_stream
+from cellauto._engines.batches import Batch, make_batch
 from cellauto._engines.resources import Resources
-from cellauto._rules.families.functions import Tabulated
+from cellauto._rules.families.functions import TabulatedFunction
 from cellauto._rules.parameters import base_definition
 
 _SEED_DENSITY = 0.5
 _SOUP_NUMBER_SHIFT = 64  # a world's random seed has its soup's number above this many bits
 
 
-def needs_of(rule: Rule) -> Needs:
+def torus_needs(rule: Rule) -> TorusNeeds:
     """What the size of this rule's torus depends on."""
-    return Needs(rule.form.reach, rule._definition.has_parity())
+    return TorusNeeds(rule.form.reach, rule._definition.has_parity())
 
 
 def torus_for(rule: Rule, settings: Settings) -> Grid:
     """The grid on which a rule is classified: a square torus, or a ring for a 1-D rule."""
-    side = sized(settings, needs_of(rule)).size
+    side = with_torus_size(settings, torus_needs(rule)).size
     return Grid(side, 1 if rule.one_dimensional else side)
 
 
@@ -67,7 +67,9 @@ def soup_states(rule: Rule) -> int:
         return declared
     base = base_definition(rule)
     states_are_kinds = (
-        base.colours() is not None or isinstance(base, Tabulated) or isinstance(lowered(base), Tree)
+        base.colours() is not None
+        or isinstance(base, TabulatedFunction)
+        or isinstance(cached_form(base), Tree)
     )
     return rule.states if states_are_kinds else 2
 
@@ -91,7 +93,7 @@ def start_worlds(
     else:
         random_seeds = [0 for _ in soups]
     engine = resources.engine_for(rules[0], jobs[0])
-    return batch_of(engine, jobs, worlds, settings.generations, random_seeds)
+    return make_batch(engine, jobs, worlds, settings.generations, random_seeds)
 
 
 @lru_cache(maxsize=8)
@@ -105,5 +107,5 @@ def _make_twin_soups(settings: Settings, one_row: bool, states: int) -> Cells:
             box.width, box.height, settings.density, settings.random_seed, states, number
         )
         soups[number] = soup.to_array(box)
-        twins[number] = with_flips(soups[number], settings.random_seed, number)
+        twins[number] = make_twin(soups[number], settings.random_seed, number)
     return pairs

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cellauto._analysis.classify.compare import judged, require_engine
-from cellauto._analysis.classify.settings import Needs, Settings, sized
-from cellauto._analysis.classify.soups import needs_of
+from cellauto._analysis.classify.compare import classify_batch, require_engine
+from cellauto._analysis.classify.settings import Settings, TorusNeeds, with_torus_size
+from cellauto._analysis.classify.soups import torus_needs
 from cellauto._analysis.classify.sweep_csv import (
     SETTINGS,
     SWEEP_COLUMNS,
@@ -20,8 +20,8 @@ from cellauto._analysis.classify.sweep_csv import (
 from cellauto._core.rule import Rule
 from cellauto._engines.resources import Resources
 from cellauto._patterns.fingerprints import rule_digest
-from cellauto._rules.in_tables import DIGEST
-from cellauto._rules.judged import rule_if_known, rule_to_judge
+from cellauto._rules.csv_cells import DIGEST_COLUMN
+from cellauto._rules.for_analysis import parse_analysis_rule, rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE, rule_in_space
 from cellauto._support.errors import CellautoError, warn
 from cellauto._support.progress import Progress, silent
@@ -49,19 +49,23 @@ class Sweep:
     def __init__(self, rules: Sequence[str], settings: Sequence[Settings], engine: str) -> None:
         self._resources = Resources(engine, threads=1)
         # Life-like rules can be very many, so only one is parsed, to stand for them all.
-        parsed = {text: rule_to_judge(text) for text in rules if not LIFE_LIKE.fullmatch(text)}
-        life_like = next((rule_to_judge(text) for text in rules if text not in parsed), None)
+        parsed = {
+            text: parse_analysis_rule(text) for text in rules if not LIFE_LIKE.fullmatch(text)
+        }
+        life_like = next((parse_analysis_rule(text) for text in rules if text not in parsed), None)
         for rule in filter(None, [life_like, *parsed.values()]):
             require_engine(rule, settings[0], self._resources)
         self._loaded_rules = {text: rule for text, rule in parsed.items() if rule_digest(rule)}
         self._digests = {text: rule_digest(rule) for text, rule in self._loaded_rules.items()}
 
         self._asked_settings = set(settings)
-        self._needs = dict.fromkeys(rules, Needs())
-        self._needs |= {text: needs_of(rule) for text, rule in parsed.items()}
+        self._needs = dict.fromkeys(rules, TorusNeeds())
+        self._needs |= {text: torus_needs(rule) for text, rule in parsed.items()}
         self._keys: dict[RowKey, None] = {}  # in the order of the table
         for asked in settings:
-            with_size = {needs: sized(asked, needs) for needs in set(self._needs.values())}
+            with_size = {
+                needs: with_torus_size(asked, needs) for needs in set(self._needs.values())
+            }
             self._keys |= dict.fromkeys((rule, with_size[self._needs[rule]]) for rule in rules)
 
     def run(
@@ -72,7 +76,7 @@ class Sweep:
         progress: Progress = silent,
     ) -> int:
         """Add the rows that the table at `path` lacks, and say how many it had."""
-        columns = replace(SWEEP_COLUMNS, further=[DIGEST] if self._digests else [])
+        columns = replace(SWEEP_COLUMNS, further=[DIGEST_COLUMN] if self._digests else [])
         with ResumableTable(path, columns, self._identify) as table:
             for rule in dict.fromkeys(filter(None, table.outdated.values())):
                 warn(f"{rule} has changed, so its rows in {path} are measured again.")
@@ -106,7 +110,7 @@ class Sweep:
         if rule in self._needs:
             without_size = replace(row.settings, size=None)
             if row.has_old_default_size and without_size in self._asked_settings:
-                return rule, sized(without_size, self._needs[rule])
+                return rule, with_torus_size(without_size, self._needs[rule])
             wanted = [settings for text, settings in self._keys if text == rule]
             cause = _nearest_difference(row.settings, wanted)
         else:
@@ -150,4 +154,7 @@ def rows_for(resources: Resources, task: SweepTask) -> list[dict[str, Any]]:
     """Classify a task's rules, here or in a worker, and give their rows."""
     rules = [task.loaded_rule] if task.loaded_rule else [rule_in_space(text) for text in task.rules]
     digest = rule_digest(rules[0])
-    return [as_row(result.record(), digest) for result in judged(rules, task.settings, resources)]
+    return [
+        as_row(result.record(), digest)
+        for result in classify_batch(rules, task.settings, resources)
+    ]

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from cellauto._analysis.classify.equivalents import UNCHANGED, reflection_of
-from cellauto._analysis.classify.settings import ROW_LENGTH, SIDE, Settings
-from cellauto._analysis.classify.theory import THEORY
+from cellauto._analysis.classify.settings import DEFAULT_ROW_LENGTH, DEFAULT_SIDE, Settings
+from cellauto._analysis.classify.theory import THEORY_COLUMNS
 from cellauto._analysis.classify.verdicts import EVIDENCE, VERDICTS
-from cellauto._rules.in_tables import DIGEST, rule_from_cell, rule_to_cell
-from cellauto._rules.judged import rule_if_known
+from cellauto._rules.csv_cells import DIGEST_COLUMN, rule_from_cell, rule_to_cell
+from cellauto._rules.for_analysis import rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE
 from cellauto._support.errors import CellautoError, errors_at, short_repr
 from cellauto._support.numbers import parse_integer
@@ -24,8 +24,8 @@ from cellauto._support.tables import TableColumns, csv_bytes, read_rows
 NUMBERS = (*EVIDENCE, "agreeing")
 SETTINGS = "size", "soup_density", "generations", "soups", "random_seed"
 _SPREADS = [f"{name}_{end}" for name in EVIDENCE for end in ("min", "max")]
-_NAMES = ("rule", "verdict", *NUMBERS, *_SPREADS, *SETTINGS, *THEORY, "format")
-SWEEP_COLUMNS = TableColumns("sweep results", _NAMES, optional=THEORY)
+_NAMES = ("rule", "verdict", *NUMBERS, *_SPREADS, *SETTINGS, *THEORY_COLUMNS, "format")
+SWEEP_COLUMNS = TableColumns("sweep results", _NAMES, optional=THEORY_COLUMNS)
 _WHOLE_NUMBERS = "settle_time", "period", "agreeing"
 _BEFORE_REFLECTED_SOUPS = 2  # the format that every rule but some elementary ones still has
 
@@ -50,7 +50,7 @@ class SweepRow:
         record |= dict(zip(NUMBERS, self.numbers))
         record |= {name: _number(name, self.cells[name]) for name in _SPREADS}
         record |= dict(zip(SETTINGS, astuple(self.settings)))
-        for name in THEORY:
+        for name in THEORY_COLUMNS:
             text = self.cells.get(name)
             record[name] = _number(name, text) if text else None
         return record | {"format": self.format}
@@ -58,7 +58,7 @@ class SweepRow:
 
 def _note_old_default_size(row: SweepRow) -> SweepRow:
     """In format 1 the default size was the same whatever the rule's range."""
-    old_default = ROW_LENGTH if row.rule.startswith("Rule ") else SIDE
+    old_default = DEFAULT_ROW_LENGTH if row.rule.startswith("Rule ") else DEFAULT_SIDE
     return replace(row, has_old_default_size=row.settings.size == old_default)
 
 
@@ -83,7 +83,12 @@ def _format_for(rule: str) -> int:
 def as_row(record: Mapping[str, Any], digest: str = "") -> dict[str, Any]:
     """A classification's record as the cells of a CSV."""
     rule = record["rule"]
-    return {**record, "rule": rule_to_cell(rule), "format": _format_for(rule), DIGEST: digest}
+    return {
+        **record,
+        "rule": rule_to_cell(rule),
+        "format": _format_for(rule),
+        DIGEST_COLUMN: digest,
+    }
 
 
 def results_csv(records: Iterable[Mapping[str, Any]], columns: Sequence[str] = _NAMES) -> bytes:
@@ -123,7 +128,7 @@ def parse_row(cells: Mapping[str, str]) -> SweepRow:
         [_number(name, cells[name]) for name in NUMBERS],
         _parse_settings(tuple(cells[name] for name in SETTINGS)),
         version,
-        cells.get(DIGEST, "").lower(),
+        cells.get(DIGEST_COLUMN, "").lower(),
         cells,
     )
     return _FORMAT.upgraded(row, version)

@@ -18,7 +18,11 @@ from cellauto._core.box import Array
 from cellauto._core.choice import DRAWS, Choice, is_deterministic
 from cellauto._core.forms import Form, Tally, Tree
 
-THEORY = "lambda", "mean_field", "mean_field_threshold"  # the columns that it adds to a table
+THEORY_COLUMNS = (
+    "lambda",
+    "mean_field",
+    "mean_field_threshold",
+)  # the columns that it adds to a table
 
 _DENSITIES = np.linspace(0, 1, 1025)
 _IS_LIVE = np.arange(256) != 0  # by state
@@ -84,7 +88,7 @@ def fixed_points(form: Form) -> list[FixedPoint] | None:
 
 
 def theory_of(form: Form) -> dict[str, float | None]:
-    """The values of the `THEORY` columns, with None for any that does not apply.
+    """The values of the `THEORY_COLUMNS` columns, with None for any that does not apply.
 
     They are lambda, the greatest stable density, and the unstable fixed point just below that. A
     soup that is sparser than the last does not reach the stable density.
@@ -94,7 +98,7 @@ def theory_of(form: Form) -> dict[str, float | None]:
         points.pop()
     density = points[-1].density if points else None
     threshold = points[-2].density if len(points) > 1 else None
-    return dict(zip(THEORY, (langtons_lambda(form), density, threshold)))
+    return dict(zip(THEORY_COLUMNS, (langtons_lambda(form), density, threshold)))
 
 
 def _mixtures(states: int, uniform: bool) -> Array:

@@ -15,7 +15,7 @@ import numpy as np
 from cellauto._analysis.classify.evidence import Evidence, MeasureSeries
 from cellauto._analysis.classify.reasons import SPREADING_DAMAGE, reason_for
 from cellauto._analysis.classify.settings import Settings, settings_in_words
-from cellauto._analysis.classify.theory import THEORY, theory_of
+from cellauto._analysis.classify.theory import THEORY_COLUMNS, theory_of
 from cellauto._core.box import Array
 from cellauto._core.rule import Rule
 from cellauto._engines.resources import Resources
@@ -122,7 +122,7 @@ def classifications(
         )
 
 
-def data_of(result: Classification) -> ClassificationData:
+def classification_data(result: Classification) -> ClassificationData:
     """What is needed to show a classification. One that the user built lacks it, and is refused."""
     if result._data is None:
         raise CellautoError(f"{result.name} cannot be shown. Classify it again with `compare`.")
@@ -131,23 +131,25 @@ def data_of(result: Classification) -> ClassificationData:
 
 def theory_for(result: Classification) -> dict[str, float | None]:
     """Langton's lambda and the mean field of a classified rule, as columns of a table."""
-    return theory_of(result._data.rule.form) if result._data else dict.fromkeys(THEORY)
+    return theory_of(result._data.rule.form) if result._data else dict.fromkeys(THEORY_COLUMNS)
 
 
 def soup_records(result: Classification) -> list[dict[str, Any]]:
     """A flat row for each soup of a classification."""
     shared = _settings_and_theory(result)
-    return [{"rule": result.rule, **row, **shared} for row in data_of(result).soup_rows()]
+    return [
+        {"rule": result.rule, **row, **shared} for row in classification_data(result).soup_rows()
+    ]
 
 
-def conditions_of(results: Iterable[Classification]) -> list[str]:
+def describe_conditions(results: Iterable[Classification]) -> list[str]:
     """Describe each of the settings under which these classifications were made.
 
     The commonest comes first, and each of the others names its rules.
     """
     names_by_settings = defaultdict(list)
     for result in results:
-        words = settings_in_words(result.settings, data_of(result).rule.one_dimensional)
+        words = settings_in_words(result.settings, classification_data(result).rule.one_dimensional)
         names_by_settings[words].append(result.name)
     commonest = max(names_by_settings, key=lambda words: len(names_by_settings[words]))
     del names_by_settings[commonest]

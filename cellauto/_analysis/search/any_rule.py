@@ -21,12 +21,25 @@ from cellauto._core.forms import Form
 from cellauto._core.pattern import Pattern, background_phase_of
 from cellauto._core.rule import Rule
 from cellauto._engines.soups import fates
-from cellauto._engines.soups.counting import can_count
-from cellauto._engines.soups.fates import BEATS, STRIDE, Bounds, due_a_look, steady_growth
-from cellauto._objects.ash import Body, bodies_in, body_of, settled_bodies, small_enough
-from cellauto._objects.census import tally
-from cellauto._objects.pieces import Piece, groups, points_of
-from cellauto._objects.settling import Settled
+from cellauto._engines.soups.counting import fits_soup_kernel
+from cellauto._engines.soups.fates import (
+    LONGEST_POPULATION_PERIOD,
+    STRIDE,
+    SoupLimits,
+    is_proof_overdue,
+    steady_growth,
+)
+from cellauto._objects.ash import (
+    Cluster,
+    as_cluster,
+    find_clusters,
+    is_small_enough_to_split,
+    settled_clusters,
+)
+from cellauto._objects.census import count_objects
+from cellauto._objects.connectivity import group_by_distance
+from cellauto._objects.settling import SettledRun
+from cellauto._objects.shapes import PlacedShape, points_of
 from cellauto._simulation.simulation import Simulation, plan_for
 
 _LARGEST_DEBRIS = 2**14  # cells in the box of an object that a gun or puffer has left
@@ -48,7 +61,7 @@ def start_simulation(rule: Rule, seed: Pattern | Cells) -> Simulation:
     return Simulation(seed, rule, engine="simd", threads=1)
 
 
-def run_soup(rule: Rule, cells: Cells, bounds: Bounds) -> tuple[SoupOutcome, Counter[str]]:
+def run_soup(rule: Rule, cells: Cells, bounds: SoupLimits) -> tuple[SoupOutcome, Counter[str]]:
     """Run a soup to its fate, and count the objects that it leaves, by apgcode."""
     form = rule.form
     sim = start_simulation(rule, cells)
@@ -57,39 +70,39 @@ def run_soup(rule: Rule, cells: Cells, bounds: Bounds) -> tuple[SoupOutcome, Cou
     fate, bodies = _run_to_fate(sim, populations, bounds)
     if fate in (fates.DIES, fates.SETTLES):
         lifespan = _lifespan(start, sim.pattern, bodies, populations)
-        return SoupOutcome(fate, lifespan), tally(bodies, form)
+        return SoupOutcome(fate, lifespan), count_objects(bodies, form)
 
     # Even a soup that never settles may have made objects that are safe to count.
     period, gain = steady_growth(populations)
     last = sim.pattern
-    if small_enough(last):
+    if is_small_enough_to_split(last):
         bodies = split_off_debris(last, form)[0] if period else _escaping_ships(last, form)
     age = STRIDE * (len(populations) - 1)
     outcome = SoupOutcome(fates.GROWS if period else fate, age, STRIDE * period, gain)
-    return outcome, tally(bodies, form)
+    return outcome, count_objects(bodies, form)
 
 
-def split_off_debris(growing: Pattern, form: Form) -> tuple[list[Body], list[Array]]:
+def split_off_debris(growing: Pattern, form: Form) -> tuple[list[Cluster], list[Array]]:
     """Split a soup with a gun or puffer in it into finished objects and other groups of cells.
 
     Each such group is an array of indices into the pattern's points.
     """
     points = points_of(growing)
     background = background_phase_of(growing)
-    return bodies_in(
-        points, background, form, fates.LONGEST_ESCAPER, give_up=False, largest=_LARGEST_DEBRIS
+    return find_clusters(
+        points, background, form, fates.ESCAPING_SHIP_PERIOD, give_up=False, largest=_LARGEST_DEBRIS
     )
 
 
 class _PopulationWatcher:
-    """Watches a soup's population, stride by stride, for a period of up to `BEATS` strides."""
+    """A watcher of a soup's population, which looks for a short period in it, stride by stride."""
 
     def __init__(self, population: int) -> None:
         # In each of these arrays, entry i is for a period of i + 1 strides.
-        self._earlier = np.full(BEATS, -1)
+        self._earlier = np.full(LONGEST_POPULATION_PERIOD, -1)
         self._earlier[0] = population
-        self._matches_in_a_row = np.zeros(BEATS, int)
-        self._matches_needed = np.arange(1, BEATS + 1) + _SPARE_MATCHES
+        self._matches_in_a_row = np.zeros(LONGEST_POPULATION_PERIOD, int)
+        self._matches_needed = np.arange(1, LONGEST_POPULATION_PERIOD + 1) + _SPARE_MATCHES
 
     def add(self, population: int) -> int:
         """Note the next population. Return the shortest period that has held, or 0 if none has."""
@@ -102,7 +115,9 @@ class _PopulationWatcher:
         return int(held[0]) + 1 if len(held) else 0
 
 
-def _run_to_fate(sim: Simulation, populations: list[int], bounds: Bounds) -> tuple[int, list[Body]]:
+def _run_to_fate(
+    sim: Simulation, populations: list[int], bounds: SoupLimits
+) -> tuple[int, list[Cluster]]:
     """Advance until the fate is known, and return it with the ash, if the soup has settled.
 
     The population after each stride is appended to `populations`.
@@ -131,12 +146,12 @@ def _run_to_fate(sim: Simulation, populations: list[int], bounds: Bounds) -> tup
             if box := sim.pattern.box:
                 confined = box.union(explored) == explored
                 explored = box.union(explored)
-            if due_a_look(age, confined):
+            if is_proof_overdue(age, confined):
                 longest_period = max(longest_period, age // 4)
 
         if longest_period:
             longest_period = min(longest_period, fates.LONGEST_PERIOD)
-            bodies = settled_bodies(sim.pattern, sim.rule.form, longest_period)
+            bodies = settled_clusters(sim.pattern, sim.rule.form, longest_period)
             if bodies is not None:
                 return fates.SETTLES, bodies
             period_multiple = min(2 * period_multiple, fates.LONGEST_PERIOD)
@@ -148,19 +163,21 @@ def _run_to_fate(sim: Simulation, populations: list[int], bounds: Bounds) -> tup
     return fates.LINGERS, []
 
 
-def _lifespan(start: Simulation, end: Pattern, bodies: list[Body], populations: list[int]) -> int:
+def _lifespan(
+    start: Simulation, end: Pattern, bodies: list[Cluster], populations: list[int]
+) -> int:
     """The generation at which a soup became ash, rounded up to a whole stride."""
     lifespan = STRIDE * _first_stride_of_ash(populations, bodies)
-    if can_count(start.rule.form):
+    if fits_soup_kernel(start.rule.form):
         return lifespan  # the kernel goes by population alone, and this must agree with it
     # Other rules may conserve cells, so that the population says nothing. Check the cells too.
-    settled = Settled(start, end, bodies)
+    settled = SettledRun(start, end, bodies)
     if settled.is_ash(start.copy().advance(lifespan).pattern):
         return lifespan
-    return STRIDE * math.ceil(settled.lifespan().generation / STRIDE)
+    return STRIDE * math.ceil(settled.first_settled_pattern().generation / STRIDE)
 
 
-def _first_stride_of_ash(populations: list[int], bodies: list[Body]) -> int:
+def _first_stride_of_ash(populations: list[int], bodies: list[Cluster]) -> int:
     """The stride from which the population has been that of the bodies alone."""
     generations_from_end = STRIDE * np.arange(1 - len(populations), 1)
     expected = np.zeros(len(populations), int)
@@ -171,7 +188,7 @@ def _first_stride_of_ash(populations: list[int], bodies: list[Body]) -> int:
     return int(unexplained.max(initial=-1)) + 1
 
 
-def _escaping_ships(pattern: Pattern, form: Form) -> list[Body]:
+def _escaping_ships(pattern: Pattern, form: Form) -> list[Cluster]:
     """The spaceships that are leaving an unsettled soup, with nothing ahead of them."""
     xs, ys, states = points_of(pattern)
     reach = max(form.reach)
@@ -179,8 +196,8 @@ def _escaping_ships(pattern: Pattern, form: Form) -> list[Body]:
     fronts = {direction: _distances_and_fronts(xs, ys, *direction) for direction in _DIRECTIONS}
     is_foremost = np.any([distance == front for distance, front in fronts.values()], axis=0)
     ships = []
-    for group in groups(xs, ys, 2 * reach):
-        if len(group) > fates.LARGEST_ESCAPER * reach or not is_foremost[group].any():
+    for group in group_by_distance(xs, ys, 2 * reach):
+        if len(group) > fates.ESCAPING_SHIP_CELLS * reach or not is_foremost[group].any():
             continue
         clear_directions = [
             direction
@@ -189,8 +206,8 @@ def _escaping_ships(pattern: Pattern, form: Form) -> list[Body]:
         ]
         if not clear_directions:
             continue
-        piece = Piece.from_points(xs[group], ys[group], states[group], background)
-        ship = body_of(piece, form, fates.LONGEST_ESCAPER)
+        piece = PlacedShape.from_points(xs[group], ys[group], states[group], background)
+        ship = as_cluster(piece, form, fates.ESCAPING_SHIP_PERIOD)
         if ship and tuple(np.sign(ship.cycle.displacement)) in clear_directions:
             ships.append(ship)
     return ships

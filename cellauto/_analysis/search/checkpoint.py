@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from cellauto._analysis.search.guns_and_puffers import GunOrPuffer
-from cellauto._analysis.search.hauls import Growth, Haul, Seen, Soups
+from cellauto._analysis.search.hauls import Haul, Occurrences, SoupSequence, SteadyGrowth
 from cellauto._analysis.search.results import TABLE_COLUMNS, Findings
 from cellauto._analysis.search.upgrades import format_for, upgraded_code, upgraded_layers
 from cellauto._core.rule import Rule
 from cellauto._engines.soups.fates import FATES
 from cellauto._patterns.fingerprints import rule_digest
 from cellauto._patterns.packing import pack_rule
-from cellauto._rules.in_tables import rule_from_cell
-from cellauto._rules.judged import rule_if_known
+from cellauto._rules.csv_cells import rule_from_cell
+from cellauto._rules.for_analysis import rule_if_known
 from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 from cellauto._support.fields import Count, Fields, Integer, Positive, ReadBy, errors_with_keys
 from cellauto._support.files import read_bytes, require_writable, write_atomically
@@ -103,7 +103,7 @@ class SearchCheckpoint:
         write_atomically(self._record, json.dumps(_as_record(findings)).encode())
         write_atomically(self._table, table)
 
-    def earlier(self, soups: Soups, total: int) -> Findings:
+    def earlier(self, soups: SoupSequence, total: int) -> Findings:
         """What an earlier run of these soups found. To delete its table is to start afresh."""
         if not os.path.isfile(self._table):
             return Findings(soups)
@@ -155,7 +155,7 @@ class SearchCheckpoint:
             _FORMAT.check(version)
         return record
 
-    def _require_same_search(self, record: _Record, soups: Soups) -> None:
+    def _require_same_search(self, record: _Record, soups: SoupSequence) -> None:
         for name, asked in _settings_of(soups).items():
             stored = record.settings.get(name, "")
             if stored == asked:
@@ -177,7 +177,7 @@ class SearchCheckpoint:
                 "Ask for that many or more, or choose another file."
             )
 
-    def _require_replaceable(self, rows: _Rows, soups: Soups, total: int) -> None:
+    def _require_replaceable(self, rows: _Rows, soups: SoupSequence, total: int) -> None:
         """Refuse a table that has lost its record, unless this search covers all that it has."""
         source_prefix = soups.source(0).removesuffix("0")
         for line, row in rows:
@@ -191,7 +191,7 @@ class SearchCheckpoint:
             self._require_at_most(done, total)
 
 
-def _settings_of(soups: Soups) -> dict[str, str]:
+def _settings_of(soups: SoupSequence) -> dict[str, str]:
     """What identifies a search in its record."""
     return {
         "rule": str(soups.rule),
@@ -233,13 +233,13 @@ def _as_stored(found: GunOrPuffer) -> dict[str, object]:
     return dict(zip(_StoredGunOrPuffer.keys, values))
 
 
-def _as_findings(record: _Record, soups: Soups) -> Findings:
-    objects = {code: Seen(*seen) for code, seen in record.objects.items()}
+def _as_findings(record: _Record, soups: SoupSequence) -> Findings:
+    objects = {code: Occurrences(*seen) for code, seen in record.objects.items()}
     haul = Haul(Counter(record.fates), Counter(dict(record.lifespans)), record.longest, objects)
     findings = Findings(soups, haul)
     for stored in record.growths:
-        growth = Growth(stored.period, stored.gain)
-        haul.growths[growth] = Seen(*stored.seen)
+        growth = SteadyGrowth(stored.period, stored.gain)
+        haul.growths[growth] = Occurrences(*stored.seen)
         findings.growers[growth] = [
             GunOrPuffer(one.period, one.gain, (one.dx, one.dy), one.cells, one.background)
             for one in stored.growers

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from cellauto._analysis.search.hauls import USUAL_SOUPS, Haul, Soups, commonest_first
+from cellauto._analysis.search.hauls import DEFAULT_SOUPS, Haul, SoupSequence, commonest_first
 from cellauto._analysis.search.names import speed_of
 from cellauto._analysis.search.proofs import why_no_ships
 from cellauto._analysis.search.running import haul_of
 from cellauto._core.rule import Rule, is_stochastic
-from cellauto._engines.soups.counting import can_count
+from cellauto._engines.soups.counting import fits_soup_kernel
 
 SETTLING_SHARE = 0.5  # more than this share of the soups must die or settle
 LONG_LIVED_SHARE = 0.01  # and at least this share must take longer to do so than
@@ -64,7 +64,7 @@ class SoupStatistics:
         return asdict(self)
 
 
-def statistics_of(soups: Soups, haul: Haul) -> SoupStatistics:
+def statistics_of(soups: SoupSequence, haul: Haul) -> SoupStatistics:
     """Summarise a haul of at least one soup, and apply Conway's test to it."""
     lifespans = haul.lifespans
     mostly_settle = lifespans.total() > SETTLING_SHARE * haul.soups
@@ -98,25 +98,25 @@ def quick_conway_test(rule: Rule) -> SoupStatistics | None:
     """Apply the test to the first few soups of the default search. None for a stochastic rule."""
     if is_stochastic(rule):
         return None
-    if can_count(rule.form):
-        return _test_until_decided(Soups(rule))
-    return _test_within_budget(Soups(rule))
+    if fits_soup_kernel(rule.form):
+        return _test_until_decided(SoupSequence(rule))
+    return _test_within_budget(SoupSequence(rule))
 
 
-def _test_until_decided(soups: Soups) -> SoupStatistics:
+def _test_until_decided(soups: SoupSequence) -> SoupStatistics:
     """For a rule that the soup kernel takes: double the soups until it passes or plainly cannot."""
     haul = Haul()
     while True:
-        total = min(max(_FIRST_QUICK_SOUPS, 2 * haul.soups), USUAL_SOUPS)
+        total = min(max(_FIRST_QUICK_SOUPS, 2 * haul.soups), DEFAULT_SOUPS)
         haul.add(haul_of(soups, range(haul.soups, total)))
         statistics = statistics_of(soups, haul)
         rarely_settles = statistics.die + statistics.settle < SETTLING_SHARE / 2
         cannot_pass = rarely_settles or statistics.ships == NO_SHIP_CAN_EXIST
-        if statistics.conway or cannot_pass or haul.soups >= USUAL_SOUPS:
+        if statistics.conway or cannot_pass or haul.soups >= DEFAULT_SOUPS:
             return statistics
 
 
-def _test_within_budget(soups: Soups) -> SoupStatistics:
+def _test_within_budget(soups: SoupSequence) -> SoupStatistics:
     """For any other rule, whose soups are slow: run one at a time until the budget is spent."""
     haul = Haul()
     spent = 0

@@ -11,16 +11,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellauto._analysis.search.any_rule import split_off_debris, start_simulation
-from cellauto._analysis.search.hauls import Growth, Soups
+from cellauto._analysis.search.hauls import SoupSequence, SteadyGrowth
 from cellauto._core.box import Array, Box
 from cellauto._core.code_numbers import code_numbers
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.rule import Rule
 from cellauto._engines.soups.fates import STRIDE
-from cellauto._objects.ash import small_enough
-from cellauto._objects.emitters import emitter_now
-from cellauto._objects.pieces import groups, points_of
+from cellauto._objects.ash import is_small_enough_to_split
+from cellauto._objects.connectivity import group_by_distance
+from cellauto._objects.emitters import find_emitter
+from cellauto._objects.shapes import points_of
 from cellauto._patterns.formats.apgcode import encode
 
 WARM_UP = 2048  # generations, for the rough edge of a cut-out to settle
@@ -59,17 +60,19 @@ class GunOrPuffer:
         return "yl" + "_".join(map(str, numbers))
 
 
-def guns_and_puffers_in(soups: Soups, number: int, growth: Growth) -> list[GunOrPuffer]:
+def guns_and_puffers_in(
+    soups: SoupSequence, number: int, growth: SteadyGrowth
+) -> list[GunOrPuffer]:
     """The guns and puffers in the soup with this number, whose population grows as `growth`."""
     rule = soups.rule
     grown = _grow_soup(soups, number)
-    if not small_enough(grown):
+    if not is_small_enough_to_split(grown):
         return []
     xs, ys, states = points_of(grown)
     reach = max(rule.form.reach)
     _, unfinished_groups = split_off_debris(grown, rule.form)
     unfinished = np.concatenate([np.zeros(0, int), *unfinished_groups])
-    candidates = list(groups(xs[unfinished], ys[unfinished], _CANDIDATE_GAP * reach))
+    candidates = list(group_by_distance(xs[unfinished], ys[unfinished], _CANDIDATE_GAP * reach))
     # Points are relative to the pattern's store, whose corner is here.
     left, top = grown._plane.x, grown._plane.y
 
@@ -84,7 +87,7 @@ def guns_and_puffers_in(soups: Soups, number: int, growth: Growth) -> list[GunOr
     return found
 
 
-def _grow_soup(soups: Soups, number: int) -> Pattern:
+def _grow_soup(soups: SoupSequence, number: int) -> Pattern:
     """Run a soup until it is old enough, or large enough, for a search to have stopped it."""
     (cells,) = soups.cells(range(number, number + 1))
     sim = start_simulation(soups.rule, cells)
@@ -112,17 +115,19 @@ def _cut_outs(
         return
     for margin in _MARGINS:
         near = box.grown(margin * reach).holds(xs, ys)
-        yield np.concatenate([group for group in groups(xs, ys, 2 * reach) if near[group].any()])
+        yield np.concatenate(
+            [group for group in group_by_distance(xs, ys, 2 * reach) if near[group].any()]
+        )
 
 
-def _identify(rule: Rule, cut_out: Pattern, growth: Growth) -> GunOrPuffer | None:
+def _identify(rule: Rule, cut_out: Pattern, growth: SteadyGrowth) -> GunOrPuffer | None:
     """Run a cut-out on its own, and describe it if it turns out to be a gun or a puffer."""
     sim = start_simulation(rule, cut_out)
     seed = sim.pattern
     for _ in range(WARM_UP // _WARM_UP_STEP):
-        if not small_enough(sim.advance(_WARM_UP_STEP).pattern):  # it has exploded
+        if not is_small_enough_to_split(sim.advance(_WARM_UP_STEP).pattern):  # it has exploded
             return None
-    emitter = emitter_now(seed, sim, 3 * growth.period)
+    emitter = find_emitter(seed, sim, 3 * growth.period)
     if emitter is None:
         return None
     population_before = sim.population

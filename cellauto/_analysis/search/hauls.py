@@ -10,35 +10,35 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from cellauto._core.box import Cells
-from cellauto._core.catagolue import ROW, copies_in, hashed_soups, soup_source
+from cellauto._core.catagolue import ROW, hashed_soups, soup_source, symmetry_order
 from cellauto._core.rule import Rule
-from cellauto._engines.native.code_cache import can_run_kernels
-from cellauto._engines.soups.counting import can_count
-from cellauto._engines.soups.fates import FATES, Bounds
+from cellauto._engines.native.host import can_run_kernels
+from cellauto._engines.soups.counting import fits_soup_kernel
+from cellauto._engines.soups.fates import FATES, SoupLimits
 
-USUAL_SOUPS = 1000
-USUAL_SYMMETRY = "C1"
-USUAL_ROOT = "cellauto"
+DEFAULT_SOUPS = 1000
+DEFAULT_SYMMETRY = "C1"
+DEFAULT_ROOT = "cellauto"
 LONGEST_KEPT = 10  # how many of the longest-lived soups a haul remembers
 
 # A puffer is stopped near where apgsearch stops one.
-_KERNEL_BOUNDS = Bounds(most_cells=6000, confined_age=2**13, growth_age=2**15, last_age=2**16)
+_KERNEL_BOUNDS = SoupLimits(most_cells=6000, confined_age=2**13, growth_age=2**15, last_age=2**16)
 # Without the kernel a soup costs a hundred times as much, so it is given up sooner.
-_PYTHON_BOUNDS = Bounds(most_cells=2000, confined_age=2**11, growth_age=2**11, last_age=2**13)
+_PYTHON_BOUNDS = SoupLimits(most_cells=2000, confined_age=2**11, growth_age=2**11, last_age=2**13)
 
 _Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True, slots=True)
-class Soups:
+class SoupSequence:
     """A rule's endless sequence of soups, numbered from 0.
 
     As on Catagolue, a soup's cells come from a hash of the `root` followed by the soup's number.
     """
 
     rule: Rule
-    symmetry: str = USUAL_SYMMETRY
-    root: str = USUAL_ROOT
+    symmetry: str = DEFAULT_SYMMETRY
+    root: str = DEFAULT_ROOT
 
     @property
     def shape(self) -> str:
@@ -48,13 +48,13 @@ class Soups:
     @property
     def compiled(self) -> bool:
         """Whether the soup kernel runs them on this machine."""
-        return can_count(self.rule.form) and can_run_kernels()
+        return fits_soup_kernel(self.rule.form) and can_run_kernels()
 
     @property
-    def bounds(self) -> Bounds:
+    def bounds(self) -> SoupLimits:
         """When to give a soup up. This does not depend on the machine, so that all count alike."""
-        bounds = _KERNEL_BOUNDS if can_count(self.rule.form) else _PYTHON_BOUNDS
-        scale = copies_in(self.shape) * max(1, *self.rule.form.reach)
+        bounds = _KERNEL_BOUNDS if fits_soup_kernel(self.rule.form) else _PYTHON_BOUNDS
+        scale = symmetry_order(self.shape) * max(1, *self.rule.form.reach)
         return bounds._replace(most_cells=bounds.most_cells * scale)
 
     def cells(self, numbers: range) -> Cells:
@@ -71,14 +71,14 @@ class Soups:
         return int(source.removeprefix(prefix))
 
 
-class Seen(NamedTuple):
+class Occurrences(NamedTuple):
     """How often something occurred, and the number of the first soup that had it."""
 
     times: int
     soup: int
 
 
-class Growth(NamedTuple):
+class SteadyGrowth(NamedTuple):
     """The steady growth of a soup's population: `gain` cells in every `period` generations."""
 
     period: int
@@ -95,8 +95,8 @@ class Haul:
     fates: Counter[str] = field(default_factory=Counter)
     lifespans: Counter[int] = field(default_factory=Counter)  # of the soups that die or settle
     longest: list[tuple[int, int]] = field(default_factory=list)  # (lifespan, soup), longest first
-    objects: dict[str, Seen] = field(default_factory=dict)  # by apgcode
-    growths: dict[Growth, Seen] = field(default_factory=dict)
+    objects: dict[str, Occurrences] = field(default_factory=dict)  # by apgcode
+    growths: dict[SteadyGrowth, Occurrences] = field(default_factory=dict)
 
     @property
     def soups(self) -> int:
@@ -119,13 +119,13 @@ class Haul:
             add_occurrences(self.growths, growth, seen)
 
 
-def add_occurrences(counts: dict[_Key, Seen], key: _Key, seen: Seen) -> None:
+def add_occurrences(counts: dict[_Key, Occurrences], key: _Key, seen: Occurrences) -> None:
     """Add to the count of one object or growth, keeping the lowest soup number."""
     if before := counts.get(key):
-        seen = Seen(before.times + seen.times, min(before.soup, seen.soup))
+        seen = Occurrences(before.times + seen.times, min(before.soup, seen.soup))
     counts[key] = seen
 
 
-def commonest_first(objects: dict[str, Seen]) -> list[str]:
+def commonest_first(objects: dict[str, Occurrences]) -> list[str]:
     """The objects' apgcodes, commonest first. A tie goes to the shorter code."""
     return sorted(objects, key=lambda code: (-objects[code].times, len(code), code))

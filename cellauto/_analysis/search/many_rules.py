@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cellauto._analysis.search.conway import SoupStatistics, statistics_of
-from cellauto._analysis.search.hauls import Haul, Soups
+from cellauto._analysis.search.hauls import Haul, SoupSequence
 from cellauto._analysis.search.running import haul_of
 from cellauto._analysis.search.upgrades import format_for, upgraded_code
 from cellauto._core.rule import Rule
 from cellauto._patterns.fingerprints import rule_digest
-from cellauto._rules.in_tables import DIGEST, looks_like_a_date, rule_from_cell, rule_to_cell
-from cellauto._rules.judged import rule_if_known
+from cellauto._rules.csv_cells import DIGEST_COLUMN, looks_like_a_date, rule_from_cell, rule_to_cell
+from cellauto._rules.for_analysis import rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE, rule_in_space
 from cellauto._support.errors import CellautoError, short_repr, warn
 from cellauto._support.files import spreadsheet_text
@@ -85,7 +85,7 @@ class MultiRuleSearch:
         self, path: Path, workers: int | None, scheduler: str | None, progress: Progress
     ) -> tuple[dict[str, SoupStatistics], int]:
         """Add the rows that the table lacks. Give every rule's statistics, and how many it had."""
-        columns = replace(_COLUMNS, further=[DIGEST] if self._digests else [])
+        columns = replace(_COLUMNS, further=[DIGEST_COLUMN] if self._digests else [])
         with ResumableTable(path, columns, self._identify) as table, table.appending() as new_rows:
             found = {
                 rule: stored.statistics
@@ -122,7 +122,7 @@ class MultiRuleSearch:
             "rule": rule_to_cell(rule),
             "conway": "yes" if statistics.conway else "no",
             "root": spreadsheet_text(self._root),
-            DIGEST: self._digests.get(rule, ""),
+            DIGEST_COLUMN: self._digests.get(rule, ""),
         }
 
     def _identify(self, cells: Mapping[str, str]) -> StoredRow:
@@ -135,7 +135,7 @@ class MultiRuleSearch:
         rule = self._rule_in(cells["rule"])
         if rule not in self._rules:
             return StoredRow(rule, value=_Reusable())
-        has_changed = cells.get(DIGEST, "").lower() != self._digests.get(rule, "")
+        has_changed = cells.get(DIGEST_COLUMN, "").lower() != self._digests.get(rule, "")
         if has_changed or statistics.soups < self._soups:
             return StoredRow(rule, outdated=True, value=_Reusable(rule_has_changed=has_changed))
         newest = _format_for(rule)
@@ -180,7 +180,7 @@ class MultiRuleSearch:
 
 def _search_rule(count: int, symmetry: str, root: str, rule: Rule | str) -> SoupStatistics:
     """Run one rule's soups, here or in a worker."""
-    soups = Soups(rule_in_space(rule) if isinstance(rule, str) else rule, symmetry, root)
+    soups = SoupSequence(rule_in_space(rule) if isinstance(rule, str) else rule, symmetry, root)
     haul = Haul()
     for first in range(0, count, _SOUPS_AT_ONCE):
         haul.add(haul_of(soups, range(first, min(first + _SOUPS_AT_ONCE, count))))

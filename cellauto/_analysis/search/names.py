@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from cellauto._core.rule import Rule
 from cellauto._core.symmetry import symmetries
-from cellauto._engines.soups.counting import can_count
-from cellauto._objects.naming import cycle_from, names_in, speed
+from cellauto._engines.soups.counting import fits_soup_kernel
+from cellauto._objects.naming import common_names_by_code, cycle_from_apgcode, format_speed
 
 _SYMMETRIES_OF_A_SQUARE = 8
 _GUNS_AND_PUFFERS_OF_LIFE = {
@@ -20,12 +20,14 @@ def common_names(rule: Rule, codes: Iterable[str]) -> dict[str, str]:
 
     As on Catagolue, an object keeps its name in every isotropic two-state rule in which it lives.
     """
-    like_life = can_count(rule.form) and len(symmetries(rule.form)) == _SYMMETRIES_OF_A_SQUARE
-    names = names_in(codes, None if like_life else rule)
+    like_life = (
+        fits_soup_kernel(rule.form) and len(symmetries(rule.form)) == _SYMMETRIES_OF_A_SQUARE
+    )
+    names = common_names_by_code(codes, None if like_life else rule)
     return names | _GUNS_AND_PUFFERS_OF_LIFE if str(rule) == "B3/S23" else names
 
 
 def speed_of(ship: str, rule: Rule) -> str | None:
     """The speed of the ship with this apgcode, in words. None if the code holds no cells."""
-    cycle = cycle_from(ship, rule.form)
-    return speed(cycle.displacement, cycle.period) if cycle else None
+    cycle = cycle_from_apgcode(ship, rule.form)
+    return format_speed(cycle.displacement, cycle.period) if cycle else None

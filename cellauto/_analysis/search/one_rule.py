@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 
 from cellauto._analysis.search.checkpoint import SearchCheckpoint
-from cellauto._analysis.search.hauls import Haul, Soups
+from cellauto._analysis.search.hauls import Haul, SoupSequence
 from cellauto._analysis.search.results import Findings
 from cellauto._analysis.search.running import haul_of
 from cellauto._support.progress import Progress
@@ -21,7 +21,7 @@ _SAVE_EVERY = 2.0  # seconds
 _WORK_PER_SAVE = 20  # saves are spaced by at least this many times the time that one takes
 
 
-def search_on(
+def extend_search(
     findings: Findings,
     total: int,
     checkpoint: SearchCheckpoint | None,
@@ -75,7 +75,7 @@ class _TaskSizer:
         self._size = max(1, min(int(soups * _TASK_SECONDS / seconds), _LARGEST_TASK))
 
 
-def _timed_haul(soups: Soups, numbers: range) -> tuple[Haul, float]:
+def _timed_haul(soups: SoupSequence, numbers: range) -> tuple[Haul, float]:
     """A worker's task: the haul of some soups, and the seconds that it took."""
     start = time.perf_counter()
     haul = haul_of(soups, numbers)

@@ -12,18 +12,18 @@ from typing import Any
 from cellauto._analysis.search.conway import ships_in, statistics_of
 from cellauto._analysis.search.guns_and_puffers import GunOrPuffer, guns_and_puffers_in
 from cellauto._analysis.search.hauls import (
-    Growth,
     Haul,
-    Seen,
-    Soups,
+    Occurrences,
+    SoupSequence,
+    SteadyGrowth,
     add_occurrences,
     commonest_first,
 )
 from cellauto._analysis.search.names import common_names, speed_of
 from cellauto._analysis.search.upgrades import format_for
 from cellauto._engines.soups.fates import FATES
-from cellauto._objects.naming import kind_and_period, speed
-from cellauto._rules.in_tables import rule_to_cell
+from cellauto._objects.naming import format_speed, kind_and_period
+from cellauto._rules.csv_cells import rule_to_cell
 from cellauto._support.interrupts import uninterrupted
 from cellauto._support.results import TabularResult
 from cellauto._support.tables import csv_bytes
@@ -38,9 +38,9 @@ KINDS = "spaceship", "gun", "puffer", "oscillator", "still-life", "unknown"
 class Findings:
     """The state of a search: its haul so far, and the guns and puffers behind each growth."""
 
-    soups: Soups
+    soups: SoupSequence
     haul: Haul = field(default_factory=Haul)
-    growers: dict[Growth, list[GunOrPuffer]] = field(default_factory=dict)
+    growers: dict[SteadyGrowth, list[GunOrPuffer]] = field(default_factory=dict)
 
     def add(self, later: Haul) -> None:
         """Merge in the haul of the next soups.
@@ -83,7 +83,7 @@ class Findings:
         rows = [[*record.values(), *in_every_row] for record in self.records()]
         return csv_bytes([TABLE_COLUMNS, *rows])
 
-    def _record(self, code: str, name: str | None, seen: Seen) -> dict[str, Any]:
+    def _record(self, code: str, name: str | None, seen: Occurrences) -> dict[str, Any]:
         kind, period, object_speed = self._kind_period_and_speed(code)
         cells = code, kind, name, period, object_speed, seen.times, self.soups.source(seen.soup)
         return dict(zip(_OBJECT_COLUMNS, cells))
@@ -94,7 +94,7 @@ class Findings:
             return kind, period, speed_of(code, self.soups.rule) if kind == "spaceship" else None
         if grower := self.grower(code):
             moves = grower.kind == "puffer"
-            puffer_speed = speed(grower.displacement, grower.period) if moves else None
+            puffer_speed = format_speed(grower.displacement, grower.period) if moves else None
             return grower.kind, grower.period, puffer_speed
         return "unknown", None, None
 
@@ -131,7 +131,7 @@ class SearchResult(TabularResult):
         return {"rule": self.rule, **statistics.record()}
 
 
-def result_of(findings: Findings, resumed: int, outputs: list[str]) -> SearchResult:
+def make_search_result(findings: Findings, resumed: int, outputs: list[str]) -> SearchResult:
     """Make the result of a finished search."""
     soups = findings.soups
     haul = findings.haul

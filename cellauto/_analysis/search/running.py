@@ -8,44 +8,48 @@ import numpy as np
 from cellauto._analysis.search.any_rule import run_soup
 from cellauto._analysis.search.hauls import (
     LONGEST_KEPT,
-    Growth,
     Haul,
-    Seen,
-    Soups,
+    Occurrences,
+    SoupSequence,
+    SteadyGrowth,
     add_occurrences,
 )
 from cellauto._core.box import Array
 from cellauto._engines.soups.counting import count_soups
 from cellauto._engines.soups.fates import DIES, FATES, GROWS, SETTLES
 from cellauto._objects.census import UNIDENTIFIED
-from cellauto._objects.naming import LARGEST_CODED, prefixed
+from cellauto._objects.naming import LARGEST_CODED, add_apgcode_prefix
 
 
-def haul_of(soups: Soups, numbers: range) -> Haul:
+def haul_of(soups: SoupSequence, numbers: range) -> Haul:
     """Run the soups with these numbers, and count what they leave."""
     if not soups.compiled:
-        return plain_haul_of(soups, numbers)
+        return haul_without_kernel(soups, numbers)
     cells = soups.cells(numbers)
     outcomes, counted = count_soups(soups.rule.form, cells, soups.bounds, LARGEST_CODED)
     objects = []
     for period, moves, population, encoded, times, first_soup in counted:
-        code = prefixed(encoded, period, moves, population) if period > 0 else UNIDENTIFIED
-        objects.append((code, Seen(times, numbers[first_soup])))
+        code = (
+            add_apgcode_prefix(encoded, period, moves, population) if period > 0 else UNIDENTIFIED
+        )
+        objects.append((code, Occurrences(times, numbers[first_soup])))
     return _build_haul(outcomes, objects, numbers)
 
 
-def plain_haul_of(soups: Soups, numbers: range) -> Haul:
+def haul_without_kernel(soups: SoupSequence, numbers: range) -> Haul:
     """Run the soups one at a time in Python. The haul is the same as the kernel would give."""
     outcomes = []
     objects = []
     for number, cells in zip(numbers, soups.cells(numbers)):
         outcome, census = run_soup(soups.rule, cells, soups.bounds)
         outcomes.append(outcome)
-        objects += [(code, Seen(times, number)) for code, times in census.items()]
+        objects += [(code, Occurrences(times, number)) for code, times in census.items()]
     return _build_haul(np.array(outcomes), objects, numbers)
 
 
-def _build_haul(outcomes: Array, objects: Iterable[tuple[str, Seen]], numbers: range) -> Haul:
+def _build_haul(
+    outcomes: Array, objects: Iterable[tuple[str, Occurrences]], numbers: range
+) -> Haul:
     """Make a haul from a `SoupOutcome` row for each soup, and objects that may be listed twice."""
     fates, ages, growth_periods, growth_gains = outcomes.T
     ended = np.flatnonzero((fates == DIES) | (fates == SETTLES))
@@ -58,6 +62,6 @@ def _build_haul(outcomes: Array, objects: Iterable[tuple[str, Seen]], numbers: r
     for code, seen in objects:
         add_occurrences(haul.objects, code, seen)
     for row in np.flatnonzero(fates == GROWS).tolist():
-        growth = Growth(int(growth_periods[row]), int(growth_gains[row]))
-        add_occurrences(haul.growths, growth, Seen(1, numbers[row]))
+        growth = SteadyGrowth(int(growth_periods[row]), int(growth_gains[row]))
+        add_occurrences(haul.growths, growth, Occurrences(1, numbers[row]))
     return haul

@@ -2,7 +2,7 @@
 
 from cellauto._core.code_numbers import code_numbers, is_renumbered
 from cellauto._core.rule import Rule
-from cellauto._objects.naming import code_of, cycle_from
+from cellauto._objects.naming import apgcode_of_cycle, cycle_from_apgcode
 from cellauto._patterns.formats.apgcode import encode
 from cellauto._patterns.loading import load_pattern
 from cellauto._support.errors import CellautoError, short_repr
@@ -27,5 +27,5 @@ def upgraded_code(code: str, rule: Rule) -> str:
         return code
     kind, _, layers = code.partition("_")
     renumbered = f"{kind}_{upgraded_layers(layers, rule)}"
-    cycle = cycle_from(renumbered, rule.form)
-    return code_of(cycle, rule.form) if cycle else renumbered
+    cycle = cycle_from_apgcode(renumbered, rule.form)
+    return apgcode_of_cycle(cycle, rule.form) if cycle else renumbered

@@ -17,12 +17,12 @@ CONWAY_IN_WORDS = (
     f"at least {LONG_LIVED_SHARE:.0%} take more than {LONG_LIFE} generations to do so, "
     "and a spaceship arises."
 )
-HEADINGS = "Conway's test", "soups", "settle or die", "live long", "commonest ship"
+CONWAY_HEADINGS = "Conway's test", "soups", "settle or die", "live long", "commonest ship"
 _OUTCOMES = {True: "passes", False: "fails", None: "undecided"}
 
 
-def glance_cells(statistics: SoupStatistics | None, rule: Rule) -> list[str]:
-    """A rule's cells in a table with the `HEADINGS`. A stochastic rule has no statistics."""
+def conway_cells(statistics: SoupStatistics | None, rule: Rule) -> list[str]:
+    """A rule's cells in a table with the `CONWAY_HEADINGS`. A stochastic rule has no statistics."""
     if statistics is None:
         return ["not for chance", "-", "-", "-", "-"]
     return [
@@ -34,9 +34,9 @@ def glance_cells(statistics: SoupStatistics | None, rule: Rule) -> list[str]:
     ]
 
 
-def outlook_in_words(statistics: SoupStatistics, rule: Rule) -> str:
+def conway_outcome_in_words(statistics: SoupStatistics, rule: Rule) -> str:
     """Say whether a rule passes Conway's test and why, in text that starts "passes" or "fails"."""
-    outcome, _, ended, long_lived, ship = glance_cells(statistics, rule)
+    outcome, _, ended, long_lived, ship = conway_cells(statistics, rule)
     if condition := _first_unmet_condition(statistics):
         outcome += f", as it needs {condition}"
     if statistics.ships == NO_SHIP_CAN_EXIST:

@@ -4,7 +4,7 @@ from cellauto._core.choice import Choice, is_deterministic
 from cellauto._core.forms import Tally, Tree
 from cellauto._core.pattern import Pattern
 from cellauto._core.world import Job, World
-from cellauto._engines.native.code_cache import require_kernels
+from cellauto._engines.native.host import require_kernels
 
 forms = Tally, Tree, Choice  # a Choice is listed only so that `objection` can say why it is refused
 

@@ -36,7 +36,7 @@ from cellauto._engines.hashlife.table_kernels import (
     result_of,
     store_result,
 )
-from cellauto._engines.native.jit import Kernel, helper, widened
+from cellauto._engines.native.jit import Kernel, as_int64, helper
 
 # A frame starts with the nine squares, which are 0 in a slower leap.
 FIRST_QUARTER = 9
@@ -102,7 +102,7 @@ def leap(
                     north = keys[i, NORTH]
                     south = keys[i, SOUTH]
                     if height == 2:
-                        nine[i] = middle_leaf(leaves, rule, north, south, widened(0), scratch)
+                        nine[i] = middle_leaf(leaves, rule, north, south, as_int64(0), scratch)
                     else:
                         nine[i] = _middle_node(nodes, north, south, height - 2)
                     frame[i] = 0

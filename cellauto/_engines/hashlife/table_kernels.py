@@ -17,7 +17,7 @@ A leaf has height 0, and a node is one higher than its children.
 """
 
 from cellauto._core.box import Array
-from cellauto._engines.native.jit import Kernel, address_of, helper, prefetch, widened
+from cellauto._engines.native.jit import Kernel, address_of, as_int64, helper, prefetch
 
 TableArrays = tuple[Array, Array, Array]
 POOL, INDEX, STATE = range(3)
@@ -251,10 +251,10 @@ def compact(nodes: TableArrays, leaves: TableArrays) -> None:
         memo = pool[start + MEMO]
         new_numbers = leaves[INDEX] if memo & ABOVE_LEAVES else nodes[INDEX]
         for i in (start + NORTH, start + SOUTH):
-            west = widened(new_numbers[low(pool[i])])
-            east = widened(new_numbers[high(pool[i])])
+            west = as_int64(new_numbers[low(pool[i])])
+            east = as_int64(new_numbers[high(pool[i])])
             pool[i] = pair_of(west, east)
-        result = widened(new_numbers[low(memo)])
+        result = as_int64(new_numbers[low(memo)])
         if result:
             pool[start + MEMO] = (memo & ~LOW_HALF) | result
         else:

@@ -15,7 +15,7 @@ import numpy as np
 from cellauto._core.box import Array
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.quadtree import Quadtree, as_quadtree, mosaic, quartered
+from cellauto._core.quadtree import Quadtree, as_quadtree, mosaic, split_into_quarters
 from cellauto._core.store import BLOCK
 from cellauto._core.world import Job, World
 from cellauto._engines.hashlife.leaf_kernels import new_leaf_scratch
@@ -124,7 +124,7 @@ class HashLifeWorld(World):
         cells = self._leaves.unpack(self._tables.leaves.entries[wanted])
         cells = cells ^ np.uint8(self._background)
         if self._leaves.side > BLOCK:
-            cells, level = quartered(cells)
+            cells, level = split_into_quarters(cells)
             levels.append(level)
         else:
             cells = mosaic(cells[levels.pop()])
@@ -142,7 +142,7 @@ class HashLifeWorld(World):
             cells = mosaic(cells[tree.levels[0]])
             levels = tree.levels[1:]
         else:
-            cells, level = quartered(cells)
+            cells, level = split_into_quarters(cells)
             levels = [level, *tree.levels]
         numbers = self._find(self._leaves.pack(cells), 0)
         for height, level in enumerate(levels, 1):

@@ -14,8 +14,6 @@ from functools import cache
 from pathlib import Path
 
 from cellauto._engines.native import host
-from cellauto._engines.native.host import can_run_kernels as can_run_kernels
-from cellauto._engines.native.host import require_kernels as require_kernels
 from cellauto._support.errors import CellautoError
 from cellauto._support.files import user_path, write_atomically
 

@@ -42,7 +42,7 @@ VECTOR_BITS = 64 * VECTOR_WORDS
 SECONDS_TO_COMPILE = 2  # for a typical kernel
 ROLES: dict[Any, str] = {}  # "helper", "subroutine" or "intrinsic", by function
 
-widened: Any = np.int64  # in a kernel, converts a narrower or constant integer to an int64
+as_int64: Any = np.int64  # in a kernel, converts a narrower or constant integer to an int64
 
 _ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # a call releases the GIL
 _SPINS_BEFORE_YIELDING = 2000
@@ -223,7 +223,7 @@ def lowest_bit(word: Any) -> Any:
 
 
 @_intrinsic
-def bits_in(word: int) -> Any:
+def popcount(word: int) -> Any:
     """The number of set bits in a word."""
 
 

@@ -330,7 +330,7 @@ _INTRINSICS: dict[Any, Any] = {
     jit.compare_bytes: intrinsic(_compare_bytes),
     jit.move_matching: intrinsic(_move_matching),
     jit.lowest_bit: intrinsic(_lowest_bit),
-    jit.bits_in: intrinsic(_popcount),
+    jit.popcount: intrinsic(_popcount),
     jit.fetch_and_add: intrinsic(_fetch_and_add),
     jit.yield_core: types.ExternalFunction("cellauto_yield", types.int32()),
 }

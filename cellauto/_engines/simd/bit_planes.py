@@ -12,13 +12,20 @@ from operator import or_
 import numpy as np
 
 from cellauto._core.box import Cells
-from cellauto._core.forms import Form, Tally, after_uniform, block_table, fades, on_every_block
+from cellauto._core.forms import (
+    Form,
+    Tally,
+    block_table,
+    is_generations_form,
+    on_every_block,
+    uniform_successors,
+)
 
 
 def runs_as_bits(form: Form) -> bool:
     """Whether a form has range 1, and either two states or a Generations rule without B0."""
-    is_generations = isinstance(form, Tally) and max(form.reach) == 1 and fades(form)
-    return block_table(form) is not None or (is_generations and not after_uniform(form)[0])
+    is_generations = isinstance(form, Tally) and max(form.reach) == 1 and is_generations_form(form)
+    return block_table(form) is not None or (is_generations and not uniform_successors(form)[0])
 
 
 @lru_cache(maxsize=64)

@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 
 from cellauto._core.box import Array, Cells
-from cellauto._core.forms import Form, Tally, Tree, fades
+from cellauto._core.forms import Form, Tally, Tree, is_generations_form
 from cellauto._engines.native.jit import Call
 from cellauto._engines.native.rule_code import LoopKey
 from cellauto._engines.simd.byte_kernels import (
@@ -131,7 +131,7 @@ def _alive_ranges(form: Tally) -> Array:
     There are none unless every other cell just fades, and the ranges are few.
     """
     ranges = []
-    if fades(form):
+    if is_generations_form(form):
         columns = form.columns[: form.highest - form.lowest + 1]
         for state in (0, 1):
             alive = form.table[state, columns] == 1

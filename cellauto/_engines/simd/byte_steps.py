@@ -11,7 +11,7 @@ from cellauto._core.box import Array, Cells
 from cellauto._core.choice import Choice
 from cellauto._core.forms import Form, Tally
 from cellauto._engines.byte_grid import StepContext, Stepper
-from cellauto._engines.draws import places_of
+from cellauto._engines.draws import row_start_positions
 from cellauto._engines.native.jit import Kernel
 from cellauto._engines.numpy_choice import choice_stepper
 from cellauto._engines.simd.byte_calls import binder_for
@@ -38,7 +38,7 @@ def byte_stepper(form: Form, threads: int) -> Stepper:
         def step_rows(rows: tuple[int, int]) -> None:
             span = _make_span(*rows, rx, width - 2 * rx, context.generation)
             if isinstance(form, Choice):
-                row_starts = places_of(context.corners(), context.random_seeds, height)
+                row_starts = row_start_positions(context.corners(), context.random_seeds, height)
                 bind_byte_choice(form, cells, out, span, row_starts, use_loops=False)()
             elif bind := binder_for(form):
                 bind(cells, out, span)()

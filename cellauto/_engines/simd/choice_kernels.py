@@ -23,6 +23,7 @@ from cellauto._engines.native.jit import (
     VECTOR_WORDS,
     Kernel,
     address_of,
+    as_int64,
     call_bound,
     call_code,
     compare_bytes,
@@ -30,7 +31,6 @@ from cellauto._engines.native.jit import (
     helper,
     lowest_bit,
     move_matching,
-    widened,
 )
 from cellauto._engines.simd.byte_kernels import (
     SPAN_BOTTOM,
@@ -241,7 +241,7 @@ def _mark_below(below: Array, tops: int, words: int, cut: Any, row: Any, first_x
     cut_top = cut >> REST_BITS
     cut_rest = cut << BYTE >> BYTE
     for i in range(np.uint64(words)):
-        less, tied = compare_bytes(tops + 64 * widened(i), cut_top)
+        less, tied = compare_bytes(tops + 64 * as_int64(i), cut_top)
         while tied:
             bit = lowest_bit(tied)
             less |= np.uint64(low_bits(row, first_x + _WORD_BITS * i + bit) < cut_rest) << bit

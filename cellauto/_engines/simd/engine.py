@@ -11,7 +11,7 @@ import numpy as np
 
 from cellauto._core.box import Cells
 from cellauto._core.choice import Choice
-from cellauto._core.forms import Form, Tally, Tree, after_uniform
+from cellauto._core.forms import Form, Tally, Tree, uniform_successors
 from cellauto._core.neighbourhood import MOORE
 from cellauto._core.parity import BackgroundPhase
 from cellauto._core.pattern import Pattern
@@ -80,7 +80,7 @@ def _is_life_like(form: Form) -> bool:
 _cached_stepper = lru_cache(maxsize=16)(numpy_stepper)
 
 
-def step_alone(form: Form, cells: Cells, ground: BackgroundPhase) -> Cells:
+def step_object(form: Form, cells: Cells, ground: BackgroundPhase) -> Cells:
     """Step one object in empty space by one generation. Starting a world would cost far more.
 
     The result is larger on every side by the rule's reach. Both arrays hold state XOR background.
@@ -94,4 +94,4 @@ def step_alone(form: Form, cells: Cells, ground: BackgroundPhase) -> Cells:
     generation, x, y = ground.parities
     step = _cached_stepper(form, padded.size < _TINY_OBJECT_CELLS)
     step(padded ^ np.uint8(ground.state), out, StepContext(generation, lambda: [(x, y)]))
-    return interior(out, form.reach) ^ np.uint8(after_uniform(form)[ground.state])
+    return interior(out, form.reach) ^ np.uint8(uniform_successors(form)[ground.state])

@@ -155,7 +155,7 @@ class _LaneFrame(Frame):
             _count_bits(world.ravel(), world_counts, nibbles, bytes_)
         return counts.T[: self.rule_count].astype(np.int64)
 
-    def in_each_state(self) -> Array:
+    def count_by_state(self) -> Array:
         alive = self.population()
         return np.stack([self.area - alive, alive])
 

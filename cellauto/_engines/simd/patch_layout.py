@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from cellauto._core.box import Array, Box
-from cellauto._core.grid import Grid, framing, sources_of
+from cellauto._core.grid import Grid, framing, wrap_points
 from cellauto._engines.native.jit import VECTOR_BITS, VECTOR_WORDS
 from cellauto._engines.rounding import ceil_div, round_up
 from cellauto._engines.simd.patch_kernels import (
@@ -98,7 +98,7 @@ def _group_seams(
 ) -> tuple[Array, Array]:
     """The seams as [seam, source or target, x or y], and a border entry for each group of them."""
     targets = _joined_halo_cells(grid, framing(grid, patch), reach, open_axes)
-    sources = np.stack(sources_of(grid, targets[:, 0], targets[:, 1]), axis=1)
+    sources = np.stack(wrap_points(grid, targets[:, 0], targets[:, 1]), axis=1)
     ends = np.concatenate([_map_positions(at, grid, patch) for at in (sources, targets)], axis=1)
     # Within a group, neighbouring seams write to different bytes, so none waits for the last.
     order = np.lexsort([targets[:, 0] % 8, *ends.T])

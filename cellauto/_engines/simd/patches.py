@@ -19,13 +19,13 @@ import numpy as np
 
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.choice import Choice, stays_uniform
-from cellauto._core.forms import Form, Tree, after_uniform
+from cellauto._core.forms import Form, Tree, uniform_successors
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
 from cellauto._core.quadtree import mosaic
 from cellauto._core.store import Raster
 from cellauto._core.world import Job
-from cellauto._engines.draws import places_of
+from cellauto._engines.draws import row_start_positions
 from cellauto._engines.native.jit import Call, aligned_words
 from cellauto._engines.native.rule_code import LoopKey, rule_code
 from cellauto._engines.pacing import PacedWorld
@@ -107,7 +107,7 @@ def seconds_per_cell(form: Form) -> float:
 
 def _stays_empty(form: Choice, background: int) -> bool:
     """Whether the background is state 0, and stays so whatever the phase and the draws."""
-    return background == after_uniform(form)[0] == 0 and stays_uniform(form, 0)
+    return background == uniform_successors(form)[0] == 0 and stays_uniform(form, 0)
 
 
 def _sleep_condition(form: Form, background: int) -> int:
@@ -192,7 +192,7 @@ class PatchWorld(PacedWorld):
         """Write the seed, as if all had been empty space for the two generations before."""
         form = self._job.form
         empty = self._empty_state
-        for buffer, state in enumerate((empty, after_uniform(form)[empty])):
+        for buffer, state in enumerate((empty, uniform_successors(form)[empty])):
             if state:
                 self._bytes[buffer] = 255 if self._bit_planes else state
         box = seed.box
@@ -300,7 +300,9 @@ class PatchWorld(PacedWorld):
         if not isinstance(form, Choice):
             return binder_for(form)
         halo_corner = self._corner[0] - self._patch.width, self._corner[1] - self._patches.top
-        row_starts = places_of([halo_corner], [self._job.random_seed], self._bytes.shape[1])
+        row_starts = row_start_positions(
+            [halo_corner], [self._job.random_seed], self._bytes.shape[1]
+        )
         if self._bit_planes:
             return partial(bind_bit_choice, form, row_starts=row_starts)
         return partial(bind_byte_choice, form, row_starts=row_starts, use_loops=True)

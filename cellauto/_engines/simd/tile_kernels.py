@@ -24,7 +24,7 @@ from cellauto._engines.native.jit import (
     Kernel,
     address_of,
     aligned_words,
-    bits_in,
+    as_int64,
     call_code,
     deinterleave,
     differing_bits,
@@ -32,9 +32,9 @@ from cellauto._engines.native.jit import (
     increment,
     interleave,
     lowest_bit,
+    popcount,
     subroutine,
     wait_for,
-    widened,
 )
 
 SIDE = 48
@@ -74,7 +74,9 @@ class Tiles(NamedTuple):
     slots: Array  # an open-addressed hash table from places to slots
     awake: Array  # the slots to step in the next round
     stepped: Array  # the slots of this round
-    stirred: Array  # [slot]: the bands that may change in the next round; not 0 if it is awake
+    pending_bands: (
+        Array  # [slot]: the bands that may change in the next round; not 0 if it is awake
+    )
     spans: Array  # [position, (first row, number of rows)] that may change in this round
     changes: Array  # [position, (west, anywhere, east)]: the bands that changed there
     totals: Array  # the COUNT of slots in use, and how many are AWAKE
@@ -90,7 +92,7 @@ class Tiles(NamedTuple):
             slots=np.zeros(2 << size.bit_length(), np.uint32),
             awake=np.zeros(size, np.uint32),
             stepped=np.zeros(size, np.uint32),
-            stirred=np.zeros(size, np.uint8),
+            pending_bands=np.zeros(size, np.uint8),
             spans=np.zeros((size + VECTOR_WORDS, 2), np.uint8),
             changes=np.zeros((size, 3), np.uint8),
             totals=np.array([1, 0]),
@@ -138,21 +140,21 @@ def add_tiles(tiles: Tiles, xs: Array, ys: Array) -> None:
 def _wake_around(tiles: Tiles, slot: int, changes: Array) -> None:
     """Wake the bands that can see a tile's changes, adding any tiles that are missing."""
     for column in range(3):
-        bands = widened(changes[column])
+        bands = as_int64(changes[column])
         beside = (bands << 1 | bands | bands >> 1) & _ALL_BANDS
         above = (bands & 1) << (_BANDS - 1)
         below = bands >> (_BANDS - 1)
         for row, affected in enumerate((above, beside, below)):
             if affected:
-                neighbour = widened(tiles.links[slot, 3 * row + column])
+                neighbour = as_int64(tiles.links[slot, 3 * row + column])
                 if not neighbour:
                     x = tiles.places[slot, 0] + column - 1
                     y = tiles.places[slot, 1] + row - 1
                     neighbour = add_tile(tiles, x, y)
                 # Append it without a branch: the list grows only if the tile was asleep.
                 tiles.awake[tiles.totals[AWAKE]] = neighbour
-                tiles.totals[AWAKE] += not tiles.stirred[neighbour]
-                tiles.stirred[neighbour] |= affected
+                tiles.totals[AWAKE] += not tiles.pending_bands[neighbour]
+                tiles.pending_bands[neighbour] |= affected
 
 
 @helper
@@ -189,7 +191,7 @@ def _row_span(bands: int) -> tuple[int, int]:
     """The first row of a set of bands, and the number of rows from there to its last."""
     first = lowest_bit(bands)
     filled = bands | bands >> 1 | bands >> 2
-    end = bits_in(filled | filled >> 3)  # every bit below the highest is now set too
+    end = popcount(filled | filled >> 3)  # every bit below the highest is now set too
     return MARGIN * first, MARGIN * (end - first)
 
 
@@ -204,7 +206,7 @@ def begin_round(tiles: Tiles) -> int:
     next_short = count - 1
     for i in range(count):
         slot = tiles.awake[i]
-        first, rows = _row_span(widened(tiles.stirred[slot]))
+        first, rows = _row_span(as_int64(tiles.pending_bands[slot]))
         is_tall = rows > SIDE // 2
         position = next_tall if is_tall else next_short
         next_tall = next_tall + is_tall
@@ -212,7 +214,7 @@ def begin_round(tiles: Tiles) -> int:
         tiles.stepped[position] = slot
         tiles.spans[position, 0] = first
         tiles.spans[position, 1] = rows
-        tiles.stirred[slot] = 0
+        tiles.pending_bands[slot] = 0
     tiles.totals[AWAKE] = 0
     return count
 
@@ -237,7 +239,7 @@ def _gather(
 @helper
 def _first_row(tiles: Tiles, position: int, height: int) -> int:
     """The first of `height` rows that cover the span of a stepped tile and lie within the tile."""
-    row: int = min(widened(tiles.spans[position, 0]), SIDE - height)
+    row: int = min(as_int64(tiles.spans[position, 0]), SIDE - height)
     return row
 
 
@@ -270,7 +272,7 @@ def step_tiles(
         lanes = min(VECTOR_WORDS, last - group)
         height = SIDE * (background != next_background)  # a new background changes every row
         for lane in range(lanes):
-            height = max(height, widened(tiles.spans[group + lane, 1]))
+            height = max(height, as_int64(tiles.spans[group + lane, 1]))
 
         for lane in range(lanes):
             slot = tiles.stepped[group + lane]
@@ -305,7 +307,7 @@ def commit(tiles: Tiles, count: int) -> None:
     for position in range(count):
         if tiles.changes[position, _ANYWHERE]:
             tiles.pages[tiles.stepped[position]] ^= 1
-            _wake_around(tiles, widened(tiles.stepped[position]), tiles.changes[position])
+            _wake_around(tiles, as_int64(tiles.stepped[position]), tiles.changes[position])
 
 
 @helper
@@ -368,7 +370,7 @@ def collect_tiles(tiles: Tiles, places: Array, words: Array, totals: Array) -> i
         places[count, 1] = tiles.places[slot, 1]
         for y in range(SIDE):
             words[count, y] = rows[y]
-            population += bits_in(rows[y])
+            population += popcount(rows[y])
         count += 1
         if column <= left:
             left_bits = used_bits | (left_bits if column == left else 0)

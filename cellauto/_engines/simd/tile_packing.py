@@ -34,7 +34,7 @@ def pack_tiles(plane: Plane) -> PlacedTiles:
         bands = (_pack_band(store, band) for band in store.frame.bands(SIDE))
         columns, rows, as_bytes = map(np.concatenate, zip(*bands))
     else:
-        xs, ys, blocks = plane.narrow_blocks()
+        xs, ys, blocks = plane.int64_blocks()
         columns, rows, tile = distinct_places(xs // _BLOCKS, ys // _BLOCKS)
         as_bytes = np.zeros((len(columns), _BLOCKS, BLOCK, 8), np.uint8)
         packed = np.packbits(blocks.reshape(-1, BLOCK**2), axis=1, bitorder="little")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._engines.native.jit import helper, subroutine, widened
+from cellauto._engines.native.jit import as_int64, helper, subroutine
 from cellauto._engines.soups.shapes import (
     DIGITS,
     END_DIGIT,
@@ -60,7 +60,7 @@ def add_object(
     """Run one object alone, and append it to the cache's objects with its period and its code."""
     period, dx, dy = find_period(scratch, cells, longest)
     load_shape(scratch, cells)
-    length = widened(0)  # of the best code so far
+    length = as_int64(0)  # of the best code so far
     for generation in range(period):
         if generation:
             step_to(scratch, generation)
@@ -106,9 +106,9 @@ def _encode(encoder: ApgcodeWorkspace, cells: Array, matrix: Array) -> int:
         columns[strip * width + x - left] |= 1 << bit
 
     digits = encoder.codes[_LATEST]
-    length = widened(0)
+    length = as_int64(0)
     for strip in range((bottom - top) // _STRIP_HEIGHT + 1):
-        gap = widened(0)
+        gap = as_int64(0)
         for column in range(strip * width, (strip + 1) * width):
             if columns[column]:
                 length = _append_gap(digits, length, gap)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._engines.native.jit import helper, subroutine, widened
+from cellauto._engines.native.jit import as_int64, helper, subroutine
 from cellauto._engines.soups.boxes import (
     NEAR,
     distance_between,
@@ -20,7 +20,7 @@ from cellauto._engines.soups.boxes import (
     sliding_box,
     store_box,
 )
-from cellauto._engines.soups.fates import LANE_BITS, LARGEST_ESCAPER, LONGEST_ESCAPER
+from cellauto._engines.soups.fates import ESCAPING_SHIP_CELLS, ESCAPING_SHIP_PERIOD, LANE_BITS
 from cellauto._engines.soups.groups import (
     CellGroups,
     bounding_box,
@@ -77,8 +77,8 @@ def find_clusters(
 
     Returns the number of groups in `ash`, and PROVED, NOT_PERIODIC or WILL_MEET.
     """
-    link_cells(ash.groups.parents, cells, widened(NEAR), widened(0))
-    distance = widened(NEAR)
+    link_cells(ash.groups.parents, cells, as_int64(NEAR), as_int64(0))
+    distance = as_int64(NEAR)
     while True:
         count = collect_groups(ash.groups, cells)
         all_periodic = True
@@ -149,7 +149,7 @@ def find_escaping_ships(
 
     Returns the number of groups. Only those that lead in some direction are run.
     """
-    link_cells(ash.groups.parents, cells, widened(NEAR), widened(0))
+    link_cells(ash.groups.parents, cells, as_int64(NEAR), as_int64(0))
     count = collect_groups(ash.groups, cells)
     for direction in range(_DIRECTIONS):
         fronts = ash.fronts[direction]
@@ -163,11 +163,11 @@ def find_escaping_ships(
     for group in range(count):
         ash.record_numbers[group] = 0
         group_cells = ash.groups.cells[members(ash.groups, group)]
-        if len(group_cells) > LARGEST_ESCAPER:
+        if len(group_cells) > ESCAPING_SHIP_CELLS:
             continue
         for direction in range(_DIRECTIONS):
             if _leads_its_lanes(ash.fronts, group_cells, direction):
-                number = look_up_shape(scratch, cache, group_cells, widened(LONGEST_ESCAPER))
+                number = look_up_shape(scratch, cache, group_cells, as_int64(ESCAPING_SHIP_PERIOD))
                 if direction == _direction_of(cache.records[number]):
                     ash.record_numbers[group] = number
     return count

@@ -12,7 +12,7 @@ from cellauto._engines.native.rule_code import rule_code
 from cellauto._engines.simd.tiles import tile_loop
 from cellauto._engines.soups.apgcodes import ApgcodeWorkspace
 from cellauto._engines.soups.ash import AshWorkspace
-from cellauto._engines.soups.fates import BEATS, STRIDE, Bounds
+from cellauto._engines.soups.fates import LONGEST_POPULATION_PERIOD, STRIDE, SoupLimits
 from cellauto._engines.soups.kernel import (
     HISTORY_PADDING,
     OUTCOME_FIELDS,
@@ -50,13 +50,13 @@ class KernelObjectCount(NamedTuple):
     first_soup: int
 
 
-def can_count(form: Form) -> bool:
+def fits_soup_kernel(form: Form) -> bool:
     """Whether the kernel can run a rule: it must be two-dimensional, of two states and range 1."""
     return block_table(form) is not None and form.reach[1] == 1
 
 
 def count_soups(
-    form: Form, soups: Cells, limits: Bounds, largest: int
+    form: Form, soups: Cells, limits: SoupLimits, largest: int
 ) -> tuple[Array, list[KernelObjectCount]]:
     """Run soups [soup, y, x], and return the outcome of each and the objects that they leave.
 
@@ -80,7 +80,7 @@ def count_soups(
     return outcomes, counts
 
 
-def _new_workspace(form: Form, code: int, limits: Bounds, largest: int) -> SoupWorkspace:
+def _new_workspace(form: Form, code: int, limits: SoupLimits, largest: int) -> SoupWorkspace:
     """Allocate the kernel's memory, with a stand-in for the cache."""
     most_cells = 4 * limits.most_cells  # a soup may stop well past the limit
     background = form.background_after(0, STRIDE)
@@ -101,7 +101,7 @@ def _new_workspace(form: Form, code: int, limits: Bounds, largest: int) -> SoupW
         limits=limits,
         history=np.full(HISTORY_PADDING + limits.last_age // STRIDE + 1, -1),
         removed_ships=np.empty((MOST_SHIPS, SHIP_FIELDS), np.int64),
-        streaks=np.zeros(BEATS, np.int64),
+        streaks=np.zeros(LONGEST_POPULATION_PERIOD, np.int64),
         scratch=ObjectWorkspace(TileBuffer.new(code), object_cells, background, alternates),
         cache=ShapeCache.with_room(1),
         ash=AshWorkspace.with_room(most_cells),

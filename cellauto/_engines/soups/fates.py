@@ -11,21 +11,21 @@ FATES = "die", "settle", "grow", "explode", "linger"
 DIES, SETTLES, GROWS, EXPLODES, LINGERS = range(len(FATES))  # those after SETTLES were given up
 
 STRIDE = 8  # generations from one count of the population to the next
-BEATS = 32  # that is watched for, in strides
+LONGEST_POPULATION_PERIOD = 32  # that is watched for, in strides
 LONGEST_PERIOD = 1024  # of one object, in generations
 
 # A spaceship escapes a soup that is given up if nothing is ahead of it in its lanes: the strips,
 # each 2**LANE_BITS cells wide, that run in its direction of travel.
 LANE_BITS = 3
-LARGEST_ESCAPER = 256  # at most
-LONGEST_ESCAPER = 128  # at most
+ESCAPING_SHIP_CELLS = 256  # at most
+ESCAPING_SHIP_PERIOD = 128  # at most
 
 _OVERDUE_AGE = 2**13
 _OVERDUE_AGE_IF_CONFINED = 2**11
 _LEAST_PERIODS_OF_GROWTH = 6  # in a soup's whole life
 
 
-class Bounds(NamedTuple):
+class SoupLimits(NamedTuple):
     """When a soup is given up.
 
     A soup is *confined* if it has reached no new ground in the later half of its life.
@@ -38,7 +38,7 @@ class Bounds(NamedTuple):
 
 
 @helper
-def due_a_look(age: int, confined: bool) -> bool:
+def is_proof_overdue(age: int, confined: bool) -> bool:
     """Whether a soup is old enough to be tested for settling, even with no period in sight."""
     return age >= (_OVERDUE_AGE_IF_CONFINED if confined else _OVERDUE_AGE)
 

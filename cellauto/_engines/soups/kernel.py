@@ -8,7 +8,7 @@ objects are counted in the cache of shapes, by adding one to the record of each 
 from typing import NamedTuple
 
 from cellauto._core.box import Array
-from cellauto._engines.native.jit import Kernel, helper, widened
+from cellauto._engines.native.jit import Kernel, as_int64, helper
 from cellauto._engines.simd.tile_kernels import AWAKE, COUNT, SIDE, has_room
 from cellauto._engines.soups.ash import (
     NOT_PERIODIC,
@@ -18,17 +18,17 @@ from cellauto._engines.soups.ash import (
     find_escaping_ships,
 )
 from cellauto._engines.soups.fates import (
-    BEATS,
     DIES,
+    ESCAPING_SHIP_PERIOD,
     EXPLODES,
     GROWS,
     LINGERS,
-    LONGEST_ESCAPER,
     LONGEST_PERIOD,
+    LONGEST_POPULATION_PERIOD,
     SETTLES,
     STRIDE,
-    Bounds,
-    due_a_look,
+    SoupLimits,
+    is_proof_overdue,
     steady_growth,
 )
 from cellauto._engines.soups.groups import members
@@ -61,7 +61,7 @@ from cellauto._engines.soups.tile_buffers import (
 # The columns of a soup's outcome. The last two are 0 unless it grows steadily.
 _FATE, _AGE, _GROWTH_PERIOD, _GAIN, OUTCOME_FIELDS = range(5)
 
-HISTORY_PADDING = BEATS  # entries of -1, which spare a check of the index
+HISTORY_PADDING = LONGEST_POPULATION_PERIOD  # entries of -1, which spare a check of the index
 _CONFIRMING_STRIDES = 4  # for which a period must hold, after it has held for one whole period
 _STRIDES_BETWEEN_REMOVALS = 4
 _LEAST_STRIDES_BETWEEN_PROOFS = 4
@@ -74,7 +74,7 @@ class SoupWorkspace(NamedTuple):
 
     world: TileBuffer  # the soup itself
     cells: Array  # scratch, for a list of its cells
-    limits: Bounds
+    limits: SoupLimits
     history: Array  # [HISTORY_PADDING + stride], the population, with that of removed ships
     removed_ships: Array  # [ship, field]
     streaks: Array  # [LONGEST_POPULATION_PERIOD - period], the strides for which that has held
@@ -159,9 +159,9 @@ def _run_soup(
     background = work.scratch.background
     history = work.history[HISTORY_PADDING:]
     history[0] = population
-    for i in range(BEATS):
+    for i in range(LONGEST_POPULATION_PERIOD):
         work.streaks[i] = 0
-    ship_count = widened(0)
+    ship_count = as_int64(0)
     most_tiles = _SPARE_TILES  # before the empty ones are cleared out
     tiles_at_half_age = 0
     next_proof = 2  # the earliest stride for it
@@ -170,7 +170,7 @@ def _run_soup(
     for now in range(1, work.limits.last_age // STRIDE + 1):
         age = STRIDE * now
         before = background if now > 1 else 0  # a soup starts in empty space
-        population += run_round(work.world, widened(STRIDE), before, background)
+        population += run_round(work.world, as_int64(STRIDE), before, background)
         history[now] = population
         if is_any_path_blocked(work.removed_ships[:ship_count], records, now, work.world):
             return _START_AGAIN, now, 0, ship_count
@@ -182,7 +182,7 @@ def _run_soup(
         # Ships leave empty tiles behind them, which laying the soup out afresh clears away.
         if tiles.totals[COUNT] > most_tiles or not has_room(tiles):
             cells = work.cells[: read_cells(work.world, work.cells)]
-            refill(work.world, cells, widened(0), widened(0))
+            refill(work.world, cells, as_int64(0), as_int64(0))
             most_tiles = 3 * tiles.totals[COUNT] + _SPARE_TILES
             tiles_at_half_age = 0
             if 9 * tiles.totals[COUNT] > MOST_TILES:  # each tile might add eight
@@ -197,7 +197,7 @@ def _run_soup(
             longest = STRIDE * population_period * period_multiple
         age_has_doubled = now & (now - 1) == 0
         confined = tiles.totals[COUNT] == tiles_at_half_age
-        if age_has_doubled and due_a_look(age, confined):
+        if age_has_doubled and is_proof_overdue(age, confined):
             longest = max(longest, age // 4)
 
         if longest:
@@ -232,11 +232,11 @@ def _population_period(padded_history: Array, streaks: Array, now: int) -> int:
     recent = padded_history[now:]
     population = padded_history[now + HISTORY_PADDING]
     last_held = 0  # 1 more than the entry
-    for i in range(BEATS):
+    for i in range(LONGEST_POPULATION_PERIOD):
         streaks[i] = (streaks[i] + 1) * (recent[i] == population)
-        has_held = streaks[i] >= BEATS - i + _CONFIRMING_STRIDES
+        has_held = streaks[i] >= LONGEST_POPULATION_PERIOD - i + _CONFIRMING_STRIDES
         last_held = max(last_held, (i + 1) * has_held)
-    return BEATS + 1 - last_held if last_held else 0
+    return LONGEST_POPULATION_PERIOD + 1 - last_held if last_held else 0
 
 
 @helper
@@ -261,7 +261,7 @@ def _find_finished_objects(work: SoupWorkspace, growth_period: int) -> int:
     """
     cells = work.cells[: read_cells(work.world, work.cells)]
     if growth_period:
-        longest = widened(LONGEST_ESCAPER)
+        longest = as_int64(ESCAPING_SHIP_PERIOD)
         return find_clusters(work.scratch, work.cache, work.ash, cells, longest)[0]
     return find_escaping_ships(work.scratch, work.cache, work.ash, cells)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._engines.native.jit import helper, subroutine, widened
+from cellauto._engines.native.jit import as_int64, helper, subroutine
 from cellauto._engines.soups.apgcodes import ApgcodeWorkspace, add_object
 from cellauto._engines.soups.groups import (
     CellGroups,
@@ -71,7 +71,7 @@ def split_into_objects(
 ) -> None:
     """Add a cluster's objects to the cache, and note in the cluster's record which they are."""
     parts = splitter.parts
-    link_cells(parts.parents, cells, widened(1), splitter.hexagonal)
+    link_cells(parts.parents, cells, as_int64(1), splitter.hexagonal)
     count = collect_groups(parts, cells)
     previous_count = 0
     while count not in (1, previous_count):

@@ -9,7 +9,7 @@ seen in the same phase.
 """
 
 from cellauto._core.box import Array
-from cellauto._engines.native.jit import helper, subroutine, widened
+from cellauto._engines.native.jit import as_int64, helper, subroutine
 from cellauto._engines.simd.tile_kernels import COUNT, MARGIN, SIDE
 from cellauto._engines.soups.ash import AshWorkspace
 from cellauto._engines.soups.boxes import (
@@ -62,10 +62,10 @@ def try_to_remove_ship(
     The last row of `ships` is free, and takes the new ship. `cells` takes its cells.
     """
     tiles = buffer.tiles
-    count = widened(0)
+    count = as_int64(0)
     for y in range(SIDE):
         count = read_row(tiles, slot, y, cells, count)
-    number = look_up_shape(scratch, cache, cells[:count], widened(STRIDE))
+    number = look_up_shape(scratch, cache, cells[:count], as_int64(STRIDE))
     record = cache.records[number]
     if not (record[DX] or record[DY]) or STRIDE % record[PERIOD]:
         return False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._engines.native.jit import helper, subroutine, widened
+from cellauto._engines.native.jit import as_int64, helper, subroutine
 from cellauto._engines.simd.tile_kernels import SIDE, has_room
 from cellauto._engines.soups.groups import bounding_box
 from cellauto._engines.soups.tile_buffers import TileBuffer, read_cells, refill, run_round
@@ -121,7 +121,7 @@ def load_shape(scratch: ObjectWorkspace, cells: Array) -> tuple[int, int]:
 def step_to(scratch: ObjectWorkspace, generation: int) -> int:
     """Make that generation from the one before, and return the change in population."""
     after = scratch.background ^ (generation & scratch.alternates)
-    return run_round(scratch.buffer, widened(1), after ^ scratch.alternates, after)
+    return run_round(scratch.buffer, as_int64(1), after ^ scratch.alternates, after)
 
 
 @subroutine
@@ -209,7 +209,7 @@ def look_up_shape(scratch: ObjectWorkspace, cache: ShapeCache, cells: Array, lon
             return 0
         cache.slots[slot] = number
         cache.records[number, _HASH] = hashed
-    number = widened(cache.slots[slot])
+    number = as_int64(cache.slots[slot])
     record = cache.records[number]
     if record[_TRIED] < longest:
         _fill_record(scratch, cache, record, cells, longest)

@@ -14,11 +14,11 @@ import numpy as np
 from cellauto._core.box import Array
 from cellauto._engines.native.jit import (
     aligned_words,
-    bits_in,
+    as_int64,
     helper,
     lowest_bit,
+    popcount,
     subroutine,
-    widened,
 )
 from cellauto._engines.simd.tile_kernels import (
     AWAKE,
@@ -62,7 +62,7 @@ def refill(buffer: TileBuffer, cells: Array, dx: int, dy: int) -> None:
     tiles = buffer.tiles
     for slot in range(tiles.totals[COUNT] - 1, 0, -1):  # backwards keeps the hash's chains whole
         tiles.slots[probe(tiles, tiles.places[slot, 0], tiles.places[slot, 1])] = 0
-        tiles.stirred[slot] = 0
+        tiles.pending_bands[slot] = 0
         buffer.populations[slot] = 0
         for y in range(SIDE):
             tiles.rows[2 * slot, y] = 0
@@ -74,7 +74,7 @@ def refill(buffer: TileBuffer, cells: Array, dx: int, dy: int) -> None:
     for i in range(len(cells)):
         column, x = divmod(cells[i, 0] + dx, SIDE)
         row, y = divmod(cells[i, 1] + dy, SIDE)
-        slot = widened(tiles.slots[probe(tiles, column, row)])
+        slot = as_int64(tiles.slots[probe(tiles, column, row)])
         if not slot:
             slot = add_tile(tiles, column, row)
         tiles.rows[2 * slot, y] |= 1 << (MARGIN + x)
@@ -90,7 +90,7 @@ def run_round(buffer: TileBuffer, generations: int, before: int, after: int) -> 
     """
     tiles = buffer.tiles
     count = begin_round(tiles)
-    step_tiles(tiles, widened(0), count, (buffer.code, generations, before, after), buffer.work)
+    step_tiles(tiles, as_int64(0), count, (buffer.code, generations, before, after), buffer.work)
     gained = 0
     newly_occupied = 0
     for i in range(count):
@@ -99,7 +99,7 @@ def run_round(buffer: TileBuffer, generations: int, before: int, after: int) -> 
             new_rows = tiles.rows[tiles.pages[slot] ^ 1]
             population = 0
             for y in range(SIDE):
-                population += bits_in(new_rows[y])
+                population += popcount(new_rows[y])
             gained += population - buffer.populations[slot]
             # To spare a branch, every slot is written, and only one that was empty is kept.
             buffer.newly_occupied[newly_occupied] = slot

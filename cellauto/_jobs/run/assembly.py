@@ -14,9 +14,10 @@ from cellauto._core.pattern import Pattern
 from cellauto._core.rule import DEFAULT_RULE, Rule, without_grid
 from cellauto._engines.resources import Resources
 from cellauto._jobs.run.model import Experiment
-from cellauto._rules.mappings import only_adjusts
-from cellauto._rules.parsing import name_for, resolve_rule
-from cellauto._simulation.simulation import Simulation, require_suitable_grid, simulate
+from cellauto._rules.mappings import gives_only_parameters
+from cellauto._rules.names import caption_for_rule
+from cellauto._rules.parsing import resolve_rule
+from cellauto._simulation.simulation import Simulation, new_simulation, require_suitable_grid
 from cellauto._simulation.start import (
     LoadedPatterns,
     Start,
@@ -24,7 +25,6 @@ from cellauto._simulation.start import (
     resolve_start,
     rule_of_patterns,
 )
-from cellauto._simulation.start import frame_of as frame_of
 from cellauto._support.document import Document
 from cellauto._support.registry import ENGINES
 
@@ -52,7 +52,7 @@ class Assembly(Start):
                 require_suitable_grid(rule, self.grid, cells.background)
         with document.at("engine"):
             return [
-                simulate(cells, without_grid(rule), self.resources, random_seed)
+                new_simulation(cells, without_grid(rule), self.resources, random_seed)
                 for rule in self.rules
             ]
 
@@ -83,9 +83,9 @@ def assemble(experiment: Experiment, document: Document, resources: Resources) -
         if random_seed is not None:
             experiment = experiment.changed(random_seed=random_seed)
     if written_rules and not neighbourhood:
-        names = list(map(name_for, start.rules, written_rules))
+        names = list(map(caption_for_rule, start.rules, written_rules))
     else:  # with another neighbourhood, the name that was typed is not this rule's
-        names = [name_for(rule, None) for rule in start.rules]
+        names = [caption_for_rule(rule, None) for rule in start.rules]
     return Assembly(start.rules, start.grid, start.seed, resources, experiment, names)
 
 
@@ -93,7 +93,7 @@ def _written_rules(experiment: Experiment) -> list[Any]:
     """The rules as the experiment gives them. There are none if it leaves the rule to its seed."""
     if experiment.rule is None:
         return [panel.rule for panel in experiment.rules or []]
-    return [] if only_adjusts(experiment.rule) else [experiment.rule]
+    return [] if gives_only_parameters(experiment.rule) else [experiment.rule]
 
 
 def _at_rule(

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from cellauto._analysis.classify.settings import USUAL
+from cellauto._analysis.classify.settings import DEFAULT_SETTINGS
 from cellauto._core.rule import without_grid
 from cellauto._jobs.run.assembly import Assembly
 from cellauto._outputs.kinds import check_length, extensions_of
@@ -36,29 +36,33 @@ def check_output(output: Output, generations: int) -> None:
         check_length(output, generations)
 
 
-def compared(
+def compare_experiment_rules(
     assemblies: Sequence[Assembly], names: Sequence[str], progress: Progress
 ) -> Comparison:
     """Classify an experiment's rules on the soups that `compare:` describes, under these names.
 
     If it gives no density and the seed is a soup, that soup's density is used.
     """
-    from cellauto._analysis.classify.compare import Comparison, compare_under
+    from cellauto._analysis.classify.compare import Comparison, compare_rules
     from cellauto._analysis.classify.soups import torus_for
-    from cellauto._rules.judged import rule_to_judge
+    from cellauto._rules.for_analysis import parse_analysis_rule
 
     experiment = assemblies[0].experiment
     spec = experiment.compare
     density = spec.density
     if density is None:
         first_item = experiment.seed[0]
-        density = first_item.soup.density if first_item.pattern is None else USUAL.density
+        density = (
+            first_item.soup.density if first_item.pattern is None else DEFAULT_SETTINGS.density
+        )
     settings = spec.settings(spec.size, density, experiment.random_seed)
     rules = [
-        rule_to_judge(without_grid(rule)) for assembly in assemblies for rule in assembly.rules
+        parse_analysis_rule(without_grid(rule))
+        for assembly in assemblies
+        for rule in assembly.rules
     ]
     resources = assemblies[0].resources
     for rule in rules:
-        resources = resources.able_to_run(rule, torus_for(rule, settings))
-    results = compare_under(rules, settings, resources, progress)
+        resources = resources.with_fallback_engine(rule, torus_for(rule, settings))
+    results = compare_rules(rules, settings, resources, progress)
     return Comparison(replace(result, name=name) for result, name in zip(results, names))

@@ -1,6 +1,6 @@
 """The measures whose numbers may be wrong in format 1 of studies and format 2 of checkpoints."""
 
-from cellauto._core.forms import after_uniform
+from cellauto._core.forms import uniform_successors
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import is_stochastic
 
@@ -20,5 +20,5 @@ def may_have_been_wrong(measure: str, seed: Pattern) -> bool:
     grid = seed.grid
     if rule._definition.has_parity() or not (grid and grid.width and grid.height):
         return True
-    edges_change = grid.edges == "dead" and after_uniform(rule.form)[0] != 0
+    edges_change = grid.edges == "dead" and uniform_successors(rule.form)[0] != 0
     return edges_change or grid.width * grid.height > _GROWTH_GIVEN_UP

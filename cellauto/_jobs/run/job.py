@@ -13,15 +13,13 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cellauto._core.forms import after_uniform
+from cellauto._core.forms import uniform_successors
 from cellauto._core.rule import is_stochastic
-from cellauto._jobs.dispatch import run_document as run_document
-from cellauto._jobs.dispatch import run_experiment as run_experiment
-from cellauto._jobs.outputs import located_outputs
+from cellauto._jobs.outputs import check_and_locate_outputs
 from cellauto._jobs.request import Request
 from cellauto._jobs.run.assembly import Assembly, assemble_panels
 from cellauto._jobs.run.checkpoint.runner import Checkpoint
-from cellauto._jobs.run.comparing import check_output, compared, is_report
+from cellauto._jobs.run.comparing import check_output, compare_experiment_rules, is_report
 from cellauto._jobs.run.model import SETTLED, Experiment
 from cellauto._jobs.run.preparation import (
     check_ending,
@@ -34,7 +32,7 @@ from cellauto._measures.recorders import FinalRowRecorder
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.loop import record
 from cellauto._outputs.options import Output
-from cellauto._outputs.paths import filled
+from cellauto._outputs.paths import fill_placeholders
 from cellauto._simulation.runner import Runner
 from cellauto._simulation.simulation import Simulation
 from cellauto._support.document import Document
@@ -89,7 +87,9 @@ class _Run:
         """Classify the rules on soups, if panels need their verdicts or an output reports them."""
         if self._experiment.rules or self._reports:
             with self._document.at("compare"):
-                self._comparison = compared(self._assemblies, self._names, self._request.progress)
+                self._comparison = compare_experiment_rules(
+                    self._assemblies, self._names, self._request.progress
+                )
 
     def execute(self) -> RunResult:
         """Run the simulations, write every output, and report how the run ended."""
@@ -103,7 +103,7 @@ class _Run:
             runner=self._runner,
         )
         final_row = FinalRowRecorder(source, self._measures, self._experiment.average_from)
-        with self._runner.guarding(), Drafts() as drafts:
+        with self._runner.guard_run(), Drafts() as drafts:
             outputs = [output for output in self._outputs if not is_report(output)]
             written = record(source, outputs, drafts, progress, self._at_output, [final_row])
             if self._comparison and self._reports:
@@ -165,9 +165,11 @@ def _known_length(experiment: Experiment) -> int:
 def _locate_outputs(experiment: Experiment, document: Document, request: Request) -> list[Output]:
     """Check the outputs, and give each its full path, with {random_seed} filled in."""
     blanks = {"random_seed": experiment.random_seed}
-    outputs = [output.changed(path=filled(output.path, blanks)) for output in experiment.outputs]
+    outputs = [
+        output.changed(path=fill_placeholders(output.path, blanks)) for output in experiment.outputs
+    ]
     check = partial(check_output, generations=_known_length(experiment))
-    return located_outputs(outputs, document, request.out_dir, check)
+    return check_and_locate_outputs(outputs, document, request.out_dir, check)
 
 
 def _choose_runner(
@@ -200,7 +202,7 @@ def _is_placed_on_foreign_grid(assembly: Assembly) -> bool:
 
 def _warn_if_edges_interfere(start: Simulation, generations: int) -> None:
     """Warn if the run would have gone differently on the infinite plane."""
-    if is_stochastic(start.rule) or after_uniform(start.rule.form)[0]:
+    if is_stochastic(start.rule) or uniform_successors(start.rule.form)[0]:
         return  # only a deterministic rule that leaves empty space empty can be compared
     from cellauto._objects.edges import first_edge_effect
 

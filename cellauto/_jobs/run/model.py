@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from cellauto._core.neighbourhood import NeighbourhoodSpec
 from cellauto._jobs.kinds import job_kind
 from cellauto._jobs.model import ClassificationSpec, JobFile, RuleField, read_rule, require_items
-from cellauto._outputs.options import BoxField, Words
+from cellauto._outputs.options import BoxField, CaptionField
 from cellauto._outputs.series import CSV_COLUMNS
 from cellauto._simulation.settings import GridSpec, SeedItem, lists_picture_rows
 from cellauto._support import limits
@@ -56,7 +56,7 @@ class Panel(Fields):
     """One of several worlds side by side. A rule alone is short for this."""
 
     rule: RuleField = None
-    label: Annotated[Words, "In place of the rule's name and verdict."] = ""
+    label: Annotated[CaptionField, "In place of the rule's name and verdict."] = ""
     seed: Annotated[list[SeedItem] | None, ReadBy(as_list), "In place of the experiment's."] = None
     short_forms = [{"type": ["string", "object"]}]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from cellauto._core.rule import Rule, require_deterministic
 from cellauto._jobs.run.model import SETTLED, Experiment
-from cellauto._measures.columns import columns_of, measure_called
+from cellauto._measures.columns import columns_of, listed_measure_name
 from cellauto._measures.meter import measures_for, require_distinct
 from cellauto._simulation.simulation import Simulation
 from cellauto._simulation.sources import PatternMeasure, Simulations
@@ -38,7 +38,7 @@ def check_measures(source: Simulations, document: Document) -> list[str]:
     """Check the measures that an experiment lists, and return the names of all in a run's row."""
     for index, given in enumerate(source.measures):
         with document.at("measures", index):
-            columns_of(measure_called(given.strip(), source), source, 0)
+            columns_of(listed_measure_name(given.strip(), source), source, 0)
     names = measures_for(source, ["population"])
     with document.at("measures"):
         require_distinct(["generation", "random_seed", *source.own_measures])
@@ -67,7 +67,7 @@ def find_ending(experiment: Experiment, sim: Simulation, progress: Progress = si
     if experiment.generations != SETTLED:
         return Ending(experiment.generations)
     from cellauto._objects.census import census_of
-    from cellauto._objects.naming import names_in
+    from cellauto._objects.naming import common_names_by_code
     from cellauto._objects.settling import settle
 
     settled = settle(sim, experiment.max_generations, progress)
@@ -76,6 +76,6 @@ def find_ending(experiment: Experiment, sim: Simulation, progress: Progress = si
             f"the pattern did not settle within {experiment.max_generations:,} generations, or "
             "grew too large to. Raise max_generations, or give a number of generations."
         )
-    lifespan = settled.lifespan().generation - sim.generation
+    lifespan = settled.first_settled_pattern().generation - sim.generation
     census = census_of(settled)
-    return Ending(lifespan, lifespan, census, names_in(census, sim.rule))
+    return Ending(lifespan, lifespan, census, common_names_by_code(census, sim.rule))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from cellauto._core.box import Box
-from cellauto._measures.recorders import Means
+from cellauto._measures.recorders import ColumnMeans
 from cellauto._simulation.simulation import Simulation
 from cellauto._support.results import Row, TabularResult
 
@@ -56,7 +56,7 @@ def _summarise_single_run(record: Row) -> Row:
     columns = list(record)
     label_columns = columns[: columns.index("random_seed")]
     measure_columns = columns[columns.index("generation") + 1 :]
-    means = Means(measure_columns)
+    means = ColumnMeans(measure_columns)
     means.add(record)
     return {name: record[name] for name in label_columns} | means.row()
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from cellauto._engines.resources import Resources
+from cellauto._jobs.opening import open_source
 from cellauto._jobs.run.assembly import assemble_panels
 from cellauto._jobs.run.model import Experiment, Panel, read_experiment
 from cellauto._jobs.run.overrides import apply_flags
-from cellauto._jobs.sources import open_source
 from cellauto._patterns.loading import names_a_file
 from cellauto._rules.spelling import mentions_rule_path
 from cellauto._simulation.simulation import Simulation
@@ -15,14 +15,14 @@ from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError
 
 
-def starting_worlds(source: str, flags: Mapping[str, Any]) -> tuple[Experiment, list[Simulation]]:
+def start_from_source(source: str, flags: Mapping[str, Any]) -> tuple[Experiment, list[Simulation]]:
     """The experiment and simulations that `cellauto run` would start for a SOURCE and its flags."""
     document = open_source(source)
     apply_flags(document, flags)
     return _start(read_experiment(document), document)
 
 
-def uploaded_worlds(content: bytes, name: str) -> tuple[Experiment, list[Simulation]]:
+def start_from_upload(content: bytes, name: str) -> tuple[Experiment, list[Simulation]]:
     """The experiment and simulations in a file that was uploaded to the viewer.
 
     The file came without its folder, so it may not name any other file.

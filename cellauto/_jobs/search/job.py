@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack, overload
 
 from cellauto._analysis.search.checkpoint import SearchCheckpoint
-from cellauto._analysis.search.hauls import USUAL_SYMMETRY, Soups
+from cellauto._analysis.search.hauls import DEFAULT_SYMMETRY, SoupSequence
 from cellauto._analysis.search.many_rules import MultiRuleSearch, RuleSearchResult
-from cellauto._analysis.search.one_rule import search_on
-from cellauto._analysis.search.results import Findings, SearchResult, result_of
+from cellauto._analysis.search.one_rule import extend_search
+from cellauto._analysis.search.results import Findings, SearchResult, make_search_result
 from cellauto._core.catagolue import ROW
 from cellauto._core.rule import Rule, RuleLike, is_stochastic, require_deterministic
 from cellauto._jobs.many_rules import (
@@ -28,12 +28,12 @@ from cellauto._jobs.many_rules import (
     spaces_as_text,
     table_path,
 )
-from cellauto._jobs.outputs import check_search_output, located_outputs
+from cellauto._jobs.outputs import check_and_locate_outputs, check_search_output
 from cellauto._jobs.search.model import SearchExperiment, SearchSpec
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.options import Output
 from cellauto._rules.families.functions import RuleFunction
-from cellauto._rules.judged import rule_to_judge
+from cellauto._rules.for_analysis import parse_analysis_rule
 from cellauto._rules.parsing import resolve_rule
 from cellauto._rules.spaces import LIFE_LIKE, is_space, rule_in_space, rules_in
 from cellauto._support.document import Document
@@ -118,7 +118,7 @@ def run_search(
     with document.at():
         experiment = SearchExperiment.checked(document.data)
     spec = experiment.search
-    outputs = located_outputs(experiment.outputs, document, out_dir, check_search_output)
+    outputs = check_and_locate_outputs(experiment.outputs, document, out_dir, check_search_output)
     job = SearchJob(experiment, outputs, workers, scheduler, progress)
     if many or _names_many_rules(spec):
         return job.search_many_rules(_searchable_rules(spec, document))
@@ -153,15 +153,15 @@ class SearchJob:
         """Count the objects in one rule's soups, resuming from the table if there is one."""
         self._require_writable()
         spec = self._spec
-        soups = Soups(rule, spec.symmetry, spec.root)
+        soups = SoupSequence(rule, spec.symmetry, spec.root)
         with locked(self._table) if self._table else nullcontext():
             checkpoint = SearchCheckpoint(self._table) if self._table else None
             findings = checkpoint.earlier(soups, spec.soups) if checkpoint else Findings(soups)
             resumed = findings.haul.soups
-            search_on(
+            extend_search(
                 findings, spec.soups, checkpoint, self._workers, self._scheduler, self._progress
             )
-        result = result_of(findings, resumed, self._files)
+        result = make_search_result(findings, resumed, self._files)
         if self._pages:
             from cellauto._reports.finds import finds_page
 
@@ -218,13 +218,13 @@ def _resolve_single_rule(given: Any, document: Document) -> Rule:
         raise
     if rule.grid:
         raise CellautoError(f"soups are searched on the infinite plane. Leave out :{rule.grid}.")
-    return rule_to_judge(rule)
+    return parse_analysis_rule(rule)
 
 
 def _require_searchable(rule: Rule, spec: SearchSpec) -> None:
     require_deterministic(rule, "a search")
     rule._definition.require_accurate()
-    if rule.one_dimensional and spec.symmetry not in (USUAL_SYMMETRY, ROW):
+    if rule.one_dimensional and spec.symmetry not in (DEFAULT_SYMMETRY, ROW):
         raise CellautoError(
             f"{rule} is one-dimensional, so its soups have no symmetry. Leave it out."
         )

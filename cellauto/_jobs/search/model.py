@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from cellauto._analysis.search.hauls import USUAL_ROOT, USUAL_SOUPS, USUAL_SYMMETRY
+from cellauto._analysis.search.hauls import DEFAULT_ROOT, DEFAULT_SOUPS, DEFAULT_SYMMETRY
 from cellauto._core.catagolue import SYMMETRIES
 from cellauto._jobs.model import JobFile, RuleField, require_items
 from cellauto._simulation.settings import symmetry_among
@@ -23,10 +23,10 @@ class SearchSpec(Fields):
 
     rules: Annotated[list[RuleField], ReadBy(as_list)]
     sample: Positive | None = None
-    soups: Positive = USUAL_SOUPS
-    symmetry: Annotated[str, symmetry_among(SYMMETRIES)] = USUAL_SYMMETRY
+    soups: Positive = DEFAULT_SOUPS
+    symmetry: Annotated[str, symmetry_among(SYMMETRIES)] = DEFAULT_SYMMETRY
     root: Annotated[str, ReadBy(_read_root, {"type": "string"}), "Starts each soup's text."] = (
-        USUAL_ROOT
+        DEFAULT_ROOT
     )
 
     def check(self) -> None:

@@ -19,7 +19,7 @@ from cellauto._support.tables import require_no_results
 _log = logging.getLogger("cellauto")
 
 
-def outputs_in(document: Document) -> list[Output]:
+def read_study_outputs(document: Document) -> list[Output]:
     """Read a study's outputs, and check each as far as can be done without its plan."""
     listed = document.data.get("outputs")
     if listed is None:
@@ -34,7 +34,7 @@ def outputs_in(document: Document) -> list[Output]:
     return outputs
 
 
-def checked_outputs(
+def check_study_outputs(
     plan: Plan, schema: StudySchema, outputs: list[Output], out_dir: Path
 ) -> list[StudyOutput]:
     """Check a study's outputs against its plan, and return those that will be written.
@@ -92,7 +92,7 @@ def _check_writing(study_output: StudyOutput, paths: list[Path]) -> None:
             require_no_results(path)
     require_writable(paths[0])
     if study_output.kind == "film":
-        from cellauto._jobs.study.films import film_of
+        from cellauto._jobs.study.films import film_source
 
-        first_file = film_of(study_output, next(study_output.groups()), only_start=True)
+        first_file = film_source(study_output, next(study_output.groups()), only_start=True)
         check_options(first_file, study_output.output)

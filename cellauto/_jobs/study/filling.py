@@ -16,7 +16,7 @@ from cellauto._jobs.study.outputs import StudyOutput
 from cellauto._jobs.study.plan import Plan
 from cellauto._jobs.study.schema import StudySchema
 from cellauto._jobs.study.table import BOOKKEEPING, RunTable
-from cellauto._jobs.study.tasks import Reading, RunSpec, TaskBatcher, Timing, measured
+from cellauto._jobs.study.tasks import RunSpec, TableSpec, TaskBatcher, Timing, run_task
 from cellauto._measures.meter import require_distinct
 from cellauto._measures.recorders import summary_columns
 from cellauto._support.errors import RunError
@@ -42,7 +42,7 @@ def tables_for(
         measures = list(schema.columns)
         if timing and all(output.kind == "plot" for output in readers):
             measures = list(dict.fromkeys(output.measure for output in readers))
-        table = RunTable(plan, schema, Reading(tuple(measures), timing), request)
+        table = RunTable(plan, schema, TableSpec(tuple(measures), timing), request)
         plain = next((each for each in readers if each.kind == "rows" and not each.blanks), None)
         if plain:
             path = plain.path_for(0)
@@ -89,7 +89,7 @@ def _run_missing(
     done = int(finished.sum())
     # Runs are shared between processes, so each gets one thread unless it is the only one.
     threads = request.resources.threads or (None if plan.runs - done == 1 else 1)
-    work = partial(measured, [table.reading for table in tables], request.measures)
+    work = partial(run_task, [table.reading for table in tables], request.measures)
     batcher = TaskBatcher()
     tasks = batcher.of(_missing_runs(plan, finished, threads))
     request.progress("Running", done, plan.runs)

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from cellauto._jobs.run.model import SETTLED
 from cellauto._jobs.run.preparation import find_ending, make_source
+from cellauto._jobs.study.captions import case_caption
 from cellauto._jobs.study.outputs import StudyOutput
 from cellauto._jobs.study.tasks import describe_failure
-from cellauto._jobs.study.words import in_words
 from cellauto._simulation.sources import Simulations
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, RunError
@@ -18,7 +18,7 @@ from cellauto._support.errors import CellautoError, RunError
 _MOST_COLUMNS = 8
 
 
-def film_of(output: StudyOutput, runs: Sequence[int], only_start: bool = False) -> Simulations:
+def film_source(output: StudyOutput, runs: Sequence[int], only_start: bool = False) -> Simulations:
     """Start these runs again, each in a captioned panel.
 
     With `only_start` the source is just for checking the output's options, so no time is spent on
@@ -40,7 +40,7 @@ def film_of(output: StudyOutput, runs: Sequence[int], only_start: bool = False) 
         except CellautoError as error:
             raise RunError(describe_failure(case, random_seed, error)) from None
         simulations.append(sim)
-        captions.append(in_words(case.settings, plan, output.blanks))
+        captions.append(case_caption(case.settings, plan, output.blanks))
     return replace(
         make_source(experiment, simulations, max(lengths), {}),
         lengths=lengths,

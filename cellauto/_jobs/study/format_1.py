@@ -13,16 +13,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cellauto._jobs.run.assembly import Assembly, frame_of
+from cellauto._jobs.run.assembly import Assembly
 from cellauto._jobs.run.corrections import may_have_been_wrong
 from cellauto._jobs.run.identity import plugin_digests
 from cellauto._jobs.study.plan import Case, Plan
 from cellauto._jobs.study.reruns import Reruns
 from cellauto._jobs.study.setups import case_numbers, setups_for
-from cellauto._jobs.study.tasks import Reading
+from cellauto._jobs.study.tasks import TableSpec
 from cellauto._measures.recorders import Record
 from cellauto._patterns.fingerprints import rule_digest
 from cellauto._patterns.packing import pack_cells, pack_rule_with_comments
+from cellauto._simulation.start import soup_box
 
 _NO_SETUP = 0  # for a row that is not this study's
 
@@ -51,7 +52,7 @@ class Format1:
     """The format 1 setups of one table. It does no work until it is given a row."""
 
     def __init__(
-        self, plan: Plan, reading: Reading, reruns: Reruns, new_setups: Mapping[int, int]
+        self, plan: Plan, reading: TableSpec, reruns: Reruns, new_setups: Mapping[int, int]
     ) -> None:
         self._plan = plan
         self._reading = reading
@@ -71,7 +72,7 @@ class Format1:
     @cached_property
     def _cases(self) -> dict[int, _OldCase]:
         cases = {}
-        for number in self._plan.order_of_checking():
+        for number in self._plan.cases_in_checking_order():
             case, simulation, _ = self._plan.started(number)
             text = json.dumps(_digested_parts(case), default=str)
             seed = simulation.pattern
@@ -136,7 +137,7 @@ def _digested_parts(case: Case) -> Any:
             parts.append(pack_cells(item.pattern))
         else:
             soup = written.soup
-            parts += [frame_of(item.soup), soup.density, soup.states, soup.shares]
+            parts += [soup_box(item.soup), soup.density, soup.states, soup.shares]
             if soup.symmetry != "C1":
                 parts.append(soup.symmetry)
         items.append(parts)

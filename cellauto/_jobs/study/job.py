@@ -14,7 +14,7 @@ from pathlib import Path
 
 from cellauto._jobs.request import Request
 from cellauto._jobs.run.result import RunResult, result_of
-from cellauto._jobs.study.checks import checked_outputs, outputs_in
+from cellauto._jobs.study.checks import check_study_outputs, read_study_outputs
 from cellauto._jobs.study.filling import Tables, fill, tables_for
 from cellauto._jobs.study.outputs import StudyOutput
 from cellauto._jobs.study.plan import Case, Plan
@@ -43,9 +43,9 @@ def run_study(document: Document, request: Request) -> StudyResult:
     if request.checkpoint:
         raise CellautoError("a study goes on from its own rows. Leave the checkpoint out.")
     plan = Plan(document, request.resources)
-    listed_outputs = outputs_in(plan.document)
+    listed_outputs = read_study_outputs(plan.document)
     schema = check_cases(plan, listed_outputs, request)
-    outputs = checked_outputs(plan, schema, listed_outputs, request.out_dir)
+    outputs = check_study_outputs(plan, schema, listed_outputs, request.out_dir)
 
     with ExitStack() as locks:
         tables, table_outputs = tables_for(plan, schema, outputs, request, locks)
@@ -98,12 +98,12 @@ def _write_plots(
 
 
 def _write_films(output: StudyOutput, drafts: Drafts, progress: Progress) -> list[str]:
-    from cellauto._jobs.study.films import film_of
+    from cellauto._jobs.study.films import film_source
 
     paths = []
     for runs in output.groups():
         one_file = output.output.changed(path=str(output.path_for(runs[0])))
-        paths += record(film_of(output, runs), [one_file], drafts, progress)
+        paths += record(film_source(output, runs), [one_file], drafts, progress)
     return paths
 
 

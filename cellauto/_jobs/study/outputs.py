@@ -19,7 +19,7 @@ from cellauto._jobs.study.schema import StudySchema
 from cellauto._jobs.study.tasks import Timing
 from cellauto._outputs.kinds import Role, check_length, extensions_of, find_kind, run_kind_of
 from cellauto._outputs.options import TIMING_OPTIONS, Output
-from cellauto._outputs.paths import filled, placeholders_in
+from cellauto._outputs.paths import fill_placeholders, placeholders_in
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_in_key, short_repr, suggestion
 from cellauto._support.fields import standard_key
@@ -86,7 +86,7 @@ class StudyOutput:
             self._check_against(varied)
 
     def _check_placeholders(self, varied: Sequence[str]) -> None:
-        unfilled = filled(self.output.path, dict.fromkeys(self.blanks))
+        unfilled = fill_placeholders(self.output.path, dict.fromkeys(self.blanks))
         if formatted := re.search(r"\{.*:.*\}", unfilled):
             raise CellautoError(
                 f"{formatted[0]} has a format. Only a width works, as in {{generation:04}}."
@@ -159,7 +159,7 @@ class StudyOutput:
         if generation is not None:
             values["generation"] = generation
         trusted = self.plan.document.is_trusted("outputs", self.index, "path")
-        return path_in(self.out_dir, filled(self.output.path, values), trusted)
+        return path_in(self.out_dir, fill_placeholders(self.output.path, values), trusted)
 
     def groups(self) -> Iterator[list[int]]:
         """For each file, the number of one run of each case that it holds.

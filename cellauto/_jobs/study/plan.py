@@ -205,7 +205,7 @@ class Plan:
             pairs.append((axis, index))
         return pairs[::-1]
 
-    def order_of_checking(self) -> Iterator[int]:
+    def cases_in_checking_order(self) -> Iterator[int]:
         """Every case, starting with those that differ from case 0 in one value alone.
 
         So a bad value is found soon, however many cases there are.

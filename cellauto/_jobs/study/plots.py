@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cellauto._jobs.study.axes import Label
+from cellauto._jobs.study.captions import case_caption, short_key
 from cellauto._jobs.study.outputs import StudyOutput
 from cellauto._jobs.study.summary import Summary
-from cellauto._jobs.study.words import in_words, short_key
 from cellauto._measures.columns import axis_name
-from cellauto._measures.recorders import Mean
+from cellauto._measures.recorders import RunningMean
 from cellauto._outputs.render.charts import Chart, Series
 from cellauto._reports.style import shortened
 from cellauto._support.fields import standard_key
@@ -29,7 +29,7 @@ class _Curve:
 
     identity: tuple[Label, ...]  # its column, and its value of each key that is not an axis
     label: str
-    means: dict[Point, Mean] = field(default_factory=dict)
+    means: dict[Point, RunningMean] = field(default_factory=dict)
 
 
 def chart_of(output: StudyOutput, summary: Summary, columns: Sequence[str], title: str) -> Chart:
@@ -51,7 +51,7 @@ def chart_of(output: StudyOutput, summary: Summary, columns: Sequence[str], titl
     dashes = _number_distinct(zip(*differing[1:]), len(curves))
     series = []
     for curve, colour, dash in zip(curves, colours, dashes):
-        means = [curve.means.get(point) or Mean() for point in points]
+        means = [curve.means.get(point) or RunningMean() for point in points]
         values = [mean.value for mean in means]
         errors = [mean.error for mean in means] if has_error_bars else []
         series.append(
@@ -61,7 +61,9 @@ def chart_of(output: StudyOutput, summary: Summary, columns: Sequence[str], titl
     key_names = {axis.name: short_key(axis.key, plan, measure) for axis in plan.axes}
     first_case, _ = next(iter(summary))
     # The title goes on with the settings in the file's path, which all its curves share.
-    subtitle = in_words(plan.settings(first_case), plan, key_names.keys() - output.blanks, measure)
+    subtitle = case_caption(
+        plan.settings(first_case), plan, key_names.keys() - output.blanks, measure
+    )
     runs_a_point = 1 if "random_seed" in output.blanks else len(plan.seeds)
     return Chart(
         title=": ".join(filter(None, [title, subtitle])),
@@ -91,7 +93,7 @@ def _curves(
         values = {standard_key(key): label for key, label in settings.items()}
         point = tuple(values.get(key, generation) for key in against)
         other_values = [label for key, label in values.items() if key not in against]
-        description = in_words(settings, plan, [*against, *output.blanks], measure)
+        description = case_caption(settings, plan, [*against, *output.blanks], measure)
         for column in columns:
             mean = means.of[column]
             if label_columns and not mean.count:  # this case's rule may have no such state

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from cellauto._jobs.study.plan import Plan
 from cellauto._jobs.study.schema import StudySchema
-from cellauto._jobs.study.tasks import Reading, RunSpec, measured
+from cellauto._jobs.study.tasks import RunSpec, TableSpec, run_task
 from cellauto._measures.meter import Number
 from cellauto._measures.recorders import Record
 from cellauto._simulation.sources import PatternMeasure
@@ -15,7 +15,7 @@ class Reruns:
     """The runs that have been done again for one table. Each is done at most once."""
 
     def __init__(
-        self, plan: Plan, schema: StudySchema, reading: Reading, own: Mapping[str, PatternMeasure]
+        self, plan: Plan, schema: StudySchema, reading: TableSpec, own: Mapping[str, PatternMeasure]
     ) -> None:
         self.own_measures = own
         self._plan = plan
@@ -33,7 +33,7 @@ class Reruns:
         """A run's rows by their generations. A run that fails has none."""
         if (case, random_seed) not in self._rows:
             trial = RunSpec(0, self._plan.case(case), random_seed)
-            done = measured([self._reading], self.own_measures, [trial])
+            done = run_task([self._reading], self.own_measures, [trial])
             rows = [] if done.failure else done.records[0][0]
             self._rows[case, random_seed] = {row["generation"]: row for row in rows}
         return self._rows[case, random_seed]

@@ -9,10 +9,10 @@ from cellauto._jobs.run.identity import experiment_fingerprint
 from cellauto._jobs.run.model import SETTLED
 from cellauto._jobs.run.preparation import check_measures, make_source
 from cellauto._jobs.study.plan import Case, Plan
-from cellauto._measures.columns import columns_of, plotted
+from cellauto._measures.columns import columns_of, measure_to_plot
 from cellauto._outputs.options import Output
 from cellauto._patterns.fingerprints import fingerprint
-from cellauto._rules.in_tables import rule_to_cell
+from cellauto._rules.csv_cells import rule_to_cell
 from cellauto._simulation.sources import Simulations
 from cellauto._support.document import Document
 from cellauto._support.errors import CellautoError
@@ -40,7 +40,7 @@ def check_cases(plan: Plan, outputs: Sequence[Output], request: Request) -> Stud
     for index, output in enumerate(outputs):
         if output.plot:
             schema.plots[index] = _find_plotted_measure(output.plot, index, plan, request)
-    for count, number in enumerate(plan.order_of_checking()):
+    for count, number in enumerate(plan.cases_in_checking_order()):
         request.progress("Checking", count, plan.cases)
         case, sim, document = plan.started(number)
         experiment = case.assembly.experiment
@@ -64,10 +64,12 @@ def _find_plotted_measure(name: str, index: int, plan: Plan, request: Request) -
     """
     value_count = sum(len(axis.values) for axis in plan.axes)
     errors = []
-    for number in itertools.islice(plan.order_of_checking(), value_count or 1):
+    for number in itertools.islice(plan.cases_in_checking_order(), value_count or 1):
         case, sim, _ = plan.started(number)
         try:
-            return plotted(name, make_source(case.assembly.experiment, [sim], 0, request.measures))
+            return measure_to_plot(
+                name, make_source(case.assembly.experiment, [sim], 0, request.measures)
+            )
         except CellautoError as error:
             errors.append(error)
     with plan.document.at("outputs", index, "plot"):

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from cellauto._jobs.study.outputs import StudyOutput
 from cellauto._jobs.study.plan import Plan
 from cellauto._jobs.study.table import RunTable, as_cells
-from cellauto._measures.recorders import Means, Record
+from cellauto._measures.recorders import ColumnMeans, Record
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.options import Output
 from cellauto._support import limits
@@ -23,7 +23,7 @@ from cellauto._support.files import reporting_write_errors
 from cellauto._support.tables import CSV_TEXT, write_csv
 
 # The means for each case and generation, in order. With one row to a run, the generation is 0.
-Summary = dict[tuple[int, int], Means]
+Summary = dict[tuple[int, int], ColumnMeans]
 Group = TypeVar("Group")
 
 _CACHED_PATHS = 4096
@@ -70,7 +70,9 @@ def _summarise_groups(
     rows: Iterable[tuple[Group, int, Record]], table: RunTable, plan: Plan
 ) -> dict[Group, Summary]:
     """A summary for each group, from rows that come with their group and their run's number."""
-    summaries: dict[Group, Summary] = defaultdict(lambda: defaultdict(lambda: Means(table.columns)))
+    summaries: dict[Group, Summary] = defaultdict(
+        lambda: defaultdict(lambda: ColumnMeans(table.columns))
+    )
     for group, run, record in rows:
         generation = int(record["generation"] or 0) if table.reading.timing else 0
         summaries[group][plan.case_of(run), generation].add(record)

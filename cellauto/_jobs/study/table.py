@@ -20,11 +20,12 @@ from cellauto._jobs.study.plan import Plan
 from cellauto._jobs.study.reruns import Reruns
 from cellauto._jobs.study.schema import StudySchema
 from cellauto._jobs.study.setups import case_numbers, setups_for
-from cellauto._jobs.study.tasks import Reading
+from cellauto._jobs.study.tasks import TableSpec
 from cellauto._measures.recorders import Record
+from cellauto._measures.traits import traits_of
 from cellauto._outputs.options import Output
 from cellauto._patterns.fingerprints import fingerprint
-from cellauto._rules.in_tables import rule_to_cell
+from cellauto._rules.csv_cells import rule_to_cell
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_at, short_repr, whole_number
 from cellauto._support.fields import standard_key
@@ -35,11 +36,6 @@ from cellauto._support.tables import TableColumns, read_rows
 
 BOOKKEEPING = "setup", "format"
 _RULE_KEYS = "rule", "rule.name"
-_ALWAYS_KNOWN = {
-    *("population", "density", "births", "deaths", "changed"),
-    *("entropy", "difference", "clusters", "largest_cluster"),
-}
-
 
 _FORMAT = StoredFormat("this row", upgrade_from_format_1)
 
@@ -50,7 +46,9 @@ class RunTable:
     A `hidden` table is the study's own, so rows in it that do not belong are dropped, not refused.
     """
 
-    def __init__(self, plan: Plan, schema: StudySchema, reading: Reading, request: Request) -> None:
+    def __init__(
+        self, plan: Plan, schema: StudySchema, reading: TableSpec, request: Request
+    ) -> None:
         self.reading = reading
         self.columns = [column for name in reading.measures for column in schema.columns[name]]
         names = [*(axis.key for axis in plan.axes), "random_seed", "generation", *self.columns]
@@ -69,7 +67,7 @@ class RunTable:
         self._resume = request.resume
         self._own_measures = [name for name in reading.measures if name in request.measures]
         named = [name for name in reading.measures if name not in self._own_measures]
-        self._never_empty = [name for name in named if name in _ALWAYS_KNOWN]
+        self._never_empty = [name for name in named if traits_of(name).always_has_value]
 
         measures = [sorted(named), sorted(self._own_measures), plugin_digests(named)]
         digest = fingerprint([reading.timing, *measures])

@@ -36,7 +36,7 @@ class Timing(NamedTuple):
         return Output(every=self.every, growth=self.growth).moments(generations)
 
 
-class Reading(NamedTuple):
+class TableSpec(NamedTuple):
     """What one table needs from each run: which measures, and when."""
 
     measures: tuple[str, ...]
@@ -70,8 +70,8 @@ def start_run(
     return make_source(experiment, simulations, generations, own_measures)
 
 
-def measured(
-    tables: Sequence[Reading], own_measures: Mapping[str, PatternMeasure], runs: Sequence[RunSpec]
+def run_task(
+    tables: Sequence[TableSpec], own_measures: Mapping[str, PatternMeasure], runs: Sequence[RunSpec]
 ) -> TaskResult:
     """Do one task. A failure is returned and not raised, so that the runs before it are kept."""
     started = time.monotonic()
@@ -95,7 +95,7 @@ def describe_failure(case: Case, random_seed: int, error: Exception) -> str:
     return f"the run with {values} failed: {str(error) or 'memory ran out.'}"
 
 
-def _recorder_for(table: Reading, source: Simulations, case: Case) -> TimeSeriesRecorder:
+def _recorder_for(table: TableSpec, source: Simulations, case: Case) -> TimeSeriesRecorder:
     if table.timing is None:
         return FinalRowRecorder(source, table.measures, case.assembly.experiment.average_from)
     meter = Meter(source, table.measures, table.timing.stepwise)

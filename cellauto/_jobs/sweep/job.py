@@ -25,7 +25,7 @@ from cellauto._jobs.many_rules import (
     spaces_as_text,
     table_path,
 )
-from cellauto._jobs.outputs import check_sweep_output, located_outputs
+from cellauto._jobs.outputs import check_and_locate_outputs, check_sweep_output
 from cellauto._jobs.sweep.model import SweepExperiment
 from cellauto._support import limits
 from cellauto._support.document import Document
@@ -123,7 +123,7 @@ def run_sweep(
     """Check a sweep's document and run it. Its result holds the rows only with `keep_records`."""
     with document.at():
         experiment = SweepExperiment.checked(document.data)
-    outputs = located_outputs(experiment.outputs, document, out_dir, check_sweep_output)
+    outputs = check_and_locate_outputs(experiment.outputs, document, out_dir, check_sweep_output)
     paths = [Path(output.path) for output in outputs]
     kept_table = table_path(paths, "sweep")
     planned = _plan_sweep(experiment, document)

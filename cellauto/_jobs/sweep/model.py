@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from cellauto._analysis.classify.settings import USUAL
+from cellauto._analysis.classify.settings import DEFAULT_SETTINGS
 from cellauto._jobs.model import ClassificationSpec, JobFile, RuleField, require_items
 from cellauto._support.errors import CellautoError
 from cellauto._support.fields import Count, Positive, ReadBy, Share, as_list, comma_list
@@ -29,7 +29,7 @@ class SweepSpec(ClassificationSpec):
     rules: Annotated[list[RuleField], ReadBy(as_list)]
     sample: Positive | None = None
     sizes: Annotated[list[Positive | None], ReadBy(comma_list)] = [None]
-    densities: Annotated[list[Share], ReadBy(_read_densities)] = [USUAL.density]
+    densities: Annotated[list[Share], ReadBy(_read_densities)] = [DEFAULT_SETTINGS.density]
     random_seeds: Annotated[list[Count], ReadBy(comma_list)] = [0]
 
     def check(self) -> None:

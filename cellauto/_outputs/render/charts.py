@@ -12,7 +12,13 @@ import numpy as np
 
 from cellauto._outputs.drafts import Drafts
 from cellauto._outputs.options import Output, SizeField
-from cellauto._outputs.render.figures import LINE_COLOURS, as_floats, new_axes, plain, plotting
+from cellauto._outputs.render.figures import (
+    LINE_COLOURS,
+    as_floats,
+    escape_mathtext,
+    new_axes,
+    plotting,
+)
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError
 from cellauto._support.fields import Count, Fields, ReadBy
@@ -136,14 +142,14 @@ def _draw_curves(chart: Chart) -> Any:
     handles = [
         _draw_curve(axes, chart, index, xs, style) for index, style in enumerate(_styles(chart))
     ]
-    labels = [plain(series.label) for series in chart.series]
+    labels = [escape_mathtext(series.label) for series in chart.series]
     if any(labels):
         beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": legend_columns}
         place = beside | {"fontsize": 8} if outside else {}
         axes.legend(handles, labels, frameon=not outside, edgecolor=_LIGHT_GREY, **place)
     _set_scales(axes, chart, xs)
-    axes.set(xlabel=plain(chart.x_name), ylabel=plain(chart.measure))
-    axes.set_title(plain(chart.title), loc="left", wrap=True)
+    axes.set(xlabel=escape_mathtext(chart.x_name), ylabel=escape_mathtext(chart.measure))
+    axes.set_title(escape_mathtext(chart.title), loc="left", wrap=True)
     if chart.note:
         figure.supxlabel(chart.note, **_NOTE_STYLE)
     return figure
@@ -212,7 +218,7 @@ def _set_scales(axes: Any, chart: Chart, xs: Any) -> None:
     if _are_names(chart.xs):
         crowded = sum(map(len, chart.xs)) > _MOST_LEVEL_CHARACTERS
         slant = {"rotation": 30, "ha": "right"} if crowded else {}
-        axes.set_xticks(xs, list(map(plain, chart.xs)), **slant)
+        axes.set_xticks(xs, list(map(escape_mathtext, chart.xs)), **slant)
         axes.set_xlim(-0.5, len(xs) - 0.5)
     elif chart.growing:
         are_shares = not are_counts and max(values, default=0) <= 1
@@ -252,14 +258,19 @@ def _draw_heat_maps(chart: Chart) -> Any:
         mesh = axes.pcolormesh(x_edges, y_edges, values, vmin=least, vmax=most, rasterized=as_image)
         mesh.set(edgecolor="face", linewidth=0.1)  # or viewers of SVG and PDF show seams
         is_leftmost = index % columns == 0
-        axes.set(xlabel=plain(chart.x_name), ylabel=plain(chart.y_name) if is_leftmost else "")
+        axes.set(
+            xlabel=escape_mathtext(chart.x_name),
+            ylabel=escape_mathtext(chart.y_name) if is_leftmost else "",
+        )
         axes.tick_params(labelleft=is_leftmost)
-        axes.set_title(plain(series.label), loc="left", fontsize=10)
-    figure.colorbar(mesh, ax=figure.axes, label=plain(chart.measure), fraction=0.05, aspect=25)
+        axes.set_title(escape_mathtext(series.label), loc="left", fontsize=10)
+    figure.colorbar(
+        mesh, ax=figure.axes, label=escape_mathtext(chart.measure), fraction=0.05, aspect=25
+    )
     if chart.note:
         figure.supxlabel(chart.note, **_NOTE_STYLE)
     if chart.title:
-        figure.suptitle(plain(chart.title), x=0.01, ha="left", wrap=True)
+        figure.suptitle(escape_mathtext(chart.title), x=0.01, ha="left", wrap=True)
     return figure
 
 
@@ -281,5 +292,5 @@ def _label_axis(axis: Any, values: Sequence[Any], most_ticks: int) -> Any:
     if axis.axis_name == "x" and sum(map(len, labels)) > 4 * most_ticks:
         style |= {"rotation": 45, "ha": "right"}
     middles = [index + 0.5 for index in range(0, len(values), step)]
-    axis.set_ticks(middles, list(map(plain, labels)), **style)
+    axis.set_ticks(middles, list(map(escape_mathtext, labels)), **style)
     return np.arange(len(values) + 1)

@@ -48,7 +48,7 @@ def png_of(figure: Any) -> bytes:
     return file.getvalue()
 
 
-def plain(text: str) -> str:
+def escape_mathtext(text: str) -> str:
     """Escape a user's text, so that matplotlib does not read it as mathematics."""
     return text.replace("$", r"\$")
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.palettes import rgb
-from cellauto._measures.columns import plotted
+from cellauto._measures.columns import measure_to_plot
 from cellauto._measures.meter import Meter
 from cellauto._measures.recorders import TimeSeriesRecorder
 from cellauto._outputs.render.figures import LINE_COLOURS, as_floats
@@ -51,7 +51,7 @@ class Inset:
     """One inset. Feed `recorder` a preview run, call `draw`, and then ask for `image_at`."""
 
     def __init__(self, measure: str, source: PatternSource, end: int) -> None:
-        measure, column = plotted(measure, source)
+        measure, column = measure_to_plot(measure, source)
         if measure == "settle_time":
             raise CellautoError("a run has one settle_time, so it makes no curve. Choose another.")
         self._title = column or measure

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cellauto._core.forms import Tally, fades
+from cellauto._core.forms import Tally, is_generations_form
 from cellauto._core.palettes import AGES
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule
@@ -33,7 +33,7 @@ def _state_names(rule: Rule | None, count: int) -> dict[int, str]:
         states = [0, *(1 + (count - 2) * step // _SAMPLE_STEPS for step in steps)]
     given = dict(enumerate(rule._definition.state_names())) if rule else {}
     names = {state: given.get(state, str(state)) for state in states}
-    if rule and count > 2 and isinstance(rule.form, Tally) and fades(rule.form):
+    if rule and count > 2 and isinstance(rule.form, Tally) and is_generations_form(rule.form):
         for state in states:
             if state > 1 and names[state].isdecimal():
                 names[state] = f"dying {state - 1}" if count > 3 else "dying"

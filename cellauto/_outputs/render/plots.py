@@ -1,13 +1,13 @@
 """The sink that plots a measure against the generation, over one run (`plot`)."""
 
 from cellauto._core.pattern import Pattern
-from cellauto._measures.columns import axis_name, plotted
-from cellauto._measures.meter import Meter, Row
+from cellauto._measures.columns import axis_name, measure_to_plot
+from cellauto._measures.meter import MeasuredRow, Meter
 from cellauto._outputs.options import TIMING_OPTIONS
 from cellauto._outputs.render.charts import Chart, Series, chart_file
 from cellauto._outputs.series import SeriesSink
 from cellauto._outputs.sink import Take
-from cellauto._rules.parsing import name_for
+from cellauto._rules.names import caption_for_rule
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError
 
@@ -21,16 +21,16 @@ class PlotSink(SeriesSink):
         super().__init__(take)
         if self.options.plot == "behaviour":
             raise CellautoError("that plot is of a comparison. Use `compare(rules).save(path)`.")
-        self._measure, self._column = plotted(str(self.options.plot), self.source)
+        self._measure, self._column = measure_to_plot(str(self.options.plot), self.source)
         if self._measure == "settle_time":
             raise CellautoError("a run has one settle_time. Plot it `against` a key under `vary`.")
         if not self.options.given & TIMING_OPTIONS:
             self.options = self.options.changed(every=take.generations // _MOST_POINTS + 1)
         self.options.checked_count(take.generations, limits.FRAMES)
         self.meter = Meter(self.source, [self._measure])
-        self._rows: list[Row] = []
+        self._rows: list[MeasuredRow] = []
 
-    def write_row(self, row: Row) -> None:
+    def write_row(self, row: MeasuredRow) -> None:
         self._rows.append(row)
 
     def finish(self) -> None:
@@ -60,4 +60,4 @@ class PlotSink(SeriesSink):
 
 
 def _rule_name(seed: Pattern) -> str:
-    return name_for(seed._rule, None) if seed._rule else ""
+    return caption_for_rule(seed._rule, None) if seed._rule else ""

@@ -19,9 +19,9 @@ import numpy as np
 
 from cellauto._core.arrays import TOP_STATE
 from cellauto._core.box import Array, Cells
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.sniffing import text_format
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError

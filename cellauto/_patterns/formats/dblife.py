@@ -7,8 +7,8 @@ spelling, so they are respelt and read as that.
 import io
 import re
 
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern
-from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.lines import split_lines
 from cellauto._patterns.formats.runs import read_runs
 from cellauto._patterns.formats.sniffing import DBLIFE_MOVE, text_format

@@ -17,9 +17,9 @@ from itertools import chain, islice
 import numpy as np
 
 from cellauto._core.arrays import LARGEST_INT64_COORDINATE
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.raw import RawPattern, Source
 from cellauto._core.rule import DEFAULT_RULE
 from cellauto._patterns.formats.layout import TextLayout, find_layout, first_pair_bounds_the_rest
 from cellauto._patterns.formats.lines import (

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cellauto._core.raw import RawPattern
+from cellauto._core.file_formats import RawPattern
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, short_repr
 
@@ -52,7 +52,7 @@ def parse_integer(text: str) -> int:
     return int(text)
 
 
-def note(mark: str, name: str, value: int | None) -> list[str]:
+def note_lines(mark: str, name: str, value: int | None) -> list[str]:
     """The line of a note that starts with a format's comment `mark`, or no line for None."""
     return [] if value is None else [f"{mark} cellauto {name} {value}"]
 
@@ -68,7 +68,9 @@ def read_note(text: str, name: str, signed: bool = False) -> int | None:
 
 def run_notes(mark: str, raw: RawPattern) -> list[str]:
     """The notes that every format needs for a saved run to go on as it would have."""
-    return note(mark, "background", raw.background) + note(mark, RANDOM_SEED_NOTE, raw.random_seed)
+    return note_lines(mark, "background", raw.background) + note_lines(
+        mark, RANDOM_SEED_NOTE, raw.random_seed
+    )
 
 
 def time_notes(mark: str, raw: RawPattern) -> list[str]:
@@ -76,7 +78,7 @@ def time_notes(mark: str, raw: RawPattern) -> list[str]:
 
     Under B0 these say which cells are alive, so even the plainest formats must keep them.
     """
-    return note(mark, "generation", raw.generation or None) + run_notes(mark, raw)
+    return note_lines(mark, "generation", raw.generation or None) + run_notes(mark, raw)
 
 
 def with_time_notes(raw: RawPattern, text: str) -> RawPattern:

@@ -17,10 +17,10 @@ import numpy as np
 
 from cellauto._core.arrays import TOP_STATE
 from cellauto._core.box import Array, Cells
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.quadtree import Quadtree, depth_for, mosaic, quartered
-from cellauto._core.raw import RawPattern, Source
+from cellauto._core.quadtree import Quadtree, depth_for, mosaic, split_into_quarters
 from cellauto._core.store import BLOCK, Raster
 from cellauto._patterns.formats.lines import numbered_lines, parse_integer, read_note, run_notes
 from cellauto._patterns.formats.sniffing import text_format
@@ -191,7 +191,7 @@ def _multi_state_lines(tree: Quadtree) -> list[str]:
     levels = list(tree.levels)
     squares = tree.leaves
     while squares.shape[1] > 2:
-        squares, nodes = quartered(squares)
+        squares, nodes = split_into_quarters(squares)
         levels.insert(0, nodes)
     lines: list[str] = []
     _append_nodes(lines, [squares, *levels], 1)

@@ -14,10 +14,10 @@ import re
 
 import numpy as np
 
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.grid import parse_grid_suffix
 from cellauto._core.pattern import Pattern
 from cellauto._core.plane import Plane
-from cellauto._core.raw import RawPattern, Source
 from cellauto._core.rule import DEFAULT_RULE
 from cellauto._patterns.formats.lines import split_lines, split_tag
 from cellauto._patterns.formats.runs import read_runs

@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern, whole_box
-from cellauto._core.raw import RawPattern, Source
 from cellauto._core.rule import Rule
 from cellauto._patterns.seeds import Seed
 from cellauto._support.errors import CellautoError, warn

@@ -16,12 +16,12 @@ from dataclasses import replace
 import numpy as np
 
 from cellauto._core.box import Box
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern
-from cellauto._core.raw import RawPattern, Source
 from cellauto._core.rule import DEFAULT_RULE, Rule
 from cellauto._patterns.formats.layout import TextLayout, find_layout
 from cellauto._patterns.formats.lines import (
-    note,
+    note_lines,
     read_note,
     require_two_states,
     time_notes,
@@ -110,7 +110,7 @@ def write(raw: RawPattern, with_position: bool = False) -> bytes:
     picture[:, :-1] = np.where(raw.cells.to_array(box), ord("O"), ord("."))
     comments = ["!Made with cellauto", *time_notes("!", raw)]
     if with_position:
-        comments += note("!", "x", box.x) + note("!", "y", box.y)
+        comments += note_lines("!", "x", box.x) + note_lines("!", "y", box.y)
     if raw.rule not in (None, DEFAULT_RULE):
         warn("Other programs read no rule or grid from a plaintext file. Use .rle to keep them.")
         comments.append(f"!Rule: {raw.rule}")

@@ -7,8 +7,8 @@ import warnings
 import numpy as np
 
 from cellauto._core.box import Array
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern
-from cellauto._core.raw import RawPattern, Source
 from cellauto._support.errors import CellautoError, warn
 
 extensions = (".png",)

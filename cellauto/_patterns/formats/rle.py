@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cellauto._core.box import Box
+from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern
-from cellauto._core.raw import RawPattern, Source
 from cellauto._patterns.formats.lines import (
     numbered_lines,
     parse_integer,

@@ -14,7 +14,7 @@ the matter. Without one, the first rows decide:
 import re
 from functools import lru_cache
 
-from cellauto._core.raw import Source
+from cellauto._core.file_formats import Source
 from cellauto._patterns.formats.layout import SAMPLE_CHARACTERS, TextLayout, find_layout
 from cellauto._patterns.formats.rows import PAIR_HEADING, is_binary_pair, match_pair
 

@@ -7,8 +7,8 @@ picks one of their two forms by the parity of the generation.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cellauto._core.choice import Choice, in_turn, is_deterministic
-from cellauto._core.rule import Colour, Definition, RuleText, lowered
+from cellauto._core.choice import Choice, alternate_forms, is_deterministic
+from cellauto._core.rule import Colour, Definition, RuleText, cached_form
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Alternating(Definition):
         return f"{self.first}|{self.second}"
 
     def lower(self) -> Choice:
-        return in_turn(lowered(self.first), lowered(self.second))
+        return alternate_forms(cached_form(self.first), cached_form(self.second))
 
     def describe(self) -> str:
         return (
@@ -65,8 +65,8 @@ def parse(rule: RuleText) -> Definition | None:
 
 
 def _why_incompatible(first: Definition, second: Definition) -> str | None:
-    first_form = lowered(first)
-    second_form = lowered(second)
+    first_form = cached_form(first)
+    second_form = cached_form(second)
     if first_form.states != second_form.states:
         return (
             f"these have {first_form.states} and {second_form.states} states. Make them the same."
@@ -81,5 +81,5 @@ def _why_incompatible(first: Definition, second: Definition) -> str | None:
 def _lattice(definition: Definition) -> str:
     if definition.has_triangles():
         return "triangular"
-    _, vertical_reach = lowered(definition).reach
+    _, vertical_reach = cached_form(definition).reach
     return "2-D" if vertical_reach else "1-D"

@@ -18,7 +18,15 @@ from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
-from cellauto._core.choice import DRAWS, CaseTree, Lottery, drawn, exactly, lottery, renumbered
+from cellauto._core.choice import (
+    DRAWS,
+    CaseTree,
+    Lottery,
+    decimal_fraction,
+    form_from_lotteries,
+    lottery,
+    renumber_cases,
+)
 from cellauto._core.forms import Form, Tree
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._core.rule import Definition
@@ -39,7 +47,7 @@ _TOLERANCE = 1e-6  # in a sum of probabilities
 
 
 @dataclass(frozen=True, slots=True)
-class Tabulated(Definition):
+class TabulatedFunction(Definition):
     """A Python function's answers for every case, as a tree."""
 
     name: str
@@ -56,7 +64,7 @@ class Tabulated(Definition):
 
     def lower(self) -> Form:
         if self.lotteries:
-            return drawn(self.lotteries, partial(renumbered, self.tree))
+            return form_from_lotteries(self.lotteries, partial(renumber_cases, self.tree))
         return self.tree
 
     def describe(self) -> str:
@@ -65,7 +73,7 @@ class Tabulated(Definition):
 
 def tabulate(
     function: RuleFunction, states: int, neighbourhood: Neighbourhood, unordered: bool
-) -> Tabulated:
+) -> TabulatedFunction:
     """Call a function for every case, and keep its answers as a rule.
 
     With `unordered`, the neighbours are passed sorted, which makes far fewer cases.
@@ -90,8 +98,8 @@ def tabulate(
         tree = CaseTree.build(offsets, states, start, absorb, decide)
     _require_repeatable(caller, answers, detector)
     if len(caller.lotteries) == states:  # every answer was a single state
-        return Tabulated(caller.name, Tree(offsets, tree.nodes))
-    return Tabulated(caller.name, tree, tuple(caller.lotteries))
+        return TabulatedFunction(caller.name, Tree(offsets, tree.nodes))
+    return TabulatedFunction(caller.name, tree, tuple(caller.lotteries))
 
 
 class _FunctionCaller:
@@ -141,7 +149,10 @@ class _FunctionCaller:
 
     def _read_lottery(self, probabilities: _Probabilities) -> Lottery:
         outcomes = sorted(
-            (self._read_state(state), exactly(parse_number(probability, 0, 1 + _TOLERANCE)))
+            (
+                self._read_state(state),
+                decimal_fraction(parse_number(probability, 0, 1 + _TOLERANCE)),
+            )
             for state, probability in probabilities
         )
         total = sum(probability for _, probability in outcomes)

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellauto._core.forms import Tally, block_table
-from cellauto._core.rule import DEFAULT_RULE, Colour, Definition, RuleText, lowered
+from cellauto._core.rule import DEFAULT_RULE, Colour, Definition, RuleText, cached_form
 from cellauto._rules.families.non_totalistic import BLOCK_BITS
 from cellauto._support import limits
 
@@ -90,7 +90,7 @@ def _table_row(state: int) -> list[int]:
 
 def _as_live_cell_tally(plain: Definition) -> Tally | None:
     """The rule as a two-state tally with no negative weight, or None if it cannot be one."""
-    form = lowered(plain)
+    form = cached_form(plain)
     if isinstance(form, Tally) and form.values.tolist() == [0, 1] and form.lowest == 0:
         return form
     table = block_table(form)

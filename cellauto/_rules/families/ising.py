@@ -14,7 +14,13 @@ from typing import Any
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._core.choice import CaseTally, Choice, drawn, lottery, only_where
+from cellauto._core.choice import (
+    CaseTally,
+    Choice,
+    form_from_lotteries,
+    lottery,
+    restrict_to_phases,
+)
 from cellauto._core.forms import Tally
 from cellauto._core.neighbourhood import VON_NEUMANN
 from cellauto._core.rule import Colour
@@ -56,7 +62,9 @@ class Ising(Model):
             up = self._probability_of_up(field=2 * up_neighbours - _NEIGHBOURS)
             lotteries.append(lottery([(up, _UP), (1 - up, _DOWN)]))
         generation, y, x = np.indices((2, 2, 2))
-        return only_where(drawn(lotteries, count_up_spins), (generation + y + x) % 2 == 0)
+        return restrict_to_phases(
+            form_from_lotteries(lotteries, count_up_spins), (generation + y + x) % 2 == 0
+        )
 
     def _probability_of_up(self, field: int) -> Fraction:
         """1 / (1 + exp(-2 field / T)), in decimals, as machines' `exp` differ in the last bit."""

@@ -15,7 +15,7 @@ from cellauto._rules.families.generations import parse_state_count
 from cellauto._rules.families.non_totalistic import (
     MAP_LENGTHS,
     MIDDLE,
-    RINGS,
+    NEIGHBOUR_BLOCKS,
     NonTotalistic,
     map_bits,
     map_index,
@@ -44,8 +44,10 @@ def parse(rule: RuleText) -> Definition | None:
         )
     table = np.unpackbits(np.frombuffer(base64.b64decode(digits + "=="), np.uint8))
     bits = map_bits(len(digits), states)
-    birth = frozenset(block for block in RINGS if table[map_index(block, bits)])
-    survival = frozenset(block for block in RINGS if table[map_index(block | MIDDLE, bits)])
+    birth = frozenset(block for block in NEIGHBOUR_BLOCKS if table[map_index(block, bits)])
+    survival = frozenset(
+        block for block in NEIGHBOUR_BLOCKS if table[map_index(block | MIDDLE, bits)]
+    )
     return NonTotalistic(birth, survival, states).simplest()
 
 

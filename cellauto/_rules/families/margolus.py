@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._core.choice import Choice, by_phase
+from cellauto._core.choice import Choice, choose_by_phase
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Colour, Definition, RuleText
 from cellauto._rules.families.generations import parse_state_count
@@ -95,7 +95,7 @@ class Margolus(Model):
         shift = generation + self.backwards
         rows = (y + shift) % 2
         columns = (x + shift) % 2
-        return by_phase(tallies, 2 * rows + columns)
+        return choose_by_phase(tallies, 2 * rows + columns)
 
     def _corner_tally(self, entries: Array, row: int, column: int) -> Tally:
         """The rule for a cell in one corner of its block. The sum is the block's number.

@@ -19,7 +19,7 @@ from typing import ClassVar
 import numpy as np
 
 from cellauto._core.forms import BLOCK_OFFSETS, Offset, Tree, block_table
-from cellauto._core.rule import Colour, Definition, RuleText, lowered
+from cellauto._core.rule import Colour, Definition, RuleText, cached_form
 from cellauto._core.symmetry import is_hexagonal
 from cellauto._rules.families.history import BOUNDARY, HISTORY_COLOURS, name_before_suffix
 
@@ -31,7 +31,7 @@ _NOT_HEXAGONAL = [(1, -1), (-1, 1)]  # the corners that a hexagonal neighbourhoo
 
 
 @dataclass(frozen=True, slots=True)
-class Marked(Definition):
+class MarkedRule(Definition):
     """What Super and Investigator rules share: the plain rule, and the building of the tree."""
 
     plain: Definition
@@ -81,7 +81,7 @@ class Marked(Definition):
     def _neighbour_offsets(self) -> list[Offset]:
         if neighbourhood := getattr(self.plain, "neighbourhood", None):
             return list(neighbourhood.offsets())
-        skipped = [(0, 0), *_NOT_HEXAGONAL] if is_hexagonal(lowered(self.plain)) else [(0, 0)]
+        skipped = [(0, 0), *_NOT_HEXAGONAL] if is_hexagonal(cached_form(self.plain)) else [(0, 0)]
         return [offset for offset in BLOCK_OFFSETS if offset not in skipped]
 
     def _plain_table(self, offsets: list[Offset]) -> bytes:
@@ -90,7 +90,7 @@ class Marked(Definition):
         Reading one cell therefore keeps one half of the table. Cells at other offsets are dead.
         """
         cells = len(BLOCK_OFFSETS)
-        table = np.reshape(np.asarray(block_table(lowered(self.plain))), [2] * cells)
+        table = np.reshape(np.asarray(block_table(cached_form(self.plain))), [2] * cells)
         used = [BLOCK_OFFSETS.index(offset) for offset in offsets]
         unused = [axis for axis in range(cells) if axis not in used]
         return table.transpose(unused + used).tobytes()[: 2 ** len(used)]
@@ -119,7 +119,7 @@ _SUPER_COLOURS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Super(Marked):
+class Super(MarkedRule):
     """The 26-state Super version of the rule `plain`."""
 
     suffix = "Super"
@@ -219,7 +219,7 @@ _KINDS_THAT_MATTER = {0: [_FORCES_BIRTH, _PREVENTS_BIRTH, {1}], 1: [_FORCES_DEAT
 
 
 @dataclass(frozen=True, slots=True)
-class Investigator(Marked):
+class Investigator(MarkedRule):
     """The 21-state Investigator version of the rule `plain`."""
 
     suffix = "Investigator"
@@ -294,7 +294,7 @@ def parse(rule: RuleText) -> Definition | None:
     # A second suffix is refused unparsed, so that a long text cannot recurse deeply.
     if not name.lower().endswith(("super", "investigator", "history")):
         plain = rule.parse(name)
-        form = lowered(plain)
+        form = cached_form(plain)
         if block_table(form) is not None and form.reach == (1, 1):
             return kind(plain)
     raise rule.error(len(name), f"{kind.suffix} needs a 2-D rule of two states and range 1.")

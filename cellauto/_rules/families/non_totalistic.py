@@ -23,12 +23,14 @@ from cellauto._core.rule import Definition
 from cellauto._rules.families import hensel
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.generations import describe_dying, generations_tally, live_cell_values
-from cellauto._rules.families.totalistic import SUFFIXES, Totalistic, short_spelling
+from cellauto._rules.families.totalistic import SHAPE_SUFFIXES, Totalistic, short_spelling
 
 MIDDLE = 16
 BLOCK_BITS = np.array([[256, 128, 64], [32, MIDDLE, 8], [4, 2, 1]])
 _BLOCKS = range(512)
-RINGS = [block for block in _BLOCKS if not block & MIDDLE]  # each arrangement of the neighbours
+NEIGHBOUR_BLOCKS = [
+    block for block in _BLOCKS if not block & MIDDLE
+]  # each arrangement of the neighbours
 
 # The number of base-64 digits in a MAP string, for each neighbourhood.
 _VON_NEUMANN_LENGTH = 6
@@ -55,7 +57,7 @@ class NonTotalistic(Definition):
 
     def simplest(self) -> Definition:
         """This rule as a `Totalistic` if only counts matter, so that its spellings are equal."""
-        for neighbourhood in SUFFIXES:
+        for neighbourhood in SHAPE_SUFFIXES:
             birth = _as_counts(self.birth, neighbourhood)
             survival = _as_counts(self.survival, neighbourhood)
             if birth is not None and survival is not None:
@@ -107,7 +109,7 @@ def _as_counts(blocks: frozenset[int], neighbourhood: Neighbourhood) -> Counts |
     """The counts over a neighbourhood that pick exactly these blocks, or None if none do."""
     mask = int((neighbourhood.weights * BLOCK_BITS).sum())
     counts = {(block & mask).bit_count() for block in blocks}
-    picked = {block for block in RINGS if (block & mask).bit_count() in counts}
+    picked = {block for block in NEIGHBOUR_BLOCKS if (block & mask).bit_count() in counts}
     return Counts.of(counts) if picked == blocks else None
 
 

@@ -22,7 +22,7 @@ from cellauto._rules.families.shape_codes import shape_code
 from cellauto._support.errors import CellautoError
 
 # The neighbourhoods that birth/survival notation can name, each with the letter that ends the rule.
-SUFFIXES = {MOORE: "", VON_NEUMANN: "V", HEXAGONAL: "H"}
+SHAPE_SUFFIXES = {MOORE: "", VON_NEUMANN: "V", HEXAGONAL: "H"}
 _LARGER_THAN_LIFE_SHAPES = ("M", "N", "C")
 
 
@@ -58,13 +58,13 @@ class Totalistic(Definition):
     @property
     def is_spelt_in_digits(self) -> bool:
         """Whether it prints with a digit for each count, as B3/S23 and 345/2/4 do."""
-        return self.state_weights is None and self.neighbourhood in SUFFIXES
+        return self.state_weights is None and self.neighbourhood in SHAPE_SUFFIXES
 
     def __str__(self) -> str:
         """The simplest notation that can say it, so that most programs can read it."""
         if self.is_spelt_in_digits:
             spelling = short_spelling(self.birth.digits(), self.survival.digits(), self.states)
-            return spelling + SUFFIXES[self.neighbourhood]
+            return spelling + SHAPE_SUFFIXES[self.neighbourhood]
         code = shape_code(self.neighbourhood, self.state_weights)
         has_single_ranges = len(self.birth.runs) == 1 and len(self.survival.runs) == 1
         if has_single_ranges and code in _LARGER_THAN_LIFE_SHAPES:

@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cellauto._core.choice import Choice, by_phase
+from cellauto._core.choice import Choice, choose_by_phase
 from cellauto._core.forms import Tally
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._core.rule import Definition, RuleText
@@ -67,12 +67,12 @@ class Triangular(Definition):
 
     def __str__(self) -> str:
         if self._rings > 1:
-            return self.in_hrot()
+            return self.hrot_spelling()
         birth = "".join(_DIGITS[count] for count in self.counted.birth)
         survival = "".join(_DIGITS[count] for count in self.counted.survival)
         return short_spelling(birth, survival, self.counted.states) + self.kind
 
-    def in_hrot(self) -> str:
+    def hrot_spelling(self) -> str:
         """The HROT spelling, which is the only one that Golly reads. The kind must be L."""
         rule = self.counted
         return f"R{self._rings},C{rule.states},S{rule.survival},B{rule.birth},NL"
@@ -91,7 +91,7 @@ class Triangular(Definition):
         flat_side_up = self._trimmed_tally(self.counted)
         point_up = self._trimmed_tally(replace(self.counted, neighbourhood=upside_down))
         _, y, x = np.indices((1, 2, 2))
-        return by_phase([flat_side_up, point_up], (x + y) % 2)
+        return choose_by_phase([flat_side_up, point_up], (x + y) % 2)
 
     def _trimmed_tally(self, rule: Totalistic) -> Tally:
         """A rule's tally, without the empty rows that pad its neighbourhood to a square."""

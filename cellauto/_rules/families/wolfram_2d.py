@@ -14,7 +14,12 @@ import numpy as np
 
 from cellauto._core.box import Array
 from cellauto._core.rule import Definition, RuleText
-from cellauto._rules.families.non_totalistic import BLOCK_BITS, MIDDLE, RINGS, NonTotalistic
+from cellauto._rules.families.non_totalistic import (
+    BLOCK_BITS,
+    MIDDLE,
+    NEIGHBOUR_BLOCKS,
+    NonTotalistic,
+)
 from cellauto._support import limits
 
 # In these patterns a space stands for any amount of white space.
@@ -57,8 +62,10 @@ def parse(rule: RuleText) -> Definition | None:
     sums = int(weights.sum()) + 1
     if code.bit_length() > sums:
         raise rule.error(found.start("code"), f"with these weights it must be below 2^{sums}.")
-    birth = frozenset(ring for ring in RINGS if _is_alive_next(ring, code, weights))
-    survival = frozenset(ring for ring in RINGS if _is_alive_next(ring | MIDDLE, code, weights))
+    birth = frozenset(ring for ring in NEIGHBOUR_BLOCKS if _is_alive_next(ring, code, weights))
+    survival = frozenset(
+        ring for ring in NEIGHBOUR_BLOCKS if _is_alive_next(ring | MIDDLE, code, weights)
+    )
     return NonTotalistic(birth, survival).simplest()
 
 

@@ -15,7 +15,7 @@ from functools import partial
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._core.choice import CaseTally, CaseTree, Lottery, drawn, renumbered
+from cellauto._core.choice import CaseTally, CaseTree, Lottery, form_from_lotteries, renumber_cases
 from cellauto._core.forms import Form, Tally, sum_range
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._rules.written.transitions import StateCases, count_range
@@ -50,7 +50,7 @@ def lower_cases(
         builder = _tally_builder(cases_by_state, lottery_numbers, neighbourhood, counted_states)
     else:
         builder = _tree_builder(cases_by_state, lottery_numbers, neighbourhood)
-    return drawn(list(numbering), builder)
+    return form_from_lotteries(list(numbering), builder)
 
 
 def _tally_builder(
@@ -121,4 +121,4 @@ def _tree_builder(
 
     start: _Summary = ()
     tree = CaseTree.build(offsets, len(cases_by_state), start, absorb, decide)
-    return partial(renumbered, tree)
+    return partial(renumber_cases, tree)

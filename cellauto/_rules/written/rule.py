@@ -33,7 +33,7 @@ ANY_STATE = "any"  # a transition's `from`, when it applies to every state
 
 
 @dataclass(frozen=True, slots=True)
-class Written(Model):
+class WrittenRule(Model):
     """A rule given as named states and a list of transitions.
 
     A cell takes the first transition that applies and wins its chance, and otherwise stays as it
@@ -101,7 +101,7 @@ class Written(Model):
         return "\n".join(lines)
 
 
-def _rule_as_yaml(rule: Written) -> str:
+def _rule_as_yaml(rule: WrittenRule) -> str:
     colours = [f"'#{bytes(colour).hex()}'" for colour in rule.state_colours]
     keys = {
         "name": f'"{rule.name}"' if rule.name else "",
@@ -154,7 +154,7 @@ def _flow_yaml(value: Any) -> str:
     return number_text(value) if isinstance(value, float) else str(value)
 
 
-def _transition_in_words(transition: Transition, rule: Written) -> str:
+def _transition_in_words(transition: Transition, rule: WrittenRule) -> str:
     """A sentence such as "A cell that is tree becomes fire if ..., with chance 0.5."."""
 
     def state_name(state: int) -> str:

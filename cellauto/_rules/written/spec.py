@@ -19,11 +19,11 @@ from typing import Annotated, Any, TypeVar
 from cellauto._core.neighbourhood import Neighbourhood, NeighbourhoodSpec
 from cellauto._core.palettes import rgb
 from cellauto._core.rule import Colour
-from cellauto._core.states import state_called
+from cellauto._core.states import parse_state
 from cellauto._rules.families.counts import Counts
 from cellauto._rules.families.generations import MAX_STATES
-from cellauto._rules.parameters import UNDISTURBED
-from cellauto._rules.written.rule import ANY_STATE, Written
+from cellauto._rules.parameters import COMMON_PARAMETERS
+from cellauto._rules.written.rule import ANY_STATE, WrittenRule
 from cellauto._rules.written.transitions import OR_MORE, Chance, Transition, parameters_used
 from cellauto._support.errors import (
     CellautoError,
@@ -90,12 +90,12 @@ class RuleSpec(Fields):
 
 
 # The keys that can never be parameters.
-RESERVED_KEYS = RuleSpec.keys.keys() - UNDISTURBED.keys()
+RESERVED_KEYS = RuleSpec.keys.keys() - COMMON_PARAMETERS.keys()
 
 
 def read_written_rule(
     spec: RuleSpec, neighbourhood: Neighbourhood
-) -> tuple[Written, dict[str, float]]:
+) -> tuple[WrittenRule, dict[str, float]]:
     """Read a written rule, and return it with any `synchrony` and `noise` in its `parameters`.
 
     Those two are left for the caller to apply, unless a transition uses one as its own chance.
@@ -115,9 +115,9 @@ def read_written_rule(
         name = _read_rule_name(spec.name)
 
     unused = values.keys() - parameters_used(transitions)
-    common = {key: values[key] for key in UNDISTURBED if key in unused}
+    common = {key: values[key] for key in COMMON_PARAMETERS if key in unused}
     parameters = tuple((key, value) for key, value in values.items() if key not in common)
-    return Written(names, colours, parameters, tuple(transitions), neighbourhood, name), common
+    return WrittenRule(names, colours, parameters, tuple(transitions), neighbourhood, name), common
 
 
 def _require_transitions(spec: RuleSpec) -> None:
@@ -207,7 +207,7 @@ def _read_transition(
     spec: TransitionSpec, names: tuple[str, ...], parameters: Mapping[str, float]
 ) -> Transition:
     def read_state(given: Any) -> int:
-        return state_called(given, names, len(names))
+        return parse_state(given, names, len(names))
 
     def read_chance(given: Any) -> Chance:
         name = standard_key(given)
@@ -239,7 +239,7 @@ def _read_sources(given: Any, names: tuple[str, ...]) -> tuple[int, ...]:
         raise CellautoError("the list is empty. Give a state, or `any`.")
     if list(map(standard_key, listed)) == [ANY_STATE]:
         return tuple(range(len(names)))
-    return tuple(sorted({state_called(item, names, len(names)) for item in listed}))
+    return tuple(sorted({parse_state(item, names, len(names)) for item in listed}))
 
 
 def _read_counts(given: Any) -> Counts:

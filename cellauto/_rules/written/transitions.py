@@ -16,7 +16,7 @@ from fractions import Fraction
 import numpy as np
 
 from cellauto._core.box import Array
-from cellauto._core.choice import Lottery, exactly, lottery
+from cellauto._core.choice import Lottery, decimal_fraction, lottery
 from cellauto._core.forms import sum_range
 from cellauto._core.neighbourhood import Neighbourhood
 from cellauto._rules.families.counts import Counts
@@ -68,7 +68,7 @@ class Transition:
         def value_of(chance: Chance) -> float:
             return parameters[chance] if isinstance(chance, str) else chance
 
-        overall = exactly(value_of(self.chance))
+        overall = decimal_fraction(value_of(self.chance))
         if not self.chance_each:
             return overall
         decimals = Context(prec=40, Emin=-99)

@@ -22,7 +22,7 @@ from cellauto._outputs.series import SeriesSink
 from cellauto._outputs.sink import Sink
 from cellauto._patterns.packing import pack_cells, unpack_pattern
 from cellauto._simulation.runner import Runner
-from cellauto._simulation.simulation import Simulation, advancing, skip_to
+from cellauto._simulation.simulation import Simulation, advance_in_bursts, skip_to
 from cellauto._support.errors import CellautoError, LimitError, RunError, warn
 from cellauto._support.interrupts import signals_as_interrupts, uninterrupted
 
@@ -68,7 +68,7 @@ class Checkpoint(Runner):
             reached = dict.fromkeys(f"{saved[-1][0]:,}" for saved in self._earlier if saved)
             _log.warning(f"{path} holds generation {' and '.join(reached)}.")
 
-    def feeding(self, sink: Sink) -> Sink:
+    def wrap_sink(self, sink: Sink) -> Sink:
         if not isinstance(sink, SeriesSink):
             return sink
         table = TableRecorder(sink)
@@ -98,7 +98,7 @@ class Checkpoint(Runner):
             done_before = sim.generation - start
             began = monotonic()
             seconds_saving = 0.0
-            for done in advancing(sim, stride):
+            for done in advance_in_bursts(sim, stride):
                 if monotonic() > self._next_save:
                     seconds_saving += self._try_to_save()
                 yield done_before + done
@@ -165,7 +165,7 @@ class Checkpoint(Runner):
         return seconds
 
     @contextmanager
-    def guarding(self) -> Iterator[None]:
+    def guard_run(self) -> Iterator[None]:
         """Save when the run ends, whether it has finished, failed or been stopped."""
         with signals_as_interrupts():
             try:

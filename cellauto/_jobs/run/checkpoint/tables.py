@@ -7,7 +7,7 @@ from itertools import islice
 from cellauto._core.pattern import Pattern
 from cellauto._jobs.run.corrections import may_have_been_wrong
 from cellauto._jobs.run.identity import plugin_digests
-from cellauto._measures.meter import Row
+from cellauto._measures.meter import MeasuredRow
 from cellauto._outputs.series import SeriesSink
 from cellauto._outputs.sink import Sink
 from cellauto._patterns.packing import Packed, pack_cells, pack_json, unpack_json, unpack_pattern
@@ -56,7 +56,7 @@ class TableRecorder(Sink):
         self._sink = sink
         self._restored_rows = 0
         self._blocks: list[str] = []  # of rows, compressed
-        self._rows: list[Row] = []  # since the last block
+        self._rows: list[MeasuredRow] = []  # since the last block
         self._last_patterns: Sequence[Pattern] = ()  # from which births and deaths are counted
 
     def restore(self, saved: Packed) -> None:
@@ -72,7 +72,7 @@ class TableRecorder(Sink):
                 self._restored_rows += 1
         self._blocks = list(saved["blocks"])
         self._last_patterns = [unpack_pattern(cells) for cells in saved["before"]]
-        self._sink.meter.go_on_from(self._last_patterns)
+        self._sink.meter.resume_after(self._last_patterns)
 
     def packed(self) -> Packed:
         """The rows so far, as `restore` takes them."""

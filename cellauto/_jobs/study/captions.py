@@ -8,7 +8,7 @@ from cellauto._reports.style import shortened
 from cellauto._support.fields import standard_key
 
 
-def in_words(
+def case_caption(
     settings: Mapping[str, Label], plan: Plan, omitted: Collection[str], measure: str = ""
 ) -> str:
     """The caption of a case: each of its keys and values, but for the `omitted` keys.

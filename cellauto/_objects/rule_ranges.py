@@ -14,10 +14,10 @@ from cellauto._core.box import Array
 from cellauto._core.forms import Tally
 from cellauto._core.rule import Rule
 from cellauto._core.store import Points
-from cellauto._objects.pieces import points_of
+from cellauto._objects.shapes import points_of
 from cellauto._rules.families import hensel
 from cellauto._rules.families.counts import Counts
-from cellauto._rules.families.non_totalistic import RINGS, NonTotalistic
+from cellauto._rules.families.non_totalistic import NEIGHBOUR_BLOCKS, NonTotalistic
 from cellauto._rules.families.totalistic import Totalistic
 from cellauto._simulation.simulation import Simulation
 
@@ -51,7 +51,7 @@ def rule_range(rule: Rule, phases: Iterable[tuple[Points, int]]) -> tuple[str, s
     return _non_totalistic_range(definition, dead_sums, live_sums)
 
 
-def range_of_run(sim: Simulation, generations: int) -> tuple[str, str] | None:
+def rule_range_of_run(sim: Simulation, generations: int) -> tuple[str, str] | None:
     """The `rule_range` of a simulation's next generations, through which it is advanced."""
 
     def phases() -> Iterator[tuple[Points, int]]:
@@ -64,7 +64,7 @@ def range_of_run(sim: Simulation, generations: int) -> tuple[str, str] | None:
     return rule_range(sim.rule, phases())
 
 
-def range_in_words(ends: tuple[str, str]) -> str:
+def format_rule_range(ends: tuple[str, str]) -> str:
     """A range as text: "B3/S23 to B38/S238", or "B3/S23 alone"."""
     least, most = ends
     return f"{least} alone" if least == most else f"{least} to {most}"
@@ -137,7 +137,7 @@ def _symmetry_classes(rule: NonTotalistic) -> list[_Neighbourhoods]:
     for classes in (square, hexagonal):
         if all(map(is_undivided, classes)):
             return classes
-    return [frozenset({neighbourhood}) for neighbourhood in RINGS]
+    return [frozenset({neighbourhood}) for neighbourhood in NEIGHBOUR_BLOCKS]
 
 
 def _range_of_neighbourhoods(
@@ -145,5 +145,5 @@ def _range_of_neighbourhoods(
 ) -> tuple[_Neighbourhoods, _Neighbourhoods]:
     """The same as `_range_of_counts`, for the births or survivals of a non-totalistic rule."""
     in_classes_met = frozenset[int]().union(*(members for members in classes if members & met))
-    never_met = frozenset(RINGS) - in_classes_met
+    never_met = frozenset(NEIGHBOUR_BLOCKS) - in_classes_met
     return chosen & in_classes_met, chosen | never_met

@@ -17,7 +17,7 @@ from cellauto._support.errors import CellautoError
 _DRAWING_PREFIX = re.compile(r"(?i)^\s*w(?=[0-9]+(?:\s*$|\s.*=))")
 
 
-def rule_to_judge(given: Any) -> Rule:
+def parse_analysis_rule(given: Any) -> Rule:
     """Parse anything that `parse_rule` takes as a rule to classify or search."""
     if isinstance(given, str):
         given = _DRAWING_PREFIX.sub("Rule ", given)
@@ -38,6 +38,6 @@ def rule_if_known(text: str) -> Rule | None:
     A rule from a Python function, or from a file that has since been lost, gives None.
     """
     try:
-        return rule_to_judge(text)
+        return parse_analysis_rule(text)
     except CellautoError:
         return None

@@ -1,6 +1,6 @@
 """Small patterns held as dense arrays, and what becomes of each when it is run alone.
 
-A `Shape` has no position, so what is learnt of one block serves for every other. A `Piece`
+A `Shape` has no position, so what is learnt of one block serves for every other. A `PlacedShape`
 adds the position, and a `Cycle` holds all the phases of a shape that comes back.
 
 Cells are stored as state XOR background. What they do next also depends on that background and,
@@ -18,11 +18,10 @@ import numpy as np
 
 from cellauto._core.box import Array, Box, Cells
 from cellauto._core.forms import Form
-from cellauto._core.parity import BackgroundPhase, is_alike
+from cellauto._core.parity import BackgroundPhase, is_shift_invariant
 from cellauto._core.pattern import Pattern
 from cellauto._core.store import Points
-from cellauto._engines.simd.engine import step_alone
-from cellauto._objects.connectivity import groups as groups
+from cellauto._engines.simd.engine import step_object
 
 # These are areas of bounding boxes.
 LARGEST_SHAPE = 2**22
@@ -56,7 +55,7 @@ class Phase(NamedTuple):
     background_phase: BackgroundPhase  # as seen from (0, 0)
 
 
-class Piece(NamedTuple):
+class PlacedShape(NamedTuple):
     """A shape whose top left corner is at (x, y)."""
 
     shape: Shape
@@ -64,7 +63,9 @@ class Piece(NamedTuple):
     y: int = 0
 
     @classmethod
-    def from_array(cls, cells: Cells, background_phase: BackgroundPhase, x: int, y: int) -> Piece:
+    def from_array(
+        cls, cells: Cells, background_phase: BackgroundPhase, x: int, y: int
+    ) -> PlacedShape:
         """Trim an array whose corner is at (x, y). The background is as seen from (0, 0)."""
         columns = np.flatnonzero(cells.any(axis=0))
         rows = np.flatnonzero(cells.any(axis=1))
@@ -73,7 +74,9 @@ class Piece(NamedTuple):
         cells = cells[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
         x += int(columns[0])
         y += int(rows[0])
-        return cls(Shape(cells.tobytes(), cells.shape[1], background_phase.seen_from(x, y)), x, y)
+        return cls(
+            Shape(cells.tobytes(), cells.shape[1], background_phase.with_origin_at(x, y)), x, y
+        )
 
     @classmethod
     def from_points(
@@ -83,7 +86,7 @@ class Piece(NamedTuple):
         states: Array,
         background_phase: BackgroundPhase,
         largest: int = LARGEST_SHAPE,
-    ) -> Piece | None:
+    ) -> PlacedShape | None:
         """Draw a list of cells, or return None if their bounding box is larger than `largest`."""
         x, y = int(xs.min()), int(ys.min())
         width, height = int(xs.max()) - x + 1, int(ys.max()) - y + 1
@@ -91,7 +94,7 @@ class Piece(NamedTuple):
             return None
         cells = np.zeros((height, width), np.uint8)
         cells[ys - y, xs - x] = states
-        return cls(Shape(cells.tobytes(), width, background_phase.seen_from(x, y)), x, y)
+        return cls(Shape(cells.tobytes(), width, background_phase.with_origin_at(x, y)), x, y)
 
     @property
     def box(self) -> Box:
@@ -102,15 +105,11 @@ class Piece(NamedTuple):
     @property
     def background_phase(self) -> BackgroundPhase:
         """Its background as seen from (0, 0), rather than from the shape's corner."""
-        return self.shape.background_phase.seen_from(-self.x, -self.y)
+        return self.shape.background_phase.with_origin_at(-self.x, -self.y)
 
-    @property
-    def ground(self) -> BackgroundPhase:
-        return self.background_phase
-
-    def moved(self, dx: int, dy: int) -> Piece:
+    def moved(self, dx: int, dy: int) -> PlacedShape:
         """The same shape, that much further on."""
-        return Piece(self.shape, self.x + dx, self.y + dy)
+        return PlacedShape(self.shape, self.x + dx, self.y + dy)
 
     def points(self) -> Points:
         """The coordinates and states of its live cells."""
@@ -119,24 +118,26 @@ class Piece(NamedTuple):
         return xs + self.x, ys + self.y, cells[ys, xs]
 
 
-def join_shapes(shapes: list[Piece]) -> Piece | None:
+def join_shapes(shapes: list[PlacedShape]) -> PlacedShape | None:
     """Draw several shapes as one, or return None if they are spread too widely."""
-    points = concatenate_points(map(Piece.points, shapes))
-    return Piece.from_points(*points, shapes[0].background_phase)
+    points = concatenate_points(map(PlacedShape.points, shapes))
+    return PlacedShape.from_points(*points, shapes[0].background_phase)
 
 
-def step_shape(placed: Piece, form: Form) -> Piece:
+def step_shape(placed: PlacedShape, form: Form) -> PlacedShape:
     """Run a shape for one generation, alone in empty space."""
     rx, ry = form.reach
-    cells = step_alone(form, placed.shape.cells, placed.shape.background_phase)
-    return Piece.from_array(cells, placed.background_phase.next(form), placed.x - rx, placed.y - ry)
+    cells = step_object(form, placed.shape.cells, placed.shape.background_phase)
+    return PlacedShape.from_array(
+        cells, placed.background_phase.next(form), placed.x - rx, placed.y - ry
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Cycle:
     """The phases of a shape that comes back, placed relative to the first."""
 
-    phases: tuple[Piece, ...]
+    phases: tuple[PlacedShape, ...]
     displacement: tuple[int, int]  # in one period
 
     @property
@@ -152,14 +153,14 @@ class Cycle:
             box = box.union(phase.box)
         return box
 
-    def at(self, generation: int) -> Piece:
+    def at(self, generation: int) -> PlacedShape:
         """Its shape and position at any generation, before or after the first."""
         periods, phase = divmod(generation, self.period)
         dx, dy = self.displacement
         return self.phases[phase].moved(periods * dx, periods * dy)
 
 
-def as_it_looks(cycle: Cycle, form: Form) -> tuple[int, tuple[int, int]]:
+def apparent_recurrence(cycle: Cycle, form: Form) -> tuple[int, tuple[int, int]]:
     """The period and displacement that an observer sees.
 
     Under a rule with a parity, the cells may repeat sooner than the parity does.
@@ -168,7 +169,7 @@ def as_it_looks(cycle: Cycle, form: Form) -> tuple[int, tuple[int, int]]:
     if first.shape.background_phase.classes:
         for period in range(1, cycle.period):
             dx, dy = cycle.phases[period].x - first.x, cycle.phases[period].y - first.y
-            rule_allows_move = any(is_alike(form, lag, dx, dy) for lag in (0, 1))
+            rule_allows_move = any(is_shift_invariant(form, lag, dx, dy) for lag in (0, 1))
             if rule_allows_move and all(
                 _look_the_same(phase.moved(dx, dy), cycle.at(age + period))
                 for age, phase in enumerate(cycle.phases)
@@ -177,7 +178,7 @@ def as_it_looks(cycle: Cycle, form: Form) -> tuple[int, tuple[int, int]]:
     return cycle.period, cycle.displacement
 
 
-def _look_the_same(one: Piece, other: Piece) -> bool:
+def _look_the_same(one: PlacedShape, other: PlacedShape) -> bool:
     """Whether they are equal, apart from their parity."""
     return (
         (one.x, one.y) == (other.x, other.y)
@@ -203,7 +204,7 @@ def _find_cycle(shape: Shape, form: Form, longest: int) -> Cycle | None:
     """
     keep_phases = len(shape.data) <= _LARGEST_CACHED
     largest = _GROWTH_FACTOR * len(shape.data) + _GROWTH_ALLOWANCE * max(form.reach) ** 2
-    now = Piece(shape)
+    now = PlacedShape(shape)
     phases = [now]
     seen = {hash(shape)}
     for period in range(1, longest + 1):

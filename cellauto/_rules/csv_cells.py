@@ -7,7 +7,7 @@ import re
 
 from cellauto._support.files import spreadsheet_text
 
-DIGEST = "rule_file"  # the column that holds the digest of a rule from a file or a plugin
+DIGEST_COLUMN = "rule_file"  # the column that holds the digest of a rule from a file or a plugin
 
 _COUNTS = r"((?:[0-8][0-8a-z-]*)?)"  # digits, which may carry Hensel's letters
 _START = r"(?<![^|])"  # the start of the text, or of the second of two alternating rules
