@@ -240,7 +240,7 @@ def test_compare_shows_the_test_and_the_ship_beside_each_verdict():
     printed = cli("compare", "Morley", "Replicator", "SIR", *small, "-o", "r.html").stdout
     assert re.search(r"Morley +\w+ +passes .* xq7_137, c/7 diagonal", printed)
     assert re.search(r"Replicator +\w+ +fails .* none can exist", printed)
-    table = re.search('<table id="conway">.*?</table>', Path("r.html").read_text())[0]
+    table = re.search('(?s)<table id="conway">.*?</table>', Path("r.html").read_text())[0]
     assert (table.count("data:image/gif"), table.count("passes")) == (1, 1)
     life, chancy = cli_json("compare", "Life", "SIR", *small)
     assert (life["search"]["conway"], chancy["search"]) == (True, None)
