@@ -17,6 +17,7 @@ from cellauto._jobs.run.comparing import is_report
 from cellauto._jobs.study.plan import Plan
 from cellauto._jobs.study.schema import StudySchema
 from cellauto._jobs.study.tasks import Timing
+from cellauto._measures.traits import traits_of
 from cellauto._outputs.kinds import Role, check_length, extensions_of, find_kind, run_kind_of
 from cellauto._outputs.options import TIMING_OPTIONS, Output
 from cellauto._outputs.paths import fill_placeholders, placeholders_in
@@ -137,13 +138,15 @@ class StudyOutput:
 
     def _fit_plot(self, columns: int) -> None:
         """Choose a plot's x axis if it has none, and check its axes and its number of curves."""
-        once_a_run = self.measure == "settle_time"
+        once_a_run = traits_of(self.measure).of_whole_run
         within_file = [axis for axis in self.plan.axes if axis.name not in self.blanks]
         if not self.against:
             has_one_choice = once_a_run and len(within_file) == 1
             self.against = [within_file[0].name if has_one_choice else "generation"]
         if once_a_run and "generation" in self.against:
-            raise CellautoError("a run has one settle_time. Plot it `against` a key under `vary`.")
+            raise CellautoError(
+                f"a run has one {self.measure}. Plot it `against` a key under `vary`."
+            )
         if both := set(self.against) & set(self.blanks):
             raise CellautoError(f"{min(both)} is an axis of the plot. Take it out of the path.")
         if "generation" not in {*self.against, *self.blanks} and self.output.given & TIMING_OPTIONS:

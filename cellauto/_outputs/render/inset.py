@@ -15,6 +15,7 @@ from cellauto._core.palettes import rgb
 from cellauto._measures.columns import measure_to_plot
 from cellauto._measures.meter import Meter
 from cellauto._measures.recorders import TimeSeriesRecorder
+from cellauto._measures.traits import traits_of
 from cellauto._outputs.render.figures import LINE_COLOURS, as_floats
 from cellauto._outputs.render.lettering import (
     TextLine,
@@ -52,8 +53,8 @@ class Inset:
 
     def __init__(self, measure: str, source: PatternSource, end: int) -> None:
         measure, column = measure_to_plot(measure, source)
-        if measure == "settle_time":
-            raise CellautoError("a run has one settle_time, so it makes no curve. Choose another.")
+        if traits_of(measure).of_whole_run:
+            raise CellautoError(f"a run has one {measure}, so it makes no curve. Choose another.")
         self._title = column or measure
         self._seed_generation = source.seeds[0].generation
         self._first = source.loop.first if source.loop else 0

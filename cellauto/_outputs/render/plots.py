@@ -3,6 +3,7 @@
 from cellauto._core.pattern import Pattern
 from cellauto._measures.columns import axis_name, measure_to_plot
 from cellauto._measures.meter import MeasuredRow, Meter
+from cellauto._measures.traits import traits_of
 from cellauto._outputs.options import TIMING_OPTIONS
 from cellauto._outputs.render.charts import Chart, Series, chart_file
 from cellauto._outputs.series import SeriesSink
@@ -22,8 +23,10 @@ class PlotSink(SeriesSink):
         if self.options.plot == "behaviour":
             raise CellautoError("that plot is of a comparison. Use `compare(rules).save(path)`.")
         self._measure, self._column = measure_to_plot(str(self.options.plot), self.source)
-        if self._measure == "settle_time":
-            raise CellautoError("a run has one settle_time. Plot it `against` a key under `vary`.")
+        if traits_of(self._measure).of_whole_run:
+            raise CellautoError(
+                f"a run has one {self._measure}. Plot it `against` a key under `vary`."
+            )
         if not self.options.given & TIMING_OPTIONS:
             self.options = self.options.changed(every=take.generations // _MOST_POINTS + 1)
         self.options.checked_count(take.generations, limits.FRAMES)

@@ -8,6 +8,7 @@ from cellauto._core.pattern import Pattern
 from cellauto._jobs.run.corrections import may_have_been_wrong
 from cellauto._jobs.run.identity import plugin_digests
 from cellauto._measures.meter import MeasuredRow
+from cellauto._measures.traits import traits_of
 from cellauto._outputs.series import SeriesSink
 from cellauto._outputs.sink import Sink
 from cellauto._patterns.packing import Packed, pack_cells, pack_json, unpack_json, unpack_pattern
@@ -33,9 +34,7 @@ def table_name(sink: SeriesSink) -> str:
         method["corrected"] = corrected
     if plugins := plugin_digests(measures):
         method["plugins"] = plugins
-    if (
-        "difference" in measures
-    ):  # its twin follows from the random seed, even under a deterministic rule
+    if any(traits_of(name).uses_random_seed for name in measures):
         method["random_seeds"] = list(map(source.random_seed, range(len(source.seeds))))
     if own := [name for name in measures if name in source.own_measures]:
         method["own"] = own
