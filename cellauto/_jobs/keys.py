@@ -1,8 +1,12 @@
-"""Setting one key of an unchecked document by its path, as `--set` and `vary` do.
+"""Setting one key of a job's settings by its path, as the flag `--set` and a study's `vary` do.
 
-The document may use short forms on the way to the key, so those are spelt out first. To set
-`seed.soup.density` in `seed: soup`, the seed becomes the list `[soup]`, its one item becomes
-`{soup: {}}`, and then the density goes in. The settings classes say what each short form means.
+The settings are a `Document`, which has not been checked yet. It may use short forms on the way to
+the key, so those are spelt out first. To set `seed.soup.density` in `seed: soup`, the seed becomes
+the list `[soup]`, its one item becomes `{soup: {}}`, and then the density goes in. The settings
+classes, which are subclasses of `Fields`, say what each short form means.
+
+A path is what the user typed. A place is the full tuple of keys and list indices that it leads to,
+here `("seed", 0, "soup", "density")`.
 """
 
 from collections import deque
@@ -36,7 +40,9 @@ def set_key(
 ) -> Place:
     """Set the key at `path` in a document that `model` describes, and return its full place.
 
-    A list's item goes by its number, which a list of one may leave out. None removes the key.
+    The path names a list's item by its index, which may be left out if the list has one item.
+    A value of None removes the key.
+
     Errors about the value will name `flag` in place of a line. A `trusted` value comes from the
     user, and not from a file that a stranger may have written.
     """
@@ -71,6 +77,7 @@ def _open_path(
         if not steps:
             return container, place
 
+        # Go one level down, and spell out a lone item as a list or a short form as a mapping.
         child = container.get(key) if isinstance(container, dict) else container[key]
         if is_list and not isinstance(child, list):
             child = [] if child is None else [child]
@@ -100,7 +107,11 @@ def _take_key(container: Any, steps: deque[str], place: Place) -> str | int:
 
 
 def _take_varied_key(varied: dict[str, Any], steps: deque[str]) -> str:
-    """A key under `vary` has dots of its own, so it takes every step but a final one of a range."""
+    """Remove the steps that name one key under `vary`, and return that key as the file spells it.
+
+    Such a key has dots of its own, so it takes all the remaining steps, except a final `from`, `to`
+    or `steps`. In `vary.seed.soup.density.to`, the key is `seed.soup.density`.
+    """
     parts = list(steps)
     steps.clear()
     if len(parts) > 1 and parts[-1] in RANGE_KEYS:
@@ -138,7 +149,7 @@ def _settings_class(annotation: Any) -> tuple[type[Fields] | None, bool]:
     is_list = get_origin(kind) is list
     if is_list:
         kind, notes = split_annotation(get_args(kind)[0])
-    for note in notes:
+    for note in notes:  # a key's reader may name the class that describes its value
         if isinstance(note, ReadBy) and isinstance(note.schema, type):
             kind = note.schema
             break

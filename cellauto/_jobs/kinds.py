@@ -12,8 +12,8 @@ JobKind = Literal["run", "study", "sweep", "search"]
 def job_kind(document: Document) -> JobKind:
     """The kind of job in a document, from its top-level keys.
 
-    The document has not been checked yet. A study's cannot be, since a key that each run needs may
-    appear only under `vary`.
+    This reads the raw settings, before they are checked. A study's document could not be checked
+    as a whole anyway, since a key that each run needs may appear only under `vary`.
     """
     items = document.data.items() if isinstance(document.data, dict) else ()
     keys = {standard_key(key) for key, value in items if value is not None}

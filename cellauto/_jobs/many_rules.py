@@ -2,6 +2,10 @@
 
 Both take spaces of rules. A space is text that stands for one rule or many, such as "Life",
 "life-like" or "around:HighLife".
+
+A document is a job's settings before they are checked. It is read from a job file or made from
+Python's arguments, and any flags are then set in it. The table is the CSV file to which the job
+adds its rows as it goes, and from which it resumes after a stop.
 """
 
 import os
@@ -30,7 +34,7 @@ _EXAMPLE_SETTING = {"sweep": "densities: [0.2, 0.5]", "search": "soups: 1000"}
 class KeyOverride(NamedTuple):
     """A flag or a Python argument that sets one key of a job file."""
 
-    path: list[str]
+    path: list[str]  # to the key, such as ["sweep", "sizes"]
     value: Any  # None if it was not given
     label: str  # what the user calls it, for errors
 
@@ -64,7 +68,10 @@ def spaces_as_text(spaces: Any) -> list[str]:
 def build_document(
     section: Section, model: type[JobFile], spaces: list[Any], overrides: Iterable[KeyOverride]
 ) -> Document:
-    """The document for some spaces, or for the one job file given in their place, with flags."""
+    """Make the document of a sweep or a search, and set the `overrides` in it.
+
+    `spaces` lists rules and spaces of rules, or holds only the name of a job file to be read.
+    """
     if len(spaces) == 1 and isinstance(spaces[0], str) and is_experiment(spaces[0]):
         document = open_experiment(spaces[0])
         if job_kind(document) != section or not isinstance(document.data[section], dict):

@@ -2,6 +2,9 @@
 
 The names and docstrings of the subclasses go into the public JSON Schema. Keys and defaults go
 into the digests of stored work, so those cannot change.
+
+Each class is a `Fields`, whose annotated attributes are the keys that a file may have.
+`ReadBy(function, schema)` in an annotation names the function that converts the value as written.
 """
 
 from typing import Annotated, Any

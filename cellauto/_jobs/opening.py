@@ -1,4 +1,8 @@
-"""Opening what the user asks to run as a document: a job file, a shipped example or a seed."""
+"""Opening what the user asks to run as a document: a job file, a shipped example or a seed.
+
+A `Document` holds a job's settings before they are checked. A seed, such as a pattern's name or
+file, becomes a document whose only key is `seed`.
+"""
 
 import os
 import sys

@@ -11,7 +11,7 @@ from cellauto._support.errors import CellautoError
 from cellauto._support.files import user_path
 
 _LONGEST_PATH = 4000  # characters
-_EXTENSION_THEN_SEPARATOR = r"\.\w{2,4}\s*[,;]"
+_EXTENSION_THEN_SEPARATOR = r"\.\w{2,4}\s*[,;]"  # as in "a.gif, b.png"
 
 
 def check_and_locate_outputs(

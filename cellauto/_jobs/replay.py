@@ -1,7 +1,9 @@
 """Making an output again from the recipe inside it.
 
-A recipe's `kind` says what made the file, and so how to make it again. The file may come from
-anyone, so its recipe is checked as strictly as an experiment file is, and never runs code.
+A recipe's `kind` says what made the file, and so how to make it again. A run is started from its
+stored seeds, a picture or a chart is drawn from its stored data, and a comparison, a sweep or a
+search is done again with its stored settings. The file may come from anyone, so its recipe is
+checked as strictly as an experiment file is, and never runs code.
 """
 
 import os
@@ -51,17 +53,17 @@ class _Recipe(Fields):
     generations: Count = 0
     output: dict[str, Any] = {}  # that file's options
     default_lattice: str | None = None  # in place of the rule's own
-    # A run or a picture.
+    # For a run or a picture. Each list has an item for each world.
     seeds: list[Annotated[Any, ReadBy(unpack_pattern)]] = []
     random_seeds: list[Count] = []
-    lengths: list[Count] = []
+    lengths: list[Count] = []  # in generations, if some worlds stop sooner than others
     captions: list[str] = []
-    labels: list[str] = []
-    columns: Positive | None = None
-    probes: dict[str, BoxField] = {}
-    # The other kinds.
+    labels: list[str] = []  # the user's names for the worlds
+    columns: Positive | None = None  # of panels
+    probes: dict[str, BoxField] = {}  # named boxes in which cells are counted
+    # For the other kinds.
     chart: Any = None
-    trials: list[StoredClassification] = []  # of a comparison
+    trials: list[StoredClassification] = []  # the rules of a comparison
     sweep: Any = None
     search: Any = None
     many: bool = False  # whether the search was of many rules
@@ -111,27 +113,30 @@ def _read_recipe(file: Path) -> _Recipe:
         stored = extract(user_path(file))
         with errors_at("its recipe"):
             recipe = _Recipe.from_arguments(stored)
-    if recipe.kind in ("run", "picture") and not _worlds_agree(recipe):
+    if recipe.kind in ("run", "picture") and not _describes_every_world(recipe):
         raise CellautoError(f"the recipe is damaged: it does not say what to run. {DAMAGE_FIX}")
     return recipe
 
 
-def _worlds_agree(recipe: _Recipe) -> bool:
+def _describes_every_world(recipe: _Recipe) -> bool:
     """Whether the lists that describe a recipe's worlds each have an item for every world.
 
     Random seeds and lengths may be left out, and so may the caption of a lone world.
     """
     worlds = len(recipe.seeds)
-    return (
-        (len(recipe.captions) or 1) == worlds
-        and len(recipe.random_seeds) in (0, worlds)
-        and len(recipe.lengths) in (0, worlds)
-        and (recipe.columns or 1) <= worlds
-    )
+    captions_match = (len(recipe.captions) or 1) == worlds
+    random_seeds_match = len(recipe.random_seeds) in (0, worlds)
+    lengths_match = len(recipe.lengths) in (0, worlds)
+    columns_are_filled = (recipe.columns or 1) <= worlds
+    return captions_match and random_seeds_match and lengths_match and columns_are_filled
 
 
 def _options_for(extension: str, recipe: _Recipe) -> dict[str, Any]:
-    """The options for the new file: all of the old file's, or those that suit another format."""
+    """The options for the new file: all of the old file's, or those that suit another format.
+
+    From one film to another, or one still to another, only the limit on file size is dropped.
+    Between a film and a still, only the picture options stay. Any other change keeps none.
+    """
     options = recipe.output
     if extension != recipe.extension:
         roles = {_role_of(extension), _role_of(recipe.extension)}
@@ -147,6 +152,7 @@ def _options_for(extension: str, recipe: _Recipe) -> dict[str, Any]:
 
 
 def _role_of(extension: str) -> str | None:
+    """What a run writes to a file with this extension, such as "film", "still" or "table"."""
     kind = find_kind("run", extension)
     return kind.role if kind else None
 
@@ -179,7 +185,7 @@ def _source_of(recipe: _Recipe, memory: int | str) -> Simulations:
 
 
 def _start_world(seed: Pattern, memory: int | str, random_seed: int) -> Simulation:
-    """Start one world as it once ran, even under settings that a new run would be refused."""
+    """Start one world as it first ran, even if `Simulation` would refuse its rule's parameters."""
     rule = seed._rule or parse_rule()
     seed = replace(seed, grid=choose_grid(rule, None, seed.grid))
     return new_simulation(seed, without_grid(rule), Resources(memory=memory), random_seed)

@@ -20,7 +20,7 @@ class Request:
     measures: Mapping[str, PatternMeasure] = field(default_factory=dict)  # the user's functions
     workers: int | None = None
     scheduler: str | None = None  # the address of a Dask scheduler
-    resume: bool = False  # whether stored numbers of the user's own `measures` still hold
+    resume: bool = False  # whether to reuse what an earlier call stored for those `measures`
     progress: Progress = silent
     keep_records: bool = True  # whether a study's result holds a row for each run, in memory
 

@@ -1,5 +1,10 @@
 """The JSON Schema of job files, made from the annotations of their settings classes.
 
+A settings class is a subclass of `Fields`, and each of its keys has a type. `Annotated` may add two
+kinds of note to that type. A `ReadBy`, or reader, converts the value as it is written, and may
+bring a schema of its own. A final string describes the key. A class's `short_forms` are the schemas
+of what may be written in place of its mapping, such as `grid: 64` for `grid: {size: 64}`.
+
 Run this module to print docs/experiment.schema.json.
 """
 
@@ -32,10 +37,10 @@ def _schema_of(annotation: Any, definitions: dict[str, JsonSchema]) -> JsonSchem
     kind, notes = split_annotation(annotation)
     reader = next((note for note in notes if isinstance(note, ReadBy)), None)
     alternatives = _alternatives(kind, reader, definitions)
-    if None in notes:
+    if None in notes:  # the type is `... | None`
         alternatives.append({"type": "null"})
     # A reader's schema is shared between keys, so it is copied before anything is added to it.
-    result: JsonSchema = {"anyOf": alternatives} if alternatives[1:] else dict(alternatives[0])
+    result: JsonSchema = {"anyOf": alternatives} if len(alternatives) > 1 else dict(alternatives[0])
     if notes and isinstance(notes[-1], str):
         result["description"] = notes[-1]
     return result
@@ -73,7 +78,7 @@ def _object_schema(model: type[Fields], definitions: dict[str, JsonSchema]) -> J
         "description": model.__doc__,
         "properties": properties,
         "required": [key for key in properties if not hasattr(model, key)],
-        "additionalProperties": model.other_keys,
+        "additionalProperties": model.other_keys,  # whether it accepts keys that it does not list
     }
 
 

@@ -2,6 +2,7 @@
 
 These serve one running world, for which they give a number, and also a whole batch, for which
 they give an array [rule, world]. So each has one definition in CSVs, plots, studies and verdicts.
+They read `Frame`s, each of which is one generation of the world or batch, and can count its cells.
 The first line of a measure's docstring is what `cellauto list measures` shows.
 """
 
@@ -15,7 +16,8 @@ import numpy as np
 from cellauto._core.frames import Frame, PatternFrame
 from cellauto._measures.traits import MeasureTraits
 
-_SQUARE_BLOCK = (0, 0), (0, 1), (1, 0), (1, 1)  # each cell's (dy, dx)
+# The blocks of four cells that `entropy` counts, as each cell's (dy, dx).
+_SQUARE_BLOCK = (0, 0), (0, 1), (1, 0), (1, 1)
 _ROW_BLOCK = (0, 0), (0, 1), (0, 2), (0, 3)
 _LEAST_SHARE = 1e-300  # keeps the logarithm finite for a block that never occurs
 
@@ -25,7 +27,7 @@ class MeasureInput:
     """The frames that a measure may read at one moment of a run."""
 
     now: Frame
-    before: Frame  # at the row before this one; at the first row, `now` itself
+    before: Frame  # at the table's previous row; for the first row, `now` itself
     twin: Frame | None = None  # a world that started with a few cells flipped
     previous: Frame | None = None  # one generation ago, if that is not `before`
 
@@ -85,16 +87,20 @@ def changed(moment: MeasureInput) -> Any:
 def entropy(moment: MeasureInput) -> Any:
     """Bits a cell, from how often each 2x2 block (or run of four in a row) of live cells occurs."""
     frame = moment.now
-    live = frame.live()
+    live = frame.live()  # a mask [world, y, x]
     offsets = _SQUARE_BLOCK if live.shape[1] > 1 else _ROW_BLOCK
     # Only & and ~ are used, since a batch's mask may hold a bit for each of 64 rules.
     shifted = [np.roll(live, offset, (1, 2)) for offset in offsets]
+    # Each of a block's four cells is live or dead, which makes 16 kinds of block. ANDing one mask
+    # from each pair marks the places where one kind occurs. Pairs of cells are combined first, so
+    # that those results are shared.
     first, second, third, fourth = ((mask, ~mask) for mask in shifted)
     first_halves = [a & b for a, b in itertools.product(first, second)]
     second_halves = [a & b for a, b in itertools.product(third, fourth)]
     shares = [
         frame.count(a & b) / frame.area for a, b in itertools.product(first_halves, second_halves)
     ]
+    # Shannon's entropy of the 16 shares, divided among the block's cells.
     bits = np.log2(1 / np.maximum(shares, _LEAST_SHARE))
     return np.sum(shares * bits, axis=0) / len(offsets)
 

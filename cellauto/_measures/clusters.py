@@ -1,5 +1,7 @@
 """The measures of clusters: groups of live cells, joined through the rule's neighbourhood.
 
+Here a cluster is simply a connected component, as in percolation.
+
 Every live cell gets a label, and a union-find structure then merges the labels of neighbours,
 across the grid's joined edges too. There are two ways to give the labels:
 
@@ -56,11 +58,14 @@ def neighbourhoods_by_place(rule: Rule | None) -> Array:
 
     The cell is in the middle of the last two axes. A parity that does not matter has length 1.
     """
+    # `periods` gives the rule's periods in time, along y and along x.
     if rule is None or periods(rule.form)[1:] == (1, 1):
         weights = neighbour_weights(rule) if rule else MOORE.weights
         return np.asarray(weights != 0)[None, None]
     form = rule.form
     assert isinstance(form, Choice)
+    # A choice picks one of its `forms`, here called parts, for each cell. A part of None looks at
+    # no neighbours. `sources[generation, y, x, ...]` has the index of the part, by those parities.
     no_weights = np.zeros_like(neighbour_weights(rule))
     part_weights = [padded_weights(part, form.reach) if part else no_weights for part in form.forms]
     part_masks = np.array(part_weights) != 0
@@ -106,7 +111,8 @@ class _DisjointSets:
         pairs = pairs[:, pairs[0] != pairs[1]]
         if not pairs.size:
             return
-        # The pairs are the edges of a graph. Each of its components joins its lowest root.
+        # Take the roots as the nodes of a graph, and the pairs as its edges. In each component of
+        # that graph, the lowest root becomes the parent of all the others.
         roots, nodes = np.unique(pairs, return_inverse=True)
         starts, ends = nodes.reshape(2, -1)
         graph = coo_array((np.ones(len(starts), bool), (starts, ends)), (len(roots), len(roots)))
@@ -151,14 +157,15 @@ def _dense_sizes(pattern: Pattern, box: Box) -> Array:
 def _split_off_structure(neighbourhoods: Array) -> tuple[Array, Array]:
     """Split neighbourhoods into the part that SciPy can follow, and the rest.
 
-    SciPy's "structure" is one symmetric 3x3 mask for all cells.
+    SciPy's "structure" is one symmetric 3x3 mask for all cells. So it gets the offsets that every
+    cell has, whose opposites every cell has too, and that are at most one cell away.
     """
     shared = np.asarray(neighbourhoods.all(axis=(0, 1)))
     shared = shared & shared[::-1, ::-1]
-    ry, rx = (side // 2 for side in shared.shape)
+    ry, rx = (side // 2 for side in shared.shape)  # the radii, and so the middle cell's indices
     ys, xs = np.indices(shared.shape)
     shared &= (abs(ys - ry) <= 1) & (abs(xs - rx) <= 1)
-    structure = np.pad(shared, 1)[ry : ry + 3, rx : rx + 3]
+    structure = np.pad(shared, 1)[ry : ry + 3, rx : rx + 3]  # the middle 3x3, even of one row
     rest = neighbourhoods & ~shared
     rest[..., ry, rx] = False
     return structure, rest
@@ -177,6 +184,7 @@ def _sparse_sizes(pattern: Pattern) -> Array:
     plane = pattern._plane
     neighbourhoods = neighbourhoods_by_place(pattern._rule)
     ry, rx = (side // 2 for side in neighbourhoods.shape[2:])
+    # The store yields chunks of (xs, ys, states), measured from the plane's offset.
     xs, ys, _ = map(np.concatenate, zip(*plane.store.points()))
     xs = xs.astype(np.int64) + plane.x if grid.width else _shorten_gaps(xs, plane.x, rx)
     ys = ys.astype(np.int64) + plane.y if grid.height else _shorten_gaps(ys, plane.y, ry)
@@ -184,9 +192,9 @@ def _sparse_sizes(pattern: Pattern) -> Array:
     keys = ys * row_length + xs  # the cells come in reading order, so these are sorted
 
     def label_at(xs: Array, ys: Array) -> Array:
-        wanted = ys * row_length + xs
-        found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-        return np.where(keys[found] == wanted, found + 1, 0)
+        query_keys = ys * row_length + xs
+        indices = np.searchsorted(keys, query_keys).clip(max=len(keys) - 1)
+        return np.where(keys[indices] == query_keys, indices + 1, 0)  # labels count from 1
 
     sets = _DisjointSets(len(keys))
     _merge_neighbours(sets, xs, ys, neighbourhoods, grid, label_at)
@@ -200,6 +208,7 @@ def _shorten_gaps(coordinates: Array, origin: int, reach: int) -> Array:
     """
     distinct, indices = np.unique(coordinates, return_inverse=True)
     gaps = np.diff(distinct, prepend=0)
+    # The cap is an even number beyond the neighbourhood's reach, plus 1 if the gap was odd.
     gaps = np.minimum(gaps, 2 * reach + 2 + gaps % 2)
     return np.asarray(np.cumsum(gaps.astype(np.int64))[indices] + origin % 2)
 
@@ -213,9 +222,11 @@ def _merge_neighbours(
     label_at: _LabelLookup,
 ) -> None:
     """Merge the label of each of these cells with those of the cells that it looks at."""
+    # `rows` and `columns` are the rule's periods along y and x, each 1 or 2.
     rows, columns, height, width = neighbourhoods.shape
     if (rows, columns) == (1, 1) and grid.edges in ("wrap", "dead"):
         # With no parity and no twist, it is enough to follow each link from one of its ends.
+        # So make the mask symmetric, and keep the offsets after its middle in reading order.
         neighbourhoods = neighbourhoods | neighbourhoods[..., ::-1, ::-1]
         neighbourhoods.ravel()[: neighbourhoods.size // 2 + 1] = False
     for y, x in np.ndindex(rows, columns):

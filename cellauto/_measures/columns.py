@@ -2,6 +2,10 @@
 
 A name may be that of a built-in measure, of a plugin's, or of a function that the user passed in.
 The last two take a `Pattern` and may return anything, so their results are checked.
+
+`Columns` maps each column's name to the function that fills it. Most measures have one column. A
+"prepared" measure is first called with the world, and may give several, such as one for each state.
+`probes` is one of those: it has a column for each of the user's named boxes.
 """
 
 import math
@@ -59,8 +63,8 @@ def columns_of(name: str, source: PatternSource, world: int) -> Columns:
 def measure_to_plot(given: str, source: PatternSource) -> tuple[str, str | None]:
     """The measure that a plot of `given` needs, and the column to show, or None for them all.
 
-    `given` may name a measure, or a single column such as `width` or a state. A probe comes
-    before a built-in measure of the same name.
+    `given` may name a measure, or a single column such as `width` or a state. If a probe and a
+    built-in measure share the name, the probe is meant.
     """
     is_measure = given not in source.probes and MEASURES.name_of(given)
     if is_measure or given in source.own_measures:

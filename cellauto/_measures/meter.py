@@ -1,6 +1,10 @@
 """Taking a list of measures of every world in a source, one row at a time.
 
 A moment is a number of generations since the start of the run.
+
+A measure fills one or more columns, and a row has their values for each world at one moment. Some
+measures compare the cells with those of one generation earlier, so a `Meter` may ask to see more
+moments than have rows.
 """
 
 import itertools
@@ -18,15 +22,15 @@ from cellauto._simulation.sources import PatternSource
 from cellauto._support.errors import CellautoError, short_repr
 
 Number = int | float | None  # None where a measure has no value
-MeasuredRow = list[
-    list[Number]
-]  # for each world at one moment: its generation, then each column's value
+# For each world at one moment: its generation, then each column's value.
+MeasuredRow = list[list[Number]]
 
 
 def measures_for(source: PatternSource, defaults: Iterable[str]) -> list[str]:
     """The names of the measures to take, without repeats.
 
-    They are those that the source lists, or else `defaults`; then any probes and user functions.
+    They are those that the source lists, or else `defaults`; then `probes`, if the source has
+    named boxes to count cells in; and then the user's own functions.
     """
     names = [listed_measure_name(name.strip(), source) for name in source.measures or defaults]
     if source.probes:
@@ -60,14 +64,17 @@ class Meter:
 
     def __init__(self, source: PatternSource, names: Sequence[str], stepwise: bool = False) -> None:
         self.names = list(names)
-        worlds = [_all_columns(names, source, world) for world in range(len(source.seeds))]
-        self.columns = list(dict.fromkeys(itertools.chain(*worlds)))
-        self.measures = [list(map(columns.get, self.columns)) for columns in worlds]
+        columns_by_world = [
+            _all_columns(names, source, world) for world in range(len(source.seeds))
+        ]
+        self.columns = list(dict.fromkeys(itertools.chain(*columns_by_world)))
+        self.measures = [list(map(columns.get, self.columns)) for columns in columns_by_world]
         self._stepwise = stepwise
         self._needs_previous_step = any(
             traits.uses_previous_step or (stepwise and traits.uses_previous_row)
             for traits in map(traits_of, names)
         )
+        # Each world's cells at the last moment that had a row, and at the last moment of any kind.
         self._last_row: Sequence[PatternFrame] = ()
         self._last_seen: Sequence[PatternFrame] = ()
 
@@ -77,6 +84,7 @@ class Meter:
 
     def moments(self, rows: Iterable[int]) -> Iterator[int]:
         """The moments that the meter must see, to give a row at each of the moments in `rows`."""
+        # `see` follows its own copy of the schedule, to know which moments have rows.
         for_caller, self._upcoming = itertools.tee(self._schedule(rows))
         return (moment for moment, _ in for_caller)
 
@@ -91,7 +99,8 @@ class Meter:
         _, is_row = next(self._upcoming)
         if not is_row:
             return None
-        before = previous if self._stepwise else self._last_row or frames
+        # Births and deaths are counted from `before`.
+        before = previous if self._stepwise else (self._last_row or frames)
         self._last_row = frames
         row = []
         for world, measures in enumerate(self.measures):

@@ -2,6 +2,8 @@
 
 Each takes the source and the world's number, and returns the functions that fill its columns.
 That lets a measure choose its columns to suit the rule, or keep something between rows.
+Each of those functions is called once for each row, with a `MeasureInput` whose `world` is a view
+of the present cells. `@MeasureTraits` declares what a measure needs and gives.
 
 A plot may name one column instead of a measure. If two measures here have a column of that name,
 the later one in this file is meant.
@@ -44,7 +46,7 @@ def states(source: PatternSource, world: int) -> Columns:
     def count_state(state: int, moment: MeasureInput) -> int | None:
         frame = moment.world
         if state != frame.pattern.background:
-            return frame.off_background[state]
+            return frame.off_background[state]  # the counts of all states but the background
         return frame.area - frame.population() if finite else None
 
     first_state = 0 if finite else 1  # an endless world has endlessly many cells in state 0
@@ -67,7 +69,8 @@ def probes(source: PatternSource, world: int) -> Columns:
 def difference(source: PatternSource, world: int) -> Columns:
     """The share of cells unlike those of a twin, which started with a few cells flipped."""
     seed = source.seeds[world]
-    flipped = make_twin(seed.to_array(whole_box(seed)), source.random_seed(world), 0)
+    flipped = make_twin(seed.to_array(whole_box(seed)), source.random_seed(world), stream=0)
+    # The twin is a second simulation, which catches up with the real one at each row.
     twin = source.side_run(world, replace(seed, _plane=Pattern.from_array(flipped)._plane))
 
     def compare_with_twin(moment: MeasureInput) -> Any:

@@ -1,7 +1,9 @@
 """Keeping a run's measures in memory, and averaging them over generations or over runs.
 
 The output loop drives a recorder as it does a sink, through `moments` and `add`, but a recorder
-writes no file.
+writes no file. Its `Meter` takes the measures, and the recorder keeps the rows: all of them in a
+`TimeSeriesRecorder`, or one for the whole run in a `FinalRowRecorder`. `ColumnMeans` then averages
+the rows of several runs.
 """
 
 import math
@@ -107,6 +109,7 @@ class RunningMean:
         """The sample standard deviation. None for fewer than two numbers, or on overflow."""
         if self.count < 2:
             return None
+        # n * sum(x^2) - sum(x)^2, which is n * (n - 1) times the sample variance.
         spread = self._square_sum * self.count - self._offset_sum * self._offset_sum
         if not abs(spread) < _LARGEST_FLOAT:  # written so as to catch NaN too
             return None

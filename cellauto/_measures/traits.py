@@ -1,4 +1,8 @@
-"""The facts that a measure declares about itself, so that no other code has to know its name."""
+"""The facts that a measure declares about itself, so that no other code has to know its name.
+
+A measure is a function that gives a number for each row of a table, from the `MeasureInput` of that
+moment. `MeasureTraits` is a decorator that attaches the facts to it, and `traits_of` looks them up.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,13 +28,14 @@ class MeasureTraits:
     needs_finite_grid: bool = False
     # It reads `MeasureInput.previous`, so a run must also stop one generation before each row.
     uses_previous_step: bool = False
-    # It reads `MeasureInput.before`.
+    # It reads `MeasureInput.before`, the cells at the table's previous row.
     uses_previous_row: bool = False
     # It depends on the run's random seed even under a deterministic rule.
     uses_random_seed: bool = False
     # It has one value for a whole run, and so cannot be plotted over time.
     of_whole_run: bool = False
-    # The function takes a source and a world's number, and returns that world's `Columns`.
+    # It is called once before the run, with a source and a world's number. It returns `Columns`:
+    # for each column's name, the function that fills it.
     prepared: bool = False
     # A plot may name one of its columns. Such a measure must be defined in `prepared.py`.
     several_columns: bool = False

@@ -46,6 +46,7 @@ _RULES = (
     "Ising",
     "Domany-Kinzel",
 )
+# A grid is a torus unless it names other edges. A side of None is endless, and None is the plane.
 _GRIDS_2D = (
     None,
     Grid(1, 1),
@@ -72,10 +73,11 @@ def check_engine(engine: Engine) -> int:
     """
     compared = 0
     for random_seed, rule in enumerate(map(parse_rule, _RULES)):
-        for grid in _GRIDS_1D if rule.one_dimensional else _GRIDS_2D:
+        grids = _GRIDS_1D if rule.one_dimensional else _GRIDS_2D
+        for grid in grids:
             job = Job(rule.form, grid, random_seed=random_seed)
             if find_objection(engine, job):
-                continue
+                continue  # the engine says that it cannot run this job
             if not job.finite and not stays_uniform(job.form, 0):
                 continue  # the rule would fill an endless grid with random cells
             where = grid_in_words(grid) if grid else "the plane"

@@ -40,4 +40,7 @@ class Runner:
         return sink
 
     def showing(self, patterns: Sequence[Pattern]) -> None:
-        """Take note of patterns that an output needs as cells, rather than only as numbers."""
+        """Called with the patterns at each moment whose cells an output draws or writes.
+
+        It is not called for a moment that is only measured.
+        """

@@ -1,5 +1,10 @@
 """The settings for a seed and a grid, which experiment files and `Simulation` both take.
 
+Each class is a `Fields`, whose annotated attributes are the keys. In an annotation, `ReadBy` names
+the function that converts the value as written, and a final string describes the key. A short form
+is a value written in place of the whole mapping, such as `grid: 64` for `grid: {size: 64}`.
+`expanded` spells it out, and `short_forms` holds its JSON Schema.
+
 The classes' names and docstrings go into the public JSON Schema. Their keys and defaults go into
 the digests of stored work, so those cannot change.
 """
@@ -40,6 +45,7 @@ class GridSpec(Fields):
 
     size: Size | None = None
     edges: Annotated[str, ReadBy(parse_edges, _EDGES_SCHEMA)] | None = None
+    # As in Golly, one pair of joined edges may be reversed (`twist`) or offset (`shift`).
     twist: Annotated[str, one_of("x", "y")] | None = None
     shift: Point | None = None
     short_forms = [{"type": ["string", "array", "integer"]}]
@@ -109,7 +115,7 @@ class SeedItem(Fields):
     at: Annotated[Point | None, "The top-left of its box."] = None
     flip: Annotated[str, one_of("x", "y")] | None = None
     rotate: Annotated[Integer, "Degrees clockwise."] = 0
-    advance: Count = 0
+    advance: Count = 0  # generations to run it alone before it is placed
     short_forms = [{"type": "string"}]
 
     @classmethod

@@ -154,7 +154,7 @@ class Simulation:
         self._generation = seed.generation
         self._beyond = seed.background  # the state of the space outside a finite grid
         if self._grid and self._grid.finite:
-            seed = in_true_states(seed, self._grid)
+            seed = in_true_states(seed, self._grid)  # users see a finite grid with background 0
         self._snapshot: Pattern | None = self._with_run_details(seed)
         self._edits: dict[tuple[int, int], int] = {}
         self._discard_world()
@@ -165,6 +165,7 @@ class Simulation:
         return start_world(self._engine, self._job, self.pattern)
 
     def _discard_world(self) -> None:
+        """Clear the cached `_world`, so that the next use starts a new one from the snapshot."""
         vars(self).pop("_world", None)
 
     def _with_run_details(self, cells: Pattern) -> Pattern:
@@ -235,10 +236,11 @@ class Simulation:
         """
         seed = seed_from(source, self._rule)
         cells = self._place(seed, self._rule)
-        if seed.is_loaded or not seed.size:
+        if seed.is_loaded or not seed.size:  # it is not an array
             return cells
         present = self.pattern
         if present.background:
+            # A pattern stores each state XOR its background.
             stored = cells.to_array((0, 0, *seed.size)) ^ np.uint8(present.background)
             cells = replace(Pattern.from_array(stored), background=present.background)
         box = whole_box(present)
@@ -324,7 +326,7 @@ class Simulation:
         return arrays()
 
     def _window_for(self, steps: int, every: int) -> Box:
-        """The box that holds the present frame and so many more."""
+        """The box that holds the present frame and `steps` more, `every` generations apart."""
         if self._job.finite:
             return whole_box(self.pattern)
         preview = self.copy()
@@ -349,8 +351,8 @@ class Simulation:
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**vars(self), "_snapshot": self.pattern}
-        rebuilt = {"_world", "_engine", "_job", "_edits"}
-        return {key: state[key] for key in state.keys() - rebuilt}
+        rebuilt_on_restart = {"_world", "_engine", "_job", "_edits"}
+        return {key: state[key] for key in state.keys() - rebuilt_on_restart}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -385,7 +387,11 @@ def new_simulation(
 
 
 def side_run(sim: Simulation, seed: Pattern) -> Simulation:
-    """Start a run from other cells, with the same rule and resources, to find something out."""
+    """Start a separate run from other cells, with the same rule and resources.
+
+    It serves to find something out, as for a measure. If the user's engine cannot run it, it falls
+    back on `auto`.
+    """
     resources = sim._resources.with_fallback_engine(sim.rule, seed.grid)
     return new_simulation(seed, sim.rule, resources, sim._random_seed)
 
@@ -408,7 +414,7 @@ def advance_in_bursts(sim: Simulation, generations: int) -> Iterator[int]:
             snapshot = sim._snapshot
             sim._snapshot = None
             done = world.advance(remaining)
-            if not done:  # a long leap is under way, and the cells have not changed yet
+            if not done:  # HashLife is partway through a jump, and no cell has changed yet
                 sim._snapshot = snapshot
             sim._generation += done
             sim._beyond = sim._job.form.background_after(sim._beyond, done)
@@ -503,7 +509,10 @@ def choose_grid(rule: Rule, given: Grid | None, patterns_grid: Grid | None) -> G
 
 
 def require_suitable_grid(rule: Rule, grid: Grid | None, background: int) -> None:
-    """Refuse an endless grid that the rule would fill, or joins that would break its parity."""
+    """Refuse an endless grid that the rule would fill, or a grid that would break its parity.
+
+    Parity breaks where joined edges put an odd cell in the place of an even one.
+    """
     is_finite = grid is not None and grid.finite
     if not is_finite and not stays_uniform(rule.form, background):
         if is_deterministic(rule.form):
@@ -542,6 +551,8 @@ def _checked_engine_seed(seed: Pattern, rule: Rule, grid: Grid | None) -> Patter
         require_inside(grid, seed.box)
         limits.GRID_CELLS.check((grid.width or _ENDLESS_SIDE) * (grid.height or _ENDLESS_SIDE))
     require_suitable_grid(rule, grid, seed.background)
+    # The state outside a finite grid's dead edges, which changes with time under a B0 rule. The
+    # seed's own is kept if it has one from this same rule.
     beyond = seed._beyond
     if beyond is None or seed._rule != rule:
         beyond = seed.background or rule.form.background_after(0, seed.generation)

@@ -45,14 +45,14 @@ class PatternSource(ABC):
     own_measures: Mapping[str, PatternMeasure] = field(default_factory=dict)  # the user's functions
     columns: int | None = None  # of panels; by default they make about a square
     threads: int = 1  # that an output may use
-    loop: Loop | None = None
+    loop: Loop | None = None  # set if a film is to show only the repeating part
     runner: Runner = field(default_factory=Runner)
     accepts: ClassVar[frozenset[str]] = frozenset()  # output options that the source itself applies
 
     def __post_init__(self) -> None:
         self.seeds = self.patterns()
         self.one_row = all(seed._rule and seed._rule.one_dimensional for seed in self.seeds)
-        self.top_state = 1  # the highest state of worlds that have no rule
+        self.top_state = 1  # the highest state, for worlds that have no rule to say what it is
         self.last_generation = self.seeds[0].generation + self.generations
 
     @abstractmethod
@@ -76,7 +76,10 @@ class PatternSource(ABC):
         raise CellautoError("this measure needs a simulation, and these frames are already made.")
 
     def preview_copy(self) -> PatternSource:
-        """A copy for a preview run, which leaves this source at its start."""
+        """A copy for a preview run, which finds how far the cells reach before a film is drawn.
+
+        Moving the copy leaves this source at its start.
+        """
         return replace(self)
 
     def recipe(self) -> Packed | None:
@@ -110,7 +113,7 @@ class Simulations(PatternSource):
         for world, sim in enumerate(self.simulations):
             goal = min(moment, self.length(world))
             total_before = sum(ages)
-            if goal and not ages[world]:
+            if goal and not ages[world]:  # this world is about to take its first step
                 self.runner.expect(sim, self.length(world))
             for done in self.runner.advance(world, sim, goal - ages[world]):
                 yield (total_before + done) // len(ages)

@@ -1,6 +1,7 @@
 """Turning seed and grid settings into the cells that a run starts from.
 
-Experiments and `Simulation` both go through these steps:
+A seed is a list of items, each of which is a pattern or a soup. Experiments and `Simulation` both
+go through these steps:
 
 1. `load_patterns` reads the items that are patterns.
 2. If no rule was given, `rule_of_patterns` finds the one that they name.
@@ -9,6 +10,7 @@ Experiments and `Simulation` both go through these steps:
 4. `Start.cells` draws the soups for one random seed, puts each item in its place, and joins them.
 
 The `Document` that is passed along says where files are, and gives errors their line or key.
+A rule's suffix is the grid that its text may name, such as `:T64,64` in `B3/S23:T64,64`.
 """
 
 import itertools
@@ -48,11 +50,11 @@ _DEFAULT_SOUP_SIDE = 256  # along an endless side of the grid
 class ResolvedItem(SeedItem):
     """A seed item whose pattern is loaded, or whose soup has its size and its states.
 
-    The names of these two keys are in the digests of stored work.
+    The two names below go into the digests of stored work, so they cannot change.
     """
 
     stays: bool = False  # it keeps its own position, rather than being centred on the grid
-    fills_grid: bool = False  # it is a picture of the whole grid
+    fills_grid: bool = False  # it was loaded from a picture that is the size of the grid
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +128,8 @@ class Start:
             seed, rule, self.resources.with_fallback_engine(rule, seed.grid), random_seed
         )
         advanced = replace(sim.advance(item.advance).pattern, generation=pattern.generation)
-        return keep_parity(advanced, seed.grid, -item.advance, 0, 0)
+        # Its generation was set back, which under a rule with a parity may need a move of one cell.
+        return keep_parity(advanced, seed.grid, generations=-item.advance, dx=0, dy=0)
 
 
 def start_from_arguments(
@@ -188,7 +191,10 @@ def load_patterns(
 
 
 def rule_of_patterns(patterns: LoadedPatterns, document: Document) -> Rule | None:
-    """The rule that the patterns name, if any. Life yields to another, and two others clash."""
+    """The rule that the patterns name, if any.
+
+    Life counts only if no other rule is named. Two different rules other than Life are an error.
+    """
     with document.at("seed"):
         rules = deciding_rules(seed.pattern._rule for seed in patterns.values())
         return _sole_value(rules, "rule")
@@ -241,8 +247,9 @@ def _needs_many_rows(
     heights = [size[1] for size in sizes if size and len(size) > 1]
     heights += [grid.height for grid in grids if grid]
     heights += [pattern.box.height for pattern in patterns if pattern.box]
-    leaves_row = any((item.at and item.at[1]) or item.rotate % 180 for item in items)
-    return leaves_row or any(height != 1 for height in heights)
+    is_placed_off_row = any(item.at and item.at[1] for item in items)  # `at` is (x, y)
+    has_quarter_turn = any(item.rotate % 180 for item in items)
+    return is_placed_off_row or has_quarter_turn or any(height != 1 for height in heights)
 
 
 def _resolve_grid(
@@ -264,7 +271,7 @@ def _resolve_grid(
     base = inherited or Grid(None, None)
     if spec.edges not in (None, base.edges):  # a twist or a shift went with the old edges
         base = Grid(base.width, base.height)
-    sides = spec.size or (base.width, base.height)
+    sides = spec.size or (base.width, base.height)  # a size has one number or two
     width, height = sides[0], sides[-1]
     if rule.one_dimensional and width == height:  # one number was given
         height = 1
@@ -285,7 +292,7 @@ def _grid_of_patterns(patterns: list[Pattern], spec: GridSpec | None) -> Grid | 
 def _soup_sizes(
     items: Sequence[SeedItem], grid: Grid | None, document: Document
 ) -> dict[int, tuple[int, int]]:
-    """Each soup's width and height, by its index. All meet the limits before any is drawn."""
+    """Each soup's width and height, by its index. Their total area must be within the limit."""
     sizes = {}
     total_cells = 0
     for index, item in enumerate(items):
@@ -323,9 +330,11 @@ def _resolve_soup(item: SeedItem, size: tuple[int, int], rule: Rule) -> Resolved
 
 def _resolve_pattern(item: SeedItem, seed: Seed, rule: Rule, grid: Grid | None) -> ResolvedItem:
     """Give an item its loaded pattern, and decide whether that keeps its position."""
-    if not (item.at or item.rotate % 180):
+    if not (item.at or item.rotate % 180):  # it is neither placed nor given a quarter turn
         seed.require_fit(grid)
     has_position = grid is not None and not seed.is_centred_on(grid)
+    # A loaded pattern keeps its position only if its file names this grid, or if it is a picture
+    # of exactly the grid's size.
     is_picture = has_position and seed.is_loaded and seed.pattern.grid != grid
     # A picture of the whole grid is turned about its live cells, so it loses its position.
     is_turned = bool(item.flip or item.rotate)
@@ -376,14 +385,14 @@ def _move_into_place(pattern: Pattern, item: ResolvedItem, grid: Grid | None) ->
         return pattern.moved(x - box.x, y - box.y)
     if grid and not item.stays:
         dx, dy = centring_move(grid, box)
-        return keep_parity(pattern.moved(dx, dy), grid, 0, dx, dy)
+        return keep_parity(pattern.moved(dx, dy), grid, generations=0, dx=dx, dy=dy)
     return pattern
 
 
 def _join(parts: list[Pattern], grid: Grid | None) -> Pattern:
-    """Lay each part over those before it. The whole has the generation of the oldest."""
+    """Lay each part over those before it. The result has the highest of their generations."""
     generation = max(part.generation for part in parts)
-    parts = [keep_parity(part, grid, generation - part.generation, 0, 0) for part in parts]
+    parts = [keep_parity(part, grid, generation - part.generation, dx=0, dy=0) for part in parts]
     # The run's rule is chosen already, so the rules that the parts came with must not clash here.
     cells = reduce(or_, (replace(part, _rule=None) for part in parts))
     last_rule = next((part._rule for part in reversed(parts) if part._rule), None)

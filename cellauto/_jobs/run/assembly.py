@@ -1,7 +1,12 @@
 """From a checked experiment to its simulations.
 
-`assemble` resolves the experiment's rules, and leaves its grid and seed to `_simulation.start`.
-`assemble_panels` does that for all the panels of an experiment, and starts their simulations.
+An `Assembly` is an experiment with its rules parsed, its grid chosen and its patterns loaded, from
+which simulations can be started with any random seed. `assemble` makes one: it resolves the rules,
+and leaves the grid and the seed to `_simulation.start`. `assemble_panels` does that for all the
+panels of an experiment, and starts their simulations.
+
+The `Document` is the experiment as it was written. `with document.at(key)` gives any error inside
+the line of that key.
 """
 
 from contextlib import AbstractContextManager
@@ -122,19 +127,21 @@ def assemble_panels(
 ) -> tuple[list[Assembly], list[Simulation]]:
     """Resolve an experiment, and start a simulation for each panel or for its one rule.
 
-    The panels share one assembly, unless they start from different cells or leave the rule to a
-    seed. Then each has its own.
+    The panels share one assembly, unless they start from different cells or some panel takes its
+    rule from its seed. Then each has its own.
     """
     panels = experiment.rules or []
-    separate = [_panel_as_experiment(experiment, document, index) for index in range(len(panels))]
-    documents = [panel_document for _, panel_document in separate]
+    panel_experiments = [
+        _panel_as_experiment(experiment, document, index) for index in range(len(panels))
+    ]
+    documents = [panel_document for _, panel_document in panel_experiments]
     if any(panel.seed or panel.rule is None for panel in panels):
-        assemblies = [assemble(*panel, resources) for panel in separate]
+        assemblies = [assemble(*panel, resources) for panel in panel_experiments]
         return assemblies, _start_all(assemblies, documents)
 
     shared = assemble(experiment, document, resources)
     if len(set(map(_state_encoding, shared.rules))) > 1:  # one seed may then give different cells
-        assemblies = [assemble(*panel, resources) for panel in separate]
+        assemblies = [assemble(*panel, resources) for panel in panel_experiments]
         if any(_patterns_in(assembly) != _patterns_in(shared) for assembly in assemblies):
             return assemblies, _start_all(assemblies, documents)
     return [shared], _start_all([shared], [document])
@@ -148,8 +155,13 @@ def _start_all(assemblies: list[Assembly], documents: list[Document]) -> list[Si
 
 
 def _state_encoding(rule: Rule) -> tuple[bool, int]:
-    """The facts about a rule that decide which states an array of floats or an apgcode means."""
-    return rule._definition.has_values(), rule.states if is_renumbered(rule.form) else 0
+    """The facts about a rule that decide which states an array of floats or an apgcode means.
+
+    Under Lenia a float is a value from 0 to 1, and not a state. Under a Generations rule, the
+    numbers in an apgcode stand for states in a way that depends on how many states there are.
+    """
+    renumbered_states = rule.states if is_renumbered(rule.form) else 0
+    return rule._definition.has_values(), renumbered_states
 
 
 def _patterns_in(assembly: Assembly) -> list[Pattern | None]:
@@ -162,6 +174,8 @@ def _panel_as_experiment(
     """One panel as an experiment of its own, with a document that gives it the panel's lines."""
     panel = (experiment.rules or [])[index]
     panel_place = ("rules", index)
+    # `lines` maps a path of keys to its line number. The panel's keys move to the top level, so
+    # the line of ("rules", 2, "seed") becomes that of ("seed",).
     replaced_keys = {"rule", "seed"} if panel.seed else {"rule"}
     lines = {
         place: line for place, line in document.lines.items() if replaced_keys.isdisjoint(place[:1])

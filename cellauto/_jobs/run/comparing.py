@@ -1,5 +1,9 @@
 """Classifying an experiment's rules, for its panels' verdicts and for the outputs that report them.
 
+To classify a rule is to run some soups under it and give it a verdict. A report is an output that
+shows those results, such as an HTML page, and not the experiment's own run. An `Assembly` is an
+experiment with its rules, grid and seed loaded; panels with different seeds have one each.
+
 The classifier and the reports are imported on first use, since most runs need neither.
 """
 
@@ -27,7 +31,7 @@ def is_report(output: Output) -> bool:
 
 
 def check_output(output: Output, generations: int) -> None:
-    """Refuse an output of an experiment, if that can be done before anything is loaded."""
+    """Check an experiment's output for the mistakes that show before any pattern is loaded."""
     if is_report(output):
         from cellauto._reports.comparison import check_comparison_output
 
@@ -41,7 +45,7 @@ def compare_experiment_rules(
 ) -> Comparison:
     """Classify an experiment's rules on the soups that `compare:` describes, under these names.
 
-    If it gives no density and the seed is a soup, that soup's density is used.
+    If `compare:` gives no density and the seed is a soup, that soup's density is used.
     """
     from cellauto._analysis.classify.compare import Comparison, compare_rules
     from cellauto._analysis.classify.soups import torus_for

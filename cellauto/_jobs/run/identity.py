@@ -1,4 +1,8 @@
-"""What identifies the stored numbers of a run, for studies and checkpoints alike."""
+"""Digests that tell whether the measurements stored by an earlier run can be used again.
+
+A study's table keeps a digest of the experiment that gave its rows. Tables and checkpoints also
+keep one of each plugin's measure, since a new version of the plugin may give other numbers.
+"""
 
 import inspect
 from collections.abc import Iterable
@@ -10,15 +14,22 @@ from cellauto._jobs.run.model import Experiment
 from cellauto._patterns.fingerprints import fingerprint
 from cellauto._support.registry import MEASURES
 
-# Every other key counts, so a new key cannot be forgotten.
-_CHANGE_NO_NUMBER = {"version", "title", "engine", "max_generations", "compare", "outputs"}
-_STORED_BESIDE_IT = {"vary", "repeats", "random_seed", "measures"}
+# These keys are left out of the digest. All others go in, so a new key cannot be forgotten.
+_KEYS_THAT_CHANGE_NO_RESULT = {
+    "version",
+    "title",
+    "engine",
+    "max_generations",
+    "compare",
+    "outputs",
+}
+_KEYS_STORED_SEPARATELY = {"vary", "repeats", "random_seed", "measures"}
 
 
 def experiment_fingerprint(assembly: Assembly) -> str:
     """The digest of all that a run's numbers depend on, but for its random seed and measures."""
-    left_out = _CHANGE_NO_NUMBER | _STORED_BESIDE_IT
-    settings = vars(assembly.resolved())
+    left_out = _KEYS_THAT_CHANGE_NO_RESULT | _KEYS_STORED_SEPARATELY
+    settings = vars(assembly.resolved())  # with rules and patterns loaded, so their content counts
     return fingerprint(Experiment(**{key: settings[key] for key in settings.keys() - left_out}))
 
 

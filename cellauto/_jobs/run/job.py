@@ -1,5 +1,9 @@
 """Doing a single run of an experiment, from its checked settings to its outputs and its result.
 
+`_Run` does it in three steps. Its constructor checks the experiment and starts a simulation for
+each rule. `classify_rules` finds the rules' verdicts, if captions or reports need them; a report is
+an output that shows verdicts rather than the run. `execute` runs the output loop.
+
 Everything that can be checked is checked before the first step, and the cheapest things first.
 """
 
@@ -50,7 +54,7 @@ def run_once(experiment: Experiment, document: Document, request: Request) -> Ru
         raise CellautoError(
             "a scheduler runs a study, and this is one run. Add `repeats` or `vary`."
         )
-    run = _Run(_extend_for_sheets(experiment), document, request)
+    run = _Run(_extend_for_contact_sheets(experiment), document, request)
     run.classify_rules()
     return run.execute()
 
@@ -62,14 +66,16 @@ class _Run:
         self._document = document
         self._request = request
         self._outputs = _locate_outputs(experiment, document, request)  # before anything is loaded
+        # An assembly is an experiment with its rules, grid and seed loaded. Panels may share one.
         self._assemblies, sims = assemble_panels(experiment, document, request.resources)
         random_seed = self._assemblies[0].experiment.random_seed
-        if random_seed != experiment.random_seed:  # the seed brought one, and paths may name it
+        if random_seed != experiment.random_seed:
+            # A saved pattern brought its own random seed, which the outputs' paths may include.
             experiment = experiment.changed(random_seed=random_seed)
             self._outputs = _locate_outputs(experiment, document, request)
         self._experiment = experiment
 
-        # The user's label for each panel, which may be empty; and that or else the rule's name.
+        # A panel's label is the user's, and may be empty. Its name is the label or else its rule's.
         self._labels = [" ".join(panel.label.split()) for panel in experiment.rules or ()]
         rule_names = [name for assembly in self._assemblies for name in assembly.names]
         self._names = [label or name for name, label in zip_longest(rule_names, self._labels)]
@@ -149,8 +155,11 @@ class _Run:
         )
 
 
-def _extend_for_sheets(experiment: Experiment) -> Experiment:
-    """Without `generations`, run at least as far as the last generation on any contact sheet."""
+def _extend_for_contact_sheets(experiment: Experiment) -> Experiment:
+    """Without `generations`, run at least as far as the last generation on any contact sheet.
+
+    A contact sheet is a still that shows the generations under its `sheet` option side by side.
+    """
     if "generations" in experiment.given:
         return experiment
     shown = [generation for output in experiment.outputs for generation in output.sheet]
@@ -164,9 +173,10 @@ def _known_length(experiment: Experiment) -> int:
 
 def _locate_outputs(experiment: Experiment, document: Document, request: Request) -> list[Output]:
     """Check the outputs, and give each its full path, with {random_seed} filled in."""
-    blanks = {"random_seed": experiment.random_seed}
+    placeholder_values = {"random_seed": experiment.random_seed}
     outputs = [
-        output.changed(path=fill_placeholders(output.path, blanks)) for output in experiment.outputs
+        output.changed(path=fill_placeholders(output.path, placeholder_values))
+        for output in experiment.outputs
     ]
     check = partial(check_output, generations=_known_length(experiment))
     return check_and_locate_outputs(outputs, document, request.out_dir, check)
@@ -185,7 +195,10 @@ def _choose_runner(
 
 
 def _in_listed_order(paths: Sequence[str], outputs: Sequence[Output]) -> list[str]:
-    """Sort written files as the experiment lists them. The files of a series come last."""
+    """Sort written files as the experiment lists them.
+
+    The many files from a path with a placeholder, such as `frame-{generation}.png`, come last.
+    """
     order = {output.path: index for index, output in enumerate(outputs)}
     return sorted(paths, key=lambda path: order.get(path, len(order)))
 
@@ -195,6 +208,7 @@ def _is_placed_on_foreign_grid(assembly: Assembly) -> bool:
 
     A soup, an array, or a file that brings its grid is meant to meet that grid's edges.
     """
+    # An item with no `pattern` is a soup, and one that `stays` has its own position on the grid.
     return assembly.grid is not None and all(
         item.pattern and not item.stays and not item.pattern.grid for item in assembly.seed
     )

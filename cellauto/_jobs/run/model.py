@@ -1,5 +1,9 @@
 """The keys of an experiment file, which describes one run or a study.
 
+Each class is a `Fields`, whose annotated attributes are the keys. In an annotation, `ReadBy` names
+the function that converts the value as written, and a final string describes the key. A class's
+`check` then looks for mistakes that involve several keys.
+
 The classes' names and docstrings go into the public JSON Schema. Their keys and defaults go into
 the digests of stored work, so those cannot change.
 """
@@ -62,7 +66,7 @@ class Panel(Fields):
 
     @classmethod
     def checked(cls, data: Any) -> Self:
-        """Read a panel. A rule may be a mapping too, so one with no key of a panel is a rule."""
+        """Read a panel. A mapping that has none of a panel's keys is taken to be a rule."""
         if isinstance(data, cls):
             return data
         if isinstance(data, dict) and any(standard_key(key) in cls.keys for key in data):

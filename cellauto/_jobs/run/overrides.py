@@ -22,6 +22,7 @@ from cellauto._support.fields import as_list
 # The flags that do not set a top-level key of their own name.
 _NESTED_KEYS = {"grid": ("grid", "size"), "edges": ("grid", "edges")}
 # The flags that set a key of every soup, and the keys that each takes out of those soups.
+# `shares` gives each state's share of the cells, and cannot be combined with `density` or `states`.
 _SOUP_FLAGS = {"density": ["shares"], "shares": ["density", "states"], "symmetry": []}
 
 
@@ -32,7 +33,7 @@ def apply_flags(
     output_options: Mapping[str, Any] | None = None,
     assignments: Iterable[str] = (),
 ) -> None:
-    """Change a document as the command line asks. Each argument beats those before it.
+    """Change a document as the command line asks. Each argument overrides those before it.
 
     `flags` are the experiment's own keys, such as `rule`, and `outputs` are the paths given to
     `-o`. `output_options`, such as `fps`, go to each output that they suit. `assignments` are the
@@ -65,7 +66,7 @@ def _drop_outdated_keys(data: dict[str, Any], flags: Mapping[str, Any]) -> None:
     """Remove the keys that went with a rule, or with edges, that a flag replaces."""
     if rule := flags.get("rule"):
         with errors_at("--rule"):
-            names_grid = bool(split_spelling(rule).suffix)
+            names_grid = bool(split_spelling(rule).suffix)  # as in B3/S23:T64,64
         data.pop("rules", None)
         data.pop("neighbourhood", None)
         if names_grid:
@@ -78,6 +79,7 @@ def _drop_outdated_keys(data: dict[str, Any], flags: Mapping[str, Any]) -> None:
 
 
 def _set_in_soups(document: Document, name: str, flags: Mapping[str, Any]) -> None:
+    """Set one flag's value in every soup of the seed, and remove the keys that clash with it."""
     seed = as_list(document.data.get("seed"))
     soups: list[Place] = [
         ("seed", index, "soup") for index, item in enumerate(seed) if _is_soup(item)
@@ -109,10 +111,10 @@ def _replace_outputs(document: Document, paths: Sequence[str]) -> None:
 
 
 def _inherited_options(path: str, listed: list[dict[str, Any]]) -> dict[str, Any]:
-    """The listed output whose options a path given to `-o` takes, or none.
+    """The options that a path given to `-o` takes from the outputs that the file lists, if any.
 
-    That is the one with the same path, or else the first with its extension that is not a plot.
-    One without a `view` is preferred.
+    They come from the output with the same path, or else from the first with the same extension
+    that is not a plot. Outputs with a `view`, which shows something other than the run, come last.
     """
     for item in listed:
         if Path(str(item.get("path"))) == Path(path):
@@ -128,6 +130,7 @@ def _outputs_suited_to(option: str, data: dict[str, Any]) -> list[int]:
     extensions = _extensions_suited_to(option)
     suited = []
     for index, item in enumerate(_listed_outputs(data)):
+        # A path such as frame-{generation}.png writes many stills, so timing options apply to it.
         is_series = "generation" in placeholders_in(str(item.get("path")))
         suits = _extension_of(item) in extensions or (is_series and option in TIMING_OPTIONS)
         if suits and "plot" not in item:

@@ -1,6 +1,8 @@
 """Preparing started simulations for the output loop: what to measure, and how far to run.
 
-A single run and each run of a study take these same steps.
+A single run and each run of a study take these same steps. `make_source` wraps the simulations,
+`check_measures` checks what is to be measured, and `find_ending` works out the run's length. The
+`Document` is the experiment as it was written, and serves to give errors their line.
 """
 
 from collections.abc import Mapping, Sequence
@@ -23,7 +25,10 @@ def make_source(
     generations: int,
     own_measures: Mapping[str, PatternMeasure],
 ) -> Simulations:
-    """Wrap simulations as a source, with the experiment's title, probes and measures."""
+    """Wrap simulations as a source, with the experiment's title, probes and measures.
+
+    Probes are named boxes in which cells are counted. `own_measures` are the user's functions.
+    """
     return Simulations(
         simulations,
         generations=generations,
@@ -50,9 +55,9 @@ class Ending:
     """Where a run stops and, for `generations: settled`, what the pattern has settled into."""
 
     generations: int
-    lifespan: int | None = None
+    lifespan: int | None = None  # how many generations it took to settle
     census: dict[str, int] | None = None  # how many there are of each object, by apgcode
-    names: dict[str, str] = field(default_factory=dict)  # of those objects that have one
+    names: dict[str, str] = field(default_factory=dict)  # common names, by apgcode
 
 
 def check_ending(experiment: Experiment, rule: Rule, document: Document) -> None:

@@ -29,11 +29,11 @@ class RunResult(TabularResult):
     outputs: list[str] = field(default_factory=list)
     runs: list[RunResult] = field(default_factory=list)
     verdict: str | None = None  # if the rule was classified
-    probes: dict[str, int] = field(default_factory=dict)  # the final population of each
+    probes: dict[str, int] = field(default_factory=dict)  # the final population of each named box
     # These three are for `generations: settled`.
-    lifespan: int | None = None
-    census: dict[str, int] | None = None
-    names: dict[str, str] = field(default_factory=dict)
+    lifespan: int | None = None  # how many generations the pattern took to settle
+    census: dict[str, int] | None = None  # how many there are of each object, by apgcode
+    names: dict[str, str] = field(default_factory=dict)  # the objects' common names, by apgcode
     # Two runs that end alike are equal, whatever was measured on the way.
     _records: Sequence[Row] = field(default=(), repr=False, compare=False, kw_only=True)
 
@@ -53,7 +53,7 @@ class RunResult(TabularResult):
 
 def _summarise_single_run(record: Row) -> Row:
     """The summary row of one run, with the columns that a study's summary has."""
-    columns = list(record)
+    columns = list(record)  # any labels, then random_seed, generation and the measures
     label_columns = columns[: columns.index("random_seed")]
     measure_columns = columns[columns.index("generation") + 1 :]
     means = ColumnMeans(measure_columns)
@@ -62,7 +62,7 @@ def _summarise_single_run(record: Row) -> Row:
 
 
 def result_of(sim: Simulation, verdict: str | None, probes: dict[str, Box], row: Row) -> RunResult:
-    """The result of one simulation that has finished. `row` is its one record."""
+    """The result of one simulation that has finished. `row` holds its final measures."""
     pattern = sim.pattern
     return RunResult(
         rule=str(sim.rule),

@@ -1,4 +1,8 @@
-"""Starting an experiment's simulations without running them, for `identify` and the viewer."""
+"""Starting an experiment's simulations without running them, for `identify` and the viewer.
+
+The experiment comes from a command line or from an uploaded file. It is read into a `Document` of
+raw settings and checked, and a simulation is then started for each of its rules.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,7 +20,10 @@ from cellauto._support.errors import CellautoError
 
 
 def start_from_source(source: str, flags: Mapping[str, Any]) -> tuple[Experiment, list[Simulation]]:
-    """The experiment and simulations that `cellauto run` would start for a SOURCE and its flags."""
+    """The experiment and simulations that `cellauto run` would start for a SOURCE and its flags.
+
+    `source` is that command's argument: a job file, or a seed such as a pattern's name or file.
+    """
     document = open_source(source)
     apply_flags(document, flags)
     return _start(read_experiment(document), document)
@@ -43,6 +50,9 @@ def _needs_files(settings: Experiment | Panel) -> bool:
 
 
 def _start(experiment: Experiment, document: Document) -> tuple[Experiment, list[Simulation]]:
-    """The experiment with the random seed that it runs with, and its simulations."""
+    """Start the simulations, and return them with the experiment.
+
+    A saved pattern may bring a random seed, so the experiment is updated with the one in use.
+    """
     assemblies, simulations = assemble_panels(experiment, document, Resources())
     return experiment.changed(random_seed=assemblies[0].experiment.random_seed), simulations

@@ -1,7 +1,11 @@
 """Running a search, whether Python, a job file or the command line asks for it.
 
-Each of those becomes a `Document`, which `run_search` checks and runs. A search of one rule gives
-a row for each object found. A search of many gives a row for each rule.
+A search runs many random soups until they settle, and counts the objects that they leave. However
+it is asked for, its settings become a `Document`, which `run_search` checks and runs.
+
+The results go to a CSV table, from which a stopped search resumes, and to any HTML pages. A search
+of one rule gives a row for each object found. A search of many gives a row for each rule. A "space"
+is text that stands for one rule or many, such as "Life" or "life-like".
 """
 
 import os
@@ -157,7 +161,7 @@ class SearchJob:
         with locked(self._table) if self._table else nullcontext():
             checkpoint = SearchCheckpoint(self._table) if self._table else None
             findings = checkpoint.earlier(soups, spec.soups) if checkpoint else Findings(soups)
-            resumed = findings.haul.soups
+            resumed = findings.haul.soups  # how many soups an earlier call had searched
             extend_search(
                 findings, spec.soups, checkpoint, self._workers, self._scheduler, self._progress
             )
@@ -187,6 +191,7 @@ class SearchJob:
                 by_rule, self._title, soups, self._workers, self._scheduler, self._progress
             )
             self._write_pages(page, spec.rules, many=True)
+        # These pass Conway's test: their soups settle, last long and leave spaceships.
         passing = [rule for rule, statistics in by_rule.items() if statistics.conway]
         records = [rule_search.record(rule, statistics) for rule, statistics in by_rule.items()]
         return RuleSearchResult(len(by_rule), resumed, passing, self._files, _records=records)
@@ -196,7 +201,10 @@ class SearchJob:
             require_writable(Path(path))
 
     def _write_pages(self, page: bytes, rules: list[Any], many: bool) -> None:
-        """Write a page to each .html output. It holds a recipe, if there are `rules` to name."""
+        """Write a page to each .html output, with a recipe from which `replay` can make it again.
+
+        `rules` is empty for a rule that no text names, such as a function. Then there is no recipe.
+        """
         settings = vars(self._spec) | {"rules": rules}
         recipe = {"kind": "search", "title": self._title, "search": settings, "many": many}
         with Drafts() as drafts:
@@ -206,7 +214,9 @@ class SearchJob:
 
 def _names_many_rules(spec: SearchSpec) -> bool:
     first = spec.rules[0]
-    return bool(spec.sample or len(spec.rules) > 1 or (isinstance(first, str) and is_space(first)))
+    if spec.sample or len(spec.rules) > 1:
+        return True
+    return isinstance(first, str) and is_space(first)
 
 
 def _resolve_single_rule(given: Any, document: Document) -> Rule:

@@ -1,4 +1,9 @@
-"""The keys of a job file that describes a search."""
+"""The keys of a job file that describes a search.
+
+A search runs random soups and counts the objects that they leave. `rules` lists rules or spaces of
+rules, and `sample` picks that many of them at random. As on Catagolue, each soup's cells come from
+the hash of a text, which is `root` followed by the soup's number.
+"""
 
 from typing import Annotated, Any
 

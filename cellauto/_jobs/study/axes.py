@@ -37,7 +37,7 @@ class Axis:
     key: str  # dotted, and spelt as it was typed
     values: Sequence[Any]
     labels: Sequence[Label]
-    place: Place  # of its values in the document
+    place: Place  # the path of keys to its values in the study's file
 
     @property
     def name(self) -> str:
@@ -83,7 +83,7 @@ def read_axes(document: Document, repeats: int) -> list[Axis]:
     for path, values in entries:
         with document.at("vary", *path):
             key = ".".join(str(part).strip() for part in path)
-            _require_variable(key)
+            _require_can_vary(key)
             axis = make_axis(key, list(values.items), ("vary", *path))
             if axis.name in axes:
                 raise CellautoError(f"{key} is varied twice. Keep one.")
@@ -101,7 +101,7 @@ def _flatten(varied: Mapping[Any, Any]) -> Iterator[tuple[Place, Any]]:
             yield (key,), value
 
 
-def _require_variable(key: str) -> None:
+def _require_can_vary(key: str) -> None:
     top_key = standard_key(key).partition(".")[0]
     if top_key in _KEYS_OF_WHOLE_STUDY:
         raise CellautoError(f"`{top_key}` is the same for a whole study, and cannot be varied.")
@@ -157,7 +157,10 @@ def _read_range_end(value: Any) -> Decimal:
 
 
 class _Range(Fields):
-    """Evenly spaced values, with both ends among them. `from` cannot be an attribute's name."""
+    """Evenly spaced values, with both ends among them.
+
+    The keys are listed in a dictionary, since `from` cannot be the name of an attribute.
+    """
 
     keys = {
         "from": Annotated[Any, ReadBy(_read_range_end)],
@@ -188,7 +191,11 @@ def _as_number(value: Any) -> int | float | None:
 
 
 def _as_text(value: Any, position: int, is_nested: bool = False) -> str:
-    """A value as `--set` would take it. One that has no such text goes by its position."""
+    """A value as the text that `--set` would take for it.
+
+    A pattern, an array or a function has no such text. It is named by its position in the list of
+    values, as in "pattern 2".
+    """
     if isinstance(value, Mapping):
         pairs = (f"{key}: {_as_text(item, position, True)}" for key, item in value.items())
         return "{" + ", ".join(pairs) + "}"

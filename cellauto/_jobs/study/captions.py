@@ -1,4 +1,8 @@
-"""Captions for a study's cases, in films and plots, such as "Life, density = 0.3"."""
+"""Captions for a study's cases, in films and plots, such as "Life, density = 0.3".
+
+A caption lists the case's value of each varied key, with the key cut as short as stays clear.
+A `Label` is the number or text that stands for a value, and `plan.axes` are the varied keys.
+"""
 
 from collections.abc import Collection, Mapping
 
@@ -13,7 +17,7 @@ def case_caption(
 ) -> str:
     """The caption of a case: each of its keys and values, but for the `omitted` keys.
 
-    `measure` is the one that a plot shows, with which no key's short name may be confused.
+    `measure` is the one that a plot shows, if any. No key is shortened to that same name.
     """
     parts = []
     for key, label in settings.items():
@@ -35,6 +39,7 @@ def short_key(key: str, plan: Plan, measure: str = "") -> str:
     others = [*(axis.key for axis in plan.axes if axis.key != key), measure]
     for count in range(1, len(parts)):
         ending = parts[-count:]
+        # A list index, as in `0.at`, or "size" alone would not say what it belongs to.
         is_vague = ending[0].isdecimal() or ending == ["size"]
         if not is_vague and all(other.split(".")[-count:] != ending for other in others):
             return " ".join(ending)

@@ -1,4 +1,9 @@
-"""Checking a study's outputs before its first run, so that hours are not lost to a mistake."""
+"""Checking a study's outputs before its first run, so that hours are not lost to a mistake.
+
+`read_study_outputs` checks each output's own options. `check_study_outputs` then checks them
+against the `Plan`, which has the varied keys and the runs, and the `StudySchema`, which has the
+measured columns. It also makes sure that no two files share a name, and that they can be written.
+"""
 
 import logging
 from pathlib import Path
@@ -48,6 +53,7 @@ def check_study_outputs(
     taken_paths: set[str] = set()
     checked = []
     for index, output in enumerate(outputs):
+        # A trusted path is one that the user gave, as with -o, and not one from the study's file.
         meant_for_whole = is_narrowed and not document.is_trusted("outputs", index, "path")
         if meant_for_whole and not varied_keys_needed_by(output) <= varied:
             _log.warning(f"{output.path} is left out, since it needs the whole study.")
@@ -55,8 +61,9 @@ def check_study_outputs(
         with document.at("outputs", index):
             study_output = StudyOutput(index, output, plan, out_dir)
             study_output.fit_to(schema)
+            # A path with placeholders stands for many files, each of which holds a group of runs.
             paths = [study_output.path_for(runs[0]) for runs in study_output.groups()]
-            _claim(paths, taken_paths)
+            _reserve_paths(paths, taken_paths)
             existing = next((file for path in paths for file in files_matching(path)), None)
             if meant_for_whole and existing:
                 _log.warning(
@@ -72,11 +79,11 @@ def _is_narrowed(plan: Plan) -> bool:
     """Whether flags have fixed a varied key, left only one run, or removed `vary`."""
     document = plan.document
     has_flags = any(place[0] != "outputs" for place in document.flags)
-    vary_removed = document.assigned.get(("vary",), 0) is None
+    vary_removed = document.assigned.get(("vary",), 0) is None  # by `--set vary=null`
     return bool(plan.pinned) or (has_flags and plan.runs == 1) or vary_removed
 
 
-def _claim(paths: list[Path], taken: set[str]) -> None:
+def _reserve_paths(paths: list[Path], taken: set[str]) -> None:
     """Add paths to those that are taken. Some file systems ignore case, so this does too."""
     for path in paths:
         key = str(path.resolve()).casefold()
@@ -89,7 +96,7 @@ def _check_writing(study_output: StudyOutput, paths: list[Path]) -> None:
     """Find what would go wrong when an output's files came to be written."""
     if study_output.kind == "summary":
         for path in paths:
-            require_no_results(path)
+            require_no_results(path)  # a summary must not replace a table of finished runs
     require_writable(paths[0])
     if study_output.kind == "film":
         from cellauto._jobs.study.films import film_source

@@ -1,4 +1,12 @@
-"""Finding a study's tables, and doing the runs that they lack."""
+"""Finding a study's tables, and doing the runs that they lack.
+
+A table is a CSV file of measured rows. A study has one for each `Timing` that its outputs need,
+which is the set of generations at which each run gives a row. The timing None means one row at the
+end of each run, and that table always exists.
+
+`tables_for` opens the tables. `fill` shares the missing runs among workers, and adds their rows to
+every table as they finish.
+"""
 
 import tempfile
 import zlib
@@ -28,9 +36,11 @@ Tables = dict[Timing | None, RunTable]
 def tables_for(
     plan: Plan, schema: StudySchema, outputs: list[StudyOutput], request: Request, held: ExitStack
 ) -> tuple[Tables, dict[int, list[Path]]]:
-    """A table for each timing, and the outputs that are those very tables. The others are hidden.
+    """Open a table for each timing. Return them, and the paths of the outputs that are tables.
 
-    No other job can write to them until `held` closes.
+    If an output is a single CSV file of rows, that file serves as the table, and its path is
+    returned under the output's index. Any other table is a hidden file beside the first output.
+    The tables stay locked against other jobs until `held` closes.
     """
     _require_distinct_columns(plan, schema)
     tables = {}
@@ -43,15 +53,18 @@ def tables_for(
         if timing and all(output.kind == "plot" for output in readers):
             measures = list(dict.fromkeys(output.measure for output in readers))
         table = RunTable(plan, schema, TableSpec(tuple(measures), timing), request)
-        plain = next((each for each in readers if each.kind == "rows" and not each.blanks), None)
-        if plain:
-            path = plain.path_for(0)
-            paths_by_output[plain.index] = [path]
+        # An output with placeholders (`blanks`) in its path stands for many files.
+        csv_output = next(
+            (output for output in readers if output.kind == "rows" and not output.blanks), None
+        )
+        if csv_output:
+            path = csv_output.path_for(0)
+            paths_by_output[csv_output.index] = [path]
         else:
             beside = outputs[0].path_for(0, 0) if outputs else _scratch_folder(held) / "runs"
-            mark = zlib.crc32(repr((table.header, timing)).encode())
-            path = beside.with_name(f".{beside.stem[:40]}.{mark:08x}.csv")
-        held.enter_context(table.opened(path, hidden=plain is None))
+            table_hash = zlib.crc32(repr((table.header, timing)).encode())
+            path = beside.with_name(f".{beside.stem[:40]}.{table_hash:08x}.csv")
+        held.enter_context(table.opened(path, hidden=csv_output is None))
         tables[timing] = table
     return tables, paths_by_output
 
@@ -75,6 +88,7 @@ def fill(tables: Sequence[RunTable], plan: Plan, request: Request, kept: bool) -
 
     `kept` says whether the tables outlast a stop, so that a message can offer to resume.
     """
+    # For each run, whether every table has its rows.
     finished = np.logical_and.reduce([table.finished for table in tables])
     with ExitStack() as appending:
         for table in tables:
@@ -90,7 +104,7 @@ def _run_missing(
     # Runs are shared between processes, so each gets one thread unless it is the only one.
     threads = request.resources.threads or (None if plan.runs - done == 1 else 1)
     work = partial(run_task, [table.reading for table in tables], request.measures)
-    batcher = TaskBatcher()
+    batcher = TaskBatcher()  # which groups short runs, to send them to a worker together
     tasks = batcher.of(_missing_runs(plan, finished, threads))
     request.progress("Running", done, plan.runs)
     try:
@@ -115,12 +129,12 @@ def _how_to_resume(done: int, request: Request) -> str:
 
 
 def _missing_runs(plan: Plan, finished: Array, threads: int | None) -> Iterator[RunSpec]:
-    """The runs that are not `finished`, in order. A case is assembled only if it has one."""
-    for number, repeats in enumerate(finished.reshape(plan.cases, -1)):
-        if repeats.all():
+    """The runs that are not `finished`, in order. A case is loaded only if it has such a run."""
+    for number, is_finished in enumerate(finished.reshape(plan.cases, -1)):  # [case, repeat]
+        if is_finished.all():
             continue
         case = plan.case(number)
         resources = replace(case.assembly.resources, threads=threads)
         case = replace(case, assembly=replace(case.assembly, resources=resources))
-        for repeat in np.flatnonzero(~repeats).tolist():
-            yield RunSpec(number * len(repeats) + repeat, case, plan.seeds[repeat])
+        for repeat in np.flatnonzero(~is_finished).tolist():
+            yield RunSpec(number * len(is_finished) + repeat, case, plan.seeds[repeat])

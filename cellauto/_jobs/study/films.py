@@ -1,6 +1,7 @@
 """The source for a study's films, stills and pattern files: some of its runs, side by side.
 
-A study's tables hold only numbers, so the runs that an output shows are started again.
+A study's tables hold only numbers, so the runs that an output shows are started again. Runs are
+known by their numbers in the study's `Plan`, which gives the case and the random seed of each.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from cellauto._simulation.sources import Simulations
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, RunError
 
-_MOST_COLUMNS = 8
+_MAX_PANEL_COLUMNS = 8
 
 
 def film_source(output: StudyOutput, runs: Sequence[int], only_start: bool = False) -> Simulations:
@@ -54,9 +55,13 @@ def _panel_columns(output: StudyOutput) -> int | None:
 
     None leaves the panels to make about a square.
     """
-    counts = [
+    # An axis is a varied key. Those in `blanks` are placeholders in the output's path, and so
+    # differ between files and not within one.
+    value_counts = [
         len(axis.values)
         for axis in output.plan.axes
         if axis.name not in output.blanks and len(axis.values) > 1
     ]
-    return counts[-1] if len(counts) > 1 and counts[-1] <= _MOST_COLUMNS else None
+    if len(value_counts) > 1 and value_counts[-1] <= _MAX_PANEL_COLUMNS:
+        return value_counts[-1]
+    return None

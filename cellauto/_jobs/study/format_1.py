@@ -1,7 +1,16 @@
 """Recognising a study's rows in format 1, and telling which of them must be measured again.
 
-Their setups come from a list of settings that left some out, and from zlib's output, which
-differs between machines.
+Each row of a study's table has a `setup`: a number that is hashed from its case's settings and
+from what the table measures. Format 1 hashes those in another way than the present format. So
+`Format1` computes each case's old setup, matches rows to cases by it, and gives them their new one.
+
+The old hash has two faults:
+
+- It leaves out some settings, so two different runs may share a setup. The rows of such an
+  "ambiguous" case are marked as outdated, as are those with a measure that may be wrong.
+- It may cover compressed data, and zlib's output differs between machines. So a row with an unknown
+  setup is matched by its labels, the values of its varied keys, and is accepted as this study's
+  if doing its run again gives the same numbers.
 """
 
 import hashlib
@@ -33,8 +42,8 @@ class StudyRow(NamedTuple):
 
     setup: int
     random_seed: int
-    labels: list[str]  # of the varied keys
-    record: Record
+    labels: list[str]  # the value of each varied key, as the table has it
+    record: Record  # the generation and the measured columns, by name
     outdated: bool = False  # whether it must be measured again
 
 
@@ -49,7 +58,11 @@ class _OldCase:
 
 
 class Format1:
-    """The format 1 setups of one table. It does no work until it is given a row."""
+    """Upgrades the format 1 rows of one table. It does no work until it is given a row.
+
+    `reading` says which measures the table takes, and when. `new_setups` has each case's setup in
+    the present format, by the case's number.
+    """
 
     def __init__(
         self, plan: Plan, reading: TableSpec, reruns: Reruns, new_setups: Mapping[int, int]
@@ -106,8 +119,9 @@ class Format1:
         case = self._case_by_labels.get(tuple(map(_comparable, row.labels)))
         if case is None or not row.record or row.random_seed < 0:
             return None
-        unsure = {*self._reruns.own_measures, *self._cases[case].corrected}
-        measures = [name for name in self._reading.measures if name not in unsure]
+        # The user's functions and the corrected measures may give other values even in this case.
+        unreliable_measures = {*self._reruns.own_measures, *self._cases[case].corrected}
+        measures = [name for name in self._reading.measures if name not in unreliable_measures]
         if measures and self._reruns.give(case, row.random_seed, row.record, measures):
             return case
         return None
@@ -127,7 +141,7 @@ def upgrade_from_format_1(row: StudyRow, format_1: Format1) -> StudyRow:
 
 
 def _digested_parts(case: Case) -> Any:
-    """What a setup was made from. It must stay exactly as it is."""
+    """The settings that format 1 hashes for a case. Stored rows depend on this exact layout."""
     assembly = case.assembly
     experiment = assembly.experiment
     items = []
@@ -151,11 +165,13 @@ def _is_ambiguous(assembly: Assembly) -> bool:
     """Whether something that the digest left out makes a difference to this case."""
     rule = assembly.rules[0]
     if rule_digest(rule) and pack_rule_with_comments(rule).keys().isdisjoint({"file", "nodes"}):
-        return True  # it is from a plugin, or is built on a rule file
+        # The rule is from a plugin or is built on a rule file. So its text does not say all that
+        # it does, and what was hashed has neither a file nor a decision diagram to say the rest.
+        return True
     for written, item in zip(assembly.experiment.seed, assembly.seed):
-        if item.pattern:  # a pattern was written alike whether it was centred or not
+        if item.pattern:  # the hash is the same whether it is centred or `stays` where it is
             ambiguous = item.stays and not item.at and item.pattern.grid != assembly.grid
-        else:  # two states were written alike whether they were asked for or not
+        else:  # the hash has `states: 2` both when that is asked for and for the rule's default
             soup = written.soup
             default_states = rule._definition.soup_states() or 2
             ambiguous = soup.states == 2 and not soup.shares and default_states != 2
@@ -166,7 +182,7 @@ def _is_ambiguous(assembly: Assembly) -> bool:
 
 def _comparable(label: object) -> object:
     """A label in a form that is the same after a spreadsheet has saved it."""
-    text = str(label).removeprefix("'")
+    text = str(label).removeprefix("'")  # which marks a cell as text
     with suppress(ValueError):
         return float(text)
     return text

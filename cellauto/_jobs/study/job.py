@@ -4,6 +4,9 @@
 2. The runs that the study's tables lack are done, and their rows stream into those tables.
 3. Each summary and plot is read back from the tables, so a study that was stopped and resumed
    ends with the same files. A film runs again the few runs that it shows.
+
+A table is a CSV file of measured rows. There is one for each timing, or set of generations, at
+which the outputs need rows. A table that is not itself an output is hidden, and deleted at the end.
 """
 
 from collections.abc import Sequence

@@ -2,6 +2,10 @@
 
 A varied key in its path, as in `film-{rule}.gif`, makes a file for each of that key's values. The
 other varied keys differ within each file, as rows, curves or panels.
+
+The study's `Plan` numbers its runs, and has an "axis" for each varied key. An output's `Timing`
+says at which generations it needs a row from each run. The options `every` and `growth` set that:
+`every` is the gap between rows, and `growth` makes the gaps grow geometrically.
 """
 
 import itertools
@@ -28,7 +32,8 @@ from cellauto._support.fields import standard_key
 # "rows" is a table of runs, and "film" is any output of cells, which a run's sink writes.
 Kind = Literal["rows", "summary", "plot", "film"]
 
-_POINTS_IN_TIME = 250  # about so many, in a plot against generation that does not give `every`
+# A plot against generation has about this many points, unless it gives `every` or `growth`.
+_DEFAULT_POINT_COUNT = 250
 
 
 def kind_of(output: Output) -> Kind:
@@ -77,7 +82,7 @@ class StudyOutput:
 
     def __post_init__(self) -> None:
         self.kind = kind_of(self.output)
-        self.blanks = placeholders_in(self.output.path)  # the keys that its path is filled in with
+        self.blanks = placeholders_in(self.output.path)  # the keys written as {key} in its path
         self.against = list(map(standard_key, self.output.against))  # the keys along a plot's axes
         self.timing: Timing | None = None  # of the rows that it needs; None for one row a run
         varied = [axis.name for axis in self.plan.axes]
@@ -87,8 +92,9 @@ class StudyOutput:
             self._check_against(varied)
 
     def _check_placeholders(self, varied: Sequence[str]) -> None:
-        unfilled = fill_placeholders(self.output.path, dict.fromkeys(self.blanks))
-        if formatted := re.search(r"\{.*:.*\}", unfilled):
+        # Once the valid placeholders are filled in, any {key:format} that is left is a mistake.
+        filled_path = fill_placeholders(self.output.path, dict.fromkeys(self.blanks))
+        if formatted := re.search(r"\{.*:.*\}", filled_path):
             raise CellautoError(
                 f"{formatted[0]} has a format. Only a width works, as in {{generation:04}}."
             )
@@ -104,46 +110,50 @@ class StudyOutput:
             _require_among(key, [*varied, "generation"])
 
     def fit_to(self, schema: StudySchema) -> None:
-        """Settle and check whatever depends on the measures and on the lengths of the runs."""
+        """Decide and check whatever depends on the measures and on the lengths of the runs."""
         lengths = set(schema.lengths.values())  # None for a run that goes on until it settles
-        longest = max(length or 0 for length in lengths)
+        max_run_length = max(length or 0 for length in lengths)
         if self.kind == "film":
-            self._check_film(longest)
+            self._check_film(max_run_length)
             return
         if self.kind == "plot":
+            # The column is None if the plot shows all the columns of its measure.
             self.measure, self.column = schema.plots[self.index]
             self._fit_plot(1 if self.column else len(schema.columns[self.measure]))
-        self.timing = self._choose_timing(longest)
+        self.timing = self._choose_timing(max_run_length)
         if self.timing and None in lengths:
             raise CellautoError(
                 "runs settle at different times, so this cannot follow them. Give a number of "
                 "generations, or ask for one row a run."
             )
 
-    def _check_film(self, longest: int) -> None:
-        check_length(self.output, longest)
+    def _check_film(self, max_run_length: int) -> None:
+        check_length(self.output, max_run_length)
         holds_repeats = len(self.plan.seeds) > 1 and "random_seed" not in self.blanks
         if holds_repeats and run_kind_of(self.output).role == "pattern":
             raise CellautoError("a pattern file holds one run. Put {random_seed} in the path.")
 
-    def _choose_timing(self, longest: int) -> Timing | None:
+    def _choose_timing(self, max_run_length: int) -> Timing | None:
         output = self.output
         if output.given & TIMING_OPTIONS:
-            output.checked_count(longest, limits.FRAMES if self.kind == "plot" else limits.ROWS)
+            output.checked_count(
+                max_run_length, limits.FRAMES if self.kind == "plot" else limits.ROWS
+            )
             return Timing(output.every, output.growth)
         if "generation" in self.against:
-            every = (longest // _POINTS_IN_TIME) | 1  # odd, so that blinkers show
+            # `| 1` makes the gap odd, so that both phases of a period-2 oscillator are sampled.
+            every = (max_run_length // _DEFAULT_POINT_COUNT) | 1
             return Timing(every, 1, stepwise=True)
         return None
 
     def _fit_plot(self, columns: int) -> None:
         """Choose a plot's x axis if it has none, and check its axes and its number of curves."""
-        once_a_run = traits_of(self.measure).of_whole_run
+        has_one_value_per_run = traits_of(self.measure).of_whole_run
         within_file = [axis for axis in self.plan.axes if axis.name not in self.blanks]
         if not self.against:
-            has_one_choice = once_a_run and len(within_file) == 1
+            has_one_choice = has_one_value_per_run and len(within_file) == 1
             self.against = [within_file[0].name if has_one_choice else "generation"]
-        if once_a_run and "generation" in self.against:
+        if has_one_value_per_run and "generation" in self.against:
             raise CellautoError(
                 f"a run has one {self.measure}. Plot it `against` a key under `vary`."
             )
@@ -165,29 +175,32 @@ class StudyOutput:
         return path_in(self.out_dir, fill_placeholders(self.output.path, values), trusted)
 
     def groups(self) -> Iterator[list[int]]:
-        """For each file, the number of one run of each case that it holds.
+        """For each of the output's files, yield the number of one run of each case that it holds.
 
-        A run's number has a digit for each varied key, and a last one for its repeat. The digits
-        of the keys in the path choose the file, and the others choose the case within it.
+        A run's number is in mixed radix, with a digit for each varied key and a last one for its
+        random seed. The digits of the keys in the path choose the file, and the others choose the
+        case within it. With 2 rules, 3 densities and 10 random seeds, the number is
+        30 * rule + 10 * density + seed, and `{rule}.gif` gives [0, 10, 20] and [30, 40, 50].
         """
-        stride = len(self.plan.seeds)
-        between_files = [range(stride if "random_seed" in self.blanks else 1)]
+        place_value = len(self.plan.seeds)
+        # Each range holds what one digit can add to a run's number.
+        between_files = [range(place_value if "random_seed" in self.blanks else 1)]
         within_file: list[range] = []
         for axis in reversed(self.plan.axes):
-            steps = range(0, stride * len(axis.values), stride)
+            steps = range(0, place_value * len(axis.values), place_value)
             if axis.name in self.blanks:
                 between_files.insert(0, steps)
             else:
                 within_file.insert(0, steps)
-            stride *= len(axis.values)
+            place_value *= len(axis.values)
         limits.FILES.check(math.prod(map(len, between_files)))
         offsets = list(map(sum, itertools.product(*within_file)))
         for start in map(sum, itertools.product(*between_files)):
             yield [start + offset for offset in offsets]
 
 
-def _require_among(key: str, known: Sequence[str]) -> None:
-    if key not in known:
-        longer = [name for name in known if name.endswith(f".{key}")]
-        hint = f"Did you mean {longer[0]!r}?" if longer else suggestion(key, known)
+def _require_among(key: str, allowed_keys: Sequence[str]) -> None:
+    if key not in allowed_keys:
+        full_keys = [name for name in allowed_keys if name.endswith(f".{key}")]
+        hint = f"Did you mean {full_keys[0]!r}?" if full_keys else suggestion(key, allowed_keys)
         raise CellautoError(f"{short_repr(key)} is not one of the keys that are varied. {hint}")

@@ -3,7 +3,10 @@
 A case is one combination of the varied values. It is made by setting those values in a copy of the
 document, as `--set` would, so it is checked and assembled exactly as a single run is.
 
-Flags on the command line beat `vary`. A flag for a varied key pins that key to the flag's one
+The document is the study's settings as written, and a place is a path of keys in it, such as
+("grid", "size"). An axis is one key under `vary`, with its values and a label for each.
+
+Flags on the command line override `vary`. A flag for a varied key "pins" that key to the flag's one
 value. A flag for a part of a varied key, such as `grid.edges` when `grid` is varied, is set again
 on top of each value.
 """
@@ -30,6 +33,7 @@ from cellauto._support.numbers import parse_integer
 
 # For a key that may be a mapping, the part that its short form gives: `grid: 64` is its size.
 _MAIN_PART = {"grid": "size", "rule": "name", "neighbourhood": "shape"}
+# Places that mean the same setting as a shorter one.
 _SHORTER_PLACE = {
     ("grid", "size"): ("grid",),
     ("seed", 0, "pattern"): ("seed",),
@@ -55,7 +59,7 @@ class _Assignment(NamedTuple):
     place: Place
     value: Any
     origin: str  # the flag or line that errors should name
-    trusted: bool
+    trusted: bool  # whether it comes from the user, and not from a file that may be a stranger's
 
 
 class Plan:
@@ -92,6 +96,7 @@ class Plan:
             self.seeds = self._listed_seeds(seed_axis, repeats)
         else:
             self.seeds = self._consecutive_seeds(repeats)
+        # These two are counts.
         self.cases = math.prod(len(axis.values) for axis in self.axes)
         self.runs = self.cases * len(self.seeds)
 
@@ -121,22 +126,25 @@ class Plan:
         return axes
 
     def _place_of(self, axis: Axis) -> Place:
-        """Where an axis's values go, with short forms spelt out. A throwaway copy finds out."""
+        """The full place of an axis's key, such as ("seed", 0, "soup", "size") for seed.soup.size.
+
+        It is found by setting the key in a throwaway copy of the document.
+        """
         origin = self.document.where(axis.place)
         return set_key(self._base.without(), Experiment, axis.key.split("."), 0, origin)
 
     def _find_flags_on_axes(self) -> None:
         """Note the flags that set a varied key, or a part of one."""
         flags = self.document.flags
-        for name, varied in self._places.items():
-            for flagged, value in self.document.assigned.items():
-                if _canonical(varied) == _canonical(flagged):
+        for name, axis_place in self._places.items():
+            for flag_place, value in self.document.assigned.items():
+                if _canonical(axis_place) == _canonical(flag_place):
                     self.pinned[name] = value
-                    shorter = min(varied, flagged, key=len)
-                    self._flag_values[shorter] = value
-                    flags.setdefault(shorter, flags[flagged])
-                elif flagged[: len(varied)] == varied:
-                    self._flag_values[flagged] = value
+                    shorter_place = min(axis_place, flag_place, key=len)
+                    self._flag_values[shorter_place] = value
+                    flags.setdefault(shorter_place, flags[flag_place])
+                elif flag_place[: len(axis_place)] == axis_place:  # a part of the varied key
+                    self._flag_values[flag_place] = value
 
     def _after_pinning(self, axis: Axis) -> Axis:
         if axis.name in self.pinned:
@@ -160,7 +168,7 @@ class Plan:
             )
 
     def _consecutive_seeds(self, repeats: int) -> range:
-        """Count up from `random_seed`, or else from the one that the seed was saved with."""
+        """A random seed for each repeat, counting up from `random_seed` or a saved pattern's."""
         with self.document.at("random_seed"):
             first = parse_integer(self._base.data.get("random_seed", 0), 0)
         if "random_seed" not in self._base.data:
@@ -210,17 +218,18 @@ class Plan:
 
         So a bad value is found soon, however many cases there are.
         """
-        early = {0: None}  # a set that keeps its order
-        stride = 1
+        first_cases = {0: None}  # a set that keeps its order
+        step = 1  # between the numbers of cases with consecutive values on this axis
         for axis in reversed(self.axes):
-            early |= dict.fromkeys(range(0, stride * len(axis.values), stride))
-            stride *= len(axis.values)
-        return itertools.chain(early, (case for case in range(self.cases) if case not in early))
+            first_cases |= dict.fromkeys(range(0, step * len(axis.values), step))
+            step *= len(axis.values)
+        other_cases = (case for case in range(self.cases) if case not in first_cases)
+        return itertools.chain(first_cases, other_cases)
 
     # Making cases
 
     def case(self, number: int) -> Case:
-        """Assemble a case."""
+        """Assemble a case: check its settings, and load its rule, grid and patterns."""
         return Case(self.settings(number), self._assemble(self._document_of(number)))
 
     def started(self, number: int) -> tuple[Case, Simulation, Document]:

@@ -1,7 +1,12 @@
 """Turning a study's means into a chart.
 
-The keys under `against` are the chart's axes. Each combination of the other varied keys, and each
-column of the measure, makes a series: a curve or, with two axes, a heat map.
+A `Summary` holds the mean of each measured column over the random seeds, for each case and
+generation. The plot's option `against` names the chart's axes, which are varied keys or the
+generation. Each combination of the other varied keys, and each column of the measure, makes a
+series: a curve or, with two axes, a heat map.
+
+A `Label` is the number or text that stands for one value of a varied key. An output's `blanks` are
+the keys that are placeholders in its path, so each has one value throughout a chart.
 """
 
 from collections.abc import Iterable, Sequence
@@ -44,11 +49,13 @@ def chart_of(output: StudyOutput, summary: Summary, columns: Sequence[str], titl
     counts = {mean.count for curve in curves for mean in curve.means.values()}
     has_error_bars = max(counts) > 1 and not ys
 
-    # The first thing that differs between the curves chooses their colours, and the rest dashes.
+    # The first part of the identity that differs between curves chooses their colours. Any other
+    # parts that differ choose their dash patterns. `differing` is indexed [part][curve].
     identities = [curve.identity for curve in curves]
     differing = [values for values in zip(*identities) if len(set(values)) > 1]
     colours = _number_distinct(zip(*differing[:1]), len(curves))
     dashes = _number_distinct(zip(*differing[1:]), len(curves))
+    colours_stand_for_numbers = bool(differing) and not isinstance(differing[0][0], str)
     series = []
     for curve, colour, dash in zip(curves, colours, dashes):
         means = [curve.means.get(point) or RunningMean() for point in points]
@@ -60,21 +67,22 @@ def chart_of(output: StudyOutput, summary: Summary, columns: Sequence[str], titl
 
     key_names = {axis.name: short_key(axis.key, plan, measure) for axis in plan.axes}
     first_case, _ = next(iter(summary))
-    # The title goes on with the settings in the file's path, which all its curves share.
+    # The subtitle has the values of the keys in the file's path, which all its curves share.
     subtitle = case_caption(
         plan.settings(first_case), plan, key_names.keys() - output.blanks, measure
     )
-    runs_a_point = 1 if "random_seed" in output.blanks else len(plan.seeds)
+    runs_per_point = 1 if "random_seed" in output.blanks else len(plan.seeds)
     return Chart(
         title=": ".join(filter(None, [title, subtitle])),
-        note=_note(counts, runs_a_point, has_error_bars),
+        note=_note(counts, runs_per_point, has_error_bars),
         measure=measure,
         x_name=key_names.get(against[0], against[0]),
         xs=list(map(_tick, xs)),
         y_name=key_names.get(against[-1], against[-1]),
         ys=list(map(_tick, ys)),
         series=series,
-        graded=bool(differing) and not isinstance(differing[0][0], str),
+        graded=colours_stand_for_numbers,
+        # `growth` spaces the generations geometrically.
         growing=output.output.growth > 1 and against == ["generation"],
         size=output.output.size,
     )
@@ -86,28 +94,33 @@ def _curves(
     """Sort a summary's means into curves."""
     plan = output.plan
     against = output.against
-    label_columns = list(columns) != [measure]
+    has_column_labels = list(columns) != [measure]
     curves: dict[tuple[Label, ...], _Curve] = {}
     for (case, generation), means in summary.items():
         settings = plan.settings(case)
         values = {standard_key(key): label for key, label in settings.items()}
+        # The only axis that is not a varied key is the generation.
         point = tuple(values.get(key, generation) for key in against)
         other_values = [label for key, label in values.items() if key not in against]
         description = case_caption(settings, plan, [*against, *output.blanks], measure)
         for column in columns:
             mean = means.of[column]
-            if label_columns and not mean.count:  # this case's rule may have no such state
+            if has_column_labels and not mean.count:  # this case's rule may have no such state
                 continue
             identity = (column, *other_values)
             if identity not in curves:
-                parts = [description, column] if label_columns else [description]
+                parts = [description, column] if has_column_labels else [description]
                 curves[identity] = _Curve(identity, ", ".join(filter(None, parts)))
             curves[identity].means[point] = mean
     return list(curves.values())
 
 
 def _note(counts: set[int], runs: int, has_error_bars: bool) -> str:
-    """The line below a chart that says what its points are. Each is a mean of one of `counts`."""
+    """The line below a chart that says what its points are.
+
+    Each point has `runs` runs, but some may give no value. `counts` holds the different numbers of
+    values that the points' means were taken over.
+    """
     if not max(counts):
         return "No run has a value"
     errors = ", \N{PLUS-MINUS SIGN} one standard error" if has_error_bars else ""

@@ -1,4 +1,9 @@
-"""Doing a stored run again, to find out whether its rows still hold."""
+"""Doing one of a study's runs again, to find out whether its stored rows are still right.
+
+A resumed study needs this when a table cannot say how a row was made: the row is in an old format,
+or comes from a user's function that may have changed. Runs are repeatable, so the numbers from a
+new run are simply compared with the stored ones.
+"""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -12,7 +17,11 @@ from cellauto._simulation.sources import PatternMeasure
 
 
 class Reruns:
-    """The runs that have been done again for one table. Each is done at most once."""
+    """The runs that have been done again for one table. Each is done at most once.
+
+    `plan` lists the study's cases, and `schema` has each measure's columns. `reading` says which
+    measures the table takes and when. `own` holds the user's measuring functions, by name.
+    """
 
     def __init__(
         self, plan: Plan, schema: StudySchema, reading: TableSpec, own: Mapping[str, PatternMeasure]
@@ -21,10 +30,11 @@ class Reruns:
         self._plan = plan
         self._schema = schema
         self._reading = reading
+        # By case and random seed, and then by generation.
         self._rows: dict[tuple[int, int], dict[Number, Record]] = {}
 
     def give(self, case: int, random_seed: int, stored: Record, measures: Iterable[str]) -> bool:
-        """Whether a run gives the numbers that a stored row has for some measures."""
+        """Whether doing a run again gives the same values of `measures` as its stored row has."""
         row = self._rows_of(case, random_seed).get(stored["generation"])
         columns = [column for name in measures for column in self._schema.columns[name]]
         return row is not None and all(_agree(row.get(name), stored[name]) for name in columns)
@@ -32,9 +42,9 @@ class Reruns:
     def _rows_of(self, case: int, random_seed: int) -> dict[Number, Record]:
         """A run's rows by their generations. A run that fails has none."""
         if (case, random_seed) not in self._rows:
-            trial = RunSpec(0, self._plan.case(case), random_seed)
-            done = run_task([self._reading], self.own_measures, [trial])
-            rows = [] if done.failure else done.records[0][0]
+            run = RunSpec(number=0, case=self._plan.case(case), random_seed=random_seed)
+            result = run_task([self._reading], self.own_measures, [run])
+            rows = [] if result.failure else result.records[run.number][0]  # of the only table
             self._rows[case, random_seed] = {row["generation"]: row for row in rows}
         return self._rows[case, random_seed]
 

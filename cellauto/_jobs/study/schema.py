@@ -1,4 +1,9 @@
-"""Checking every case of a study before any is run, and learning what its tables will hold."""
+"""Checking every case of a study before any is run, and learning what its tables will hold.
+
+The study's `Plan` numbers its cases, and `plan.started(number)` starts one. `check_cases` does that
+for each, and gathers their columns, digests and lengths in a `StudySchema`. A measure may fill
+several columns: `states` has one for each state of the rule.
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -60,7 +65,8 @@ def check_cases(plan: Plan, outputs: Sequence[Output], request: Request) -> Stud
 def _find_plotted_measure(name: str, index: int, plan: Plan, request: Request) -> PlottedMeasure:
     """Find what the `plot` of an output names.
 
-    A state's name may be known to only some of the rules, so each varied value is tried.
+    It may name a state that only some of the rules have. So the first cases in checking order are
+    tried, which between them have every value of every varied key.
     """
     value_count = sum(len(axis.values) for axis in plan.axes)
     errors = []
@@ -93,6 +99,9 @@ def _add_columns(
 
 
 def _digest_of(case: Case) -> str:
-    """The digest of a case's experiment and labels. A rule's label is as its table spells it."""
+    """The digest of a case's experiment, and of the labels that stand for its varied values.
+
+    A label that is a rule is spelt as it is in the CSV table.
+    """
     labels = sorted((key.lower(), rule_to_cell(str(label))) for key, label in case.settings.items())
     return fingerprint([labels, experiment_fingerprint(case.assembly)])

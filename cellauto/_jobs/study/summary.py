@@ -1,7 +1,11 @@
 """Reading a study's finished table back: means over the repeats, and the CSV files made from it.
 
 An output's path may name varied keys, the random seed or the generation, as in `{rule}.csv`. It
-then stands for many files, and each row of the table belongs to one of them.
+then stands for many files, and each row of the table belongs to one of them. The output's `blanks`
+are the names of those placeholders.
+
+A `Record` is the numbers of one row: its generation and its measured columns. A table with a
+`timing` has rows at several generations of each run, and any other has one row for each run.
 """
 
 import itertools
@@ -31,7 +35,7 @@ _CACHED_PATHS = 4096
 
 def summarise(table: RunTable, plan: Plan) -> Summary:
     """The means of a whole table."""
-    rows = ((None, run, record) for run, record in table.records())
+    rows = ((None, run, record) for run, record in table.records())  # all in one group, None
     return _summarise_groups(rows, table, plan)[None]
 
 
@@ -85,7 +89,7 @@ def _rows_with_paths(output: StudyOutput, table: RunTable) -> Iterator[tuple[Pat
     runs_per_path = 1 if "random_seed" in output.blanks else len(output.plan.seeds)
     paths = set()
     for run, record in table.records():
-        # Runs that must share a path ask for it by the first of them, so that the cache serves.
+        # Runs that share a file all look up its path by the first of them, to hit the cache.
         first_run = run - run % runs_per_path if output.blanks else 0
         generation = record["generation"] if "generation" in output.blanks else None
         path = path_for(first_run, generation)

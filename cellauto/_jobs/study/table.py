@@ -1,7 +1,12 @@
 """The CSV of a study's rows, which grows as runs finish and which a stopped study resumes from.
 
-A row is known by its `setup` and its `random_seed`, whatever a spreadsheet does to its labels.
-The setup is one number that stands for the row's case, measures and timing.
+A row has the labels (the value of each varied key), `random_seed`, `generation`, the measured
+columns, `setup` and `format`. Its generation and measured columns together are called its record.
+
+A row is matched to its run by `setup` and `random_seed`, since a spreadsheet may rewrite the
+labels. The setup is a hash of the row's case, of the table's measures, and of its timing: the
+generations at which each run gives a row. `ResumableTable` does the locking and the writing, and
+calls back here to ask which run each stored row belongs to.
 """
 
 import math
@@ -41,9 +46,10 @@ _FORMAT = StoredFormat("this row", upgrade_from_format_1)
 
 
 class RunTable:
-    """A study's rows for one reading: some measures, at the end of each run or over time.
+    """One of a study's tables. `reading` says which measures it takes, and at which generations.
 
-    A `hidden` table is the study's own, so rows in it that do not belong are dropped, not refused.
+    A `hidden` table is a working file that the user did not ask for. So rows in it from another
+    study are dropped, where in the user's own file they would be an error.
     """
 
     def __init__(
@@ -65,11 +71,18 @@ class RunTable:
         self._plan = plan
         self._lengths = schema.lengths
         self._resume = request.resume
+        # "Own" measures are the user's functions. The others are built in or come from plugins.
         self._own_measures = [name for name in reading.measures if name in request.measures]
-        named = [name for name in reading.measures if name not in self._own_measures]
-        self._never_empty = [name for name in named if traits_of(name).always_has_value]
+        registered_measures = [name for name in reading.measures if name not in self._own_measures]
+        self._measures_never_empty = [
+            name for name in registered_measures if traits_of(name).always_has_value
+        ]
 
-        measures = [sorted(named), sorted(self._own_measures), plugin_digests(named)]
+        measures = [
+            sorted(registered_measures),
+            sorted(self._own_measures),
+            plugin_digests(registered_measures),
+        ]
         digest = fingerprint([reading.timing, *measures])
         self._setups = setups_for(case_numbers(schema.digests), int(digest, 16))
         self._cases = {setup: case for case, setup in self._setups.items()}
@@ -101,7 +114,7 @@ class RunTable:
             yield
 
     def add(self, records: Mapping[int, Sequence[Record]]) -> None:
-        """Write the rows of some runs, by their numbers. Those that it has already are left out."""
+        """Write the rows of some runs, given by run number, unless the table has them already."""
         runs = [run for run in records if not self.finished[run]]
         self._new_rows.append(row for run in runs for row in self.rows_for(run, records[run]))
 
@@ -135,36 +148,46 @@ class RunTable:
         return output.checked_count(self._lengths[case] or 0, limits.ROWS)
 
     def _trusted_among(self, files: list[Path]) -> list[Path]:
-        """The files whose numbers hold for the user's own measures. The newer file is first."""
+        """Choose the files whose values of the user's own measures can be used again.
+
+        `files` is the table and, before it, any newer file of rows that were meant to replace it.
+        A function may have changed unseen, so its values are kept only if the caller says `resume`.
+        """
         if not self._own_measures:
             return files
         if not self._resume:
             return []
         if len(files) < 2:
             return files
-        # A call was stopped while it replaced the rows. The caller may mean that call's measures
-        # or the table's, so a run on which the two differ decides.
+        # A call was stopped while it replaced the rows. The present functions may be that call's,
+        # or those that made the table. To tell, do again a run on which the two files differ.
         newer, older = files
         old_rows = {(run, row["generation"]): row for run, row in self._records_in(older)}
         for run, row in self._records_in(newer):
             if old_rows.get((run, row["generation"])) != row:
                 case = self._plan.case_of(run)
-                holds = self._reruns.give(case, self._plan.seed_of(run), row, self._own_measures)
-                return [newer if holds else older]
+                newer_is_right = self._reruns.give(
+                    case, self._plan.seed_of(run), row, self._own_measures
+                )
+                return [newer if newer_is_right else older]
         return [newer]
 
     def _identify(self, cells: Mapping[str, str]) -> StoredRow:
+        """Say which run and generation a stored row is for. `StoredRow(None)` drops the row."""
         found = self._run_and_row(cells)
         if found is None:
             return StoredRow(None)
         run, row = found
-        if any(row.record[name] is None for name in self._never_empty):  # a cell was cleared
-            return StoredRow(None)
+        if any(row.record[name] is None for name in self._measures_never_empty):
+            return StoredRow(None)  # a cell was cleared
         generation = row.record["generation"] if self.reading.timing else None
         return StoredRow(run, row.outdated, part=generation)
 
     def _run_and_row(self, cells: Mapping[str, str]) -> tuple[int, StudyRow] | None:
-        """A row with the number of its run. Another study's row is refused or, if hidden, None."""
+        """Parse a row, and return the number of its run with it.
+
+        Another study's row is an error, except in a hidden table, where the result is None.
+        """
         row = self._parse(cells)
         case = self._cases.get(row.setup)
         repeat = self._repeat_with(row.random_seed)
@@ -179,14 +202,14 @@ class RunTable:
                 "Delete or move the file, or choose another with -o or --out-dir."
             )
         if not row.record:
-            lost = next(name for name in self.header if name not in cells)
+            missing_column = next(name for name in self.header if name not in cells)
             raise CellautoError(
-                f"the table lacks its column {lost}. Put it back, or delete the file."
+                f"the table lacks its column {missing_column}. Put it back, or delete the file."
             )
         return case * len(self._plan.seeds) + repeat, row
 
     def _repeat_with(self, random_seed: int) -> int | None:
-        """Which of a case's runs has a random seed."""
+        """The index of this random seed among the study's, or None if it is not one of them."""
         seeds = self._plan.seeds
         if isinstance(seeds, range):
             return seeds.index(random_seed) if random_seed in seeds else None
@@ -201,7 +224,7 @@ class RunTable:
         version = int(_number("format", cells["format"]))
         _FORMAT.check(version)
         setup = _number("setup", cells["setup"])
-        if "e" in cells["setup"].lower():
+        if "e" in cells["setup"].lower():  # as in 1.23E+10
             raise CellautoError(
                 f"a spreadsheet has rounded its setup to {cells['setup']}. Save the table with "
                 "that column as whole numbers, or delete the row."
@@ -231,7 +254,7 @@ def _number(name: str, text: str) -> float:
 
 
 def as_cells(row: Mapping[str, Any]) -> dict[str, Any]:
-    """A row in which a spreadsheet takes no text for a formula, and no rule for a date."""
+    """Escape a row, so that a spreadsheet will not read text as a formula or a rule as a date."""
     cells = {}
     for name, value in row.items():
         if isinstance(value, str):

@@ -1,7 +1,8 @@
 """Doing a study's runs and measuring them, in this process or in a worker.
 
 A task is a list of runs that is sent to a worker in one piece. Each run is stepped once, and gives
-its rows for all of the study's tables.
+its rows for all of the study's tables. A table is a CSV file of some measures at some generations,
+and a `Record` is the numbers in one of its rows. `own_measures` are the user's functions.
 """
 
 import time
@@ -19,17 +20,17 @@ from cellauto._simulation.sources import PatternMeasure, Simulations
 from cellauto._support.errors import CellautoError
 
 _SECONDS_PER_TASK = 0.1
-_MOST_RUNS_PER_TASK = 256
+_MAX_RUNS_PER_TASK = 256
 _ENDLESS_SIDE = 256  # what an endless side counts as, in the cost of a run
-_MOST_COSTED_GENERATIONS = 2**40  # so that a cost fits in a float
+_MAX_GENERATIONS_IN_COST = 2**40  # so that a cost fits in a float
 
 
 class Timing(NamedTuple):
     """The generations at which a table has a row for each run, as an output's options give them."""
 
-    every: int
-    growth: float
-    stepwise: bool = False  # births are then those of the last step, not all since the row before
+    every: int  # generations between rows
+    growth: float  # above 1, the gaps between rows grow geometrically
+    stepwise: bool = False  # count births and deaths over the last step, not since the row before
 
     def moments(self, generations: int) -> Iterator[int]:
         """The generations that get a row, in a run of this length."""
@@ -57,7 +58,7 @@ class TaskResult(NamedTuple):
     records: dict[int, list[list[Record]]]  # by the run's number: its rows for each table
     failure: str | None  # the message for that run
     seconds: float
-    cost: int
+    cost: int  # the estimated work of its runs, from `_cost_of`
 
 
 def start_run(
@@ -107,14 +108,15 @@ def _cost_of(run: RunSpec) -> int:
     grid = run.case.assembly.grid
     width, height = (grid.width, grid.height) if grid else (None, None)
     generations = run.case.assembly.experiment.generations
-    steps = 1 if generations == SETTLED else min(generations, _MOST_COSTED_GENERATIONS) + 1
+    steps = 1 if generations == SETTLED else min(generations, _MAX_GENERATIONS_IN_COST) + 1
     return int((width or _ENDLESS_SIDE) * (height or _ENDLESS_SIDE) * steps)
 
 
 class TaskBatcher:
-    """Groups runs into tasks that are worth sending, yet so short that a kill loses little.
+    """Groups runs into tasks of about `_SECONDS_PER_TASK` each.
 
-    Tasks have one run each at first, and are then sized by the speed of the last that finished.
+    That is long enough to repay sending a task, and so short that little is lost if the study is
+    killed. Tasks have one run each at first, and are then sized by the speed of the last to finish.
     """
 
     def __init__(self) -> None:
@@ -131,7 +133,7 @@ class TaskBatcher:
         for run in runs:
             task.append(run)
             cost += _cost_of(run)
-            if cost >= self._target_cost or len(task) == _MOST_RUNS_PER_TASK:
+            if cost >= self._target_cost or len(task) == _MAX_RUNS_PER_TASK:
                 yield task
                 task = []
                 cost = 0

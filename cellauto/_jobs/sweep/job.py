@@ -1,7 +1,10 @@
 """Running a sweep, whether Python, a job file or the command line asks for it.
 
-Each of those becomes a `Document`, which `run_sweep` checks and runs. The rows stream to a CSV
-table, and the result and every picture are then read back from that table.
+A sweep gives a verdict on many rules, under every combination of the soups' size, density and
+random seed. The rules come as "spaces": texts that each stand for one rule or many.
+
+However a sweep is asked for, its settings become a `Document`, which `run_sweep` checks and runs.
+The rows stream to a CSV table, and the result and every picture are then read back from that table.
 """
 
 import itertools
@@ -126,13 +129,13 @@ def run_sweep(
     outputs = check_and_locate_outputs(experiment.outputs, document, out_dir, check_sweep_output)
     paths = [Path(output.path) for output in outputs]
     kept_table = table_path(paths, "sweep")
-    planned = _plan_sweep(experiment, document)
+    planned_sweep = _plan_sweep(experiment, document)
     for path in paths:
         require_writable(path)
 
     with tempfile.TemporaryDirectory() as scratch:
         table = kept_table or Path(scratch, "results.csv")
-        resumed = planned.run(table, workers, scheduler, progress)
+        resumed = planned_sweep.run(table, workers, scheduler, progress)
         verdicts = Counter(row.verdict for row in read_results(table))
         records = [row.record() for row in read_results(table)] if keep_records else []
     if pictures := [output for output in outputs if output.extension != ".csv"]:

@@ -1,4 +1,8 @@
-"""The keys of a job file that describes a sweep."""
+"""The keys of a job file that describes a sweep.
+
+A sweep gives a verdict on many rules by running soups. `rules` lists rules or spaces of rules, and
+`sample` picks that many of them at random. The other lists are settings of the soups.
+"""
 
 from typing import Annotated, Any
 
@@ -28,7 +32,7 @@ class SweepSpec(ClassificationSpec):
 
     rules: Annotated[list[RuleField], ReadBy(as_list)]
     sample: Positive | None = None
-    sizes: Annotated[list[Positive | None], ReadBy(comma_list)] = [None]
+    sizes: Annotated[list[Positive | None], ReadBy(comma_list)] = [None]  # None: the default
     densities: Annotated[list[Share], ReadBy(_read_densities)] = [DEFAULT_SETTINGS.density]
     random_seeds: Annotated[list[Count], ReadBy(comma_list)] = [0]
 

@@ -1,4 +1,9 @@
-"""Reading and writing the checkpoint file. docs/safety.md describes its keys."""
+"""Reading and writing the checkpoint file, from which a stopped run resumes.
+
+The file is JSON. It holds its format's version, a checksum, and the run: a digest that identifies
+the experiment, some generations of each world, and the rows measured so far. Cells and rows stay
+`Packed`, as plain data for JSON, until they are needed. docs/safety.md describes the keys.
+"""
 
 import hashlib
 import json
@@ -15,7 +20,7 @@ from cellauto._support.errors import CellautoError, errors_at, whole_number
 from cellauto._support.files import require_writable, user_path, write_atomically
 
 _FORMAT_KEY = "cellauto checkpoint"  # the file's first key, whose value is the format
-_START_LENGTH = 64  # bytes, within which that key must lie
+_START_LENGTH = 64  # that key must lie within this many bytes of the file's start
 
 CellsByGeneration = dict[int, Packed]  # of one world
 
@@ -24,7 +29,7 @@ CellsByGeneration = dict[int, Packed]  # of one world
 class SavedRun:
     """What a checkpoint holds. `latest` and `frames` have an entry for each world."""
 
-    latest: list[CellsByGeneration]  # where runs have got to
+    latest: list[CellsByGeneration]  # the generations at which this run and earlier ones stopped
     frames: list[CellsByGeneration]  # generations that a film shows, and that were slow to reach
     tables: dict[str, Packed] = field(default_factory=dict)  # the rows so far of each output
 
@@ -49,6 +54,7 @@ class CheckpointFile:
         return self._status() != self._last_status
 
     def _status(self) -> tuple[int, int, int] | None:
+        """The file's inode, size and time of last change, or None if they cannot be read."""
         with suppress(OSError):
             status = self.path.stat()
             return status.st_ino, status.st_size, status.st_mtime_ns
@@ -64,7 +70,7 @@ class CheckpointFile:
             yield
 
     def read(self) -> SavedRun:
-        """What the file holds, which is nothing if it does not exist. Another run's is refused."""
+        """Read the saved run, which is empty if there is no file. Refuse another experiment's."""
         seeds = self._identity.seeds
         if not os.path.isfile(self.path):
             return SavedRun([{} for _ in seeds], [{} for _ in seeds])
@@ -105,6 +111,7 @@ class CheckpointFile:
             raise CellautoError(f"cannot read the checkpoint: {error.strerror}.") from None
 
     def _by_generation(self, worlds: list[list[Packed]]) -> list[CellsByGeneration]:
+        """Index each world's saved cells by generation. A wrong number of worlds is an error."""
         return [
             {whole_number(cells["generation"], "a generation"): cells for cells in saved}
             for saved, _ in zip(worlds, self._identity.seeds, strict=True)

@@ -1,7 +1,12 @@
-"""What identifies a checkpoint's run, in each format of the file.
+"""Telling whether a checkpoint belongs to this run, and upgrading one from an older file format.
 
-A stored run is a mapping whose `experiment` is a digest. Each upgrade checks that digest in its own
-format's way, and gives the run the next format's digest only if it matched.
+A stored run is a mapping whose `experiment` is a digest of the run's settings. Each format of the
+file computes that digest differently. So an upgrade first computes the present run's digest in the
+old way. If that matches the stored one, it converts the run and gives it the next format's digest.
+Otherwise it returns a run that matches nothing, which the reader then refuses.
+
+A stored run also has `latest` and `frames`, which list some saved generations for each world, and
+`tables`, which holds the rows measured so far.
 """
 
 import hashlib
@@ -43,6 +48,7 @@ def _old_digest(identity: RunIdentity, arrays: Iterable[Array] = ()) -> str:
     first = identity.seeds[0]
     rules = [seed._running_rule for seed in identity.seeds]
     packed_rules = [pack_rule_with_comments(rule) for rule in rules]
+    # Stored files were hashed from exactly this list, so it must not change.
     facts = [packed_rules, str(first.grid), first.generation, identity.generations]
     facts += [first.box, first.background]
     if any(is_stochastic(rule) for rule in rules):
@@ -54,7 +60,7 @@ def _old_digest(identity: RunIdentity, arrays: Iterable[Array] = ()) -> str:
 
 
 def _add_frames_and_tables(run: Packed, identity: RunIdentity) -> Packed:
-    """Format 1 has only each world's latest cells."""
+    """Upgrade format 1, which has only each world's latest cells, to format 2."""
     first = identity.seeds[0]
     if run["experiment"] != _old_digest(identity, first._plane.store.arrays()):
         return _ANOTHER_EXPERIMENT
@@ -68,9 +74,10 @@ def _add_frames_and_tables(run: Packed, identity: RunIdentity) -> Packed:
 
 
 def _keep_first_world(run: Packed, identity: RunIdentity) -> Packed:
-    """Format 2 knows only the first world's seed, so any other world is run again.
+    """Upgrade format 2 to format 3.
 
-    So are the tables then, since each of their rows covers every world.
+    Format 2 stores only the first world's seed, so the other worlds cannot be checked and are
+    dropped. If there are any, the tables are dropped too, since each row covers every world.
     """
     first, *others = identity.seeds
     if run["experiment"] != _old_digest(identity) or unpack_pattern(run["seed"]) != first:

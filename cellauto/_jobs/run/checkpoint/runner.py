@@ -1,8 +1,13 @@
 """A runner that saves its run to a checkpoint, and skips the work that is already saved.
 
-Besides the latest cells it saves the rows of tables, and each generation that a film shows and
-that was slow to reach. A film is drawn again from those. Saves are spaced so that they take a small
-share of the run's time.
+The output loop calls a runner to advance each world. This one also saves three things:
+
+- Each world's latest cells, from which a stopped run goes on.
+- The rows measured so far for CSV files and plots, which are called tables here.
+- Frames: the generations that a film shows, if they were slow to reach. A resumed run draws its
+  film from the start again, and jumps to those frames instead of stepping to them.
+
+Saves are spaced so that they take a small share of the run's time.
 """
 
 import logging
@@ -27,17 +32,18 @@ from cellauto._support.errors import CellautoError, LimitError, RunError, warn
 from cellauto._support.interrupts import signals_as_interrupts, uninterrupted
 
 _FIRST_SAVE = 1.0  # seconds after the start
-_LEAST_INTERVAL = 5.0  # seconds between saves
+_MIN_SAVE_INTERVAL = 5.0  # seconds between saves
 _SAVING_SHARE = 0.05  # of the run's time, at most
-_SLOW_FRAME = 0.01  # seconds; one that is quicker to reach is not worth keeping
-_FRAME_BYTES = 2**27  # of all the saved frames together
+_SLOW_FRAME = 0.01  # seconds; a frame that is quicker to reach is not worth keeping
+_MAX_FRAME_BYTES = 2**27  # of all the saved frames together
 _log = logging.getLogger("cellauto")
 
 
 class Checkpoint(Runner):
     """A runner that saves its worlds as it goes, and skips what an earlier run saved.
 
-    `resume` says that the saved numbers of the user's own measures still hold.
+    `resume` says that the user's own measuring functions have not changed, so that the rows which
+    were saved from them can be used again.
     """
 
     def __init__(
@@ -54,21 +60,22 @@ class Checkpoint(Runner):
         self._running = list(simulations)  # or their copies, during a preview run
         self._tables: dict[str, TableRecorder] = {}
         self._next_save = monotonic() + _FIRST_SAVE
-        self._stride = 1  # generations asked of the engine at once
-        self._slow_frame = _SLOW_FRAME
+        self._generations_per_call = 1  # how many are asked of the engine at once
+        self._slow_frame_seconds = _SLOW_FRAME
         self._seconds_since_frame = 0.0
-        self._frame_bytes_left = _FRAME_BYTES - len(str(self._saved.frames))
+        self._frame_bytes_left = _MAX_FRAME_BYTES - len(str(self._saved.frames))
         self._has_reported_repeat = False
-        # For each world, the generations that earlier runs saved and their cells, in order.
-        self._earlier = [
+        # For each world, the generations that earlier runs saved and their cells, as sorted pairs.
+        self._resume_points = [
             sorted((latest | frames).items())
             for latest, frames in zip(self._saved.latest, self._saved.frames)
         ]
-        if any(self._earlier):
-            reached = dict.fromkeys(f"{saved[-1][0]:,}" for saved in self._earlier if saved)
+        if any(self._resume_points):
+            reached = dict.fromkeys(f"{saved[-1][0]:,}" for saved in self._resume_points if saved)
             _log.warning(f"{path} holds generation {' and '.join(reached)}.")
 
     def wrap_sink(self, sink: Sink) -> Sink:
+        """Wrap a sink of measures so that its rows are saved, and give it any saved before."""
         if not isinstance(sink, SeriesSink):
             return sink
         table = TableRecorder(sink)
@@ -77,14 +84,15 @@ class Checkpoint(Runner):
             saved = self._saved.tables[name]
             with self._file.reporting_damage():
                 table.restore(saved)
-                # Its last row's cells are a place to go on from, even if no others are left there.
-                for earlier, cells in zip(self._earlier, saved["before"]):
-                    insort(earlier, (cells["generation"], cells), key=itemgetter(0))
+                # `before` holds each world's cells at the table's last row. The run can resume
+                # from those too, and they may be the only cells saved at that generation.
+                for points, cells in zip(self._resume_points, saved["before"]):
+                    insort(points, (cells["generation"], cells), key=itemgetter(0))
         self._tables[name] = table
         return table
 
     def expect(self, sim: Simulation, generations: int) -> None:
-        if not any(self._earlier):  # otherwise the seed's world will never run
+        if not any(self._resume_points):  # otherwise a skip will replace the engine's world
             super().expect(sim, generations)
 
     def advance(self, world: int, sim: Simulation, generations: int) -> Iterator[int]:
@@ -93,40 +101,43 @@ class Checkpoint(Runner):
         goal = start + generations
         self._skip_towards(world, goal)
         while sim.generation < goal:
-            # Strides are kept short enough that even HashLife lands often.
-            stride = min(self._stride, goal - sim.generation)
+            # HashLife has no cells to save in the middle of a jump, so the run goes in short legs.
+            # Their length doubles for as long as a leg takes well under the time between saves.
+            leg_length = min(self._generations_per_call, goal - sim.generation)
             done_before = sim.generation - start
             began = monotonic()
             seconds_saving = 0.0
-            for done in advance_in_bursts(sim, stride):
+            for done in advance_in_bursts(sim, leg_length):
                 if monotonic() > self._next_save:
                     seconds_saving += self._try_to_save()
                 yield done_before + done
             seconds = monotonic() - began - seconds_saving
             self._seconds_since_frame += seconds
-            if stride == self._stride and seconds < _LEAST_INTERVAL / 2:
-                self._stride *= 2
+            if leg_length == self._generations_per_call and seconds < _MIN_SAVE_INTERVAL / 2:
+                self._generations_per_call *= 2
 
     def _skip_towards(self, world: int, goal: int) -> None:
         """Move a world to the last saved generation on its way to the goal."""
         sim = self._running[world]
-        earlier = self._earlier[world]
-        passed = bisect_right(earlier, goal, key=itemgetter(0))
-        generation, cells = earlier[passed - 1] if passed else (0, {})
-        if goal in self._saved.frames[world]:
+        points = self._resume_points[world]
+        points_up_to_goal = bisect_right(points, goal, key=itemgetter(0))
+        generation, cells = points[points_up_to_goal - 1] if points_up_to_goal else (0, {})
+        if goal in self._saved.frames[world]:  # it may have been saved by this run's preview
             generation = goal
             cells = self._saved.frames[world][goal]
         if generation > sim.generation:
             with self._file.reporting_damage(), uninterrupted():
                 skip_to(sim, unpack_pattern(cells))
-            self._seconds_since_frame = math.inf  # an earlier run did the work
-        repeats_work = sim.generation < goal and passed < len(earlier)
+            self._seconds_since_frame = math.inf  # a frame that was skipped to counts as slow
+        got_further_before = points_up_to_goal < len(points)
+        repeats_work = sim.generation < goal and got_further_before
         if repeats_work and not self._has_reported_repeat:
             self._has_reported_repeat = True
             _log.warning("An output shows generations that were not kept, so those are run again.")
 
     def showing(self, patterns: Sequence[Pattern]) -> None:
-        was_slow = self._seconds_since_frame > self._slow_frame
+        """Keep the patterns that an output shows now, if they were slow to reach."""
+        was_slow = self._seconds_since_frame > self._slow_frame_seconds
         self._seconds_since_frame = 0.0
         for frames, pattern in zip(self._saved.frames, patterns):
             if was_slow and self._frame_bytes_left > 0 and pattern.generation not in frames:
@@ -135,13 +146,13 @@ class Checkpoint(Runner):
                 frames[pattern.generation] = cells
                 self._frame_bytes_left -= len(str(cells))
                 # A frame is worth saving only if reaching it takes much longer than packing it.
-                self._slow_frame = max(_SLOW_FRAME, (monotonic() - began) / _SAVING_SHARE)
+                self._slow_frame_seconds = max(_SLOW_FRAME, (monotonic() - began) / _SAVING_SHARE)
 
     def _save(self) -> None:
         if self._file.has_changed():  # another run is using it too
             self._saved.merge(self._file.read())
         for world, sim in enumerate(self._running):
-            # An earlier run may have got further, and that is worth as much as ever.
+            # Keep any generation beyond the present one, which an earlier run may have reached.
             saved = self._saved.latest[world].items()
             latest = {
                 generation: cells for generation, cells in saved if generation > sim.generation
@@ -153,7 +164,7 @@ class Checkpoint(Runner):
         self._file.write(self._saved)
 
     def _try_to_save(self) -> float:
-        """Save, and give the seconds that it took. A full disk must not end the run as well."""
+        """Save, and return the seconds that it took. A failure, such as a full disk, only warns."""
         began = monotonic()
         try:
             with uninterrupted():
@@ -161,7 +172,7 @@ class Checkpoint(Runner):
         except (CellautoError, MemoryError) as error:
             warn(f"The checkpoint was not saved: {str(error) or 'memory ran out.'}")
         seconds = monotonic() - began
-        self._next_save = monotonic() + max(_LEAST_INTERVAL, seconds / _SAVING_SHARE)
+        self._next_save = monotonic() + max(_MIN_SAVE_INTERVAL, seconds / _SAVING_SHARE)
         return seconds
 
     @contextmanager
@@ -172,6 +183,7 @@ class Checkpoint(Runner):
                 yield
             except (KeyboardInterrupt, RunError, LimitError) as stop:
                 self._try_to_save()
+                # The same command would only meet the same limit again.
                 advice = "" if isinstance(stop, LimitError) else self._how_to_resume()
                 raise type(stop)(f"{stop} {advice}".strip()) from None
             except MemoryError:  # a step may be half done, so the last save stands

@@ -1,4 +1,9 @@
-"""Keeping the rows of a CSV or the points of a plot, so that they need not be measured again."""
+"""Keeping a CSV's rows or a plot's points in a checkpoint, so that they are not measured again.
+
+Both are called a table here. A `TableRecorder` wraps the sink that writes one, and keeps a copy of
+its rows in compressed blocks. The checkpoint stores those under the key from `table_name`. When the
+run resumes, the recorder hands the saved rows to the new sink and measures only the later ones.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -18,19 +23,23 @@ _ROWS_A_BLOCK = 4096
 
 
 def table_name(sink: SeriesSink) -> str:
-    """The key of an output's rows, which is the same for any output that would have those rows."""
+    """The key under which a checkpoint stores an output's rows.
+
+    It is a JSON list of the settings that decide those rows, so a change to any gives a new key.
+    """
     output = sink.take.options
     source = sink.source
     measures = sink.meter.names
     parts = [output.extension, output.settings(), list(source.probes.values())]
     if source.measures or source.own_measures:
         parts.append(sink.meter.columns)
-    # Each entry is added only where it applies, so that the keys in format 2 stay valid.
+    # `method` says how the measures are taken. Each entry is added only where it applies, so that
+    # other tables keep the keys that they have in checkpoints of format 2.
     method: dict[str, object] = {}
     corrected = [
         name for name in measures if any(may_have_been_wrong(name, seed) for seed in source.seeds)
     ]
-    if corrected:
+    if corrected:  # format 2 may hold wrong values of these, which the new key leaves unused
         method["corrected"] = corrected
     if plugins := plugin_digests(measures):
         method["plugins"] = plugins
@@ -60,6 +69,7 @@ class TableRecorder(Sink):
 
     def restore(self, saved: Packed) -> None:
         """Give the sink the rows that an earlier run saved, so that it goes on after them."""
+        # A row has a list for each world: its generation, and then a value for each column.
         lengths = [1 + len(self._sink.meter.columns)] * len(self.take.seeds)
         for block in saved["blocks"]:
             for row in unpack_json(block):
@@ -74,16 +84,17 @@ class TableRecorder(Sink):
         self._sink.meter.resume_after(self._last_patterns)
 
     def packed(self) -> Packed:
-        """The rows so far, as `restore` takes them."""
+        """The rows so far, as `restore` takes them. `before` has the cells at the last row."""
         blocks = [*self._blocks, pack_json(self._rows)] if self._rows else self._blocks
         return {"blocks": blocks, "before": [pack_cells(each) for each in self._last_patterns]}
 
     def moments(self) -> Iterable[int]:
-        return self._sink.meter.moments(islice(self._sink.rows(), self._restored_rows, None))
+        missing_rows = islice(self._sink.rows(), self._restored_rows, None)
+        return self._sink.meter.moments(missing_rows)
 
     def add(self, patterns: Sequence[Pattern]) -> None:
         row = self._sink.meter.see(patterns)
-        if not row:
+        if not row:  # the meter only needed to see the generation before a row
             return
         self._sink.write_row(row)
         with uninterrupted():  # a save on Ctrl-C must find the rows and the patterns agreeing
