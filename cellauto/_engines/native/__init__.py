@@ -1,7 +1,7 @@
 """Machine code: compiling it, keeping it on disk, and calling it. There are two kinds.
 
-Kernels serve every rule, and take seconds to compile. They are Python functions, marked as `jit`
-describes, and `numba_compiler` compiles them.
+Kernels serve every rule, and take seconds to compile. They are Python functions with a decorator
+from `jit`, and `numba_compiler` compiles them.
 
 Inner loops are specific to one rule, and take milliseconds to generate. `circuits` reduces a rule
 to logic gates, `inner_loops` writes the loops with the tools in `machine_code`, and `rule_code`

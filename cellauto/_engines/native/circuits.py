@@ -30,13 +30,13 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
 
 # The numbers of the input signals.
 _CELLS = range(9)
-_MIDDLE = 4
-_COUNT = range(9, 13)
+_MIDDLE = 4  # the cell itself
+_COUNT = range(9, 13)  # worth 1, 2, 2 and 4, as `block_count` returns them
 _TRUE = 13
 
 _BLOCKS = 512
 _ALL_BLOCKS = (1 << _BLOCKS) - 1
-_COUNTING_COST = 13  # gates for each cell, once each row's sum is shared
+_COUNTING_COST = 13  # the gates that make the count, given that neighbours share each row's sum
 
 
 class RowSignals(NamedTuple):
@@ -78,8 +78,10 @@ def block_count(
 
 def _inputs(above: RowSignals, row: RowSignals, below: RowSignals, share_below: bool) -> list[Any]:
     """The input signals: the nine cells, their count, and one that is always true."""
+    cells = *above[:3], *row[:3], *below[:3]  # the west, centre and east of each row
     count = block_count(above, row, below, share_below)
-    return [*above[:3], *row[:3], *below[:3], *count, row.centre | ~row.centre]
+    always_true = row.centre | ~row.centre
+    return [*cells, *count, always_true]
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,18 +150,23 @@ class _Search:
         if found is not None:
             return found
 
-        # Where a signal settles one half of the blocks, one gate does, and only the rest is left.
+        # A signal splits the blocks into two halves. If the goal is constant on one half, a single
+        # gate takes care of that half, and only the other is left to solve.
         for signal in order:
             table = self._tables[signal]
             rest = [other for other in order if other != signal]
+            # The goal is false wherever the signal is false.
             if not on & ~table and off & ~table:
                 return self.add_gate("and", self.build(on, off & table, rest), signal)
+            # The goal is false wherever the signal is true.
             if not on & table and off & table:
                 return self.add_gate("and_not", self.build(on, off & ~table, rest), signal)
+            # The goal is true wherever the signal is true.
             if not off & table and on & table:
                 return self.add_gate("or", self.build(on & ~table, off, rest), signal)
 
-        # Solve one half, then correct that answer on the other.
+        # Otherwise solve the blocks outside `half`, and then flip that answer where it is wrong
+        # inside `half`: the result is guess XOR (correction AND half).
         signal, *rest = order
         operation = self._rng.choice(("and", "and_not"))
         half = self._tables[signal] if operation == "and" else ~self._tables[signal]
@@ -173,13 +180,14 @@ class _Search:
 
     def _find_within_one_gate(self, on: int, off: int) -> int | None:
         """A signal that meets a goal, if one exists already or needs only one more gate."""
-        care = on | off
+        care = on | off  # the blocks that matter; signals are compared only on these
         signals = {self._tables[signal] & care: signal for signal in self._usable}
         if on in signals:
             return signals[on]
         for table, signal in signals.items():
             if table ^ on in signals:
                 return self.add_gate("xor", signal, signals[table ^ on])
+        # The signals that are true on all of `on`, on none of `off`, and on none of `on`.
         supersets = [table for table in signals if table & on == on]
         subsets = [table for table in signals if not table & off]
         disjoint = [table for table in signals if not table & on]
@@ -211,7 +219,9 @@ def circuit_for(block_table: bytes, thorough: bool = True) -> Circuit:
         for group in groups:
             order += rng.sample(group, len(group))
         search = _Search(inputs, order, rng)
-        if _COUNT[0] in order and rng.random() < 0.5:  # the count's true second bit may help
+        # Half of the time, also offer the count's binary digit worth 2, which may save gates. It is
+        # the XOR of the two signals that are worth 2.
+        if _COUNT[0] in order and rng.random() < 0.5:
             order.insert(rng.randrange(3), search.add_gate("xor", _COUNT[1], _COUNT[2]))
         output = search.build(on, _ALL_BLOCKS ^ on, order)
         circuits.append(Circuit(tuple(search.gates), output))
@@ -221,6 +231,7 @@ def circuit_for(block_table: bytes, thorough: bool = True) -> Circuit:
 def _plan_attempts(block_table: bytes) -> list[list[list[int]]]:
     """For each attempt, the groups of input signals to split on. Each group will be shuffled."""
     count_and_middle = [*_COUNT, _MIDDLE]
+    # The distinct triples of (live cells in the block, own state, next state).
     outcomes = {
         (block.bit_count(), block >> _MIDDLE & 1, state) for block, state in enumerate(block_table)
     }

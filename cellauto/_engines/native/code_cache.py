@@ -17,7 +17,7 @@ from cellauto._engines.native import host
 from cellauto._support.errors import CellautoError
 from cellauto._support.files import user_path, write_atomically
 
-_SOURCES = Path(__file__).parents[1]
+_SOURCES = Path(__file__).parents[1]  # the package `_engines`
 _DIGEST_BYTES = 32
 _LOCK = threading.RLock()  # LLVM takes one caller at a time
 _SECONDS_TO_READ = 0.002

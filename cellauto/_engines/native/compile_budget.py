@@ -4,14 +4,16 @@ NumPy starts at once but steps slowly. Compiled code steps fast, but must first 
 takes milliseconds if it is in the cache and seconds if it is not. So a run switches once its work
 in NumPy, past and planned, exceeds a break-even time:
 
-- Loading a cached kernel, or generating a rule's inner loop, must be repaid in full.
-- Compiling a kernel serves every later run too, so it needs only `_WORTH_COMPILING` seconds.
-- Earlier work counts, so that many short runs add up. For a rule's loop, that is this process's
-  work under the rule. For a kernel, it is all that this process has done without the kernel and,
-  until the kernel is in the cache, all that earlier processes have too.
+- To load a cached kernel, or to generate a rule's inner loop, the work must exceed the time that
+  this takes.
+- Compiling a kernel serves every later run too, so `_WORTH_COMPILING` seconds of work are enough.
+- Earlier work counts, so that many short runs add up. For a rule's inner loop, that is this
+  process's work under the rule. For a kernel, it is all the work that this process has done in
+  NumPy for want of the kernel. Until the kernel is cached, earlier processes' work counts too.
 
-Work is counted rather than timed, in seconds of a nominal machine. It passes between processes in
-the cache folder, where the file `missed.<kernel>` has one byte for each hundredth of a second.
+Work is estimated from counts of cells rather than timed, in seconds of a nominal machine. Processes
+pass it on through the cache folder, where the file `missed.<kernel>` grows by one byte for each
+hundredth of a second of work that was done without that kernel.
 """
 
 from collections import OrderedDict, defaultdict
@@ -24,7 +26,8 @@ from cellauto._engines.native.code_cache import cache_folders, seconds_to_read
 from cellauto._engines.native.host import can_run_kernels
 from cellauto._engines.native.jit import SECONDS_TO_COMPILE, Kernel
 
-_NEGLIGIBLE = 1.5e-3  # seconds, which starting any compiled world takes; less is not even counted
+# Starting any compiled world takes this long, so a shorter run is not even counted.
+_NEGLIGIBLE_SECONDS = 1.5e-3
 _WORTH_COMPILING = 0.3  # seconds
 _WORTH_SAVING = 0.02  # seconds; work goes to disk in pieces larger than this
 _FILE_BYTES_PER_SECOND = 100
@@ -67,7 +70,7 @@ class CompileBudget:
 
     def should_compile(self, request: CompileRequest, seconds: float) -> bool:
         """Whether a world should switch, if its whole run would take `seconds` in NumPy."""
-        if seconds <= _NEGLIGIBLE:
+        if seconds <= _NEGLIGIBLE_SECONDS:
             return False
         if request.break_even is None:
             # It is fixed now, or the world's own work would count twice: here and in `seconds`.
@@ -80,7 +83,7 @@ class CompileBudget:
 
     def record(self, request: CompileRequest, seconds: float, run_so_far: float) -> None:
         """Count `seconds` of a world's work in NumPy, which bring its total to `run_so_far`."""
-        if run_so_far <= _NEGLIGIBLE:
+        if run_so_far <= _NEGLIGIBLE_SECONDS:
             return
         self._add_to_rule(request.form, seconds)
         for kernel in request.code.kernels:
@@ -89,17 +92,18 @@ class CompileBudget:
     def _break_even(self, request: CompileRequest) -> float:
         """How much work in NumPy would repay getting all of a world's code."""
         kernels, loop_seconds = request.code
-        for_loop = max(loop_seconds - self._add_to_rule(request.form, 0), 0)
-        return for_loop + max(self._kernel_break_even(kernel) for kernel in kernels)
+        rule_work = self._add_to_rule(request.form, 0)  # adding 0 just reads the total
+        loop_break_even = max(loop_seconds - rule_work, 0)
+        return loop_break_even + max(self._kernel_break_even(kernel) for kernel in kernels)
 
     def _kernel_break_even(self, kernel: Kernel[...]) -> float:
         """How much more work in NumPy would repay loading or compiling a kernel."""
-        in_process = self._by_kernel[kernel.name]
-        loading = kernel.seconds_to_load()
-        if loading < SECONDS_TO_COMPILE:
-            return max(loading - in_process, 0)
-        in_all = max(in_process, _read_missed(kernel.name))  # the disk may be read-only
-        return max(seconds_to_read() - in_process, _WORTH_COMPILING - in_all, 0)
+        process_work = self._by_kernel[kernel.name]
+        load_seconds = kernel.seconds_to_load()
+        if load_seconds < SECONDS_TO_COMPILE:  # it is loaded already, or in the cache
+            return max(load_seconds - process_work, 0)
+        total_work = max(process_work, _read_missed(kernel.name))  # the disk may be read-only
+        return max(seconds_to_read() - process_work, _WORTH_COMPILING - total_work, 0)
 
     def _add_to_rule(self, form: Form, seconds: float) -> float:
         """Add to a rule's work, mark the rule as recently used, and return its total."""
@@ -115,7 +119,7 @@ class CompileBudget:
         unsaved = self._by_kernel[name] - self._saved[name]
         if unsaved > _WORTH_SAVING:
             self._saved[name] = self._by_kernel[name]
-            if kernel.seconds_to_load() == SECONDS_TO_COMPILE:
+            if kernel.seconds_to_load() == SECONDS_TO_COMPILE:  # it is not in the cache
                 _append_missed(name, unsaved)
 
 

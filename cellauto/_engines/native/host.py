@@ -54,7 +54,10 @@ def _why_no_kernels() -> str | None:
 
 @cache
 def load_llvm() -> Any:
-    """Import and initialise `llvmlite.binding`, and define the one symbol that kernels link to."""
+    """Import and initialise `llvmlite.binding`, and define the one symbol that kernels link to.
+
+    That is `cellauto_yield`, the system's call with which a waiting thread lets another run.
+    """
     with uninterrupted():  # an import that Ctrl-C cuts short would stay broken
         import llvmlite.binding as llvm
 

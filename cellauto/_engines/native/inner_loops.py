@@ -1,7 +1,10 @@
-"""The inner loops that are generated for each rule, one for each layout of cells.
+"""The inner loops that are generated for each rule, one for each way of holding cells in memory.
 
 Each public function returns object code. Its own arguments describe the rule, and those of the
-`emit` inside it are what a kernel passes to the code. Most of the loops step a rectangle:
+`emit` inside it are what a kernel passes to the code. `assemble` runs `emit` once, on `Value`s
+whose operators write LLVM instructions instead of computing. A lane is one element of a vector.
+
+Most of the loops step a rectangle:
 
     source, target   the addresses of its first cell, in this generation and in the next
     stride           the bytes from one row to the next
@@ -9,6 +12,8 @@ Each public function returns object code. Its own arguments describe the rule, a
     pairs            its height, in pairs of rows
 
 A `block_table` is a two-state rule's next state for each of the 512 blocks of 3x3 cells.
+`circuit_for` turns it into logic gates, whose inputs are the `RowSignals` of three rows: for each
+cell, its west neighbour, itself, its east neighbour, and the sum of those.
 """
 
 from collections.abc import Sequence
@@ -25,11 +30,11 @@ Terms = Sequence[tuple[int, int, int]]  # (dx, dy, weight)
 
 _BYTES = ir.VectorType(ir.IntType(8), VECTOR_BYTES)
 _LEAF_WORD = ir.VectorType(ir.IntType(16), 4)  # four rows of 16 cells
-_WIDE_ROWS = ir.VectorType(ir.IntType(32), 8)  # eight rows of 32 cells
+_SQUARE_ROWS = ir.VectorType(ir.IntType(32), 8)  # eight rows of 32 cells
 
 
 def rows(block_table: bytes, dying_states: int) -> bytes:
-    """The loop for rows of 64 cells a word, as in bands and patches.
+    """The loop for rows that hold 64 cells to a word, with the first cell in the lowest bit.
 
     A Generations rule has `dying_states`. Its further bit planes, each `plane_stride` bytes after
     the last, count how long each cell has been dying.
@@ -37,6 +42,7 @@ def rows(block_table: bytes, dying_states: int) -> bytes:
 
     def read(address: Value) -> RowSignals:
         cells = address.load()
+        # Shift by one cell, and bring in the end bit of the word before or after (8 bytes away).
         west = cells << 1 | (address - 8).load() >> 63
         east = cells >> 1 | (address + 8).load() << 63
         return RowSignals.of(west, cells, east)
@@ -72,6 +78,7 @@ def _age_dying_cells(
     age_bits = [(old + offset).load() for offset in offsets]
     dying = reduce(or_, age_bits)
     alive &= ~dying
+    # No age exceeds `dying_states`, so one that has all the set bits of that number equals it.
     expired = reduce(and_, (bits for n, bits in enumerate(age_bits) if dying_states >> n & 1))
     carry = dying | (old.load() & ~alive)
     for offset, bits in zip(offsets, age_bits):
@@ -81,7 +88,10 @@ def _age_dying_cells(
 
 
 def tiles(block_table: bytes) -> bytes:
-    """The loop for tiles. It steps one column of vectors in place; each lane is a tile's row."""
+    """The loop for tiles, which are squares of the infinite plane with one word for each row.
+
+    It steps one column of vectors in place. Vector y holds row y of four tiles, one in each lane.
+    """
 
     def read(address: Value) -> RowSignals:
         return _whole_rows(address.load())
@@ -101,7 +111,8 @@ def lanes() -> bytes:
     """The loop for 64 Life-like rules at once. A word is one cell, with a bit for each rule.
 
     The rules are data. Each is a polynomial over GF(2) in the cell and the bits of its block's
-    count, and `terms` is the address of the coefficients, a vector for each.
+    count, and `terms` is the address of the coefficients, a vector for each. Term i is the product
+    of the variables whose bits are set in i: the cell, and the count's bits worth 1, 2, 4 and 8.
     """
 
     def read(address: Value) -> RowSignals:
@@ -120,6 +131,7 @@ def lanes() -> bytes:
             return without_highest ^ (highest & with_highest)
 
         def rule(above: RowSignals, row: RowSignals, below: RowSignals, share_below: bool) -> Value:
+            # These are worth 1, 2, 2 and 4. Adding the two twos gives the count in binary.
             ones, two_a, two_b, four = block_count(above, row, below, share_below)
             twos = two_a ^ two_b
             carry = two_a & two_b
@@ -135,9 +147,12 @@ def lanes() -> bytes:
 def leaves(block_table: bytes | None) -> bytes:
     """The code for HashLife's base case: the middle 16x16 cells of a square of four leaves.
 
-    With a rule it gives them `generations` later, and with None it gives them as they are. A leaf
-    is four words, and lane i of word j is its row 4i + j. So the rows above and below those in one
-    word are in the same lanes of the words before and after it.
+    A leaf is 16x16 cells. With a rule, the code gives the middle cells `generations` later, and
+    with None it gives them as they are.
+
+    A leaf is held in four words of four 16-bit lanes, and lane i of word j is its row 4i + j. So
+    the rows above and below those in one word are in the same lanes of the words before and after
+    it.
     """
 
     def emit(nw: Value, ne: Value, sw: Value, se: Value, generations: Value, out: Value) -> None:
@@ -147,6 +162,7 @@ def leaves(block_table: bytes | None) -> bytes:
             with loop(generations, vectors) as vectors:
                 vectors[:] = _step_square(circuit, vectors)
         for word, cells in enumerate(vectors):
+            # Lanes 2 to 5 hold rows 8 to 23. The shift and the truncation keep columns 8 to 23.
             middle = (cells >> 8).shuffle(cells, [2, 3, 4, 5])
             (out + 8 * word).store(middle.truncate(_LEAF_WORD))
 
@@ -159,7 +175,7 @@ def _join_leaves(addresses: Sequence[Value], word: int) -> Value:
     side_by_side = [0, 4, 1, 5, 2, 6, 3, 7]
     top = nw.shuffle(ne, side_by_side)
     bottom = sw.shuffle(se, side_by_side)
-    return top.shuffle(bottom, list(range(16))).cast(_WIDE_ROWS)
+    return top.shuffle(bottom, list(range(16))).cast(_SQUARE_ROWS)
 
 
 def _step_square(circuit: Circuit, vectors: list[Value]) -> list[Value]:
@@ -178,13 +194,15 @@ def tally(
     """The loop for a `Tally` with a byte for each cell. Its sums and table must fit a byte too.
 
     `terms` make a cell's sum, and `changes` turn the sum of the cell above into it. The loop uses
-    whichever are fewer. The other arguments are the `Tally`'s own. All arithmetic is modulo 256.
+    whichever are fewer. Each adds `weight * values[state]` for the neighbour at (dx, dy). The next
+    state is `table[own state, columns[sum - lowest]]`. All arithmetic is modulo 256.
     """
     table_width = len(table) // len(values)
     only_state_one_counts = values == bytes(state == 1 for state in range(len(values)))
 
     def weigh(cells: Value, weight: int) -> Value:
         if only_state_one_counts:
+            # The weight where the state is 1, which is where state XOR 1 is 0, and 0 elsewhere.
             return (cells ^ 1).if_below(1, cells.constant(weight % 256), cells.constant(0))
         return cells.translate(bytes(weight * value % 256 for value in values))
 
@@ -197,6 +215,8 @@ def tally(
             return sums
 
         empty_sum = Value(source.builder, _BYTES(-lowest % 256))
+        # Each list holds the variables of a loop, and assigning to it sets them for the next pass.
+        # `column` is the source and target addresses, and `row` is those and the sums.
         with loop(vectors, [source, target]) as column:
             with loop(pairs * 2, [*column, add_terms(empty_sum, column[0], terms)]) as row:
                 old, new, sums = row

@@ -8,8 +8,9 @@ those, and returns an integer or nothing. It runs without the GIL.
     @helper       marks one that kernels call, and that is inlined at each call
     @subroutine   marks one that kernels call, and that is too large to inline
 
-Kernels may also call the intrinsics below. Only their signatures are here, since they are written
-in LLVM's own terms, in `numba_compiler`.
+Kernels may also call the intrinsics below: operations that Numba's Python cannot express, such as
+vector and atomic instructions. Only their signatures are here, since they are written in LLVM's own
+terms, in `numba_compiler`. A word is 64 bits, and a vector is VECTOR_WORDS words, called its lanes.
 
 A kernel's machine code takes one pointer, to an array of 64-bit words. The first word is the code's
 own address, and the rest are the arguments, flattened as Numba flattens them.
@@ -79,7 +80,8 @@ class Kernel(Generic[Parameters]):
     def __init__(self, function: Callable[Parameters, int | None]) -> None:
         self.function = function
         self.name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
-        self._loaded: dict[Any, tuple[Routine, Any]] = {}  # by argument types
+        # By argument types: the loaded code, and the ctypes function that calls it.
+        self._loaded: dict[Any, tuple[Routine, Any]] = {}
 
     def seconds_to_load(self) -> float:
         """About how long its next call will spend getting the code."""
@@ -89,7 +91,7 @@ class Kernel(Generic[Parameters]):
 
     def bind(self, *arguments: Parameters.args, **_: Parameters.kwargs) -> Call:
         """Prepare a call with these positional arguments, loading the code if necessary."""
-        words = [0]
+        words = [0]  # the first word will be the code's address
         types = _flatten(arguments, words)
         if types not in self._loaded:
             name = f"{self.name}.{zlib.crc32(repr(types).encode()):08x}"
@@ -269,5 +271,6 @@ def aligned_words(*shape: int) -> Array:
     """A new array of uint64 zeros that starts on a cache line."""
     size = math.prod(shape)
     memory = np.zeros(size + _CACHE_LINE_WORDS, np.uint64)
+    # The number of words from the start of the memory to the next cache line.
     start = -(memory.ctypes.data // 8) % _CACHE_LINE_WORDS
     return memory[start : start + size].reshape(shape)

@@ -6,6 +6,10 @@ rule runs at full speed at once, and the kernels that call it are compiled once 
 A loop is written as a Python function of `Value`s. Operators on those emit instructions instead of
 computing, so running the function once, which `assemble` does, produces the code. Python's own
 loops are therefore unrolled; `with loop(...)` emits a loop that runs in the machine code.
+
+A lane is one element of a vector. `step_column` and `step_columns` emit the loops that most rules
+share. They hold each row of cells as `RowSignals`, five vectors of bits: every cell's west
+neighbour, the cell itself, its east neighbour, and the two binary digits of their sum.
 """
 
 from __future__ import annotations
@@ -26,8 +30,8 @@ _VECTOR = ir.VectorType(_WORD, VECTOR_WORDS)
 
 # AVX-512 computes any function of three bits in one instruction, given its truth table.
 _TERNARY_LOGIC = "llvm.x86.avx512.pternlog.q.256"
-_PARITY_TABLE = 0x96
-_MAJORITY_TABLE = 0xE8
+_PARITY_TABLE = 0x96  # a XOR b XOR c, which is the low bit of their sum
+_MAJORITY_TABLE = 0xE8  # at least two of the three, which is the carry
 
 
 class Value:
@@ -115,7 +119,7 @@ class Value:
         """
         lanes = self.value.type.count
         result = self.constant(table[-1])
-        indices = self & (lanes - 1)
+        indices = self & (lanes - 1)  # each byte's position within its part
         for start in reversed(range(0, len(table), lanes)):
             end = start + lanes
             found = indices._look_up(table[start:end].ljust(lanes, table[-1:]))
@@ -158,6 +162,7 @@ def loop(count: Value, initial: Sequence[Value]) -> Iterator[list[Value]]:
     body = builder.append_basic_block()
     builder.branch(body)
     builder.position_at_end(body)
+    # An LLVM phi is a variable with one value on entry to the loop, and another on each repeat.
     phis = [builder.phi(first.value.type) for first in (count, *initial)]
     remaining, *variables = (Value(builder, phi) for phi in phis)
     yield variables
@@ -193,12 +198,15 @@ def step_column(
     It takes two rows at a time, and keeps the sums of the last two rows in registers. It may work
     in place, since each row is read before the row above it is written.
     """
+    # The loop's variables are the two addresses, the five signals of the row above the pair, and
+    # the five of the pair's upper row.
     with loop(pairs, [source, target, *read(source - stride), *read(source)]) as variables:
         source, target = variables[:2]
         above = RowSignals(*variables[2:7])
         upper = RowSignals(*variables[7:])
         lower = read(source + stride)
         below = read(source + stride * 2)
+        # The last argument says whether the row shares its sums with the row below or above.
         write(source, target, rule(above, upper, lower, True))
         write(source + stride, target + stride, rule(upper, lower, below, False))
         variables[:] = source + stride * 2, target + stride * 2, *lower, *below

@@ -1,10 +1,13 @@
-"""Compiling a kernel's Python source to object code with Numba. Only a cold cache imports this.
+"""Compiling a kernel's Python source to object code with Numba, when it is not in the disk cache.
 
-The first half compiles a kernel, and links it with a function `entry` that unpacks its arguments.
+The first half compiles a kernel, and links it with a function `entry` that unpacks its arguments
+from one array of 64-bit words.
 
-The second half implements the intrinsics that `jit` declares and documents. Each is in the shape
-that Numba asks for. It is given the types of the arguments, and returns a signature and a function
-`generate`, which is given the arguments' LLVM values and emits the instructions.
+The second half implements the intrinsics: operations that kernels call but that Numba's Python
+cannot express. `jit` declares and documents each, under the same name less the underscore. Each is
+in the shape that Numba asks for. It is given the types of the arguments, and returns a signature,
+written `result_type(*argument_types)`, and a function `generate`, which is given the arguments'
+LLVM values and emits the instructions.
 """
 
 from collections.abc import Callable
@@ -40,7 +43,8 @@ _64_BYTES = ir.VectorType(_BYTE, 64)
 def compile_kernel(function: Callable[..., Any], argument_types: Any) -> tuple[bytes, bool]:
     """Return a kernel's object code, and whether it can run without Numba or Python.
 
-    `argument_types` describes the tuple of arguments, in the notation of `jit._flatten`.
+    `argument_types` is (tuple, *descriptions), with a description of each argument as
+    `_numba_type` takes it.
     """
     dispatcher = _to_numba(function, "subroutine")
     signature = tuple(map(_numba_type, argument_types[1:]))
@@ -63,7 +67,10 @@ def _is_self_contained(module: Any, assembly: str) -> bool:
 
 
 def _numba_type(description: Any) -> Any:
-    """The Numba type for one of the descriptions that `jit._flatten` returns."""
+    """The Numba type for one of the descriptions that `jit._flatten` returns.
+
+    That is `int`, (dtype, dimensions) for an array, or (class, *item descriptions) for a tuple.
+    """
     if description is int:
         return types.int64
     if isinstance(description[0], str):
@@ -91,9 +98,11 @@ def _entry_assembly(result: Any, kernel_module: Any) -> str:
         builder.bitcast(returned, kernel_type.args[0]),
         builder.bitcast(exception, kernel_type.args[1]),
     ]
-    for index, wanted in enumerate(kernel_type.args[2:], start=1):
+    # Word 0 is the code's own address, so the arguments start at word 1.
+    for index, parameter_type in enumerate(kernel_type.args[2:], start=1):
         word = builder.load(builder.gep(entry.args[0], [_WORD(index)]))
-        arguments.append(word if wanted == _WORD else builder.inttoptr(word, wanted))
+        is_integer = parameter_type == _WORD  # the others are pointers
+        arguments.append(word if is_integer else builder.inttoptr(word, parameter_type))
     builder.call(ir.Function(module, kernel_type, descriptor.llvm_func_name), arguments)
     builder.ret(builder.load(returned))
     return str(module)
@@ -101,7 +110,10 @@ def _entry_assembly(result: Any, kernel_module: Any) -> str:
 
 @cache
 def _to_numba(function: Any, role: str) -> Any:
-    """Numba's version of a function: a copy that sees Numba's versions of those that it calls."""
+    """Numba's version of a function: a copy that sees Numba's versions of those that it calls.
+
+    The `role` is "intrinsic", "helper" for a function that is inlined, or "subroutine".
+    """
     if role == "intrinsic":
         return _INTRINSICS[function]
     namespace = dict(function.__globals__)
@@ -128,6 +140,8 @@ def _load_vector(builder: Any, address: Any, offset: Any = None) -> Any:
 
 
 def _call_code(typing: Any, address: Any, arguments: Any) -> Any:
+    """Call the machine code at an address, with a tuple of integers as its arguments."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address, packed = values
         unpacked = [builder.extract_value(packed, i) for i in range(len(arguments))]
@@ -137,6 +151,8 @@ def _call_code(typing: Any, address: Any, arguments: Any) -> Any:
 
 
 def _call_bound(typing: Any, address: Any) -> Any:
+    """Call another kernel, given its array of words, whose first is the code's address."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         (words,) = values
         entry = builder.load(builder.inttoptr(words, _WORD.as_pointer()))
@@ -165,6 +181,8 @@ def _prefetch(typing: Any, address: Any) -> Any:
 
 
 def _copy_column(typing: Any, target: Any, source: Any, stride: Any, rows: Any) -> Any:
+    """Copy `rows` vectors that lie `stride` bytes apart."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         target, source, stride, rows = values
         with for_range(builder, rows) as loop:
@@ -176,6 +194,8 @@ def _copy_column(typing: Any, target: Any, source: Any, stride: Any, rows: Any) 
 
 
 def _compare_columns(typing: Any, new: Any, old: Any, stride: Any, rows: Any, masks: Any) -> Any:
+    """Flag whether two columns of vectors differ: bit 0 anywhere, bits 1 and 2 in each mask."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         new, old, stride, rows, masks = values
         total = alloca_once_value(builder, _VECTOR(None))
@@ -201,6 +221,8 @@ def _compare_columns(typing: Any, new: Any, old: Any, stride: Any, rows: Any, ma
 
 def _transpose_4x4(builder: Any, rows: list[Any]) -> list[Any]:
     """Transpose four vectors of four words, by exchanging single words and then pairs."""
+    # Each stage mixes rows that are `distance` apart. In a shuffle, elements 0 to 3 are those of
+    # the first row and 4 to 7 those of the second. The later row of a pair adds `distance` to each.
     for distance, lanes in ((1, (0, 4, 2, 6)), (2, (0, 1, 4, 5))):
         exchanged = []
         for n in range(4):
@@ -234,6 +256,7 @@ def _transposer(to_vectors: bool) -> Any:
 
 
 def _interleave(typing: Any, vectors: Any, lanes: Any, rows: Any) -> Any:
+    """Make vectors from four runs of words: word y of run n becomes element n of vector y."""
     return types.void(types.int64, lanes, types.int64), _transposer(to_vectors=True)
 
 
@@ -242,6 +265,8 @@ def _deinterleave(typing: Any, vectors: Any, lanes: Any, rows: Any) -> Any:
 
 
 def _differing_bits(typing: Any, first: Any, second: Any) -> Any:
+    """The OR of the XORs of eight words at one address with eight at another."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         eight_words = ir.VectorType(_WORD, 8)
         pointers = (builder.inttoptr(address, eight_words.as_pointer()) for address in values)
@@ -255,6 +280,8 @@ def _differing_bits(typing: Any, first: Any, second: Any) -> Any:
 
 
 def _compare_bytes(typing: Any, address: Any, byte: Any) -> Any:
+    """Compare 64 bytes with one, and give two bit masks: those below it, and those equal."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address, byte = values
         found = builder.load(builder.inttoptr(address, _64_BYTES.as_pointer()), align=1)
@@ -269,6 +296,12 @@ def _compare_bytes(typing: Any, address: Any, byte: Any) -> Any:
 
 
 def _move_matching(typing: Any, target: Any, values: Any, keys: Any, boxes: Any, count: Any) -> Any:
+    """For 64 bytes, store value + addend wherever (value, key) lies in one of `count` boxes.
+
+    A box is a range of values, a range of keys and an addend, held in five vectors. Subtraction
+    wraps round, so one unsigned comparison tests both ends of a range.
+    """
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         *addresses, count = arguments
         target, values, keys, boxes = (

@@ -1,8 +1,11 @@
 """Getting a rule's inner loop: from memory, from the cache on disk, or by generating it.
 
-A loop is identified by its key: the name of a function in `inner_loops`, then that function's
-arguments. A sweep may meet any number of rules, so both caches are bounded. On disk, each kind of
-loop has a fixed number of slots, and a new loop replaces any other that hashes to its slot.
+An inner loop is the piece of machine code that applies one rule to a stretch of cells. It is
+identified by its key: the name of the function in `inner_loops` that generates it, then that
+function's arguments, as in `("tiles", table)`.
+
+A sweep may meet any number of rules, so both caches are bounded. On disk, each kind of loop has a
+fixed number of slots, and a new loop replaces any other that hashes to its slot.
 """
 
 import zlib
@@ -40,7 +43,7 @@ def seconds_to_get(key: LoopKey) -> float:
 
 
 def _generate(key: LoopKey) -> tuple[bytes, bool]:
-    """Empty the loop's slot on disk, and return its code, which any process can use."""
+    """Empty the loop's slot on disk. Return its code, and True since the code may be cached."""
     from cellauto._engines.native import inner_loops
 
     kind, *arguments = key

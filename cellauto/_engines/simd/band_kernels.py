@@ -1,8 +1,13 @@
-"""The kernel that steps a finite grid of bits in bands. `bands` describes the layout.
+"""The kernel that steps a finite grid of bits, cut into horizontal strips that are called bands.
 
-In each round a thread copies one band into its scratch, between halo rows from the neighbouring
-bands. It runs as many generations as the halo has rows, copies the band back, and publishes the
-band's rims, which are its neighbours' next halos. A row in scratch starts after one spare vector.
+A row holds 64 cells to a word, lowest bit first. A band is small enough to stay in the processor's
+cache, and runs several generations at a time, which is one round. For that it needs a halo: as many
+rows from each neighbouring band as the round has generations.
+
+In each round a thread copies one band into its scratch array, between the two halos. It runs the
+round there, copies the band back, and publishes the band's rims: copies of its first and last rows,
+which are its neighbours' next halos. A row in scratch starts after one spare vector (VECTOR_WORDS
+words), whose last bit is the cell to the west of the row.
 """
 
 import numpy as np
@@ -29,7 +34,11 @@ _HIGHEST_BIT = np.uint64(63)
 
 @helper
 def _fill_sides(band: Array, first: int, last: int, width: int, wraps: bool, beyond: int) -> None:
-    """Set the cell just outside each end of rows `first` to `last - 1`."""
+    """Set the cell just outside each end of rows `first` to `last - 1`.
+
+    On a torus (`wraps`) it is a copy of the cell at the other end, and otherwise it is the state
+    `beyond`. Only the lowest bits of `west` and `east` matter.
+    """
     outside_word = np.uint64(VECTOR_WORDS + width // 64)
     outside_bit = np.uint64(width % 64)
     final_word = np.uint64(VECTOR_WORDS + (width - 1) // 64)
@@ -58,6 +67,7 @@ def _run_band(
     """Run the band `words` for one round, of `len(beyond) - 1` generations.
 
     `above` and `below` are the halo rows. Where there are none, the band ends at the grid's edge.
+    `scratch` is [buffer, y, word], and the generations alternate between its two buffers.
     """
     band = scratch[0]
     following = scratch[1]
@@ -69,8 +79,9 @@ def _run_band(
         copy_words(band[top + y, VECTOR_WORDS:], words[y])
     for y in range(len(below)):
         copy_words(band[bottom + y, VECTOR_WORDS:], below[y])
-    stride = 8 * band.shape[1]
-    vectors = -(-width // VECTOR_BITS)
+    stride = 8 * band.shape[1]  # the bytes from one row to the next
+    vectors = -(-width // VECTOR_BITS)  # in a row, rounded up
+    # Under a Generations rule, each row holds several planes of bits, this many bytes apart.
     plane_stride = VECTOR_BYTES * (vectors + 1)
     _fill_sides(band, 0, bottom + len(below), width, wraps, beyond[0])
 
@@ -79,6 +90,8 @@ def _run_band(
         generations_after = len(beyond) - 2 - done
         first = top - min(generations_after, len(above))
         last = bottom + min(generations_after, len(below))
+        # With no halo, the row outside the band copies the opposite row on a torus. Otherwise it is
+        # all in the state beyond the edge: negating 0 or 1 gives a whole word of that bit.
         for outside, opposite, halo in ((top - 1, bottom - 1, above), (bottom, top, below)):
             if len(halo) == 0:
                 for i in range(band.shape[1]):
@@ -88,7 +101,8 @@ def _run_band(
             offset = y * stride + VECTOR_BYTES
             source = address_of(band) + offset
             target = address_of(following) + offset
-            call_code(code, (source, target, stride, vectors, (rows + 1) // 2, plane_stride))
+            row_pairs = (rows + 1) // 2
+            call_code(code, (source, target, stride, vectors, row_pairs, plane_stride))
             _fill_sides(following, y, y + rows, width, wraps, beyond[done + 1])
         band, following = following, band
 
@@ -129,7 +143,8 @@ def run_bands(
     """
     bands = len(boundaries) - 1
     generations = len(beyond) - 1
-    round_length = rims.shape[3] or generations + 1  # a single band has no halo to go stale
+    halo_rows = rims.shape[3]
+    round_length = halo_rows or generations + 1  # a single band has no halo, and needs one round
     while True:
         round_, band = divmod(increment(counters, bands), bands)
         first_generation = (round_ - 1) * round_length
@@ -142,6 +157,7 @@ def run_bands(
             wait_for(counters, neighbour, round_)
         if round_:
             published = rims[(round_ - 1) % 2]
+            # At a dead edge there is no halo, and `words[:0]` is an empty one.
             above = published[up, _BOTTOM] if wraps or band > 0 else words[:0]
             below = published[down, _TOP] if wraps or band < bands - 1 else words[:0]
             beyond_in_round = beyond[first_generation : first_generation + round_length + 1]

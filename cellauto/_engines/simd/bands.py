@@ -1,12 +1,15 @@
-"""A finite grid at 64 cells a word, stepped in horizontal bands that fit the processor's cache.
+"""A finite grid at 64 cells a word, stepped in bands: horizontal strips that fit the CPU's cache.
 
-Bit b of word i in a row is cell 64i + b. Under a Generations rule those bits are the live cells,
-and more planes follow them in each row, as `bit_planes` describes.
+Bit b of word i in a row is cell 64i + b. Under a Generations rule those bits mark the live cells.
+More planes of bits then follow them in each row, and count how long each cell has been dying.
 
-In one round, a band is copied out with k halo rows above and below, runs k generations while the
-halo goes stale from the outside in, and is copied back. So a band waits for its neighbours once in
-k generations, and the grid needs no second copy. The halo comes from the neighbours' rims: copies
-of their first and last k rows, which each band publishes after each round.
+In one round, a band is copied to a thread's scratch array with a halo: k rows of the band above and
+k of the band below. It runs k generations there, while the halo goes stale from the outside in, and
+is copied back. So a band waits for its neighbours once in k generations, and the grid needs no
+second copy. The halo comes from the neighbours' rims: copies of their first and last k rows, which
+each band publishes after each round.
+
+This file packs the cells and sizes the bands. The kernel `run_bands` does the stepping.
 """
 
 from dataclasses import replace
@@ -44,7 +47,7 @@ _ROWS_TO_COUNT_AT_ONCE = 1024
 
 
 def can_run(job: Job) -> bool:
-    """Whether the rule runs as bits, and the grid is a plain torus or has dead edges."""
+    """Whether the rule fits bit planes, and the grid is a plain torus or has dead edges."""
     grid = job.grid
     plain_edges = grid is not None and grid.edges in ("wrap", "dead") and not any(grid.shift)
     return job.finite and plain_edges and runs_as_bits(job.form)
@@ -69,6 +72,7 @@ class BandWorld(PacedWorld):
     def _load(self, seed: Pattern) -> None:
         """Pack the seed into `_words`. `_planes` has a view of each bit plane, as bytes."""
         width, height = self._width, self._height
+        # Each plane takes whole vectors, and one spare vector separates it from the next.
         plane_words = VECTOR_WORDS * (ceil_div(width, VECTOR_BITS) + 1)
         starts = [plane_words * n for n in range(plane_count(self._form))]
         self._words = np.zeros((height, starts[-1] + ceil_div(width, 64)), np.uint64)
@@ -83,17 +87,18 @@ class BandWorld(PacedWorld):
     def _divide_into_bands(self, most_threads: int) -> None:
         """Choose the threads, bands and halo, and allocate the rims and each thread's scratch."""
         height, row_words = self._words.shape
-        # In scratch, a vector precedes each row and at least a word follows it. An odd number of
-        # vectors spreads the rows over the cache.
+        # `stride` is the words in a row of scratch. A vector precedes the cells and at least a word
+        # follows them. `| 1` makes the number of vectors odd, which spreads rows over the cache.
         stride = VECTOR_WORDS * ((row_words // VECTOR_WORDS + 2) | 1)
-        threads_repaid = self._width * height // _CELLS_PER_THREAD
-        threads = max(1, min(most_threads, threads_repaid, height // _LEAST_BAND_ROWS))
+        worthwhile_threads = self._width * height // _CELLS_PER_THREAD
+        threads = max(1, min(most_threads, worthwhile_threads, height // _LEAST_BAND_ROWS))
         rows_that_fit = max(_LEAST_BAND_ROWS, _BAND_BYTES // (8 * stride))
         bands = split(0, height, threads * ceil_div(height, threads * rows_that_fit))
         self._boundaries = np.array([0, *(bottom for _, bottom in bands)])
 
         rows = ceil_div(height, len(bands))
         halo = max(_LEAST_HALO_ROWS, rows // _BAND_ROWS_PER_HALO_ROW) if len(bands) > 1 else 0
+        # [round % 2, band, top or bottom, y, word]
         self._rims = np.zeros((2, len(bands), 2, halo, row_words), np.uint64)
         self._scratch = [aligned_words(2, rows + 2 * halo + 4, stride) for _ in range(threads)]
         self._round_length = max(halo, 1)
@@ -101,6 +106,7 @@ class BandWorld(PacedWorld):
 
     def _run(self, generations: int) -> int:
         beyond = self._states_beyond(generations)
+        # The threads share these: the rounds that each band has finished, and then the next task.
         counters = np.zeros_like(self._boundaries)
         shared = self._code.address, self._words, self._boundaries, self._rims, counters
         in_parallel(
@@ -108,7 +114,8 @@ class BandWorld(PacedWorld):
             self._scratch,
         )
         self._beyond = int(beyond[-1])
-        last_byte_mask = 0xFF >> (-self._width % 8)
+        unused_bits = -self._width % 8  # in the last byte of a row
+        last_byte_mask = 0xFF >> unused_bits
         for plane in self._planes:  # stepping leaves rubbish past the last cell
             plane[:, -1] &= last_byte_mask
         return generations

@@ -1,8 +1,18 @@
-"""Cells as planes of bits, the format in which bands and patches hold their simplest rules.
+"""Packing cells into arrays of bits, so that one machine instruction can step many cells.
 
-Plane 0 marks the live cells, those in state 1. Under a Generations rule, further planes hold the
-binary digits of each cell's age: how long it has been dying. That is its state less one, or 0 for a
-cell that is dead or alive.
+This is the format in which the `simd` engine holds two-state and Generations rules of range 1 on a
+finite grid. The file says which rules qualify, and converts cells to and from the format.
+
+A bit plane is an array with one bit for each cell. Plane 0 marks the live cells, those in state 1.
+Under a Generations rule, states 2 and up are dying, and further planes hold the binary digits of
+each cell's age, lowest first. A dying cell's age is its state less one, and any other cell's is 0.
+For a rule with four states:
+
+    state   plane 0   age   plane 1   plane 2
+      0        0       0       0         0
+      1        1       0       0         0
+      2        0       1       1         0
+      3        0       2       0         1
 """
 
 from collections.abc import Iterable
@@ -24,27 +34,40 @@ from cellauto._core.forms import (
 
 def runs_as_bits(form: Form) -> bool:
     """Whether a form has range 1, and either two states or a Generations rule without B0."""
-    is_generations = isinstance(form, Tally) and max(form.reach) == 1 and is_generations_form(form)
-    return block_table(form) is not None or (is_generations and not uniform_successors(form)[0])
+    if block_table(form) is not None:  # only a two-state rule of range 1 has such a table
+        return True
+    if not isinstance(form, Tally) or max(form.reach) != 1:
+        return False
+    if not is_generations_form(form):
+        return False
+    next_state_of_empty_space = uniform_successors(form)[0]
+    return next_state_of_empty_space == 0  # no B0
 
 
 @lru_cache(maxsize=64)
 def row_loop(form: Form) -> tuple[str, bytes, int]:
-    """The `rule_code` key of the inner loop that steps rows of bit planes."""
-    return "rows", (on_every_block(form) == 1).tobytes(), form.states - 2
+    """The key with which `rule_code` fetches the machine code that steps this rule's planes.
+
+    The key is the name of the function in `native.inner_loops` that generates the code, followed by
+    that function's two arguments.
+    """
+    is_alive_next = on_every_block(form) == 1  # for each of the 512 blocks of 3x3 cells
+    dying_states = form.states - 2
+    return "rows", is_alive_next.tobytes(), dying_states
 
 
 def plane_count(form: Form) -> int:
     """The number of bit planes that hold a rule's states."""
-    return 1 + (form.states - 2).bit_length()
+    max_age = form.states - 2
+    return 1 + max_age.bit_length()
 
 
 def pack_plane(cells: Cells, plane: int) -> Cells:
-    """One bit plane of some cells, packed along the last axis with the first cell lowest."""
+    """One bit plane of some cells, eight to a byte along the last axis, lowest bit first."""
     if plane == 0:
         return np.packbits(cells == 1, axis=-1, bitorder="little")
     ages = np.maximum(cells, 1) - 1
-    ages &= 1 << (plane - 1)
+    ages &= 1 << (plane - 1)  # keeps this plane's digit; packbits takes any non-zero value as 1
     return np.packbits(ages, axis=-1, bitorder="little")
 
 
@@ -54,5 +77,6 @@ def unpack_planes(planes: Iterable[Cells]) -> Cells:
     if not age_bits:
         return alive
     ages = reduce(or_, (bits << n for n, bits in enumerate(age_bits)))
-    states: Cells = alive + ages + (ages > 0)
+    is_dying = ages > 0
+    states: Cells = alive + ages + is_dying  # a dying cell's state is its age plus one
     return states

@@ -1,10 +1,15 @@
 """Preparing a `Tally` or a `Tree` to run with a byte for each cell.
 
-A `Tally`'s sum can be made in three ways, and the one with the fewest passes is chosen:
+`binder_for` turns a form into the arguments of a kernel in `byte_kernels`, which serves any rule.
+`tally_loop` describes a small `Tally` to the code generator, which makes a faster loop just for it.
+
+A `Tally`'s sum is made of terms, each of which is the value of one neighbour times its weight. A
+kernel adds a term to a whole row of sums in one pass. Of these three ways to sum, the one with the
+fewest passes is chosen:
 
 - add one term for each neighbour;
 - start from the sum of the cell above, and add only the terms that change;
-- sum the whole box in reach, which takes few passes, and add terms where a weight is not 1.
+- sum the whole rectangle in reach, which takes few passes, and add terms where a weight is not 1.
 """
 
 from collections.abc import Callable
@@ -25,17 +30,17 @@ from cellauto._engines.simd.byte_kernels import (
 )
 
 _MOST_GENERATED_TERMS = 64
-_MOST_RANGES = 12  # past this many, a table look-up beats a pass for each
+_MOST_RANGES = 12  # of sums that give state 1; past this, a table look-up beats a pass for each
 _MOST_TERM_BYTES = 2000  # past this many bytes added for each cell, an FFT is quicker
 
-# bind(cells, out, span) gives a call that steps part of `cells` into `out`. The span says which
-# part, and its contents may change between calls.
+# A binder, bind(cells, out, span), gives a kernel call that steps a rectangle of `cells` into
+# `out`. The array `span` starts with its top, bottom, left and width, and may change between calls.
 Binder = Callable[[Cells, Cells, Array], Call]
 
 
 @lru_cache(maxsize=16)
 def binder_for(form: Form) -> Binder | None:
-    """The binder of the kernel for a form, or None if it is so wide that an FFT is quicker."""
+    """The binder of a form's kernel, or None if it has so many terms that an FFT is quicker."""
     if isinstance(form, Tally):
         return _tally_binder(form)
     assert isinstance(form, Tree)
@@ -44,9 +49,10 @@ def binder_for(form: Form) -> Binder | None:
 
 @lru_cache(maxsize=16)
 def tally_loop(form: Form) -> LoopKey | None:
-    """The `rule_code` key of a generated loop for a form, which is faster than the general kernel.
+    """The key with which `rule_code` fetches machine code that is generated for this one form.
 
-    It is None unless the form is a `Tally` with few terms, whose sums and table indices fit a byte.
+    The key is the name of the generator in `native.inner_loops`, followed by its arguments. It is
+    None unless the form is a `Tally` with few terms, whose sums and table indices fit a byte.
     """
     if not isinstance(form, Tally):
         return None
@@ -83,6 +89,8 @@ def _tally_binder(form: Tally) -> Binder | None:
         columns=form.columns.astype(np.uint32),
         table=np.ascontiguousarray(form.table),
     )
+    # The kernel keeps the latest rows in a ring buffer, whose length is the first power of two
+    # above the neighbourhood's height.
     ring_rows = 1 << (2 * plan.ry + 1).bit_length()
 
     def bind(cells: Cells, out: Cells, span: Array) -> Call:
@@ -97,6 +105,7 @@ def _plan_sums(form: Tally, sum_type: np.dtype) -> SumPlan:
     rx, ry = form.reach
     terms, changes = _terms_and_changes(form)
     box_corrections = _list_terms(form.weights - 1, rx, ry)
+    # Summing the rectangle takes about 4 passes, and 2 more for each doubling of its width.
     box_passes = len(box_corrections) + 4 + 2 * rx.bit_length()
     use_box = box_passes < min(len(terms), len(changes))
     if use_box:
@@ -104,7 +113,7 @@ def _plan_sums(form: Tally, sum_type: np.dtype) -> SumPlan:
     if use_box or len(changes) >= len(terms):
         changes = np.zeros((0, 3), np.int64)
     only_state_one_counts = np.array_equal(form.values, np.arange(form.states) == 1)
-    values = form.values[:0] if only_state_one_counts else form.values
+    values = form.values[:0] if only_state_one_counts else form.values  # empty skips a look-up
     return SumPlan(rx, ry, values.astype(sum_type), use_box, terms, changes, form.lowest)
 
 
@@ -126,15 +135,17 @@ def _list_terms(weights: Array, x: int, y: int) -> Array:
 
 
 def _alive_ranges(form: Tally) -> Array:
-    """The rows of (state, lowest sum, highest sum) that give state 1.
+    """The ranges of sums that make a cell alive, as rows of (own state, lowest sum, highest sum).
 
-    There are none unless every other cell just fades, and the ranges are few.
+    Sums are counted from `form.lowest`. There are no rows unless it is a Life-like or Generations
+    rule with few ranges.
     """
     ranges = []
     if is_generations_form(form):
         columns = form.columns[: form.highest - form.lowest + 1]
         for state in (0, 1):
             alive = form.table[state, columns] == 1
+            # The sums at which `alive` switches on and off, so they pair up as (start, end).
             edges = np.flatnonzero(np.diff(alive, prepend=False, append=False))
             ranges += [(state, start, end - 1) for start, end in edges.reshape(-1, 2).tolist()]
     return np.array(ranges if len(ranges) <= _MOST_RANGES else []).reshape(-1, 3)

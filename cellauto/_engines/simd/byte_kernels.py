@@ -1,9 +1,13 @@
 """Kernels that step any `Tally` or `Tree`, with a byte for each cell.
 
 They work a row at a time, in short passes that LLVM vectorises. `cells` and `out` have the same
-shape, including a halo. A kernel fills the rectangle of `out` that `span` gives: its first row, the
-row after its last, its first column and its width. Sums use the narrowest type that can hold the
-true ones, and may wrap round on the way.
+shape, which includes a border as deep as the rule's reach. A kernel fills one rectangle of `out`,
+which is given by a span: a small array of its first row, the row after its last, its first column
+and its width.
+
+A `Tally` gives each state a value, and sums the neighbours' values times their weights. One such
+product is a term. Sums use the narrowest integer type that can hold the finished ones, and may
+overflow harmlessly on the way.
 """
 
 from typing import NamedTuple
@@ -19,9 +23,9 @@ FIXED_WORK_ROWS = 4  # in `step_tally`: the sums, the column sums, and two for `
 
 
 class SumPlan(NamedTuple):
-    """How to compute a `Tally`'s sums: add the `terms`, and the whole box in reach if `box`."""
+    """How to compute a `Tally`'s sums: add the `terms`, and also every value in reach if `box`."""
 
-    rx: int
+    rx: int  # how far the rule reaches along x, and along y
     ry: int
     values: Array  # by state; empty if state 1 counts as 1 and all others as 0
     box: bool
@@ -33,8 +37,9 @@ class SumPlan(NamedTuple):
 class NextStatePlan(NamedTuple):
     """How to get a cell's next state from its sum: by `ranges` if there are any, or by `table`.
 
-    Ranges serve a rule of birth, survival and fading. Each is (state, lowest sum, highest sum), and
-    a cell that matches one is alive next. Any other cell fades.
+    Ranges serve Life-like and Generations rules. Each is (state, lowest sum, highest sum), and a
+    cell that matches one is alive next. Any other cell fades: it moves on to the next state or,
+    from the last state or from 0, to 0.
     """
 
     ranges: Array
@@ -44,7 +49,7 @@ class NextStatePlan(NamedTuple):
 
 @helper
 def set_span(span: Array, top: int, bottom: int, left: int, width: int) -> None:
-    """Set the rectangle of a span, to which the call of another kernel is bound."""
+    """Write a rectangle into a span, for a later call of a kernel that reads that span."""
     span[SPAN_TOP] = top
     span[SPAN_BOTTOM] = bottom
     span[SPAN_LEFT] = left
@@ -130,7 +135,9 @@ def _set_alive(out: Cells, current: Cells, sums: Array, sum_range: Array) -> Non
     high = sum_range[2]
     for x in range(len(out)):
         alive = (current[x] == state) & (sums[x] >= low) & (sums[x] <= high)
-        out[x] = out[x] & np.uint8(alive - 1) | alive  # a branch would spoil the vector store
+        # This is `if alive: out[x] = 1` without a branch, which would spoil the vector store.
+        keep_mask = np.uint8(alive - 1)  # 0 if alive, and otherwise 0xFF
+        out[x] = (out[x] & keep_mask) | alive
 
 
 @helper
@@ -160,22 +167,24 @@ def step_tally(
     sums = work[0, :width]
     column_sums = work[1, : width + 2 * rx]  # down the height of the box
     ring = work[FIXED_WORK_ROWS:]
-    ring_mask = len(work) - (FIXED_WORK_ROWS + 1)
+    ring_mask = len(work) - (FIXED_WORK_ROWS + 1)  # y & ring_mask is y modulo len(ring)
     _fill(column_sums, 0)
-    for newest in range(top - ry, bottom + ry):
-        values = ring[newest & ring_mask, : width + 2 * rx]
-        _look_up_values(values, cells[newest, left - rx :], plan.values)
+    for newest_y in range(top - ry, bottom + ry):
+        values = ring[newest_y & ring_mask, : width + 2 * rx]
+        _look_up_values(values, cells[newest_y, left - rx :], plan.values)
         if plan.box:
             _add_weighted(column_sums, values, 1)
-        y = newest - ry
+        y = newest_y - ry
         if y < top:
             continue
+        # Sliding keeps the sums of the row above, and adds only the terms that change.
         sliding = len(plan.changes) > 0 and y > top
         if not sliding:
             _fill(sums, -plan.lowest)
         for term in plan.changes if sliding else plan.terms:
             dx, dy = term[0], term[1]
-            _add_weighted(sums, ring[(y + dy) & ring_mask, rx + dx :], term[2])
+            weight = term[2]
+            _add_weighted(sums, ring[(y + dy) & ring_mask, rx + dx :], weight)
         if plan.box:
             _add_windows(sums, column_sums, 2 * rx + 1, work[2:])
             _add_weighted(column_sums, ring[(y - ry) & ring_mask], -1)
@@ -186,7 +195,11 @@ def step_tally(
 def step_tree(
     cells: Cells, out: Cells, span: Array, offsets: Array, nodes: Array, work: Array
 ) -> None:
-    """Step a `Tree`. A whole row goes down one level at a time, so that the look-ups overlap."""
+    """Step a `Tree`. A whole row goes down one level at a time, so that the look-ups overlap.
+
+    Each level reads the neighbour at one (dx, dy) of `offsets`. `nodes[node, state]` is the node to
+    go to next, and the root is the last node.
+    """
     left = span[SPAN_LEFT]
     reached = work[: span[SPAN_WIDTH]]  # each cell's node, and in the end its next state
     for y in range(span[SPAN_TOP], span[SPAN_BOTTOM]):

@@ -1,6 +1,10 @@
 """A compiled stepper for any form, which shares the rows of an array of bytes among threads.
 
-Batches use it, and so do the worlds that no faster layout can run.
+A stepper is a function `step(cells, out, context)` that writes the next generation of `cells` to
+`out`, except for a border as deep as the rule's reach. This one cuts the rows into a strip for each
+thread, and calls the form's kernel on each strip.
+
+Batches use it, and so do the worlds that none of `simd`'s faster ways to hold cells can run.
 """
 
 from functools import partial
@@ -25,7 +29,7 @@ _CELLS_PER_THREAD = 2**17
 
 
 def byte_stepper(form: Form, threads: int) -> Stepper:
-    """A stepper that uses the byte kernels, or an FFT for a neighbourhood too wide for them."""
+    """A stepper that uses the byte kernels, or an FFT for a neighbourhood too large for them."""
     if isinstance(form, Choice) and not has_kernels(form):
         return choice_stepper(form, partial(byte_stepper, threads=threads))
     if isinstance(form, Tally) and binder_for(form) is None:
@@ -38,6 +42,7 @@ def byte_stepper(form: Form, threads: int) -> Stepper:
         def step_rows(rows: tuple[int, int]) -> None:
             span = _make_span(*rows, rx, width - 2 * rx, context.generation)
             if isinstance(form, Choice):
+                # Each row's position and random seed, from which its random numbers are hashed.
                 row_starts = row_start_positions(context.corners(), context.random_seeds, height)
                 bind_byte_choice(form, cells, out, span, row_starts, use_loops=False)()
             elif bind := binder_for(form):
@@ -57,5 +62,8 @@ def byte_kernel_for(form: Form) -> Kernel[...]:
 
 
 def _make_span(top: int, bottom: int, left: int, width: int, generation: int) -> Array:
-    """A span for the byte kernels. The generation wraps round at 2^64, as it does in draws."""
+    """The array that tells a kernel which rectangle to step, and in which generation.
+
+    The generation is taken modulo 2^64, as it is in the hash that gives random numbers.
+    """
     return np.array([top, bottom, left, width, generation % 2**64], np.uint64).view(np.int64)

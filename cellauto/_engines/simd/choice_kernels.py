@@ -1,15 +1,16 @@
-"""Kernels for a `Choice`. They run its ordinary forms on a strip of rows, and then choose.
+"""Kernels for a `Choice`. They run its tallies or trees on a strip of rows, and then choose.
 
-A cell's phase is the parities of its generation, y and x. Its slot is the range that its draw falls
-in, and the cuts are the boundaries between slots. Phase and slot select a form, and turn that
-form's value into the next state.
+Each cell has a draw, which is a 64-bit random number hashed from its position and generation. The
+cuts divide all possible draws into ranges, called slots. A cell's phase is the parities of its
+generation, y and x. Phase and slot select a form, and turn that form's value into the next state.
 
-A draw has 64 bits, but its top byte nearly always settles the slot. So only top bytes are made in
-bulk, and the rest of a draw is made when its top byte ties with that of a cut.
+A draw's top byte nearly always settles the slot. So only top bytes are made in bulk, and the rest
+of a draw is made when its top byte ties with that of a cut.
 
-These kernels take `cells`, `out` and `span` as those in `byte_kernels` do. `row_starts` has the key
-of the random seed, the x and the y for the first cell of each row. Periods are 1 or 2, so
-`n & (period - 1)` is n modulo the period.
+A kernel steps one rectangle of `cells` into `out`. The array `span` gives that rectangle and the
+generation. `row_starts` has the key of the random seed, the x and the y for the first cell of each
+row. A variable named `row` is the hash of one row, from which its draws are made. The rule's
+periods in time, y and x are 1 or 2, so `n & (period - 1)` is n modulo the period.
 """
 
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ from cellauto._engines.simd.byte_kernels import (
 
 STRIP_ROWS = 16
 UNDECIDED = 256  # in place of a state, where the top byte does not settle it
-BOX_FIELDS = 5
+BOX_FIELDS = 5  # the numbers that describe one of `ChoiceTables.boxes`
 LOOP, CALL = range(2)  # the two ways to run a form: a generated loop, or a bound kernel
 
 _KEY, _X, _Y = range(3)  # the columns of `row_starts`
@@ -57,8 +58,10 @@ class ChoiceTables(NamedTuple):
     """A `Choice` as `choose_bytes` needs it. The first three fields are the choice's own.
 
     There are two ways to go from a form's value and a top byte to a state. A look-up in
-    `by_top_byte` always works. Boxes, which `move_matching` applies to 64 cells at once, are
-    quicker if a few of them cover the same table; otherwise there are none.
+    `by_top_byte` always works. The other way is by boxes. A box is a range of values and a range of
+    top bytes within which the state is the value plus a constant, and `move_matching` applies it to
+    64 cells at once. That is quicker if a few boxes cover the whole table; otherwise there are no
+    boxes.
     """
 
     cuts: Array
@@ -92,11 +95,16 @@ class BitScratch(NamedTuple):
 
 @helper
 def _draw_top_bytes(words: Array, row: Any, x: Any, cells: int) -> None:
-    """Make the top bytes for cells from x on. That of cell x + i goes to byte i + x mod 8."""
-    counter = row + G * (x & ~SEVEN)
-    for i in range(np.uint64(cells + 7 + np.int64(x & SEVEN)) >> np.uint64(3)):
+    """Make the top bytes for `cells` cells from x on. That of cell x + i goes to byte i + x mod 8.
+
+    One hash gives the top bytes of eight cells, starting at a multiple of 8. G is the hash's step
+    from one x to the next.
+    """
+    counter = row + G * (x & ~SEVEN)  # x rounded down to a multiple of 8
+    word_count = np.uint64(cells + 7 + np.int64(x & SEVEN)) >> np.uint64(3)  # / 8, rounded up
+    for i in range(word_count):
         words[i] = mix(counter)
-        counter += BYTE * G
+        counter += BYTE * G  # eight cells on
 
 
 @helper
@@ -122,7 +130,10 @@ def _choose_by_boxes(
     row: Any,
     first_x: Any,
 ) -> None:
-    """Among a row's first `count` cells, a multiple of 64, set those that this form decides."""
+    """Among a row's first `count` cells, a multiple of 64, set those that this form decides.
+
+    `values` are the form's values, `tops` are the draws' top bytes, and the states go to `merged`.
+    """
     first_box = tables.box_starts[form]
     sources = tables.sources[0, 0, 0]
     results = tables.results[0, 0, 0]
@@ -132,24 +143,25 @@ def _choose_by_boxes(
         keys = address_of(tops) + start
         target = address_of(merged) + start
         move_matching(target, address_of(values) + start, keys, boxes, box_count)
+        # Cells whose top byte is a tie need their whole draw. `tied` has a bit set for each.
         tied = _ZERO
         for top in tables.ties:
-            tied |= compare_bytes(keys, top)[1]
+            tied |= compare_bytes(keys, top)[1]  # the mask of equal bytes
         while tied:
             x = np.uint64(start) + lowest_bit(tied)
             draw = np.uint64(tops[x]) << REST_BITS | low_bits(row, first_x + x)
             slot = _find_slot(tables.cuts, draw)
             if sources[slot] == form:
                 merged[x] = results[slot, values[x]]
-            tied &= tied - _ONE
+            tied &= tied - _ONE  # clears the lowest set bit
 
 
 @helper
 def _copy_by_parity(target: Cells, values: Cells, count: int, even: bool, odd: bool) -> None:
     """Copy the values at even offsets, at odd ones, at both or at neither."""
-    for x in range(np.uint64(count * (even or odd))):
+    for x in range(np.uint64(count * (even or odd))):  # no passes if neither is wanted
         mask = np.uint8(255 * (odd if x & _ONE else even))
-        target[x] ^= (target[x] ^ values[x]) & mask
+        target[x] ^= (target[x] ^ values[x]) & mask  # copies where the mask is set
 
 
 @Kernel
@@ -167,14 +179,15 @@ def choose_bytes(
     Each form in turn writes its values for a strip to `out`, and the cells that it decides go to
     `scratch.merged`. The last form leaves the finished states in `out`.
 
-    `addresses` has a LOOP or a CALL for each form. With neither, the value is the cell's own state.
+    `addresses[form]` has the address of the form's generated code under LOOP, or that of its bound
+    kernel under CALL. With neither, the form's value is the cell's own state.
     """
     left = span[SPAN_LEFT]
     width = span[SPAN_WIDTH]
     generation = np.uint64(span[SPAN_GENERATION])
     time_period, y_period, x_period = tables.sources.shape[:3]
     time_phase = span[SPAN_GENERATION] & (time_period - 1)
-    stride = cells.shape[1]
+    stride = cells.shape[1]  # the bytes from one row to the next
     for top in range(span[SPAN_TOP], span[SPAN_BOTTOM], STRIP_ROWS):
         bottom = min(top + STRIP_ROWS, span[SPAN_BOTTOM])
         set_span(scratch.span, top, bottom, left, width)
@@ -208,7 +221,8 @@ def choose_bytes(
                         copy_words(out[y, left:], merged[:width])
                     continue
 
-                # Boxes, if there are any, take the whole runs of 64 cells.
+                # Boxes, if there are any, take the first `boxed` cells: the width rounded down
+                # to a multiple of 64.
                 boxed = width & -64 if len(tables.boxes) else 0
                 if form == 0:
                     _draw_top_bytes(scratch.top_words[y - top], row, first_x, width)
@@ -231,6 +245,7 @@ def choose_bytes(
                             slot = _find_slot(tables.cuts, draw)
                             decides = tables.sources[phase][slot] == form
                             state = np.int64(tables.results[phase][slot, values[x]]) * decides
+                        # Only one form decides each cell, and the others give it 0.
                         states[x] = merged[x] | state
                         x += np.uint64(x_period)
 
@@ -239,18 +254,19 @@ def choose_bytes(
 def _mark_below(below: Array, tops: int, words: int, cut: Any, row: Any, first_x: Any) -> None:
     """Set a bit for each cell whose draw is below a cut. `tops` is the address of the top bytes."""
     cut_top = cut >> REST_BITS
-    cut_rest = cut << BYTE >> BYTE
+    cut_rest = cut << BYTE >> BYTE  # the cut without its top byte
     for i in range(np.uint64(words)):
         less, tied = compare_bytes(tops + 64 * as_int64(i), cut_top)
         while tied:
             bit = lowest_bit(tied)
             less |= np.uint64(low_bits(row, first_x + _WORD_BITS * i + bit) < cut_rest) << bit
-            tied &= tied - _ONE
+            tied &= tied - _ONE  # clears the lowest set bit
         below[i] = less
 
 
 @helper
 def _copy_masked(target: Array, masks: Array, source: Array, words: int) -> None:
+    """Copy from `source` to `target` the bits that are set in `masks`."""
     for i in range(np.uint64(words)):
         target[i] ^= (target[i] ^ source[i]) & masks[i]
 
@@ -268,9 +284,9 @@ def choose_bits(
 ) -> None:
     """Step a two-state `Choice` of range 1, with 64 cells to a word.
 
-    Within one phase and slot such a rule is an ordinary circuit. `loops` has the code of each
-    distinct circuit, and `picks[generation, y, x, slot]` says which applies. The span must be at
-    most one strip tall, and its columns are counted in bytes.
+    Within one phase and slot such a rule is a circuit of logic gates. `loops` has the address of
+    each distinct circuit's code, and `picks[generation, y, x, slot]` says which applies. The span
+    must be at most STRIP_ROWS tall, and its columns are counted in bytes.
     """
     top = span[SPAN_TOP]
     bottom = span[SPAN_BOTTOM]
@@ -309,5 +325,6 @@ def choose_bits(
                 if circuits[slot] != circuits[slot + 1]:
                     output = scratch.strips[circuits[slot], y - top]
                     _copy_masked(chosen, scratch.below[slot], output, words)
+            # On the second pass only, copy the odd bits into the result.
             for i in range(np.uint64(words * offset)):
                 states[i] ^= (states[i] ^ chosen[i]) & ~_EVEN_BITS

@@ -24,11 +24,13 @@ from cellauto._engines.simd.byte_steps import byte_kernel_for, byte_stepper
 from cellauto._engines.simd.numpy_steps import numpy_seconds, numpy_stepper
 from cellauto._engines.simd.world import SimdWorld
 
+# A `LaneBatch` runs several Life-like rules at once. Each cell is a 64-bit word there, and each
+# rule has one bit of it, its lane.
 _RULES_FOR_LANES = range(4, 65)
-_MOST_CELLS_FOR_LANES = 2**23  # each costs eight bytes a frame there
-_TINY_OBJECT_CELLS = 10_000
+_MOST_CELLS_FOR_LANES = 2**23  # each cell takes eight bytes in every snapshot of the batch
+_TINY_OBJECT_CELLS = 10_000  # below this, the number of NumPy calls matters more than their work
 
-forms = Tally, Tree, Choice
+forms = Tally, Tree, Choice  # the kinds of form that this engine runs
 
 
 def objection(job: Job) -> str | None:
@@ -43,7 +45,9 @@ def start(job: Job, seed: Pattern) -> SimdWorld:
 
 def can_batch(jobs: Sequence[Job], cells: int) -> bool:
     """Whether jobs can share a batch: any one, or 4 to 64 Life-like ones on few enough cells."""
-    return len(jobs) == 1 or (
+    if len(jobs) == 1:
+        return True
+    return (
         len(jobs) in _RULES_FOR_LANES
         and cells <= _MOST_CELLS_FOR_LANES
         and all(_is_life_like(job.form) for job in jobs)
@@ -56,7 +60,8 @@ def start_batch(
 ) -> Batch:
     """Start a batch: in lanes for several rules, and as one stacked array for a single rule.
 
-    No inner loop is generated for a rule, since a batch is often one of thousands.
+    It generates no machine code for a particular rule, since a sweep may start thousands of
+    batches, each under another rule.
     """
     if len(jobs) > 1:
         from cellauto._engines.simd.lanes import LaneBatch
@@ -84,14 +89,16 @@ def step_object(form: Form, cells: Cells, ground: BackgroundPhase) -> Cells:
     """Step one object in empty space by one generation. Starting a world would cost far more.
 
     The result is larger on every side by the rule's reach. Both arrays hold state XOR background.
+    `ground` gives the background's state, and the parities of the generation and of cell (0, 0).
     """
     rx, ry = form.reach
     height, width = cells.shape
-    # One reach of margin is room to grow, and the second is the halo.
+    # The margin is twice the reach: room to grow, and then a border that the step only reads.
     padded = np.zeros((max(height, 1) + 4 * ry, width + 4 * rx), np.uint8)
     padded[2 * ry : 2 * ry + height, 2 * rx : 2 * rx + width] = cells
     out = np.zeros_like(padded)
     generation, x, y = ground.parities
     step = _cached_stepper(form, padded.size < _TINY_OBJECT_CELLS)
     step(padded ^ np.uint8(ground.state), out, StepContext(generation, lambda: [(x, y)]))
-    return interior(out, form.reach) ^ np.uint8(uniform_successors(form)[ground.state])
+    next_background = uniform_successors(form)[ground.state]
+    return interior(out, form.reach) ^ np.uint8(next_background)

@@ -1,11 +1,12 @@
 """A batch of up to 64 Life-like rules at once: a word is one cell, with a bit for each rule.
 
-Neighbours are then neighbouring words, so there are no shifts, and the rules are data, so nothing
-is compiled for them. A rule is a polynomial over GF(2) in the cell and the four bits of its 3x3
-block's count. One word holds the same coefficient of all 64 rules.
+A rule's bit position is called its lane. Neighbouring cells are neighbouring words, so stepping
+needs no shifts. The rules are data, so nothing is compiled for them: each is written as a
+polynomial over GF(2), an XOR of ANDs, in the cell and the four bits of the count of live cells in
+its 3x3 block. One word holds the same coefficient of all 64 rules.
 
-A world is stored with a halo of one cell all round, and two spare rows below that, since the inner
-loop steps rows in pairs.
+Each torus is stored with a border of one cell all round, which is copied from the opposite edge
+before each step. Two spare rows lie below that, since the inner loop steps rows in pairs.
 """
 
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ from cellauto._engines.native.rule_code import rule_code
 _LANES = 64
 _TERMS = 20  # one for each count from 0 to 9 and each state of the cell
 _LEFT = VECTOR_WORDS  # the word at which a row's cells start
-_EXTRA_ROWS = 4
+_EXTRA_ROWS = 4  # the border above and below, and the two spare rows
 _STRIP_ROWS = 12  # stepped together, so that they stay in the first-level cache
 _COUNTERS = 80  # words that `_count_bits` adds side by side
 _NIBBLE_MAX = 15
@@ -46,6 +47,8 @@ def _coefficients(rules: Sequence[Tally]) -> Array:
     terms = np.zeros((32, _LANES), np.uint8)
     for lane, rule in enumerate(rules):
         births, survivals = rule.table[:, rule.columns[:9]]
+        # First a truth table, indexed by 2 * count + state. With n live neighbours, a dead cell is
+        # at 2n and a live one at 2(n + 1) + 1.
         terms[0:18:2, lane] = births
         terms[3:20:2, lane] = survivals
     for bit in (1, 2, 4, 8, 16):  # the Moebius transform, from a truth table to a polynomial
@@ -58,9 +61,12 @@ def _coefficients(rules: Sequence[Tally]) -> Array:
 def _step_worlds(
     code: int, worlds: Array, spare: Array, generations: int, width: int, terms: Array
 ) -> None:
-    """Run each torus in turn for all the generations, alternating between its array and `spare`."""
+    """Run each torus in turn for all the generations, alternating between its array and `spare`.
+
+    `code` is the address of the inner loop, and `worlds` is [torus, y, word].
+    """
     height = worlds.shape[1] - _EXTRA_ROWS
-    stride = 8 * worlds.shape[2]
+    stride = 8 * worlds.shape[2]  # the bytes from one row to the next
     for world in worlds:
         current = world
         following = spare
@@ -75,7 +81,7 @@ def _step_worlds(
                 pairs = (min(_STRIP_ROWS, height + 1 - y) + 1) // 2
                 source = address_of(current) + offset
                 target = address_of(following) + offset
-                vectors = -(-width // VECTOR_WORDS)
+                vectors = -(-width // VECTOR_WORDS)  # in a row, rounded up
                 call_code(code, (source, target, stride, vectors, pairs, address_of(terms)))
             current, following = following, current
         if generations % 2:
@@ -89,10 +95,11 @@ def _count_bits(words: Array, counts: Array, nibbles: Array, bytes_: Array) -> N
 
     Each pass counts every fourth bit, in the sixteen 4-bit fields of the words in `nibbles`. Before
     those can overflow they are added to the 8-bit fields of `bytes_`, and those to `counts`.
+    `bytes_[0]` takes the even 4-bit fields, and `bytes_[1]` the odd ones.
     """
     every_fourth = np.uint64(0x1111111111111111)
     low_nibbles = np.uint64(0x0F0F0F0F0F0F0F0F)
-    run = nibbles.shape[0]
+    run = nibbles.shape[0]  # the words are taken in runs of this many, one for each counter
     for start in range(0, len(words), _BYTE_MAX * run):
         for bit in range(4):
             bytes_[:] = 0
@@ -122,12 +129,13 @@ class LaneBatch(Batch):
         self._rule_count = len(rules)
         self._terms = aligned_words(_TERMS, VECTOR_WORDS)
         self._terms[:] = _coefficients(rules)[:, None]
-        # An odd number of vectors spreads the rows over the cache.
+        # The words in a row. `| 1` makes the number of vectors odd, to spread rows over the cache.
         stride = VECTOR_WORDS * ((width // VECTOR_WORDS + 2) | 1)
         self._words = aligned_words(count, height + _EXTRA_ROWS, stride)
         self._spare = aligned_words(height + _EXTRA_ROWS, stride)
         self._cells = self._words[:, 1 : 1 + height, _LEFT : _LEFT + width]
-        self._cells[:] = -worlds.astype(np.uint64)  # a live cell is alive under every rule
+        # Negating 1 sets all 64 bits, so a live cell starts alive under every rule.
+        self._cells[:] = -worlds.astype(np.uint64)
 
     def step(self, generations: int) -> None:
         code = rule_code("lanes")
@@ -139,7 +147,10 @@ class LaneBatch(Batch):
 
 @dataclass
 class _LaneFrame(Frame):
-    """A frame whose cells and masks are words, with a bit for each rule."""
+    """A snapshot of the batch, for measures. Its cells and masks have a bit for each rule.
+
+    `cells` is [torus, y, x], and `count` gives [rule, torus].
+    """
 
     cells: Array
     rule_count: int

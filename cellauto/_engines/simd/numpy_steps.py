@@ -1,7 +1,10 @@
 """Steppers in plain NumPy, for runs that would end before compiled code had loaded.
 
-A two-state rule of range 1 runs as a circuit on packed bits. Any other `Tally` adds up shifted
-slices or, if it is very wide, uses an FFT. A `Tree` is walked by indexing.
+A stepper is a function `step(cells, out, context)` that writes the next generation of `cells` to
+`out`. It may leave anything in the halo, a border as deep as the rule's reach.
+
+A two-state rule of range 1 runs as a circuit of logic gates on packed bits. Any other `Tally` adds
+up shifted slices or, if it has very many neighbours, uses an FFT. A `Tree` is walked by indexing.
 """
 
 from functools import partial
@@ -34,17 +37,18 @@ def numpy_stepper(form: Form, tiny: bool = False) -> Stepper:
         return partial(_step_as_bits, circuit_for(table.tobytes(), thorough=False))
     if not isinstance(form, Tally):
         return partial(step_by_indexing, form)
-    too_wide = np.count_nonzero(form.weights) > _MOST_SLICES
-    if too_wide or form.states * len(form.columns) > _LARGEST_FLAT_TABLE:
+    neighbour_count = np.count_nonzero(form.weights)
+    flat_table_size = form.states * len(form.columns)
+    if neighbour_count > _MOST_SLICES or flat_table_size > _LARGEST_FLAT_TABLE:
         return SpectralStepper(form)
     return _SliceStepper(form)
 
 
 def numpy_seconds(form: Form, cells: int) -> float:
-    """The nominal cost of one step in NumPy: a fixed part for the calls, and a part per cell."""
+    """The estimated seconds for one step in NumPy: a fixed part, and a part for each cell."""
     if isinstance(form, Choice):
-        for_forms = sum(numpy_seconds(part, cells) for part in form.forms if part)
-        return 1e-4 + 4e-8 * cells + for_forms
+        seconds_in_forms = sum(numpy_seconds(part, cells) for part in form.forms if part)
+        return 1e-4 + 4e-8 * cells + seconds_in_forms
     if block_table(form) is not None:
         return 5e-5 + 6e-10 * cells
     if isinstance(form, Tally):
@@ -60,17 +64,21 @@ def _step_as_bits(circuit: Circuit, cells: Cells, out: Cells, context: StepConte
     The rows are joined end to end. What leaks from one into the next falls in the halo.
     """
     height, width = cells.shape
-    stride = ceil_div(width, 64)
-    packed = np.zeros((height + 2, 8 * stride), np.uint8)
+    row_words = ceil_div(width, 64)
+    packed = np.zeros((height + 2, 8 * row_words), np.uint8)
     packed[1:-1, : ceil_div(width, 8)] = np.packbits(cells, axis=1, bitorder="little")
     words = packed.view("<u8").reshape(-1)
-    before, middle, after = (words[stride + i :][: height * stride] for i in (-1, 0, 1))
+    # For each word of cells: the word before it, itself, and the word after it. Shifting by one
+    # bit, with the bit that comes in from the adjacent word, gives each cell's neighbour.
+    before, middle, after = (words[row_words + i :][: height * row_words] for i in (-1, 0, 1))
     west = middle << 1 | before >> 63
     east = middle >> 1 | after << 63
-    signals = RowSignals.of(west, middle, east)
+    signals = RowSignals.of(west, middle, east)  # these three, and their sum in two bits
 
     def from_row(y: int) -> RowSignals:
-        return RowSignals(*(signal[y * stride :][: (height - 2) * stride] for signal in signals))
+        """The signals of all rows but two, from row y on. Rows 0, 1, 2 give above, own, below."""
+        word_count = (height - 2) * row_words
+        return RowSignals(*(signal[y * row_words :][:word_count] for signal in signals))
 
     result = circuit.apply(from_row(0), from_row(1), from_row(2))
     as_bytes = result.view(np.uint8).reshape(height - 2, -1)
@@ -117,7 +125,7 @@ class SpectralStepper:
     def __init__(self, form: Tally, threads: int = 1) -> None:
         self._form = form
         self._threads = threads
-        self._cached: tuple[tuple[int, int], Array] | None = None  # a shape, and its spectrum
+        self._cached: tuple[tuple[int, int], Array] | None = None  # a shape and the weights' FFT
 
     def __call__(self, cells: Cells, out: Cells, context: StepContext) -> None:
         from scipy import fft

@@ -1,12 +1,17 @@
-"""The kernel that steps the patches of a finite grid that are awake. `patches` has the idea.
+"""The kernel that steps a finite grid in patches: small rectangles that sleep while they repeat.
 
 Two buffers hold alternate generations, and `buffer` is the number of the current one. A step
 overwrites the other, which holds the generation before. Comparing the new cells with those that
 they replace shows what differs from two generations ago, and only the patches that can see such a
-difference are woken for the next step.
+difference are woken for the next step. Any other patch would repeat, so the other buffer already
+holds its next cells. Arrays with an entry for each patch, such as `awake`, are called maps.
 
-A seam is a cell of the halo together with the cell of the grid that it copies. On an endless grid
-the patches cover only a window, and the kernel stops when a patch at an open edge of it wakes.
+The halo is a border of cells round the grid. Where edges are joined, as on a torus, it copies the
+cells across the join. A seam is one cell of the halo together with the cell of the grid that it
+copies. On an endless grid the patches cover only a finite window, whose edges along an endless axis
+are called open. The kernel stops when a patch at an open edge wakes.
+
+A cell is a byte, or else one bit in each of one or more bit planes.
 """
 
 from typing import NamedTuple
@@ -47,7 +52,7 @@ FIRST_ROW = 1
 FIRST_COLUMN = 2
 ANY_IN_ROW = 0  # the column of `awake` that says whether any patch in the row is
 
-_OUTSIDE_GRID = 2  # the last of the masks
+_OUTSIDE_GRID = 2  # an index into `Patches.masks`
 # Flags for where a patch has changed, as `compare_columns` returns them.
 _WEST = 2
 _EAST = 4
@@ -76,7 +81,7 @@ class Patches(NamedTuple):
     height: int  # of a patch
     depth: int  # the rows at a patch's top or bottom that a neighbour can see
     planes: int
-    plane_stride: int  # in bytes
+    plane_stride: int  # the bytes from one bit plane to the next, within a row
     ragged: bool  # whether the last patch in a row reaches outside the grid
     cell_mask: int  # 1 for bits, 255 for bytes
     sleep: int = SLEEPS_IF_REPEATING
@@ -112,7 +117,8 @@ def _step_run(
     rows = min(patches.height, patches.bottom - y)
     # Horizontal measures are in bytes.
     patch_width = 8 * patches.masks.shape[1]
-    stride = 8 * scratch.saved.shape[1]
+    stride = 8 * scratch.saved.shape[1]  # from one row of cells to the next
+    # FIRST_COLUMN is 2 in the maps, but only one spare patch precedes it in a row of cells.
     left = patch_width * (first - 1)
     width = patch_width * (last - first)
     planes_end = patches.planes * patches.plane_stride
@@ -120,7 +126,10 @@ def _step_run(
     target = address_of(patches.words[1 - buffer]) + y * stride + left
     saved = address_of(scratch.saved)
 
+    # A step writes pairs of rows and whole patches. So it overruns into the halo if the rows are
+    # odd in number, or if the run ends at the grid's east edge and that cuts through a patch.
     overruns = rows % 2 == 1 or (patches.ragged != 0 and last == patches.changed.shape[1] - 1)
+    # Save the cells that will be overwritten, to restore the halo or to compare with them.
     if overruns or patches.sleep == SLEEPS_IF_REPEATING:
         for plane in range(0, planes_end, patches.plane_stride):
             for offset in range(plane, plane + width, VECTOR_BYTES):
@@ -139,7 +148,8 @@ def _step_run(
         return
 
     # Compare each patch in three parts: the rows that the patch above can see, those that the patch
-    # below can see, and those between.
+    # below can see, and those between. The first part ends at `upper`, and the second starts at
+    # `lower`. `top`, `middle` and `bottom` collect the flags for where each part has changed.
     upper = min(patches.depth, rows)
     lower = max(rows - patches.depth, 0)
     awake = patches.awake[1 - buffer]
@@ -150,6 +160,7 @@ def _step_run(
             for offset in range(0, patch_width, VECTOR_BYTES):
                 new = target + plane + offset
                 old = saved + plane + offset
+                # The addresses of the masks for the west and the east side.
                 sides = masks + offset, masks + patch_width + offset
                 top |= compare_columns(new, old, stride, upper, sides)
                 skip = upper * stride
@@ -196,17 +207,22 @@ def _wake_unless_empty(patches: Patches, buffer: int, row: int, first: int, last
 def _restore_halo(
     patches: Patches, new: Array, saved: Array, rows: int, first: int, last: int
 ) -> None:
-    """Undo what a step wrote outside the grid, as it takes pairs of rows and whole vectors."""
+    """Undo what a step wrote outside the grid, as it takes pairs of rows and whole vectors.
+
+    That is the row below an odd number of rows, and the outer part of a row's last patch.
+    """
     patch_words = patches.masks.shape[1]
     left = patch_words * (first - 1)
     width = patch_words * (last - first)
     for plane in range(0, patches.planes * patches.plane_stride // 8, patches.plane_stride // 8):
         if rows % 2:
             copy_words(new[rows, plane + left :], saved[rows, plane : plane + width])
-        for y in range(rows if last == patches.changed.shape[1] - 1 else 0):
+        reaches_east_edge = last == patches.changed.shape[1] - 1
+        for y in range(rows if reaches_east_edge else 0):
             last_patch = new[y, plane + left + width - patch_words :]
             before = saved[y, plane + width - patch_words :]
             for i in range(patch_words):
+                # Copy back the bits that are set in the mask.
                 last_patch[i] ^= (last_patch[i] ^ before[i]) & patches.masks[_OUTSIDE_GRID, i]
 
 
@@ -256,6 +272,8 @@ def _copy_seams(patches: Patches, buffer: int, cells: Array) -> bool:
                 source = patches.seams[i, 0]
                 target = patches.seams[i, 1]
                 state = cells[source >> three] >> (source & seven)
+                # The bits in which the target cell differs from the source. Flipping them copies
+                # it.
                 flips = (state ^ (cells[target >> three] >> (target & seven))) & mask
                 cells[target >> three] ^= flips << (target & seven)
                 activity |= flips | (state & live_mask)
@@ -277,7 +295,8 @@ def run_patches(
 
     Threads take numbered tasks. A generation is one task that copies the seams, followed by `parts`
     tasks that each step a share of the rows. `cells` is `patches.words` as [buffer, byte], and
-    `code` is the address of the rule's inner loop, or 0 if it has none.
+    `code` is the address of the rule's inner loop, or 0 if it has none. `shared` holds the counters
+    from NEXT_TASK to PATCHES_STEPPED.
     """
     code, first_buffer, first_generation, generations, parts = plan
     rows = len(patches.changed) - 2

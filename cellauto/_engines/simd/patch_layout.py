@@ -1,8 +1,17 @@
 """The geometry of a grid in patches: the size of a patch, the shapes of the arrays, and the seams.
 
-A seam is a cell of the halo, its target, together with the cell of the grid that it copies, its
-source. Seams are grouped by the patches at their two ends, and each group has an entry in the
-border table, so that the kernel can skip all those whose source is asleep.
+Patches are the equal rectangles into which the `simd` engine cuts a finite grid, so that those in
+which nothing changes can sleep. The maps are arrays with an entry for each patch. This file works
+out the tables that `patch_kernels` needs before it can step such a grid.
+
+The halo is a border round the grid, as deep as the rule's reach. Where edges are joined, as on a
+torus, it copies the cells across the join. A seam is one cell of the halo, its target, together
+with the cell of the grid that it copies, its source. Seams are grouped by the patches at their two
+ends, and each group has an entry in the border table, so that the kernel can skip all those whose
+source is asleep.
+
+If the grid is a finite window on an endless one, its edges along an endless axis are called open.
+The border table lists the patches at those too, so that the kernel can stop when one wakes.
 """
 
 from functools import lru_cache
@@ -50,24 +59,28 @@ def lay_out_patches(
     rx, ry = reach
     cell_bits = 1 if bit_planes else 8
     planes = max(bit_planes, 1)
+    # A patch is a whole number of vectors wide, and at least as wide as the rule's reach.
     patch_words = VECTOR_WORDS * ceil_div(max(rx, 1) * cell_bits, VECTOR_BITS)
     patch_height = _BIT_PATCH_ROWS if bit_planes else _byte_patch_height(ry, has_loop)
     patch = Box(0, 0, 64 * patch_words // cell_bits, patch_height)
 
     rows = ceil_div(grid.height, patch.height)
     columns = ceil_div(grid.width, patch.width)
-    top = max(ry, 1)
-    plane_words = patch_words * (columns + 2)
-    # An odd number of vectors spreads the rows over the cache.
+    top = max(ry, 1)  # the rows of halo above the grid
+    plane_words = patch_words * (columns + 2)  # a spare patch at each end holds the halo
+    # The words in a row. `| 1` makes the number of vectors odd, to spread rows over the cache.
     stride = VECTOR_WORDS * ((planes * plane_words // VECTOR_WORDS) | 1)
     map_shape = FIRST_ROW + rows + 1, FIRST_COLUMN + columns + 1
 
     xs = np.arange(64 * patch_words) // cell_bits  # the cell that each bit of a row belongs to
-    outside_grid = xs > (grid.width - 1) % patch.width
-    masks = np.packbits([xs < rx, xs >= patch.width - rx, outside_grid], axis=1, bitorder="little")
+    outside_grid = xs > (grid.width - 1) % patch.width  # in the last patch of a row
+    seen_from_west = xs < rx
+    seen_from_east = xs >= patch.width - rx
+    masks = np.packbits([seen_from_west, seen_from_east, outside_grid], axis=1, bitorder="little")
 
     seams, border = _group_seams(grid, reach, patch, open_axes)
     seam_xs, seam_ys = seams[:, :, 0], seams[:, :, 1]
+    # The position of each end of each seam, in bits from the start of a buffer of cells.
     seam_bits = 64 * ((seam_ys + top) * stride + patch_words) + seam_xs * cell_bits
     return patch, Patches(
         words=np.broadcast_to(0, (2, rows * patch.height + 2 * top + 2, stride)),
@@ -88,9 +101,12 @@ def lay_out_patches(
 
 
 def _byte_patch_height(ry: int, has_loop: bool) -> int:
-    """The rows in a patch of bytes. Sums start afresh in each, so a wide rule wants tall ones."""
-    wanted = min((2 if has_loop else 8) * ry, _MOST_ROWS)
-    return round_up(max(_LEAST_ROWS, wanted, ry), _LEAST_ROWS)
+    """The number of rows in a patch that has a byte for each cell.
+
+    Running sums of neighbours start afresh in each patch, so a long range calls for tall ones.
+    """
+    preferred_rows = min((2 if has_loop else 8) * ry, _MOST_ROWS)
+    return round_up(max(_LEAST_ROWS, preferred_rows, ry), _LEAST_ROWS)
 
 
 def _group_seams(
@@ -99,9 +115,12 @@ def _group_seams(
     """The seams as [seam, source or target, x or y], and a border entry for each group of them."""
     targets = _joined_halo_cells(grid, framing(grid, patch), reach, open_axes)
     sources = np.stack(wrap_points(grid, targets[:, 0], targets[:, 1]), axis=1)
+    # For each seam: the row and column of its source's patch, and then those of its target's.
     ends = np.concatenate([_map_positions(at, grid, patch) for at in (sources, targets)], axis=1)
-    # Within a group, neighbouring seams write to different bytes, so none waits for the last.
+    # Sort into groups with equal `ends`. Within a group, sort by the target's bit in its byte, so
+    # that consecutive seams write to different bytes and the processor can overlap the writes.
     order = np.lexsort([targets[:, 0] % 8, *ends.T])
+    # The index of the first seam of each group.
     starts = np.flatnonzero(np.diff(ends[order], axis=0, prepend=-1).any(axis=1))
     border = np.zeros((len(starts), BORDER_FIELDS), np.int64)
     border[:, [ROW, COLUMN, TARGET_ROW, TARGET_COLUMN]] = ends[order[starts]]

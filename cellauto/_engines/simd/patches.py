@@ -1,14 +1,19 @@
 """A finite grid with any edges, of bits or of bytes, in patches that sleep when nothing changes.
 
-A patch is a few rows of one or more vectors. Two generations are kept, in two buffers, each inside
-a halo. A patch whose surroundings are as they were two generations ago will repeat, and its older
-copy is already the answer. So still and period-2 regions cost nothing. A cell of the halo is copied
-across the edge only when its source's patch is awake.
+A patch is a small rectangle of cells: a few rows, each one or more SIMD vectors wide. Two
+generations are kept, in two buffers. A patch whose surroundings are as they were two generations
+ago will repeat, and its older copy is already the answer, so it sleeps: it is not stepped. Still
+and period-2 regions therefore cost nothing. Arrays with an entry for each patch are called maps.
+
+Each buffer has a halo, a border that holds whatever lies across the grid's edges. A cell is copied
+to it only when the patch that it comes from is awake.
 
 Under a `Choice`, only empty patches among empty ones sleep, and only if empty space stays so.
 
 An endless grid is run through a finite window, whose edges along an endless axis are called open.
 The world stops when a change comes near one, and its owner then starts another in a larger window.
+
+This file loads and reads the cells and chooses the threads. The kernel `run_patches` steps them.
 """
 
 from dataclasses import replace
@@ -71,12 +76,14 @@ def can_run(job: Job, seed: Pattern) -> bool:
     """Whether patches can run a job, given a window if its grid is endless.
 
     Empty space beyond a dead edge or a window is never stepped, so it must repeat every second
-    generation. The rule must also have kernels, which the widest do not.
+    generation. The rule must also have a kernel, which one with very many neighbours does not.
     """
     form = job.form
     edges_are_joined = job.grid is not None and job.finite and job.grid.edges != "dead"
-    if not edges_are_joined and form.background_after(seed.background, 2) != seed.background:
-        return False
+    if not edges_are_joined:
+        background_repeats = form.background_after(seed.background, 2) == seed.background
+        if not background_repeats:
+            return False
     if isinstance(form, Choice):
         return has_kernels(form) and (job.finite or _stays_empty(form, seed.background))
     return runs_as_bits(form) or binder_for(form) is not None
@@ -93,12 +100,12 @@ def loop_key(form: Form) -> LoopKey | None:
 
 
 def seconds_per_cell(form: Form) -> float:
-    """The nominal cost of stepping one cell, for choosing the engine and the number of threads."""
+    """The estimated time to step one cell, for choosing the engine and the number of threads."""
     if runs_as_bits(form):
         return 4e-11 * plane_count(form)
     if isinstance(form, Choice):
         if choice_runs_as_bits(form):
-            return 1e-10 * len(form.ends)
+            return 1e-10 * len(form.ends)  # for each range of random numbers that it tells apart
         return sum(5e-10 + (seconds_per_cell(part) if part else 0) for part in form.forms)
     if isinstance(form, Tree):
         return 6e-10 * len(form.offsets)
@@ -106,7 +113,7 @@ def seconds_per_cell(form: Form) -> float:
 
 
 def _stays_empty(form: Choice, background: int) -> bool:
-    """Whether the background is state 0, and stays so whatever the phase and the draws."""
+    """Whether the background is state 0, and stays so whatever the parity and random numbers."""
     return background == uniform_successors(form)[0] == 0 and stays_uniform(form, 0)
 
 
@@ -151,7 +158,7 @@ class PatchWorld(PacedWorld):
         self._empty_state = seed.background if self._is_window or grid.edges == "dead" else 0
         self._buffer = 0  # the one that holds the current generation
         self._warm_up = 2  # the generations left until both buffers hold cells that were stepped
-        self._awake_share = 1.0  # of the grid, in the last call
+        self._awake_share = 1.0  # the fraction of the grid that the last call stepped
         self._seconds_if_all_awake = self._frame.area * seconds_per_cell(job.form)
         self._bit_planes = bit_planes_for(job.form)
         key = loop_key(job.form)
@@ -160,8 +167,8 @@ class PatchWorld(PacedWorld):
         self._allocate(open_axes)
         self._load(seed)
         self._call_kernel(0, threads=1)  # loads the kernels now, rather than in the first step
-        first_call = int(_SECONDS_IN_FIRST_CALL / self._seconds_if_all_awake)
-        self._generations_per_call = max(1, first_call)
+        first_call_generations = int(_SECONDS_IN_FIRST_CALL / self._seconds_if_all_awake)
+        self._generations_per_call = max(1, first_call_generations)
 
     @property
     def is_mostly_awake(self) -> bool:
@@ -181,11 +188,13 @@ class PatchWorld(PacedWorld):
             sleep=_sleep_condition(form, self._beyond),
         )
         self._bytes = self._patches.words.view(np.uint8)
+        # [row, column]: whether each patch has ever been other than empty space.
         self._changed = self._patches.changed[FIRST_ROW:-1, FIRST_COLUMN:-1]
         rows, columns = self._changed.shape
         patch_bytes = 8 * template.masks.shape[1]
         ys = slice(template.top, template.top + rows * template.height)
         starts = range(patch_bytes, template.planes * template.plane_stride, template.plane_stride)
+        # One view as [buffer, y, byte] for each bit plane, or just one if a cell is a byte.
         self._planes = [self._bytes[:, ys, x : x + patch_bytes * columns] for x in starts]
 
     def _load(self, seed: Pattern) -> None:
@@ -194,24 +203,25 @@ class PatchWorld(PacedWorld):
         empty = self._empty_state
         for buffer, state in enumerate((empty, uniform_successors(form)[empty])):
             if state:
-                self._bytes[buffer] = 255 if self._bit_planes else state
+                self._bytes[buffer] = 255 if self._bit_planes else state  # 255 is 8 live cells
         box = seed.box
         if isinstance(seed._plane.store.plain, Raster) and box:
             self._load_dense(seed._plane, box)
         elif box:
             self._load_sparse(seed._plane)
+        # If empty space itself does not repeat, no patch can be left out as empty.
         if form.background_after(empty, 2) != empty or self._patches.sleep == NEVER_SLEEPS:
             self._changed[:] = 1
 
     def _load_dense(self, plane: Plane, box: Box) -> None:
-        """Write all the patches that a box touches, a band of rows at a time."""
+        """Write all the patches that a box touches, a few rows of patches at a time."""
         _, _, width, height = self._patch
         left, top = box.x // width, box.y // height
         right, bottom = ceil_div(box.right, width), ceil_div(box.bottom, height)
         covered = Box(left * width, top * height, (right - left) * width, (bottom - top) * height)
         for band in covered.bands(height):
             shape = band.height // height, height, right - left, width
-            cells = plane.window(band).reshape(shape).swapaxes(1, 2)
+            cells = plane.window(band).reshape(shape).swapaxes(1, 2)  # [row, column, y, x]
             selection = np.s_[band.y // height : band.bottom // height, left:right]
             self._changed[selection] = cells.any(axis=(2, 3))
             if self._empty_state:
@@ -284,6 +294,8 @@ class PatchWorld(PacedWorld):
         return int(shared[GENERATIONS_DONE]), int(shared[PATCHES_STEPPED])
 
     def _make_worker(self) -> _Worker:
+        # The kernel writes here the rectangle and the generation that the calls are to step. There
+        # is a call from each buffer to the other, unless the rule has an inner loop of its own.
         span = np.zeros(5, np.int64)
         bind = None if self._code else self._binder()
         calls = [bind(self._bytes[n], self._bytes[1 - n], span) for n in (0, 1)] if bind else []
@@ -295,7 +307,10 @@ class PatchWorld(PacedWorld):
         return _Worker(scratch, calls)
 
     def _binder(self) -> Binder | None:
-        """The binder of the general kernel that steps a rule with no generated loop."""
+        """For a rule with no inner loop of its own, what prepares calls to a general kernel.
+
+        The result takes (cells, out, span), and gives a call that steps `cells` into `out`.
+        """
         form = self._job.form
         if not isinstance(form, Choice):
             return binder_for(form)
@@ -319,7 +334,8 @@ class PatchWorld(PacedWorld):
         _, _, width, height = self._patch
         left, top = int(columns.min()), int(rows[0])
         right, bottom = columns.max() + 1, rows[-1] + 1
-        if _SPARSEST_RASTER * len(rows) > (right - left) * (bottom - top):
+        patches_in_box = (right - left) * (bottom - top)
+        if _SPARSEST_RASTER * len(rows) > patches_in_box:  # dense enough for one array
             x, y = left * width, top * height
             cells = mosaic(self._read(np.s_[top:bottom, left:right]))
             cells = cells[: self._frame.height - y, : self._frame.width - x]

@@ -2,10 +2,14 @@
 
 A tile is SIDE rows of SIDE cells, each row in the middle of a word, with MARGIN empty bits on
 either side. With MARGIN more cells from each neighbour it can run up to MARGIN generations alone,
-which is one round. Tiles hold state XOR background, and are numbered by slot. Slot 0 is a tile that
-stays empty, and stands in for every missing neighbour.
+which is one round. Tiles hold state XOR background. A tile's slot is its index in the arrays of
+`Tiles`. Slot 0 is a tile that stays empty, and stands in for every missing neighbour. Each tile has
+two pages, which are copies of its rows: one for its cells now, and a spare for the next.
 
-Changes are tracked by bands of MARGIN rows. A set of bands is a bit mask, the top band lowest.
+Changes are tracked by bands, which are strips of MARGIN rows. A set of bands is a bit mask, with
+the top band in the lowest bit. A tile is awake if any of its bands lies near a change, and only
+awake tiles are stepped. Four are stepped at once, each in one lane (one word) of a vector.
+
 A round has three stages:
 
     begin_round   lists the tiles that are awake, and the rows of each that may change
@@ -58,6 +62,7 @@ SHARED_WORDS = 5
 NEXT_TASK, FINISHED_TASKS, ROUND_TILES, ROUNDS_DONE, TILES_STEPPED = range(SHARED_WORDS)
 _STOP = -1  # in ROUND_TILES
 
+# The lengths of the arrays `plan` and `work` of `run_rounds`, and `totals` of `collect_tiles`.
 PLAN_WORDS = 6
 WORK_WORDS = 2 * VECTOR_WORDS * _PADDED_ROWS
 TOTALS_WORDS = 7
@@ -74,9 +79,8 @@ class Tiles(NamedTuple):
     slots: Array  # an open-addressed hash table from places to slots
     awake: Array  # the slots to step in the next round
     stepped: Array  # the slots of this round
-    pending_bands: (
-        Array  # [slot]: the bands that may change in the next round; not 0 if it is awake
-    )
+    # [slot]: the bands that may change in the next round; not 0 if the tile is awake
+    pending_bands: Array
     spans: Array  # [position, (first row, number of rows)] that may change in this round
     changes: Array  # [position, (west, anywhere, east)]: the bands that changed there
     totals: Array  # the COUNT of slots in use, and how many are AWAKE
@@ -103,6 +107,7 @@ class Tiles(NamedTuple):
 def probe(tiles: Tiles, x: int, y: int) -> int:
     """The index in the hash table that holds the tile at this place, or that would hold it."""
     mask = len(tiles.slots) - 1
+    # A multiplicative hash with two large odd constants, followed by linear probing.
     index: int = ((x * 0x2545F4914F6CDD1D + y * 0x5851F42D4C957F2D) >> 32) & mask
     while tiles.slots[index]:
         place = tiles.places[tiles.slots[index]]
@@ -125,7 +130,7 @@ def add_tile(tiles: Tiles, x: int, y: int) -> int:
         neighbour = tiles.slots[probe(tiles, x + link % 3 - 1, y + link // 3 - 1)]
         if neighbour:
             tiles.links[slot, link] = neighbour
-            tiles.links[neighbour, 8 - link] = slot
+            tiles.links[neighbour, 8 - link] = slot  # the link in the opposite direction
     return slot
 
 
@@ -139,8 +144,10 @@ def add_tiles(tiles: Tiles, xs: Array, ys: Array) -> None:
 @helper
 def _wake_around(tiles: Tiles, slot: int, changes: Array) -> None:
     """Wake the bands that can see a tile's changes, adding any tiles that are missing."""
-    for column in range(3):
+    for column in range(3):  # the tiles to the west, in line, and to the east
         bands = as_int64(changes[column])
+        # A change affects its own band and the two next to it. From the top band it reaches the
+        # bottom band of the tile above, and from the bottom band the top band of the tile below.
         beside = (bands << 1 | bands | bands >> 1) & _ALL_BANDS
         above = (bands & 1) << (_BANDS - 1)
         below = bands >> (_BANDS - 1)
@@ -163,6 +170,7 @@ def _find_changes(new: Array, old: Array, changes: Array) -> None:
     west = anywhere = east = 0
     for band in range(_BANDS):
         offset = _BAND_BYTES * band
+        # A bit for each column of cells that differs in any row of this band.
         columns = differing_bits(address_of(new) + offset, address_of(old) + offset)
         west |= ((columns & _WEST_CELLS) != 0) << band
         anywhere |= (columns != 0) << band
@@ -176,6 +184,7 @@ def _find_changes(new: Array, old: Array, changes: Array) -> None:
 def wake_live(tiles: Tiles) -> None:
     """Wake every band that can see a live cell, as if all had just appeared."""
     for slot in range(1, tiles.totals[COUNT]):
+        # Compare with page 0, which is empty. `changes[0]` is only scratch here.
         _find_changes(tiles.rows[tiles.pages[slot]], tiles.rows[0], tiles.changes[0])
         _wake_around(tiles, slot, tiles.changes[0])
 
@@ -190,8 +199,10 @@ def wake_all(tiles: Tiles) -> None:
 def _row_span(bands: int) -> tuple[int, int]:
     """The first row of a set of bands, and the number of rows from there to its last."""
     first = lowest_bit(bands)
+    # Set every bit below the highest of the six, so that counting bits gives the end of the span.
+    # For example, 0b010100 becomes 0b011111, so the span ends after five bands.
     filled = bands | bands >> 1 | bands >> 2
-    end = popcount(filled | filled >> 3)  # every bit below the highest is now set too
+    end = popcount(filled | filled >> 3)
     return MARGIN * first, MARGIN * (end - first)
 
 
@@ -199,7 +210,8 @@ def _row_span(bands: int) -> tuple[int, int]:
 def begin_round(tiles: Tiles) -> int:
     """Move the tiles that are awake to `stepped`, set their spans, and return how many there are.
 
-    Tiles that share a vector cost as much as the tallest, so tall and short go to opposite ends.
+    A tile's span is the run of rows that may change. Four tiles that share a vector each cost as
+    much as the tallest span, so tall and short spans go to opposite ends of `stepped`.
     """
     count: int = tiles.totals[AWAKE]
     next_tall = 0
@@ -225,8 +237,8 @@ def _gather(
 ) -> None:
     """Copy `count` rows of a tile, from row `first`, with the margins from the tiles beside it.
 
-    The three tiles are those of `slot`'s links from `link` on. `background` is a whole word of that
-    state, and the result is in true states.
+    The three tiles are those of `slot`'s links from `link` on. `background` has the background's
+    state in every bit, so that XOR with it gives the cells' true states.
     """
     links = tiles.links[slot]
     west = tiles.rows[tiles.pages[links[link]], first:]
@@ -245,7 +257,10 @@ def _first_row(tiles: Tiles, position: int, height: int) -> int:
 
 @helper
 def _lane_addresses(tiles: Tiles, group: int, height: int, padded: Array) -> tuple[int, ...]:
-    """The addresses of those first rows in four padded tiles. A lane with no tile gets any row."""
+    """The address of the `_first_row` of each of the four tiles from position `group` on.
+
+    `padded` holds those tiles with their margins. A lane with no tile gets an arbitrary row.
+    """
     start = address_of(padded)
     return (
         start + 8 * _first_row(tiles, group, height),
@@ -264,6 +279,7 @@ def step_tiles(
     `plan` is the address of the rule's inner loop, the generations in the round, and the background
     before and after it. Tiles go in groups of four. They are gathered, with their margins, one
     after another in the second half of `work`, and stepped in vector lanes in its first half.
+    A background is 0 or 1, so negating it gives a word with that state in every bit.
     """
     code, generations, background, next_background = plan
     vectors = address_of(work)
@@ -288,7 +304,9 @@ def step_tiles(
         interleave(vectors, _lane_addresses(tiles, group, height, padded), height + 2 * MARGIN)
         # Each generation needs one row fewer of the margins above and below.
         for margin in range(generations - 1, -1, -1):
-            call_code(code, (vectors + VECTOR_BYTES * (MARGIN - margin), height // 2 + margin))
+            first_vector = vectors + VECTOR_BYTES * (MARGIN - margin)
+            row_pairs = height // 2 + margin
+            call_code(code, (first_vector, row_pairs))
         results = _lane_addresses(tiles, group, height, padded[MARGIN:])
         deinterleave(vectors + VECTOR_BYTES * MARGIN, results, height)
 
@@ -313,7 +331,8 @@ def commit(tiles: Tiles, count: int) -> None:
 @helper
 def has_room(tiles: Tiles) -> bool:
     """Whether there are enough free slots for all the tiles that the next round might add."""
-    return bool(tiles.totals[COUNT] + MOST_NEW_NEIGHBOURS * tiles.totals[AWAKE] <= len(tiles.pages))
+    slots_needed = tiles.totals[COUNT] + MOST_NEW_NEIGHBOURS * tiles.totals[AWAKE]
+    return bool(slots_needed <= len(tiles.pages))
 
 
 @Kernel

@@ -1,9 +1,10 @@
 """The infinite plane for two-state rules, as tiles of bits that sleep when nothing changes.
 
-A tile is 48 rows of 48 cells, a row in the middle of a word. With eight more cells borrowed from
-each side it fills 64 words, and can run a round of eight generations alone, four tiles to a vector.
-A band of eight rows is woken only by a change within its sight since the round before, so anything
-whose period divides eight costs nothing. Tiles hold state XOR background.
+A tile is SIDE = 48 rows of 48 cells, with each row in the middle of a 64-bit word. With MARGIN = 8
+more cells borrowed from each neighbour it is 64 cells square, and can run a round of eight
+generations alone. A vector steps four tiles at once. Each strip of eight rows is stepped ("awake")
+only if a cell within eight cells of it changed over the round before, so anything whose period
+divides eight costs nothing. Tiles hold state XOR background.
 
 The kernels in `tile_kernels` add tiles as the pattern spreads, but cannot allocate memory or remove
 tiles. So they stop when room runs short, and the world copies the occupied tiles to new arrays.
@@ -39,7 +40,7 @@ from cellauto._engines.simd.tile_packing import TileStore, pack_tiles
 from cellauto._support.errors import RunError
 from cellauto._support.threads import in_parallel
 
-_BYTES_PER_TILE = 8 * (2 * SIDE + 20)  # two pages, and its entries in the other arrays
+_BYTES_PER_TILE = 8 * (2 * SIDE + 20)  # two copies of its rows, and its entries in other arrays
 _SECONDS_PER_ROUND = 2e-6
 _SECONDS_PER_TILE = 4e-7  # in each round that steps it
 _TILES_PER_THREAD = 100  # in each round, to repay waiting for a thread
@@ -55,7 +56,11 @@ def can_run(job: Job) -> bool:
 
 
 def tile_loop(form: Form) -> tuple[str, bytes]:
-    """The `rule_code` key of the inner loop that steps tiles."""
+    """The key with which `rule_code` fetches the machine code that steps this rule's tiles.
+
+    The key is the name of the generator in `native.inner_loops`, and its argument: the next state
+    for each of the 512 blocks of 3x3 cells.
+    """
     return "tiles", on_every_block(form).tobytes()
 
 
@@ -79,7 +84,10 @@ class TileWorld(PacedWorld):
         self._generations_per_call = max(1, _TILE_GENERATIONS_IN_FIRST_CALL // (tile_count + 64))
 
     def _lay_out(self, columns: Array, rows: Array, words: Array) -> None:
-        """Put these tiles in new arrays with room to grow, and bind the kernels to those."""
+        """Put these tiles in new arrays with room to grow, and bind the kernels to those.
+
+        `columns` and `rows` are the tiles' places, and `words` is their cells as [tile, y].
+        """
         count = len(words)
         if 2 * count * _BYTES_PER_TILE > self._job.memory:
             raise out_of_memory(self._job)
@@ -90,8 +98,10 @@ class TileWorld(PacedWorld):
             raise RunError(
                 "the pattern has outgrown the memory that this process may use."
             ) from None
-        self._tiles.rows[2::2][:count] = words  # the first page of each slot from 1 on
+        # Tile n has entries 2n and 2n + 1, for its cells and their next values. Tile 0 stays empty.
+        self._tiles.rows[2::2][:count] = words
         add_tiles(self._tiles, np.ascontiguousarray(columns), np.ascontiguousarray(rows))
+        # Past this many tiles, the arrays are rebuilt without the tiles that have become empty.
         self._tile_limit = min(3 * count, self._job.memory // _BYTES_PER_TILE) + 512
         self._last_round: tuple[int, int, int, int] | None = None
 
@@ -122,12 +132,14 @@ class TileWorld(PacedWorld):
 
         If the tiles first need new arrays or need waking, it does only that, and returns 0.
         """
-        count, awake = self._tiles.totals.tolist()
+        count, awake = self._tiles.totals.tolist()  # the numbers of all tiles and of awake ones
         next_background = self._job.form.background_after(self._background, length)
         this_round = self._code.address, length, self._background, next_background
-        may_sleep = this_round == self._last_round  # sleep holds only for rounds like the last
+        # A tile that the last round left unchanged is sure to stay so only in an identical round.
+        may_sleep = this_round == self._last_round
         room_needed = count + MOST_NEW_NEIGHBOURS * (awake if may_sleep else count)
-        if count > self._tile_limit or room_needed > len(self._tiles.pages):
+        capacity = len(self._tiles.pages)
+        if count > self._tile_limit or room_needed > capacity:
             occupied = self._collect()
             columns, rows = self._places[:occupied].T
             self._lay_out(columns, rows, self._words[:occupied])
@@ -138,13 +150,13 @@ class TileWorld(PacedWorld):
             return 0
 
         rounds = min(rounds, _MOST_ROUNDS_PER_CALL if next_background == self._background else 1)
-        threads_repaid = min(awake // _TILES_PER_THREAD, awake * rounds // _TILE_ROUNDS_PER_THREAD)
-        threads = max(1, min(self._job.threads, threads_repaid))
-        parts = 1 if threads == 1 else _TASKS_PER_THREAD * threads
+        useful_threads = min(awake // _TILES_PER_THREAD, awake * rounds // _TILE_ROUNDS_PER_THREAD)
+        threads = max(1, min(self._job.threads, useful_threads))
+        parts = 1 if threads == 1 else _TASKS_PER_THREAD * threads  # the tasks in each round
         self._plan[:] = *this_round, rounds, parts
         self._shared[:] = 0
         in_parallel(Call.__call__, self._thread_calls[:threads])
-        *_, done, tiles_stepped = self._shared.tolist()
+        *_, done, tiles_stepped = self._shared.tolist()  # the last two of the threads' counters
         busy_rounds = min(done, tiles_stepped)
         self.work_done += busy_rounds * _SECONDS_PER_ROUND + tiles_stepped * _SECONDS_PER_TILE
         if done:
@@ -155,8 +167,10 @@ class TileWorld(PacedWorld):
         count = self._collect()
         if not count:
             return Pattern(Plane.empty(), background=self._background)
+        # `left` and `right` are the outermost columns of tiles, and `left_bits` and `right_bits`
+        # are the OR of all rows in each. `top` and `bottom` are the outermost rows of cells.
         population, left, right, top, bottom, left_bits, right_bits = self._totals.tolist()
-        lowest_bit = (left_bits & -left_bits).bit_length() - 1
+        lowest_bit = (left_bits & -left_bits).bit_length() - 1  # n & -n is the lowest set bit of n
         first_x = SIDE * left + lowest_bit - MARGIN
         end_x = SIDE * right + right_bits.bit_length() - MARGIN
         box = Box(first_x, top, end_x - first_x, bottom + 1 - top)
@@ -167,4 +181,4 @@ class TileWorld(PacedWorld):
 
     def population(self) -> int:
         self._collect()
-        return int(self._totals[0])
+        return int(self._totals[0])  # the first total is the population

@@ -1,11 +1,18 @@
 """The world of the `simd` engine, which moves its cells to a better inner world as a run goes on.
 
-A run starts in NumPy. `plan_for` makes three kinds of move, each by starting a new inner world from
-a snapshot of the old one:
+A run starts in NumPy. A compiled world holds its cells in one of several layouts, of which two
+matter here. Bands are strips of the grid that are all stepped in every generation. Patches are
+small rectangles that are stepped only while they are awake, that is, near a change. On an endless
+grid, patches cover only a window: a finite rectangle round the pattern.
+
+`plan_for` makes three kinds of move, each by starting a new inner world from a snapshot of the old
+one:
 
 - from NumPy to compiled kernels, once the `CompileBudget` says that the work repays loading them;
-- to a larger window, when a pattern on an endless grid nears the edge of the present one;
-- from patches to bands, when most of the grid is active.
+- to a larger window, when the pattern nears the edge of the present one;
+- from patches to bands, when most of the grid is awake.
+
+Work is estimated from counts of cells rather than timed, and is given in nominal seconds.
 """
 
 from functools import partial
@@ -22,7 +29,8 @@ from cellauto._engines.simd.numpy_steps import numpy_seconds, numpy_stepper
 from cellauto._engines.simd.patches import PatchWorld
 
 _TINY_CELLS = 2**15  # below this, the number of NumPy calls matters more than the work in each
-_SECONDS_FOR_TILES = 2e-4  # what NumPy spends each generation on the tiles of an endless grid
+# NumPy holds an endless grid as tiles, which cover only the surroundings of the live cells.
+_SECONDS_FOR_TILES = 2e-4  # what it spends on managing them in each generation
 _CELLS_PER_LIVE_CELL = 256  # about how many cells those tiles have, for a scattered pattern
 _MOST_GENERATIONS = 2**60  # longer plans are clamped, so that they convert to floats
 
@@ -56,16 +64,16 @@ class SimdWorld(World):
 
     def plan_for(self, generations: int) -> None:
         inner = self._inner
-        if self._request:
-            planned = self._numpy_work(min(generations, _MOST_GENERATIONS))
-            if BUDGET.should_compile(self._request, self.work_done + planned):
+        if self._request:  # not compiled yet
+            planned_work = self._numpy_work(min(generations, _MOST_GENERATIONS))
+            if BUDGET.should_compile(self._request, self.work_done + planned_work):
                 self._start_compiled()
             elif inner is None:
                 self._start_in_numpy()
         elif inner is None:
             self._start_compiled()
         elif isinstance(inner, PatchWorld):
-            if inner.reached_open_edge:
+            if inner.reached_open_edge:  # of its window, so choose a larger one
                 self._start_compiled()
             elif inner.is_mostly_awake and bands.can_run(self._job):
                 self._start_compiled(SimdLayout("bands"))
