@@ -1,7 +1,8 @@
 """Making pictures and films from Python, and showing them in a notebook.
 
 `Simulation.animate`, `save_pattern` and a pattern's notebook picture all lie in lower layers.
-This is the one module of `_outputs` that they call up to.
+This is the one module of `_outputs` that they call. Each function here wraps its frames, simulation
+or pattern as a source, and hands that to the output loop.
 """
 
 import base64
@@ -29,7 +30,7 @@ from cellauto._support.files import PathLike, require_writable
 _NOTEBOOK_SIDE = 480  # pixels at most
 _NOTEBOOK_SCALE = 16  # pixels a cell at most
 _NOTEBOOK_MARGINS = 4  # cells, on both sides together
-_GRID_LINES_BELOW = 60  # cells a side
+_GRID_LINES_BELOW = 60  # a pattern with fewer cells a side than this gets grid lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,7 @@ def animate(
     """Write arrays or patterns, a frame each, as a .gif, an .mp4 or any other output.
 
     The options are those of an output in an experiment file: `fps`, `scale`, `palette`...
-    Arrays must all have one shape. Flat ones make a space-time diagram.
+    Arrays must all have one shape. Those of one row make a space-time diagram.
     An .npy file gets all the frames, as an array [frame, y, x].
     """
     output = output_at(path, options)
@@ -83,7 +84,11 @@ def is_picture(extension: str) -> bool:
 
 
 def save_picture(pattern: Pattern, path: PathLike, options: Mapping[str, Any]) -> None:
-    """Draw a pattern, for `save_pattern`. A sheet or a loop runs it as far as it needs."""
+    """Draw a pattern, for `save_pattern`.
+
+    With `sheet` (several generations side by side) or `loop` (a film of whole periods), the pattern
+    is run as far as the picture needs.
+    """
     output = output_at(path, options)
     if output.sheet or output.loop:
         generations = max(output.sheet, default=0)

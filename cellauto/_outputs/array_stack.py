@@ -1,4 +1,8 @@
-"""Writing all the frames given to `animate` as one NumPy file, with the axes [frame, y, x]."""
+"""Writing all the frames given to `animate` as one NumPy file, with the axes [frame, y, x].
+
+The frames are read twice: once to find the box that holds them all, which fixes the array's shape,
+and once to write their cells after the .npy header.
+"""
 
 import gzip
 from collections.abc import Iterator
@@ -24,11 +28,11 @@ def write_stack(source: PatternSource, output: Output) -> Path:
 
     They are written one at a time, so that memory does not grow with their number.
     """
-    output.require_only(frozenset())
+    output.require_only(frozenset())  # no option applies to an array, so refuse them all
     path = user_path(output.path)
     window = common_window(_frames_of(source.preview_copy()))
     shape = source.generations + 1, window.height, window.width
-    header = {"descr": "|u1", "fortran_order": False, "shape": shape}
+    header = {"descr": "|u1", "fortran_order": False, "shape": shape}  # "|u1" is uint8
     is_gzip = output.extension == ".gz"
     with (
         atomic_write(path) as draft,
@@ -44,6 +48,6 @@ def write_stack(source: PatternSource, output: Output) -> Path:
 
 def _frames_of(source: PatternSource) -> Iterator[Pattern]:
     for moment in range(source.generations + 1):
-        for _ in source.move_to(moment):
+        for _ in source.move_to(moment):  # a generator, which moves only as it is consumed
             pass
         yield source.patterns()[0]

@@ -1,7 +1,8 @@
 """Writing outputs so that a failed run leaves every file as it was.
 
 Each output is written to a draft, which is a hidden file beside its destination. The finished
-draft is stamped with its recipe, and all the drafts are renamed once the whole job has succeeded.
+draft is stamped, which means that its recipe is written into it. All the drafts are renamed once
+the whole job has succeeded.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,8 @@ from cellauto._outputs.recipes import embed
 from cellauto._patterns.packing import Packed
 from cellauto._support.files import atomic_write, reporting_write_errors
 
-# Packing a recipe can be slow, so it is done only for a file that will carry it.
+# Returns a recipe as JSON data, or None if the run cannot be replayed. Making a recipe can be slow,
+# so this is called only for a file that will hold one.
 RecipeMaker = Callable[[], Packed | None]
 
 

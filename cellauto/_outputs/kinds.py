@@ -1,8 +1,11 @@
 """The table of output kinds: what each kind of job can write, and with which options.
 
-Everything that depends on an output's extension is looked up here. To add a kind, write its
-`Sink` in a new file and add a row to `_RUN`. Studies, comparisons and sweeps write their films and
-stills through a run's sinks, so they gain it too.
+`KINDS` has a row for each kind of file that a job can write. The functions below it find the row
+for an output's extension. Two sorts of extension are not listed here: those of pattern files, which
+`_patterns.saving` knows, and those of plugins' exporters, which the registry knows.
+
+To add a kind, write its `Sink` in a new file and add a row to `_RUN`. Studies, comparisons and
+sweeps write their films and stills through a run's sinks, so they gain it too.
 """
 
 from collections.abc import Callable, Iterable
@@ -18,6 +21,8 @@ from cellauto._support.limits import FRAMES, ROWS, Limit
 from cellauto._support.registry import EXPORTERS
 
 JobName = Literal["run", "study", "comparison", "sweep", "search"]
+# What a file holds. A "still" is one picture of cells, a "summary" is a study's table of means, a
+# "page" is an HTML report, and a "plugin" is whatever a plugin's exporter writes.
 Role = Literal["film", "still", "plot", "table", "summary", "page", "pattern", "plugin"]
 
 
@@ -27,12 +32,13 @@ class OutputKind:
 
     role: Role
     extensions: str  # with spaces between them
-    options: frozenset[str] | None = frozenset()  # those that it takes; None for any
-    # "module:class" under `_outputs`, or a plugin's class. With none, the job writes the file.
+    options: frozenset[str] | None = frozenset()  # the names of its options; None allows them all
+    # The class of its sink: "module:class" under `_outputs`, or a plugin's class itself. None means
+    # that the job's own code writes the file.
     sink: str | Callable[[Take], Sink] | None = None
-    media_type: str | None = None  # if a notebook can show the file
-    recipe: bool = True  # whether the file carries one
-    limit: Limit | None = None  # on its frames or rows
+    media_type: str | None = None  # the MIME type, given only if a notebook can show the file
+    recipe: bool = True  # whether a recipe for `replay` is written into the file
+    limit: Limit | None = None  # the most frames or rows that the file may have
 
     def takes_all(self, output: Output) -> bool:
         """Whether every option that an output gives is one of this kind's."""
@@ -53,18 +59,21 @@ class OutputKind:
 
 
 def _extensions(kinds: Iterable[OutputKind], *roles: Role) -> list[str]:
+    """The extensions of the kinds with one of these roles, or of all if no role is given."""
     chosen = (kind for kind in kinds if not roles or kind.role in roles)
     extensions = (extension for kind in chosen for extension in kind.extensions.split())
     return list(dict.fromkeys(extensions))
 
 
+# The names of the options that each sort of file takes.
 _FILM = PICTURE_OPTIONS | TIMING_OPTIONS | FILM_OPTIONS
-_STILL = PICTURE_OPTIONS | {"every", "sheet"}  # `every` thins the rows of a space-time diagram
+_STILL = PICTURE_OPTIONS | {"every", "sheet"}  # `every` skips rows of a space-time diagram
 _PLOT = TIMING_OPTIONS | {"plot", "caption", "size"}
 _COMPARISON_FILM = PICTURE_OPTIONS | TIMING_OPTIONS | {"fps", "view", "max_bytes", "inset"}
 
-# A pattern file's extensions are those of the formats that can be written.
+# This row lists no extensions, since `is_pattern_file` recognises those of pattern files.
 _PATTERN_FILE = OutputKind("pattern", "", sink="pattern_file:PatternSink", recipe=False)
+# The positional columns are role, extensions, options, sink and media type.
 _RUN = (
     OutputKind("film", ".gif", _FILM, "render.gif:GifSink", "image/gif", limit=FRAMES),
     OutputKind("film", ".mp4", _FILM, "render.mp4:Mp4Sink", "video/mp4", limit=FRAMES),
@@ -117,7 +126,7 @@ def find_kind(job: JobName, extension: str, role: Role | None = None) -> OutputK
 def find_exporter(extension: str) -> OutputKind | None:
     """The kind that writes a run to a file of this extension: a plugin's, or else ours.
 
-    A plugin's output takes any option, and gets no recipe, since its file is its own.
+    A plugin's output takes any option, and gets no recipe, since we do not know its format.
     """
     plugin = EXPORTERS.find(extension)
     if plugin is None:
@@ -132,16 +141,16 @@ def exporter_extensions() -> list[str]:
 
 
 def run_kind_of(output: Output) -> OutputKind:
-    """The kind of one of a run's outputs. No plugin's exporter takes over a plot."""
+    """The kind of one of a run's outputs. Plots are always ours, whatever plugins exist."""
     if is_pattern_file(output.path):
         return _PATTERN_FILE
     plot = find_kind("run", output.extension, "plot") if output.plot else None
     kind = plot or find_exporter(output.extension)
     if kind is None:
-        known = [*exporter_extensions(), *writable_formats()]
+        known_extensions = [*exporter_extensions(), *writable_formats()]
         raise CellautoError(
             f"cannot tell what to write from the extension {output.extension!r}. "
-            + suggestion(output.extension, known)
+            + suggestion(output.extension, known_extensions)
         )
     return kind
 

@@ -4,7 +4,9 @@
 listener names its moments, and the source is moved to each in turn.
 
 `record` writes files with it. It opens a sink on a draft for each file, makes any preview runs
-that the sinks ask for, feeds all the sinks from one run, and stamps each file with its recipe.
+that the sinks ask for, feeds all the sinks from one run, and writes the recipe into each file.
+A preview run is the same run on a copy of the source. Its usual job is to find the extent, which is
+how far the cells reach, so that a film can choose its window before the first frame.
 """
 
 import heapq
@@ -39,6 +41,8 @@ Locator = Callable[[Output], AbstractContextManager[None]]
 
 def feed(source: PatternSource, listeners: Sequence[Listener], progress: Progress = silent) -> None:
     """Run a source to its end, and give each listener the patterns at the moments it wants."""
+    # Each listener gives ascending (moment, listener's index) pairs. Merging and grouping those
+    # gives each moment once, with all the listeners that want it.
     requests = (
         zip(listener.moments(), itertools.repeat(index)) for index, listener in enumerate(listeners)
     )
@@ -60,7 +64,8 @@ def record(
 ) -> list[str]:
     """Run a source, write its outputs as drafts, and return their paths.
 
-    `place` says in errors where an output was asked for. `listeners` are fed from the same run.
+    `place` adds to an error where its output was asked for, such as a line of a YAML file.
+    `listeners` are fed from the same run as the outputs.
     """
 
     @contextmanager
@@ -69,6 +74,8 @@ def record(
             yield
 
     recipe = cache(source.recipe)
+    # A seamless loop has a length of its own, and a file with `max_bytes` may need several tries,
+    # so each of those gets a separate run.
     separate = [output for output in outputs if output.loop or output.max_bytes]
     if separate:  # their runs come first, and must not delay an error in another output
         for output in outputs:
@@ -85,13 +92,13 @@ def record(
 
 
 def write_output(source: PatternSource, output: Output, progress: Progress = silent) -> Path:
-    """Write one output, and return its file, or the last if it stands for several."""
+    """Write one output, and return its file, or the last file if it is a numbered series."""
     with Drafts() as drafts:
         return user_path(record(source, [output], drafts, progress)[-1])
 
 
 def render_to_bytes(source: PatternSource, output: Output, progress: Progress = silent) -> bytes:
-    """An output's content, for a page or a notebook. Its path only says what kind it is."""
+    """An output's content, for a page or a notebook. Only its path's extension matters."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, output.path)
         write_output(source, output.changed(path=str(path)), progress)
@@ -111,9 +118,9 @@ class _ExtentRequest(NamedTuple):
     """The frames whose extent is wanted. Outputs that make the same request share a preview run."""
 
     generations: int
-    every: int
-    growth: float
-    sheet: tuple[int, ...] = ()
+    every: int  # generations between frames
+    growth: float  # each gap between frames is this many times the one before
+    sheet: tuple[int, ...] = ()  # if any, the only generations shown, side by side in a still
     lattices: tuple[Lattice, ...] = ()  # one for each world; by default all are square
 
 
@@ -166,6 +173,7 @@ def _files_of(
 
     With {generation} in its path, a still or a pattern file stands for one file at each moment.
     """
+    # A well-formed placeholder gets filled in, so one that remains has no width after its colon.
     if "{generation:" in fill_placeholders(output.path, {"generation": 0}):
         raise CellautoError("only a width can follow the colon, as in {generation:04}.")
     if "generation" not in placeholders_in(output.path):
@@ -187,7 +195,11 @@ def _files_of(
 
 
 def _one_of_series(output: Output, source: PatternSource, find_extent: _ExtentFinder) -> Output:
-    """The options for each file of a numbered series: no timing, and one window, as in a film."""
+    """The options for each file of a numbered series, such as `frame-{generation}.png`.
+
+    Each file shows one generation, so the timing options are dropped. All the pictures get the
+    same window, as the frames of a film do.
+    """
     options = {name: value for name, value in vars(output).items() if name not in TIMING_OPTIONS}
     grid = source.seeds[0].grid
     has_window = output.window is not None or (grid and grid.finite)
@@ -215,7 +227,10 @@ def _close_quietly(sink: Sink) -> None:
 def _preview(
     sink: Sink, source: PatternSource, progress: Progress, find_extent: _ExtentFinder
 ) -> Extent:
-    """Make the preview runs that a sink asks for. The extent is empty unless it asks for that."""
+    """Make the preview runs that a sink asks for.
+
+    Return the run's extent if the sink needs it, and otherwise an empty one.
+    """
     if listeners := sink.preview_listeners():
         feed(source.preview_copy(), listeners, progress)
     if not sink.needs_run_extent():
@@ -243,13 +258,16 @@ def _find_extent(source: PatternSource, progress: Progress, request: _ExtentRequ
 
 
 class _SinkFeeder:
-    """Feeds a sink through the source's runner, so that a checkpoint can keep what it is given."""
+    """Feeds a sink through the source's runner.
+
+    A runner that saves checkpoints can then save the rows and patterns that the sink receives.
+    """
 
     def __init__(self, sink: Sink, source: PatternSource) -> None:
         self._runner = source.runner
         self._path = Path(sink.take.options.path)
         self._receiver = self._runner.wrap_sink(sink)
-        self._shows_cells = not isinstance(sink, SeriesSink)
+        self._shows_cells = not isinstance(sink, SeriesSink)  # which needs only measures
 
     def moments(self) -> Iterable[int]:
         return self._receiver.moments()
@@ -262,7 +280,7 @@ class _SinkFeeder:
 
 
 def _finish(sink: Sink, source: PatternSource, make_recipe: RecipeMaker) -> None:
-    """Complete a sink's draft, and stamp it if its kind carries a recipe."""
+    """Complete a sink's draft, and write the recipe into it if files of its kind hold one."""
     take = sink.take
     with reporting_write_errors(Path(take.options.path)):
         sink.finish()
@@ -276,5 +294,6 @@ def _finish(sink: Sink, source: PatternSource, make_recipe: RecipeMaker) -> None
 
 
 def _move(source: PatternSource, moment: int, task: str, progress: Progress) -> None:
+    """Advance the source to a moment, reporting progress under the name `task`."""
     for reached in source.move_to(moment):
         progress(task, reached, source.generations)

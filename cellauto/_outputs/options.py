@@ -1,8 +1,10 @@
 """The options of an output, each declared once, as a field of `Output`.
 
 A field's annotation says how its value is read, which `OptionGroup` it is in, and what its
-`cellauto run` flag looks like. `kinds` says which groups each kind of output takes. So a new
-picture option is one field here, and its line in `OutputOptions` for type checkers.
+`cellauto run` flag looks like. A plain string there describes the option to editors, and a `ReadBy`
+pairs a function that parses the value with its JSON Schema. `kinds` says which groups each kind of
+output takes. So a new picture option is one field here, and its line in `OutputOptions` for type
+checkers.
 
 The command line lists its flags from this module, which must therefore load without NumPy. That
 is why `_core` is imported inside functions.
@@ -44,8 +46,12 @@ if TYPE_CHECKING:
     from cellauto._core.lattices import Lattice
     from cellauto._core.pattern import Pattern
 
-_LONGEST_TRAIL = 254  # generations; a byte holds one more than this for each cell
-_GAP_DENOMINATOR = 2**60  # a growing gap is rounded to this, or its digits would grow for ever
+# A trail is the fading mark that a dead cell leaves. Each cell's countdown starts at the trail's
+# length plus 1, and must fit in a byte.
+_LONGEST_TRAIL = 254  # generations
+# Under `growth`, the gap between frames is a fraction. It is rounded to this denominator, or its
+# digits would grow for ever.
+_GAP_DENOMINATOR = 2**60
 _CONTROL_CHARACTERS = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 
 
@@ -131,6 +137,7 @@ def _read_caption(value: Any) -> str:
 
 
 def _read_sheet(value: Any) -> list[int]:
+    """The generations of a sheet, which is a still that shows several side by side."""
     import numpy as np
 
     if isinstance(value, tuple | range | np.ndarray):
@@ -281,8 +288,10 @@ class Output(Fields):
         "A measure, or one of its columns.",
     ] = None
     against: Annotated[list[str], ReadBy(comma_list), "A varied key, or two for a heat map."] = []
+    # Which output of a comparison or a study is meant: a film of each world with its twin and their
+    # difference, or a table with a row for each rule, for each soup, or for each case's means.
     view: Annotated[str, one_of("butterfly", "verdicts", "soups", "summary")] | None = None
-    short_forms = [{"type": "string"}]
+    short_forms = [{"type": "string"}]  # a bare path can stand for a whole output
 
     @classmethod
     def expanded(cls, short: Any) -> Any:
@@ -290,7 +299,7 @@ class Output(Fields):
 
     def check(self) -> None:
         try:
-            FRAME_SIDE.check(self.scale or 1)  # or not even one cell fits
+            FRAME_SIDE.check(self.scale or 1)  # a larger scale would not let one cell fit
         except LimitError as error:
             raise FieldError(str(error), ("scale",)) from None
 
@@ -354,7 +363,8 @@ class Output(Fields):
         if self.growth == 1:
             count = generations // self.every + 1
         else:
-            # Counting one by one could take for ever, so first check the geometric series.
+            # Counting one by one could take for ever, so first check an estimate. The gaps are a
+            # geometric series, whose sum gives growth ** count = 1 + generations * rate / every.
             rate = Fraction(self.growth) - 1
             total = 1 + generations * rate / self.every
             estimate = (math.log(total.numerator) - math.log(total.denominator)) / math.log1p(rate)
@@ -395,17 +405,22 @@ def output_at(path: str | os.PathLike[str], options: Mapping[str, Any]) -> Outpu
     return Output.from_arguments({**options, "path": str(path)})
 
 
-# What each field's annotation adds to its type.
-_NOTES = {name: split_annotation(annotation)[1] for name, annotation in Output.keys.items()}
+# For each field, the extras in its `Annotated`: its reader, group, flag and description.
+_ANNOTATION_EXTRAS = {
+    name: split_annotation(annotation)[1] for name, annotation in Output.keys.items()
+}
 
 
 def _options_in(group: OptionGroup) -> frozenset[str]:
-    return frozenset(name for name, notes in _NOTES.items() if group in notes)
+    return frozenset(name for name, extras in _ANNOTATION_EXTRAS.items() if group in extras)
 
 
 PICTURE_OPTIONS = _options_in(OptionGroup.PICTURE)
 FILM_OPTIONS = _options_in(OptionGroup.FILM)
 TIMING_OPTIONS = _options_in(OptionGroup.TIMING)
 OPTION_FLAGS = {
-    name: note for name, notes in _NOTES.items() for note in notes if isinstance(note, OptionFlag)
+    name: extra
+    for name, extras in _ANNOTATION_EXTRAS.items()
+    for extra in extras
+    if isinstance(extra, OptionFlag)
 }

@@ -1,6 +1,8 @@
 """Paths with placeholders, such as `frame-{generation:04}.png`, which stand for several files.
 
 A placeholder is a key in braces. A width may follow a colon, and the value is padded with zeros.
+
+The standard spelling of a key is what `standard_key` gives, so that `{Rule}` and `{rule}` match.
 """
 
 import glob
@@ -11,7 +13,7 @@ from pathlib import Path
 from cellauto._support.fields import standard_key
 
 _PLACEHOLDER = re.compile(r"\{(?P<key>[^{}:]+)(?::0?(?P<width>[0-9]{1,2})d?)?\}")
-_LONGEST_VALUE = 60  # characters
+_MAX_VALUE_LENGTH = 60  # characters
 
 
 def placeholders_in(path: str) -> list[str]:
@@ -23,7 +25,8 @@ def placeholders_in(path: str) -> list[str]:
 def fill_placeholders(path: str, values: Mapping[str, object]) -> str:
     """Put values in a path's placeholders, and leave those that have no value.
 
-    The keys must be in their standard spelling. A value cannot add a folder, or leave one.
+    The keys of `values` must be in their standard spelling. Slashes and other unsafe characters in
+    a value become underscores, and dots at its ends are dropped, so it cannot change the folder.
     """
 
     def fill(match: re.Match[str]) -> str:
@@ -31,7 +34,7 @@ def fill_placeholders(path: str, values: Mapping[str, object]) -> str:
         if key not in values:
             return match[0]
         safe = re.sub(r"[^\w.+-]+", "_", str(values[key])).strip("_.")
-        text = safe[:_LONGEST_VALUE] or "_"
+        text = safe[:_MAX_VALUE_LENGTH] or "_"
         return text.zfill(int(match["width"] or 0))
 
     return _PLACEHOLDER.sub(fill, path)

@@ -1,7 +1,7 @@
 """The recipe inside each picture, film and report: JSON from which `replay` makes it again.
 
-It follows the marker `cellauto-recipe`, near the end of the file, in whatever place the file's
-format leaves for notes. A reader therefore only has to find the last marker.
+The JSON follows the marker `cellauto-recipe`, near the end of the file, in whatever place the
+file's format leaves for notes. A reader therefore only has to find the last marker.
 """
 
 import json
@@ -19,7 +19,7 @@ from cellauto._support.files import no_such_file
 from cellauto._support.stored_format import StoredFormat
 from cellauto._version import __version__
 
-DAMAGE_FIX = "Use the file just as cellauto wrote it."
+DAMAGE_FIX = "Use the file just as cellauto wrote it."  # advice for an error about a bad recipe
 
 _MARKER = b"cellauto-recipe"
 _GIF_COMMENT = b"!\xfe"
@@ -45,13 +45,14 @@ def _from_format_2(recipe: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_format_3(recipe: dict[str, Any]) -> dict[str, Any]:
-    """In format 3 a chart chose between two styles, with `for_print`."""
+    """Format 3 gave a chart a key `for_print`, which later formats lack."""
     chart = recipe.get("chart")
     if not isinstance(chart, dict):
         return recipe
     return recipe | {"chart": {key: value for key, value in chart.items() if key != "for_print"}}
 
 
+# Each function upgrades a recipe from one format to the next.
 RECIPE_FORMAT = StoredFormat("its recipe", _from_format_1, _from_format_2, _from_format_3)
 
 
@@ -71,6 +72,7 @@ def embed(file: Path, extension: str, recipe: dict[str, Any]) -> None:
 
 
 def _add_gif_comment(out: BinaryIO, note: bytes) -> None:
+    """A comment is a series of blocks, each led by its length, and ends with an empty block."""
     starts = range(0, len(note), _GIF_BLOCK_BYTES)
     blocks = [_MARKER + b" ", *(note[start : start + _GIF_BLOCK_BYTES] for start in starts), b""]
     comment = _GIF_COMMENT + b"".join(bytes([len(block)]) + block for block in blocks)
@@ -78,6 +80,7 @@ def _add_gif_comment(out: BinaryIO, note: bytes) -> None:
 
 
 def _add_png_text_chunk(out: BinaryIO, note: bytes) -> None:
+    """A chunk is the length of its data, its type, the data and a checksum."""
     data = _MARKER + b"\0" + note
     checksum = zlib.crc32(b"tEXt" + data)
     chunk = struct.pack(">I", len(data)) + b"tEXt" + data + struct.pack(">I", checksum)
@@ -85,11 +88,13 @@ def _add_png_text_chunk(out: BinaryIO, note: bytes) -> None:
 
 
 def _add_mp4_free_box(out: BinaryIO, note: bytes) -> None:
+    """Players skip a box of the type "free". A box starts with its whole length and its type."""
     data = _MARKER + b" " + note
     out.write(struct.pack(">I", _MP4_BOX_HEADER_BYTES + len(data)) + b"free" + data)
 
 
 def _add_webp_chunk(out: BinaryIO, note: bytes) -> None:
+    """Append a chunk of even length, and correct the file's length in the RIFF header."""
     data = _MARKER + b" " + note
     if len(data) % 2:
         data += b" "
@@ -111,13 +116,15 @@ def _add_markup_comment(out: BinaryIO, note: bytes) -> None:
 
 
 def _insert_before_end(out: BinaryIO, data: bytes, ending_bytes: int) -> None:
+    """Insert data before the file's last `ending_bytes` bytes."""
     out.seek(-ending_bytes, os.SEEK_END)
     ending = out.read()
     out.seek(-ending_bytes, os.SEEK_END)
     out.write(data + ending)
 
 
-# Each is given the file, open at its end. Any other file, such as HTML or SVG, gets a comment.
+# Each is given the file, open at its end, and the note, which is the recipe's JSON.
+# Any other file, such as HTML or SVG, gets a comment.
 _NOTE_WRITERS: dict[str, Callable[[BinaryIO, bytes], None]] = {
     ".gif": _add_gif_comment,
     ".png": _add_png_text_chunk,
@@ -148,6 +155,7 @@ def _read_note(file: Path) -> bytes:
         start = data.rfind(_MARKER)
         if start < 0:
             return b""
+        # Skip the marker and the separator after it. Twice the limit leaves room for escapes.
         note = data[start + len(_MARKER) + 1 : start + 2 * limits.RECIPE_BYTES.most]
         return _join_gif_blocks(note) if data[:3] == b"GIF" else note
 

@@ -1,7 +1,8 @@
-"""Outputs that cannot share the main run.
+"""Writing the outputs that cannot share the main run, each from a run of its own.
 
-A seamless loop has a length of its own. A file with `max_bytes` is written again, with cheaper
-options, until it is small enough.
+There are two sorts. A film with `loop: seamless` lasts a whole number of the pattern's periods,
+which need not be the length of the main run. A file with `max_bytes` is written again and again,
+with a smaller scale or fewer frames, until it is small enough.
 """
 
 import tempfile
@@ -23,7 +24,7 @@ _Writer = Callable[[PatternSource, Output], Sink]
 def write_in_separate_run(
     source: PatternSource, output: Output, drafts: Drafts, progress: Progress, write: _Writer
 ) -> None:
-    """Write the draft of an output that has `loop` or `max_bytes`. The source is not moved."""
+    """Write the draft of an output that has `loop` or `max_bytes`. The source does not advance."""
     if output.loop:
         from cellauto._outputs.seamless_loops import looping_source
 
@@ -39,9 +40,10 @@ def write_in_separate_run(
 
 
 def _write_within_limit(source: PatternSource, output: Output, write: _Writer) -> Output:
-    """Write a file until it fits in `max_bytes`, and return the options that did it.
+    """Write a file until it fits in `max_bytes`, and return the options that made it fit.
 
-    A loop is first cut to one period, by shortening the source. After that the sink chooses.
+    A seamless loop is first cut to one period, by shortening the source. After that, the sink
+    chooses which options to change.
     """
     while True:
         sink = write(source, output)
@@ -51,8 +53,8 @@ def _write_within_limit(source: PatternSource, output: Output, write: _Writer) -
         loop = source.loop
         if loop and source.generations >= loop.first + loop.period:
             source.generations = loop.first + loop.period - 1
-        elif cheaper := sink.options_to_shrink(output.max_bytes / size):
-            output = cheaper
+        elif smaller_options := sink.options_to_shrink(output.max_bytes / size):
+            output = smaller_options
         else:
             raise CellautoError(
                 f"at its smallest it has {size:,} bytes, which is past max_bytes. "
@@ -61,6 +63,7 @@ def _write_within_limit(source: PatternSource, output: Output, write: _Writer) -
 
 
 def _warn_of_changes(asked: Output, used: Output, cut_short: bool) -> None:
+    """Tell the user what was given up to make the file fit in `max_bytes`."""
     changes = ["one period"] if cut_short else []
     for option in ("scale", "every"):
         if getattr(used, option) != getattr(asked, option):

@@ -1,4 +1,9 @@
-"""Sinks that measure a run as it goes, and the one that writes the numbers as a CSV."""
+"""Sinks that measure a run as it goes, and the one that writes the numbers as a CSV.
+
+A `Meter` does the measuring. It is shown the patterns at certain moments, and returns a row of
+numbers, such as population, births and deaths. A subclass of `SeriesSink` decides what becomes of
+each row.
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -32,7 +37,7 @@ class SeriesSink(Sink):
         self.options = take.options
 
     def rows(self) -> Iterable[int]:
-        """The moments that get a row. The meter may need to see others too."""
+        """The moments that get a row. The meter may also need to see the generation before each."""
         return self.options.moments(self.take.generations)
 
     def moments(self) -> Iterable[int]:
@@ -55,10 +60,11 @@ class CsvSink(SeriesSink):
         require_no_results(user_path(self.options.path))
         self.meter = Meter(self.source, measures_for(self.source, [*_COUNTS, "box"]))
         header = ["generation", *map(spreadsheet_text, self.meter.columns)]
-        self._first_cells: list[list[str]] = [[] for _ in take.seeds]  # of each world's lines
+        # For each world, the CSV fields that start its lines: its name, or none for a lone world.
+        self._line_prefixes: list[list[str]] = [[] for _ in take.seeds]
         if take.captions:
             header.insert(0, "rule")
-            self._first_cells = [
+            self._line_prefixes = [
                 [spreadsheet_text(label) if label else rule_to_cell(str(seed.rule))]
                 for seed, label in zip_longest(take.seeds, self.source.labels)
             ]
@@ -66,7 +72,7 @@ class CsvSink(SeriesSink):
         write_csv(self._file, [header], _LINE_END)
 
     def write_row(self, row: MeasuredRow) -> None:
-        lines = [[*first, *numbers] for first, numbers in zip(self._first_cells, row)]
+        lines = [[*prefix, *numbers] for prefix, numbers in zip(self._line_prefixes, row)]
         write_csv(self._file, lines, _LINE_END)
 
     def close(self) -> None:

@@ -1,4 +1,9 @@
-"""The interface of every exporter, ours or a plugin's: it is given a `Take`, and is a `Sink`."""
+"""The interface of every exporter, ours or a plugin's: it is given a `Take`, and is a `Sink`.
+
+The output loop steps the worlds, and passes their patterns to each sink at the generations that the
+sink asks for. Before that, a sink may ask for a preview run: the same run, made on a copy of the
+worlds, from which it can learn things such as how far the cells will spread.
+"""
 
 from __future__ import annotations
 
@@ -22,11 +27,11 @@ class Listener(Protocol):
         """The generations wanted, ascending and counted from the start of the run."""
 
     def add(self, patterns: Sequence[Pattern]) -> None:
-        """Take in the next of those generations: a pattern for each world."""
+        """Receive the next generation that `moments` named, as a pattern for each world."""
 
 
 class Extent(NamedTuple):
-    """How far the cells reach in the frames of a run, in tiles of the picture's lattice."""
+    """How far the cells reach in the frames of a run, in tiles, which are cells as drawn."""
 
     box: Box | None = None  # round all the frames together; None if all are empty
     largest: tuple[int, int] = (1, 1)  # the greatest width, and height, of any one frame
@@ -43,8 +48,8 @@ class Extent(NamedTuple):
 class Take:
     """One output of one run. `path` is a temporary file, renamed once the run has succeeded.
 
-    `seeds` has the first pattern of each world. `options` has an attribute for each option of an
-    output, such as `fps`, `scale` or `palette`.
+    `generations` is the length of the run. `seeds` has the first pattern of each world. `options`
+    has an attribute for each option of an output, such as `fps`, `scale` or `palette`.
     """
 
     path: Path
@@ -98,7 +103,7 @@ class Sink(ABC):
 
     @abstractmethod
     def add(self, patterns: Sequence[Pattern]) -> None:
-        """Take in one of those generations: a pattern for each rule that runs."""
+        """Receive the next generation that `moments` named, as a pattern for each world."""
 
     def finish(self) -> None:  # noqa: B027
         """Complete the file. Not called if the run fails."""
@@ -109,6 +114,7 @@ class Sink(ABC):
     def options_to_shrink(self, share: float) -> Output | None:
         """Options for another try at a file that came out larger than `max_bytes`.
 
-        They should give about `share` of its bytes. None means that it can be no smaller.
+        The new file should be about `share` times as large, where `share` is below 1. None means
+        that the file cannot be made smaller.
         """
         return None

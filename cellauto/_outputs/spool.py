@@ -1,7 +1,8 @@
 """Turning any iterable of frames into a source of patterns, by way of a temporary file.
 
-A film must know its length and extent before its first frame, and an iterable can be read only
-once. So the frames are all written to disk first, and read back as often as they are needed.
+A film must know its length, and how far its cells reach, before its first frame. But an iterable
+can be read only once, so the frames are all written to disk first, and read back as often as they
+are needed.
 """
 
 import os
@@ -29,7 +30,7 @@ class _Spool:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._offsets = [0]
+        self._offsets = [0]  # pattern n lies between offsets n and n + 1 of the file
         self.rules: list[Rule | None] = []
 
     def append(self, pattern: Pattern) -> None:
@@ -56,7 +57,7 @@ def spool_frames(frames: Iterable[Pattern | ArrayLike], file: IO[bytes]) -> Patt
         )
     spool = _Spool(file)
     first: Pattern | None = None
-    top_state = 1
+    top_state = 1  # the highest state in any frame, which decides how many colours are needed
     all_rows = True  # whether each frame is an array of one row
     for number, frame in enumerate(frames):
         limits.FRAMES.check(number)
@@ -64,8 +65,10 @@ def spool_frames(frames: Iterable[Pattern | ArrayLike], file: IO[bytes]) -> Patt
             pattern = _as_pattern(frame, number)
             first = first or pattern
             _require_same_size(pattern, first)
+        # The store holds each state XOR the background, so the background's bits count too.
         top_state = max(top_state, pattern._plane.store.top_state | pattern.background)
-        if isinstance(frame, Pattern | Simulation) or grid_sides(pattern)[1] != 1:
+        is_array = not isinstance(frame, Pattern | Simulation)
+        if not is_array or grid_sides(pattern)[1] != 1:  # the sides are (width, height)
             all_rows = False
         spool.append(pattern)
     if first is None:

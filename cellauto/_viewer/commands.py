@@ -1,6 +1,8 @@
 """The messages that the page may send. Anything else is refused.
 
 Each is a JSON object whose "do" names the action. Actions that take the same fields share a class.
+pydantic picks the class by "do" and checks the fields, in `read_command`. The page shows one world,
+or two side by side in panes 0 and 1.
 """
 
 from typing import Annotated, Any, Literal
@@ -40,6 +42,7 @@ class _Orientation(_Message):
     """How some cells lie in a pane: flipped left to right, and then turned clockwise."""
 
     pane: _Pane = 0
+    # Each is a quarter, a sixth or a half of a circle, by the lattice. 12 would be whole circles.
     turns: int = Field(0, ge=0, le=11)
     flip: bool = False
 
@@ -62,8 +65,9 @@ class FrameCommand(_Message):
 
 
 class SpeedCommand(_Message):
-    """Play at `speed` generations a second. 0 pauses, and None doubles each jump.
+    """Play at `speed` generations a second. 0 pauses.
 
+    None means ever faster: each jump forwards is twice as long as the one before.
     "pace" only chooses the speed, and leaves a paused world paused.
     """
 
@@ -88,7 +92,8 @@ class GoToCommand(_Message):
 class PaintCommand(_Message):
     """Set some cells to one state, alone or as part of a stroke of the pointer.
 
-    A stroke that starts on a cell which has that state already erases instead.
+    A stroke is one drag, sent as a command with `stroke` "starts" and then others with "continues".
+    A lone command has None. A stroke erases if its first cell has that state already.
     """
 
     do: Literal["paint"]
@@ -140,7 +145,7 @@ class LoadCommand(_Message):
     do: Literal["load"]
     base64: str
     name: Annotated[str, Field(max_length=1000)] = ""
-    pasted: bool = False  # if so, text that the viewer itself copied becomes a stamp
+    pasted: bool = False  # if so, text that the viewer itself copied is stamped, not opened
 
 
 class RuleCommand(_Message):
@@ -200,6 +205,7 @@ def read_command(text: str) -> PageCommand:
         command: PageCommand = _READER.validate_json(text)
     except ValidationError as error:
         fault = error.errors()[0]
+        # "loc" is the path to the fault: the action, and then names of fields and indices in lists.
         fields = [part for part in fault["loc"][1:] if isinstance(part, str)]
         # Both are cut short, since they can quote the message.
         culprit = fields[-1][:40] if fields else "request"

@@ -1,4 +1,10 @@
-"""The tools that change cells: painting, stamping, and copying, erasing or moving a selection."""
+"""The tools that change cells: painting, stamping, and copying, erasing or moving a selection.
+
+`Editor` works out the changed world for each of the page's commands, and gives it to `EditHistory`,
+so that it can be undone. A stroke is one drag of the pointer. A stamp is a pattern, from the
+catalogue or the clipboard, that a click adds to the world. A `FloatingSelection` splits a world
+into the selected cells (`piece`) and all the rest (`beneath`).
+"""
 
 from functools import lru_cache
 
@@ -21,12 +27,19 @@ class Editor:
         self._history = history
         self.clipboard: Pattern | None = None
         self.clipboard_text = ""  # as sent to the page, to recognise it when it is pasted back
-        self._stroke_state = 0  # what the stroke in progress paints
+        self._stroke_state = 0  # the cell state that the stroke in progress paints
+        # The selection as the last move left it, and the world that the move made.
         self._last_moved: FloatingSelection | None = None
         self._world_after_move: Pattern | None = None
 
     def paint(self, command: PaintCommand) -> None:
-        """Draw the next part of a stroke. Its first cell decides whether it draws or erases."""
+        """Paint some cells. `command.stroke` has one of three values.
+
+        - "starts": the first part of a stroke. If its first cell has the chosen state already, the
+          whole stroke erases.
+        - "continues": a later part, which draws or erases as the first did.
+        - None: cells that are not part of a stroke. They always get the chosen state.
+        """
         world = self._history.world(command.pane)
         continues = command.stroke == "continues"
         if not continues:
@@ -64,8 +77,11 @@ class Editor:
         world = self._history.world(command.pane)
         box = command.area.box if command.area else None
         moved = self._last_moved
-        if box and moved and world is self._world_after_move and moved.piece.box == box:
-            return moved
+        world_is_unchanged = world is self._world_after_move
+        if moved and world_is_unchanged:
+            selects_moved_cells = box is not None and box == moved.piece.box
+            if selects_moved_cells:
+                return moved
         return FloatingSelection.lift(world, box)
 
     def copy(self, command: SelectionCommand) -> None:

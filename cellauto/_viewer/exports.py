@@ -1,6 +1,6 @@
 """Files made from what is on screen: a pattern's text, an experiment file, or a film.
 
-They are returned as data for the page to download, and never written to a path that it names.
+They are returned as data for the page to download, and never written to a path that the page names.
 """
 
 from collections.abc import Sequence
@@ -25,11 +25,11 @@ from cellauto._support.errors import CellautoError
 
 _LARGEST_QUADTREE_AS_RLE = 200_000  # live cells
 _SHORTEST_FILM = 100  # generations
-_MOST_FRAMES = 300
+_MOST_FRAMES = 300  # a longer run skips generations between its frames
 
 
 def pattern_text(pattern: Pattern) -> str:
-    """A pattern as RLE, or as a macrocell if it is too large for that."""
+    """A pattern as RLE, or in Golly's macrocell format if it is too large for that."""
     is_quadtree = isinstance(pattern._plane.store.plain, Quadtree)
     is_vast = is_quadtree and pattern.population > _LARGEST_QUADTREE_AS_RLE
     return encode(pattern, "pattern.mc" if is_vast else "pattern.rle").decode()
@@ -50,11 +50,11 @@ def experiment_file(run: ViewedRun) -> tuple[str, bytes]:
     Seeds that are too large to go inside it go beside it, in a .zip.
     """
     texts = [pattern_text(seed) for seed in run.seeds]
-    if sum(map(len, texts)) < limits.YAML_BYTES.most // 2:  # they grow as they are indented
+    if sum(map(len, texts)) < limits.YAML_BYTES.most // 2:  # half leaves room for indenting
         return "viewed.yaml", _experiment_yaml(run, texts)
     seed_files = {}
     for number, text in enumerate(texts, 1):
-        extension = "mc" if text.startswith("[M2]") else "rle"
+        extension = "mc" if text.startswith("[M2]") else "rle"  # how a macrocell file begins
         seed_files[f"seed-{number}.{extension}"] = text
     content = BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -83,6 +83,7 @@ def _experiment_yaml(run: ViewedRun, sources: Sequence[str]) -> bytes:
 
 
 def _world_keys(seed: Pattern, source: str) -> dict[str, Any]:
+    """One world's keys in the experiment file. `source` is its seed's text or file name."""
     if rule_section(seed._rule):  # the seed's text holds the whole rule
         return {"seed": source}
     return {"rule": seed.rule, "seed": source}
@@ -102,6 +103,7 @@ _BlockDumper.add_representer(str, _BlockDumper.represent_text)
 
 
 def _film_options(run: ViewedRun, generations: int) -> dict[str, Any]:
+    """The window and the gap between frames. A 1-D rule's film keeps the defaults."""
     if run.seeds[0]._running_rule.one_dimensional:
         return {}
     every = (max(generations, 1) + _MOST_FRAMES - 1) // _MOST_FRAMES
@@ -117,7 +119,7 @@ class FilmExport:
     ended: bool = False
 
     def render(self, run: ViewedRun, extension: str) -> bytes:
-        """Film a run, for longer if it is too short to watch."""
+        """Film a run, and return the file's content. A run too short to watch is extended."""
         try:
             generations = max(run.generations, _SHORTEST_FILM)
             captions = [str(seed.rule) for seed in run.seeds] if len(run.seeds) > 1 else []

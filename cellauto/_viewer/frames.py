@@ -1,4 +1,6 @@
-"""The frames that the page draws: the part of each world that is in view, and its figures.
+"""The frames that the page draws: the part of each world that is in view, with a header.
+
+The header goes as JSON, and has the frame's place, the generation, the populations and so on.
 
 A frame's bytes are an array [world, row, column]. Close up, each is a cell's state. Zoomed out,
 each covers a square of cells, and is an amount of ink from 0 to 255 that rises with the share of
@@ -18,18 +20,18 @@ from cellauto._viewer.commands import FrameCommand
 from cellauto._viewer.timeline import PaneWorld, Timeline
 
 _FAINTEST_INK = 110  # so that a lone cell still shows when zoomed out
-_WORTH_PACKING = 2**14  # cells
+_MOST_UNPACKED_CELLS = 2**14  # a frame this small is not worth packing into bits
 _FURTHEST_COORDINATE = 1e15  # the page can still count whole cells there
-_FEWEST_ROWS_FITTED = 40  # of a 1-D world
+_FEWEST_ROWS_FITTED = 40  # the Fit button shows at least this many generations of a 1-D world
 
 
 def make_frame(timeline: Timeline, request: FrameCommand) -> tuple[dict[str, Any], bytes]:
     """The header and the bytes of a frame. Counts go as text, since they can be of any size."""
     first = timeline.worlds[0]
-    view = View(request.x, request.y, request.columns, request.rows, 1, 2**request.level)
+    view = View(request.x, request.y, request.columns, request.rows, scale=1, zoom=2**request.level)
     view = _crop_to_grid(view, first)
     cells = np.stack([_draw(world, view) for world in timeline.worlds])
-    packed = bool(cells.size > _WORTH_PACKING and cells.max() <= 1)
+    packed = bool(cells.size > _MOST_UNPACKED_CELLS and cells.max() <= 1)
     extent = _extent(first)
     header = {
         "kind": "frame",
@@ -39,11 +41,12 @@ def make_frame(timeline: Timeline, request: FrameCommand) -> tuple[dict[str, Any
         "rows": view.height,
         "level": request.level,
         "generation": str(first.sim.generation),
+        # The generations that can be gone back to, up to the latest that has been reached.
         "span": [str(timeline.earliest), str(timeline.furthest)],
         "populations": [str(world.sim.population) for world in timeline.worlds],
         "extent": list(map(_clamp_coordinate, extent)) if extent else None,
         "engine": first.sim.engine,
-        "busy": timeline.busy,
+        "busy": timeline.busy,  # whether the worlds have yet to reach the generation asked for
         "packed": packed,
     }
     data = np.packbits(cells, bitorder="little") if packed else cells
@@ -53,7 +56,8 @@ def make_frame(timeline: Timeline, request: FrameCommand) -> tuple[dict[str, Any
 def _crop_to_grid(view: View, world: PaneWorld) -> View:
     """Leave out the blank space round a finite grid, which would only slow the page."""
     sim = world.sim
-    if view.zoom > 1 or not sim._job.finite or sim.rule.one_dimensional:
+    is_finite_2d_grid = sim._job.finite and not sim.rule.one_dimensional
+    if view.zoom > 1 or not is_finite_2d_grid:
         return view
     overlap = view.box.overlap(whole_box(sim.pattern))
     return View(*overlap) if overlap else View(view.x, view.y, 1, 1)

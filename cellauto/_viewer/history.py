@@ -2,6 +2,9 @@
 
 Every change goes through `EditHistory`, which first puts a snapshot of the timeline on the undo
 stack. It also keeps the two panes' worlds on one grid and at one generation.
+
+The `Timeline` runs the worlds forwards and back. Its `seeds` are the worlds as the last edit left
+them, and `earliest` is the first generation that it can go back to.
 """
 
 from collections import deque
@@ -23,6 +26,7 @@ class EditHistory:
         self.timeline = Timeline(_pair_up(seeds), random_seed)
         self.undo_stack: deque[TimelineSnapshot] = deque(maxlen=_MOST_UNDO_STEPS)
         self.redo_stack: deque[TimelineSnapshot] = deque(maxlen=_MOST_UNDO_STEPS)
+        # A stroke is one drag of the pointer, which arrives as many edits but is one step to undo.
         self._stroke_has_undo_step = False
 
     @property
@@ -49,7 +53,7 @@ class EditHistory:
         self.timeline.restore(opened.snapshot())
 
     def start_again(self, first: Pattern) -> None:
-        """Replace the first world, and give its cells to the second."""
+        """Replace the first world, and give its cells to the second, which keeps its own rule."""
         others = [other for other in self.worlds[1:] if _same_dimensions(first, other)]
         self.set_worlds(first, *(_under_rule_of(other, first) for other in others))
 
@@ -85,18 +89,20 @@ class EditHistory:
         self.set_worlds(first, second)
 
     def go_to(self, generation: int) -> None:
-        """Head for a generation.
+        """Set the generation that the worlds should run to.
 
-        Going back past an edit forgets it, so that can be undone. A second rule stays, even if
-        it was added later.
+        Going back to before an edit discards the edit, so such a move is saved as a step to undo.
+        The second pane stays open with its rule, even if it was opened after that generation.
         """
         timeline = self.timeline
-        if max(generation, timeline.earliest) < timeline.seeds[0].generation:
+        last_edit_generation = timeline.seeds[0].generation
+        if max(generation, timeline.earliest) < last_edit_generation:
             others = self.worlds[1:]
             self._add_undo_step()
             timeline.go_to(generation)
             first = timeline.seeds[0]
-            if others and len(timeline.seeds) == 1 and _same_dimensions(first, others[0]):
+            lost_second_world = bool(others) and len(timeline.seeds) == 1
+            if lost_second_world and _same_dimensions(first, others[0]):
                 timeline.edit((first, _under_rule_of(others[0], first)))
         timeline.go_to(generation)
 
@@ -118,12 +124,13 @@ class EditHistory:
 
 
 def _under_rule_of(world: Pattern, cells: Pattern) -> Pattern:
-    """Those cells under that world's rule."""
+    """The pattern `cells`, changed to run under the rule of `world`."""
     changed, _note = change_rule(cells, world._running_rule)
     return changed
 
 
 def _same_dimensions(first: Pattern, second: Pattern) -> bool:
+    """Whether both worlds are 1-D, or both are 2-D."""
     return first._running_rule.one_dimensional == second._running_rule.one_dimensional
 
 

@@ -1,4 +1,8 @@
-"""What the page needs to know about a rule, to describe it, draw it and offer its controls."""
+"""What the page needs to know about a rule, to describe it, draw it and offer its controls.
+
+The facts go to the viewer's page as JSON. They come from the rule itself and, for a named rule,
+from its entry in the catalogue.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,11 +26,12 @@ _DEFAULT_DENSITY = 0.35  # of a soup, unless the catalogue suggests one
 def rule_facts(world: Pattern) -> dict[str, Any]:
     """Describe a world's rule, as JSON for the page."""
     rule = world._running_rule
-    entry = next(iter(catalogue_entries_for(rule)), None)  # in the catalogue
+    entry = next(iter(catalogue_entries_for(rule)), None)  # None if the rule has no name
     description = describe_rule(rule)
     facts = {
         "text": rule_text(rule),
         "name": entry.name if entry else "",
+        # An entry's `character` says in a few words how the rule behaves.
         "about": f"{entry.character} {description}" if entry else description,
         "density": entry.density if entry and entry.density else _DEFAULT_DENSITY,
         "oneRow": rule.one_dimensional,
@@ -37,12 +42,14 @@ def rule_facts(world: Pattern) -> dict[str, Any]:
         "light": PALETTES["classic"].for_states(rule.states, rule).tolist(),
         "dark": PALETTES["night"].for_states(rule.states, rule).tolist(),
     }
-    definition = base_definition(rule)
+    definition = base_definition(rule)  # without any noise or asynchrony
+    # A rule that counts neighbours gets a button for each birth and survival count, but only on the
+    # small neighbourhoods that a suffix can name, such as the V of B2/S3V.
     if isinstance(definition, Totalistic) and definition.neighbourhood in SHAPE_SUFFIXES:
-        facts["counts"] = {  # few enough to have a button each
+        facts["counts"] = {
             "birth": list(definition.birth),
             "survival": list(definition.survival),
-            "most": definition.neighbourhood.size,
+            "most": definition.neighbourhood.size,  # the highest count
         }
     return facts
 
@@ -53,7 +60,10 @@ def rule_text(rule: Rule) -> str:
 
 
 def _numeric_parameters(rule: Rule) -> Iterator[dict[str, Any]]:
-    """The parameters that get a slider: a model's own, and the two that every rule has."""
+    """The parameters that get a slider: a model's own, and every rule's synchrony and noise.
+
+    A model is a rule with named parameters. "whole" says that a value must be an integer.
+    """
     model = base_definition(rule)
     if isinstance(model, Model):
         for name, value in model.values.items():

@@ -1,6 +1,7 @@
 """Pieces of a world: lifting them out, turning them, and putting them down again.
 
-A piece is a `Pattern` that holds some of a world's cells, in their places.
+A piece is a `Pattern` that holds some of a world's cells, in their places. The viewer's tools use
+pieces to move a selection and to stamp a pattern.
 """
 
 from dataclasses import replace
@@ -22,9 +23,10 @@ from cellauto._viewer.world_edits import brighten_for_lenia
 class FloatingSelection(NamedTuple):
     """Selected cells, held apart from the rest of the world so that moving them erases nothing."""
 
-    piece: Pattern
-    beneath: Pattern
-    pivot: tuple[int, int]  # kept through turns, so that a full circle ends where it began
+    piece: Pattern  # the selected cells
+    beneath: Pattern  # the world without them
+    # The cell on which the piece is centred. Turns keep it, so a full circle ends where it began.
+    pivot: tuple[int, int]
 
     @classmethod
     def lift(cls, world: Pattern, box: Box | None) -> "FloatingSelection":
@@ -34,6 +36,7 @@ class FloatingSelection(NamedTuple):
         is_one_row = world._running_rule.one_dimensional
         # A 1-D world is drawn with its past, and any row there stands for the present one.
         piece = _crop(world, Box(box.x, 0, box.width, 1) if is_one_row else box)
+        # Keep the world's cells only where the piece has none.
         rest = world._plane.combined(piece._plane, lambda cells, lifted: cells * (lifted == 0))
         return cls(piece, replace(world, _plane=rest), _centre(piece.box or box))
 
@@ -58,6 +61,7 @@ def place_piece(
 ) -> Pattern:
     """Flip and turn a piece, centre it on a cell of a world, and drop what falls off the grid."""
     rule = world._running_rule
+    # Under Lenia, a two-state piece is raised to the highest state, or it would hardly count.
     piece = replace(piece, _plane=brighten_for_lenia(rule, piece._plane), _rule=rule, grid=None)
     piece = _orient(piece, turns, flip)
     if piece.box is None:
@@ -67,6 +71,7 @@ def place_piece(
         y = 0
     old_x, old_y = _centre(piece.box)
     dx, dy = x - old_x, y - old_y
+    # Under a block or triangular rule, the piece may move one more cell to keep its parity.
     piece = keep_parity(piece.moved(dx, dy), None, world.generation - piece.generation, dx, dy)
     if world.grid and piece.box:
         return _crop(piece, framing(world.grid, piece.box))
@@ -88,11 +93,12 @@ def _orient(piece: Pattern, turns: int, flip: bool) -> Pattern:
 
 def _orient_hexagons(piece: Pattern, turns: int, flip: bool) -> Pattern:
     """Hexagons lie on sheared axes, where flips and sixths of a turn map cells to cells."""
+    # `points` gives the cells in batches of (xs, ys, states).
     xs, ys, states = map(np.concatenate, zip(*piece._plane.store.points()))
     if flip:
         xs = ys - xs
     for _ in range(turns % 6):
-        xs, ys = xs - ys, xs
+        xs, ys = xs - ys, xs  # a sixth of a turn
     return replace(piece, _plane=Plane.from_points(xs, ys, states))
 
 

@@ -2,7 +2,9 @@
 
 It serves the files in page/, and a WebSocket over which the page sends commands as JSON. Each
 reply is one binary message: the length of a JSON header as four bytes, the header, and any data.
-Every tab talks to the same `ViewerSession`, which handles one command at a time.
+Every tab talks to the same `ViewerSession`, which handles one command at a time. For slow work,
+such as a film, the session returns a `DeferredReply`: a function that is run in a thread of its
+own, and whose reply is sent when it is ready.
 """
 
 import asyncio
@@ -32,7 +34,7 @@ from cellauto._viewer.session import DeferredReply, Reply, ViewerSession
 
 _PAGE_FOLDER = Path(__file__).with_name("page")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_MOST_DEFERRED = 3  # replies in the making for one tab
+_MOST_DEFERRED_REPLIES = 3  # that one tab may be waiting for
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
@@ -69,7 +71,8 @@ class ViewerServer:
             interface="asgi3",
             lifespan="off",
             log_level="error",
-            ws_max_size=4 * limits.VIEWER_MESSAGE.most,  # so that our limit, with its message, acts
+            # Above our own limit, so that a long message gets our error and not a closed socket.
+            ws_max_size=4 * limits.VIEWER_MESSAGE.most,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=1,
         )
@@ -93,7 +96,7 @@ class ViewerServer:
             await PlainTextResponse(advice, status.HTTP_403_FORBIDDEN)(scope, receive, send)
 
     def _is_from_our_page(self, scope: Scope) -> bool:
-        """Check the token, the Host against DNS rebinding, and the Origin against other sites."""
+        """Check the token and two headers: Host stops DNS rebinding, and Origin other sites."""
         segments = scope["path"].split("/")
         token = segments[1] if len(segments) > 1 else ""
         if not secrets.compare_digest(token.encode(errors="replace"), self._token.encode()):
@@ -126,7 +129,7 @@ class ViewerServer:
                     reply = await asyncio.to_thread(self._answer, message.get("text") or "")
                 if isinstance(reply, Reply):
                     await _send(websocket, reply)
-                elif len(deferred) >= _MOST_DEFERRED:
+                elif len(deferred) >= _MOST_DEFERRED_REPLIES:
                     busy = CellautoError("still working on earlier requests.")
                     await _send(websocket, _error_reply(busy))
                 else:

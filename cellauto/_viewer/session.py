@@ -6,6 +6,10 @@ handler in the page's main.js.
 
 Nothing runs in the background. The page asks for each frame, and the worlds advance while that is
 answered, so a slow page gets fewer frames rather than a queue of them.
+
+The handlers share out the work. `Timeline` runs the one or two worlds towards a target generation,
+and `Player` moves that target on during play. `Editor` has the drawing tools, and `EditHistory`
+records each change for undo. A stamp is a pattern that a click adds to the world.
 """
 
 import base64
@@ -43,9 +47,9 @@ from cellauto._viewer.player import Player
 from cellauto._viewer.rule_facts import rule_facts, rule_text
 from cellauto._viewer.world_edits import bound_if_needed, change_rule, empty_world, soup_world
 
-_STEPPING_A_FRAME = 0.015  # seconds
-_IDENTIFY_WITHIN = 40_000  # generations
-_MOST_PREVIEWED = 5000  # cells
+_STEPPING_SECONDS_A_FRAME = 0.015
+_MAX_IDENTIFY_GENERATIONS = 40_000
+_MOST_PREVIEWED_CELLS = 5000
 _HOW_TO_ADD = "This is a new world. To add it to the last one instead, press Undo and then Paste."
 _READ_ONLY_ACTIONS = {
     "hello",
@@ -81,8 +85,8 @@ class ViewerSession:
         self._timeline = self._history.timeline
         self._player = Player(self._timeline)
         self._editor = Editor(self._history)
-        self._film = FilmExport(ended=True)
-        # Rises with each change, so that a tab can tell when another has made one.
+        self._film = FilmExport(ended=True)  # the latest film to be saved; at first there is none
+        # Rises with each change, so that a tab can tell when another tab has made one.
         self._revision = secrets.randbits(40)
 
     @property
@@ -135,14 +139,14 @@ class ViewerSession:
         return self._state()
 
     def _on_status(self, command: commands.SimpleCommand) -> Reply:
-        """The cheap question that every tab keeps asking: any change, and how far is the film?"""
+        """Answer a tab's regular poll with the revision, and the progress of any film export."""
         saving = None if self._film.ended else self._film.share_done
         return Reply({"kind": "status", "revision": self._revision, "saving": saving})
 
     def _on_frame(self, command: commands.FrameCommand) -> Reply:
         try:
             self._player.tick()
-            self._timeline.catch_up(_STEPPING_A_FRAME)
+            self._timeline.catch_up(_STEPPING_SECONDS_A_FRAME)
             return Reply(*make_frame(self._timeline, command))
         except CellautoError:
             self._player.stop()  # the next frame would only fail again
@@ -192,12 +196,13 @@ class ViewerSession:
         self._editor.paint(command)
 
     def _on_preview(self, command: commands.StampCommand) -> Reply:
-        cells = islice(self._editor.place_stamp(command).cells(), _MOST_PREVIEWED)
+        cells = islice(self._editor.place_stamp(command).cells(), _MOST_PREVIEWED_CELLS)
         return Reply({"kind": "preview", "cells": [[x, y] for x, y, _ in cells]})
 
     def _on_stamp(self, command: commands.StampCommand) -> Reply:
         stamp = self._editor.find_stamp(command.name)
         rule = self._history.world(command.pane)._running_rule
+        # A catalogue pattern with states that this rule lacks cannot be added to this world.
         if command.name and stamp._plane.store.top_state >= rule.states:
             note = "That pattern has a rule of its own, so it is a new world."
             return self._open_pattern(stamp, note)
@@ -261,7 +266,7 @@ class ViewerSession:
         random_seed = pattern._random_seed
         if random_seed is None or random_seed == self._timeline.random_seed:
             self._history.start_again(pattern)
-        else:  # a saved stochastic run goes on with its own draws
+        else:  # a saved stochastic run goes on with its own random seed
             self._history.open((pattern,), random_seed)
         self._player.playing = False
         return self._state(fit=True, note=note)
@@ -284,7 +289,7 @@ class ViewerSession:
         definition = base_definition(rule)
         if not isinstance(definition, Totalistic):
             raise CellautoError("this rule has no birth and survival counts to toggle.")
-        counts = set(getattr(definition, command.part)) ^ {command.count}
+        counts = set(getattr(definition, command.part)) ^ {command.count}  # add it or remove it
         change: dict[str, Any] = {command.part: Counts.of(counts)}
         toggled = replace(definition, **change)
         parameters = noise_and_synchrony(rule._definition)
@@ -306,7 +311,8 @@ class ViewerSession:
         became_one_row = rule.one_dimensional and not old._running_rule.one_dimensional
         return self._state(note=note, fit=new.grid != old.grid or became_one_row, accepted=True)
 
-    # Slow work. An answer says what it is about, so that the page can drop one that is outdated.
+    # Slow work. An answer names the revision or the rules that it is about, so that the page can
+    # drop one that is outdated.
 
     def _on_identify(self, command: commands.SelectionCommand) -> DeferredReply:
         piece = self._editor.select(command).piece
@@ -314,7 +320,7 @@ class ViewerSession:
         revision = self._revision
 
         def answer() -> Reply:
-            facts = describe_identity(identify_simulation(sim, _IDENTIFY_WITHIN))
+            facts = describe_identity(identify_simulation(sim, _MAX_IDENTIFY_GENERATIONS))
             text = "\n".join(f"{label}: {value}" for label, value in facts.items())
             return Reply({"kind": "answer", "revision": revision, "text": text})
 

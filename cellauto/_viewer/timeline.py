@@ -4,8 +4,8 @@ A command only sets a target generation. Each frame then runs towards it for a f
 so the page stays responsive however far that is.
 
 To go back, the worlds restart from an earlier saved state and run forwards again, which is exact.
-Two kinds of state are saved: the worlds as each edit left them, and a waypoint every few seconds
-of running, so that there is never far to go.
+Two kinds of state are saved: the worlds as each edit left them, and waypoints. A waypoint is a copy
+of the worlds, taken every few seconds of running so that there is never far to go.
 """
 
 from collections import deque
@@ -15,8 +15,8 @@ from typing import NamedTuple
 from cellauto._core.pattern import Pattern
 from cellauto._simulation.simulation import Simulation, advance_in_bursts
 
-_MOST_KEPT = 48  # edits, and as many waypoints
-_WAYPOINT_EVERY = 2.0  # seconds
+_MOST_SAVED_STATES = 48  # this many edits are kept, and this many waypoints
+_WAYPOINT_INTERVAL = 2.0  # seconds
 _ROWS_KEPT = 2048  # of a 1-D world's past
 
 PanePatterns = tuple[Pattern, ...]  # the one or two worlds on screen, at the same generation
@@ -34,7 +34,7 @@ class TimelineSnapshot(NamedTuple):
 
     edits: tuple[PanePatterns, ...]
     present: PanePatterns
-    past_rows: tuple[tuple[Pattern, ...], ...]
+    past_rows: tuple[tuple[Pattern, ...], ...]  # for each world
     random_seed: int
 
 
@@ -49,8 +49,8 @@ class Timeline:
     def __init__(self, seeds: PanePatterns, random_seed: int = 0) -> None:
         self.random_seed = random_seed
         self.worlds: list[PaneWorld] = []
-        self._edits: deque[PanePatterns] = deque(maxlen=_MOST_KEPT)
-        self._waypoints: deque[PanePatterns] = deque(maxlen=_MOST_KEPT)
+        self._edits: deque[PanePatterns] = deque(maxlen=_MOST_SAVED_STATES)
+        self._waypoints: deque[PanePatterns] = deque(maxlen=_MOST_SAVED_STATES)
         self.edit(seeds)
 
     @property
@@ -66,7 +66,7 @@ class Timeline:
     @property
     def earliest(self) -> int:
         """The first generation that can be gone back to."""
-        return self._edits[0][0].generation
+        return self._edits[0][0].generation  # the oldest edit's first world
 
     @property
     def busy(self) -> bool:
@@ -75,9 +75,11 @@ class Timeline:
 
     def edit(self, patterns: PanePatterns) -> None:
         """Make these the present, and forget whatever followed their generation."""
-        self._restart_from(patterns)
+        self._restart_from(patterns)  # which sets the target to their generation
         for saved in (self._edits, self._waypoints):
-            while saved and saved[-1][0].generation >= self.target:
+            while (
+                saved and saved[-1][0].generation >= self.target
+            ):  # the newest state's first world
                 saved.pop()
         self._edits.append(self.present)
         self.furthest = self.target
@@ -90,15 +92,17 @@ class Timeline:
         self.target = generation
 
     def catch_up(self, seconds: float) -> None:
-        """Run towards the target, for about that long on each world."""
+        """Run towards the target, for about `seconds` on each world."""
         for world in self.worlds:
             self._run_until(world, monotonic() + seconds)
         generations = {world.sim.generation for world in self.worlds}
-        if len(generations) > 1 or self.generation in generations:  # out of step, or not moved
+        are_out_of_step = len(generations) > 1
+        have_not_moved = self.generation in generations
+        if are_out_of_step or have_not_moved:
             return
         self.present = tuple(world.sim.pattern for world in self.worlds)
         self.furthest = max(self.furthest, self.generation)
-        if monotonic() > self._last_waypoint_time + _WAYPOINT_EVERY:
+        if monotonic() > self._last_waypoint_time + _WAYPOINT_INTERVAL:
             self._waypoints.append(self.present)
             self._last_waypoint_time = monotonic()
 
@@ -112,7 +116,7 @@ class Timeline:
         self.random_seed = snapshot.random_seed
         self._restart_from(snapshot.present)
         self.furthest = self.target
-        self._edits = deque(snapshot.edits, _MOST_KEPT)
+        self._edits = deque(snapshot.edits, _MOST_SAVED_STATES)
         self._waypoints.clear()
         for world, rows in zip(self.worlds, snapshot.past_rows):
             world.past_rows.clear()
@@ -122,14 +126,14 @@ class Timeline:
         """Restart from the latest saved state that is not after this generation."""
         while self.seeds[0].generation > generation:
             self._edits.pop()
-        last_edit = self.seeds[0].generation
-        usable = [
+        last_edit_generation = self.seeds[0].generation
+        usable_states = [
             patterns
             for patterns in (*self._waypoints, self.present)
-            if last_edit < patterns[0].generation <= generation
+            if last_edit_generation < patterns[0].generation <= generation
         ]
-        self._waypoints = deque(usable, _MOST_KEPT)
-        self._restart_from(usable[-1] if usable else self.seeds)
+        self._waypoints = deque(usable_states, _MOST_SAVED_STATES)
+        self._restart_from(usable_states[-1] if usable_states else self.seeds)
 
     def _restart_from(self, patterns: PanePatterns) -> None:
         """Start new simulations. A 1-D world keeps the rows from before their generation."""
@@ -147,7 +151,9 @@ class Timeline:
         sim = world.sim
         while sim.generation < self.target and monotonic() < deadline:
             generations = self.target - sim.generation
-            if sim.rule.one_dimensional:  # jump to the rows that will be kept, then take each
+            if sim.rule.one_dimensional:
+                # Only the last rows before the target are kept. Jump to the first of those, and
+                # from there go one generation at a time, saving each.
                 world.past_rows.append(sim.pattern)
                 generations = max(1, generations - _ROWS_KEPT)
             for _ in advance_in_bursts(sim, generations):

@@ -1,6 +1,7 @@
 """Changes to a whole world: drawing on it, clearing it, filling it, and changing its rule.
 
-Each function takes the world as a `Pattern`, and returns a new one.
+Each function takes the world as a `Pattern`, and returns a new one. Those that may surprise the
+user also return a note, which is a sentence for the viewer's page to show.
 """
 
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ from cellauto._rules.parameters import base_definition
 from cellauto._support.errors import CellautoError
 
 _LARGEST_SOUP = 4096  # cells a side
-_TORUS_SIDE = 256
+_TORUS_SIDE = 256  # cells, of the torus for a rule that cannot run on the infinite plane
 
 
 def draw_cells(world: Pattern, points: Sequence[tuple[int, int]], state: int) -> Pattern:
@@ -68,7 +69,7 @@ def change_rule(world: Pattern, rule: Rule) -> tuple[Pattern, str]:
     changes_dimensions = rule.one_dimensional != world._running_rule.one_dimensional
     grid = rule.grid or (None if changes_dimensions else world.grid)
     if changes_dimensions and rule.one_dimensional:
-        one_cell = replace(load_pattern("o!"), _rule=without_grid(rule), grid=grid)
+        one_cell = replace(load_pattern("o!"), _rule=without_grid(rule), grid=grid)  # "o!" is RLE
         return one_cell, "A 1-D rule starts from one cell."
 
     note = ""
@@ -77,6 +78,8 @@ def change_rule(world: Pattern, rule: Rule) -> tuple[Pattern, str]:
         plane = plane.combined(Plane.empty(), lambda cells, _: cells * (cells < rule.states))
         note = "Cells in states that this rule lacks were removed."
     background = world.background
+    # The background is the state of endless empty space. A live one cannot stay if the new rule
+    # lacks that state, or if the rule leaves dead space dead, as all but B0 rules do.
     if background and (background >= rule.states or not uniform_successors(rule.form)[0]):
         background = 0  # the plane holds each state XOR the background, so this swaps them
         note = "Space was full, so live and dead cells have been swapped."
@@ -90,6 +93,7 @@ def bound_if_needed(world: Pattern, note: str) -> tuple[Pattern, str]:
     """Move an endless world to a torus if its rule would fill it, and add that to the note."""
     rule = world._running_rule
     is_finite = all(grid_sides(world))
+    # Endless space can be stored only while it is all in one state, which noise, say, would end.
     if is_finite or stays_uniform(rule.form, world.background):
         return world, note
     torus = Grid(_TORUS_SIDE, 1 if rule.one_dimensional else _TORUS_SIDE)

@@ -1,4 +1,12 @@
-"""Choosing which part of the world a frame shows, and at what magnification."""
+"""Choosing which part of the world a frame shows, and at what magnification.
+
+A `View` is that choice for one frame. `zoom_boxes` gives the boxes of a film that zooms, and
+`FollowingCamera` gives views that keep up with a moving pattern.
+
+Boxes here count tiles. A tile is one cell as drawn on its lattice: a square, a hexagon or a
+triangle. `lattice.size_of` measures in widths of a tile, and `lattice.pitch(scale)` is one such
+width in pixels.
+"""
 
 from __future__ import annotations
 
@@ -16,9 +24,9 @@ from cellauto._support import limits
 from cellauto._support.errors import CellautoError
 
 # With no `size` or `scale`, the pixels a side to which a small world grows and a large one shrinks.
-_GROW_TO = 720
-_SHRINK_TO = 1200
-_LARGEST_SCALE = 64
+_GROW_TO_PIXELS = 720
+_SHRINK_TO_PIXELS = 1200
+_LARGEST_SCALE = 64  # pixels a cell, unless `scale` or an exact frame asks for more
 _LEAST_FOLLOWED_SIDE = 12  # tiles
 
 
@@ -66,13 +74,13 @@ class View:
     def for_options(cls, box: Box, options: Output, even_scale: bool, lattice: Lattice) -> View:
         """The view of a whole box at the output's `scale`, or else at one that suits its `size`.
 
-        Video keeps its colours best at an even scale.
+        `even_scale` asks for an even number of pixels a cell, at which video keeps colours best.
         """
         if options.scale:
             return cls.showing(box, options.scale, 1, lattice)
         side = max(lattice.size_of(box.width, box.height))
-        most_pixels = options.size or _SHRINK_TO
-        scale = (options.size or _GROW_TO) // side
+        most_pixels = options.size or _SHRINK_TO_PIXELS
+        scale = (options.size or _GROW_TO_PIXELS) // side
         scale = min(max(scale, 1), _LARGEST_SCALE)
         if even_scale and scale % 2:
             if scale > 1:
@@ -84,7 +92,10 @@ class View:
 
     @classmethod
     def within(cls, box: Box, room: tuple[int, int], scale: int | None, lattice: Lattice) -> View:
-        """The view of a box that fits in so many pixels, at `scale` or else as large as can be."""
+        """The view of a box that fits in `room`, which is a width and a height in pixels.
+
+        It is at `scale` if that is given, and otherwise as large as it can be.
+        """
         largest_scale, zoom = _best_fit(box, *room, lattice)
         if scale and (scale > largest_scale or zoom > 1):
             raise CellautoError(
@@ -107,13 +118,13 @@ class View:
 
 
 def _tiles_that_fit(width: int, height: int, scale: int, lattice: Lattice) -> tuple[int, int]:
-    """The columns and rows of whole tiles in so many pixels."""
+    """The columns and rows of whole tiles that fit in `width` x `height` pixels."""
     pitch = lattice.pitch(scale)
     return lattice.tiles_in(Fraction(width, pitch), Fraction(height, pitch))
 
 
 def _best_fit(box: Box, width: int, height: int, lattice: Lattice) -> tuple[int, int]:
-    """The scale and the zoom that show a box as large as can be in so many pixels."""
+    """The scale and the zoom that show a box as large as it can be in `width` x `height` pixels."""
     across, down = lattice.size_of(box.width, box.height)
     scale = min(width // across, height // down) or 1
     columns, rows = _tiles_that_fit(width, height, 1, lattice)
@@ -122,9 +133,9 @@ def _best_fit(box: Box, width: int, height: int, lattice: Lattice) -> tuple[int,
 
 
 def _zoom_to_fit(cells: int, pixels: int) -> int:
-    """The least power of two at which so many cells fit in so many pixels."""
+    """The least zoom, a power of two, at which a row of `cells` cells fits in `pixels` pixels."""
     cells_a_pixel = -(-cells // pixels)
-    return 1 << (cells_a_pixel - 1).bit_length()
+    return 1 << (cells_a_pixel - 1).bit_length()  # rounded up to a power of two: 5 gives 8
 
 
 def zoom_boxes(first: Box, last: Box, count: int) -> Iterator[Box]:
@@ -132,6 +143,8 @@ def zoom_boxes(first: Box, last: Box, count: int) -> Iterator[Box]:
     ratio = last.width / first.width
     for frame in range(count):
         time = frame / max(count - 1, 1)
+        # How far the box has gone from `first` to `last`, from 0 to 1. This share makes the width
+        # change by the same factor in every frame.
         share = Fraction(time if ratio == 1 else (ratio**time - 1) / (ratio - 1))
         yield Box(*(start + round(share * (end - start)) for start, end in zip(first, last)))
 
@@ -143,22 +156,23 @@ class FollowingCamera:
     """
 
     def __init__(self, extent: Extent, view_of: Callable[[Box], View], fixed_scale: bool) -> None:
-        width, height = extent.largest
+        """`view_of` makes the view that shows a box. `fixed_scale` says the user gave `scale`."""
+        width, height = extent.largest  # the greatest width, and height, of the cells in any frame
         side = max(width, height, _LEAST_FOLLOWED_SIDE)
         room = Box(0, 0, max(width, side // 2), max(height, side // 2))  # never a thin strip
         self.frame = view_of(with_margin(room, None))
         self._rescale = not fixed_scale and self.frame.zoom > 1
-        self._tracked: Box | None = None
+        self._tracked_box: Box | None = None
 
     def view(self, box: Box | None) -> View:
         """The next frame's view, given the box round its cells.
 
         The box that is tracked never shrinks, and moves only when the cells push on its sides.
         """
-        old = self._tracked or box or Box(0, 0, 1, 1)
+        old = self._tracked_box or box or Box(0, 0, 1, 1)
         box = box or old
         width, height = max(old.width, box.width), max(old.height, box.height)
         x = min(max(old.x, box.right - width), box.x)
         y = min(max(old.y, box.bottom - height), box.y)
-        self._tracked = Box(x, y, width, height)
-        return self.frame.centred_on(with_margin(self._tracked, None), self._rescale)
+        self._tracked_box = Box(x, y, width, height)
+        return self.frame.centred_on(with_margin(self._tracked_box, None), self._rescale)

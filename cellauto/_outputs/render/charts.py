@@ -27,17 +27,18 @@ _WIDTH = 6.4  # inches
 _HEIGHT = 4.2
 _DPI = 200
 _DASHES = "-", "--", ":", "-."
-_MARKERS = "osD^vP<"
-_TAB20_COLOURS = 20
+_MARKERS = "osD^vP<"  # matplotlib's codes, a character each: circle, square, diamond and so on
+_TAB20_COLOURS = 20  # in matplotlib's colour map "tab20"
 _LIGHT_GREY = "#dee2e6"
 _LEGEND_ROWS = 16
 _MOST_IN_INNER_LEGEND = 4
-_MOST_LEVEL_CHARACTERS = 50  # of all the names along the x axis; more are slanted
+_MOST_UNSLANTED_CHARACTERS = 50  # of all the names along the x axis; more are slanted
 _MOST_NUMBERED_TICKS = 11  # along an axis of a lone heat map
 _MOST_NUMBERED_TICKS_IN_PANEL = 6
 _MOST_NAMED_TICKS = 30
 _MOST_VECTOR_CELLS = 2500  # a larger heat map is an image, even in an SVG or a PDF
 _NOTE_STYLE: dict[str, Any] = {"x": 0.99, "ha": "right", "fontsize": 8, "color": "#495057"}
+# Metadata that leaves the date out of a file, so that the same chart gives the same bytes.
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -56,13 +57,16 @@ def _are_names(values: Sequence[Any]) -> bool:
 
 
 class Series(Fields):
-    """A curve, with a value or None for each x; or a heat map, with such a row for each y."""
+    """One curve or one heat map.
+
+    A curve has a value or None for each x. A heat map has such a row for each y, end to end.
+    """
 
     label: str = ""
     values: Annotated[Any, ReadBy(_read_numbers)]
-    errors: Annotated[Any, ReadBy(_read_numbers)] = []
-    colour: Count | None = None  # by number; by default each series has its own
-    dash: Count = 0
+    errors: Annotated[Any, ReadBy(_read_numbers)] = []  # how far each error bar goes either way
+    colour: Count | None = None  # an index into the colours; by default each series has its own
+    dash: Count = 0  # an index into `_DASHES`
 
 
 class Chart(Fields):
@@ -76,8 +80,8 @@ class Chart(Fields):
     y_name: str = ""
     ys: Annotated[Any, ReadBy(_read_ticks)] = []
     series: list[Series]
-    graded: bool = False  # whether the series' colours stand for numbers
-    growing: bool = False  # whether the gaps between generations grow
+    graded: bool = False  # whether the series stand for numbers, so that many may share a gradient
+    growing: bool = False  # whether the gaps between generations grow, which calls for a log axis
     size: SizeField = None
 
     def check(self) -> None:
@@ -85,7 +89,8 @@ class Chart(Fields):
         count = len(self.xs) * max(len(self.ys), 1)
         lengths = {len(series.values) for series in self.series}
         lengths |= {len(series.errors) for series in self.series if series.errors}
-        if lengths != {count} or not count or None in (*self.xs, *self.ys):
+        has_every_value = count > 0 and lengths == {count}
+        if not has_every_value or None in (*self.xs, *self.ys):
             raise CellautoError("its values do not match its axes.")
 
     @property
@@ -129,24 +134,24 @@ def _resize(figure: Any, size: int | tuple[int, int]) -> float:
 
 
 def _draw_curves(chart: Chart) -> Any:
-    named = _are_names(chart.xs)
+    xs_are_names = _are_names(chart.xs)
     count = len(chart.series)
     # A long legend goes beside the axes. So does one whose markers could pass for data.
-    outside = count > (1 if named else _MOST_IN_INNER_LEGEND)
-    legend_columns = -(-count // _LEGEND_ROWS) if outside else 0
-    longest_label = max(len(series.label) for series in chart.series)
-    legend_width = legend_columns * (0.6 + 0.07 * longest_label)  # inches
+    legend_outside = count > (1 if xs_are_names else _MOST_IN_INNER_LEGEND)
+    legend_columns = -(-count // _LEGEND_ROWS) if legend_outside else 0
+    max_label_length = max(len(series.label) for series in chart.series)
+    legend_width = legend_columns * (0.6 + 0.07 * max_label_length)  # inches
     figure, (axes,) = new_axes(size=(_WIDTH + legend_width, _HEIGHT))
 
-    xs = np.arange(len(chart.xs)) if named else as_floats(chart.xs)
+    xs = np.arange(len(chart.xs)) if xs_are_names else as_floats(chart.xs)
     handles = [
         _draw_curve(axes, chart, index, xs, style) for index, style in enumerate(_styles(chart))
     ]
     labels = [escape_mathtext(series.label) for series in chart.series]
     if any(labels):
         beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": legend_columns}
-        place = beside | {"fontsize": 8} if outside else {}
-        axes.legend(handles, labels, frameon=not outside, edgecolor=_LIGHT_GREY, **place)
+        place = beside | {"fontsize": 8} if legend_outside else {}
+        axes.legend(handles, labels, frameon=not legend_outside, edgecolor=_LIGHT_GREY, **place)
     _set_scales(axes, chart, xs)
     axes.set(xlabel=escape_mathtext(chart.x_name), ylabel=escape_mathtext(chart.measure))
     axes.set_title(escape_mathtext(chart.title), loc="left", wrap=True)
@@ -164,7 +169,8 @@ def _draw_curve(axes: Any, chart: Chart, index: int, xs: Any, style: dict[str, A
     values = as_floats(series.values)
     errors = as_floats(series.errors or [None] * len(xs))
     # A time series is joined across missing values. In any other, the gap must show.
-    (shown,) = np.nonzero(~(np.isnan(values) & chart.is_time_series))
+    is_skipped = np.isnan(values) & chart.is_time_series
+    (shown,) = np.nonzero(~is_skipped)  # the indices of the points to draw
     shown = shown[np.argsort(xs[shown])]
     x, y = xs[shown], values[shown]
     error = errors[shown]
@@ -176,6 +182,7 @@ def _draw_curve(axes: Any, chart: Chart, index: int, xs: Any, style: dict[str, A
     style |= {"marker": _MARKERS[index % len(_MARKERS)], "markersize": 3.5, "capsize": 2.5}
     if _are_names(chart.xs):  # nothing lies between two names, so the points stand apart
         count = len(chart.series)
+        # Spread the series a little about each name, so that their markers do not overlap.
         x = x + (index - (count - 1) / 2) * 0.3 / count
         style["linestyle"] = "none"
     bars = np.nan_to_num(error) if np.isfinite(error).any() else None
@@ -189,18 +196,18 @@ def _styles(chart: Chart) -> Iterator[dict[str, Any]]:
     """
     from matplotlib import colormaps
 
-    numbers = [
+    colour_indices = [
         index if series.colour is None else series.colour
         for index, series in enumerate(chart.series)
     ]
-    highest = max(numbers)
-    too_many = highest >= len(LINE_COLOURS)
-    for number, series in zip(numbers, chart.series):
+    max_index = max(colour_indices)
+    too_many = max_index >= len(LINE_COLOURS)
+    for number, series in zip(colour_indices, chart.series):
         colour: Any
         dash = series.dash
         if too_many and chart.graded:
-            colour = colormaps["viridis"](0.9 * number / highest)
-        elif too_many and highest < _TAB20_COLOURS:
+            colour = colormaps["viridis"](0.9 * number / max_index)
+        elif too_many and max_index < _TAB20_COLOURS:
             # Dark and light shades alternate in this map. Use all the dark ones first.
             light, hue = divmod(number, _TAB20_COLOURS // 2)
             colour = colormaps["tab20"](2 * hue + light)
@@ -216,14 +223,14 @@ def _set_scales(axes: Any, chart: Chart, xs: Any) -> None:
     values = [value for series in chart.series for value in series.values if value is not None]
     are_counts = all(isinstance(value, int) for value in values)
     if _are_names(chart.xs):
-        crowded = sum(map(len, chart.xs)) > _MOST_LEVEL_CHARACTERS
+        crowded = sum(map(len, chart.xs)) > _MOST_UNSLANTED_CHARACTERS
         slant = {"rotation": 30, "ha": "right"} if crowded else {}
         axes.set_xticks(xs, list(map(escape_mathtext, chart.xs)), **slant)
         axes.set_xlim(-0.5, len(xs) - 0.5)
     elif chart.growing:
         are_shares = not are_counts and max(values, default=0) <= 1
         axes.set(xscale="symlog", yscale="linear" if are_shares else "symlog")
-    elif not chart.is_time_series and _look_geometric(xs):
+    elif not chart.is_time_series and _suit_a_log_axis(xs):
         axes.set_xscale("log")
     elif all(isinstance(x, int) for x in chart.xs):
         axes.locator_params("both" if are_counts else "x", integer=True, min_n_ticks=1)
@@ -232,7 +239,7 @@ def _set_scales(axes: Any, chart: Chart, xs: Any) -> None:
         axes.margins(x=0)
 
 
-def _look_geometric(xs: Any) -> bool:
+def _suit_a_log_axis(xs: Any) -> bool:
     """Whether positive numbers span a factor of 100, and most of them are near the low end."""
     return bool(xs.min() > 0 and xs.max() >= 100 * xs.min() and np.median(xs) < xs.max() / 5)
 
@@ -247,8 +254,8 @@ def _draw_heat_maps(chart: Chart) -> Any:
     size = (_WIDTH, _HEIGHT) if count == 1 else (3.2 * columns + 1, 2.8 * rows + 0.5)
     figure = Figure(size, layout="constrained")
     maps = [as_floats(series.values).reshape(len(chart.ys), -1) for series in chart.series]
-    known = np.concatenate([values[~np.isnan(values)] for values in maps])
-    least, most = (known.min(), known.max()) if len(known) else (0, 1)
+    all_values = np.concatenate([values[~np.isnan(values)] for values in maps])
+    least, most = (all_values.min(), all_values.max()) if len(all_values) else (0, 1)
     most_ticks = _MOST_NUMBERED_TICKS if count == 1 else _MOST_NUMBERED_TICKS_IN_PANEL
     for index, (series, values) in enumerate(zip(chart.series, maps)):
         axes = figure.add_subplot(rows, columns, index + 1, facecolor=_LIGHT_GREY)
@@ -282,7 +289,7 @@ def _label_axis(axis: Any, values: Sequence[Any], most_ticks: int) -> Any:
     named = _are_names(values)
     if not named and len(values) > most_ticks:
         gaps = np.diff(as_floats(values))
-        if np.ptp(gaps) < gaps[0] / 1000:
+        if np.ptp(gaps) < gaps[0] / 1000:  # the gaps are all but equal
             return np.linspace(values[0] - gaps[0] / 2, values[-1] + gaps[0] / 2, len(values) + 1)
     step = -(-len(values) // (_MOST_NAMED_TICKS if named else most_ticks))
     labels = [

@@ -25,7 +25,7 @@ def plotting() -> Iterator[None]:
 
 
 def new_axes(columns: int = 1, size: tuple[float, float] = (8, 4.2)) -> tuple[Any, list[Any]]:
-    """Make a figure of so many inches, and a row of axes in it.
+    """Make a figure whose `size` is in inches, with a row of `columns` axes. Return both.
 
     It avoids pyplot, which is slow to load and keeps state.
     """

@@ -1,10 +1,14 @@
 """The base of every sink that draws cells, whether as a film or as a still.
 
-A frame has a panel for each world or, in a sheet, for each world and chosen generation. Each world
-has a `Scene`, which draws its panel, and a `Layout` places the panels and any text round them.
+A frame has a panel for each world. A sheet, which is a still of several generations side by side,
+has a panel for each world and chosen generation. Each world has a `Scene`, which draws its panel. A
+`Layout` places the panels, any text, and any inset, which is a plot of a measure beside them.
 
-The sink asks for more generations than it draws, since ages, trails and space-time diagrams
-depend on those in between. The scenes observe all of them.
+The sink asks for more generations than it draws. Colours by age, the fading trails of dead cells,
+and space-time diagrams all depend on the generations in between, so the scenes observe those too.
+
+A scene's `frame` is its view. There `scale` is pixels a cell, and `zoom` is cells a pixel when
+zoomed out. `options.frame` is something else: the picture's exact size, if the user gave one.
 """
 
 import heapq
@@ -33,9 +37,10 @@ from cellauto._support import limits
 from cellauto._support.errors import errors_in_key, warn
 
 _ROW_PIXELS = 1200  # shared among a row of panels, when no `size` is given
-_LONGEST_SHEET_ROW = 6  # panels; a longer sheet is folded
-_LONGEST_ROW = 3  # panels; more are arranged in about a square
-_SCALE_PER_BYTES = 0.6  # a file's scale goes roughly as this power of its bytes
+# The most panels that go in a single row. More are arranged in about a square.
+_MAX_COLUMNS = 3
+_MAX_SHEET_COLUMNS = 6
+_SCALE_EXPONENT = 0.6  # a file's scale goes roughly as this power of its bytes
 
 
 class FilmSink(Sink):
@@ -71,17 +76,18 @@ class FilmSink(Sink):
         self._sheet_panels: dict[int, list[Any]] = {}  # each world's panel, by moment
         self._row_gap = 1  # generations between the rows of a space-time diagram
         # A frame's colours depend on this many generations before it.
-        self._memory = max(options.trail, AGES if self._palette.by_age else 0)
+        self._colour_history = max(options.trail, AGES if self._palette.by_age else 0)
 
     def _make_painters(self) -> list[Painter]:
         """A painter for each world. They share one table of colours."""
         palette = self._palette
         rules = [seed._rule for seed in self.take.seeds]
-        counts = [rule.states if rule else self.source.top_state + 1 for rule in rules]
+        state_counts = [rule.states if rule else self.source.top_state + 1 for rule in rules]
         with errors_in_key("palette"):
-            palette.require_fits(list(zip(counts, rules)))
+            palette.require_fits(list(zip(state_counts, rules)))
         painters = []
-        for seed, rule, states in zip(self.take.seeds, rules, counts):
+        for seed, rule, states in zip(self.take.seeds, rules, state_counts):
+            # A row for each state: red, green, blue and opacity.
             colours = np.c_[palette.for_states(states, rule), palette.opacities(states, rule)]
             painters.append(
                 Painter(self.table, colours, palette.by_age, self.options.grid_lines, seed.grid)
@@ -130,8 +136,8 @@ class FilmSink(Sink):
             return self.source.columns
         if self.options.frame:
             return None
-        longest_row = _LONGEST_SHEET_ROW if sheet else _LONGEST_ROW
-        return panels if panels <= longest_row else math.ceil(panels**0.5)
+        max_columns = _MAX_SHEET_COLUMNS if sheet else _MAX_COLUMNS
+        return panels if panels <= max_columns else math.ceil(panels**0.5)
 
     def check_text(self, texts: Sequence[str]) -> None:
         """Warn of any text that the picture cannot show."""
@@ -145,8 +151,8 @@ class FilmSink(Sink):
         return window is None and all(seed.grid and seed.grid.finite for seed in self.take.seeds)
 
     def _waits_for_last_generation(self) -> bool:
-        """Whether this is a still of the last generation alone, to be framed once that comes."""
-        shows_past = self.source.one_row or self._memory or self.options.sheet
+        """Whether this is a still of the last generation alone, which then sets the window."""
+        shows_past = self.source.one_row or self._colour_history or self.options.sheet
         return self.is_still and not shows_past and not self._has_fixed_window()
 
     def preview_listeners(self) -> Sequence[Listener]:
@@ -180,17 +186,17 @@ class FilmSink(Sink):
         """The moments that affect later frames, whether or not they are drawn."""
         if self.source.one_row:
             yield from range(0, self.take.generations + 1, self._row_gap)
-        elif self._memory:
+        elif self._colour_history:
             for before, frame in itertools.pairwise(itertools.chain([0], self._frame_moments())):
-                yield from range(max(before, frame - self._memory), frame)
+                yield from range(max(before, frame - self._colour_history), frame)
 
     def moments(self) -> Iterator[int]:
         merged = heapq.merge(self._frame_moments(), self._observed_moments())
-        return (moment for moment, _ in itertools.groupby(merged))
+        return (moment for moment, _ in itertools.groupby(merged))  # without repeats
 
     def add(self, patterns: Sequence[Pattern]) -> None:
         if not self.scenes:
-            self._frame_last_generation(patterns)
+            self._fit_scenes_to_last_generation(patterns)
         moment = next(self._coming_moments)
         if moment % self._row_gap == 0:
             for scene, pattern in zip(self.scenes, patterns):
@@ -201,14 +207,14 @@ class FilmSink(Sink):
         panels = list(map(self.draw_panel, self.scenes, patterns))
         if sheet := self.options.sheet:
             self._sheet_panels[moment] = panels
-            if self._next_frame is not None:
+            if self._next_frame is not None:  # a sheet is shown only once it has all its panels
                 return
             worlds = range(len(panels))
             panels = [self._sheet_panels[shown][world] for world in worlds for shown in sheet]
         self.show(panels, _label(max(pattern.generation for pattern in patterns)), moment)
 
-    def _frame_last_generation(self, patterns: Sequence[Pattern]) -> None:
-        if self.options.window != "fit":  # which has the extent of the whole run already
+    def _fit_scenes_to_last_generation(self, patterns: Sequence[Pattern]) -> None:
+        if self.options.window != "fit":  # `fit` has the extent of the whole run already
             for pattern in patterns:
                 bounds = self.options.lattice_of(pattern).bounds(pattern)
                 self._extent = self._extent.including(bounds)
@@ -279,26 +285,28 @@ class FilmSink(Sink):
         least_scale = 1 if all(view.lattice == SQUARE for view in views) else 2
         scale = min(view.scale for view in views)
         can_scale_down = scale > least_scale
-        smaller = max(least_scale, min(int(scale * share**_SCALE_PER_BYTES), scale - 1))
+        smaller_scale = max(least_scale, min(int(scale * share**_SCALE_EXPONENT), scale - 1))
         if can_scale_down and not options.frame:
-            return options.changed(scale=smaller)
+            return options.changed(scale=smaller_scale)
         if can_scale_down and not options.scale:
             # In an exact frame, a world of less than half the size would look lost.
-            return options.changed(scale=max(smaller, (scale + 1) // 2))
+            return options.changed(scale=max(smaller_scale, (scale + 1) // 2))
         every = None if self.is_still else self._longer_gap(share)
         if every:
             return options.changed(every=every)
-        return options.changed(scale=smaller) if can_scale_down else None
+        return options.changed(scale=smaller_scale) if can_scale_down else None
 
     def _longer_gap(self, share: float) -> int | None:
         """A larger `every` that keeps about this share of the frames, if there is one."""
         every = self.options.every
-        wanted = max(math.ceil(every / share), every + 1)
+        target_gap = max(math.ceil(every / share), every + 1)
         if loop := self.source.loop:
-            # A loop needs two frames at least, and the same gap at its join.
+            # A seamless loop needs two frames at least, and the same gap where it starts again.
+            # So the gap must divide the period, and be less than it.
             divisors = [gap for gap in range(every + 1, loop.period) if loop.period % gap == 0]
-            return next((gap for gap in divisors if gap >= wanted), max(divisors, default=None))
-        gap = min(wanted | 1, self.take.generations)  # an even gap would make blinkers look still
+            return next((gap for gap in divisors if gap >= target_gap), max(divisors, default=None))
+        # `| 1` rounds up to an odd number, since an even gap would make blinkers look still.
+        gap = min(target_gap | 1, self.take.generations)
         return gap if gap > every else None
 
 

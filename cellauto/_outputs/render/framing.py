@@ -1,4 +1,14 @@
-"""Setting up each world's scene from an output's options: what it shows, and how large."""
+"""Setting up each world's scene from an output's options: what it shows, and how large.
+
+`SceneBuilder` picks the window, which is the box of tiles to show, and the magnification. A tile is
+one cell as drawn: a square, a hexagon or a triangle. It then picks one of these scenes:
+
+- a space-time diagram, for a 1-D rule;
+- a zoom from one box to another, for `zoom_from`;
+- a view that slides along with a ship, in a seamless loop;
+- a camera that follows the cells, for `window: follow`;
+- otherwise, a fixed view.
+"""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,7 +28,7 @@ from cellauto._simulation.sources import PatternSource
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError
 
-_LEAST_SCROLLING_ROWS = 32
+_LEAST_SCROLLING_ROWS = 32  # in a film of a space-time diagram
 _LEAST_PROPORTION = 1e-6  # of a box's short side to its long one, so that it is never 0 as a float
 
 
@@ -52,10 +62,10 @@ class SceneBuilder:
     options: Output
     source: PatternSource
     generations: int
-    extent: Extent
-    contents: FrameContents
-    is_still: bool
-    even_scale: bool
+    extent: Extent  # how far the cells reach over the run
+    contents: FrameContents  # the titles and other text, which take room from the panels
+    is_still: bool  # whether the output is one picture, rather than a film
+    even_scale: bool  # whether to prefer an even number of pixels a cell, as video does
 
     def scene(self, world: int, painter: Painter) -> Scene:
         """The scene for one of the source's worlds."""
@@ -79,6 +89,7 @@ class SceneBuilder:
         if loop and any(loop.velocities[world]):
             view = self._view(box, lattice)
             return SlidingScene(painter, view, loop.velocities[world], seed.generation)
+        # A sheet is a still that shows several generations side by side.
         shows_several_moments = options.sheet or not self.is_still
         if options.window == "follow" and not loop and shows_several_moments:
             view_of = partial(self._view, lattice=lattice)
@@ -106,9 +117,11 @@ class SceneBuilder:
         whole_grid = lattice.framing(grid, box)
         if window is None:
             return whole_grid
+        # With `fit` or `follow`, show only the part of the grid that the cells reach.
         return box.overlap(whole_grid) or box
 
     def _view(self, box: Box, lattice: Lattice) -> View:
+        """A view of the box, magnified to suit the options or to fit an exact frame size."""
         if not self.options.frame:
             return View.for_options(box, self.options, self.even_scale, lattice)
         sides = lattice.size_of(box.width, box.height)

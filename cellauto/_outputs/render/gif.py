@@ -2,6 +2,11 @@
 
 imageio's Pillow plugin holds every frame until the end, and merges identical ones. So we have an
 imageio plugin of our own, which writes the container and uses Pillow only to compress each frame.
+
+`FilmSink` draws each frame, as an array of indices into one table of colours. `FrameStream` crops
+it to the pixels that changed, and calls `_encode` on a thread. The file is a header with the table
+of colours, then a graphic control block, an image descriptor and LZW data for each frame, and
+lastly a trailer.
 """
 
 import struct
@@ -20,17 +25,19 @@ from cellauto._outputs.render.painter import blend_onto_white
 from cellauto._outputs.render.streaming import FrameStream, playable_fps
 from cellauto._outputs.sink import Take
 
-_FASTEST = 50  # frames a second; browsers play a shorter delay as a tenth of a second
-_TICKS_A_SECOND = 100
+_MAX_FPS = 50  # browsers play a shorter delay as a tenth of a second
+_TICKS_A_SECOND = 100  # a frame's delay is stored in hundredths of a second
 
 # The parts of the GIF89a format that we use.
 _LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 _GRAPHIC_CONTROL = b"!\xf9\x04"
 _IMAGE_DESCRIPTOR = b","
 _TRAILER = b";"
+# A frame's flags, which say what becomes of it when the next is drawn.
 _LEAVE_IN_PLACE = 0b0100
 _CLEAR_AFTERWARDS = 0b1001  # and the frame has a transparent colour
 _HAS_COLOUR_TABLE = 0xF0  # with 8 bits a channel; the low 3 bits give the table's size
+# The "screen" is the file's first bytes: its signature, size, flags and background colour.
 _SCREEN_FLAGS_AT = 10
 _SCREEN_BYTES = 13
 _DESCRIPTOR_BYTES = 10
@@ -47,7 +54,7 @@ def _lzw_data(indices: Cells, folder: Path) -> bytes:
         file.seek(0)
         data = file.read()
     index_bits = (data[_SCREEN_FLAGS_AT] & 0b111) + 1
-    colour_table_bytes = 3 << index_bits
+    colour_table_bytes = 3 << index_bits  # 2**index_bits colours, of 3 bytes each
     return data[_SCREEN_BYTES + colour_table_bytes + _DESCRIPTOR_BYTES : -len(_TRAILER)]
 
 
@@ -57,11 +64,12 @@ class _StreamingGif(PluginV3):
     def __init__(self, request: Any, colours: Cells, fps: float, threads: int) -> None:
         super().__init__(request)
         self._colours = blend_onto_white(colours)
+        # Column 3 is the opacity.
         transparent = np.flatnonzero(colours[:, 3] == 0).tolist()  # a table has one at most
         self._is_transparent = bool(transparent)
         self._transparent_index = transparent[0] if transparent else 0
-        ticks = _TICKS_A_SECOND / fps
-        self._stream = FrameStream(self._encode, request.get_file().write, ticks, threads)
+        ticks_per_frame = _TICKS_A_SECOND / fps
+        self._stream = FrameStream(self._encode, request.get_file().write, ticks_per_frame, threads)
 
     def write(self, ndimage: Any) -> None:
         if not self._stream.count:
@@ -97,7 +105,7 @@ class GifSink(FilmSink):
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
-        self._fps = playable_fps(self.options.fps, _FASTEST, "GIF")
+        self._fps = playable_fps(self.options.fps, _MAX_FPS, "GIF")
         self._file: Any = None
 
     def write(self, frame: Cells) -> None:

@@ -1,7 +1,11 @@
 """The plot of a measure beside a film (`inset`).
 
-A preview run gives the numbers, and the plot is drawn twice: with its axes only, and with its
-curves too. Each frame then shows the second up to its own generation, and the first beyond that.
+A preview run, made on a copy of the worlds, gives the numbers before the film starts. The plot is
+then drawn twice: with its axes only, and with its curves too. Each frame shows the image with
+curves up to its own generation, and the one without them beyond that, so they seem to grow.
+
+Images are arrays [y, x] of colour indices. The "paper" is the background colour, and the "inks" are
+shades from that to the colour of text. A colour is a row of red, green, blue and opacity.
 """
 
 import math
@@ -45,22 +49,23 @@ class _Curve(NamedTuple):
 
     world: int
     column: str
-    name: str  # in the key
+    name: str  # what the key, which is the plot's legend, calls it
 
 
 class Inset:
     """One inset. Feed `recorder` a preview run, call `draw`, and then ask for `image_at`."""
 
     def __init__(self, measure: str, source: PatternSource, end: int) -> None:
+        """`measure` names a measure or one of its columns, and `end` is the run's last moment."""
         measure, column = measure_to_plot(measure, source)
         if traits_of(measure).of_whole_run:
             raise CellautoError(f"a run has one {measure}, so it makes no curve. Choose another.")
         self._title = column or measure
         self._seed_generation = source.seeds[0].generation
-        self._first = source.loop.first if source.loop else 0
-        self._span = max(end - self._first, 1)
+        self._first_moment = source.loop.first if source.loop else 0
+        self._span = max(end - self._first_moment, 1)
         step = self._span // _MOST_POINTS + 1
-        self._moments = sorted({*range(self._first, end, step), end})
+        self._moments = sorted({*range(self._first_moment, end, step), end})
         meter = Meter(source, [measure])
         self.recorder = TimeSeriesRecorder(meter, self._moments)
 
@@ -80,7 +85,7 @@ class Inset:
         """Draw the whole plot, at the size of a box."""
         self._font_size = font_size
         self._inks = text_inks(painter)
-        self._bare = np.full((box.height, box.width), painter.paper, np.uint8)
+        self._axes_image = np.full((box.height, box.width), painter.paper, np.uint8)
         colours = self._curve_colours(painter)
         values = np.array([self._values_of(curve) for curve in self._curves])
         if not values.size:  # there was no preview run, since the options are only being checked
@@ -88,31 +93,38 @@ class Inset:
         self._ticks = _round_ticks(np.nan_to_num(values))
         key_height = self._draw_key(painter, colours)
         self._draw_axes(key_height)
-        self._full = self._bare.copy()
+        self._curves_image = self._axes_image.copy()
         for curve, colour in zip(values, colours):
             self._draw_curve(curve, painter.shades_of(colour, np.linspace(0, 1, _CURVE_SHADES)))
 
     def image_at(self, moment: int) -> Cells:
         """The plot with its curves shown up to this moment."""
-        end = self._plot.x + (moment - self._first) * self._plot.width // self._span + 2
-        return np.hstack([self._full[:, :end], self._bare[:, end:]])
+        # The column of pixels for this moment, and 2 more so that the tip of each curve shows.
+        end = (
+            self._plot_area.x
+            + (moment - self._first_moment) * self._plot_area.width // self._span
+            + 2
+        )
+        return np.hstack([self._curves_image[:, :end], self._axes_image[:, end:]])
 
     def _values_of(self, curve: _Curve) -> Array:
         return as_floats(record[curve.column] for record in self.recorder.records(curve.world))
 
     def _curve_colours(self, painter: Painter) -> list[Array]:
-        """A colour for each curve. A lone world's states keep their own, if those would show."""
+        """A colour for each curve.
+
+        When the curves count the states of a lone world, each gets its state's colour, or grey if
+        that would hardly show on the paper.
+        """
         count = len(self._curves)
-        if (
-            self._title == "states"
-            and count <= len(painter.colours)
-            and not self._has_several_worlds()
-        ):
-            of_states = painter.colours[-count:].astype(int)
-            contrast = abs(of_states[:, :3] - painter.colours[0, :3]).max(axis=1)
-            visible = (contrast > _LEAST_CONTRAST) & (of_states[:, 3] > 0)
+        has_a_curve_per_state = self._title == "states" and count <= len(painter.colours)
+        if has_a_curve_per_state and not self._has_several_worlds():
+            state_colours = painter.colours[-count:].astype(int)
+            contrast = abs(state_colours[:, :3] - painter.colours[0, :3]).max(axis=1)
+            visible = (contrast > _LEAST_CONTRAST) & (state_colours[:, 3] > 0)
             return [
-                colour if shows else np.array(_GREY) for colour, shows in zip(of_states, visible)
+                colour if shows else np.array(_GREY)
+                for colour, shows in zip(state_colours, visible)
             ]
         cycle = _COLOURS_ON_DARK if painter.is_dark else LINE_COLOURS
         return [np.array([*rgb(cycle[index % len(cycle)]), 255]) for index in range(count)]
@@ -121,10 +133,13 @@ class Inset:
         return self._curves[-1].world > 0
 
     def _draw_key(self, painter: Painter, colours: list[Array]) -> int:
-        """Name the measure, and each of several curves after a dash. Return the height used."""
+        """Draw the title and, for several curves, a coloured dash and a name each.
+
+        Return the height that this takes.
+        """
         size = self._font_size
         step = line_height(size)
-        room = self._bare.shape[1]
+        room = self._axes_image.shape[1]
         is_single = len(self._curves) == 1
         y = 0
         if is_single or self._has_several_worlds():
@@ -140,7 +155,7 @@ class Inset:
             if x and x + width + step > room:
                 x, y = 0, y + step
             middle = y + step // 2
-            dash = self._bare[middle - half_thickness : middle + half_thickness, x : x + size]
+            dash = self._axes_image[middle - half_thickness : middle + half_thickness, x : x + size]
             dash[...] = painter.shades_of(colour, np.ones(1))
             self._draw_text(name, Box(x + size * 5 // 4, y, width, step), centred=False)
             x += width + 2 * size
@@ -154,15 +169,15 @@ class Inset:
         labels = list(map(_tick_label, self._ticks))
         left = max(text_width(label, size) for label in labels) + size // 2
         top = key_height + step // 2
-        height, width = self._bare.shape
+        height, width = self._axes_image.shape
         plot = Box(left, top, width - left - 2 * thickness, height - top - 2 * step)
         if min(plot.width, plot.height) < size:
             raise CellautoError("the frame leaves no room for the inset. Raise `size`.")
-        self._plot = plot
+        self._plot_area = plot
 
         for y, label in zip(self._y_of(np.array(self._ticks)).astype(int).tolist(), labels):
             shade = _AXIS_SHADE if y == plot.bottom else _GRID_SHADE
-            self._bare[y : y + thickness, plot.x : plot.right] = self._inks[shade]
+            self._axes_image[y : y + thickness, plot.x : plot.right] = self._inks[shade]
             width = text_width(label, size)
             self._draw_text(label, Box(left - size // 2 - width, y - step // 2, width, step))
 
@@ -175,24 +190,28 @@ class Inset:
         self._draw_text(last, Box(plot.right - width, below, width, step))
 
     def _draw_curve(self, values: Array, shades: Cells) -> None:
-        plot = self._plot
-        xs = [plot.x + (moment - self._first) * plot.width / self._span for moment in self._moments]
+        plot = self._plot_area
+        xs = [
+            plot.x + (moment - self._first_moment) * plot.width / self._span
+            for moment in self._moments
+        ]
         points = _OVERSAMPLING * np.c_[np.array(xs), self._y_of(values)][~np.isnan(values)]
-        height, width = self._full.shape
+        height, width = self._curves_image.shape
         mask = Image.new("L", (width * _OVERSAMPLING, height * _OVERSAMPLING))
         thickness = max(4, round(self._font_size * _OVERSAMPLING / 7))
         ImageDraw.Draw(mask).line(points.ravel().tolist(), 255, thickness, "curve")
         coverage = np.asarray(mask.reduce(_OVERSAMPLING)).astype(np.uint16)
+        # Coverage runs from 0 to 255, so this scales it to an index into `shades`.
         levels = coverage * _CURVE_SHADES >> 8
-        np.copyto(self._full, shades.take(levels), where=levels > 0)
+        np.copyto(self._curves_image, shades.take(levels), where=levels > 0)
 
     def _y_of(self, values: Array) -> Array:
         """The row of pixels at which each value is plotted."""
         shares = (values - self._ticks[0]) / (self._ticks[-1] - self._ticks[0])
-        return self._plot.bottom - shares * self._plot.height
+        return self._plot_area.bottom - shares * self._plot_area.height
 
     def _draw_text(self, text: str, box: Box, centred: bool = True) -> None:
-        draw_text(self._bare, TextLine(text, box, self._font_size, centred), self._inks)
+        draw_text(self._axes_image, TextLine(text, box, self._font_size, centred), self._inks)
 
 
 def _tick_label(tick: float) -> str:

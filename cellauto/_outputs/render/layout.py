@@ -6,8 +6,12 @@
           caption                  (these three are the footer)
            label
 
-If `size` gives an exact frame, `fit_panels` first says how large a panel may be. Otherwise the
-panels' sizes come first, and the frame grows round them. Text grows with the frame either way.
+The inset is a plot of a measure, and the label gives the generation. A swatch is one of the
+legend's coloured squares.
+
+If `size` gives an exact frame, which is its width and height in pixels, `fit_panels` first says how
+large a panel may be. Otherwise the panels' sizes come first, and the frame grows round them. Text
+grows with the frame either way.
 """
 
 from collections.abc import Sequence
@@ -33,9 +37,10 @@ _SIDES_PER_FONT = 70  # the frame's width plus its height, over the caption's fo
 _SMALL_FONT_SHARE = 0.78  # of the caption's size, for all other text
 _MARGIN_SHARE = 0.7  # of the caption's size
 _INSET_SHARE = 0.42  # of an exact frame
-_LEAST_PANEL = 8  # pixels a side, in an exact frame with text
-# When the frame is not given, the least pixels for the caption's font and for a frame with text.
-_LEAST_FONT = 13
+_LEAST_PANEL_SIDE = 8  # pixels a side, in an exact frame with text
+# With no exact frame: the least size of the caption's font, and the least width of a frame with
+# text, both in pixels.
+_LEAST_FONT_SIZE = 13
 _LEAST_WIDTH = 320
 # In an entry of the legend, as multiples of the font size.
 _SWATCH_AND_GAP = 1.4
@@ -75,7 +80,7 @@ class FrameContents:
     columns: int | None  # of panels; if None, `fit_panels` chooses
     caption: str
     legend: Sequence[tuple[str, int]]  # names and colours
-    label: str  # the longest that it will be
+    label: str  # the longest text that the generation's label will have, or empty for no label
     has_inset: bool
 
     @property
@@ -100,7 +105,7 @@ class FrameContents:
         assert self.frame
         self._set_font_size(sum(self.frame) / _SIDES_PER_FONT)
         width, height = self._room_above_footer(self.frame)
-        if self.has_inset and self._is_wide:
+        if self.has_inset and self._is_landscape:
             width -= round(width * _INSET_SHARE) + self._gap
         elif self.has_inset:
             height -= round(height * _INSET_SHARE) + self._gap
@@ -112,11 +117,12 @@ class FrameContents:
             return across, down
 
         def merit(columns: int) -> tuple[float, int]:
+            """How far a panel can be magnified. Of two that tie, more columns win."""
             across, down = room(columns)
             return min(across / shape[0], down / shape[1]), columns
 
         columns = self.columns or max(range(1, len(self.titles) + 1), key=merit)
-        if min(room(columns)) < (_LEAST_PANEL if self.has_text else 1):
+        if min(room(columns)) < (_LEAST_PANEL_SIDE if self.has_text else 1):
             raise CellautoError(
                 "the frame leaves no room for the cells. Raise `size`, or say less."
             )
@@ -124,22 +130,24 @@ class FrameContents:
 
     def _set_font_size(self, size: float) -> None:
         """Fix the caption's font size, and the lengths that follow from it."""
-        self._large = max(SMALLEST_FONT, round(size))
-        self._small = max(SMALLEST_FONT, round(size * _SMALL_FONT_SHARE))
+        self._caption_font_size = max(SMALLEST_FONT, round(size))
+        self._small_font_size = max(SMALLEST_FONT, round(size * _SMALL_FONT_SHARE))
         # Both between panels and round the edge of the frame.
-        self._gap = round(_MARGIN_SHARE * self._large) if self.has_text else 0
-        self._title_height = line_height(self._small) if any(self.titles) else 0
+        self._gap = round(_MARGIN_SHARE * self._caption_font_size) if self.has_text else 0
+        self._title_height = line_height(self._small_font_size) if any(self.titles) else 0
 
     @property
-    def _is_wide(self) -> bool:
+    def _is_landscape(self) -> bool:
         return self.frame is None or self.frame[0] >= self.frame[1]
 
     def _room_above_footer(self, frame: Size) -> Size:
+        """The width and height left for the panels and the inset, inside the margins."""
         width, height = (side - 2 * self._gap for side in frame)
         return width, height - self._footer_height(width)
 
     def _legend_rows(self, width: int) -> list[list[_LegendEntry]]:
-        size = self._small
+        """Break the legend's entries into rows that fit a width."""
+        size = self._small_font_size
         rows: list[list[_LegendEntry]] = []
         for name, colour in self.legend:
             name = truncate(name, size, width - 3 * size)
@@ -152,20 +160,24 @@ class FrameContents:
 
     def _footer_height(self, width: int) -> int:
         small_lines = len(self._legend_rows(width)) + (1 if self.label else 0)
-        large_lines = len(list(wrap_lines(self.caption, self._large, width)))
-        height = small_lines * line_height(self._small) + large_lines * line_height(self._large)
+        large_lines = len(list(wrap_lines(self.caption, self._caption_font_size, width)))
+        height = small_lines * line_height(self._small_font_size) + large_lines * line_height(
+            self._caption_font_size
+        )
         return height + self._gap // 2 if height else 0
 
     def lay_out(self, panels: Sequence[Size]) -> Layout:
         """Place panels of these sizes, and everything else. Each gets the room of the largest."""
         columns = self.columns or 1
         rows = -(-len(panels) // columns)
-        across, down = map(max, zip(*panels))
+        across, down = map(max, zip(*panels))  # the greatest width and height of any panel
         if not self.frame:
             rough_width = max(columns * across, _LEAST_WIDTH)
             if self.has_inset:  # which is about as wide as the panels are tall
                 rough_width += rows * down
-            self._set_font_size(max(_LEAST_FONT, (rough_width + rows * down) / _SIDES_PER_FONT))
+            self._set_font_size(
+                max(_LEAST_FONT_SIZE, (rough_width + rows * down) / _SIDES_PER_FONT)
+            )
 
         # The panels and the inset are first placed relative to the block of panels.
         block_width = columns * (across + self._gap) - self._gap
@@ -180,7 +192,8 @@ class FrameContents:
         height = self.frame[1] if self.frame else used_height + 2 * self._gap
         limits.FRAME_SIDE.check(max(width, height))
 
-        layout = Layout(width, height, max(1, self._large // 20), self._small)
+        border_width = max(1, self._caption_font_size // 20)
+        layout = Layout(width, height, border_width, inset_font_size=self._small_font_size)
         left = (width - body.width) // 2 - body.x
         top = (height - used_height) // 2 - body.y
         self._add_panels(layout, panels, Box(left, top, across, down))
@@ -189,8 +202,13 @@ class FrameContents:
         return layout
 
     def _add_panels(self, layout: Layout, panels: Sequence[Size], first: Box) -> None:
-        """Place each panel and its title. `first` has the block's corner and a panel's room."""
-        font_size = largest_font_size(self.titles, self._small, first.width + self._gap // 2)
+        """Place each panel and its title.
+
+        `first` starts at the top left of the block of panels, and is as large as any panel.
+        """
+        font_size = largest_font_size(
+            self.titles, self._small_font_size, first.width + self._gap // 2
+        )
         for index, ((width, height), title) in enumerate(zip(panels, self.titles)):
             row, column = divmod(index, self.columns or 1)
             x = first.x + column * (first.width + self._gap)
@@ -199,6 +217,7 @@ class FrameContents:
             panel = Box(x + (first.width - width) // 2, y + self._title_height, width, height)
             layout.panels.append(panel)
             if title:
+                # How far a title may stick out on each side. A lone one may reach the frame's edge.
                 overhang = self._gap // 4 if len(panels) > 1 else x
                 title_height = self._title_height - 2 * layout.border_width
                 box = Box(x - overhang, y, first.width + 2 * overhang, title_height)
@@ -211,14 +230,14 @@ class FrameContents:
         """The inset's box, to the right of the block of panels or, in a tall frame, below it."""
         if self.frame:
             width, most_height = self._room_above_footer(self.frame)
-            if not self._is_wide:
+            if not self._is_landscape:
                 height = min(most_height - block.height - self._gap, width * 2 // 3)
                 return Box((block.width - width) // 2, block.bottom + self._gap, width, height)
             width -= block.width + self._gap
         else:
-            width = max(round(0.9 * block.height), 14 * self._small)
+            width = max(round(0.9 * block.height), 14 * self._small_font_size)
         # About as tall as the panels, if that leaves it nearly square and with room for its text.
-        height = max(min(block.height, round(0.9 * width)), 10 * self._small)
+        height = max(min(block.height, round(0.9 * width)), 10 * self._small_font_size)
         if self.frame:
             height = min(height, most_height)
         width = min(width, 2 * height)
@@ -229,19 +248,19 @@ class FrameContents:
         width = layout.width - 2 * self._gap
         for row in self._legend_rows(width):
             self._add_legend_row(layout, row, y)
-            y += line_height(self._small)
-        for line in wrap_lines(self.caption, self._large, width):
-            box = Box(0, y, layout.width, line_height(self._large))
-            layout.texts.append(TextLine(line, box, self._large))
+            y += line_height(self._small_font_size)
+        for line in wrap_lines(self.caption, self._caption_font_size, width):
+            box = Box(0, y, layout.width, line_height(self._caption_font_size))
+            layout.texts.append(TextLine(line, box, self._caption_font_size))
             y = box.bottom
         if self.label:
-            size = largest_font_size([self.label], self._small, width)
+            size = largest_font_size([self.label], self._small_font_size, width)
             span = min(text_width(self.label, size) + size, layout.width)
-            box = Box((layout.width - span) // 2, y, span, line_height(self._small))
+            box = Box((layout.width - span) // 2, y, span, line_height(self._small_font_size))
             layout.label = TextLine(self.label, box, size)
 
     def _add_legend_row(self, layout: Layout, row: Sequence[_LegendEntry], y: int) -> None:
-        size = self._small
+        size = self._small_font_size
         height = line_height(size)
         x = (layout.width - sum(entry.width for entry in row) + size) // 2
         for entry in row:

@@ -1,4 +1,9 @@
-"""Text in a picture: measuring it, making it fit, and drawing it. All sizes are in pixels."""
+"""Text in a picture: measuring it, making it fit, and drawing it. All sizes are in pixels.
+
+Pictures are arrays of indices into a table of colours. Text is drawn in "inks", which are the
+indices of a few shades from the background colour (the "paper") to the full colour of the text.
+Pillow draws the letters as a grey mask, and each pixel of the mask picks one of those shades.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -13,7 +18,7 @@ from cellauto._support.errors import warn
 from cellauto._support.plot_library import font_file, load_matplotlib
 
 SMALLEST_FONT = 8
-BORDER_SHADE = 2  # which of `text_inks` borders are drawn in
+BORDER_SHADE = 2  # borders are drawn in this one of the shades that `text_inks` gives
 
 _SHADES = 8  # from the paper to the full ink, to smooth the edges of letters
 _LIGHT_INK = 238, 240, 242, 255
@@ -55,11 +60,12 @@ def line_height(size: int) -> int:
     return round(_LINE_SPACING * size)
 
 
-def largest_font_size(texts: Iterable[str], most: int, width: int) -> int:
-    """The largest size up to `most` at which every text fits the width, or else the smallest."""
-    longest = max(texts, key=lambda text: text_width(text, most))
-    size = min(most, most * width // text_width(longest, most) + 1)
-    while size > SMALLEST_FONT and text_width(longest, size) > width:
+def largest_font_size(texts: Iterable[str], max_size: int, width: int) -> int:
+    """The largest size up to `max_size` at which every text fits, but at least `SMALLEST_FONT`."""
+    widest_text = max(texts, key=lambda text: text_width(text, max_size))
+    # Start from an estimate, since a text's width is nearly in proportion to its size.
+    size = min(max_size, max_size * width // text_width(widest_text, max_size) + 1)
+    while size > SMALLEST_FONT and text_width(widest_text, size) > width:
         size -= 1
     return max(size, SMALLEST_FONT)
 
@@ -89,15 +95,15 @@ def wrap_lines(text: str, size: int, width: int) -> Iterator[str]:
 def warn_of_missing_glyphs(texts: Iterable[str]) -> None:
     """Warn of characters that the font lacks. Text in ASCII is passed without loading anything."""
     characters = dict.fromkeys("".join(texts))
-    doubtful = [character for character in characters if not character.isascii()]
-    if not doubtful:
+    non_ascii = [character for character in characters if not character.isascii()]
+    if not non_ascii:
         return
     load_matplotlib()
     from matplotlib.ft2font import FT2Font
 
     font = FT2Font(str(font_file()))
     missing = "".join(
-        character for character in doubtful if not font.get_char_index(ord(character))
+        character for character in non_ascii if not font.get_char_index(ord(character))
     )
     if missing:
         warn(f"The font has no {missing[:20]!r}, so boxes are drawn. An SVG can show any text.")
@@ -120,4 +126,5 @@ def draw_text(image: Cells, line: TextLine, inks: Cells) -> None:
     whole = Box(0, 0, width, height)
     if visible := box.overlap(whole):
         coverage = np.asarray(mask)[visible.within(box)].astype(np.uint16)
+        # Coverage runs from 0 to 255, so this scales it to an index from 0 to len(inks) - 1.
         image[visible.within(whole)] = inks.take(coverage * len(inks) >> 8)

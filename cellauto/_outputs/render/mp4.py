@@ -1,4 +1,8 @@
-"""Writing a film as H.264 that browsers play, with the ffmpeg that imageio-ffmpeg brings."""
+"""Writing a film as H.264 that browsers play, with the ffmpeg that imageio-ffmpeg brings.
+
+`FilmSink` draws each frame, as an array of indices into one table of colours. This file turns those
+into RGB, and pipes them to ffmpeg. At the end it decodes the file, to check that no frame was lost.
+"""
 
 import math
 import re
@@ -16,6 +20,8 @@ from cellauto._outputs.render.film import FilmSink
 from cellauto._outputs.sink import Take
 from cellauto._support.errors import CellautoError, warn
 
+# Nearly lossless quality, a named colour space, and the index at the start so that play can begin
+# before the whole file has loaded.
 _ENCODING = "-f mp4 -crf 15 -preset veryfast -colorspace smpte170m -movflags +faststart"
 # What H.264's highest level, 6.2, allows, in square blocks of pixels.
 _BLOCK_SIDE = 16
@@ -28,7 +34,7 @@ _ENCODER_STOPPED = (
 
 
 class Mp4Sink(FilmSink):
-    """Pipes frames to ffmpeg, which is started at the first. Odd sides are padded by a pixel."""
+    """Pipes frames to ffmpeg, which starts at the first frame. Odd sides are padded by a pixel."""
 
     even_scale = True
 
@@ -65,6 +71,7 @@ class Mp4Sink(FilmSink):
 
     def _start_encoder(self) -> Any:
         open_legacy: Any = iio.imopen  # its stubs leave out the legacy plugins' modes
+        # The mode "wI" is for writing a series of images.
         file = open_legacy(self.take.path, "wI", plugin="FFMPEG", extension=".mp4")
         return file.legacy_get_writer(
             fps=self.options.fps,
@@ -89,8 +96,9 @@ class Mp4Sink(FilmSink):
 def _count_frames(path: Path) -> int:
     """Count a video's frames by decoding it.
 
-    imageio-ffmpeg has a counter, but that lets ffmpeg read our standard input, and obey it.
+    imageio-ffmpeg has a counter, but it lets ffmpeg take our standard input as key presses.
     """
+    # Decode the video to nowhere, and print progress lines such as "frame=120".
     counting = ["-map", "0:v:0", "-f", "null", "-progress", "pipe:1", "-"]
     command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-i", f"file:{path}", *counting]
     report = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).stdout

@@ -2,7 +2,11 @@
 
 A colour is a row of red, green, blue and opacity. The colour of state 0 is called the paper, and
 an ink is any colour that is drawn on it. Painting takes two steps: `tiles` gives a colour for
-each tile in view, and `pixels` magnifies those on their lattice.
+each tile in view, and `pixels` magnifies those on their lattice. A tile is one cell as drawn: a
+square, a hexagon or a triangle.
+
+A view whose `zoom` is above 1 is zoomed out, and each of its pixels covers `zoom` x `zoom` cells.
+A trail is the fading mark that a cell leaves for some generations after it dies.
 """
 
 import numpy as np
@@ -17,14 +21,16 @@ from cellauto._outputs.render.camera import View
 _MOST_COLOURS = 256
 _TRANSPARENT = 255, 255, 255, 0
 _INK_SHADES = 12  # steps from the paper to the live colour, for lines and shading
-_OUTSIDE_SHADE = 1  # which of those lies beyond a grid's edges
+_OUTSIDE_SHADE = 1  # the step that tints the space beyond a grid's edges
 _GRID_LINE_SHADE = 2
-_LEAST_CONTRAST = 64  # below this, lines and shading are black or white instead
+# If the live colour and the paper differ in lightness by less than this, lines and shading are
+# black or white instead.
+_LEAST_CONTRAST = 64
 _MID_GREY = 128
-_LIGHT = 190  # a colour is light if all its channels are above this
+_LIGHT_THRESHOLD = 190  # a colour is light if all its channels are above this
 _TRAIL_SHADES = 24
-_BOLDEST_TRAIL = 0.5  # as a share of the live colour
-_CROWDED = 0.4  # the share of occupied pixels above which a zoomed-out world is shaded
+_BOLDEST_TRAIL = 0.5  # the strength of a fresh trail, where 0 is the paper and 1 the live colour
+_CROWDED_SHARE = 0.4  # the share of occupied pixels above which a zoomed-out world is shaded
 
 
 class ColourTable:
@@ -40,7 +46,7 @@ class ColourTable:
 
     @property
     def has_transparency(self) -> bool:
-        """Whether any colour is less than opaque."""
+        """Whether any colour is less than opaque. Column 3 is the opacity."""
         return bool((self.colours[:, 3] < 255).any())
 
     def indices(self, colours: Array) -> Cells:
@@ -69,7 +75,8 @@ class Painter:
         self._states_are_indices = np.array_equal(self.state_indices, np.arange(len(colours)))
         self._inks = self.shades_of(self._visible_ink(), np.linspace(0, 1, _INK_SHADES))
         self.grid_line_index = int(self._inks[_GRID_LINE_SHADE]) if grid_lines else None
-        self._trail_indices = np.zeros(0, np.uint8)  # by the generations that a trail has left
+        # A trail's colour index, for each number of generations that it has yet to last.
+        self._trail_indices = np.zeros(0, np.uint8)
         self._is_crowded: bool | None = None
 
     def _visible_ink(self) -> Array:
@@ -77,7 +84,8 @@ class Painter:
         live: Array = self._live_colour
         contrast = abs(live[:3].mean() - self._paper_lightness)
         is_like_paper = self._has_paper and contrast < _LEAST_CONTRAST
-        if live[3] and not is_like_paper:
+        live_opacity = live[3]
+        if live_opacity and not is_like_paper:
             return live
         level = 255.0 if self._paper_lightness < _MID_GREY else 0.0
         return np.array([level, level, level, 255])
@@ -96,7 +104,7 @@ class Painter:
         """Whether the paper is dark. If it is transparent, light cells suggest a dark page."""
         if self._has_paper:
             return self._paper_lightness < _MID_GREY
-        return bool(self._live_colour[:3].min() > _LIGHT)
+        return bool(self._live_colour[:3].min() > _LIGHT_THRESHOLD)
 
     @property
     def paper(self) -> int:
@@ -110,10 +118,10 @@ class Painter:
         return self.table.indices(mixed.round().astype(np.uint8))
 
     def add_trail_colours(self, length: int) -> None:
-        """Make the shades through which a dead cell fades in so many generations."""
+        """Make the shades through which a dead cell fades in `length` generations."""
         steps = min(length, _TRAIL_SHADES)
         shades = self.shades_of(self._live_colour, np.linspace(0, _BOLDEST_TRAIL, steps + 1))
-        generations_left = np.arange(256).clip(max=length)
+        generations_left = np.arange(256).clip(max=length)  # for each value of a byte
         self._trail_indices = shades[np.ceil(generations_left * steps / length).astype(int)]
 
     def tiles(self, pattern: Pattern, view: View, trails: Plane | None = None) -> Cells:
@@ -159,10 +167,11 @@ class Painter:
         """
         occupied = shares > 0
         if self._is_crowded is None:
-            self._is_crowded = bool(occupied.mean() > _CROWDED)
+            self._is_crowded = bool(occupied.mean() > _CROWDED_SHARE)
         if not self._is_crowded:
             paper, ink = self._inks[[0, -1]]
-            inked: Cells = occupied.view(np.uint8) * (paper ^ ink) ^ paper  # a fast np.where
+            # A fast np.where(occupied, ink, paper): 1 gives paper ^ ink ^ paper, which is ink.
+            inked: Cells = occupied.view(np.uint8) * (paper ^ ink) ^ paper
             return inked
         levels = np.ceil(np.sqrt(shares) * (_INK_SHADES - 1))
         shaded: Cells = self._inks.take(levels.astype(np.uint8), mode="clip")
@@ -183,6 +192,7 @@ class Painter:
 def live_shares(pattern: Pattern, box: Box, zoom: int) -> Array:
     """The share of live cells in each pixel of a zoomed-out view."""
     shares = pattern._plane.density(box, zoom)
+    # The plane counts cells that differ from the background. If that is alive, they are the dead.
     return 1 - shares if pattern.background else shares
 
 

@@ -1,4 +1,8 @@
-"""The sink that plots a measure against the generation, over one run (`plot`)."""
+"""The sink that plots a measure against the generation, over one run (`plot`).
+
+A `Meter` gives a row of numbers at each chosen moment. A measure has one column or several: `box`,
+for instance, has x, y, width and height. The `plot` option names a whole measure, or one column.
+"""
 
 from cellauto._core.pattern import Pattern
 from cellauto._measures.columns import axis_name, measure_to_plot
@@ -22,6 +26,7 @@ class PlotSink(SeriesSink):
         super().__init__(take)
         if self.options.plot == "behaviour":
             raise CellautoError("that plot is of a comparison. Use `compare(rules).save(path)`.")
+        # `_column` is None unless the user named one column of the measure.
         self._measure, self._column = measure_to_plot(str(self.options.plot), self.source)
         if traits_of(self._measure).of_whole_run:
             raise CellautoError(
@@ -31,6 +36,7 @@ class PlotSink(SeriesSink):
             self.options = self.options.changed(every=take.generations // _MOST_POINTS + 1)
         self.options.checked_count(take.generations, limits.FRAMES)
         self.meter = Meter(self.source, [self._measure])
+        # Indexed as [moment][world], which gives the generation and then each column's value.
         self._rows: list[MeasuredRow] = []
 
     def write_row(self, row: MeasuredRow) -> None:
@@ -50,12 +56,14 @@ class PlotSink(SeriesSink):
         self.take.path.write_bytes(chart_file(chart, self.options.extension))
 
     def _series(self) -> list[Series]:
+        """A curve for each world and plotted column. Labels name the column if that is needed."""
         columns = self.meter.columns
         label_columns = not self._column and columns != [self._measure]
         series = []
         for world, caption in enumerate(self.take.captions or [""]):
             for index, column in enumerate(columns):
-                if self.meter.measures[world][index] and self._column in (None, column):
+                world_has_column = bool(self.meter.measures[world][index])
+                if world_has_column and self._column in (None, column):
                     label = f"{caption} {column}" if label_columns else caption
                     values = [row[world][1 + index] for row in self._rows]  # after the generation
                     series.append(Series(label=label.strip(), values=values))

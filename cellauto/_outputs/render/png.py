@@ -1,4 +1,8 @@
-"""Writing a still as a PNG: the last generation, a sheet of several, or a space-time diagram."""
+"""Writing a still as a PNG: the last generation, several side by side, or a space-time diagram.
+
+`FilmSink` draws the picture, as an array of indices into its table of colours. This file only saves
+that array, with the table as the PNG's palette.
+"""
 
 from PIL import Image
 
@@ -12,7 +16,7 @@ class PngSink(FilmSink):
     is_still = True
 
     def write(self, frame: Cells) -> None:
-        colours = self.table.colours
+        colours = self.table.colours  # a row for each index: red, green, blue and opacity
         image = Image.fromarray(frame)
         image.putpalette(colours[:, :3].tobytes())
         if self.table.has_transparency:

@@ -2,6 +2,10 @@
 
 A scene joins a camera to a painter, and keeps whatever it needs of earlier generations. The plain
 `Scene` has a fixed or following camera. The others slide, zoom, or build a space-time diagram.
+
+The camera gives a `View`: the box of tiles to show, and the magnification. A tile is one cell as
+drawn: a square, a hexagon or a triangle. A view's `scale` is pixels a cell, and its `zoom` is cells
+a pixel when zoomed out. The painter gives each tile a colour index, and magnifies tiles to pixels.
 """
 
 import math
@@ -45,7 +49,7 @@ class Scene:
             self._ages = Plane.empty()
         if trail:
             self._trails = Plane.empty()
-            self._fresh_trail = np.uint8(trail + 1)
+            self._fresh_trail = np.uint8(trail + 1)  # a live cell's countdown
             self.painter.add_trail_colours(trail)
 
     def observe(self, pattern: Pattern) -> None:
@@ -62,8 +66,9 @@ class Scene:
         if self._trails:
             self._trails = plane.combined(self._trails, self._next_trails)
 
-    def _next_trails(self, states: Cells, left: Cells) -> Array:
-        trails: Array = np.maximum((states != 0) * self._fresh_trail, left - (left > 0))
+    def _next_trails(self, states: Cells, countdowns: Cells) -> Array:
+        """A live cell's countdown starts afresh, and any other falls by 1 until it reaches 0."""
+        trails: Array = np.maximum((states != 0) * self._fresh_trail, countdowns - (countdowns > 0))
         return trails
 
     def tiles(self, pattern: Pattern) -> tuple[Cells, View]:
@@ -73,7 +78,7 @@ class Scene:
 
     def _paint(self, pattern: Pattern, view: View, dx: int = 0, dy: int = 0) -> Cells:
         """Colour the tiles in a view, after moving the world by (dx, dy)."""
-        shown = Pattern(self._ages) if self._ages else pattern
+        shown = Pattern(self._ages) if self._ages else pattern  # ages are painted as states are
         trails = self._trails
         if dx or dy:
             shown = shown.moved(dx, dy)
@@ -86,6 +91,7 @@ class Scene:
 
 
 def _next_ages(states: Cells, ages: Cells) -> Array:
+    """A live cell's age rises by 1, as far as `AGES`, and a dead cell's is 0."""
     older: Array = (states != 0) * np.minimum(ages + np.uint8(1), np.uint8(AGES))
     return older
 
@@ -94,7 +100,8 @@ class SlidingScene(Scene):
     """Keeps pace with a ship in a seamless loop. The camera moves steadily, a pixel at a time.
 
     The world is moved back by whole tiles and drawn in a wider view. That image is then cropped at
-    an offset, which gives the rest of the movement.
+    an offset, which gives the rest of the movement. Moves by whole tiles go in multiples of
+    `lattice.stride`. That is 2 for triangles, where a move by 1 would turn them over, and else 1.
     """
 
     def __init__(
@@ -105,7 +112,9 @@ class SlidingScene(Scene):
         self._velocity = velocity
         self._start = start
         margin = _SLIDING_MARGIN * frame.lattice.stride * frame.zoom
-        self._wider = View.showing(frame.box.grown(margin), frame.scale, frame.zoom, frame.lattice)
+        self._wider_view = View.showing(
+            frame.box.grown(margin), frame.scale, frame.zoom, frame.lattice
+        )
 
     def _distance_moved(self, pattern: Pattern) -> list[Fraction]:
         return [speed * (pattern.generation - self._start) for speed in self._velocity]
@@ -113,17 +122,20 @@ class SlidingScene(Scene):
     def _wider_view_of(self, pattern: Pattern) -> View:
         dx, dy = map(math.floor, self._distance_moved(pattern))
         shift = self.frame.lattice.covering(Box(dx, dy, 1, 1))
-        return replace(self._wider, x=self._wider.x + shift.x, y=self._wider.y + shift.y)
+        return replace(
+            self._wider_view, x=self._wider_view.x + shift.x, y=self._wider_view.y + shift.y
+        )
 
     def draw(self, pattern: Pattern) -> Cells:
         frame = self.frame
-        wider = self._wider
+        wider = self._wider_view
         lattice = frame.lattice
         dx, dy = self._distance_moved(pattern)
+        # The part of the distance that is left after whole strides, for the crop to make up.
         rest_x, rest_y = dx % lattice.stride, dy % lattice.stride
         tiles = self._paint(pattern, wider, int(rest_x - dx), int(rest_y - dy))
         image = self.painter.pixels(tiles, wider)
-        pitch = Fraction(lattice.pitch(frame.scale), frame.zoom)
+        pitch = Fraction(lattice.pitch(frame.scale), frame.zoom)  # pixels across a tile
         x, y = (round(offset * pitch) for offset in lattice.offset(rest_x, rest_y))
         x += (wider.width - frame.width) // 2
         y += (wider.height - frame.height) // 2
@@ -151,7 +163,10 @@ class ZoomScene(Scene):
 
 
 def _stretch_middle(side: int, share: float) -> Array:
-    """The pixels to take along a side, so that this share of it, in the middle, fills it all."""
+    """The indices of the pixels that stretch the middle `share` of a side over its whole length.
+
+    With a side of 4 and a share of 0.5, they are [1, 1, 2, 2].
+    """
     from_middle = np.arange(side) + 0.5 - side / 2
     return (from_middle * share + side / 2).astype(int)
 

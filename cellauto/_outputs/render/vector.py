@@ -1,7 +1,9 @@
 """Writing a still as SVG or PDF.
 
 The frame is laid out as for pixels, and then becomes a list of shapes and lines of text. All the
-tiles of one colour in a panel make one shape, and text stays text.
+tiles of one colour in a panel make one shape, and text stays text. A tile is one cell as drawn: a
+square, a hexagon or a triangle. A point is the complex number x + yj. A colour is a row of red,
+green, blue and opacity, and the "paper" is the background colour.
 """
 
 import io
@@ -30,7 +32,8 @@ from cellauto._support.plot_library import font_file
 # A tile takes up to 100 bytes of a path, and a grid line up to 35.
 _TILES_IN_A_PATH = 2**16
 _LINES_IN_A_PATH = 2**17
-# It holds no more than that of a file either, and lets go of what it has read only in long text.
+# libxml2 also refuses to buffer more than that many bytes of a file, and it empties its buffer only
+# during a long stretch of text. So a long line of spaces is written every so often.
 _BYTES_BETWEEN_BLANKS = 2**20
 _BLANK_LINE = " " * 2**13
 
@@ -43,8 +46,9 @@ class _Shape(NamedTuple):
     """Paths that are painted in one colour, as one, even where they overlap."""
 
     paths: list[_Path]
-    colour: int
-    origin: tuple[float, float] = 0, 0  # a corner is so many `unit`s from here, in pixels
+    colour: int  # an index into the drawing's colours
+    # The point x + yj of a path is at the pixel origin + (x * unit[0], y * unit[1]).
+    origin: tuple[float, float] = 0, 0
     unit: tuple[float, float] = 1, 1
     stroke: float = 0  # the width of lines; 0 for loops, which are filled
 
@@ -56,7 +60,7 @@ class _Drawing(NamedTuple):
     height: int
     shapes: list[_Shape]
     texts: list[TextLine]
-    colours: Cells  # which the shapes give by index
+    colours: Cells  # a row for each colour index
     text_colour: Cells
 
 
@@ -78,7 +82,7 @@ class _VectorSink(FilmSink):
         """The content of the file."""
 
     def split_mask(self, mask: Array) -> Iterator[Array]:
-        """Divide the tiles of one colour among paths."""
+        """Split a boolean mask of the tiles of one colour into a mask for each path."""
         yield mask
 
     def needs_layout(self) -> bool:
@@ -109,6 +113,7 @@ class _VectorSink(FilmSink):
             shapes += self._shapes_of(panel, box, painter.paper)
 
         colours = self.table.colours
+        # Drop the shapes that are empty, or whose opacity is 0.
         visible = [shape for shape in shapes if any(shape.paths) and colours[shape.colour, 3]]
         texts = list(layout.texts)
         if layout.label:
@@ -120,7 +125,7 @@ class _VectorSink(FilmSink):
         """A shape for each colour in a panel but the paper's, and one for any grid lines."""
         tiles, view, painter = panel
         lattice = view.lattice
-        pitch = float(lattice.pitch(view.scale))
+        pitch = float(lattice.pitch(view.scale))  # a tile's width in pixels
         origin = box.x, box.y
         unit = lattice.corner_unit[0] * pitch, lattice.corner_unit[1] * pitch
         for colour in sorted(set(np.unique(tiles).tolist()) - {paper}):
@@ -150,17 +155,17 @@ class SvgSink(_VectorSink):
         """Allow any text, since whatever shows an SVG has fonts of its own."""
 
     def split_mask(self, mask: Array) -> Iterator[Array]:
-        """Copies of a mask that each keep one band of rows, with few enough tiles for one path.
+        """Copies of a mask that each keep one strip of rows, with few enough tiles for one path.
 
-        Neighbouring bands share a row, because smoothing would show a seam where they only touched.
+        Neighbouring strips share a row, since smoothing would show a seam where they only touched.
         """
-        band_of_row = np.cumsum(np.count_nonzero(mask, axis=1)) // _TILES_IN_A_PATH
-        cuts = np.flatnonzero(np.diff(band_of_row)) + 1
+        strip_of_row = np.cumsum(np.count_nonzero(mask, axis=1)) // _TILES_IN_A_PATH
+        cuts = np.flatnonzero(np.diff(strip_of_row)) + 1
         for top, bottom in pairwise([0, *cuts, len(mask)]):
-            band = np.zeros_like(mask)
-            band[top : bottom + 1] = mask[top : bottom + 1]
-            if band.any():
-                yield band
+            strip = np.zeros_like(mask)
+            strip[top : bottom + 1] = mask[top : bottom + 1]
+            if strip.any():
+                yield strip
 
     def encode(self, drawing: _Drawing) -> bytes:
         width, height = drawing.width, drawing.height
@@ -186,6 +191,7 @@ def _with_blank_lines(lines: list[str]) -> Iterator[str]:
 
 
 def _svg_shape(shape: _Shape, colour: Cells) -> list[str]:
+    """The lines of SVG for a shape: one <path>, or a group of several."""
     paint = "stroke" if shape.stroke else "fill"
     style = _colour_attribute(paint, colour)
     if len(shape.paths) == 1:
@@ -219,6 +225,7 @@ def _opacity_attribute(name: str, colour: Cells) -> str:
 
 
 def _path_data(path: _Path, shape: _Shape) -> str:
+    """A path's `d` attribute, such as "M0 0 8 0 8 8 0 8Z" for a square."""
     x, y = shape.origin
     across, down = shape.unit
     close = "" if shape.stroke else "Z"
@@ -237,6 +244,7 @@ class PdfSink(_VectorSink):
         import matplotlib
         from matplotlib.figure import Figure
 
+        # Font type 42 is TrueType, which keeps the text selectable.
         matplotlib.rcParams.update({"pdf.fonttype": 42, "path.simplify": False, "path.snap": False})
         width, height = drawing.width, drawing.height
         figure = Figure((width / _POINTS_AN_INCH, height / _POINTS_AN_INCH), dpi=_POINTS_AN_INCH)

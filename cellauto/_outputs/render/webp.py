@@ -2,6 +2,10 @@
 
 Pillow's own animations hold every frame until the end. So we write the RIFF container, and use
 Pillow only to compress each frame.
+
+`FilmSink` draws each frame, as an array of indices into one table of colours. `FrameStream` crops
+it to the pixels that changed, and calls `_encode` on a thread. After its header, the file is a
+series of chunks: VP8X (size and flags), ANIM (looping), and an ANMF for each frame.
 """
 
 import io
@@ -15,18 +19,18 @@ from cellauto._outputs.render.film import FilmSink
 from cellauto._outputs.render.streaming import FrameStream, playable_fps
 from cellauto._outputs.sink import Take
 
-_FASTEST = 90  # frames a second, at which every frame lasts 11 ms or more
-_TICKS_A_SECOND = 1000
+_MAX_FPS = 90  # every frame then lasts 11 ms or more; browsers slow down shorter ones
+_TICKS_A_SECOND = 1000  # a frame's delay is stored in milliseconds
 
 # The parts of the WebP format that we use.
 _FILE_HEADER = b"RIFF....WEBP"  # the dots become the length of all that follows them
-_LENGTH_AT = 4
+_LENGTH_AT = 4  # the offsets at which those dots start and end
 _LENGTH_END = 8
 _ANIMATED = 0x02
 _HAS_ALPHA = 0x10
 _LOOP_FOR_EVER = bytes(6)  # a transparent background, and a loop count of 0
 _REPLACE_PIXELS = b"\x02"  # rather than blend them with the last frame's
-_OFFSET_UNIT = 2  # pixels, in which a frame's place is stored
+_OFFSET_UNIT = 2  # a frame's x and y are stored in units of this many pixels
 
 
 def _chunk(name: bytes, data: bytes) -> bytes:
@@ -43,7 +47,7 @@ class WebpSink(FilmSink):
 
     def __init__(self, take: Take) -> None:
         super().__init__(take)
-        self._fps = playable_fps(self.options.fps, _FASTEST, "WebP")
+        self._fps = playable_fps(self.options.fps, _MAX_FPS, "WebP")
         self._file: BinaryIO | None = None
 
     def write(self, frame: Cells) -> None:
@@ -56,8 +60,10 @@ class WebpSink(FilmSink):
         flags = _ANIMATED | _HAS_ALPHA if self.table.has_transparency else _ANIMATED
         canvas = struct.pack("<I", flags) + _uint24s(width - 1, height - 1)
         self._file = self.take.path.open("wb")
-        ticks = _TICKS_A_SECOND / self._fps
-        self._stream = FrameStream(self._encode, self._file.write, ticks, self.source.threads)
+        ticks_per_frame = _TICKS_A_SECOND / self._fps
+        self._stream = FrameStream(
+            self._encode, self._file.write, ticks_per_frame, self.source.threads
+        )
         self._file.write(_FILE_HEADER + _chunk(b"VP8X", canvas) + _chunk(b"ANIM", _LOOP_FOR_EVER))
 
     def _encode(self, indices: Cells, place: Box, delay: int) -> bytes:
