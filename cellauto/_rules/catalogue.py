@@ -20,15 +20,17 @@ class NamedRule:
     """One entry of the catalogue: a rule's names and text, and a good way to show it."""
 
     name: str
-    rule: str  # its text
+    rule: str  # the rule's text, such as B36/S23
     character: str  # how it behaves, in a few words
-    family: str  # the stem of the file that lists it
+    family: str  # the name of the YAML file that lists it, without the extension
     aliases: list[str] = field(default_factory=list)
     density: float | None = None  # of a soup that shows the rule well
     seed: str | None = None  # a pattern that shows it well, in place of a soup
-    shares: dict[str, float] | None = None  # of each state, in a better soup than `density` gives
-    written: dict[str, Any] | None = None  # the states and transitions that `rule` stands for
-    # For each of its names that LifeViewer gives to a different rule, that rule.
+    # The fraction of a soup's cells in each state, where one `density` would not make a good soup.
+    shares: dict[str, float] | None = None
+    # For a rule that has no notation, its states and transitions as a user would write them.
+    written: dict[str, Any] | None = None
+    # LifeViewer uses some of our names for other rules. This maps such a name to LifeViewer's rule.
     namesakes: dict[str, str] = field(default_factory=dict)
 
 
@@ -67,9 +69,10 @@ def namesake_of(name: str) -> str | None:
 
 @cache
 def index_by_name(list_entries: Callable[[], Iterable[Any]]) -> dict[str, Any]:
-    """Index a catalogue, of rules or of patterns, by the folded form of each name and alias.
+    """Index a catalogue, of rules or of patterns, by each name and alias.
 
-    It takes the function that lists the entries, since a list could not be the cache's key.
+    The keys are folded: they are in lower case, without spaces and most punctuation. It takes the
+    function that lists the entries, since a list could not be the cache's key.
     """
     return {
         folded_name(name): entry

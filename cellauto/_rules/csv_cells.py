@@ -1,6 +1,7 @@
 """How a rule is spelt in a cell of a CSV file.
 
 A spreadsheet would turn the Generations rule 12/3/4 into a date, so a CSV has B3/S12/C4 instead.
+The first spelling is survival/birth/states, so converting either way swaps the first two parts.
 """
 
 import re
@@ -27,6 +28,7 @@ def rule_to_cell(text: str) -> str:
 
 def rule_from_cell(cell: str) -> str:
     """Recover the canonical text that `rule_to_cell` was given."""
+    # A leading apostrophe is what `spreadsheet_text` adds to text that looks like a formula.
     return _GENERATIONS_WITH_LETTERS.sub(r"\2/\1/\3", cell.removeprefix("'"))
 
 

@@ -13,7 +13,8 @@ from cellauto._rules.parameters import base_definition, noise_and_synchrony, wit
 from cellauto._rules.parsing import parse_rule
 from cellauto._support.errors import CellautoError
 
-# The W of "W30" or "W30 noise=0.1". It is replaced before parsing, which refuses an odd number.
+# Matches the W of "W30" or "W30 noise=0.1". It is replaced by "Rule " before parsing, because the
+# parser refuses W with an odd number, as Golly does.
 _DRAWING_PREFIX = re.compile(r"(?i)^\s*w(?=[0-9]+(?:\s*$|\s.*=))")
 
 
@@ -27,6 +28,7 @@ def parse_analysis_rule(given: Any) -> Rule:
             f"rules are judged on a torus of one size. Leave out :{rule.grid}, and give `size`."
         )
     definition = base_definition(rule)
+    # A drawing can still arrive in a mapping or as a `Rule`. Take its 1-D rule, and keep any noise.
     if isinstance(definition, ElementaryDrawing):
         return Rule(with_parameters(definition.row_rule, noise_and_synchrony(rule._definition)))
     return rule

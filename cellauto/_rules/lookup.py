@@ -7,7 +7,7 @@ A path is simply loaded. For any other text, the first of these that fits is tak
 3. a name in our catalogue;
 4. a rule file of Golly's, if Golly is installed.
 
-The text has already lost its parameters and its grid suffix.
+The caller has already removed any parameters (`noise=0.1`) and any grid suffix (`:T64,64`).
 """
 
 import re
@@ -42,12 +42,14 @@ _MODELS = {
     "Nobili32": "nobili:Nobili",
     "Hutton32": "nobili:Hutton",
 }
-# Other programs' notations that we do not run, and would otherwise report as typing mistakes.
+# Other programs' notations that we do not run, and would otherwise report as typing mistakes. Each
+# regular expression maps to what the error calls such rules.
 _UNSUPPORTED_NOTATIONS = {
     r"r[0-9]+,.*,n[@w].*l": "triangular rules with their own weights",
     r"b[0-8]*/?s[0-8]*/?f[0-8]*/?k[0-8]*/?l[0-8]*": "BSFKL rules",
 }
-_MAX_MATCHED_LENGTH = 200  # of the text tried against those, whose `.*` are slow on a long one
+# Only the start of a text is matched against those expressions, since `.*` is slow on a long text.
+_MAX_MATCHED_LENGTH = 200
 
 
 def find_definition(
@@ -91,7 +93,7 @@ def _parse_notation(
     If none reads it, the first error that any of them raised is raised again.
     """
     rule = RuleText(text, neighbourhood, partial(find_definition, folder=folder))
-    readings: dict[Definition, str] = {}  # each with the name of its family
+    readings: dict[Definition, str] = {}  # maps each result to the name of the family that gave it
     first_error = None
     for name, family in FAMILIES.items():
         if plugins_only and not FAMILIES.is_plugin(name):
@@ -126,7 +128,7 @@ def _find_by_name(name: str, folder: Path | None) -> Definition | None:
 
 def definition_of_entry(entry: NamedRule) -> Definition:
     """The definition of an entry in the catalogue."""
-    if entry.written:
+    if entry.written:  # the entry lists states and transitions, rather than giving a notation
         spec = RuleSpec.checked(entry.written)
         neighbourhood = spec.neighbourhood.made() if spec.neighbourhood else MOORE
         written, _ = read_written_rule(spec, neighbourhood)
@@ -140,7 +142,8 @@ def definition_of_entry(entry: NamedRule) -> Definition:
 def with_neighbourhood(definition: Definition, neighbourhood: Neighbourhood | None) -> Definition:
     """The same rule with its neighbours counted over another neighbourhood, if one is given.
 
-    Only totalistic and written rules can change theirs. Any other rule must already have it.
+    Only a totalistic rule, or one that is written out as transitions, can change its neighbourhood.
+    Any other rule is refused unless it has this neighbourhood already.
     """
     plain = without_noise_and_synchrony(definition)
     if not neighbourhood or getattr(plain, "neighbourhood", None) == neighbourhood:
@@ -181,7 +184,7 @@ def _unknown_name_error(name: str) -> CellautoError:
         )
     hint = suggestion(
         name,
-        (known for entry in named_rules() for known in (entry.name, *entry.aliases)),
+        (spelling for entry in named_rules() for spelling in (entry.name, *entry.aliases)),
         "Use a notation such as B3/S23, a name from `cellauto list rules`, or put its .rule file "
         "beside the pattern or in a folder of CELLAUTO_PATH. Golly's rules need Golly installed.",
     )

@@ -36,8 +36,10 @@ from cellauto._support.fields import standard_key
 from cellauto._support.files import user_path
 from cellauto._support.numbers import parse_integer
 
+# resolve(rule, neighbourhood, folder), where `folder` is searched first for rule files.
 Resolve = Callable[[Any, Neighbourhood | None, Path | None], Rule]
 
+# The keys that say which rule is meant.
 _DEFINING_KEYS = ("name", "birth", "survival", "states", "transitions")
 
 
@@ -56,24 +58,26 @@ def rule_from_mapping(
 ) -> Rule:
     """Build the rule that a mapping describes, and apply its parameters.
 
-    Parameters may be listed under `parameters` or be keys of the mapping itself, which win.
+    Parameters may be listed under `parameters`, or be keys of the mapping itself. If a parameter is
+    given in both ways, the mapping's own key wins.
     """
-    reserved = {key: value for key, value in given.items() if standard_key(key) in RESERVED_KEYS}
-    other_keys = {key: value for key, value in given.items() if key not in reserved}
-    spec = RuleSpec.checked(reserved)
+    rule_keys = {key: value for key, value in given.items() if standard_key(key) in RESERVED_KEYS}
+    other_keys = {key: value for key, value in given.items() if key not in rule_keys}
+    spec = RuleSpec.checked(rule_keys)  # `spec.given` tells which keys the user wrote
     neighbourhood = _agreed_neighbourhood(spec, neighbourhood)
 
     definition: Definition
     listed_parameters = spec.parameters
     grid = None
-    if "transitions" in spec.given or isinstance(spec.states, Mapping | list):
+    is_written_out = "transitions" in spec.given or isinstance(spec.states, Mapping | list)
+    if is_written_out:
         _refuse_unknown_keys(other_keys, spec.parameters)
         definition, listed_parameters = read_written_rule(spec, neighbourhood or MOORE)
     elif "name" in spec.given or gives_only_parameters(given):
         _refuse_counts_beside_name(spec)
-        named = resolve(spec.name or DEFAULT_RULE, neighbourhood, folder)
-        definition = named._definition
-        grid = named.grid
+        named_rule = resolve(spec.name or DEFAULT_RULE, neighbourhood, folder)
+        definition = named_rule._definition
+        grid = named_rule.grid
     else:
         _refuse_unknown_keys(other_keys, {})
         definition = _read_counts(spec, neighbourhood or MOORE)
@@ -86,7 +90,7 @@ def rule_from_mapping(
 
 
 def _agreed_neighbourhood(spec: RuleSpec, outer: Neighbourhood | None) -> Neighbourhood | None:
-    """The mapping's neighbourhood or the one given beside it. If there are two, they must match."""
+    """The mapping's own neighbourhood or else the caller's, `outer`. If both exist, they match."""
     if not spec.neighbourhood:
         return outer
     with errors_in_key("neighbourhood"):
@@ -98,10 +102,10 @@ def _agreed_neighbourhood(spec: RuleSpec, outer: Neighbourhood | None) -> Neighb
 
 def _refuse_unknown_keys(keys: Mapping[Any, Any], declared_parameters: Any) -> None:
     """Report a misspelt key early, before it can be reported as a missing one."""
-    known = list(RuleSpec.keys)
+    known_keys = list(RuleSpec.keys)
     if isinstance(declared_parameters, Mapping):
-        known += map(standard_key, declared_parameters)
-    require_known_keys(map(standard_key, keys), known, "rule")
+        known_keys += map(standard_key, declared_parameters)
+    require_known_keys(map(standard_key, keys), known_keys, "rule")
 
 
 def _refuse_counts_beside_name(spec: RuleSpec) -> None:
@@ -158,6 +162,10 @@ def rule_from_yaml_file(name: str, folder: Path | None, resolve: Resolve) -> Rul
 
 
 def _holds_a_rule(data: Any) -> bool:
+    """Whether a YAML file has the key `rule`, or is itself the mapping of a rule.
+
+    A file with a `seed` and no `rule` is an experiment that leaves its rule to the default.
+    """
     if not isinstance(data, dict):
         return False
     return "rule" in data or not ("seed" in data or gives_only_parameters(data))

@@ -1,4 +1,9 @@
-"""Goes from a rule back to its names in the catalogue, for captions and reports."""
+"""Goes from a rule back to its names in the catalogue of named rules, for captions and reports.
+
+A caption uses the name that the user typed, if the catalogue has it. `catalogue_entries_for` finds
+every name of a rule, by comparing its definition with that of each entry. A `Model` is a rule with
+parameters of its own, such as `Ising temperature=2.3`, and its `title` is the name without them.
+"""
 
 from collections.abc import Mapping
 from functools import cache
@@ -17,17 +22,20 @@ def caption_for_rule(rule: Rule, typed: object) -> str:
     parameters are shown too, unless the user typed its name alone.
     """
     entry = _typed_entry(typed)
-    plain = base_definition(rule)
-    common = noise_and_synchrony(rule._definition)
+    definition = base_definition(rule)
+    noise_values = noise_and_synchrony(rule._definition)
     typed_name_alone = entry is not None and isinstance(typed, str) and "=" not in typed
-    if isinstance(plain, Model) and not typed_name_alone:
-        title = entry.name if entry and not plain.in_catalogue else plain.title
-        return with_values(title, {**plain.shown_values, **common})
-    return with_values(entry.name, common) if entry else str(rule)
+    if isinstance(definition, Model) and not typed_name_alone:
+        title = entry.name if entry and not definition.in_catalogue else definition.title
+        return with_values(title, {**definition.shown_values, **noise_values})
+    return with_values(entry.name, noise_values) if entry else str(rule)
 
 
 def _typed_entry(typed: object) -> NamedRule | None:
-    """The entry that the user named. With another neighbourhood it would be a different rule."""
+    """The catalogue entry that the user named, or None.
+
+    A mapping that also gives a neighbourhood names no entry, since that makes it a different rule.
+    """
     if isinstance(typed, Mapping) and "neighbourhood" not in typed:
         typed = typed.get("name")
     return find_rule(split_spelling(typed).name) if isinstance(typed, str) else None

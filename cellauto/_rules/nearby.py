@@ -1,7 +1,12 @@
 """Lists the rules that are one small change away from a rule, for the space `around:RULE`.
 
-A change flips one bit of an elementary rule, one count of a totalistic rule, or one Hensel class of
-an isotropic rule.
+What one change is depends on the kind of rule:
+
+    elementary    one bit of its number flips                         Rule 30 -> Rule 31
+    totalistic    one neighbour count is added or removed             B3/S23 -> B36/S23
+    isotropic     one Hensel class is added or removed                B3/S2-i34q -> B3/S2-i3
+
+A Hensel class, such as 4q, is an arrangement of live neighbours with its rotations and reflections.
 """
 
 from collections.abc import Iterator
@@ -32,10 +37,12 @@ def _variants(rule: Definition) -> Iterator[Definition]:
         for survival in _count_variants(rule.survival, rule):
             yield replace(rule, survival=survival)
     elif isinstance(rule, NonTotalistic) and rule.is_isotropic:
-        for blocks in hensel.all_classes():
-            yield replace(rule, birth=rule.birth ^ blocks).simplest()
-        for blocks in hensel.all_classes():
-            yield replace(rule, survival=rule.survival ^ blocks).simplest()
+        # `birth`, `survival` and each class are sets of arrangements, so ^ adds or removes a class.
+        # `simplest` makes the result a `Totalistic` if only the count of neighbours now matters.
+        for hensel_class in hensel.all_classes():
+            yield replace(rule, birth=rule.birth ^ hensel_class).simplest()
+        for hensel_class in hensel.all_classes():
+            yield replace(rule, survival=rule.survival ^ hensel_class).simplest()
     else:
         raise CellautoError(
             f"{rule} has no digits to vary. "
@@ -44,10 +51,15 @@ def _variants(rule: Definition) -> Iterator[Definition]:
 
 
 def _count_variants(counts: Counts, rule: Totalistic) -> Iterator[Counts]:
-    """The counts with one added or removed. In a wide rule, only the end of a range may move."""
+    """Each set that differs from `counts`, a rule's births or its survivals, by one count.
+
+    In a rule that is spelt with a digit for each count, as B3/S23 is, any count may change. Other
+    rules, such as Larger than Life, can have very many counts, so there a range of counts may only
+    grow or shrink at one end: 34-45 gives 33-45, 35-45, 34-44 and 34-46.
+    """
     if rule.is_spelt_in_digits:
         candidates = set(range(rule.highest_count + 1))
     else:
         ends = {end for low, high in counts.runs for end in (low - 1, low, high, high + 1)}
-        candidates = ends - {-1, rule.highest_count + 1}
+        candidates = ends - {-1, rule.highest_count + 1}  # no cell can have these two counts
     return (counts.toggled(count) for count in sorted(candidates))

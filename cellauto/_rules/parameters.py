@@ -108,6 +108,8 @@ class NoisyAsyncRule(Definition):
             )
         return add_sentences(self.plain.describe(), sentences)
 
+    # The remaining methods only pass the question on to the wrapped rule.
+
     def on_many_rows(self) -> Definition:
         return replace(self, plain=self.plain.on_many_rows())
 
@@ -159,26 +161,28 @@ def with_parameters(
 ) -> Definition:
     """A copy of a definition with the given parameters set, and the rest unchanged.
 
-    A model's own parameter hides a common one of the same name. `other_keys` are only offered as
-    corrections for an unknown name.
+    If a model has its own parameter called `noise` or `synchrony`, that is the one which is set.
+    `other_keys` are further names to suggest in the error for a misspelt parameter.
     """
     plain = without_noise_and_synchrony(definition)
-    common = COMMON_PARAMETERS | noise_and_synchrony(definition)
-    model_names = list(plain.values) if isinstance(plain, Model) else []
+    common_values = COMMON_PARAMETERS | noise_and_synchrony(definition)
+    model_parameters = list(plain.values) if isinstance(plain, Model) else []
     for key, value in given.items():
         with errors_in_key(str(key)):
             name = standard_key(key)
-            if isinstance(plain, Model) and name in map(standard_key, model_names):
+            if isinstance(plain, Model) and name in map(standard_key, model_parameters):
                 plain = plain.with_value(name, value)
-            elif name in common:
-                common[name] = parse_number(value, 0, 1)
+            elif name in common_values:
+                common_values[name] = parse_number(value, 0, 1)
             else:
-                raise _unknown_parameter(key, [*model_names, *common], other_keys)
-    return plain if common == COMMON_PARAMETERS else NoisyAsyncRule(plain, **common)
+                raise _unknown_parameter(key, [*model_parameters, *common_values], other_keys)
+    return plain if common_values == COMMON_PARAMETERS else NoisyAsyncRule(plain, **common_values)
 
 
-def _unknown_parameter(key: Any, known: list[str], other_keys: Iterable[str]) -> CellautoError:
-    fallback = f"This rule takes {', '.join(known)}."
-    hint = suggestion(standard_key(key), [*known, *other_keys], fallback)
+def _unknown_parameter(
+    key: Any, known_names: list[str], other_keys: Iterable[str]
+) -> CellautoError:
+    fallback = f"This rule takes {', '.join(known_names)}."
+    hint = suggestion(standard_key(key), [*known_names, *other_keys], fallback)
     kind = "rule key or parameter" if other_keys else "parameter"
     return CellautoError(f"unknown {kind} {short_repr(key)}. {hint}")

@@ -1,8 +1,9 @@
 """The entry point: turns whatever a user gives as a rule into a `Rule`.
 
-A function is tabulated, and a mapping goes to `mappings`. Text is split into a name, parameters and
-a grid suffix, as in `HighLife noise=0.01:T64,64`. The name is then YAML in braces, a YAML file, or
-something for `lookup` to find: a notation, a rule file or a name in the catalogue.
+A Python function is called for every case, to make a table of its answers. A mapping of keys goes
+to `mappings`. Text is split into a name, parameters and a grid suffix, as in
+`HighLife noise=0.01:T64,64`. The name is then YAML in braces, a YAML file, or something for
+`lookup` to find: a notation, a rule file or a name in the catalogue of named rules.
 """
 
 import os
@@ -23,7 +24,8 @@ from cellauto._rules.spelling import YAML_EXTENSIONS, Spelling, is_rule_path, sp
 from cellauto._support.errors import CellautoError, short_repr, whole_number
 from cellauto._support.fields import errors_with_keys
 
-_MATHEMATICA_LIST = re.compile(r"\{\s*[0-9]+\s*,")  # in braces, but a notation and not YAML
+# The start of a notation such as {976, {2, 1}, {1, 1}}, which is in braces but is not YAML.
+_MATHEMATICA_LIST = re.compile(r"\{\s*[0-9]+\s*,")
 _PARAMETER_BEFORE_BAR = re.compile(r"[^{=]*=[^|]*\|")  # as in "B3/S23 noise=0.1|B36/S23"
 _MAX_PARAMETERS_IN_NOTATION = 16  # parts like `n=3` that a plugin's notation may have
 
@@ -106,12 +108,13 @@ def _rule_from_text(text: str, neighbourhood: Neighbourhood | None, folder: Path
 def _split_allowing_for_plugins(text: str, neighbourhood: Neighbourhood | None) -> Spelling:
     """Split a rule's text, leaving in its name any parts like `n=3` that belong to a notation.
 
-    Only a plugin's notation has such parts. The longest name that a plugin reads is taken.
+    Only a plugin's notation has such parts. For `Foo n=3 noise=0.1`, the plugins are offered the
+    whole text and then `Foo n=3`. If they read neither, the name is `Foo`, with two parameters.
     """
-    default = split_spelling(text)
-    most_kept = min(len(default.parameters), _MAX_PARAMETERS_IN_NOTATION)
-    for kept in range(most_kept, 0, -1):
-        longer = split_spelling(text, kept)
-        if is_plugin_notation(longer.name, neighbourhood):
-            return longer
-    return default
+    usual_split = split_spelling(text)
+    max_parts_in_name = min(len(usual_split.parameters), _MAX_PARAMETERS_IN_NOTATION)
+    for parts_in_name in range(max_parts_in_name, 0, -1):
+        spelling = split_spelling(text, parts_in_name)
+        if is_plugin_notation(spelling.name, neighbourhood):
+            return spelling
+    return usual_split

@@ -1,4 +1,9 @@
-"""Finds Golly rule files on disk, by path or by the rule's name, and loads them."""
+"""Finds Golly rule files on disk, by path or by the rule's name, and loads them.
+
+The name Foo is looked for as Foo.rule, Foo.table and Foo.tree, in each of a list of folders. The
+user's folders are the one given and those in the environment variable CELLAUTO_PATH. Golly's own
+Rules folder is searched by a separate function, so that a caller can try other sources first.
+"""
 
 import os
 import re
@@ -28,8 +33,8 @@ def load_rule_path(text: str, folder: Path | None) -> RuleFile:
 
 def find_user_rule(name: str, folder: Path | None) -> RuleFile | None:
     """Load a rule by name from `folder` (or the working folder), or else from CELLAUTO_PATH."""
-    listed = os.environ.get("CELLAUTO_PATH", "").split(os.pathsep)
-    return _find_rule(name, [folder or Path(), *(Path(entry) for entry in listed if entry)])
+    search_path = os.environ.get("CELLAUTO_PATH", "").split(os.pathsep)
+    return _find_rule(name, [folder or Path(), *(Path(entry) for entry in search_path if entry)])
 
 
 def find_golly_rule(name: str) -> RuleFile | None:

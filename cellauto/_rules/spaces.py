@@ -1,8 +1,8 @@
 """Rule spaces: sets of rules to sweep or search, as canonical texts in a fixed order.
 
-    B3/S23..B36/S238         a range: each rule with all the first's counts, within the second's
+    B3/S23..B36/S238         a range: the first rule, plus any of the second rule's further counts
     Rule 0..Rule 255         a range of elementary rules
-    life-like, elementary    names for the whole of those two ranges
+    life-like, elementary    every Life-like rule, and every elementary rule
     catalogue                every named rule
     around:B3/S23            a rule, and those one small change away
     generations, isotropic   too large to list, so sampled; `generations:4` fixes the states
@@ -45,10 +45,11 @@ _SAMPLED_SPACE = re.compile(r"(?i)\s*(generations|isotropic)\s*(?::\s*(\S*)\s*)?
 _PREFIX = re.compile(r"(?i)\s*[a-z]+\s*:")  # such as "around:", whose colon starts no grid suffix
 _DEFAULT_STATE_COUNTS = {"generations": range(3, 9), "isotropic": range(2, 3)}
 _MOORE_COUNTS = range(9)
-_RULES_PER_STATE_COUNT = 2 ** (2 * len(_MOORE_COUNTS))  # of Generations rules
-# These join the user's seed, so that each use of it gets random numbers of its own.
-_SUBSET_STREAM = 2
-_DRAWING_STREAM = 3
+# Each neighbour count is in the births or not, and in the survivals or not.
+_GENERATIONS_RULES_PER_STATE_COUNT = 2 ** (2 * len(_MOORE_COUNTS))
+# A generator is seeded with the user's seed and one of these, so that the two uses are independent.
+_SUBSET_STREAM = 2  # for picking from a list of rules
+_DRAWING_STREAM = 3  # for drawing from a space that is too large to list
 
 
 def rules_in(space: str, sample: int | None = None, random_seed: int = 0) -> list[str]:
@@ -57,8 +58,9 @@ def rules_in(space: str, sample: int | None = None, random_seed: int = 0) -> lis
     `sample` is how many to draw from a space that is too large to list. Other spaces ignore it.
     """
     name, parameters = _split_parameters(space)
-    if sampled := _SAMPLED_SPACE.fullmatch(name):
-        rules = _draw_rules(sampled[1].lower(), sampled[2], sample, random_seed)
+    if found := _SAMPLED_SPACE.fullmatch(name):
+        space_name, states = found.groups()
+        rules = _draw_rules(space_name.lower(), states, sample, random_seed)
     elif not parameters:
         return _list_rules(space)
     elif is_space(name):
@@ -82,8 +84,8 @@ def is_space(text: str) -> bool:
 def rule_in_space(text: str) -> Rule:
     """Parse one of the texts that `rules_in` gives.
 
-    A Life-like rule takes a short cut, since asking every family would be a tenth of the work of
-    classifying it.
+    A Life-like rule is built directly. The full parser offers the text to every family, which takes
+    about a tenth as long as classifying the rule does.
     """
     if found := LIFE_LIKE.fullmatch(text):
         birth, survival = (Counts.of(map(int, digits)) for digits in found.groups())
@@ -94,12 +96,14 @@ def rule_in_space(text: str) -> Rule:
 def sample_of(rules: list[str], count: int, random_seed: int) -> list[str]:
     """Pick `count` of the listed rules at random, and keep their order."""
     _require_enough_rules(count, len(rules))
-    keys = np.random.PCG64([random_seed, _SUBSET_STREAM]).random_raw(len(rules))
-    chosen = np.argsort(keys, kind="stable")[:count]
-    return [rules[index] for index in np.sort(chosen)]
+    # Give each rule a random number, and take the rules whose numbers are smallest.
+    sort_keys = np.random.PCG64([random_seed, _SUBSET_STREAM]).random_raw(len(rules))
+    chosen_indices = np.argsort(sort_keys, kind="stable")[:count]
+    return [rules[index] for index in np.sort(chosen_indices)]
 
 
 def _split_parameters(space: str) -> tuple[str, Mapping[str, Any]]:
+    """Split `elementary noise=0.01` into the space's name and its parameters."""
     if "=" not in space:
         return space, {}
     found = _PREFIX.match(space)
@@ -135,6 +139,7 @@ def _list_rules(space: str) -> list[str]:
 
 
 def _rules_between(least: Definition, most: Definition) -> list[str]:
+    """The text of each rule in the range LEAST..MOST, which includes both ends."""
     if isinstance(least, Elementary) and isinstance(most, Elementary):
         numbers = range(least.number, most.number + 1)
         if numbers:
@@ -165,11 +170,14 @@ def _as_rule_in_digits(rule: Definition) -> Totalistic:
 
 
 def _digits_between(least: Counts, most: Counts) -> list[str]:
-    """The digits of each set of counts that includes `least` and lies within `most`."""
-    optional = sorted(set(most) - set(least))
+    """The digits of each set of counts that includes `least` and lies within `most`.
+
+    From 3 to 368 they are "3", "36", "38" and "368".
+    """
+    optional_counts = sorted(set(most) - set(least))
     texts = []
-    for mask in range(1 << len(optional)):
-        chosen = [count for bit, count in enumerate(optional) if mask >> bit & 1]
+    for mask in range(1 << len(optional_counts)):  # a bit for each optional count
+        chosen = [count for bit, count in enumerate(optional_counts) if mask >> bit & 1]
         texts.append("".join(map(str, sorted([*least, *chosen]))))
     return texts
 
@@ -182,26 +190,26 @@ def _draw_rules(space: str, states: str | None, count: int | None, random_seed: 
     state_counts = _DEFAULT_STATE_COUNTS[space]
     if states is not None:
         with errors_at(f"the number of states in {space}:N"):
-            fixed = parse_integer(states, state_counts[0], MAX_STATES)
-        state_counts = range(fixed, fixed + 1)
+            state_count = parse_integer(states, state_counts[0], MAX_STATES)
+        state_counts = range(state_count, state_count + 1)
     if count is None:
         raise CellautoError(f"there are too many {space} rules to run. Add a sample, such as 1000.")
     limits.SWEEP_ROWS.check(count)
     if space == "generations":
-        _require_enough_rules(count, len(state_counts) * _RULES_PER_STATE_COUNT)
+        _require_enough_rules(count, len(state_counts) * _GENERATIONS_RULES_PER_STATE_COUNT)
 
     make_rule = _generations_rule if space == "generations" else _isotropic_rule
     generator = np.random.PCG64([random_seed, _DRAWING_STREAM])
     rules: dict[str, None] = {}  # an ordered set
     while len(rules) < count:
-        birth_mask, survival_mask, pick = generator.random_raw(3).tolist()
-        rule = make_rule(birth_mask, survival_mask, state_counts[pick % len(state_counts)])
+        birth_mask, survival_mask, states_draw = generator.random_raw(3).tolist()  # 64 bits each
+        rule = make_rule(birth_mask, survival_mask, state_counts[states_draw % len(state_counts)])
         rules[str(rule)] = None
     return list(rules)
 
 
 def _generations_rule(birth_mask: int, survival_mask: int, states: int) -> Definition:
-    """The rule whose masks have a bit for each neighbour count."""
+    """Build a rule from two bit masks, in which bit n stands for n live neighbours."""
 
     def counts(mask: int) -> Counts:
         return Counts.of(count for count in _MOORE_COUNTS if mask >> count & 1)
@@ -210,17 +218,20 @@ def _generations_rule(birth_mask: int, survival_mask: int, states: int) -> Defin
 
 
 def _isotropic_rule(birth_mask: int, survival_mask: int, states: int) -> Definition:
-    """The rule whose masks have a bit for each Hensel class."""
+    """Build a rule from two bit masks, in which bit n stands for Hensel class n.
 
-    def blocks(mask: int) -> frozenset[int]:
+    A class, such as 2a, is a set of arrangements of live neighbours that differ only by symmetry.
+    """
+
+    def arrangements(mask: int) -> frozenset[int]:
         chosen = (members for bit, members in enumerate(hensel.all_classes()) if mask >> bit & 1)
         return frozenset[int]().union(*chosen)
 
-    return NonTotalistic(blocks(birth_mask), blocks(survival_mask), states).simplest()
+    return NonTotalistic(arrangements(birth_mask), arrangements(survival_mask), states).simplest()
 
 
-def _require_enough_rules(wanted: int, available: int) -> None:
-    if wanted > available:
+def _require_enough_rules(sample_size: int, rule_count: int) -> None:
+    if sample_size > rule_count:
         raise CellautoError(
-            f"cannot take a sample of {wanted:,} from {available:,} rules. Ask for fewer."
+            f"cannot take a sample of {sample_size:,} from {rule_count:,} rules. Ask for fewer."
         )

@@ -18,10 +18,12 @@ YAML_EXTENSIONS = (".yaml", ".yml")
 
 _EXTENSION = re.compile("|".join(map(re.escape, GOLLY_EXTENSIONS + YAML_EXTENSIONS)), re.IGNORECASE)
 _PASTED_PREFIX = re.compile(r"(?i)^\s*(?:rule\s*[=:]|oca:)")  # from an RLE header or LifeWiki
+# A word and a single `=`, after a separator: the `noise=` of "Life noise=0.1". Group 1 is the word.
 _PARAMETER_KEY = re.compile(r"(?<=[\s(,;])([^\W\d]\w*)\s*=(?!=)")
 _SEPARATORS = " \t\n(,;"  # what may come before a parameter
 
 # Web pages and word processors put long dashes, and characters with no width, into a rule.
+# These are their code points, and a table for `str.translate` that restores the plain text.
 _DASHES = [*range(0x2010, 0x2015), 0x2212]
 _INVISIBLE = [0xAD, 0x200B, 0x200E, 0x2060, 0xFEFF]
 _UNDO_TYPOGRAPHY = dict.fromkeys(_DASHES, "-") | dict.fromkeys(_INVISIBLE, "")
@@ -51,13 +53,18 @@ def mentions_rule_path(text: str) -> bool:
 
 
 def split_spelling(text: str, kept: int = 0) -> Spelling:
-    """Split a rule's text into its parts. The first `kept` parameters stay in the name."""
+    """Split a rule's text into its parts.
+
+    `kept` is how many of the leading `key=value` parts to leave in the name, for a notation that
+    has such parts itself.
+    """
     text = text.strip()
     if is_rule_path(text):
         return Spelling(text, {}, "")
     text = _PASTED_PREFIX.sub("", text.translate(_UNDO_TYPOGRAPHY)).strip()
 
-    # Cut the text at each `key=`. The first piece ends the name, and the others are values.
+    # Cut the text at each `key=`. The first piece is the rest of the name, and the others are
+    # values: "Ising temperature=2.3 noise=0.01" gives "Ising ", "2.3 " and "0.01".
     start = _end_of_path_or_braces(text)
     keys = list(_PARAMETER_KEY.finditer(text, start))[kept:]
     piece_starts = [start, *(key.end() for key in keys)]
@@ -104,7 +111,8 @@ def with_values(name: str, values: ParameterValues) -> str:
 def with_values_in_files(name: str, values: ParameterValues) -> str:
     """Spell a rule as `name(key=value,key=value)`, for a pattern file.
 
-    It must be one word, because Golly stops reading a rule at a space and would run the plain one.
+    It must be one word. Golly stops reading a rule at a space, and so would run the rule without
+    its parameters.
     """
     return f"{name}({','.join(_assignments(values))})" if values else name
 

@@ -33,9 +33,10 @@ _LOOKS_LIKE_BIRTH_SURVIVAL = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-# A V or an H ends the rule, or comes just before its state count.
+# The V or H that names the neighbourhood ends the rule, or comes just before its state count.
 _SHAPE_LETTER = re.compile(r"[vh](?=\s*(?:[/_]\s*[cg]?[0-9]+)?$)")
 _SHAPES = {"v": VON_NEUMANN, "h": HEXAGONAL}
+# One term, such as 3, 4q or 2-i. It also matches mistakes, so that an error can point at them.
 _COUNT_WITH_LETTERS = re.compile(r"(?P<count>.)(?P<minus>-?)(?P<letters>[a-z-]*)")
 _LARGEST_DIGIT = 9
 
@@ -56,11 +57,12 @@ def parse(rule: RuleText) -> Definition | None:
     limits.BIRTH_SURVIVAL_TEXT.check(len(rule.text))
     # Only ASCII is lowered, since other characters can change length and so shift the positions.
     text = "".join(c.lower() if c.isascii() else c for c in rule.text)
-    text, lettered_shape = _remove_shape_letter(text)
+    text, suffix_neighbourhood = _remove_shape_letter(text)
     fields = _assign_labels(rule, _split_fields(text))
-    neighbourhood = lettered_shape or rule.neighbourhood or MOORE
+    neighbourhood = suffix_neighbourhood or rule.neighbourhood or MOORE
     states = _read_states(rule, text, fields["g"]) if "g" in fields else 2
 
+    # The positions of the birth field's characters, and of the survival field's.
     parts = [fields[label].positions if label in fields else [] for label in "bs"]
     # With more than nine neighbours a count can need two digits, so counts can be listed: 2,10-12.
     if neighbourhood.size > _LARGEST_DIGIT and re.search("[-,.]", text):
@@ -68,7 +70,8 @@ def parse(rule: RuleText) -> Definition | None:
         return Totalistic(birth, survival, states, neighbourhood)
 
     parts = [[position for position in part if text[position] != ","] for part in parts]
-    has_hexagonal_letters = lettered_shape == HEXAGONAL and re.search("[omp]", text)
+    # On hexagons, o, m and p (ortho, meta and para) take the place of Hensel's letters.
+    has_hexagonal_letters = suffix_neighbourhood == HEXAGONAL and re.search("[omp]", text)
     if neighbourhood == MOORE or has_hexagonal_letters:
         born, survives = (_read_arrangements(rule, text, part, neighbourhood) for part in parts)
         return NonTotalistic(born, survives, states).simplest()
@@ -109,7 +112,7 @@ def _split_fields(text: str) -> list[_Field]:
 
 
 def _assign_labels(rule: RuleText, fields: list[_Field]) -> dict[str, _Field]:
-    """Index the fields by label. Bare ones take the labels left over, in the order s, b, g."""
+    """Index the fields by label. Unlabelled ones take the unused labels, in the order s, b, g."""
     by_label: dict[str, _Field] = {}
     for part in fields:
         if part.label in by_label:
@@ -170,12 +173,16 @@ def _read_digit(rule: RuleText, character: str, position: int, neighbourhood: Ne
 def _read_arrangements(
     rule: RuleText, text: str, positions: list[int], neighbourhood: Neighbourhood
 ) -> frozenset[int]:
-    """Read counts that may carry letters, such as `2-a3cei`, as a set of 3x3 blocks."""
+    """Read counts that may carry letters, such as `2-a3cei`, as a set of arrangements.
+
+    An arrangement says which neighbours are alive, as a number with a bit for each. A letter names
+    a class: all the arrangements of that count that are rotations or reflections of each other.
+    """
     classes_of = hensel.classes if neighbourhood == MOORE else hensel.hexagonal_classes
-    blocks: set[int] = set()
+    arrangements: set[int] = set()
     for term in _COUNT_WITH_LETTERS.finditer("".join(text[position] for position in positions)):
         count = _read_digit(rule, term["count"], positions[term.start()], neighbourhood)
-        classes = classes_of(count)
+        classes = classes_of(count)  # by letter; a count with only one class has the letter ""
         letters = term["letters"]
         for position, letter in zip(positions[term.start("letters") :], letters):
             if letter == "-":
@@ -186,10 +193,10 @@ def _read_arrangements(
                     position, f"the count {count} has no letter {letter}; use {choices}."
                 )
         if not letters:
-            chosen = set(classes)
+            chosen_letters = set(classes)
         elif term["minus"]:
-            chosen = classes.keys() - set(letters)
+            chosen_letters = classes.keys() - set(letters)
         else:
-            chosen = set(letters)
-        blocks.update(*(classes[letter] for letter in chosen))
-    return frozenset(blocks)
+            chosen_letters = set(letters)
+        arrangements.update(*(classes[letter] for letter in chosen_letters))
+    return frozenset(arrangements)

@@ -1,7 +1,8 @@
 """Classic multi-state rules, whose notation is just a name: `WireWorld`, `Langtons-Ant`, `JvN29`.
 
-WireWorld is lowered to a tally of electron heads. Langton's ant is lowered to a tree, and so is
-von Neumann's rule, which has a module of its own.
+WireWorld is lowered to a tally that counts the neighbouring electron heads. Langton's ant is
+lowered to a tree, which reads a cell and then its four neighbours to see whether an ant steps onto
+it. Von Neumann's rule is only recognised here, and has a module of its own.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,9 +16,9 @@ from cellauto._support.registry import folded_name
 
 _EMPTY, _HEAD, _TAIL, _WIRE = range(4)
 
-_FIRST_ANT = 2
+_FIRST_ANT = 2  # an ant's state is _FIRST_ANT + 4 * colour + heading, with headings 0 to 3
 _ANT_STATES = 10
-# Where an ant that heads north, east, south or west onto a cell comes from.
+# The offset (dx, dy) from which an ant comes, if it heads north, east, south or west onto a cell.
 _ANT_ORIGINS = [(0, 1), (-1, 0), (0, -1), (1, 0)]
 _AntSummary = tuple[int, ...]  # a cell's next colour, then the heading of each ant that arrives
 
@@ -31,13 +32,15 @@ class WireWorld(Definition):
 
     def lower(self) -> Tally:
         head_counts = range(MOORE.size + 1)
+        # table[state][heads] is the next state. The rows are for empty, head, tail and wire.
         table = [
             [_EMPTY for _ in head_counts],
             [_TAIL for _ in head_counts],
             [_WIRE for _ in head_counts],
             [_HEAD if heads in (1, 2) else _WIRE for heads in head_counts],
         ]
-        return Tally(MOORE.weights, (0, 1, 0, 0), table)
+        only_heads_count = (0, 1, 0, 0)  # what a neighbour in each state adds to the sum
+        return Tally(MOORE.weights, only_heads_count, table)
 
     def describe(self) -> str:
         return (
@@ -79,17 +82,19 @@ class LangtonsAnt(Definition):
 
 
 def _absorb_ant(summary: _AntSummary, position: int, state: int) -> _AntSummary:
+    """Add one cell to the summary. Position 0 is the cell itself, and 1 to 4 are _ANT_ORIGINS."""
     if state < _FIRST_ANT:
         return (state,) if position == 0 else summary
     colour, heading = divmod(state - _FIRST_ANT, 4)
     if position == 0:
         return (1 - colour,)  # an ant flips the cell that it leaves
-    heading = (heading + (-1 if colour else 1)) % 4
+    heading = (heading + (-1 if colour else 1)) % 4  # it turns left on colour 1, and right on 0
     arrives = heading == position - 1
     return (*summary, heading) if arrives else summary
 
 
 def _decide_ant(summary: _AntSummary) -> int:
+    """The cell's next state. It holds an ant only if exactly one arrives."""
     colour, *arrivals = summary
     return _FIRST_ANT + 4 * colour + arrivals[0] if len(arrivals) == 1 else colour
 

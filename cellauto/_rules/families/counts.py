@@ -1,6 +1,7 @@
 """Sets of neighbour counts, such as the counts at which a cell is born: `2,4-6`.
 
-A set is kept as runs of consecutive counts, because a wide rule can have millions of them.
+A set is kept as runs of consecutive counts, here (2, 2) and (4, 6), because a rule with a large or
+weighted neighbourhood can have millions of counts.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import numpy as np
 from cellauto._core.box import Array
 from cellauto._support.errors import CellautoError, short_repr
 
+# Matches 3, 34-45 or 34..45.
 _RUN = re.compile(r"\s*([0-9]{1,12})\s*(?:(?:-|\.\.)\s*([0-9]{1,12})\s*)?")
 
 

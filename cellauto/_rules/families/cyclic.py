@@ -4,9 +4,10 @@
     1/3/3/M           the same without its letters
     R1/T3/C3/NM/GH    Greenberg-Hastings
 
-A cyclic rule is lowered to a tree that reads the cell, and then counts down the neighbours that are
-in the next state. A Greenberg-Hastings rule is a Generations rule with no survival, so it is read
-as a `Totalistic`.
+In a cyclic rule the states form a ring, and a cell moves on to the next state once enough of its
+neighbours (the threshold) are in it. It is lowered to a tree that reads the cell, and then keeps
+track of how many more such neighbours it needs. A Greenberg-Hastings rule is a Generations rule
+with no survival, so it is read as a `Totalistic`.
 """
 
 import colorsys
@@ -54,18 +55,20 @@ class Cyclic(Definition):
         return f"R{self.neighbourhood.radius}/T{self.threshold}/C{self.states}/N{shape}"
 
     def lower(self) -> Tree:
+        # `Tree.build` calls `absorb` to add the cell at `offsets[position]` to a summary of the
+        # cells read so far, and `decide` to turn the last summary into the next state.
         def absorb(summary: tuple[int, int], position: int, state: int) -> tuple[int, int]:
-            """Keep the cell's state, and how many more neighbours in the next state it needs."""
+            """A summary is the cell's state, and how many more neighbours it needs to move on."""
             if position == 0:
                 return state, self.threshold
-            cell, needed = summary
-            if needed and state == (cell + 1) % self.states:
-                return cell, needed - 1
+            cell, neighbours_needed = summary
+            if neighbours_needed and state == (cell + 1) % self.states:
+                return cell, neighbours_needed - 1
             return summary
 
         def decide(summary: tuple[int, int]) -> int:
-            cell, needed = summary
-            return cell if needed else (cell + 1) % self.states
+            cell, neighbours_needed = summary
+            return cell if neighbours_needed else (cell + 1) % self.states
 
         offsets = [(0, 0), *self.neighbourhood.offsets()]
         return Tree.build(offsets, self.states, (0, 0), absorb, decide)

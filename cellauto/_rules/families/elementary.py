@@ -3,8 +3,9 @@
     Rule 30    ECA 30    Wolfram 30      the 1-D rule, whose world is one row
     W30                                  the drawing, whose rows are that rule's generations
 
-Both are lowered to a tally with the weights 4 2 1, whose sum is the index of a bit in the rule's
-number. The 1-D rule has them on the cell's own row, and the drawing on the row above.
+Both are lowered to a tally that weights three cells in a row by 4, 2 and 1. Their sum is the index
+of the bit in the rule's number that gives the next state. The 1-D rule has those weights on the
+cell's own row, and the drawing on the row above.
 """
 
 import re
@@ -34,12 +35,13 @@ class Elementary(Definition):
         return f"Rule {self.number}"
 
     def outcomes(self) -> list[int]:
-        """The next state for each n."""
+        """The next state for each arrangement n of the three cells, from 0b000 to 0b111."""
         return [self.number >> case & 1 for case in range(ELEMENTARY_CASES)]
 
     def lower(self) -> Tally:
         outcomes = self.outcomes()
-        return Tally([[4, 2, 1]], (0, 1), [outcomes, outcomes])
+        # The table is [own state][sum]. The sum includes the cell, so both rows are the same.
+        return Tally(weights=[[4, 2, 1]], values=(0, 1), table=[outcomes, outcomes])
 
     def describe(self) -> str:
         cases = [f"{case:03b}→{state}" for case, state in enumerate(self.outcomes())]
@@ -61,7 +63,8 @@ class ElementaryDrawing(Definition):
     def lower(self) -> Tally:
         weights = [[4, 2, 1], [0, 0, 0], [0, 0, 0]]
         always_alive = [1] * ELEMENTARY_CASES
-        return Tally(weights, (0, 1), [self.row_rule.outcomes(), always_alive])
+        # The table is [own state][sum]: a dead cell follows the 1-D rule, and a live one stays.
+        return Tally(weights, values=(0, 1), table=[self.row_rule.outcomes(), always_alive])
 
     def describe(self) -> str:
         return (

@@ -3,9 +3,10 @@
     def life(cell, neighbours):
         return sum(neighbours) == 3 or (cell and sum(neighbours) == 2)
 
-The function is called once for every case, and its answers are stored in a tree, so engines never
-call it. If it returns probabilities, the tree gives the number of a lottery instead of a state, and
-the rule is lowered to a choice that draws from that lottery.
+A case is one combination of states of a cell and its neighbours. The function is called once for
+every case, and its answers are stored in a tree, so engines never call it. If it returns
+probabilities, the tree gives the number of a lottery instead of a state, and the rule is lowered to
+a choice that draws from that lottery.
 
 A function that draws random numbers itself would be frozen into one arbitrary table. So every case
 is called again afterwards, and the function is refused if it shows any sign of that.
@@ -40,8 +41,8 @@ RuleFunction = Callable[[int, tuple[int, ...]], int | Mapping[int, float]]
 _Case = tuple[int, ...]  # the state of a cell, then those of its neighbours
 _Probabilities = tuple[tuple[Any, Any], ...]  # the items of a {state: probability}, unchecked
 
-# A generator that is made afresh in each call can only be caught by a changed answer. That may be
-# rare, so a function with few cases has them repeated up to this many calls.
+# If a function makes a new random generator in each call, only a changed answer gives it away. That
+# may be rare, so a function with few cases has them repeated until there have been this many calls.
 _MIN_RECHECKS = 2000
 _TOLERANCE = 1e-6  # in a sum of probabilities
 
@@ -83,6 +84,8 @@ def tabulate(
     _require_few_enough_cases(caller.name, states, len(offsets), unordered)
     answers: dict[_Case, int] = {}
 
+    # `CaseTree.build` calls `absorb` to extend a case by each state of each cell in turn, and
+    # `decide` once for each distinct complete case.
     def absorb(case: _Case, position: int, state: int) -> _Case:
         if unordered and position > 0:
             return (case[0], *sorted((*case[1:], state)))
@@ -90,7 +93,7 @@ def tabulate(
 
     def decide(case: _Case) -> int:
         answers[case] = caller.answer(case)
-        limits.CHANCES.check(len(caller.lotteries) - states)
+        limits.CHANCES.check(len(caller.lotteries) - states)  # not counting the single states
         return answers[case]
 
     start: _Case = ()
@@ -111,6 +114,8 @@ class _FunctionCaller:
 
     def __init__(self, function: RuleFunction, states: int) -> None:
         self.name: str = getattr(function, "__name__", "function").strip("<>")
+        # A lottery is pairs (end, state): a random number below DRAWS gets the first state whose
+        # end is above it. So one pair that ends at DRAWS is a state that is certain.
         self.lotteries: dict[Lottery, int] = {((DRAWS, state),): state for state in range(states)}
         self._function = function
         self._states = states
@@ -165,6 +170,8 @@ def _require_few_enough_cases(name: str, states: int, cells: int, unordered: boo
     """Refuse a function at once if its tree would be too large. `cells` includes the middle one."""
     most_cases = limits.TREE_BRANCHES.most // 2  # a tree has up to twice as many branches as leaves
     if unordered:
+        # The branches are `states` for each node. There is a node for each state of the cell and
+        # each multiset of fewer than all its neighbours, and the binomial counts those multisets.
         limits.TREE_BRANCHES.check(states**2 * math.comb(cells + states - 2, states))
     elif states**cells > most_cases:
         raise LimitError(

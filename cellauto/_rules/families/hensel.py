@@ -1,7 +1,8 @@
 """Alan Hensel's letters, which name each arrangement of live neighbours up to symmetry.
 
 In `B3/S2-i34q`, the term `4q` is one class: an arrangement of four live neighbours with all its
-rotations and reflections. `2-i` is every class of two but i, and a bare `3` is all those of three.
+rotations and reflections. `2-i` is every class of two neighbours except i, and a bare `3` is every
+class of three. This file lists the arrangements in each class, and spells a set of them in letters.
 
 An arrangement is held as a block: a number with a bit for each cell of the 3x3 square, and here
 with the middle bit clear.
@@ -38,7 +39,7 @@ LETTERS = frozenset(_EXAMPLES[4])  # four neighbours use every letter
 # The hexagonal neighbourhood leaves out two corners. Its classes are ortho, meta and para, given
 # here by places round the hexagon.
 _HEXAGON = [_BITS[name] for name in ("N", "E", "SE", "S", "W", "NW")]
-_UNUSED_CORNERS = (0, _BITS["NE"], _BITS["SW"], _BITS["NE"] + _BITS["SW"])
+_UNUSED_CORNERS = (0, _BITS["NE"], _BITS["SW"], _BITS["NE"] + _BITS["SW"])  # each way to fill them
 _HEXAGONAL_EXAMPLES = {
     2: {"o": [0, 1], "m": [0, 2], "p": [0, 3]},
     3: {"o": [0, 1, 2], "m": [0, 1, 3], "p": [0, 2, 4]},
@@ -54,7 +55,7 @@ def classes(count: int) -> dict[str, frozenset[int]]:
     """
     if count == 0:
         return {"": frozenset({0})}
-    if count > 4:
+    if count > 4:  # swap live and dead in the classes of the opposite count
         return {
             letter: frozenset(_ALL_NEIGHBOURS ^ block for block in blocks)
             for letter, blocks in classes(8 - count).items()
@@ -87,11 +88,15 @@ def hexagonal_classes(count: int) -> dict[str, frozenset[int]]:
 
 
 def _symmetric_blocks(places: list[int], ring: list[int], step: int) -> frozenset[int]:
-    """The blocks made by reflecting some places on a ring of bits, and turning them by `step`s."""
+    """The blocks of every rotation and reflection of one arrangement.
+
+    `ring` has each neighbour's bit, in order round the cell, and `places` are the indices in it of
+    the live ones. One rotation moves them by `step` places: a quarter turn of the square is 2.
+    """
     return frozenset(
         sum(ring[(direction * place + turn) % len(ring)] for place in places)
         for turn in range(0, len(ring), step)
-        for direction in (1, -1)
+        for direction in (1, -1)  # -1 reflects
     )
 
 

@@ -1,13 +1,15 @@
 """History rules, such as `LifeHistory` or `B36/S23History`, which record where cells have lived.
 
-Any two-state rule without a parity can take the suffix. The odd states are alive, and follow it.
+Any two-state rule without a parity, called the plain rule here, can take the suffix. The odd states
+count as alive and the even ones as dead, and the plain rule decides births and deaths.
 
     0  dead                      3, 4  a marked cell, alive and dead
     1  alive                     5     a starting cell, alive; it dies to 4
     2  dead, but once alive      6     a boundary, which kills its live neighbours
 
-It is lowered to a tally with the plain rule's weights. A live cell has the value 1, and a boundary
-cell a value above any sum of live cells, so that one sum tells of both.
+It is lowered to a tally, which sums the neighbours with the plain rule's weights. A live neighbour
+is worth 1, and a boundary is worth more than any sum of live cells: 9 under Life. Dividing the sum
+by that number gives the boundaries as the quotient, and the live neighbours as the remainder.
 """
 
 from collections.abc import Mapping
@@ -50,14 +52,15 @@ class History(Definition):
     def lower(self) -> Tally:
         plain = _as_live_cell_tally(self.plain)
         assert plain is not None
-        boundary_value = plain.highest + 1
+        boundary_value = plain.highest + 1  # `highest` is the plain rule's greatest sum
         values = [boundary_value if state == BOUNDARY else state % 2 for state in _STATES]
 
         sums = np.arange(boundary_value * plain.highest + 1)
         boundaries, live_sums = np.divmod(sums, boundary_value)
-        outcomes = plain.table[:, plain.columns]
+        outcomes = plain.table[:, plain.columns]  # [dead or alive, sum] is 1 for alive next
         born = outcomes[0, live_sums]
         survives = outcomes[1, live_sums] & (boundaries == 0)
+        # table[state, column] is the next state. Birth adds 1 to a sum's column, and survival 2.
         table = [_table_row(state) for state in _STATES]
         return Tally(plain.weights, values, table, columns=born + 2 * survives)
 
@@ -82,7 +85,7 @@ class History(Definition):
 
 
 def _table_row(state: int) -> list[int]:
-    """A state's successors where the sum means neither, birth, survival and both."""
+    """A cell's next state in the four columns: no birth or survival, birth, survival, and both."""
     alive = _IF_ALIVE[state]
     dead = _IF_DEAD[state]
     return [dead, dead, alive, alive] if state % 2 else [dead, alive, dead, alive]
@@ -91,8 +94,10 @@ def _table_row(state: int) -> list[int]:
 def _as_live_cell_tally(plain: Definition) -> Tally | None:
     """The rule as a two-state tally with no negative weight, or None if it cannot be one."""
     form = cached_form(plain)
+    # Use the form itself if it sums live cells and nothing else, and no sum is negative.
     if isinstance(form, Tally) and form.values.tolist() == [0, 1] and form.lowest == 0:
         return form
+    # Otherwise weight the 3x3 square by powers of two, so that each arrangement has its own sum.
     table = block_table(form)
     return None if table is None else Tally(BLOCK_BITS, (0, 1), [table, table])
 
@@ -117,6 +122,7 @@ def parse(rule: RuleText) -> Definition | None:
     if not name.lower().endswith(_SUFFIX):
         plain = rule.parse(name)
         if tally := _as_live_cell_tally(plain):
+            # The greatest sum is that of a cell whose neighbours are all boundaries.
             limits.NEIGHBOUR_SUM.check(tally.highest * (tally.highest + 1))
             return History(plain)
     raise rule.error(

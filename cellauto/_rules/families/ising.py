@@ -31,7 +31,9 @@ from cellauto._support.numbers import parse_number
 _DOWN, _UP = range(2)
 _NEIGHBOURS = 4
 _MAX_TEMPERATURE = 1e9
-_FROZEN = 0.01  # below this temperature no draw is rare enough to turn a spin against the field
+# Lower temperatures are raised to this, so that 0 is not divided by. It changes nothing: the chance
+# that a spin goes against most of its neighbours is already too small for a 64-bit random number.
+_FROZEN_TEMPERATURE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,22 +56,29 @@ class Ising(Model):
 
     def lower(self) -> Choice:
         def count_up_spins(results: Array, are_states: bool) -> Tally:
+            """Make the tally that gives `results[n]` for a cell with n neighbours up.
+
+            The results are next states or, if not `are_states`, numbers for the choice to look up.
+            """
             kind = Tally if are_states else CaseTally
-            return kind(VON_NEUMANN.weights, (0, 1), [results, results])
+            return kind(VON_NEUMANN.weights, values=(0, 1), table=[results, results])
 
         lotteries = []
         for up_neighbours in range(_NEIGHBOURS + 1):
             up = self._probability_of_up(field=2 * up_neighbours - _NEIGHBOURS)
             lotteries.append(lottery([(up, _UP), (1 - up, _DOWN)]))
+        # A cell is updated only when generation + y + x is even, and otherwise keeps its state.
         generation, y, x = np.indices((2, 2, 2))
-        return restrict_to_phases(
-            form_from_lotteries(lotteries, count_up_spins), (generation + y + x) % 2 == 0
-        )
+        is_updated = (generation + y + x) % 2 == 0
+        return restrict_to_phases(form_from_lotteries(lotteries, count_up_spins), is_updated)
 
     def _probability_of_up(self, field: int) -> Fraction:
-        """1 / (1 + exp(-2 field / T)), in decimals, as machines' `exp` differ in the last bit."""
+        """1 / (1 + exp(-2 field / T)), where `field` is the neighbours up less those down.
+
+        It uses decimal arithmetic, because floating-point `exp` differs between machines.
+        """
         decimals = Context(prec=40)
-        temperature = Decimal(repr(max(self.temperature, _FROZEN)))
+        temperature = Decimal(repr(max(self.temperature, _FROZEN_TEMPERATURE)))
         odds_against = decimals.exp(decimals.divide(-2 * field, temperature))
         return Fraction(decimals.divide(1, decimals.add(1, odds_against)))
 

@@ -6,9 +6,12 @@
     r5b34t45s34t58                 Catagolue's for the same; a leading g3 gives 3 states
     r2b000004s000006               Catagolue's HROT, with the counts as bit masks in hex
 
-R is the range, C the number of states, and N a code from `shape_codes`. Evans' spelling and
-Catagolue's first count the middle cell. All five are read as a `Totalistic`, which lowers to a
-tally and never counts the middle, so survival counts that include it are reduced by one.
+R is the range, C the number of states, S and B the counts for survival and birth, and N the shape
+of the neighbourhood: a letter, or hex digits after @ (a mask) or W (weights).
+
+The third and fourth spellings always count the middle cell among the neighbours. All five are read
+as a `Totalistic`, which lowers to a tally and never counts the middle, so survival counts that
+include it are reduced by one.
 """
 
 import re
@@ -39,7 +42,8 @@ class _Part(NamedTuple):
     text: str
 
 
-_Fields = dict[str, list[_Part]]  # by their letters
+# A field is a letter and the parts after it: `S6-9,12` is the field S, with the parts 6-9 and 12.
+_Fields = dict[str, list[_Part]]
 
 
 def parse(rule: RuleText) -> Definition | None:
@@ -68,12 +72,13 @@ def _from_limits(states: str, radius: str, *limits: str) -> Totalistic:
 def _from_bit_masks(states: str, radius: str, birth: str, survival: str, zero: str) -> Totalistic:
     """Build a rule from hex masks whose lowest bit means one neighbour. A z adds survival on 0."""
     reach = _read_radius(radius)
-    digits = reach * (reach + 1)  # a quarter of the neighbours
+    digits = reach * (reach + 1)  # there are 4 times as many neighbours, and 4 bits in a digit
     if len(birth) != digits or len(survival) != digits:
         raise CellautoError(
             f"at range {reach}, Catagolue's spelling takes {digits} hex digits after b and after "
             f"s. To list counts, write R{reach},C2,S2-3,B3."
         )
+    # After the shift, bit n stands for n neighbours.
     birth_counts = _set_bits(int(birth, 16) << 1)
     survival_counts = _set_bits(int(survival, 16) << 1 | bool(zero))
     return Totalistic(
@@ -82,6 +87,7 @@ def _from_bit_masks(states: str, radius: str, birth: str, survival: str, zero: s
 
 
 def _set_bits(mask: int) -> Counts:
+    """The places of the bits that are set: 0b1100 gives the counts 2 and 3."""
     return Counts.of(place for place, bit in enumerate(reversed(f"{mask:b}")) if bit == "1")
 
 
@@ -89,10 +95,12 @@ def _from_counts_with_middle(
     birth: Counts, survival: Counts, states: int, neighbourhood: Neighbourhood
 ) -> Totalistic:
     """Build a rule from counts that include the middle cell, which is 1 for a survivor."""
-    most = neighbourhood.size + 1
-    highest = max(birth.highest, survival.highest)
-    if highest > most:
-        raise CellautoError(f"the count {highest} is above the maximum {most}. Use 0 to {most}.")
+    max_count = neighbourhood.size + 1
+    count = max(birth.highest, survival.highest)
+    if count > max_count:
+        raise CellautoError(
+            f"the count {count} is above the maximum {max_count}. Use 0 to {max_count}."
+        )
     birth = birth.up_to(neighbourhood.size)
     return Totalistic(birth, survival.decremented(), states, neighbourhood, spelt_with_middle=True)
 
@@ -113,13 +121,15 @@ def parse_hrot(rule: RuleText, neighbourhood: Neighbourhood | None = None) -> To
     shape_parts = fields.get("N", [])
     state_weights = _read_state_weights(rule, shape_parts, states)
 
-    most = neighbourhood.size * max(state_weights or (1,))
-    birth = _read_counts(rule, fields["B"], most + middle)
-    survival = _read_counts(rule, fields["S"], most + middle)
-    # Weights give the middle cell a weight of its own, so M1 adds nothing to them.
+    max_count = neighbourhood.size * max(state_weights or (1,))
+    birth = _read_counts(rule, fields["B"], max_count + middle)
+    survival = _read_counts(rule, fields["S"], max_count + middle)
+    # A weighted neighbourhood (NW...) has its own weight for the middle cell, so M1 is ignored.
     if middle and not _is_weighted(shape_parts):
         return _from_counts_with_middle(birth, survival, states, neighbourhood)
-    return Totalistic(birth.up_to(most), survival.up_to(most), states, neighbourhood, state_weights)
+    return Totalistic(
+        birth.up_to(max_count), survival.up_to(max_count), states, neighbourhood, state_weights
+    )
 
 
 def _split_fields(rule: RuleText) -> _Fields:
@@ -190,7 +200,10 @@ def _is_weighted(shape_parts: list[_Part]) -> bool:
 def _read_state_weights(
     rule: RuleText, shape_parts: list[_Part], states: int
 ) -> tuple[int, ...] | None:
-    """Read the hex digit for each state that may follow `NW...,`. None means the default ones."""
+    """Read what a neighbour in each state is worth, from the hex digits that may follow `NW...,`.
+
+    None means the default, in which state 1 is worth 1 and the others nothing.
+    """
     if len(shape_parts) < 2:
         return None
     if not _is_weighted(shape_parts) or len(shape_parts) > 2:
@@ -203,16 +216,16 @@ def _read_state_weights(
     return None if weights == live_cell_values(states) else tuple(weights)
 
 
-def _read_counts(rule: RuleText, parts: list[_Part], most: int) -> Counts:
+def _read_counts(rule: RuleText, parts: list[_Part], max_count: int) -> Counts:
     runs = []
     for position, text in parts:
         if not text:
             continue
         with _errors_pointing_at(rule, position):
             low, high = parse_run(text)
-            if high > most:
+            if high > max_count:
                 raise CellautoError(
-                    f"the count {high} is above this neighbourhood's maximum {most}."
+                    f"the count {high} is above this neighbourhood's maximum {max_count}."
                 )
         runs.append((low, high))
     return Counts.of_runs(runs)

@@ -3,8 +3,9 @@
 A step adds G(K * A) / T to each cell's value A, and clips the result to between 0 and 1. K is a
 kernel of concentric rings, and G is a bump from -1 to 1.
 
-It is lowered to a tally. A value is a state over 255, the kernel is rounded to whole weights, and
-the gain G / T is rounded to whole levels. docs/rules.md says how that differs from floating point.
+It is lowered to a tally, which works in integers. A cell's value is its state divided by 255, and
+the kernel is rounded to whole weights. The gain, which is the G / T that a step adds, is rounded to
+a whole number of states. docs/rules.md says how that differs from floating point.
 """
 
 import math
@@ -27,20 +28,21 @@ from cellauto._support.numbers import parse_integer, parse_number
 
 _FULL = 255  # the state that stands for the value 1
 _STATES = range(_FULL + 1)
-_MAX_TOTAL_WEIGHT = 2**16  # which keeps sums within their limit
+_MAX_TOTAL_WEIGHT = 2**16  # of the kernel; it keeps the tally's sums within their limit
 _MAX_RINGS = 16
 
 # The shapes that `kn` and `gn` choose among.
 _POLYNOMIAL, _EXPONENTIAL, _STEPPED = range(1, 4)
 _SHAPE_NAMES = {_POLYNOMIAL: "a polynomial", _EXPONENTIAL: "an exponential", _STEPPED: "a stepped"}
 
+# The least and the greatest value of each parameter. The class `Lenia` says what they mean.
 _INTEGER_BOUNDS = {"r": (2, limits.RADIUS.most), "kn": (1, _STEPPED), "gn": (1, _STEPPED)}
 _REAL_BOUNDS = {"t": (1, 100), "m": (0, 1), "s": (1e-4, 1)}
 # Past these, rounding the gains or the weights changes what lives. Larger values are still read,
 # so that files which hold them open.
 _ACCURATE_UP_TO = {"t": 50, "r": 100}
 
-# Evenly spaced from empty to full.
+# The colours of a gradient, evenly spaced from state 0 to state 255.
 _COLOUR_STOPS = (
     (255, 255, 255),
     (150, 205, 225),
@@ -112,22 +114,25 @@ class Lenia(Model):
         bisection on each side finds the sums at which it changes.
         """
         weights = self._whole_weights()
-        top_sum = _FULL * int(weights.sum())
+        top_sum = _FULL * int(weights.sum())  # when every neighbour is full
         peak_sum = min(round(self.m * top_sum), top_sum)
 
         def gain_at(total: int) -> int:
             return round(_FULL * self._growth(total / top_sum) / self.t)
 
         gains = range(min(gain_at(0), gain_at(top_sum)), gain_at(peak_sum) + 1)
-        # For each gain, the first sum that reaches it, and the first past the peak that does not.
+        # For each gain, the sums that give at least that much run from its start up to its end.
         upwards = range(peak_sum)
         downwards = range(top_sum, peak_sum, -1)
         starts = [bisect_left(upwards, gain, key=gain_at) for gain in gains]
         ends = [top_sum + 1 - bisect_left(downwards, gain, key=gain_at) for gain in gains]
 
+        # As the sum grows, its column climbs through the gains and comes down again: 0 1 2 1 0.
+        # Each column is repeated for as many sums as have that gain.
         rising = np.arange(len(gains), dtype=np.min_scalar_type(len(gains)))
         rising_then_falling = np.append(rising, rising[-2::-1])
         columns = np.repeat(rising_then_falling, np.diff([*starts, *reversed(ends)]))
+        # table[state, column] is the next state: the state plus that column's gain.
         table = np.clip(np.array(_STATES)[:, None] + gains, 0, _FULL)
         return Tally(weights, _STATES, table, columns)
 

@@ -1,8 +1,9 @@
 """MAP strings, which give a rule's whole table in base 64: `MAPAAD//w`, or `MAPAAD//w/3`.
 
 The table has one bit, the next state, for each arrangement of a cell and its neighbours. Its length
-says which neighbourhood that is. A number after a last slash gives Generations states. The result
-is a `NonTotalistic`, or a `Totalistic` if only counts matter; both lower to a tally.
+says which neighbourhood that is: 6 digits for von Neumann, 22 for hexagonal and 86 for Moore. A
+number after a last slash gives Generations states. The result is a `NonTotalistic`, or a
+`Totalistic` if only counts matter; both lower to a tally.
 """
 
 import base64
@@ -22,7 +23,7 @@ from cellauto._rules.families.non_totalistic import (
 )
 
 _PREFIX = "MAP"
-# In any other case the prefix needs a long body after it, since a name could start with "map".
+# Unless it is in capitals, the prefix needs 22 digits after it, as a name could start with "map".
 _ANY_CASE_PREFIX = re.compile("(?i)map[a-z0-9+/]{22}")
 _WITH_STATES = re.compile(r"(?P<digits>.*)/[CcGg]?(?P<states>[0-9]+)")
 
@@ -43,6 +44,9 @@ def parse(rule: RuleText) -> Definition | None:
             "Copy it again, whole.",
         )
     table = np.unpackbits(np.frombuffer(base64.b64decode(digits + "=="), np.uint8))
+    # A block is an arrangement of the 3x3 square, as a number with a bit for each cell.
+    # NEIGHBOUR_BLOCKS are those whose MIDDLE cell is dead. `map_index` reorders a block's bits into
+    # an index of the table, in the order that `bits` gives for this neighbourhood.
     bits = map_bits(len(digits), states)
     birth = frozenset(block for block in NEIGHBOUR_BLOCKS if table[map_index(block, bits)])
     survival = frozenset(

@@ -34,8 +34,10 @@ _BLOCKS = 16
 _CORNER_BITS = np.array([[1, 2], [4, 8]])
 _TRUTH_WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
+# MCell's "MS,D", or LifeViewer's "M" before a number and a separator.
 _PREFIX = re.compile(r"(?i)m\s*s?\s*,\s*d\s*|m\s*(?=[0-9]+\s*[,;])")
-# Twelve numbers are more than any other notation starts with, so a miscounted list is ours too.
+# A list without a prefix, perhaps in brackets. No other notation starts with twelve numbers, so
+# twelve are enough to claim the text, and a list of the wrong length gets this family's error.
 _BARE_LIST = re.compile(r"[\[({]?\s*+(?=(?:[0-9]++[,;\s]++){11}[0-9])")
 _ENTRY = re.compile(r"[^,;\s\])}]+")
 _VALID_ENTRY = re.compile(r"0?[0-9]|1[0-5]")
@@ -43,10 +45,10 @@ _VALID_ENTRY = re.compile(r"0?[0-9]|1[0-5]")
 
 @dataclass(frozen=True, slots=True)
 class Margolus(Model):
-    """A rule that replaces each 2x2 block by its entry.
+    """A rule that replaces each 2x2 block n by the block `entries[n]`.
 
     States above 1 are walls, as in MCell: a block with a wall in it does not change. If the entries
-    all differ, the parameter `backwards` makes each step undo one.
+    all differ, the rule is reversible, and the parameter `backwards` makes it run in reverse.
     """
 
     entries: tuple[int, ...]
@@ -91,20 +93,25 @@ class Margolus(Model):
         # To undo a step, apply the inverse permutation to the blocks of the generation before.
         entries = np.argsort(self.entries) if self.backwards else np.array(self.entries)
         tallies = [self._corner_tally(entries, row, column) for row, column in np.ndindex(2, 2)]
+        # For each parity of the generation, y and x, find the cell's row and column in its block.
         generation, y, x = np.indices((2, 2, 2))
         shift = generation + self.backwards
         rows = (y + shift) % 2
         columns = (x + shift) % 2
-        return choose_by_phase(tallies, 2 * rows + columns)
+        tally_indices = 2 * rows + columns
+        return choose_by_phase(tallies, tally_indices)
 
     def _corner_tally(self, entries: Array, row: int, column: int) -> Tally:
         """The rule for a cell in one corner of its block. The sum is the block's number.
 
-        A wall has the value 16, so any sum with a wall in it is past the last block. Those sums
-        share one more column of the table, in which every state stays as it is.
+        `table[state, sum]` is the cell's next state. A wall is worth 16 where a live cell is worth
+        1, so any sum with a wall in it is 16 or more. Those sums share one last column of the
+        table, in which every state stays as it is.
         """
+        # Pad the block's bits to 3x3, so that this corner is in the middle.
         weights = np.pad(_CORNER_BITS, ((1 - row, row), (1 - column, column)))
         values = [0, 1] + [_BLOCKS] * (self.states - 2)
+        # Every state stays as it is, except that 0 and 1 take this corner's bit of the new block.
         table = np.repeat(np.arange(self.states)[:, None], _BLOCKS + 1, axis=1)
         table[:2, :_BLOCKS] = (entries & _CORNER_BITS[row, column]) != 0
         sums = np.arange(_CORNER_BITS.sum() * max(values) + 1)

@@ -1,13 +1,13 @@
 """Super and Investigator rules, such as `B3/S23Super` and `B36/S125Investigator`.
 
-Each adds states to a two-state rule of range 1. Super's states mark cells without changing the
-pattern, apart from its boundary. Investigator's are fixed cells that force or prevent births and
-deaths.
+Each adds states to a two-state rule of range 1, called the plain rule here. Super's states mark
+cells without changing the pattern, apart from a boundary state that kills its neighbours.
+Investigator's are fixed cells that force or prevent births and deaths.
 
 Both are lowered to a tree, by `Marked._build_tree`. As it reads the neighbours, it follows the
 plain rule to learn whether the cell will be alive. It also collects marks: a small set of states
-that stands for whatever else matters about those neighbours. Fewer sets make the tree quicker to
-build.
+that records whatever else matters about those neighbours, such as that one is a boundary. The tree
+is built by exploring every distinct set of marks, so sets that have the same effect are made equal.
 """
 
 import re
@@ -60,12 +60,15 @@ class MarkedRule(Definition):
         `next_state(cell, alive, marks)` is told whether the plain rule makes the cell alive.
         """
 
+        # `Tree.build` calls `absorb` to add the cell at `offsets[position]` to a summary of the
+        # cells read so far, and `decide` to turn the last summary into the next state.
         def absorb(summary: _Summary, position: int, state: int) -> _Summary:
             cell, table, marks = summary
             if position == 0:
                 cell = state
             else:
                 marks = add_marks(cell, marks, state)
+            # This cell is the highest bit of the table's index, so its state selects one half.
             half = len(table) // 2
             table = table[half:] if counts_as_alive(cell, state) else table[:half]
             return cell, table, marks
@@ -89,15 +92,23 @@ class MarkedRule(Definition):
 
         Reading one cell therefore keeps one half of the table. Cells at other offsets are dead.
         """
+        # Give the table an axis, dead or alive, for each cell of the 3x3 square.
         cells = len(BLOCK_OFFSETS)
         table = np.reshape(np.asarray(block_table(cached_form(self.plain))), [2] * cells)
-        used = [BLOCK_OFFSETS.index(offset) for offset in offsets]
-        unused = [axis for axis in range(cells) if axis not in used]
-        return table.transpose(unused + used).tobytes()[: 2 ** len(used)]
+        used_axes = [BLOCK_OFFSETS.index(offset) for offset in offsets]
+        unused_axes = [axis for axis in range(cells) if axis not in used_axes]
+        # With the unused axes first, the leading entries are those where all such cells are dead.
+        return table.transpose(unused_axes + used_axes).tobytes()[: 2 ** len(used_axes)]
 
 
-# Super. The odd states are alive, and 0 to 6 are History's. 7 to 12 are three more pairs of a
-# marked cell and its trail. From 13, the odd states are colours and the even ones are labels.
+# Super. The odd states are alive. A trail is the dead state that a live one leaves behind, and a
+# newborn cell's parents are its live neighbours.
+#
+#     0 to 6          as in History rules: dead, alive, its trail, a marked cell, its trail,
+#                     a starting cell, and the boundary
+#     7 to 12         three more pairs of a marked cell and its trail
+#     13, 15 ... 25   colours: live cells that pass their state to their children
+#     14, 16 ... 24   labels: dead cells, most of which change when a certain neighbour appears
 
 _SUPER_STATES = 26
 _FIRST_COLOUR = 13
@@ -149,11 +160,17 @@ def _super_counts_as_alive(cell: int, state: int) -> bool:
 
 @cache
 def _super_add_marks(cell: int, marks: _Marks, neighbour: int) -> _Marks:
-    """Keep a boundary that would kill the cell, or else a dead cell's parents and any trigger."""
+    """The marks after one more neighbour.
+
+    If the cell is a boundary or a boundary kills it, that is the only mark. Otherwise the marks of
+    a dead cell are its parents' states, and _TRIGGERED if it is a label that has met its trigger.
+    """
     is_alive = cell % 2 == 1
+    # A boundary also erases the trail 8, and any label.
     boundary_kills = is_alive or cell == 8 or cell >= _FIRST_COLOUR
     if cell == BOUNDARY or (neighbour == BOUNDARY and boundary_kills):
         return frozenset({BOUNDARY})
+    # These cells' next states do not depend on who their parents are.
     if is_alive or cell in _REVIVED or BOUNDARY in marks:
         return marks
 
@@ -169,7 +186,7 @@ def _simplify_parents(parents: set[int]) -> set[int]:
     colours = {state for state in parents if state >= _FIRST_COLOUR}
     if len(colours) > 1:
         parents = (parents - colours) | {_MIXED_COLOURS}
-    # Once the child is plain, no further parent can change that, unless all so far are state 3.
+    # Once the child would be state 1, no further parent can change that, unless all so far are 3s.
     if parents - {3} and _child_of(parents) == 1:
         return {1}
     return parents
@@ -178,13 +195,14 @@ def _simplify_parents(parents: set[int]) -> set[int]:
 def _child_of(parents: set[int]) -> int:
     """The state of a cell that is born from parents in these states.
 
-    A state from 9 up is inherited if it is the only one, apart from 3s beside a colour or 7s beside
-    9 or 11. Any other mixture of colours and 7s gives the first colour, and the rest give 1.
+    A colour is inherited if every other parent has that colour or is a 3. State 9 or 11 is
+    inherited if every other parent has that state or is a 7. Failing that, parents that are all
+    colours or 7s give the first colour, and any others give state 1.
     """
-    highest = max(parents, default=1)
-    neutral = 3 if highest >= _FIRST_COLOUR else 7
-    if 9 <= highest < _MIXED_COLOURS and parents <= {highest, neutral}:
-        return highest
+    top_state = max(parents, default=1)
+    ignored_state = 3 if top_state >= _FIRST_COLOUR else 7
+    if 9 <= top_state < _MIXED_COLOURS and parents <= {top_state, ignored_state}:
+        return top_state
     if parents and all(state == 7 or state >= _FIRST_COLOUR for state in parents):
         return _FIRST_COLOUR
     return 1
@@ -194,7 +212,7 @@ def _super_next_state(cell: int, alive: bool, marks: _Marks) -> int:
     if cell == BOUNDARY:
         return cell
     if BOUNDARY in marks:
-        return 0 if cell in (7, 8) else _TRAILS.get(cell, 0)
+        return 0 if cell in (7, 8) else _TRAILS.get(cell, 0)  # a killed 7 leaves no trail
     if cell % 2:
         return cell if alive else _TRAILS.get(cell, 0)
     if alive:
@@ -208,6 +226,7 @@ def _super_next_state(cell: int, alive: bool, marks: _Marks) -> int:
 
 _INVESTIGATOR_STATES = 21
 _SWAPS = {6: 7, 7: 6, 10: 11, 11: 10, 12: 13, 13: 12, 19: 20, 20: 19}  # these flip at each step
+# The neighbours that the plain rule sees as alive: always, round a dead cell, and round a live one.
 _ALWAYS_COUNTED = {1, 2, 4, 6, 8, 10, 12, 15, 16}
 _COUNTED_FOR_BIRTH = _ALWAYS_COUNTED | {17, 19}
 _COUNTED_FOR_SURVIVAL = _ALWAYS_COUNTED | {18, 20}
@@ -255,7 +274,11 @@ def _investigator_counts_as_alive(cell: int, state: int) -> bool:
 
 @cache
 def _investigator_add_marks(cell: int, marks: _Marks, neighbour: int) -> _Marks:
-    """Keep the kinds of neighbour that matter to the cell, each as its lowest state."""
+    """The marks after one more neighbour.
+
+    A kind is a set of states with one effect, such as _FORCES_BIRTH. If the neighbour is of a kind
+    that matters to the cell, the kind's lowest state is the mark that stands for it.
+    """
     kinds = _KINDS_THAT_MATTER.get(cell, [])
     return marks | {min(kind) for kind in kinds if neighbour in kind}
 

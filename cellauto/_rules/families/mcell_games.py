@@ -1,7 +1,7 @@
-"""Three of MCell's games, as it calls its families. Each is lowered to a tally of the 3x3 block.
+"""Three rule notations of the program MCell, which calls them games. Each is lowered to a tally.
 
-Weighted Life gives a weight to each place, the number of states (HI), and each sum at which a cell
-survives (RS) or is born (RB):
+Weighted Life lists a weight for each place in the 3x3 square (ME is the middle), the number of
+states (HI), and each weighted sum of live cells at which a cell survives (RS) or is born (RB):
 
     NW3,NN2,NE3,WW2,ME0,EE2,SW3,SS2,SE3,HI0,RS3,RS5,RB4
 
@@ -39,13 +39,13 @@ _PLACES = ("NW", "NN", "NE", "WW", "ME", "EE", "SW", "SS", "SE")  # in reading o
 _MIDDLE = _PLACES.index("ME")
 
 _TABLE_SHAPES = {1: MOORE, 2: VON_NEUMANN}
-_TABLE_HEADER = (tuple(_TABLE_SHAPES), (0, 1), (0, 1))  # the values that each number may have
+_TABLE_HEADER = (tuple(_TABLE_SHAPES), (0, 1), (0, 1))  # the allowed values of the first 3 numbers
 _ROW_LENGTH = 10  # a table's entries for each state
 
 _WEIGHTED_LIFE = re.compile(rf"(?i)(?:{'|'.join(_PLACES)})\s*-?[0-9]+\s*,")
 _WEIGHTED_GENERATIONS = re.compile(r"(?i)weighted\s*gen\s*,")
 _RULES_TABLE = re.compile(r"(?i)rules\s*table\s*,")
-_NUMBERS = r"(?:-?[0-9]{1,18}(?:;|$))*+"  # each fits in 64 bits
+_NUMBERS = r"(?:-?[0-9]{1,18}(?:;|$))*+"  # such as 3;5, and short enough to fit in 64 bits
 _BETWEEN_COMMAS = re.compile(r"[^,\s][^,]*")
 
 
@@ -77,7 +77,7 @@ class WeightedLife(Definition):
         weights = self.neighbourhood.weights
         values = list(self.state_weights or live_cell_values(self.states))
         lowest, highest = sum_range(weights, np.array(values))
-        sums = np.maximum(np.arange(lowest, highest + 1), 0)
+        sums = np.maximum(np.arange(lowest, highest + 1), 0)  # every sum, with negatives as 0
         born = np.isin(sums, list(self.birth))
         survives = np.isin(sums, list(self.survival))
         return generations_tally(weights, values, born, survives)
@@ -189,6 +189,7 @@ def _parse_weighted_life(rule: RuleText) -> WeightedLife:
 
 
 def _parse_weighted_generations(rule: RuleText) -> WeightedLife:
+    # Each key with its default numbers.
     fields = {"C": [2], "SW": [0, 1], "PW": [1] * 8, "RS": [], "RB": []}
     fixed_lengths = {"C": 1, "PW": 8}
     first_comma = rule.text.index(",")
@@ -221,11 +222,12 @@ def _parse_rules_table(rule: RuleText) -> RulesTable:
 def _read_table_numbers(rule: RuleText) -> list[int]:
     """Read and check a table's header and its entries, of which there is at least one."""
     header_length = len(_TABLE_HEADER)
-    most_numbers = header_length + MAX_STATES * _ROW_LENGTH
+    max_numbers = header_length + MAX_STATES * _ROW_LENGTH
     numbers: list[int] = []
     for index, field in enumerate(_split_fields(rule, [], rule.text.index(","))):
         allowed = _TABLE_HEADER[index] if index < header_length else range(MAX_STATES)
-        if len(field.numbers) != 1 or field.numbers[0] not in allowed or index >= most_numbers:
+        is_one_allowed_number = len(field.numbers) == 1 and field.numbers[0] in allowed
+        if not is_one_allowed_number or index >= max_numbers:
             raise rule.error(
                 field.position, "a table is 1 or 2, 0 or 1 twice, and ten states for each."
             )

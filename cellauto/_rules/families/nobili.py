@@ -1,12 +1,23 @@
 """Renato Nobili's and Tim Hutton's variants of von Neumann's rule: `Nobili32` and `Hutton32`.
 
-States 0 to 28 are those of `von_neumann`, and so are the terms. States 29, 30 and 31 are a
-confluent cell that serves as a crossing, and is excited along the row, along the column, or both.
-Hutton also changes construction, so that one ordinary wire can write a cell and then retract. The
-last line of such a wire, which points at the new cell, is its tip.
+States 0 to 28 are von Neumann's:
+
+    0       ground: empty space
+    1-8     sensitised: a cell under construction, which reads a train of pulses as bits
+    9-24    a line (a transmission cell), ordinary or special, which points east, north, west or
+            south. It is excited while it carries a pulse. A wire is a chain of lines.
+    25-28   confluent: it fires if all the ordinary lines that point at it are excited, and passes
+            that pulse to the other lines beside it after a delay
+
+States 29, 30 and 31 are a confluent cell that serves as a crossing, and is excited along the row,
+along the column, or both. Hutton also changes construction, so that one ordinary wire can write a
+cell and then retract. The last line of such a wire, which points at the new cell, is its tip.
 
 Each is lowered to a tree. It reduces each of the four neighbours to its role for the cell, and then
-finds the next state from the cell and those four roles. The results are Golly's.
+finds the next state from the cell and those four roles. The results match Golly's.
+
+Two imported tables are used throughout. `LINES[state]` is a line's kind, direction and whether it
+is excited. `CONSTRUCTION[state][bit]` is what a ground or sensitised cell becomes on reading a bit.
 """
 
 from collections.abc import Callable, Mapping
@@ -42,7 +53,7 @@ _BOTH_AXES = _ROW | _COLUMN
 _CROSSINGS = {0: CONFLUENT, _ROW: 29, _COLUMN: 30, _BOTH_AXES: 31}  # by their excited axes
 _EXCITED_CONFLUENTS = (CONFLUENT + EXCITED_NOW, CONFLUENT + EXCITED_NOW + EXCITED_NEXT)
 
-_EAST, _NORTH, _WEST, _SOUTH = range(4)
+_EAST, _NORTH, _WEST, _SOUTH = range(4)  # directions, and sides of a cell; + 1 is a left turn
 _S00, _S01, _S10, _S11, _S000 = range(4, 9)  # sensitised states, by the bits that they have read
 _WRITER_PRIORITY = (_WEST, _SOUTH, _EAST, _NORTH)  # among lines that write to one cell
 
@@ -67,8 +78,8 @@ _ABANDONED = {
 class _Role(Enum):
     """What a neighbour is to a cell. The first four are lines that point at the cell."""
 
-    IDLE = auto()
-    PULSE = auto()
+    IDLE = auto()  # an ordinary line that is not excited
+    PULSE = auto()  # an ordinary line that is excited
     SPECIAL_IDLE = auto()
     SPECIAL_PULSE = auto()
     OUTPUT = auto()  # a line that does not point at the cell, and so can take a pulse from it
@@ -122,6 +133,12 @@ class Hutton(Nobili):
 
 
 def _build_tree(next_state: Callable[[int, _Sides], int], lines_see_ahead: bool) -> Tree:
+    """Build the tree that gives `next_state(cell, sides)`.
+
+    `Tree.build` calls `absorb` for the cell, at position 0, and then for each of its four sides.
+    With `lines_see_ahead`, a line also learns about the cell that it points at, as a tip must.
+    """
+
     def absorb(summary: _Summary, position: int, state: int) -> _Summary:
         if position == 0:
             return state, ()
@@ -137,8 +154,8 @@ def _role_of(neighbour: int, side: int, cell: int, lines_see_ahead: bool) -> _Ro
     """What a neighbour on one side is to a cell. It is NOTHING wherever it could not matter."""
     line = LINES.get(cell)
     other_line = LINES.get(neighbour)
-    is_ahead = line is not None and line.direction == side
-    if other_line and other_line.direction == opposite(side):
+    is_ahead = line is not None and line.direction == side  # the cell points at the neighbour
+    if other_line and other_line.direction == opposite(side):  # it points at the cell
         if other_line.excited:
             return _Role.PULSE if other_line.kind == ORDINARY else _Role.SPECIAL_PULSE
         if cell not in CONSTRUCTION and not is_ahead:
@@ -169,6 +186,7 @@ def _axis_of(side: int) -> int:
 
 def _axes_with(sides: _Sides, *roles: _Role) -> int:
     """The axes along which some neighbour has one of these roles."""
+    # Each axis is a bit and appears once in the set, so the sum is their OR.
     return sum({_axis_of(side) for side, role in enumerate(sides) if role in roles})
 
 
@@ -207,8 +225,9 @@ def _next_nobili(cell: int, sides: _Sides) -> int:
     input_axes = _axes_with(sides, _Role.IDLE, _Role.PULSE)
     if input_axes == _BOTH_AXES and _axes_with(sides, _Role.OUTPUT) == _BOTH_AXES:
         return _next_crossing(sides)
-    if cell < _FIRST_CROSSING and not _fires(sides) and _Role.OUTPUT not in sides:
-        return cell  # with no output, it holds its value
+    is_crossing = cell >= _FIRST_CROSSING
+    if not is_crossing and not _fires(sides) and _Role.OUTPUT not in sides:
+        return cell  # a confluent cell with no new pulse and no output holds its value
     return next_confluent(cell, _fires(sides))
 
 
@@ -241,11 +260,17 @@ def _next_under_construction(cell: int, sides: _Sides) -> int:
     kind, left_turns = completed[cell]
     if cell == _S01 and writes_one and sides[writer] == _Role.SPECIAL_PULSE:
         kind = CONFLUENT  # two wires write different bits at once
-    return kind + (opposite(writer) + left_turns) % 4
+    wire_direction = opposite(writer)
+    # A kind is the first state of its group, so adding a direction gives the finished cell's state.
+    return kind + (wire_direction + left_turns) % 4
 
 
 def _next_hutton_line(cell: int, sides: _Sides) -> int:
-    """A line's next state under Hutton's rule. A tip changes kind with each bit, or retracts."""
+    """A line's next state under Hutton's rule.
+
+    It is von Neumann's result, `default`, unless the state ahead shows that the line is a tip. A
+    tip becomes special to write a 0, and retracts by turning into GROUND.
+    """
     kind, direction, excited = LINES[cell]
     default = _next_line(cell, sides)
     if kind == SPECIAL:

@@ -10,6 +10,9 @@ An arrangement is held as a block: a number with a bit for each cell of the 3x3 
       4   2   1
 
 The rule is lowered to a tally with those bits as its weights, so that the sum is the block.
+
+A MAP string is the rule's table in base 64, with one bit, the next state, for each arrangement of a
+cell and its von Neumann, hexagonal or Moore neighbours.
 """
 
 import base64
@@ -28,9 +31,8 @@ from cellauto._rules.families.totalistic import SHAPE_SUFFIXES, Totalistic, shor
 MIDDLE = 16
 BLOCK_BITS = np.array([[256, 128, 64], [32, MIDDLE, 8], [4, 2, 1]])
 _BLOCKS = range(512)
-NEIGHBOUR_BLOCKS = [
-    block for block in _BLOCKS if not block & MIDDLE
-]  # each arrangement of the neighbours
+# Each arrangement of the neighbours, round a dead middle cell.
+NEIGHBOUR_BLOCKS = [block for block in _BLOCKS if not block & MIDDLE]
 
 # The number of base-64 digits in a MAP string, for each neighbourhood.
 _VON_NEUMANN_LENGTH = 6
@@ -53,10 +55,14 @@ class NonTotalistic(Definition):
     @property
     def is_isotropic(self) -> bool:
         """Whether turning or mirroring a pattern never changes how it behaves."""
+        # Hensel's letters can spell exactly the isotropic sets of blocks.
         return hensel.spell(self.birth) is not None and hensel.spell(self.survival) is not None
 
     def simplest(self) -> Definition:
-        """This rule as a `Totalistic` if only counts matter, so that its spellings are equal."""
+        """This rule as a `Totalistic` if only counts matter, and otherwise unchanged.
+
+        That gives all the spellings of one rule equal definitions.
+        """
         for neighbourhood in SHAPE_SUFFIXES:
             birth = _as_counts(self.birth, neighbourhood)
             survival = _as_counts(self.survival, neighbourhood)
@@ -73,14 +79,15 @@ class NonTotalistic(Definition):
 
     def _map_string(self) -> str:
         """The MAP string over the smallest neighbourhood that holds every cell that matters."""
-        alive = self.birth | {block | MIDDLE for block in self.survival}
+        alive_next = self.birth | {block | MIDDLE for block in self.survival}
         for length in MAP_LENGTHS:
             bits = map_bits(length, self.states)
             mask = sum(bits)
-            if all((block in alive) == ((block & mask) in alive) for block in _BLOCKS):
+            # This neighbourhood is enough if clearing the cells outside it changes no outcome.
+            if all((block in alive_next) == ((block & mask) in alive_next) for block in _BLOCKS):
                 break
         table = np.zeros(1 << len(bits), np.uint8)
-        table[[map_index(block, bits) for block in alive]] = 1
+        table[[map_index(block, bits) for block in alive_next]] = 1
         digits = base64.b64encode(np.packbits(table).tobytes()).decode().rstrip("=")
         return f"MAP{digits}/{self.states}" if self.states > 2 else f"MAP{digits}"
 
@@ -107,16 +114,17 @@ class NonTotalistic(Definition):
 
 def _as_counts(blocks: frozenset[int], neighbourhood: Neighbourhood) -> Counts | None:
     """The counts over a neighbourhood that pick exactly these blocks, or None if none do."""
-    mask = int((neighbourhood.weights * BLOCK_BITS).sum())
+    mask = int((neighbourhood.weights * BLOCK_BITS).sum())  # the bits of the cells that it counts
     counts = {(block & mask).bit_count() for block in blocks}
     picked = {block for block in NEIGHBOUR_BLOCKS if (block & mask).bit_count() in counts}
     return Counts.of(counts) if picked == blocks else None
 
 
 def map_bits(length: int, states: int) -> list[int]:
-    """The block's bit behind each bit of an index into a MAP table, highest first.
+    """The cells that make up an index into a MAP table of `length` digits, highest bit first.
 
-    These are Golly's orders. Its hexagonal order for two states differs from that for more.
+    Each cell is given as its bit in a block. These are Golly's orders, and on hexagons Golly uses
+    one order for two states and another for more.
     """
     if length == _VON_NEUMANN_LENGTH:
         return [128, 32, 16, 8, 2]

@@ -12,7 +12,9 @@ from typing import Any, Self
 
 import numpy as np
 
-_TRIES = 3  # another thread may draw during one call, but hardly during each
+# How many calls in a row must draw a number. Another thread may use a generator during one call,
+# but is unlikely to during all of them.
+_TRIES = 3
 
 
 class RandomnessDetector:

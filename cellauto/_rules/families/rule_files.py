@@ -10,6 +10,9 @@
     @COLORS
     1 255 0 0      # a state, and its red, green and blue
 
+A node's children are earlier nodes, numbered from 0, except that at depth 1 they are next states.
+The last node is the root.
+
 The first @TABLE or @TREE section defines the rule, and sections other than @COLORS are ignored.
 `rule_tables` reads a table. A .table or .tree file is one such section without its heading.
 """
@@ -28,14 +31,15 @@ from cellauto._rules.families.rule_tables import parse_table
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_at, short_repr
 
-_Lines = list[tuple[int, str]]  # each with its number in the file
+_Lines = list[tuple[int, str]]  # pairs of a line's number in the file and its text
 
-# The order in which Golly's trees read the cells, by the number of neighbours.
+# The offsets (dx, dy) of the cells in the order that Golly's trees read them, for 4 neighbours and
+# for 8.
 _EDGES_THEN_CELL = [(0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)]
 _TREE_OFFSETS = {4: _EDGES_THEN_CELL, 8: [(-1, -1), (1, -1), (-1, 1), (1, 1), *_EDGES_THEN_CELL]}
 # The sections that can define a rule, each with the setting that identifies it without a heading.
 _RULE_SECTIONS = {"TABLE": "n_states", "TREE": "num_states"}
-_LEADING_NUMBERS = r"(?:[0-9]{1,3}(?:[\s,]+|$))*"
+_LEADING_NUMBERS = r"(?:[0-9]{1,3}(?:[\s,]+|$))*"  # those at the start of a line of @COLORS
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +119,7 @@ def _split_sections(text: str, first_line: int = 1) -> dict[str, _Lines]:
             sections.setdefault(heading[1].upper().replace("COLOURS", "COLORS"), lines)
         elif line:
             lines.append((number, line))
-    if not sections:
+    if not sections:  # a .table or .tree file, which has no headings
         for implied_heading, setting in _RULE_SECTIONS.items():
             if any(line.lower().startswith(setting) for _, line in lines):
                 return {implied_heading: lines}
@@ -189,11 +193,15 @@ def _parse_node(line: str, states: int, earlier_depths: list[int]) -> tuple[int,
 
 
 def _parse_colours(lines: _Lines, states: int) -> dict[int, Colour]:
-    """Read a @COLORS section. Four numbers colour a state, and six a gradient over live states."""
+    """Read a @COLORS section.
+
+    A line of four numbers is a state and its red, green and blue. A line of six is two colours, the
+    ends of a gradient from state 1 to the last state.
+    """
     colours: dict[int, Colour] = {}
     for _, line in lines:
         leading = re.match(_LEADING_NUMBERS, line)
-        assert leading  # the pattern can match nothing
+        assert leading  # it always matches, if only the empty text
         numbers = [min(int(digits), 255) for digits in re.findall("[0-9]+", leading[0])]
         if len(numbers) >= 6:
             gradient = np.linspace(numbers[:3], numbers[3:6], states - 1).round().astype(int)

@@ -38,12 +38,13 @@ _RINGS = {
 _SETTINGS = ("n_states", "neighborhood", "symmetries")
 _VARIABLE = r"var\s+(?P<name>[^\s=]+)\s*=\s*\{?(?P<members>.*?)\}?"
 _TOKEN = r"[^,\s]+"
+# Such as rotate4, reflect or rotate4reflect. `turns` is how many rotations make a full circle.
 _SYMMETRY = r"none|(?:rotate(?P<turns>[2-8]))?(?P<reflect>reflect(?:_horizontal)?)?"
 
 # The ways in which a symmetry reorders the ring, each as a list of indices. None stands for
 # `permute`, which allows every order: too many to list.
 _Orders = list[list[int]] | None
-_Ring = tuple[StateSet, ...]
+_Ring = tuple[StateSet, ...]  # the set of states that is allowed for each neighbour, in order
 
 
 def parse_table(lines: Iterable[tuple[int, str]]) -> Tree:
@@ -65,7 +66,8 @@ class _TableReader:
         self._symmetry = ""
         self._orders: _Orders = None
         self._variables: dict[str, list[int]] = {}
-        # Each has its variables bound, and keeps its own symmetry, since a table can change that.
+        # The transitions with their variables bound. Each is kept with the symmetry that was in
+        # force at its line, since a table may change its symmetry part of the way through.
         self._transitions: list[tuple[TableTransition, _Orders]] = []
         self._expanded_count = 0  # how many transitions `expand_symmetries` will give
 
@@ -135,20 +137,22 @@ class _TableReader:
         *inputs, output = tokens
 
         uses = Counter(tokens)
-        bound = [name for name, count in uses.items() if count > 1 and name in self._variables]
+        bound_names = [
+            name for name, count in uses.items() if count > 1 and name in self._variables
+        ]
         # Under a symmetry several bindings can match, and the first wins. As in Golly, the name
         # that sorts first changes fastest, through its states in the order that they were listed.
-        bound.sort(reverse=True)
-        choices = [[frozenset({state}) for state in self._variables[name]] for name in bound]
+        bound_names.sort(reverse=True)
+        choices = [[frozenset({state}) for state in self._variables[name]] for name in bound_names]
         limits.TABLE_TRANSITIONS.check(self._expanded_count + math.prod(map(len, choices)))
 
-        meanings = {token: frozenset(self._states_of(token)) for token in uses}
-        if output not in bound and len(meanings[output]) != 1:
+        states_by_token = {token: frozenset(self._states_of(token)) for token in uses}
+        if output not in bound_names and len(states_by_token[output]) != 1:
             raise CellautoError(f"the result {output} has no one value. Use it as an input too.")
         for binding in itertools.product(*choices):
-            meanings.update(zip(bound, binding))
-            (result,) = meanings[output]
-            self._add_transition(tuple(map(meanings.__getitem__, inputs)), result)
+            states_by_token.update(zip(bound_names, binding))
+            (result,) = states_by_token[output]
+            self._add_transition(tuple(map(states_by_token.__getitem__, inputs)), result)
 
     def _add_transition(self, inputs: tuple[StateSet, ...], result: int) -> None:
         """Keep a transition and count its expansion, to refuse an exploding table early."""
@@ -184,6 +188,7 @@ def _parse_symmetry(symmetry: str, size: int) -> _Orders:
             f"the symmetry {short_repr(symmetry)} does not suit this neighborhood. "
             "Use none, permute, reflect, or one like rotate4 or rotate4reflect."
         )
+    # Each rotation starts further round the ring: [0, 1, 2, 3], [1, 2, 3, 0] and so on.
     orders = [[*range(first, size), *range(first)] for first in range(0, size, size // turns)]
     if found["reflect"]:
         orders += [_mirror(order) for order in orders]
@@ -191,7 +196,10 @@ def _parse_symmetry(symmetry: str, size: int) -> _Orders:
 
 
 def _mirror(order: list[int]) -> list[int]:
-    """Reflect a ring from left to right. It starts from north, except in one dimension."""
+    """Reflect a ring from left to right.
+
+    The first neighbour is north, which stays in place. A 1-D ring is west and east, which swap.
+    """
     if len(order) == 2:
         return order[::-1]
     return [order[0], *reversed(order[1:])]
@@ -203,6 +211,7 @@ def _reorderings(ring: Sequence[StateSet], orders: list[list[int]]) -> Collectio
 
 
 def _count_permutations(ring: Sequence[StateSet]) -> int:
+    """How many distinct orders a ring has, given that some of its items may be equal."""
     repeats = Counter(ring).values()
     return math.factorial(len(ring)) // math.prod(map(math.factorial, repeats))
 

@@ -4,7 +4,10 @@
     @5A                   a bit for each cell but the middle, in reading order, as hex
     W121202121            a weight for each cell, in reading order, as hex
 
-Each weight has the same number of digits, and its top bit is its sign.
+HROT stands for higher-range outer-totalistic. In `R2,C2,S6-9,B7-8,NH`, the code is the last H.
+
+The weights in a W code all have the same number of digits. The top bit of a weight is its sign, and
+the other bits are its size: with one digit, 3 is 3 and B is -3.
 """
 
 import re
@@ -49,6 +52,7 @@ def parse_shape_code(code: str, radius: int) -> Neighbourhood:
     digits = digits.upper().removesuffix("H")  # an H only asks Golly to draw hexagons
     side = 2 * radius + 1
     cells = side**2
+    # A mask has four cells in each digit. The division rounds down, which leaves out the middle.
     lengths = [cells // 4] if letter == "@" else [cells * width for width in _DIGITS_PER_WEIGHT]
     if len(digits) not in lengths or not re.fullmatch("[0-9a-fA-F]*", digits):
         raise CellautoError(
@@ -73,7 +77,11 @@ def _decode_weights(digits: str, cells: int) -> list[int]:
 
 
 def shape_code(neighbourhood: Neighbourhood, state_weights: tuple[int, ...] | None) -> str:
-    """The shortest code for a neighbourhood. State weights can only follow a W code."""
+    """The shortest code for a neighbourhood.
+
+    `state_weights` say what a neighbour in each state is worth. They are written after a comma, and
+    only a W code may have them.
+    """
     weights = neighbourhood.weights.ravel().tolist()
     if state_weights is None:
         return _letter_for(neighbourhood) or _encode_mask(weights) or _encode_weights(weights)
@@ -81,13 +89,14 @@ def shape_code(neighbourhood: Neighbourhood, state_weights: tuple[int, ...] | No
 
 
 def _letter_for(neighbourhood: Neighbourhood) -> str | None:
-    # The shape that it was made as is tried first, since two shapes can coincide at a small range.
+    """The letter of the named shape that equals this neighbourhood, or None if none does."""
+    # Two shapes can coincide at a small range, so try the neighbourhood's own shape name first.
     letters = sorted(_SHAPES, key=lambda code: folded_name(_SHAPES[code]) != neighbourhood.shape)
     for letter in letters:
         try:
             if Neighbourhood.named(_SHAPES[letter], neighbourhood.radius) == neighbourhood:
                 return letter
-        except CellautoError:  # a Gaussian this wide is past the limit, so it is not that
+        except CellautoError:  # a Gaussian of this range would exceed a limit, so it is no match
             continue
     return None
 
@@ -102,8 +111,8 @@ def _encode_mask(weights: list[int]) -> str | None:
 
 
 def _encode_weights(weights: list[int]) -> str:
-    largest = max(map(abs, weights))
-    width = next(width for width in _DIGITS_PER_WEIGHT if largest < _sign_bit(width))
+    max_magnitude = max(map(abs, weights))
+    width = next(width for width in _DIGITS_PER_WEIGHT if max_magnitude < _sign_bit(width))
     sign_bit = _sign_bit(width)
     numbers = (sign_bit - weight if weight < 0 else weight for weight in weights)
     return "W" + "".join(f"{number:0{width}X}" for number in numbers)

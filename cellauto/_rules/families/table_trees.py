@@ -1,11 +1,14 @@
 """Lowers the transitions of a Golly rule table, of which the first match wins, to a tree.
 
+A transition lists the states that it allows for the cell and for each neighbour, and a next state.
+
 The tree reads one cell at each level. All that it needs to remember is the candidates: the
 transitions that match every cell so far and could still win. They are held as a bit set, a Python
 integer with bit n for transition n, so that reading a cell is one AND.
 
 A candidate that accepts anything in the remaining cells is sure to match, so all later ones are
-dropped. That makes many sets equal, which keeps the tree small, and leaves one at the last level.
+dropped. That makes many sets equal, which keeps the tree small. It also means that after the last
+cell only the winner is left.
 """
 
 import operator
@@ -21,7 +24,9 @@ StateSet = frozenset[int]
 # The states allowed for the cell and for each neighbour, and then the next state.
 TableTransition = tuple[tuple[StateSet, ...], int]
 
-_CASE_OVERHEAD = 4096  # a case takes as long in Python as this many transitions do in its bit set
+# For estimating the work. Python's fixed cost for one branch of the tree is about that of an AND
+# over this many transitions.
+_BRANCH_OVERHEAD = 4096
 
 
 def transitions_to_tree(
@@ -34,23 +39,28 @@ def transitions_to_tree(
     fallbacks = [((frozenset({state}), *any_neighbours), state) for state in range(states)]
     transitions = transitions + fallbacks
     all_transitions = (1 << len(transitions)) - 1
+    # matching[position][state] is the bit set of the transitions that allow that state there.
     matching = [_matches_at(position, transitions, states) for position in range(len(offsets))]
     sure_after = _sure_to_match(matching, all_transitions)
 
-    # The tree's summaries are the numbers of candidate sets, since huge integers are slow to hash.
+    # `Tree.build` calls `absorb` for each state of each cell in turn, and `decide` after the last
+    # cell. It hashes what they pass along, and huge integers are slow to hash, so they pass the
+    # index of a set in `candidate_sets` rather than the set.
     candidate_sets = [all_transitions]
     numbers_by_level: list[dict[int, int]] = [{} for _ in offsets]
 
     def absorb(number: int, position: int, state: int) -> int:
         candidates = candidate_sets[number] & matching[position][state]
-        sure = candidates & sure_after[position]
-        candidates &= sure ^ (sure - 1)  # keep the bits up to the lowest sure one, or all if none
+        sure_matches = candidates & sure_after[position]
+        # x ^ (x - 1) has every bit up to x's lowest set bit: 0b10100 gives 0b00111, and 0 gives all
+        # bits. So this drops the candidates that come after the first sure match, if there is one.
+        candidates &= sure_matches ^ (sure_matches - 1)
         number = numbers_by_level[position].setdefault(candidates, len(candidate_sets))
         if number == len(candidate_sets):
             candidate_sets.append(candidates)
-            # A set is charged for when it is found, so that an explosion is refused early.
+            # Count the work of expanding a set as soon as it is found, to refuse a huge tree early.
             if position < len(neighbours):
-                limits.TABLE_WORK.check(number * states * (len(transitions) + _CASE_OVERHEAD))
+                limits.TABLE_WORK.check(number * states * (len(transitions) + _BRANCH_OVERHEAD))
         return number
 
     def decide(number: int) -> int:
@@ -68,7 +78,7 @@ def _matches_at(position: int, transitions: list[TableTransition], states: int) 
     set_of_transition = np.array(
         [set_numbers.setdefault(inputs[position], len(set_numbers)) for inputs, _ in transitions]
     )
-    is_member = np.zeros((states, len(set_numbers)), bool)
+    is_member = np.zeros((states, len(set_numbers)), bool)  # [state, number of a set]
     for members, number in set_numbers.items():
         is_member[list(members), number] = True
     return [_as_bit_set(row.take(set_of_transition)) for row in is_member]
@@ -83,4 +93,5 @@ def _sure_to_match(matching: list[list[int]], all_transitions: int) -> list[int]
 
 
 def _as_bit_set(flags: Array) -> int:
+    """The integer whose bit n is `flags[n]`."""
     return int.from_bytes(np.packbits(flags, bitorder="little"), "little")

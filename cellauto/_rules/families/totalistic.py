@@ -4,9 +4,10 @@ Several notations are read as this one definition, which prints in the first of 
 
     B36/S23    345/2/4    B2/S34H       range 1, over Moore, von Neumann or hexagonal neighbours
     R5,C0,M1,S34..58,B34..45,NM         Larger than Life: one range each of births and survivals
-    R2,C2,S6-9,12,B7-8,NN               HROT: anything else
+    R2,C2,S6-9,12,B7-8,NN               HROT (higher-range outer-totalistic): anything else
 
-It is lowered to a tally whose weights are the neighbourhood's.
+R is the range, C the number of states, and N the neighbourhood's shape. M1 means that the counts
+include the middle cell. The rule is lowered to a tally whose weights are the neighbourhood's.
 """
 
 from dataclasses import dataclass, field, replace
@@ -23,7 +24,7 @@ from cellauto._support.errors import CellautoError
 
 # The neighbourhoods that birth/survival notation can name, each with the letter that ends the rule.
 SHAPE_SUFFIXES = {MOORE: "", VON_NEUMANN: "V", HEXAGONAL: "H"}
-_LARGER_THAN_LIFE_SHAPES = ("M", "N", "C")
+_LARGER_THAN_LIFE_SHAPES = ("M", "N", "C")  # Moore, von Neumann and circular
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +43,12 @@ class Totalistic(Definition):
     forced_2d: bool = False  # its neighbours lie in one row, but it runs on a taller world
 
     def __post_init__(self) -> None:
-        most = self.highest_count
+        max_count = self.highest_count
         for name, counts in (("birth", self.birth), ("survival", self.survival)):
-            if counts.highest > most:
+            if counts.highest > max_count:
                 raise CellautoError(
-                    f"the {name} count {counts.highest} is above the maximum {most} of the "
-                    f"{self.neighbourhood} neighbourhood. Use 0 to {most}, or a wider one."
+                    f"the {name} count {counts.highest} is above the maximum {max_count} of the "
+                    f"{self.neighbourhood} neighbourhood. Use 0 to {max_count}, or a wider one."
                 )
 
     @property
@@ -86,8 +87,9 @@ class Totalistic(Definition):
     def lower(self) -> Tally:
         weights = self.neighbourhood.weights
         if self.neighbourhood.is_one_row and not self.forced_2d:
-            weights = weights[[self.neighbourhood.radius]]
+            weights = weights[[self.neighbourhood.radius]]  # only the middle row, so it is 1-D
         values = list(self.state_weights or live_cell_values(self.states))
+        # For each possible sum of weight times value over the neighbours, a 0 or a 1.
         lowest, highest = sum_range(weights, np.array(values))
         born = self.birth.mask(lowest, highest)
         survives = self.survival.mask(lowest, highest)

@@ -1,7 +1,7 @@
 """Life-like and Generations rules on triangles, in LifeViewer's and Golly's spellings.
 
-    B4/S3456L    345/3/4LE      the letters from L on name the neighbours; X, Y and Z are 10 to 12
-    R2,C2,S5-12,B6-9,NL         HROT, with R rings of triangles
+    B4/S3456L    345/3/4LE      the suffix (L, LE...) names the neighbours; X, Y and Z are 10 to 12
+    R2,C2,S5-12,B6-9,NL         HROT (higher-range outer-totalistic), with R rings of triangles
 
 The triangles are stored as a square grid. A cell whose x + y is even has its flat side up, and the
 others point up. The first kind has these neighbours, and the second has them upside down:
@@ -28,6 +28,7 @@ from cellauto._rules.families.generations import parse_state_count
 from cellauto._rules.families.larger_than_life import parse_hrot
 from cellauto._rules.families.totalistic import Totalistic, short_spelling
 
+# The offsets (dx, dy) of E, R and O in the picture above, where y grows downwards.
 _EDGES = ((-1, 0), (1, 0), (0, -1))
 _RADIAL = ((-2, -1), (2, -1), (0, 1))
 _OUTER = ((-1, -1), (1, -1), (-2, 0), (2, 0), (-1, 1), (1, 1))
@@ -42,6 +43,8 @@ _KINDS = {
     "LR": ("the 3 opposite its corners", _RADIAL),
 }
 _DIGITS = "0123456789XYZ"
+# The short spelling: birth/survival text with a digit or a slash in it, then the suffix, and then
+# perhaps a number of states.
 _SHORT = re.compile(
     r"(?i)(?=.*[0-9/xyz])[bsgc0-9xyz/_,\s-]+?\s*(?P<kind>l[eviobr]?)(?:\s*/\s*[cg]?[0-9]+)?"
 )
@@ -80,6 +83,8 @@ class Triangular(Definition):
     def inverted(self) -> "Triangular":
         """The same two-state rule with live and dead cells exchanged."""
         rule = self.counted
+        # After the exchange, n live neighbours are `size - n`. A cell is born where it used to die,
+        # and survives where it used to stay dead.
         size = rule.neighbourhood.size
         all_counts = set(range(size + 1))
         birth = Counts.of(size - count for count in all_counts.difference(rule.survival))
@@ -90,13 +95,14 @@ class Triangular(Definition):
         upside_down = Neighbourhood.weighted(self.counted.neighbourhood.weights[::-1])
         flat_side_up = self._trimmed_tally(self.counted)
         point_up = self._trimmed_tally(replace(self.counted, neighbourhood=upside_down))
+        # The tally to use, indexed by the parities [generation, y, x]. The generation is ignored.
         _, y, x = np.indices((1, 2, 2))
         return choose_by_phase([flat_side_up, point_up], (x + y) % 2)
 
     def _trimmed_tally(self, rule: Totalistic) -> Tally:
         """A rule's tally, without the empty rows that pad its neighbourhood to a square."""
         square = rule.lower()
-        margin = square.reach[1] // 2
+        margin = square.reach[1] // 2  # the neighbours reach half as far in y as in x
         weights = square.weights[margin:-margin]
         return Tally(weights, square.values.tolist(), square.table, square.columns)
 
@@ -131,7 +137,8 @@ def parse(rule: RuleText) -> Definition | None:
 def _read_short_spelling(rule: RuleText, kind_start: int, kind_end: int) -> Triangular:
     kind = rule.text[kind_start:kind_end].upper()
     neighbourhood = _kind_neighbourhood(kind)
-    # With spaces in place of the kind, it is birth/survival notation and the positions still hold.
+    # With spaces in place of the suffix, the text is ordinary birth/survival notation, and errors
+    # still point at the right characters. Its fields are b (birth), s (survival) and g (states).
     text = rule.text[:kind_start].ljust(kind_end) + rule.text[kind_end:]
     positions = field_positions(rule, text.lower())
     allowed = _DIGITS[: neighbourhood.size + 1]
@@ -151,7 +158,7 @@ def _read_short_spelling(rule: RuleText, kind_start: int, kind_end: int) -> Tria
 
 def _kind_neighbourhood(kind: str) -> Neighbourhood:
     _, offsets = _KINDS[kind]
-    weights = np.zeros((3, 5), int)
+    weights = np.zeros((3, 5), int)  # [y, x], with the cell at [1, 2]
     for dx, dy in offsets:
         weights[1 + dy, 2 + dx] = 1
     return Neighbourhood.weighted(weights)

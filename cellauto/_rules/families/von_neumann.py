@@ -6,9 +6,11 @@
     17-24   special transmission, likewise
     25-28   confluent: 25, plus 1 if it will be excited next and 2 if it is excited now
 
-A line is a transmission cell, of either kind. Directions, and the sides of a cell, are numbered 0
-to 3 in the order east, north, west, south. The rule is lowered to a tree that reads the cell and
-then each side, and keeps only the inputs that it has found.
+A line is a transmission cell, of either kind, and it is excited while it carries a pulse.
+Directions, and the sides of a cell, are numbered 0 to 3 in the order east, north, west, south.
+
+The rule is lowered to a tree that reads the cell and then each side. `_absorb` adds what one of
+those says to an `_Inputs`, and `_decide` turns the final `_Inputs` into the next state.
 """
 
 from collections.abc import Mapping
@@ -112,18 +114,20 @@ class _Inputs(NamedTuple):
     """A cell's state, and what it has learnt from its neighbours so far."""
 
     cell: int
-    pulse: bool = False
-    killed: bool = False
+    pulse: bool = False  # some neighbour passes it a pulse
+    killed: bool = False  # a pulse from the other kind of line destroys it
     idle_line: bool = False  # an ordinary line points at it and carries nothing
 
 
 def _absorb(inputs: _Inputs, position: int, state: int) -> _Inputs:
+    """Take in the `state` of the cell at `OFFSETS[position]`."""
     if position == 0:
         return _Inputs(state)
     side = position - 1
     line = LINES.get(inputs.cell)
     listens = line is None or line.direction != side  # a line takes no input from where it points
-    if line and listens and state >= CONFLUENT + EXCITED_NOW:
+    is_excited_confluent = state >= CONFLUENT + EXCITED_NOW
+    if line and listens and is_excited_confluent:
         return inputs._replace(pulse=True)
 
     incoming = LINES.get(state)

@@ -55,12 +55,13 @@ class TotalisticCode(Definition):
         return digits
 
     def lower(self) -> Tally:
-        # A sum's column is its next state, and column n holds n. So the table stays small.
+        # A tally gives table[own state][columns[sum]]. Here `columns[sum]` is already the next
+        # state, so each row of the table is just 0, 1, 2... That keeps it small at any range.
         digits = self._digits()
         columns = digits + [0] * (self.possible_sums - len(digits))
         states = range(self.states)
         weights = [[1] * (2 * self.radius + 1)]
-        return Tally(weights, states, [states] * self.states, columns)
+        return Tally(weights, values=states, table=[states] * self.states, columns=columns)
 
     def describe(self) -> str:
         cases = [f"{total}→{state}" for total, state in enumerate(self._digits()) if state]
@@ -85,7 +86,8 @@ class WideElementary(Definition):
         cells = 2 * self.radius + 1
         weights = [[2**place for place in reversed(range(cells))]]
         outcomes = [self.number >> case & 1 for case in range(2**cells)]
-        return Tally(weights, (0, 1), [outcomes, outcomes])
+        # The table is [own state][sum]. The sum includes the cell, so both rows are the same.
+        return Tally(weights, values=(0, 1), table=[outcomes, outcomes])
 
     def describe(self) -> str:
         return (
@@ -109,9 +111,10 @@ def _read_totalistic_code(rule: RuleText, found: re.Match[str]) -> TotalisticCod
     limits.RADIUS.check(radius)
     states = parse_state_count(rule, found.start("states"), found["states"])
     code = TotalisticCode(number, states, radius)
-    # A decimal digit is worth less than four in any base, so no huge power need be computed.
-    most_digits = min(code.possible_sums, 4 * len(found["number"]))
-    if number >= states**most_digits:
+    # The code must be below states ** possible_sums, which can be too large to compute. A number of
+    # d decimal digits has at most 4d digits in any base, so the exponent can be capped at that.
+    max_digits = min(code.possible_sums, 4 * len(found["number"]))
+    if number >= states**max_digits:
         raise rule.error(
             found.start("number"), f"such a code must be below {states}^{code.possible_sums}."
         )

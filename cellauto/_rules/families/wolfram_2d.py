@@ -30,7 +30,8 @@ _WHOLE = (
     rf"\{{ (?P<code>[0-9]+) , \{{ (?P<states>[0-9]+) , (?P<weights>{_WEIGHTS}) \}} , "
     r"(?P<range>\{ [0-9]+ , [0-9]+ \}) \}"
 )
-# Any of Mathematica's short lists, as against the 16 numbers of a Margolus rule in braces.
+# Enough to claim the text for this family: a list of two or three numbers, or one with an inner
+# list after one or two numbers. The 16 numbers of a Margolus rule in braces do not match.
 _START = r"\{ [0-9]+ , (?:\{|[0-9]+ (?:\}|, (?:\{|[0-9]+ \})))"
 
 _NOTATION = re.compile(_WHOLE.replace(" ", r"\s*"))
@@ -59,12 +60,17 @@ def parse(rule: RuleText) -> Definition | None:
 
     limits.NUMBER_DIGITS.check(len(found["code"]))
     code = int(found["code"])
-    sums = int(weights.sum()) + 1
-    if code.bit_length() > sums:
-        raise rule.error(found.start("code"), f"with these weights it must be below 2^{sums}.")
-    birth = frozenset(ring for ring in NEIGHBOUR_BLOCKS if _is_alive_next(ring, code, weights))
+    possible_sums = int(weights.sum()) + 1
+    if code.bit_length() > possible_sums:
+        raise rule.error(
+            found.start("code"), f"with these weights it must be below 2^{possible_sums}."
+        )
+
+    # Here a block is a number with a bit for each cell of the 3x3 square, laid out as BLOCK_BITS.
+    # NEIGHBOUR_BLOCKS are those whose MIDDLE cell is dead.
+    birth = frozenset(block for block in NEIGHBOUR_BLOCKS if _is_alive_next(block, code, weights))
     survival = frozenset(
-        ring for ring in NEIGHBOUR_BLOCKS if _is_alive_next(ring | MIDDLE, code, weights)
+        block for block in NEIGHBOUR_BLOCKS if _is_alive_next(block | MIDDLE, code, weights)
     )
     return NonTotalistic(birth, survival).simplest()
 

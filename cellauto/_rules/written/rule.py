@@ -1,4 +1,6 @@
-"""The definition of a written rule, and how it prints as YAML and in words.
+"""The definition of a written rule: one that a user writes out as named states and transitions.
+
+Most of this file prints such a rule, as YAML or in words; other modules lower it to a form.
 
 Its canonical text is one line of YAML, which parses back to the same rule:
 
@@ -36,13 +38,14 @@ ANY_STATE = "any"  # a transition's `from`, when it applies to every state
 class WrittenRule(Model):
     """A rule given as named states and a list of transitions.
 
-    A cell takes the first transition that applies and wins its chance, and otherwise stays as it
-    is. A transition that could never be taken is refused when the rule is made.
+    A cell tries the transitions in order. One that applies to its state and its neighbours is taken
+    with that transition's probability, its `chance`. A cell that takes none stays as it is. A
+    transition that could never be taken is refused when the rule is made.
     """
 
     names: tuple[str, ...]  # of the states
-    state_colours: tuple[Colour, ...]  # of every state, or of none
-    parameters: tuple[tuple[str, float], ...]
+    state_colours: tuple[Colour, ...]  # one for each state, or empty if the user gave none
+    parameters: tuple[tuple[str, float], ...]  # pairs of a name and a probability
     transitions: tuple[Transition, ...]
     neighbourhood: Neighbourhood
     name: str = field(default="", compare=False)
@@ -123,6 +126,7 @@ def _neighbourhood_value(neighbourhood: Neighbourhood) -> Any:
 
 
 def _transition_keys(transition: Transition, names: Sequence[str]) -> dict[str, Any]:
+    """A transition as the keys that a user would write. A key at its default is left empty."""
     sources = [names[state] for state in transition.sources]
     return {
         "from": ANY_STATE if len(sources) == len(names) else _unwrap_single(sources),
@@ -134,6 +138,7 @@ def _transition_keys(transition: Transition, names: Sequence[str]) -> dict[str, 
 
 
 def _counts_value(counts: Counts) -> str | list[str]:
+    """Neighbour counts as a user would write them: `3`, `2-4`, `1+`, or a list of those."""
     runs = [f"{low}+" if high == OR_MORE else run_text(low, high) for low, high in counts.runs]
     return _unwrap_single(runs)
 

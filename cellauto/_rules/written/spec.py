@@ -1,4 +1,4 @@
-"""The keys that a rule's mapping may have, and the reader of a written rule's keys.
+"""The keys that a rule's mapping may have, and the reader of a rule written as transitions.
 
     states: [empty, tree, fire]
     parameters: {growth: 0.01}
@@ -41,9 +41,9 @@ Value = TypeVar("Value")
 _IDENTIFIER = re.compile(r"[^\W\d]\w{0,39}")  # the name of a state or a parameter
 _RULE_NAME = re.compile(r"\w[\w '&+,()/-]{0,59}")  # nothing that would end a pattern file's header
 
-# Pieces of JSON Schema, for the values that `RuleSpec` does not read itself.
-_ONE = {"type": ["string", "integer"]}
-_SOME = {"anyOf": [_ONE, {"type": "array", "items": _ONE}]}
+# Pieces of JSON Schema, which tell an editor about the values that `RuleSpec` does not read itself.
+_ONE = {"type": ["string", "integer"]}  # one state or one count
+_SOME = {"anyOf": [_ONE, {"type": "array", "items": _ONE}]}  # one of those, or a list of them
 _CHANCE = {"type": ["number", "string"], "minimum": 0, "maximum": 1}
 _STATES = {"anyOf": [_SOME, {"type": "object", "additionalProperties": {"type": "string"}}]}
 
@@ -56,6 +56,10 @@ def _raw(schema: dict[str, Any]) -> ReadBy:
 def _raw_map(schema: dict[str, Any]) -> ReadBy:
     """Like `_raw`, for a mapping from names to values of this schema."""
     return _raw({"type": "object", "additionalProperties": schema})
+
+
+# In a `Fields` class, each annotated attribute is a key that the user may give. `Annotated` holds
+# the key's type, and may add how to read its value and a line of help.
 
 
 class TransitionSpec(Fields):
@@ -81,11 +85,13 @@ class RuleSpec(Fields):
     transitions: Annotated[list[TransitionSpec], ReadBy(as_list)] = []
     synchrony: Annotated[Share, "The chance that a cell takes its next state."] = 1
     noise: Annotated[Share, "The chance that a cell then turns into another state."] = 0
+    # Not keys, but schemas: of the text that may stand in for the mapping, and of any unlisted key.
     short_forms = [{"type": "string"}]
     other_keys = {"type": ["number", "string"], "description": "A parameter of the rule."}
 
     @classmethod
     def expanded(cls, short: Any) -> Any:
+        # The text `Life` is short for {name: Life}.
         return {"name": short}
 
 
@@ -96,9 +102,10 @@ RESERVED_KEYS = RuleSpec.keys.keys() - COMMON_PARAMETERS.keys()
 def read_written_rule(
     spec: RuleSpec, neighbourhood: Neighbourhood
 ) -> tuple[WrittenRule, dict[str, float]]:
-    """Read a written rule, and return it with any `synchrony` and `noise` in its `parameters`.
+    """Read a written rule. Return it, and any `synchrony` and `noise` listed under `parameters`.
 
-    Those two are left for the caller to apply, unless a transition uses one as its own chance.
+    Every rule takes those two, so the caller applies them. But if a transition uses one of those
+    names as its chance, that is the rule's own parameter, and stays in the rule.
     """
     _require_transitions(spec)
     with errors_in_key("states"):
@@ -114,10 +121,11 @@ def read_written_rule(
     with errors_in_key("name"):
         name = _read_rule_name(spec.name)
 
-    unused = values.keys() - parameters_used(transitions)
-    common = {key: values[key] for key in COMMON_PARAMETERS if key in unused}
-    parameters = tuple((key, value) for key, value in values.items() if key not in common)
-    return WrittenRule(names, colours, parameters, tuple(transitions), neighbourhood, name), common
+    unused_names = values.keys() - parameters_used(transitions)
+    common_values = {key: values[key] for key in COMMON_PARAMETERS if key in unused_names}
+    parameters = tuple((key, value) for key, value in values.items() if key not in common_values)
+    rule = WrittenRule(names, colours, parameters, tuple(transitions), neighbourhood, name)
+    return rule, common_values
 
 
 def _require_transitions(spec: RuleSpec) -> None:
@@ -168,7 +176,8 @@ def _read_rule_name(given: Any) -> str:
 
 def _read_identifier(given: Any) -> str:
     name = standard_key(given)
-    if not _IDENTIFIER.fullmatch(name) or name == "null" or given is None:
+    is_yaml_null = name == "null" or given is None
+    if not _IDENTIFIER.fullmatch(name) or is_yaml_null:
         raise CellautoError(
             f"{short_repr(given)} cannot be a name. "
             "Use letters, digits and _, starting with a letter."
@@ -245,4 +254,5 @@ def _read_sources(given: Any, names: tuple[str, ...]) -> tuple[int, ...]:
 def _read_counts(given: Any) -> Counts:
     """Read counts such as 3, 1-8 or 2+, or a list of them."""
     listed = given if isinstance(given, list | tuple | set | range) else [given]
+    # An open range such as 2+ is rewritten as a range from 2 to the huge number OR_MORE.
     return Counts.parse([re.sub(r"(?<=[0-9])\s*\+", f"-{OR_MORE}", str(item)) for item in listed])

@@ -1,9 +1,12 @@
-"""A written rule's transitions, and the cases that they tell apart.
+"""The transitions of a rule that a user writes out, and the cases that they tell apart.
 
-Transitions only ask whether the count of neighbours in some state lies in a range. So the possible
-counts of each state can be cut into a few ranges, within which every transition behaves alike. A
-case is one such range for each counted state, and its least counts stand for all of it. Each case
-has a lottery, which gives the probability of each next state.
+A transition is like `{from: tree, to: fire, near: {fire: 2-3}}`. It only asks whether the count of
+neighbours in some state, a counted state, lies in a range. So the possible counts of each such
+state can be cut into a few ranges, within which every transition behaves alike: here 0-1, 2-3 and
+4-8. A case is one such range for each counted state, and is represented by the first count of each
+range. Each case has a lottery, which gives the probability of each next state.
+
+The cases are used to lower the rule, and to refuse a transition that no cell could ever take.
 """
 
 import itertools
@@ -41,9 +44,9 @@ class Transition:
 
     sources: tuple[int, ...]
     target: int
-    near: tuple[tuple[int, Counts], ...]
+    near: tuple[tuple[int, Counts], ...]  # pairs of a state and the counts that are allowed
     chance: Chance
-    chance_each: tuple[tuple[int, Chance], ...]
+    chance_each: tuple[tuple[int, Chance], ...]  # pairs of a state and the chance of each try
 
     def applies(self, counts: NeighbourCounts) -> bool:
         """Whether a cell with these neighbours could take the transition."""
@@ -94,7 +97,8 @@ class StateCases:
 
     `transitions` holds those that start from this state, by their index in the rule.
     `range_starts[state]` lists the first count of each range, for each state that they count.
-    Iterating gives the least counts of each case, in the order of the cases' numbers.
+    `lowest` and `highest` are the least and the greatest count that the neighbourhood allows.
+    Iterating gives each case, as the first count of each range, in the order of the cases' numbers.
     """
 
     def __init__(
@@ -116,6 +120,7 @@ class StateCases:
 
     def case_numbers(self, counts: Mapping[int, Array | int]) -> Array:
         """The number of the case that some counts fall in. Arrays of counts give an array."""
+        # It is a mixed-radix number, with a digit for each counted state: the index of its range.
         number = np.array(0)
         for state, starts in self.range_starts.items():
             range_index = np.searchsorted(starts, counts[state], "right") - 1
@@ -199,16 +204,18 @@ def require_reachable(
     """Refuse a transition that no cell could ever take, and say why it could not."""
     _require_counts_in_range(transitions, neighbourhood)
     lowest, highest = count_range(neighbourhood)
-    possible = [
+    possible_cases = [
         (cases, case)
         for cases in cases_for_each_state(transitions, states, neighbourhood)
         for case in cases
-        if lowest < 0 or cases.is_possible(case, states)
+        if lowest < 0 or cases.is_possible(case, states)  # with negative weights, keep every case
     ]
-    reached = {index for cases, case in possible for index, _ in cases.transitions_tried(case)}
+    reached = {
+        index for cases, case in possible_cases for index, _ in cases.transitions_tried(case)
+    }
     for index in range(len(transitions)):
         if index not in reached:
-            raise _unreachable_error(index, possible, highest)
+            raise _unreachable_error(index, possible_cases, highest)
 
 
 def _require_counts_in_range(
@@ -227,11 +234,11 @@ def _require_counts_in_range(
 
 
 def _unreachable_error(
-    index: int, possible: Iterable[tuple[StateCases, NeighbourCounts]], neighbours: int
+    index: int, possible_cases: Iterable[tuple[StateCases, NeighbourCounts]], neighbours: int
 ) -> FieldError:
     """Explain that a transition never applies, or name the earlier ones that always beat it."""
-    winners = set()
-    for cases, case in possible:
+    winners = set()  # the indices of the transitions that always succeed before this one is tried
+    for cases, case in possible_cases:
         if index in cases.transitions and cases.transitions[index].applies(case):
             winners.add(max(tried for tried, _ in cases.transitions_tried(case)))
     if winners:
