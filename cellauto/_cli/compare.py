@@ -1,4 +1,9 @@
-"""`cellauto compare`: classify a few rules, then put each to Conway's test."""
+"""`cellauto compare`: classify a few rules, then put each to Conway's test.
+
+Classifying runs random soups on a torus, and gives each rule a verdict. Conway's test is a short
+soup search, which a rule passes if most soups settle or die, some take long to do so, and a
+spaceship arises. Each step prints a table.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +30,7 @@ if TYPE_CHECKING:
     from cellauto._analysis.classify.verdicts import Classification
     from cellauto._analysis.search.conway import SoupStatistics
 
-_SHARES = "activity", "damage", "density", "entropy"  # the measures that are shown as fractions
+_FRACTION_MEASURES = "activity", "damage", "density", "entropy"  # shown to three decimals
 
 _File = tuple[str, dict[str, str]]  # an output's path and options
 
@@ -35,12 +40,16 @@ _File = tuple[str, dict[str, str]]  # an output's path and options
 )
 @click.argument("rules", metavar="RULE...", nargs=-1, required=True)
 @option(SOUPS, "--size N", f"Side of the torus. Default: {DEFAULT_SIDE}, or to suit the rule.")
-@option(SOUPS, "--density D", f"Default: {DEFAULT_SETTINGS.density}.")
+@option(SOUPS, "--density D", f"A soup's share of live cells. Default: {DEFAULT_SETTINGS.density}.")
 @options.soup_generations
 @options.soups
-@option(SOUPS, "--random-seed N", f"Default: {DEFAULT_SETTINGS.random_seed}.")
-@options.outputs("A .gif or .mp4 side by side, .png plots, a .csv or an .html report.")
-@option(FILES, "--butterfly FILE", "Film each world, its twin and their difference.")
+@option(SOUPS, "--random-seed N", f"Picks the soups. Default: {DEFAULT_SETTINGS.random_seed}.")
+@options.outputs("A .gif or .mp4 of the rules side by side, .png plots, a .csv or an .html report.")
+@option(
+    FILES,
+    "--butterfly FILE",
+    "Film each soup beside a copy with a few cells flipped, and where the two differ.",
+)
 @option(FILES, "--each-soup FILE", "Write a .csv with a row for each soup.")
 @options.engine
 @options.json_flag
@@ -63,7 +72,7 @@ def compare(
         settings = Settings(**typed_flags(flags))
         comparison = _classify_and_save(rules, settings, engine or "auto", files, progress)
     if not as_json:
-        _print_verdicts(comparison)  # at once, since the first search waits for a compile
+        _print_verdicts(comparison)  # now, since Conway's test may wait for a kernel to compile
     with report_errors(), ProgressBar() as progress:
         searches = _run_conway_tests(comparison, progress)
     if as_json:
@@ -111,7 +120,7 @@ def _run_conway_tests(comparison: Comparison, progress: ProgressBar) -> list[Sou
 def _print_verdicts(comparison: Comparison) -> None:
     from cellauto._analysis.classify.verdicts import describe_conditions
 
-    headings = "rule", "verdict", *_SHARES, "settles", "period", "growth"
+    headings = "rule", "verdict", *_FRACTION_MEASURES, "settles", "period", "growth"
     print_table(headings, map(_verdict_row, comparison))
     click.echo()
     for result in comparison:
@@ -122,7 +131,7 @@ def _print_verdicts(comparison: Comparison) -> None:
 
 def _verdict_row(result: Classification) -> list[object]:
     verdict = f"{result.verdict} {result.agreeing}/{result.settings.soups}"
-    shares = [f"{getattr(result, name):.3f}" for name in _SHARES]
+    shares = [f"{getattr(result, name):.3f}" for name in _FRACTION_MEASURES]
     times = ["-" if time is None else time for time in (result.settle_time, result.period)]
     return [result.name, verdict, *shares, *times, f"{result.growth:.1f}x"]
 
@@ -143,6 +152,7 @@ def _print_conway_tests(comparison: Comparison, searches: list[SoupStatistics | 
 
 
 def _print_records(comparison: Comparison, searches: list[SoupStatistics | None]) -> None:
+    """Print JSON: each rule's classification, Langton's lambda, mean field and search."""
     from cellauto._analysis.classify.verdicts import theory_for
 
     records = [

@@ -1,4 +1,4 @@
-"""`cellauto explain`: print what `ca.explain` returns."""
+"""`cellauto explain`: print the description of a rule that `_reports.explain` writes."""
 
 import click
 

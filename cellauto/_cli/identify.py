@@ -1,4 +1,8 @@
-"""`cellauto identify`, which says what a pattern is, prints it, and can film one loop of it."""
+"""`cellauto identify`, which says what a pattern is, prints it, and can film one loop of it.
+
+The pattern is run until its kind is known. The command prints those facts, and then a text drawing
+and the RLE of the pattern, if it is small enough.
+"""
 
 from __future__ import annotations
 
@@ -18,8 +22,9 @@ if TYPE_CHECKING:
     from cellauto._core.pattern import Pattern
     from cellauto._outputs.options import Output
 
-_LARGEST_DRAWING = 40  # cells a side
+_MAX_DRAWING_SIDE = 40  # cells a side
 _MOST_CELLS_IN_RLE = 2000
+# The character that draws each state, under a rule with more than two.
 _STATE_MARKS = ".ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz".ljust(256, "#")
 _FILM_SIDE = 480  # pixels
 _SLOWEST_FPS = 4
@@ -35,7 +40,7 @@ _FASTEST_FPS = 25
 @options.outputs("A .gif, .mp4 or .webp of its loop, or a still of it.")
 @options.json_flag
 def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | None) -> None:
-    """Say whether a pattern is an oscillator, a ship, a gun or what.
+    """Say whether a pattern is an oscillator, a ship, a gun or something else.
 
     SOURCE is a pattern's name or file, an apgcode, RLE text, an experiment file, or - for a pattern
     on standard input.
@@ -50,19 +55,19 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
         experiment, simulations = start_from_source(source, typed_flags(flags))
         sim = simulations[0]
         pattern = sim.pattern
-        shown = Simulations([sim], generations=0)
-        for path in output:
-            check_options(shown, _output_for(path, period=None))
+        film_source = Simulations([sim], generations=0)
+        for path in output:  # bad paths are refused before the slow work
+            check_options(film_source, _output_for(path, period=None))
         identity = identify_simulation(sim, experiment.max_generations, progress)
         outputs = [_output_for(path, identity.period) for path in output]
-        films = [wanted.path for wanted in outputs if wanted.loop]
+        films = [each.path for each in outputs if each.loop]
         if films and not identity.period:
             raise CellautoError(
                 f"its kind is {identity.kind}, so it has no period to loop over. "
                 f"Film it with `cellauto run`, or leave out -o {films[0]}."
             )
         with Drafts() as drafts:
-            written = record(shown, outputs, drafts, progress)
+            written = record(film_source, outputs, drafts, progress)
         rle = pattern.to_rle() if pattern.population <= _MOST_CELLS_IN_RLE else None
     if as_json:
         print_json(public_fields(identity) | {"rle": rle})
@@ -93,7 +98,7 @@ def _text_drawing(pattern: Pattern) -> str | None:
     from cellauto._core.lattices import Hexagons, lattice_for
 
     box = pattern.box
-    if not box or max(box.width, box.height) > _LARGEST_DRAWING:
+    if not box or max(box.width, box.height) > _MAX_DRAWING_SIDE:
         return None
     cells = pattern.to_array(box)
     is_hexagonal = isinstance(lattice_for(pattern, None), Hexagons)

@@ -1,4 +1,4 @@
-"""`cellauto list`: print what `ca.catalogue` returns."""
+"""`cellauto list`: print the named rules, patterns, palettes and so on, as a table or as JSON."""
 
 import click
 
@@ -6,6 +6,7 @@ from cellauto._cli import options
 from cellauto._cli.console import print_json, print_table, report_errors
 from cellauto._cli.options import SectionedCommand
 
+# Keys of the records that the table has no column for.
 _ONLY_IN_JSON = "aliases", "family", "density", "seed", "shares"
 
 

@@ -33,14 +33,15 @@ def app() -> None:
 
 def main() -> None:
     """Run the command in `sys.argv`, and exit."""
-    # Both only shorten start-up: we multiply no matrices, and imports make no garbage.
+    # These two settings only shorten start-up. NumPy need not start threads for matrix products,
+    # and the garbage collector need not run often while modules are imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):  # an old console may lack some characters
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     try:
-        app(windows_expand_args=False)  # expanding would read the $$ in RLE as $
+        app(windows_expand_args=False)  # on Windows, click would turn the $$ in RLE text into $
     except OSError as error:
         _report_failed_write(error)
         sys.exit(1)

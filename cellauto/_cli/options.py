@@ -80,9 +80,22 @@ out_dir = option(
 memory = option(
     MACHINE, "--memory SIZE", f"Memory cap. Default: {DEFAULT_MEMORY}.", default=DEFAULT_MEMORY
 )
-rule = option(GENERAL, "--rule RULE", "Default: its own, or Life.")
-engine = option(MACHINE, "--engine NAME", "See 'cellauto list engines'.")
-workers = option(MACHINE, "--workers N", "Processes to share runs. Default: one a core.", type=int)
-scheduler = option(MACHINE, "--scheduler ADDRESS", "Share them on this Dask cluster.")
-soup_generations = option(SOUPS, "--generations -n N", f"Default: {DEFAULT_SETTINGS.generations}.")
+rule = option(GENERAL, "--rule RULE", "The rule to run. Default: the pattern's own, or Life.")
+engine = option(
+    MACHINE, "--engine NAME", "The engine that steps the cells. See 'cellauto list engines'."
+)
+workers = option(
+    MACHINE,
+    "--workers N",
+    "How many processes share the work. Default: one for each core.",
+    type=int,
+)
+scheduler = option(
+    MACHINE, "--scheduler ADDRESS", "Share the work on the Dask cluster at this address."
+)
+soup_generations = option(
+    SOUPS,
+    "--generations -n N",
+    f"How long each soup runs. Default: {DEFAULT_SETTINGS.generations}.",
+)
 soups = option(SOUPS, "--soups N", f"Soups for each rule. Default: {DEFAULT_SETTINGS.soups}.")

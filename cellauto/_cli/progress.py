@@ -13,10 +13,10 @@ from cellauto._cli.console import rich_console
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-# In seconds.
-_BAR_AFTER = 0.5
-_BAR_EVERY = 0.1
-_LINE_EVERY = 5.0
+# All of these are in seconds.
+_BAR_AFTER = 0.5  # before the bar appears on a terminal
+_BAR_EVERY = 0.1  # between redrawings of the bar
+_LINE_EVERY = 5.0  # between lines of text, when stderr is not a terminal
 _UNITS = {"years": 31_557_600, "days": 86_400, "h": 3600, "min": 60}
 
 
@@ -88,7 +88,11 @@ def format_duration(seconds: float) -> str:
 
 
 def print_work_done(work: str, resumed: int, started: float) -> None:
-    """Print the line that ends a sweep or a search. `started` is from `time.monotonic`."""
+    """Print the line that ends a sweep or a search.
+
+    `work` says what was done, as in "500 rows", and `resumed` is how many of those an earlier run
+    had done. `started` is from `time.monotonic`.
+    """
     if resumed:
         work += f", {resumed:,} of them from an earlier run"
     click.echo(f"\n{work}, in {format_duration(time.monotonic() - started)}.")

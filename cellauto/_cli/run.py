@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 # The most that is printed of a study's table, or of a list of files.
 _MOST_ROWS = 50
 _MOST_MEASURES = 8
-_COLUMNS_A_MEASURE = 4  # in a study's summary; the first is the mean
+_COLUMNS_PER_MEASURE = 4  # a study's summary has this many for each measure; the first is the mean
 
 
 class _RunCommand(SectionedCommand):
@@ -51,6 +51,7 @@ class _RunCommand(SectionedCommand):
 
 
 def _output_flags() -> list[click.Parameter]:
+    """Make a click option for each option of an output, such as --fps."""
     from cellauto._outputs.options import OPTION_FLAGS
 
     holder = click.Command(None)  # given a command, an option's decorator adds to its parameters
@@ -59,6 +60,7 @@ def _output_flags() -> list[click.Parameter]:
         if flag.metavar is None:
             add = options.switch(FILES, spelling, flag.help)
         else:
+            # A flag with a `bare_value` may be typed with no value, and then takes that one.
             bare = {"is_flag": False, "flag_value": flag.bare_value} if flag.bare_value else {}
             add = option(FILES, f"{spelling} {flag.metavar}", flag.help, **bare)
         add(holder)
@@ -72,11 +74,14 @@ def _output_flags() -> list[click.Parameter]:
 @option(WORLD, "--edges EDGES", "wrap, dead, klein, cross-surface or sphere.")
 @option(WORLD, "--generations -n N", "How far to run: 300, 2^20 or settled. Default: 100.")
 @option(WORLD, "--density D", "A soup's share of live cells.")
-@option(WORLD, "--shares STATE=D,...", "Or its share of each state: tree=0.6,fire=0.01.")
-@option(WORLD, "--symmetry NAME", "A soup's, as Catagolue names it: C2_1, D4_+2, D8_1...")
-@option(WORLD, "--random-seed N", "Which soup, and which draws. Default: 0.")
+@option(WORLD, "--shares STATE=D,...", "A soup's share of each state: tree=0.6,fire=0.01.")
+@option(WORLD, "--symmetry NAME", "A soup's symmetry, as Catagolue names it: C2_1, D4_+2, D8_1...")
+@option(WORLD, "--random-seed N", "Seeds the soup, and a stochastic rule's choices. Default: 0.")
 @option(
-    WORLD, "--set assignments KEY=VALUE", "Any key, as in seed.soup.density=0.3.", multiple=True
+    WORLD,
+    "--set assignments KEY=VALUE",
+    "Set any key of the experiment, as in seed.soup.density=0.3.",
+    multiple=True,
 )
 @options.outputs("A .gif, .mp4, .webp, .png, .svg, .pdf, .csv, or a pattern file; - prints RLE.")
 @options.out_dir
@@ -132,7 +137,7 @@ def run(
         for path in result.outputs:
             if path != paths[-1]:
                 click.echo(f"wrote {path}", err=True)
-    elif hasattr(result, "resumed"):
+    elif hasattr(result, "resumed"):  # only a study's result has this
         _print_study(result, as_json, seconds)
     else:
         wants_measures = "measures" in document.data or "average_from" in document.data
@@ -174,13 +179,13 @@ def _print_study(result: Any, as_json: bool, seconds: float) -> None:
 
 def _print_summary(summary: list[dict[str, Any]], repeats: int) -> None:
     """Print the start of a study's summary: the varied keys, and then the mean of each measure."""
-    names = list(summary[0])
+    names = list(summary[0])  # the varied keys, then "generation", then the measures' columns
     generation_at = names.index("generation")
     shown = names[:generation_at]
     ends_differ = len({row["generation"] for row in summary}) > 1
     if ends_differ and "generations" not in names:  # the runs went on until they settled
         shown.append("generation")
-    measures = names[generation_at + 1 :: _COLUMNS_A_MEASURE]
+    measures = names[generation_at + 1 :: _COLUMNS_PER_MEASURE]
     shown += measures[:_MOST_MEASURES]
     rows = ([_summary_cell(row, name, repeats) for name in shown] for row in summary[:_MOST_ROWS])
     print_table(shown, rows)
@@ -191,7 +196,7 @@ def _print_summary(summary: list[dict[str, Any]], repeats: int) -> None:
 def _summary_cell(row: dict[str, Any], name: str, repeats: int) -> str:
     """A value with any standard error, and with its count if only some runs had a value."""
     text = _format_value(row[name])
-    error = row.get(f"{name}_sem")
+    error = row.get(f"{name}_sem")  # the standard error of the mean
     if error is not None:
         text += f" +/- {_format_value(error, digits=2)}"
     count = row.get(f"{name}_count", 0)
@@ -257,7 +262,7 @@ def _describe_measures(row: dict[str, Any]) -> str:
 
 
 def _short_rule(rule: str) -> str:
-    """A rule's text, or only the name of a written rule, whose text would fill the screen."""
+    """A rule's text, or only its name if the text is a whole definition in braces."""
     from cellauto._rules.names import caption_for_rule
     from cellauto._rules.parsing import parse_rule
 

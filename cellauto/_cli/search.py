@@ -1,4 +1,9 @@
-"""`cellauto search`: print the objects that one rule's soups leave, or a row for each rule."""
+"""`cellauto search`: run random soups, and print what they leave behind.
+
+`_jobs.search` does the work. For one rule, this prints the commonest objects and how the soups
+ended. For several rules, it prints a row of statistics for each. Both say whether a rule passes
+Conway's test: most soups settle or die, some take long to do so, and a spaceship arises.
+"""
 
 from __future__ import annotations
 
@@ -28,22 +33,32 @@ if TYPE_CHECKING:
 
 # How much is printed. The files and --json hold everything.
 _OBJECTS_OF_EACH_KIND = 8
-_RULES_SHOWN = 20
-_SOUPS_SHOWN = 3
-_WIDEST_APGCODE = 28
+_MAX_RULES_SHOWN = 20
+_LONGEST_LIVED_SOUPS_SHOWN = 3
+_MAX_APGCODE_LENGTH = 28
 
-_FILMED_AFTER_SETTLING = 8  # generations
+_FILMED_AFTER_SETTLING = 8  # generations by which the suggested film outlasts its soup's lifespan
 
 
 @click.command(
     cls=SectionedCommand, epilog="Example: cellauto search HighLife --soups 10000 -o finds.html"
 )
 @click.argument("space", nargs=-1, required=True)
-@option(SOUPS, "--soups N", "For each rule. Default: 1,000.")
-@option(SOUPS, "--symmetry NAME", "As Catagolue names it: C2_1, D4_+2, D8_1... Default: C1.")
-@option(SOUPS, "--root TEXT", "Starts each soup's text. Default: cellauto.")
-@option(SOUPS, "--sample N", "Take this many rules of a space at random.")
-@options.outputs("A .csv, or an .html page of the finds or atlas of the rules.")
+@option(SOUPS, "--soups N", "How many soups to run under each rule. Default: 1,000.")
+@option(
+    SOUPS,
+    "--symmetry NAME",
+    "The soups' symmetry, as Catagolue names it: C2_1, D4_+2, D8_1... Default: C1, which is none.",
+)
+@option(
+    SOUPS,
+    "--root TEXT",
+    "The random seed, as text. Each soup is a hash of this and its number. Default: cellauto.",
+)
+@option(SOUPS, "--sample N", "Search only N rules, picked at random from SPACE.")
+@options.outputs(
+    "A .csv table, or an .html page: a gallery of one rule's objects, or a map of many rules."
+)
 @options.out_dir
 @options.workers
 @options.scheduler
@@ -59,8 +74,15 @@ def search(
 ) -> None:
     """Run small soups, and count the still lifes, oscillators, ships and guns that they leave.
 
-    SPACE is one rule, for a list of its objects; or several, or a space as for sweep, for a row a
-    rule and Conway's test. With -o, the same command goes on after a stop, or to more soups.
+    SPACE is the rule or rules to search. Give one rule to list the objects that it makes. Give
+    several rules, or a rule space such as life-like or B3/S23..B36/S238, to get a row of statistics
+    for each rule. 'cellauto sweep --help' lists the rule spaces.
+
+    Each rule is also put to Conway's test of whether it behaves like Life. It passes if most of its
+    soups settle or die, some take long to do so, and a spaceship arises.
+
+    With -o, the results are saved as the search goes. Run the same command again to resume a search
+    that was stopped, or with a larger --soups to extend it.
     """
     started = time.monotonic()
     with report_errors(), ProgressBar() as progress:
@@ -105,27 +127,27 @@ def _print_objects(result: SearchResult) -> None:
 
 def _object_row(record: dict[str, Any]) -> list[object]:
     apgcode = record["apgcode"]
-    if len(apgcode) > _WIDEST_APGCODE:
-        apgcode = apgcode[: _WIDEST_APGCODE - 3] + "..."
+    if len(apgcode) > _MAX_APGCODE_LENGTH:
+        apgcode = apgcode[: _MAX_APGCODE_LENGTH - 3] + "..."
     details = [record[key] or "" for key in ("name", "period", "speed")]
     return [record["kind"], apgcode, *details, f"{record['count']:,}", record["soup"]]
 
 
 def _print_soups(result: SearchResult) -> None:
-    """Print the soups' fates, the longest-lived, Conway's test, and how to film a soup."""
+    """Print how the soups ended, which lived longest, Conway's test, and how to film a soup."""
     from cellauto._analysis.search.conway import statistics_of
     from cellauto._analysis.search.words import conway_outcome_in_words, fates_in_words
 
-    findings = result._findings
-    longest = list(result.longest.items())[:_SOUPS_SHOWN]
+    findings = result._findings  # `soups` says which soups were run, and `haul` counts the outcomes
+    longest_lived = list(result.longest.items())[:_LONGEST_LIVED_SOUPS_SHOWN]  # (name, lifespan)
     print_facts([("soups", fates_in_words(findings.haul))])
-    print_facts(("longest", f"about {age:,} generations: {soup}") for soup, age in longest)
+    print_facts(("longest", f"about {age:,} generations: {soup}") for soup, age in longest_lived)
     statistics = statistics_of(findings.soups, findings.haul)
     click.echo(
         printable(f"\nConway's test: {conway_outcome_in_words(statistics, findings.soups.rule)}")
     )
-    if longest:
-        soup, age = longest[0]
+    if longest_lived:
+        soup, age = longest_lived[0]
         command = shlex.join(["cellauto", "run", soup, "--rule", result.rule])
         generations = age + _FILMED_AFTER_SETTLING
         click.echo(printable(f"To film a soup: {command} -n {generations} -o soup.gif"))
@@ -135,22 +157,31 @@ def _print_rules(result: RuleSearchResult) -> None:
     """Print a row for each rule or, if there are many, for the most promising."""
     records = result.records()
     note = "The median and the longest are lifespans, in generations."
-    if len(records) > _RULES_SHOWN:
+    if len(records) > _MAX_RULES_SHOWN:
+        # First the rules that pass, then by their share of long-lived soups, then any with a ship.
         records.sort(key=lambda row: (not row["conway"], -row["long_lived"], not row["ship"]))
-        note += f" These {_RULES_SHOWN} rules come first by Conway's test, then by long lives."
+        note += f" These {_MAX_RULES_SHOWN} rules come first by Conway's test, then by long lives."
     headings = "rule", "Conway", "die", "settle", "explode", "other", "median", "longest", "kinds"
-    print_table((*headings, "commonest ship"), map(_rule_row, records[:_RULES_SHOWN]))
+    print_table((*headings, "commonest ship"), map(_rule_row, records[:_MAX_RULES_SHOWN]))
     click.echo(f"\n{note}")
 
 
 def _rule_row(record: dict[str, Any]) -> list[object]:
+    """One rule's cells in the table that `_print_rules` prints."""
     from cellauto._analysis.search.words import percent
 
     conway = "passes" if record["conway"] else "fails"
-    fates = record["die"], record["settle"], record["explode"], record["grow"] + record["linger"]
+    # The "other" soups grew steadily, or lingered: they were still active when they were stopped.
+    other_share = record["grow"] + record["linger"]
+    fates = record["die"], record["settle"], record["explode"], other_share
     lifespans = [
         "-" if lifespan is None else f"{lifespan:,}"
         for lifespan in (record["median_lifespan"], record["longest_lifespan"])
     ]
-    ship = f"{record['ship']} {record['ship_speed'] or ''}" if record["ship"] else record["ships"]
-    return [record["rule"], conway, *map(percent, fates), *lifespans, f"{record['kinds']:,}", ship]
+    distinct_objects = f"{record['kinds']:,}"
+    commonest_ship = record["ship"]  # its apgcode, or None
+    if commonest_ship:
+        ship_cell = f"{commonest_ship} {record['ship_speed'] or ''}"
+    else:  # the column "ships" then says "none can exist" or "none found in N soups"
+        ship_cell = record["ships"]
+    return [record["rule"], conway, *map(percent, fates), *lifespans, distinct_objects, ship_cell]

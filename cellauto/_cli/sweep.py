@@ -18,13 +18,17 @@ from cellauto._cli.progress import ProgressBar, print_work_done
     cls=SectionedCommand, epilog="Example: cellauto sweep life-like --sample 2000 -o atlas.html"
 )
 @click.argument("space", nargs=-1, required=True)
-@option(SOUPS, "--sample N", "Take this many rules at random.")
+@option(SOUPS, "--sample N", "Classify only N rules, picked at random from SPACE.")
 @option(SOUPS, "--size N,...", f"Sides of the torus. Default: {DEFAULT_SIDE}, or to suit the rule.")
-@option(SOUPS, "--density D,...", "A list, or a range like 0.1..0.9.")
+@option(
+    SOUPS, "--density D,...", "The soups' shares of live cells: a list, or a range like 0.1..0.9."
+)
 @options.soup_generations
 @options.soups
-@option(SOUPS, "--random-seed N,...", f"Default: {DEFAULT_SETTINGS.random_seed}.")
-@options.outputs("A .csv of results, an .html atlas, a .png map or phase diagram, or a film.")
+@option(SOUPS, "--random-seed N,...", f"Picks the soups. Default: {DEFAULT_SETTINGS.random_seed}.")
+@options.outputs(
+    "A .csv of results, an .html page to browse them, a .png map or phase diagram, or a film."
+)
 @options.out_dir
 @options.engine
 @options.workers
@@ -41,8 +45,10 @@ def sweep(
 ) -> None:
     """Classify a whole space of rules. After a stop, the same command goes on from there.
 
-    SPACE is life-like, elementary, catalogue, a range like B3/S23..B3678/S234678, around:RULE for
-    its neighbours, rules, or an experiment file. With --sample it may be generations or isotropic.
+    SPACE is a list of rules, an experiment file, or one of these rule spaces: life-like;
+    elementary; catalogue (every named rule); a range like B3/S23..B3678/S234678; or around:RULE (a
+    rule and those one small change away). The spaces generations and isotropic are too large to
+    list, so they need --sample.
     """
     started = time.monotonic()
     with report_errors(), ProgressBar() as progress:

@@ -10,6 +10,7 @@ from cellauto._cli.console import report_errors
 from cellauto._cli.options import GENERAL, SectionedCommand, option, typed_flags
 from cellauto._support.errors import CellautoError
 
+# The optional packages that the viewer needs.
 _VIEW_EXTRA = "starlette", "uvicorn", "websockets", "pydantic"
 _EMPTY_PATTERN = "!"  # in RLE
 
@@ -17,8 +18,14 @@ _EMPTY_PATTERN = "!"  # in RLE
 @click.command(cls=SectionedCommand)
 @click.argument("source", default=_EMPTY_PATTERN)
 @options.rule
-@option(GENERAL, "--grid WxH", "Default: infinite.")
-@option(GENERAL, "--port N", "Default: any free one.", type=int, default=0)
+@option(GENERAL, "--grid WxH", "A finite grid. Default: infinite.")
+@option(
+    GENERAL,
+    "--port N",
+    "The port to serve the page on. Default: any free one.",
+    type=int,
+    default=0,
+)
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 def view(source: str, port: int, no_browser: bool, **flags: str | None) -> None:
     """Draw, run and explore in the browser. SOURCE is an experiment file, 'soup' or a pattern."""

@@ -32,10 +32,11 @@ from cellauto._rules.for_analysis import rule_if_known
 from cellauto._rules.spaces import LIFE_LIKE
 from cellauto._support.progress import Progress, silent
 
-SHARE_COLUMNS = "die", "settle", "grow", "explode", "linger", "long_lived"  # of a search's soups
+# In the atlas of a search, these columns hold the share of a rule's soups that ended in each way.
+SHARE_COLUMNS = "die", "settle", "grow", "explode", "linger", "long_lived"
 
-_COUNTS = 9  # a cell has from 0 to 8 live neighbours
-_FIRST_OTHER_CODE = 2 ** (2 * _COUNTS)
+_NEIGHBOUR_COUNTS = 9  # a cell has from 0 to 8 live neighbours
+_FIRST_OTHER_CODE = 2 ** (2 * _NEIGHBOUR_COUNTS)
 _COMPRESSION_LEVEL = 4
 # What a column is multiplied by before it is rounded. The page shows no more digits than that.
 _SCALES = {name: 10**column.decimals for name, column in MEASURE_COLUMNS.items()}
@@ -61,7 +62,7 @@ def atlas_page(
     columns = {
         "rule": np.array([codes[rule] for rule in table.rules]),
         "verdict": table.verdicts,
-        "trial": table.settings_indices,
+        "trial": table.settings_indices,  # an index into "trials", the distinct settings
     }
     numbers = table.numbers | (search.columns if search else {})
     for name, values in numbers.items():
@@ -72,7 +73,8 @@ def atlas_page(
         "packed": _compress(list(columns.values())),
         "others": others,
         **_facts_about_rules(codes, others),
-        "letters": ["".join(hensel.classes(count)) for count in range(_COUNTS)],
+        # For each neighbour count, its letters in Hensel's notation for isotropic rules.
+        "letters": ["".join(hensel.classes(count)) for count in range(_NEIGHBOUR_COUNTS)],
         "trials": [_settings_as_text(settings) for settings in table.settings],
         "measures": [[name, *column] for name, column in MEASURE_COLUMNS.items()],
         "notSeen": NOT_SEEN,
@@ -91,7 +93,9 @@ def _rule_codes(rules: Iterable[str]) -> tuple[dict[str, int], list[str]]:
     others: list[str] = []
     for rule in rules:
         if life_like := LIFE_LIKE.fullmatch(rule):
-            codes[rule] = _count_bits(life_like[1]) | _count_bits(life_like[2]) << _COUNTS
+            birth_bits = _count_bits(life_like[1])
+            survival_bits = _count_bits(life_like[2])
+            codes[rule] = birth_bits | survival_bits << _NEIGHBOUR_COUNTS
         else:
             codes[rule] = _FIRST_OTHER_CODE + len(others)
             others.append(rule)
@@ -100,7 +104,7 @@ def _rule_codes(rules: Iterable[str]) -> tuple[dict[str, int], list[str]]:
 
 @cache
 def _count_bits(digits: str) -> int:
-    """A number with a bit set for each of these neighbour counts."""
+    """A number with a bit set for each of these neighbour counts: "23" gives 0b1100."""
     return sum(1 << int(digit) for digit in set(digits))
 
 

@@ -1,4 +1,9 @@
-"""Writing a comparison as a table, plots, a report or a film."""
+"""Writing a comparison of rules as a table, plots, a report or a film.
+
+An output's extension decides its role: "table" (.csv), "plot" (.png), "page" (.html) or film. This
+module checks each output, and passes it to the module that makes that kind of file. A table has a
+row for each rule or, with the view "soups", for each soup.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -30,13 +35,14 @@ def check_comparison_output(output: Output) -> None:
     with errors_at(output.path):
         if kind:
             kind.check_options(output)
-        elif find_exporter(extension) is None:  # any other is given the film's frames
+        elif find_exporter(extension) is None:  # a plugin's exporter gets the film's frames
             known = [*extensions_of("comparison"), *exporter_extensions()]
             raise CellautoError(
                 f"a comparison cannot be written with the extension {extension!r}. "
                 + suggestion(extension, known)
             )
         if is_table:
+            # Do not overwrite the table of a study or a search, which has no column "verdict".
             require_no_results(user_path(output.path), unless_has="verdict")
         if output.view == "summary" or (output.view == "soups" and not is_table):
             raise CellautoError("a comparison's tables are .csv, with the view verdicts or soups.")

@@ -1,7 +1,9 @@
 """A rule explained in words: what `ca.explain` returns and `cellauto explain` prints.
 
 An explanation has four parts: a few facts such as the rule's names, a description, a drawing of
-its neighbourhood, and a command that films it.
+its neighbourhood, and a command that films it. The facts include Langton's lambda, which is the
+share of neighbourhoods that lead to a live cell, and the densities that mean-field theory predicts
+to stay constant.
 """
 
 import math
@@ -47,8 +49,9 @@ class RuleExplanation:
     def __init__(self, rule: RuleLike) -> None:
         self._rule = parsed = parse_rule(rule)
         self._spelling = str(rule if isinstance(rule, str | os.PathLike) else parsed)
-        self._entries = catalogue_entries_for(parsed)
+        self._entries = catalogue_entries_for(parsed)  # in the catalogue of named rules
         self._grid = grid_in_words(parsed.grid) if parsed.grid else None
+        # The catalogue's few words on how the rule behaves.
         self._character = self._entries[0].character if self._entries else None
         self._lambda = langtons_lambda(parsed.form)
         self._fixed_points = fixed_points(parsed.form)
@@ -94,9 +97,8 @@ class RuleExplanation:
             "Its neighbourhood, with the cell in brackets:",
             "\n".join(f"  {row}" for row in _draw_neighbourhood(self._rule)),
         ]
-        if not isinstance(
-            base_definition(self._rule), TabulatedFunction
-        ):  # no command can name a function
+        is_python_function = isinstance(base_definition(self._rule), TabulatedFunction)
+        if not is_python_function:  # no command can name a function
             command = _film_command(self._rule, self._entries, self._spelling)
             paragraphs.append(f"To see it: {command}")
         return "\n\n".join(paragraphs)
@@ -114,7 +116,7 @@ class RuleExplanation:
         words = f"{self._lambda:.4f} of neighbourhoods lead to a state other than 0"
         is_read = (neighbour_weights(self._rule) != 0).ravel()
         is_read[len(is_read) // 2] = True  # the cell itself
-        cells = min(int(is_read.sum()), 64)  # which already gives too many to show
+        cells = min(int(is_read.sum()), 64)  # capped, so that the power below stays small
         neighbourhoods = self._rule.states**cells
         if neighbourhoods > _LARGEST_DENOMINATOR:
             return words
@@ -155,13 +157,15 @@ def _weights_to_draw(rule: Rule) -> tuple[Array, list[str]]:
     weights = neighbour_weights(rule)
     notes = []
     form = rule.form
+    # In a choice, cells can follow different forms. The first is that of (0, 0) at generation 0.
     form_at_origin = form.forms[form.sources.flat[0]] if isinstance(form, Choice) else None
     if form_at_origin:
         weights_at_origin = padded_weights(form_at_origin, form.reach)
         if not np.array_equal(weights_at_origin != 0, weights != 0):
             weights = weights_at_origin
             notes.append("(for the cell (0, 0) at generation 0)")
-    # Most weights only tell the neighbours apart. A weighted neighbourhood's are part of the rule.
+    # Weights are worth drawing only if the rule defines them, in a neighbourhood of its own. Any
+    # others, such as powers of two, are just how the form tells the neighbours apart.
     if not hasattr(base_definition(rule), "neighbourhood"):
         weights = weights != 0
     return weights, notes
@@ -187,6 +191,7 @@ def _film_command(rule: Rule, entries: list[NamedRule], spelling: str) -> str:
     entry = related[0] if related else None
     seed = entry.seed if entry else None
     words = ["cellauto", "run", seed or "soup", "--rule", _rule_argument(rule, entries, spelling)]
+    # A soup needs a finite grid, and so does a rule under which empty space does not stay empty.
     runs_on_the_plane = seed and stays_uniform(rule.form, 0)
     if not rule.grid and not runs_on_the_plane:
         words += ["--grid", "200x1" if rule.one_dimensional else "200x200"]
@@ -215,7 +220,10 @@ def _soup_flags(rule: Rule, entry: NamedRule | None) -> list[str]:
 
 
 def _equal_shares(rule: Rule) -> dict[str, float]:
-    """For a written rule of more than two states, an equal share of a soup for each."""
+    """An equal share of a soup for each state, if the rule is written out as named states.
+
+    It is empty for any other rule, and for one with only two states.
+    """
     if not isinstance(base_definition(rule), WrittenRule) or rule.states <= 2:
         return {}
     share = 1000 // rule.states / 1000  # rounded down, so that they add up to 1 at most

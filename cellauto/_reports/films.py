@@ -48,9 +48,10 @@ class TwinSoup:
     def __init__(self, compared: ComparedRule, generations: int, diagram_side: int | None) -> None:
         rule = compared.rule
         settings = compared.settings
-        pair = twin_soups(rule, settings)[:, 0]
+        pair = twin_soups(rule, settings)[:, 0]  # the first soup and its twin, as [2, y, x]
         settings = replace(settings, generations=max(generations, settings.generations))
-        self._batch = start_worlds([rule], settings, compared.resources, pair, [0, 0])
+        soup_numbers = [0, 0]  # so that both get the same random numbers under a stochastic rule
+        self._batch = start_worlds([rule], settings, compared.resources, pair, soup_numbers)
         self._generation = 0
         self._diagrams = []
         if diagram_side and rule.one_dimensional:
@@ -86,13 +87,14 @@ class SideBySide(PatternSource):
     rules: Sequence[ComparedRule]
     butterfly: bool = False
     stored_recipe: Packed | None = None
-    accepts = frozenset({"view"})
+    accepts = frozenset({"view"})  # unlike most sources, it takes an output's `view` option
 
     def __post_init__(self) -> None:
-        tori = [compared for compared in self.rules if not compared.rule.one_dimensional]
-        side = max(compared.settings.size or 0 for compared in tori or self.rules)
-        self._panel_size = side, side if tori else 1
-        diagram_side = side if tori else None  # beside 2-D worlds, a ring is cut to their size
+        rules_2d = [compared for compared in self.rules if not compared.rule.one_dimensional]
+        side = max(compared.settings.size or 0 for compared in rules_2d or self.rules)
+        self._panel_size = side, side if rules_2d else 1
+        # Beside 2-D worlds, a 1-D world is shown as a space-time diagram of their size.
+        diagram_side = side if rules_2d else None
         self._soups = [TwinSoup(rule, self.generations, diagram_side) for rule in self.rules]
         self._moment = 0
 

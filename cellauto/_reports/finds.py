@@ -1,6 +1,7 @@
 """A search of one rule as a web page, with a card for each object that it found.
 
-This module gathers what the cards show. web/finds.html lays them out.
+Each object is rebuilt from its apgcode and run, to get its picture, its RLE and the range of rules
+in which it works. This module gathers what the cards show, and web/finds.html lays them out.
 """
 
 import shlex
@@ -137,6 +138,8 @@ def _details(findings: Findings, code: str) -> _Details:
         pattern = phase_of(cycle, 0, rule)
         phases = ((phase.points(), phase.shape.background) for phase in cycle.phases)
         return _Details(_rle(pattern), cycle_picture(cycle, rule), rule_range(rule, phases))
+    # The code of a "grower", a gun or puffer, starts with "yl" and holds no cells. The search kept
+    # those separately, encoded as in an apgcode, so any valid prefix serves to load them.
     grower = findings.grower(code) if code.startswith("yl") else None
     if grower is None:
         return _Details()
@@ -144,14 +147,19 @@ def _details(findings: Findings, code: str) -> _Details:
     sim = start_simulation(rule, seed)
     rle = _rle(sim.pattern)
     picture = gun_or_puffer_picture(seed, rule, grower.period)
+    # The cells were cut out of a soup, and need WARM_UP generations to settle into their cycle.
     return _Details(rle, picture, rule_range_of_run(sim, WARM_UP + grower.period))
 
 
 def _film_command(soups: SoupSequence, source: str) -> str:
-    """The command that films a soup until it settles, or just its name if no command can."""
+    """The command that films the soup named `source` until it settles.
+
+    If no command can name the rule, it is just the soup's name.
+    """
     if _is_python_function(soups.rule):
         return source
     number = soups.number_of(source)
+    # Run this one soup again. It has a lifespan only if it dies or settles.
     lifespans = haul_of(soups, range(number, number + 1)).lifespans
     if lifespans:
         generations = min(lifespans) + _GENERATIONS_AFTER_SETTLING

@@ -1,6 +1,7 @@
 """Small pictures of the objects that a search finds, as data URIs for a web page.
 
 A still life is a PNG. Anything that changes is a GIF of one period, which loops without a seam.
+A still life, oscillator or spaceship is given as a `Cycle`, which holds each of its phases.
 """
 
 from dataclasses import replace
@@ -31,9 +32,13 @@ class _FramesWithoutRecipe(Frames):
 
 
 def phase_of(cycle: Cycle, age: int, rule: Rule) -> Pattern:
-    """An object's cells at some age, at a place with the parity that it needs."""
+    """An object's cells at some age, as a pattern.
+
+    Under a block or triangular rule, an object works only at x and y of the right parity, so it is
+    moved by a cell where need be.
+    """
     piece = cycle.at(age)
-    _, x_parity, y_parity = cycle.phases[0].background_phase.parities
+    _generation_parity, x_parity, y_parity = cycle.phases[0].background_phase.parities
     pattern = Pattern.from_array(piece.shape.cells).moved(piece.x + x_parity, piece.y + y_parity)
     pattern = replace(pattern, background=piece.shape.background)
     return replace(pattern, _rule=rule)
@@ -79,7 +84,7 @@ def _looping_gif(source: PatternSource, period: int) -> str:
 
 
 def _generations_between_frames(period: int) -> int:
-    """The least divisor of the period that leaves few enough frames, but more than one; or 1."""
+    """The least divisor of the period that gives from 2 to `_MOST_FRAMES` frames, or else 1."""
     for every in range(1, period):
         if period % every == 0 and period // every <= _MOST_FRAMES:
             return every

@@ -1,6 +1,10 @@
 """A comparison as one web page, with its films, plots and CSV inside it.
 
-This module makes the pictures and the text of the cells. web/report.html lays them out.
+The page has each rule's verdict and measures, and the outcome of Conway's test: whether soups
+mostly settle, some live long, and a spaceship arises. One film shows the rules side by side. The
+other, the "butterfly" view, shows each soup beside its twin and their difference.
+
+This module makes the pictures and the tables' text. web/report.html lays them out.
 """
 
 import math
@@ -30,14 +34,14 @@ from cellauto._reports.style import MEASURE_COLUMNS, NOT_SEEN, shortened
 from cellauto._rules.families.counts import listed_in_words
 from cellauto._support.progress import Progress
 
-_MOST_IN_TITLE = 5  # rules
-_MOST_FILMED = 9  # rules
+_MAX_RULES_IN_TITLE = 5
+_MAX_RULES_FILMED = 9
 
 _MOST_FILM_BYTES = 2_000_000
 _MOST_FRAMES = 300
 _SLOWEST_FPS = 5
-_FASTEST_GENERATIONS_A_SECOND = 20
-_SHORTEST_SECONDS = 5
+_MAX_GENERATIONS_PER_SECOND = 20
+_MIN_FILM_SECONDS = 5
 
 # The size of each panel, in pixels.
 _PANEL = 280
@@ -72,7 +76,7 @@ def report_page(
     progress: Progress,
 ) -> bytes:
     """The HTML file of a comparison. Its films take their palette and lattice from `output`."""
-    filmed = results[:_MOST_FILMED]
+    filmed = results[:_MAX_RULES_FILMED]
     films = _films(filmed, output, generations, progress)
     captions = [f"{shortened(result.name)} ({result.verdict})" for result in filmed]
     return render_page(
@@ -94,7 +98,7 @@ def report_page(
 
 
 def _default_title(results: Sequence[Classification]) -> str:
-    if len(results) > _MOST_IN_TITLE:
+    if len(results) > _MAX_RULES_IN_TITLE:
         return f"{len(results)} rules compared"
     return ", ".join(shortened(result.name) for result in results)
 
@@ -153,10 +157,10 @@ def _film_that_fits(
     How well a film compresses depends on the rules, so it is made again with fewer frames until
     it fits.
     """
-    generations_a_second = min(_FASTEST_GENERATIONS_A_SECOND, generations / _SHORTEST_SECONDS)
+    generations_a_second = min(_MAX_GENERATIONS_PER_SECOND, generations / _MIN_FILM_SECONDS)
     every = max(1, math.ceil(generations / _MOST_FRAMES))
     while True:
-        every |= 1  # an even gap would make blinkers look still
+        every |= 1  # round up to odd, since an even gap between frames makes blinkers look still
         thinned = options.changed(every=every, fps=max(_SLOWEST_FPS, generations_a_second / every))
         film = render_to_bytes(*comparison_film(results, thinned, generations), progress)
         excess = len(film) / _MOST_FILM_BYTES

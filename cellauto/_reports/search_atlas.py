@@ -1,7 +1,9 @@
 """A search of many rules as an atlas: their verdicts, with Conway's test and their ships.
 
-An atlas places each rule by its classification, so the rules are first swept under the default
-settings. The search's own numbers then become further columns.
+The atlas is the web page on which a sweep's rules can be filtered, sorted and mapped. It places
+each rule by its classification, so the rules are first swept under the default settings. The
+search's own numbers then become further columns. Among them is whether a rule passes Conway's test:
+its soups mostly settle, some live long, and a spaceship arises.
 """
 
 import tempfile
@@ -47,7 +49,10 @@ def search_atlas(
     scheduler: str | None,
     progress: Progress,
 ) -> bytes:
-    """The HTML file of a search of many rules. `settings` describes its soups, in words."""
+    """The HTML file of a search of many rules.
+
+    `found` has each rule's statistics, by the rule's text. `settings` describes the soups in words.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "a.csv")
         Sweep(list(found), [DEFAULT_SETTINGS], "auto").run(path, workers, scheduler, progress)
@@ -86,6 +91,7 @@ def _commonest_ships(
         progress("Drawing ships", len(index_by_rule), len(found))
         statistics = found[text]
         if statistics.ship is None:
+            # The field `ships` says in words why there is none.
             cannot_exist = statistics.ships == NO_SHIP_CAN_EXIST
             index_by_rule[text] = _NONE_CAN_EXIST if cannot_exist else _NONE_FOUND
             continue

@@ -1,6 +1,7 @@
 """A comparison's plots over time: density, change, and the difference from a twin.
 
-Each rule has a line for the median of its soups, in a band from their least to their greatest.
+Each rule has a line for the median of its soups. The shaded area round it runs from the least value
+among the soups to the greatest.
 """
 
 from collections.abc import Sequence
@@ -65,6 +66,7 @@ def _plot_measure(axes: Any, results: Sequence[Classification], measure: str) ->
         generations = list(series)
         if measure == "changed":
             generations.remove(0)  # nothing has changed yet
+        # An array [generation, soup].
         shares = np.array([series[generation][measure] for generation in generations])
         colour = LINE_COLOURS[index % len(LINE_COLOURS)]
         dashes = _DASHES[index // len(LINE_COLOURS) % len(_DASHES)]

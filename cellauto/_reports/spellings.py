@@ -1,6 +1,8 @@
 """The names that the atlas shows for a rule, and the other spellings that its search box accepts.
 
-web/spellings.js itself reads the many ways to write a rule of range 1, such as B3/S23.
+The atlas is the web page of a sweep's results. Its script, web/spellings.js, can itself read the
+many ways to write a rule of range 1, such as B3/S23. For a Larger than Life rule, this module lists
+every spelling in advance.
 """
 
 from cellauto._core.neighbourhood import MOORE
@@ -12,13 +14,17 @@ from cellauto._rules.spelling import with_values
 
 
 def names_for(rule: Rule) -> list[str]:
-    """A rule's names, with the one to show first. Any noise or synchrony is added to each."""
+    """A rule's names, with the one to show first.
+
+    A rule with noise, or with synchrony (only some cells update at each step), takes the names of
+    the plain rule, each followed by those parameters.
+    """
     if names := catalogue_aliases().get(str(rule)):
         return names
     base = base_definition(rule)
     names = catalogue_aliases().get(str(base), [])
     if not names and isinstance(base, Model) and not str(base).startswith(base.title):
-        names = [base.title]  # a written rule, whose text is its whole definition
+        names = [base.title]  # the rule's text is its whole definition, and too long to show
     parameters = noise_and_synchrony(rule._definition)
     return [with_values(name, parameters) for name in names]
 
@@ -31,6 +37,7 @@ def larger_than_life_spellings(rule: Rule) -> list[str]:
     base = base_definition(rule)
     if not isinstance(base, Totalistic) or base.neighbourhood.radius == 1:
         return []
+    # `runs` has the (least, greatest) count of each interval.
     if len(base.birth.runs) != 1 or len(base.survival.runs) != 1:
         return []
     radius = base.neighbourhood.radius
@@ -38,7 +45,9 @@ def larger_than_life_spellings(rule: Rule) -> list[str]:
     birth_min, birth_max = base.birth.runs[0]
     survival_min, survival_max = base.survival.runs[0]
     text = str(base)
+    # The neighbourhood is the text's last part, such as ",NN". Without one it is Moore's, ",NM".
     shape = text[text.rindex(",N") :] if ",N" in text else ",NM"
+    # A rule of two states may be written with C0 or with C2.
     prefixes = [f"R{radius},C{count}" for count in ([0, 2] if states == 2 else [states])]
 
     # As in R5,C2,S33-57,B34-45,NM.

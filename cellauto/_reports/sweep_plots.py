@@ -1,7 +1,11 @@
 """A sweep in one picture.
 
-A sweep at one soup density becomes a map, with a point for each row at its activity and damage.
-A sweep over several densities becomes a phase diagram for each rule.
+A sweep at one soup density becomes a map: a scatter plot with a point for each row of its table.
+Along x is activity, the share of cells that fit no cycle. Along y is damage, which is how far
+flipping a few cells of a soup changes its future.
+
+A sweep over several densities becomes a phase diagram for each rule, which plots its measures
+against the soup's density, on a background in the colour of the verdict.
 """
 
 import math
@@ -20,9 +24,9 @@ _LIFE = "B3/S23"
 
 _ACTIVITY_TICKS = 0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75, 1
 _MOST_LABELS = 9
-_LONGEST_LABEL = 24  # characters
-_LABEL_WIDTH = 0.2  # as a share of the map's
-_LABEL_HEIGHT = 0.07
+_MAX_LABEL_LENGTH = 24  # characters
+_LABEL_WIDTH = 0.2  # as a share of the map's width
+_LABEL_HEIGHT = 0.07  # as a share of its height
 
 _MOST_PHASE_DIAGRAMS = 8
 _CURVES = {  # each measure's label and dashes in a phase diagram
@@ -104,19 +108,19 @@ def _label_rules(
     candidates = [_LIFE, *names]
     if len(row_by_rule) <= _MOST_LABELS:
         candidates += row_by_rule
-    taken: list[tuple[float, float]] = []
+    label_places: list[tuple[float, float]] = []
     for rule in dict.fromkeys(candidates):
         row = row_by_rule.get(rule)
         if row is None:
             continue
         x, y = (activity[row] / right) ** 0.5, damage[row] / top  # as shares of the map
-        if any(abs(x - a) < _LABEL_WIDTH and abs(y - b) < _LABEL_HEIGHT for a, b in taken):
+        if any(abs(x - a) < _LABEL_WIDTH and abs(y - b) < _LABEL_HEIGHT for a, b in label_places):
             continue
         point = activity[row], damage[row]
         on_the_left = x > 1 - _LABEL_WIDTH
         axes.scatter(*point, 55, _COLOURS[table.verdicts[row]], edgecolors="black", zorder=3)
         axes.annotate(
-            escape_mathtext(shortened(names.get(rule, rule), _LONGEST_LABEL)),
+            escape_mathtext(shortened(names.get(rule, rule), _MAX_LABEL_LENGTH)),
             point,
             (-8 if on_the_left else 8, 6),
             textcoords="offset points",
@@ -124,8 +128,8 @@ def _label_rules(
             fontweight="bold" if rule == _LIFE else "normal",
             bbox={"boxstyle": "round,pad=0.2", "fc": "white", "ec": "none", "alpha": 0.8},
         )
-        taken.append((x, y))
-        if len(taken) == _MOST_LABELS:
+        label_places.append((x, y))
+        if len(label_places) == _MOST_LABELS:
             return
 
 
@@ -163,7 +167,7 @@ def _phase_diagrams(table: SweepTable, title: str) -> Any:
 
 
 def _draw_phase_diagram(axes: Any, table: SweepTable, rule: str) -> None:
-    """Draw one rule's measures against the soup's density, over bands that show the verdicts.
+    """Draw one rule's measures against the soup's density, on a background of verdict colours.
 
     Rows that share a density give their commonest verdict and their median measures.
     """
@@ -173,6 +177,7 @@ def _draw_phase_diagram(axes: Any, table: SweepTable, rule: str) -> None:
     densities = np.unique(row_densities)
     groups = [rows[row_densities == density] for density in densities]
 
+    # Each density gets a vertical stripe of colour, which reaches halfway to its neighbours.
     margin = np.diff(densities).min(initial=0.1) / 2
     midpoints = (densities[1:] + densities[:-1]) / 2
     edges = [max(densities[0] - margin, 0), *midpoints, min(densities[-1] + margin, 1)]

@@ -28,7 +28,7 @@ class SweepTable:
 
     rules: list[str]
     verdicts: Array  # indices into VERDICTS
-    numbers: dict[str, Array]  # by column
+    numbers: dict[str, Array]  # by column: each measure, and how many soups agree on the verdict
     settings_indices: Array  # into `settings`
     settings: list[Settings]  # without repeats
 

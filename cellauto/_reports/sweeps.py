@@ -1,4 +1,8 @@
-"""Drawing a sweep's atlas, plot and films from its finished table."""
+"""Writing a sweep's outputs from its finished table.
+
+An output's extension decides what it is: the atlas (a web page on which to browse the rules), a
+plot, or a film of some rules side by side.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""Choosing the most interesting rules of a sweep, for the atlas's thumbnails and for its film."""
+"""Choosing the most interesting rules of a sweep, and drawing them.
+
+They become thumbnails in the atlas, which is the web page of a sweep's results, and the panels of
+the sweep's film. Named rules come first, and then those with the verdict "complex". Each picture is
+made by running a soup of the rule again.
+"""
 
 import io
 from collections.abc import Iterable, Sequence
@@ -27,8 +32,8 @@ from cellauto._simulation.sources import PatternSource
 from cellauto._support.progress import Progress
 
 _MOST_THUMBNAILS = 96
-_MOST_NAMED = 48  # of those
-_MOST_FILMED = 20
+_MOST_NAMED = 48  # thumbnails that go to rules just for having a name
+_MOST_FILMED = 20  # rows of the sweep
 
 _SHOWN_SIDE = 64  # cells
 # The first prime past what is shown, since some rules cancel out on a power of two.
@@ -49,7 +54,7 @@ def thumbnails(
 
 
 def sweep_film(table: SweepTable, resources: Resources, recipe: Packed) -> PatternSource:
-    """The source for a film of every row side by side or, of too many, the most interesting."""
+    """The source for a film of a sweep's rows side by side. A large sweep shows its best few."""
     rows: Sequence[int] = range(len(table.rules))
     if len(rows) > _MOST_FILMED:
         best_first = dict.fromkeys([*_interesting_rows(table), *rows[:_MOST_FILMED]])
@@ -65,11 +70,11 @@ def _interesting_rows(table: SweepTable) -> list[int]:
     If there is room for every rule, none is left out.
     """
     is_complex = table.verdicts == VERDICTS.index("complex")
-    has_settled = table.numbers["settle_time"] >= 0
+    has_settled = table.numbers["settle_time"] >= 0  # it is -1 if the soups never settled
     # Complex first; then with most soups agreeing; then still going; then calmest.
     sort_keys = ~is_complex, -table.numbers["agreeing"], has_settled, table.numbers["activity"]
     best_row_by_rule: dict[str, int] = {}
-    for row in np.lexsort(sort_keys[::-1]).tolist():
+    for row in np.lexsort(sort_keys[::-1]).tolist():  # lexsort takes its main key last
         best_row_by_rule.setdefault(table.rules[row], row)
 
     named = [best_row_by_rule[rule] for rule in catalogue_names() if rule in best_row_by_rule]
@@ -120,8 +125,9 @@ def _pixels(cells: Cells, rule: Rule) -> Cells:
     if lattice is SQUARE:
         return cells[:_SHOWN_SIDE, :_SHOWN_SIDE]
     side = min(width, _SHOWN_SIDE // 2)
+    # A tile is a hexagon or triangle on the page. Find those that fit in a square, and their cells.
     columns, rows = lattice.tiles_in(side, side)
     tiles = Box(0, 0, columns, min(rows, height))
     tiled = lattice.tiled(world.to_array(lattice.cells_for(tiles, 1)), tiles, 1)
     scale = 2 * _SHOWN_SIDE // side
-    return lattice.pixels(tiled, 0, scale, 0, None)
+    return lattice.pixels(tiled, 0, scale, 0, None)  # even parity, paper of state 0, no grid lines

@@ -1,7 +1,11 @@
 """YAML as plain text, lists and mappings, with the line of every value.
 
-Scalars stay text, because YAML would read 030 as 24, 10:20 as 620 and `no` as false. Each field
-converts its own.
+Scalars stay text, because YAML would read 030 as 24, 10:20 as 620 and `no` as false. Each setting
+converts its own text later, when it is checked.
+
+A "place" is the path of keys and indices to a value, such as ("outputs", 1, "fps"). A `Document`
+keeps the line or the command-line flag that set each place, so that errors can name it. `_Loader`
+builds a document from the events of PyYAML's parser, and refuses common slips as it goes.
 """
 
 from __future__ import annotations
@@ -24,8 +28,9 @@ from cellauto._support.files import decode, no_such_file, read_bytes
 from cellauto._support.numbers import require_separate
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_MAY_BE_EMPTY = ("birth", "survival", "outputs", "soup", "title")
-KEYS_AS_TYPED = ("probes",), ("vary",)  # they become the names of columns
+_MAY_BE_EMPTY = ("birth", "survival", "outputs", "soup", "title")  # keys that need no value
+# The mappings at these places keep their keys as typed, since those become the names of columns.
+KEYS_AS_TYPED = ("probes",), ("vary",)
 _PASTED_INDENT = re.compile("^[ \u00a0]+", re.MULTILINE)  # web pages make spaces non-breaking
 # What a line near a syntax error may hold, and the fix for that.
 _HINTS = (
@@ -50,9 +55,9 @@ class Document:
     folder: Path = Path()  # where the files that it names are
     lines: dict[Place, int] = field(default_factory=dict)
     flags: dict[Place, str] = field(default_factory=dict)  # for values set on the command line
-    assigned: dict[Place, Any] = field(default_factory=dict)  # and those values
+    assigned: dict[Place, Any] = field(default_factory=dict)  # the values that those flags set
     trusted: set[Place] = field(default_factory=set)  # what the user gave, not a stranger's file
-    piped: bytes | None = None  # the content of the one seed, if it came through a pipe
+    piped: bytes | None = None  # the starting pattern's file content, if it came through a pipe
 
     @classmethod
     def read(cls, path: Path) -> Document:
@@ -139,6 +144,7 @@ class Document:
                 return self.flags[outer]
         if flag := self.flags.get((*place, "path")):  # an output that the command line named
             return flag
+        # Otherwise blame any --set within the same item, such as the same entry of `outputs`.
         for other, flag in self.flags.items():
             if other[:2] == place[:2] and "--set" in flag:
                 return f"{flag} (at {'.'.join(map(str, place))})"
@@ -250,7 +256,10 @@ def _scalar(event: Any, place: Place) -> str | None:
 
 
 def _has_any_length(place: Place) -> bool:
-    """Whether the list at a place has any length, unlike a point or a box."""
+    """Whether the list at a place may have any number of items, unlike a point or a box.
+
+    That is so for the values that a study or a sweep runs through, and for an output's `sheet`.
+    """
     if not place or isinstance(place[-1], int):
         return False
     return place[0] in ("vary", "sweep") or place[-1] == "sheet"
@@ -261,6 +270,7 @@ def _require_no_split_numbers(items: list[Any], any_length: bool) -> None:
     if not all(isinstance(item, yaml.ScalarEvent) for item in items):
         return
     pairs = list(itertools.pairwise(items))
+    # These neighbours have only a comma between them. That is more suspect if others have a space.
     unspaced = [(a, b) for a, b in pairs if b.start_mark.index == a.end_mark.index + 1]
     others_are_spaced = any_length and len(unspaced) < len(pairs)
     for before, after in unspaced:
@@ -288,8 +298,8 @@ def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> CellautoError:
     hints = (
         (index, hint)
         for index in suspects
-        for sign, hint in _HINTS
-        if re.search(sign, lines[index][:300])
+        for symptom, hint in _HINTS
+        if re.search(symptom, lines[index][:300])
     )
     index, hint = next(hints, (indices[0], "Check the indentation, brackets and quotes."))
     problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")

@@ -9,7 +9,7 @@ from typing import Any
 
 Place = tuple[str | int, ...]  # the keys and indices that lead to a value in nested settings
 
-_EXACT_IN_A_FLOAT = 2**53
+_EXACT_IN_A_FLOAT = 2**53  # a float holds every whole number up to this
 
 
 class CellautoError(ValueError):
@@ -68,7 +68,10 @@ def short_repr(value: object, length: int = 60) -> str:
 
 
 def suggestion(word: str, choices: Iterable[str], otherwise: str | None = None) -> str:
-    """A sentence that offers the nearest choice; failing that `otherwise`, or all the choices."""
+    """A hint for a mistyped word, such as "Did you mean 'glider'?".
+
+    If no choice is near the word, the hint is `otherwise` or, without that, a list of the choices.
+    """
     by_lower = {choice.lower(): choice for choice in choices}
     if near := difflib.get_close_matches(word[:80].lower(), by_lower, n=1, cutoff=0.65):
         return f"Did you mean {by_lower[near[0]]!r}?"

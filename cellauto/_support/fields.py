@@ -1,5 +1,15 @@
 """Checking nested settings, as people type them, with errors that say where the mistake is.
 
+Settings are declared as a subclass of `Fields`, much like a dataclass:
+
+    class Film(Fields):
+        path: str
+        fps: Annotated[Positive, "Frames a second."] = 10
+
+`Film.checked({"path": "a.gif", "FPS": "25"})` then reads each value by its annotation. The extras
+in an `Annotated` are called notes. A `ReadBy` note gives the function that parses the value, and a
+string describes the key in the JSON Schema that text editors use.
+
 A validation library would do much of this, but takes longer to import than most runs take.
 """
 
@@ -47,10 +57,9 @@ class ReadBy:
 
 
 class Fields:
-    """The base of checked settings, whose keys may be in any case or spelling but not unknown.
+    """The base of checked settings. A key may be typed in any case, and an unknown one is refused.
 
-    A subclass annotates each key, and gives it a default unless it is needed. Text in `Annotated`
-    describes the key to editors.
+    A subclass annotates each key, and gives it a default unless it is required.
     """
 
     keys: ClassVar[dict[str, Any]] = {}  # each key's annotation
@@ -120,7 +129,11 @@ def errors_with_keys(*outer: str) -> Iterator[None]:
 
 
 def split_annotation(annotation: Any) -> tuple[Any, list[Any]]:
-    """The type inside any `Annotated` and `| None`, and the notes that those add, None included."""
+    """Split an annotation into its bare type and a list of its notes.
+
+    An optional type has None among its notes. For example, `Annotated[int, note] | None` gives
+    `(int, [note, None])`.
+    """
     if get_origin(annotation) not in (Annotated, Union, UnionType):
         return annotation, []
     first, *others = get_args(annotation)
@@ -217,11 +230,13 @@ def array_schema(length: int, item: Any = "integer") -> dict[str, Any]:
     return {"type": "array", "items": {"type": item}, "minItems": length, "maxItems": length}
 
 
-_WHOLE = {"type": ["integer", "string"]}
+_WHOLE_NUMBER_SCHEMA = {"type": ["integer", "string"]}  # a string, for 1e6 or 2^20
 
-Integer = Annotated[int, ReadBy(parse_integer, _WHOLE)]
-Count = Annotated[int, ReadBy(lambda v: parse_integer(v, 0), _WHOLE | {"minimum": 0})]
-Positive = Annotated[int, ReadBy(lambda v: parse_integer(v, 1), _WHOLE | {"minimum": 1})]
+Integer = Annotated[int, ReadBy(parse_integer, _WHOLE_NUMBER_SCHEMA)]
+Count = Annotated[int, ReadBy(lambda v: parse_integer(v, 0), _WHOLE_NUMBER_SCHEMA | {"minimum": 0})]
+Positive = Annotated[
+    int, ReadBy(lambda v: parse_integer(v, 1), _WHOLE_NUMBER_SCHEMA | {"minimum": 1})
+]
 Share = Annotated[
     float,
     ReadBy(
@@ -233,5 +248,8 @@ Point = Annotated[
 ]
 Size = Annotated[
     tuple[int | None, ...],
-    ReadBy(parse_size, {"anyOf": [array_schema(2, ["integer", "string", "null"]), _WHOLE]}),
+    ReadBy(
+        parse_size,
+        {"anyOf": [array_schema(2, ["integer", "string", "null"]), _WHOLE_NUMBER_SCHEMA]},
+    ),
 ]

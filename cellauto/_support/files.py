@@ -1,4 +1,8 @@
-"""Reading files within limits, writing them whole or not at all, and finding the shipped ones."""
+"""Helpers for files: reading with a size limit, writing atomically, and locking.
+
+Reading unpacks gzip. Writing goes to a draft, a hidden file that is renamed once it is complete.
+`shipped_folder` finds the data that is installed with the package.
+"""
 
 import gzip
 import io
@@ -29,12 +33,12 @@ def shipped_folder(folder: str) -> Path:
 
 def no_such_file(path: Path, also: Iterable[str] = ()) -> CellautoError:
     """The error for a missing file. It suggests a name beside it, or one of those in `also`."""
-    neighbours = list(also)
+    nearby_names = list(also)
     with suppress(OSError, ValueError):
         if path.is_dir():
             return CellautoError(f"{path} is a folder. Name a file in it.")
-        neighbours += [entry.name for entry in path.parent.iterdir()]
-    hint = suggestion(path.name, neighbours, "Check the name and the folder.")
+        nearby_names += [entry.name for entry in path.parent.iterdir()]
+    hint = suggestion(path.name, nearby_names, "Check the name and the folder.")
     return CellautoError(f"there is no file {path}. {hint}")
 
 
@@ -131,7 +135,10 @@ def atomic_write(path: Path) -> Iterator[Path]:
 
 
 def hidden_beside(path: Path, ending: str) -> Path:
-    """The name of a hidden file that belongs to `path`, wherever a link to it was made."""
+    """The path of a hidden companion file, such as .table.csv.lock for table.csv.
+
+    If `path` is a symbolic link, the companion lies beside its target.
+    """
     target = user_path(path).resolve()
     return target.with_name(f".{target.name[-200:]}.{ending}")
 

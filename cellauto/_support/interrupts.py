@@ -1,6 +1,12 @@
-"""Requests to stop: treating them all as Ctrl-C, and keeping them out of the middle of a step."""
+"""Requests to stop: treating them all as Ctrl-C, and keeping them out of the middle of a step.
 
-# The same functions as in `signal`, without the enums, which cost more than a small world's step.
+Both are `with` blocks that swap the process's signal handlers for a while. `signals_as_interrupts`
+makes SIGTERM and the like raise KeyboardInterrupt, so that clean-up code runs. `uninterrupted`
+notes any such signal, and raises it again when the block ends.
+"""
+
+# `_signal` has the same functions as `signal`, but does not convert their results to enums. That
+# conversion takes longer than a step of a small world.
 import _signal  # type: ignore[import-not-found]
 import signal
 import threading
@@ -16,7 +22,10 @@ _STOP_SIGNALS = [
 
 
 class _TemporaryHandler:
-    """Handles the stop signals inside a `with` block, where `replaces` accepts their handler."""
+    """Installs a handler for the stop signals inside a `with` block.
+
+    `replaces` is given each signal's present handler, and says whether to replace it.
+    """
 
     def __init__(self, handler: Any, replaces: Callable[[object], bool]) -> None:
         self._handler = handler
@@ -24,8 +33,8 @@ class _TemporaryHandler:
 
     def __enter__(self) -> None:
         self._originals: list[tuple[int, Any]] = []
-        if threading.current_thread() is not threading.main_thread():  # which alone may do this
-            return
+        if threading.current_thread() is not threading.main_thread():
+            return  # only the main thread may set handlers
         for number in _STOP_SIGNALS:
             if self._replaces(_signal.getsignal(number)):
                 self._originals.append((number, _signal.signal(number, self._handler)))
@@ -46,6 +55,7 @@ class uninterrupted(_TemporaryHandler):  # noqa: N801 (it reads as a phrase afte
     def __init__(self) -> None:
         received: list[int] = []
         self._received = received
+        # Only a handler that is a Python function is replaced, not SIG_DFL or SIG_IGN.
         super().__init__(lambda number, frame: received.append(number), replaces=callable)
 
     def __exit__(self, *_: object) -> None:

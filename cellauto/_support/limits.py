@@ -1,4 +1,8 @@
-"""Every limit on the size of input. They lie well above real use; docs/safety.md lists them."""
+"""Every limit on the size of input. They lie well above real use; docs/safety.md lists them.
+
+Code that reads input calls a limit's `check` with the size that it has found. Past the limit, that
+raises an error which names the quantity and suggests a fix.
+"""
 
 from dataclasses import dataclass
 
@@ -11,9 +15,9 @@ VAST = 10**24  # past every limit, and too long to print
 class Limit:
     """The most that one kind of input may be, and what to do about more."""
 
-    what: str
+    what: str  # the quantity that is limited, as the error message names it
     most: int
-    fix: str
+    fix: str  # the advice that ends the message
 
     def check(self, amount: int) -> None:
         """Refuse an amount past the limit."""
@@ -29,6 +33,7 @@ _DAMAGED = "The file may be damaged."
 FILE_BYTES = Limit("file size in bytes, once unpacked,", 2**27, "Save the pattern as macrocell.")
 FILE_LINES = Limit("number of lines in a pattern file", 10**7, "Save it as RLE or macrocell.")
 APGCODE = Limit("number of characters in an apgcode", 10**6, "Save the pattern as RLE.")
+# A run count is the number before a cell in RLE, as in 12o.
 RUN_COUNT = Limit("run count", 2**40, _DAMAGED)
 RUN_TOTAL = Limit("sum of run counts", 2**62, _DAMAGED)
 LISTED_CELLS = Limit("number of cells listed one by one", 2**27, "Use the macrocell format (.mc).")
@@ -52,6 +57,7 @@ RULE_FILE_LINES = Limit("number of lines in a rule file", 200_000, "Use variable
 TABLE_TRANSITIONS = Limit(
     "rule table, with variables and symmetries expanded,", 250_000, "Bind fewer variables."
 )
+# In the limits on rules, a case is a class of neighbourhoods that need not be told apart.
 TABLE_WORK = Limit("rule table's transitions times its cases", 2**33, "Use fewer transitions.")
 TREE_BRANCHES = Limit("number of cases in a rule tree", 2**22, "Use fewer states or neighbours.")
 CHANCES = Limit(
@@ -71,6 +77,7 @@ TRIAL_CELLS = Limit(
 )
 SWEEP_ROWS = Limit("number of rows in a sweep", 2**23, "Take a sample, or split the sweep.")
 SOUPS = Limit("number of soups in a search", 10**12, "Search fewer.")
+# A search's root is the text that seeds its soups.
 ROOT = Limit("number of characters in a search's root", 200, "Shorten it.")
 STUDY_RUNS = Limit("number of runs in a study", 10**6, "Use fewer values or repeats, or split it.")
 PANELS = Limit(

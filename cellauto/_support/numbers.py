@@ -1,4 +1,7 @@
-"""Numbers and sizes as people type them."""
+"""Parsing numbers and sizes as people type them, such as 1,000, 2^20, 35%, 160x120 and 500MB.
+
+Each parser takes text or a Python value, and raises a `CellautoError` that says what was expected.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -30,6 +33,7 @@ def _integer_in(typed: str) -> int | str:
     text = typed.strip()
     if power := _POWER.fullmatch(text):
         base, exponent = power.groups()
+        # Estimate the power's digits first, since working out a vast one would hang.
         limits.NUMBER_DIGITS.check(len(base) * int(exponent) // 2)
         return int(int(base) ** int(exponent))
     if _GROUPED.fullmatch(text):
@@ -95,7 +99,11 @@ def parse_bytes(value: Any) -> int:
 
 
 def require_separate(before: str, after: str, others_are_spaced: bool = False) -> None:
-    """Refuse two items of a list, with a bare comma between them, that may be one number."""
+    """Refuse two items of a list, with a bare comma between them, that may be one number.
+
+    1,000 is always refused. 1,500 and the decimal 0,35 are refused only if `others_are_spaced`,
+    which means that the list's other commas have a space after them.
+    """
     if not (re.fullmatch(r"[+-]?[0-9]{1,3}", before) and after.isdecimal()):
         return
     in_thousands = len(after) == 3 and (after[0] == "0" or others_are_spaced)

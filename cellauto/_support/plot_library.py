@@ -11,6 +11,7 @@ from typing import Any
 def load_matplotlib() -> Any:
     """Import matplotlib, whatever backend the environment names."""
     # A notebook passes on a backend that may not be installed here, and the import then fails.
+    # So the variable is hidden during the import, and applied afterwards if it is valid.
     backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
     try:
         import matplotlib.style

@@ -116,12 +116,15 @@ class Registry:
         return ((name, self.get(name)) for name in self.names())
 
 
+# Each registry is given: its noun for messages, its group of entry points, the attributes that a
+# plugin's part must have, and where each built-in part is.
 FAMILIES = Registry(
     "rule family",
     "cellauto.families",
     ("parse",),
     {
-        # These come first so that their errors, which are the more particular, are reported.
+        # Families are tried in this order. The narrow notations come first, so that their errors,
+        # which are more specific, are the ones reported.
         "alternating": "_rules.families.alternating",
         "super-investigator": "_rules.families.marked",
         "triangular": "_rules.families.triangular",
@@ -192,7 +195,8 @@ FORMATS = Registry(
         )
     },
 )
-# Plugins only. Ours are in `_outputs.kinds`, and a plugin's replaces ours for its extension.
+# An exporter writes an output with some file extension. Only plugins are listed here. The built-in
+# writers are in `_outputs.kinds`, and a plugin replaces the one for its extension.
 EXPORTERS = Registry("exporter", "cellauto.exporters", ("__call__",), {})
 MEASURES = Registry(
     "measure",

@@ -4,7 +4,8 @@ A job is made of tasks, each with a key and one or more rows. The job says what 
 stored row, and the table works out which tasks are finished.
 
 The table's rows are never deleted before their replacements exist. While some are outdated, new
-rows go to a hidden file beside it, and the two are merged when the job succeeds.
+rows go to a hidden file beside it, and the two are merged when the job succeeds. Users may add
+columns of their own, called notes here, and a replacement row keeps the old row's notes.
 """
 
 import os
@@ -34,7 +35,7 @@ class StoredRow(NamedTuple):
     key: Hashable | None  # of its task; None if the row is of no use and may be dropped
     outdated: bool = False  # whether it must be replaced
     value: Any = None  # anything that the job wants back from it
-    part: Hashable = None  # what tells it from the other rows of its task
+    part: Hashable = None  # tells apart the rows of one task, such as by their generation
 
 
 class ResumableTable:
@@ -84,6 +85,10 @@ class ResumableTable:
             self._read_file(file, file in trusted)
 
     def _read_file(self, file: Path, is_trusted: bool) -> None:
+        """Sort one file's tasks into finished, outdated and unusable, and note the lines to drop.
+
+        The file of replacements is read before the table, so its finished tasks take precedence.
+        """
         counts: Counter[Hashable] = Counter()
         values: dict[Hashable, Any] = {}
         outdated: set[Hashable] = set()
@@ -103,7 +108,7 @@ class ResumableTable:
                 self.finished[key] = value
         if file == self.path:
             self._to_replace = outdated
-        else:  # the table still has the rows that these were to replace
+        else:  # outdated replacements are dropped, since the table still has the original rows
             unusable |= outdated
             self.outdated.clear()
         if unusable:
@@ -111,7 +116,10 @@ class ResumableTable:
             self._lines_to_drop[file] = lines
 
     def _is_whole(self, key: Hashable | None, count: int) -> bool:
-        """Whether a task has its rows, and neither fewer, as after a kill, nor each one twice."""
+        """Whether a task has exactly the number of rows that it should.
+
+        A job that was killed may have left too few, and joining two files may have doubled them.
+        """
         if key is None:
             return False
         return self._rows_of_task is None or count == self._rows_of_task(key)
@@ -181,8 +189,9 @@ class RowAppender:
         self._path = path
         self._names = spelt_as(columns.names, layout.names) + added
         self._line_end = layout.line_end
+        # Before appending, rewrite the file if it needs new columns, or has bad or unfinished rows.
         if added or lines_to_drop or not layout.ends_cleanly:
-            *title, header = layout.top or [[]]
+            *title, header = layout.top or [[]]  # any rows above the header, and then the header
             stored = CsvReader(path, columns).rows() if layout.names else ()
             kept = (cells for line, cells in stored if line not in lines_to_drop)
             rows = (_padded(cells, len(self._names)) for cells in kept)

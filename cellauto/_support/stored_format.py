@@ -25,7 +25,8 @@ class StoredFormat(Generic[Data, Context]):
     def check(self, version: int, newest: int | None = None) -> None:
         """Refuse a version that this release cannot read.
 
-        Some formats write each item in the oldest version that can hold it. That is `newest`.
+        Some formats write each item in the oldest version that can hold it. For those, `newest` is
+        the version in which this release would write the item, and any later one is refused.
         """
         if version < 1:
             raise CellautoError(f"{self.what} is damaged: there is no format {version}.")

@@ -1,7 +1,10 @@
-"""Writing CSV tables, and reading ours back after a kill or a visit to a spreadsheet.
+"""Writing CSV tables, and reading ours back even if they were cut short or edited.
 
-A table may come back with a title above its header, other letter case, extra columns, blank rows
-or other line ends. Its last row may have been cut short.
+A job that is killed may leave half a row at the end of its table. A user who opens the table in a
+spreadsheet may save it with a title above its header, other letter case, blank rows, other line
+ends, or extra columns of their own, which are called notes here. `CsvReader` copes with all these.
+
+A column's name is "folded" by stripping it and putting it in lower case.
 """
 
 import csv
@@ -26,7 +29,11 @@ _MOST_ABOVE_HEADER = 20  # lines
 
 @dataclass(frozen=True, slots=True)
 class TableColumns:
-    """The columns of one kind of table. The last must be one that a cut cannot leave valid."""
+    """The columns of one kind of table.
+
+    The last column shows whether a row was written in full, so a truncated value in it must never
+    look valid. A format number of one digit is suitable.
+    """
 
     what: str  # the table's name in messages, such as "sweep results"
     names: Sequence[str]
@@ -56,12 +63,12 @@ class CsvReader:
         self._path = path
         self._what = columns.what
         self._optional = columns.optional
-        self._ours = [folded(name) for name in columns.names]
+        self._ours = [folded(name) for name in columns.names]  # as opposed to the user's notes
         self._required = [name for name in self._ours if name not in columns.optional]
         self._last_line = ""
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row below the header with its line's number, but for one that a kill cut short."""
+        """Yield (line number, cells) for each row below the header. A cut last row is left out."""
         last_whole_line = 0
         try:
             with self._path.open(encoding="utf-8-sig", **CSV_TEXT) as file:
@@ -110,6 +117,7 @@ class CsvReader:
                     raise CellautoError(f"{self._path} has two columns {twice[0]}. Delete one.")
                 self.names = names
                 return
+        # No header was found. That is acceptable only if the file holds the start of ours.
         start = folded("".join(",".join(cells) for cells in self.top))
         headers = ",".join(self._ours), ",".join(self._required)
         if not any(header.startswith(start) for header in headers):
@@ -121,6 +129,7 @@ class CsvReader:
         if len(cells) < len(self.names):
             return False
         *earlier, last = self.names
+        # Notes show that an editor saved the row. Otherwise its last needed cell must be filled.
         has_notes = any(cell for name, cell in zip(earlier, cells) if name not in self._ours)
         if has_notes or last not in self._required:
             return True
@@ -131,7 +140,7 @@ class CsvReader:
         for line in (*(",".join(cells) for cells in self.top), self._last_line):
             text = line.lower()
             found = sum(name in text.replace("\0", "") for name in self._required)
-            if 2 * found >= len(self._required):
+            if 2 * found >= len(self._required):  # it has at least half of our columns' names
                 return self._faulty_header(text)
         return CellautoError(
             f"{self._path} exists, and is not a file of {self._what}. Choose another name."
@@ -154,7 +163,11 @@ class CsvReader:
 
 
 def read_rows(path: Path, columns: TableColumns) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line number, and its cells by our columns' names or by others in lower case."""
+    """Yield each row's line number, and its cells by column name.
+
+    Our columns have our spelling, and any others are in lower case. Blank rows are skipped, and so
+    are repeated headers.
+    """
     reader = CsvReader(path, columns)
     required = [name for name in columns.names if folded(name) not in columns.optional]
     first_column = columns.names[0]
@@ -181,6 +194,7 @@ def require_no_results(path: Path, unless_has: str | None = None) -> None:
     with suppress(OSError), path.open(encoding="utf-8-sig", **CSV_TEXT) as file:
         for line in itertools.islice(file, _MOST_ABOVE_HEADER):
             names = set(re.findall(r"\w+", line.lower()))  # whatever separates them
+            # All such tables have the column "format". A study's has "setup", the others "soups".
             if "format" in names and names & {"setup", "soups"} and unless_has not in names:
                 raise CellautoError(
                     f"{path} holds the finished rows of a study, a sweep or a search, and this "

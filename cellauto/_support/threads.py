@@ -1,4 +1,8 @@
-"""Running kernels, which release the GIL, on several cores."""
+"""Counting the usable cores, and running compiled kernels on several of them.
+
+Kernels release the GIL, so threads are enough. `split` cuts a range of work into parts, and
+`in_parallel` runs the parts on a shared pool of threads.
+"""
 
 import math
 import os
@@ -13,7 +17,8 @@ from typing import TypeVar
 Part = TypeVar("Part")
 
 
-# Where Linux gives a container's quota and its period: control groups of version 2, then 1.
+# A Linux container may use `quota` microseconds of processor time in each `period`. Version 2 of
+# control groups has both numbers in one file, and version 1 has a file for each.
 _CGROUP = Path("/sys/fs/cgroup")
 _QUOTA_FILES = ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]
 
@@ -38,7 +43,7 @@ def _quota(folder: Path) -> int | None:
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """The threads of one process. Each has its own, since a forked child inherits none."""
+    """The thread pool, cached by process id, since a forked child inherits no threads."""
     return ThreadPoolExecutor(max(2, usable_cores()), "cellauto")
 
 

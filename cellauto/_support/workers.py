@@ -1,4 +1,8 @@
-"""Running tasks on this machine's cores or on a Dask cluster, with their results in order."""
+"""Running tasks on this machine's cores or on a Dask cluster, with their results in order.
+
+`parallel_map` is the entry point, and picks threads, processes or a cluster. Each keeps only a few
+tasks under way at a time, so tasks may be generated lazily and results do not pile up.
+"""
 
 import itertools
 import os
@@ -21,9 +25,9 @@ Result = TypeVar("Result")
 
 GO_ON = "Run the same command to go on from where it stopped."
 _MOST_WORKERS = 1024
-_SECONDS_TO_START_WORKERS = 0.3
+_SECONDS_TO_START_WORKERS = 0.3  # by default, a job runs in this process for so long first
 _IDLE_SECONDS = 60  # after which a worker process ends
-_TASKS_A_WORKER = 3  # under way at once, so that no worker waits
+_TASKS_PER_WORKER = 3  # under way at once, so that no worker waits
 _CONNECTION_SECONDS = 15
 _SECONDS_BEFORE_ASKING = 2  # whether a cluster has any workers
 
@@ -38,8 +42,8 @@ def parallel_map(
     """Do some tasks on several workers, and yield their results in order.
 
     The workers are processes, by default one a core, or those of the Dask `scheduler` at that
-    address. `threads` start at once, and suit brief tasks that spend their time in a kernel.
-    `work` must be pure, since a lost task may be run again.
+    address. With `threads` they are threads, which start at once, and suit brief tasks that spend
+    their time in a kernel. `work` must be pure, since a lost task may be run again.
     """
     if scheduler:
         return _on_cluster(work, tasks, scheduler)
@@ -48,21 +52,21 @@ def parallel_map(
     )
     if threads:
         return _on_threads(work, iter(tasks), count)
-    seconds_alone = _SECONDS_TO_START_WORKERS if workers is None else 0
-    return _on_processes(work, iter(tasks), count, seconds_alone)
+    seconds_before_workers = _SECONDS_TO_START_WORKERS if workers is None else 0
+    return _on_processes(work, iter(tasks), count, seconds_before_workers)
 
 
 def _in_order(
     submit: Callable[[Task], Callable[[], Result]],
     tasks: Iterable[Task],
-    most_running: Callable[[], int],
+    max_running_tasks: Callable[[], int],
 ) -> Iterator[Result]:
     """Keep some tasks under way. `submit` starts one, and gives a function that waits for it."""
     running: deque[Callable[[], Result]] = deque()
     for task in tasks:
         running.append(submit(task))
-        while running and len(running) >= most_running():
-            yield running.popleft()()
+        while running and len(running) >= max_running_tasks():
+            yield running.popleft()()  # waits for the oldest task
     while running:
         yield running.popleft()()
 
@@ -71,7 +75,7 @@ def _on_pool(
     pool: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], count: int
 ) -> Iterator[Result]:
     return _in_order(
-        lambda task: pool.submit(work, task).result, tasks, lambda: _TASKS_A_WORKER * count
+        lambda task: pool.submit(work, task).result, tasks, lambda: _TASKS_PER_WORKER * count
     )
 
 
@@ -88,14 +92,15 @@ def _on_threads(
 
 
 def _on_processes(
-    work: Callable[[Task], Result], tasks: Iterator[Task], count: int, seconds_alone: float
+    work: Callable[[Task], Result], tasks: Iterator[Task], count: int, seconds_before_workers: float
 ) -> Generator[Result, None, None]:
     # The first tasks run here, so that kernels are compiled once and tiny jobs start no workers.
-    deadline = time.monotonic() + seconds_alone
+    deadline = time.monotonic() + seconds_before_workers
     for task in tasks:
         yield work(task)
         if count > 1 and time.monotonic() >= deadline:
             break
+    # Peek at the next task, so as to start no workers if there is none.
     next_tasks = list(itertools.islice(tasks, 1))
     if not next_tasks:
         return
@@ -143,7 +148,7 @@ def _pickled(work: Callable[..., Any]) -> bytes:
 
 
 def _end_with_parent(parent: int) -> None:
-    """Make a worker leave Ctrl-C to its parent, and end when that does, however it does."""
+    """Make a worker ignore Ctrl-C, and exit as soon as its parent is gone, even if killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -173,13 +178,13 @@ def _on_cluster(
         future = client.submit(run_pickled, __version__, _pickled(partial(work, task)), pure=False)
         return partial(_wait_for_cluster, future, client)
 
-    def most_running() -> int:
+    def max_running_tasks() -> int:
         threads: int = sum(client.nthreads().values())  # workers may come and go
         return 4 * (threads + 1)
 
     with client:
         try:
-            yield from _in_order(submit, tasks, most_running)
+            yield from _in_order(submit, tasks, max_running_tasks)
         except (KilledWorker, CancelledError, OSError, ImportError) as error:
             raise RunError(f"the cluster failed: {error}. {GO_ON}") from None
 

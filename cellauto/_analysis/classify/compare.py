@@ -126,7 +126,11 @@ def compare_rules(
 
 
 def require_engine(rule: Rule, settings: Settings, resources: Resources) -> None:
-    """Refuse a rule that the chosen engine cannot run, or whose states are too coarse."""
+    """Refuse a rule that the chosen engine cannot run.
+
+    A rule that approximates a continuous model, such as Lenia, is also refused if whole-number
+    states are too coarse for its parameters.
+    """
     rule._definition.require_accurate()
     resources.engine_for(rule, resources.job(rule, torus_for(rule, settings)))
 
@@ -134,9 +138,10 @@ def require_engine(rule: Rule, settings: Settings, resources: Resources) -> None
 def classify_batch(
     rules: Sequence[Rule], settings: Settings, resources: Resources, keep_series: bool = False
 ) -> Iterator[Classification]:
-    """Classify rules of one kind: in one batch if the engine can, and otherwise in turn.
+    """Classify some rules: in one batch if the engine can, and otherwise one after another.
 
-    The settings must have a size. `keep_series` keeps the measures over time, for plots.
+    All get the first rule's torus and soups, so they must be alike, as Life-like rules are. The
+    settings must have a size. `keep_series` keeps the measures over time, for plots.
     """
     torus = torus_for(rules[0], settings)
     cell_count = twin_soups(rules[0], settings).size

@@ -34,7 +34,8 @@ _REFLECTIONS = (
     Reflection(inverted=True),
     Reflection(mirrored=True, inverted=True),
 )
-# [bit of Wolfram's number, x]: the eight ways to fill a cell and its two neighbours
+# The eight ways to fill a cell and its two neighbours. Row n is n in binary, so row 6 is 1, 1, 0.
+# Bit n of a rule's Wolfram number is the next state for row n.
 _TRIPLES = np.unpackbits(np.arange(8, dtype=np.uint8)[:, None], axis=1)[:, -3:]
 
 
@@ -48,7 +49,9 @@ def reflection_of(rule: Rule) -> Reflection:
         return UNCHANGED
 
     def wolfram_number_after(reflection: Reflection) -> int:
+        """The number of the reflected rule: reflect the inputs, and invert the outputs too."""
         triples = reflection.apply(_TRIPLES)
+        # `_evaluate` applies the rule, given a function for the states at each offset.
         outcomes = form._evaluate(lambda dx, dy: triples[:, 1 + dx]) ^ reflection.inverted
         return int(np.packbits(outcomes, bitorder="little")[0])
 

@@ -8,7 +8,16 @@ is measured. Repeats are looked for in three windows of up to 60 generations:
     final  ends with the run                           gives period
 
 The verdict is taken at the end of the run, or at generation 1,000 of a longer one. A second, short
-batch measures how small seeds grow. `Classification` says what each measure means.
+batch measures how small seeds grow. The main measures are:
+
+    activity     the share of cells that differ from a window's first frame, in its closest frame
+    damage       how far a soup's twin has drifted from it: 0 if healed, 1 if unrelated
+    variety      the share of cells outside the commonest state
+    flicker      the share of cells that changed in the last step, divided by the variety
+    settle_time  the generation at which the world began to repeat
+
+A frame is the cells of a batch's worlds at one generation. A finder, from `repeats`, is shown
+frames as the run goes, and compares them to find a period or a settle time.
 """
 
 import heapq
@@ -59,26 +68,27 @@ class _SoupRun:
     """One run of a batch of soups, with the finders that watch it for repeats."""
 
     def __init__(self, rules: Sequence[Rule], settings: Settings, resources: Resources) -> None:
-        self._rule = rules[0]  # the rules are of one kind, so the first stands for them all
+        self._rule = rules[0]  # the rules share a torus and soups, so the first stands for all
         self._settings = settings
         self._start_batch = partial(start_worlds, rules, settings, resources)
         self._soups_and_twins = twin_soups(self._rule, settings)
         self._reach = self._rule.form.reach[0]
         self._end = settings.generations
         self._verdict_at = min(self._end, VERDICT_GENERATION)
-        self._window = min(LONGEST_PERIOD, self._end // 4)
+        self._window_length = min(LONGEST_PERIOD, self._end // 4)
 
         self._early = self._window_from(self._verdict_at // 4)
-        self._late = self._window_from(self._verdict_at - self._window)
+        self._late = self._window_from(self._verdict_at - self._window_length)
         self._final = self._late
         if self._end > self._verdict_at:
-            self._final = self._window_from(self._end - self._window)
+            self._final = self._window_from(self._end - self._window_length)
 
         self._settling: CycleStartFinder | FreezeFinder
         if is_stochastic(self._rule):
             self._settling = FreezeFinder(self._end, self._reach)
         else:
-            # Most periods divide this one lag. Soups with any other period are run again.
+            # Most periods divide 60, so only frames that far apart are compared. Soups with any
+            # other period are run again, in `_find_cycle_starts`.
             self._settling = CycleStartFinder([LONGEST_PERIOD], self._end, self._reach)
 
     def measure(self, keep_series: bool) -> Evidence:
@@ -96,12 +106,16 @@ class _SoupRun:
         return Evidence(values, series)
 
     def _window_from(self, start: int) -> PeriodFinder:
-        return PeriodFinder(start, self._window, self._reach)
+        return PeriodFinder(start, self._window_length, self._reach)
 
     def _run(self, plotted: set[int]) -> Evidence:
-        """Step the batch, show its frames to the finders, and take the measures of one moment."""
+        """Step the batch, show its frames to the finders, and take the other measures.
+
+        `plotted` has the generations at which to keep measures for plots.
+        """
         count = self._settings.soups
-        batch = self._start_batch(np.concatenate(self._soups_and_twins), [*range(count)] * 2)
+        soup_numbers = [*range(count)] * 2  # the soups come first, and then their twins
+        batch = self._start_batch(np.concatenate(self._soups_and_twins), soup_numbers)
         soups = slice(count)
         twins = slice(count, None)
 
@@ -136,8 +150,12 @@ class _SoupRun:
         return Evidence(values, series)
 
     def _settle_times_and_periods(self) -> tuple[Array, Array]:
-        """Read both off the finders. No cycle can have begun later than the final window did."""
-        final_window_start = self._end - self._window
+        """Each soup's settle time and period, as arrays [rule, soup], from the finders.
+
+        A world that repeats in the final window has settled by the start of that window at the
+        latest.
+        """
+        final_window_start = self._end - self._window_length
         if isinstance(self._settling, FreezeFinder):
             # A frame may come back by luck, so only a world that stays still has settled.
             still = self._final.is_still()
@@ -146,6 +164,7 @@ class _SoupRun:
 
         periods = self._final.period()
         times = np.broadcast_to(self._settling.times, periods.shape).copy()
+        # These soups are periodic, but the start of their cycle was not seen.
         missed = (periods < np.inf) & (times == np.inf)
         if missed.any():
             times[missed] = np.minimum(self._find_cycle_starts(missed, periods), final_window_start)
@@ -153,15 +172,15 @@ class _SoupRun:
 
     def _find_cycle_starts(self, missed: Array, periods: Array) -> Array:
         """Run the `missed` soups again, now that their periods are known, and give their times."""
-        soups = np.flatnonzero(missed.any(axis=0))
-        wanted = missed[:, soups]
+        soups = np.flatnonzero(missed.any(axis=0))  # those that were missed under any rule
+        needs_time = missed[:, soups]
         finder = CycleStartFinder(periods[missed].astype(int).tolist(), self._end, self._reach)
-        batch = self._start_batch(self._soups_and_twins[0, soups], soups)
+        batch = self._start_batch(self._soups_and_twins[0, soups], soups)  # without their twins
         for generation, frame in _frames(batch, slice(None), finder.schedules):
             finder.add(generation, frame)
-            if not (wanted & (finder.times == np.inf)).any():
+            if not (needs_time & (finder.times == np.inf)).any():
                 break
-        return np.asarray(finder.times[wanted])
+        return np.asarray(finder.times[needs_time])
 
     def _growth(self) -> Array:
         """The factor by which each small seed's population grows.
@@ -172,7 +191,7 @@ class _SoupRun:
         batch = self._start_batch(seeds, [0] * len(seeds))
 
         def populations() -> Array:
-            empty_world = batch.frame(slice(-1, None))
+            empty_world = batch.frame(slice(-1, None))  # `small_seeds` puts it last
             return batch.frame(slice(-1)).unlike(empty_world)
 
         at_start = populations()

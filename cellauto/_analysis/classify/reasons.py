@@ -1,4 +1,13 @@
-"""The sentences that explain a verdict."""
+"""The sentences that explain a verdict.
+
+They are filled in from a rule's measures:
+
+    activity     the share of cells that fit no short cycle
+    damage       how far flipping a few cells of a soup changed its future: 0 not at all, 1 wholly
+    flicker      how much of the pattern changed in the last step
+    settle_time  the generation at which the world began to repeat, or None
+    period       the period with which it repeats, or None
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,8 +15,8 @@ from typing import Any
 from cellauto._analysis.classify.settings import VERDICT_GENERATION
 from cellauto._rules.families.counts import listed_in_words
 
-SPREADING_DAMAGE = 0.7  # from here, a few flipped cells count as having changed the whole world
-_LOCAL_DAMAGE = 0.2  # below this, they count as having stayed local
+SPREADING_DAMAGE = 0.7  # with this much damage, the flipped cells have changed the whole world
+_LOCAL_DAMAGE = 0.2  # with less than this, their effect has stayed local
 
 
 def reason_for(
@@ -43,7 +52,7 @@ def _describe_behaviour(verdict: str, measures: Mapping[str, Any]) -> str:
         case "static":
             changing = _percent(measures["flicker"])
             return f"It freezes{when}: {changing} of it still changes, and {flips}."
-        case _:
+        case _:  # periodic
             period = measures["period"]
             cycle = f"a cycle of period {period}" if period else "mostly short cycles"
             return f"It falls into {cycle}{when}, and {flips}."

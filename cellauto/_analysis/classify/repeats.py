@@ -1,8 +1,11 @@
 """Finding the periods and settle times of a batch's worlds, by comparing their frames.
 
-Each finder names the generations that it needs, and is given the frame at each through `add`. It
-ignores any others. Results are arrays [rule, world], and infinite where nothing was found.
-`reach` is how many cells a signal can travel along a row in one generation.
+A frame is the cells of all the worlds at one generation, and a lag is the number of generations
+between two frames. Each finder lists the generations that it needs, in `generations` or
+`schedules`, and is given the frame at each through `add`. It ignores any others.
+
+Results are arrays [rule, world], and infinite where nothing was found. `reach` is how many cells a
+signal can travel along a row in one generation.
 """
 
 from collections.abc import Iterable
@@ -59,6 +62,7 @@ class CycleStartFinder:
         self._lags = set(lags)
         self._reach = reach
         self._saved: dict[int, Frame] = {}
+        # Frames are needed when one is saved (a lag of 0), and at each lag after that.
         self.schedules = [
             range(lag % _CHECK_INTERVAL, end + 1, _CHECK_INTERVAL) for lag in {0, *self._lags}
         ]
@@ -111,8 +115,10 @@ def _mismatch(earlier: Frame, later: Frame, drift: int) -> Array:
         return later.unlike(earlier)
     drift = min(drift, width // 2)
     rows = later.cells[:, 0]
+    # Each world is a ring. Pad it with its own ends, so that every rotation is a slice of it.
     wrapped = np.concatenate([rows[:, width - drift :], rows, rows[:, :drift]], axis=1)
     shifted = np.lib.stride_tricks.sliding_window_view(wrapped, width, axis=1)  # [world, shift, x]
+    # Count the differing cells, eight to a byte, for each [world, shift].
     unlike = np.bitwise_count(np.packbits(shifted != earlier.cells, axis=2)).sum(axis=2)
-    at_best_shift: Array = unlike.min(axis=1)[None]
+    at_best_shift: Array = unlike.min(axis=1)[None]  # [rule, world], with one rule
     return at_best_shift

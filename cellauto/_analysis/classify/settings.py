@@ -17,7 +17,7 @@ SEED_SIDE = 8  # of the small seeds whose growth is measured
 DEFAULT_SIDE = 131
 DEFAULT_ROW_LENGTH = 401
 
-_LONGEST_RANGE = 25  # past this the torus stops growing, since a larger one would cost minutes
+_MAX_RANGE_FOR_SIZE = 25  # a longer range gets no larger torus, which would cost minutes
 _MINIMUMS = {"size": SEED_SIDE, "generations": 8, "soups": 1, "random_seed": 0}
 
 
@@ -77,10 +77,10 @@ def settings_in_words(settings: Settings, one_row: bool) -> str:
 
 def _default_size(rule_range: int, dimensions: int, soups: int) -> int:
     """A prime that grows with the range, since rules that see further make larger objects."""
-    smallest = DEFAULT_SIDE if dimensions == 2 else DEFAULT_ROW_LENGTH
-    wanted = smallest * math.sqrt(min(rule_range, _LONGEST_RANGE))
-    allowed = (limits.TRIAL_CELLS.most / soups) ** (1 / dimensions)
-    size = max(smallest, int(min(wanted, allowed)))
+    min_size = DEFAULT_SIDE if dimensions == 2 else DEFAULT_ROW_LENGTH
+    ideal_size = min_size * math.sqrt(min(rule_range, _MAX_RANGE_FOR_SIZE))
+    max_size = (limits.TRIAL_CELLS.most / soups) ** (1 / dimensions)  # by the cells in all soups
+    size = max(min_size, int(min(ideal_size, max_size)))
     while not _is_prime(size):
         size -= 1
     return size

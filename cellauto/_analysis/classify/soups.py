@@ -1,7 +1,10 @@
 """Making the random worlds on which a rule is classified, and starting them as a batch.
 
 Each soup has a twin, which is the same but for a few flipped cells. The soups follow from the
-settings and the kind of rule, so rules that are compared start from the same cells.
+settings, the rule's dimensions and its number of states, so like rules start from the same cells.
+
+The exception is an elementary rule that is a mirror image or an inverse of a lower-numbered one.
+Its soups are mirrored or inverted too (its "reflection"), so that both get the same verdict.
 """
 
 from collections.abc import Iterable, Sequence
@@ -23,7 +26,7 @@ from cellauto._rules.families.functions import TabulatedFunction
 from cellauto._rules.parameters import base_definition
 
 _SEED_DENSITY = 0.5
-_SOUP_NUMBER_SHIFT = 64  # a world's random seed has its soup's number above this many bits
+_SOUP_NUMBER_SHIFT = 64  # a world's random seed is the user's seed + its soup's number * 2**64
 
 
 def torus_needs(rule: Rule) -> TorusNeeds:
@@ -58,14 +61,16 @@ def small_seeds(rule: Rule, settings: Settings) -> Cells:
 
 
 def soup_states(rule: Rule) -> int:
-    """How many states a rule's soups are made of, unless its family says.
+    """How many states a rule's soups are made of.
 
-    Where states are kinds of cell, as in WireWorld, a soup has them all. Where the higher ones
-    only record the past, as in Generations rules, it has two.
+    The rule's definition may say. Otherwise, where states are kinds of cell, as in WireWorld, a
+    soup has them all. Where the higher ones only record the past, as in Generations rules, it has
+    two.
     """
     if declared := rule._definition.soup_states():
         return declared
     base = base_definition(rule)
+    # They are taken to be so in a rule with its own colours, a Python function, or a rule table.
     states_are_kinds = (
         base.colours() is not None
         or isinstance(base, TabulatedFunction)
@@ -84,7 +89,7 @@ def start_worlds(
     """Start a batch of toruses from an array [world, y, x], under each of the rules.
 
     `soups` has a soup's number for each world. Under a stochastic rule that number picks the
-    world's draws, so a twin can share those of its soup.
+    world's random numbers, so a twin can share those of its soup.
     """
     _, height, width = worlds.shape
     jobs = [resources.job(rule, Grid(width, height)) for rule in rules]

@@ -1,4 +1,10 @@
-"""Classifying many rules, under many settings, into a CSV that a stopped sweep resumes from."""
+"""Classifying many rules, under many settings, into a CSV that a stopped sweep resumes from.
+
+The table has a row for each pair of a rule and its settings. The rows that it lacks are grouped
+into tasks, which workers classify. A stored row is measured again if the method has changed since,
+or if its rule has. A rule from a file, a function or a plugin can change and keep its name, so its
+rows also hold a digest of its content.
+"""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,8 +34,8 @@ from cellauto._support.progress import Progress, silent
 from cellauto._support.resumable_table import ResumableTable, StoredRow
 from cellauto._support.workers import parallel_map
 
-_LIFE_LIKE_AT_ONCE = 64  # one for each bit of a word
-_MOST_CELLS_TO_BATCH = 2**22  # in all the soups, past which a task is one rule
+_LIFE_LIKE_AT_ONCE = 64  # the engine gives each rule one bit of a 64-bit word
+_MOST_CELLS_TO_BATCH = 2**22  # if a rule's soups have more cells in all, it gets a task to itself
 
 RowKey = tuple[str, Settings]  # a rule's canonical text, and the settings with their size
 
@@ -40,7 +46,8 @@ class SweepTask:
 
     rules: list[str]
     settings: Settings
-    loaded_rule: Rule | None  # a rule from a file as it was read here, since a worker's may differ
+    # A rule from a file is sent already parsed, since a worker's copy of the file may differ.
+    loaded_rule: Rule | None
 
 
 class Sweep:
@@ -59,14 +66,17 @@ class Sweep:
         self._digests = {text: rule_digest(rule) for text, rule in self._loaded_rules.items()}
 
         self._asked_settings = set(settings)
-        self._needs = dict.fromkeys(rules, TorusNeeds())
-        self._needs |= {text: torus_needs(rule) for text, rule in parsed.items()}
+        # For each rule, what decides the size of its torus. The default suits a Life-like rule.
+        self._torus_needs = dict.fromkeys(rules, TorusNeeds())
+        self._torus_needs |= {text: torus_needs(rule) for text, rule in parsed.items()}
         self._keys: dict[RowKey, None] = {}  # in the order of the table
         for asked in settings:
             with_size = {
-                needs: with_torus_size(asked, needs) for needs in set(self._needs.values())
+                needs: with_torus_size(asked, needs) for needs in set(self._torus_needs.values())
             }
-            self._keys |= dict.fromkeys((rule, with_size[self._needs[rule]]) for rule in rules)
+            self._keys |= dict.fromkeys(
+                (rule, with_size[self._torus_needs[rule]]) for rule in rules
+            )
 
     def run(
         self,
@@ -93,26 +103,32 @@ class Sweep:
         return len(table.finished)
 
     def _identify(self, cells: Mapping[str, str]) -> StoredRow:
-        """A stored row, whose value is its rule if that is known to have changed."""
+        """Judge whether a stored row is current or outdated, for `ResumableTable`.
+
+        The result's value is the rule's text if the rule is known to have changed, and otherwise
+        None.
+        """
         row = parse_row(cells)
         key = self._key_of(row)
         rule, _ = key
-        # Format 1 has no digests, so there a rule from a file only may have changed.
+        # A row of format 1 has no digest. If its rule is from a file, the row is measured again,
+        # but with no warning, since the rule may well be the same.
         digest_differs = row.digest != self._digests.get(rule, "")
         changed_rule = rule if digest_differs and row.format > 1 else None
-        return StoredRow(key, digest_differs or row.is_by_old_method, changed_rule)
+        return StoredRow(key, outdated=digest_differs or row.is_by_old_method, value=changed_rule)
 
     def _key_of(self, row: SweepRow) -> RowKey:
         """The key of a stored row. One that is not part of this sweep is refused."""
-        rule = row.rule if row.rule in self._needs else str(rule_if_known(row.rule))
+        rule = row.rule if row.rule in self._torus_needs else str(rule_if_known(row.rule))
         if (rule, row.settings) in self._keys:
             return rule, row.settings
-        if rule in self._needs:
+        if rule in self._torus_needs:
+            # An old row may have the default size of its day, where this sweep has today's default.
             without_size = replace(row.settings, size=None)
             if row.has_old_default_size and without_size in self._asked_settings:
-                return rule, with_torus_size(without_size, self._needs[rule])
-            wanted = [settings for text, settings in self._keys if text == rule]
-            cause = _nearest_difference(row.settings, wanted)
+                return rule, with_torus_size(without_size, self._torus_needs[rule])
+            sweep_settings = [settings for text, settings in self._keys if text == rule]
+            cause = _nearest_difference(row.settings, sweep_settings)
         else:
             cause = f"its rule {row.rule} is not in this one"
             if row.rule[:1].isdigit():
@@ -139,14 +155,14 @@ def _batch_kind(key: RowKey) -> tuple[Settings, bool]:
     return settings, is_small and LIFE_LIKE.fullmatch(rule) is not None
 
 
-def _nearest_difference(found: Settings, wanted: Iterable[Settings]) -> str:
+def _nearest_difference(row_settings: Settings, sweep_settings: Iterable[Settings]) -> str:
     """How a row's settings differ from the nearest that the sweep has, in words."""
 
     def differences(other: Settings) -> list[tuple[str, object, object]]:
-        values = zip(SETTINGS, astuple(found), astuple(other))
+        values = zip(SETTINGS, astuple(row_settings), astuple(other))
         return [(name, stored, asked) for name, stored, asked in values if stored != asked]
 
-    name, stored, asked = min(map(differences, wanted), key=len)[0]
+    name, stored, asked = min(map(differences, sweep_settings), key=len)[0]
     return f"its {name} is {stored}, and this sweep's is {asked}"
 
 

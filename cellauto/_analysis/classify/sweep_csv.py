@@ -1,6 +1,12 @@
 """The CSV of classifications that a sweep writes and resumes from, and its older formats.
 
-A row's `format` is also that of the method which measured it. docs/analysis.md lists them.
+A row has a rule, its verdict, the median, least and greatest value of each measure over its soups,
+and the settings. Its `format` column says which version of the method measured it:
+
+    1  The default size of the torus ignores the rule's range. The verdict is that of the medians.
+    2  The default size grows with the range. The verdict is the commonest among the soups.
+    3  An elementary rule that is a mirror image or an inverse of a lower-numbered one gets
+       "reflected" soups, which are mirrored or inverted too. Other rules are still written as 2.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,7 +27,7 @@ from cellauto._support.numbers import parse_integer
 from cellauto._support.stored_format import StoredFormat
 from cellauto._support.tables import TableColumns, csv_bytes, read_rows
 
-NUMBERS = (*EVIDENCE, "agreeing")
+NUMBERS = (*EVIDENCE, "agreeing")  # the measures, and how many soups got the rule's verdict
 SETTINGS = "size", "soup_density", "generations", "soups", "random_seed"
 _SPREADS = [f"{name}_{end}" for name in EVIDENCE for end in ("min", "max")]
 _NAMES = ("rule", "verdict", *NUMBERS, *_SPREADS, *SETTINGS, *THEORY_COLUMNS, "format")
@@ -39,9 +45,9 @@ class SweepRow:
     numbers: list[float | None]  # in the order of NUMBERS
     settings: Settings
     format: int
-    digest: str  # of a rule from a file or a plugin
-    cells: Mapping[str, str]
-    has_old_default_size: bool = False  # which may stand for the size that the rule gets now
+    digest: str  # of the content of a rule from a file or a plugin; empty for other rules
+    cells: Mapping[str, str]  # the row's text, by column
+    has_old_default_size: bool = False  # whether it is in format 1, with that format's default size
     is_by_old_method: bool = False  # whether measuring it again would give other numbers
 
     def record(self) -> dict[str, Any]:
@@ -146,7 +152,8 @@ def _parse_settings(texts: Sequence[Any]) -> Settings:
 
 
 def _number(name: str, text: str) -> float | None:
-    is_whole = name.startswith(_WHOLE_NUMBERS)
+    """The number in a cell of the column `name`. An empty settle time or period is None."""
+    is_whole = name.startswith(_WHOLE_NUMBERS)  # which covers their _min and _max columns too
     if is_whole and not text:
         return None
     try:

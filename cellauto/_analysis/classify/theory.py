@@ -18,11 +18,7 @@ from cellauto._core.box import Array
 from cellauto._core.choice import DRAWS, Choice, is_deterministic
 from cellauto._core.forms import Form, Tally, Tree
 
-THEORY_COLUMNS = (
-    "lambda",
-    "mean_field",
-    "mean_field_threshold",
-)  # the columns that it adds to a table
+THEORY_COLUMNS = "lambda", "mean_field", "mean_field_threshold"  # in a table of classifications
 
 _DENSITIES = np.linspace(0, 1, 1025)
 _IS_LIVE = np.arange(256) != 0  # by state
@@ -37,37 +33,37 @@ class FixedPoint(NamedTuple):
     stable: bool  # whether densities near it are drawn towards it
 
 
-class _TooWideError(Exception):
+class _NeighbourhoodTooLargeError(Exception):
     """The rule's neighbourhood is too large for the calculation."""
 
 
 def langtons_lambda(form: Form) -> float | None:
     """The share of neighbourhoods that lead to a state other than 0.
 
-    It is None for a stochastic rule, or one that is too wide.
+    It is None for a stochastic rule, or one whose neighbourhood is too large to calculate.
     """
     if not is_deterministic(form):
         return None
     try:
         (share,) = _expected_score(form, _IS_LIVE, uniform=True)
-    except _TooWideError:
+    except _NeighbourhoodTooLargeError:
         return None
-    return round(float(share), 10) + 0.0  # the sum turns -0.0 into 0.0
+    return round(float(share), 10) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
 def fixed_points(form: Form) -> list[FixedPoint] | None:
     """The mean field's fixed points, in order of density.
 
     The list is empty if the rule keeps every density. It is None for a rule with more than two
-    states, or one that is too wide.
+    states, or one whose neighbourhood is too large to calculate.
     """
     if form.states != 2:
         return None
     try:
         next_densities = _expected_score(form, _IS_LIVE, uniform=False)
-    except _TooWideError:
+    except _NeighbourhoodTooLargeError:
         return None
-    gains = next_densities - _DENSITIES
+    gains = next_densities - _DENSITIES  # a fixed point is where this is 0, or crosses 0
     signs = np.where(np.abs(gains) > _ROUNDING_ERROR, np.sign(gains), 0)
     if not signs.any():
         return []
@@ -91,7 +87,7 @@ def theory_of(form: Form) -> dict[str, float | None]:
     """The values of the `THEORY_COLUMNS` columns, with None for any that does not apply.
 
     They are lambda, the greatest stable density, and the unstable fixed point just below that. A
-    soup that is sparser than the last does not reach the stable density.
+    soup that is sparser than this threshold does not reach the stable density.
     """
     points = fixed_points(form) or []
     while points and not points[-1].stable:
@@ -109,7 +105,11 @@ def _mixtures(states: int, uniform: bool) -> Array:
 
 
 def _expected_score(form: Form, scores: Array, uniform: bool) -> Array:
-    """For each mixture of states, the mean of `scores[value]` over the values that a form gives."""
+    """For each mixture of states, the mean of `scores[value]` over the values that a form gives.
+
+    With a score of 1 for each live state, that is the probability that a cell is live next. Other
+    scores arise inside a choice, whose parts give values that it then maps to states.
+    """
     if isinstance(form, Tally):
         return _tally_score(form, scores, uniform)
     if isinstance(form, Tree):
@@ -119,7 +119,12 @@ def _expected_score(form: Form, scores: Array, uniform: bool) -> Array:
 
 
 def _choice_score(form: Choice, scores: Array, uniform: bool) -> Array:
-    """Add up the choice's parts, each scored over the phases and draws that choose it."""
+    """Add up the choice's parts, each weighted by how often it is chosen.
+
+    A cell picks a part by its phase (the parities of the generation, y and x) and by its slot (the
+    range in which its random number falls; `form.ends` has the end of each). `form.sources` gives
+    the part for each phase and slot, and `form.results` maps that part's value to the next state.
+    """
     mixtures = _mixtures(form.states, uniform)
     phase_count = form.sources[..., 0].size
     slot_probabilities = np.diff([0, *(end / DRAWS for end in form.ends)]) / phase_count
@@ -135,7 +140,11 @@ def _choice_score(form: Choice, scores: Array, uniform: bool) -> Array:
 
 
 def _tally_score(form: Tally, scores: Array, uniform: bool) -> Array:
-    """Average the table over the cell's own state and the sum of its neighbours."""
+    """Average the table over the cell's own state and the sum of its neighbours.
+
+    A tally adds up `weight * values[state]` over the neighbourhood, whose middle is the cell
+    itself. The next state is `table[own state, columns[sum - lowest]]`.
+    """
     weights = form.weights.ravel()
     middle = len(weights) // 2
     sum_count = form.highest - form.lowest + 1
@@ -167,21 +176,26 @@ def _sum_distribution(
     mixtures = _mixtures(len(values), uniform)
     work_per_sum = max(len(mixtures) * len(weight_counts) // 2, len(mixtures), len(values))
     if work_per_sum * sum_count > _MOST_WORK:
-        raise _TooWideError
+        raise _NeighbourhoodTooLargeError
     frequencies = np.arange(sum_count // 2 + 1)
     spectrum = np.ones((len(mixtures), len(frequencies)), complex)
     for weight, count in weight_counts:
-        terms = weight * np.array(values) % sum_count
+        terms = weight * np.array(values) % sum_count  # what one neighbour adds, by its state
+        # The angle of each [state, frequency], as a fraction of a full turn.
         turns = np.outer(terms, frequencies) % sum_count / sum_count
         spectrum *= (mixtures @ np.exp(-2j * np.pi * turns)) ** count
     return np.fft.irfft(spectrum, sum_count)
 
 
 def _tree_score(form: Tree, scores: Array, uniform: bool) -> Array:
-    """Score the leaves, and then each level of nodes by its children, up to the root."""
+    """Score the leaves, and then each level of nodes by its children, up to the root.
+
+    Each level reads one cell, and `form.nodes[node, state]` is the child for that cell's state. The
+    leaves are the values that the form gives. `node_scores` is [mixture, node of the level].
+    """
     mixtures = _mixtures(form.states, uniform)
     if len(mixtures) * form.nodes.size > _MOST_WORK:
-        raise _TooWideError
+        raise _NeighbourhoodTooLargeError
     root = len(form.nodes) - 1
     levels = [np.array([root])]  # the nodes at each depth, sorted
     for _ in form.offsets:

@@ -25,9 +25,11 @@ VERDICTS = ("dies", "static", "periodic", "complex", "chaotic")  # from the calm
 # The measures that a classification reports. A few more help to decide its verdict.
 EVIDENCE = ("activity", "damage", "density", "entropy", "settle_time", "period", "growth")
 
+# The thresholds that `_soup_verdicts` applies.
 _CHAOTIC_ACTIVITY = 0.18
 _LASTING_ACTIVITY = 0.001
 _STATIC_FLICKER = 0.02
+
 _DECIMAL_PLACES = 5
 
 
@@ -89,14 +91,14 @@ def classifications(
     rules: Sequence[Rule], evidence: Evidence, settings: Settings, resources: Resources
 ) -> Iterator[Classification]:
     """Classify each of the rules of a batch from the measures of its soups."""
-    values = evidence.values
+    values = evidence.values  # by measure, an array [rule, soup]
     soup_verdicts = _soup_verdicts(values)
     verdicts, votes = _vote(soup_verdicts)
     medians = _medians(values, among=np.ones_like(soup_verdicts))
     # Without a majority, the medians of all the soups need not bear the verdict out. The reason
     # then quotes the medians of the soups that got that verdict.
     has_majority = 2 * votes.max(axis=1, keepdims=True) > settings.soups
-    typical = _medians(values, among=has_majority | (soup_verdicts == verdicts[:, None]))
+    quoted_medians = _medians(values, among=has_majority | (soup_verdicts == verdicts[:, None]))
     least = {name: values[name].min(axis=1) for name in EVIDENCE}
     greatest = {name: values[name].max(axis=1) for name in EVIDENCE}
 
@@ -104,7 +106,7 @@ def classifications(
         text = str(rule)
         verdict = VERDICTS[verdicts[index]]
         rule_votes = dict(zip(VERDICTS, votes[index].tolist()))
-        quoted = {name: _reported(name, column[index]) for name, column in typical.items()}
+        quoted = {name: _reported(name, column[index]) for name, column in quoted_medians.items()}
         soup_rows = partial(_soup_rows, values, soup_verdicts, index)
         yield Classification(
             rule=text,
@@ -160,8 +162,11 @@ def describe_conditions(results: Iterable[Classification]) -> list[str]:
 def _soup_verdicts(values: Mapping[str, Array]) -> Array:
     """An index into `VERDICTS` for each [rule, soup]. The first test that holds decides.
 
-    `variety` is the share of cells outside the commonest state, and `flicker` is the share that
-    changed in the last step, divided by that.
+    Three of the measures are not among those that `Classification` reports:
+
+    early_activity  the activity a quarter of the way to the verdict
+    variety         the share of cells outside the commonest state
+    flicker         the share of cells that changed in the last step, divided by the variety
     """
     damage_spreads = values["damage"] >= SPREADING_DAMAGE
     activity_lasts = values["early_activity"] >= _LASTING_ACTIVITY

@@ -8,6 +8,9 @@ The soup advances a stride of 8 generations at a time, and its population is not
 When the population repeats, the cells are tested for being ash: separate bodies, each a still
 life, oscillator or spaceship, that will never meet. Whenever the soup's age doubles, it is also
 checked for steady growth, and for having stopped spreading.
+
+So a soup's fate is to die, settle into ash, grow steadily, explode (pass a limit on its
+population), or linger (be given up while still active).
 """
 
 import math
@@ -42,7 +45,7 @@ from cellauto._objects.settling import SettledRun
 from cellauto._objects.shapes import PlacedShape, points_of
 from cellauto._simulation.simulation import Simulation, plan_for
 
-_LARGEST_DEBRIS = 2**14  # cells in the box of an object that a gun or puffer has left
+_MAX_DEBRIS_BOX_AREA = 2**14  # cells in the box of an object that a gun or puffer has left
 _SPARE_MATCHES = 4  # a population's period must hold for one cycle and this many strides more
 _DIRECTIONS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy]
 
@@ -73,7 +76,7 @@ def run_soup(rule: Rule, cells: Cells, bounds: SoupLimits) -> tuple[SoupOutcome,
         return SoupOutcome(fate, lifespan), count_objects(bodies, form)
 
     # Even a soup that never settles may have made objects that are safe to count.
-    period, gain = steady_growth(populations)
+    period, gain = steady_growth(populations)  # the period is in strides, and 0 if there is none
     last = sim.pattern
     if is_small_enough_to_split(last):
         bodies = split_off_debris(last, form)[0] if period else _escaping_ships(last, form)
@@ -90,7 +93,12 @@ def split_off_debris(growing: Pattern, form: Form) -> tuple[list[Cluster], list[
     points = points_of(growing)
     background = background_phase_of(growing)
     return find_clusters(
-        points, background, form, fates.ESCAPING_SHIP_PERIOD, give_up=False, largest=_LARGEST_DEBRIS
+        points,
+        background,
+        form,
+        fates.ESCAPING_SHIP_PERIOD,
+        give_up=False,
+        largest=_MAX_DEBRIS_BOX_AREA,
     )
 
 
@@ -99,7 +107,7 @@ class _PopulationWatcher:
 
     def __init__(self, population: int) -> None:
         # In each of these arrays, entry i is for a period of i + 1 strides.
-        self._earlier = np.full(LONGEST_POPULATION_PERIOD, -1)
+        self._earlier = np.full(LONGEST_POPULATION_PERIOD, -1)  # the population one period ago
         self._earlier[0] = population
         self._matches_in_a_row = np.zeros(LONGEST_POPULATION_PERIOD, int)
         self._matches_needed = np.arange(1, LONGEST_POPULATION_PERIOD + 1) + _SPARE_MATCHES
@@ -124,14 +132,14 @@ def _run_to_fate(
     """
     watcher = _PopulationWatcher(populations[0])
     # A test for ash is slow. After one fails, the next comes later, and allows longer periods.
-    next_test = 2
+    next_test_stride = 2
     period_multiple = 2
-    explored = sim.pattern.box
+    explored = sim.pattern.box  # holds the soup's box at each doubling of its age so far
     for stride in range(1, bounds.last_age // STRIDE + 1):
         age = STRIDE * stride
-        age_has_doubled = stride.bit_count() == 1
+        age_has_doubled = stride.bit_count() == 1  # at strides 1, 2, 4, 8...
         if age_has_doubled:
-            plan_for(sim, age)
+            plan_for(sim, age)  # tells the engine to expect about as many generations again
         population = sim.advance(STRIDE).population
         populations.append(population)
         if not population:
@@ -140,22 +148,23 @@ def _run_to_fate(
             return fates.EXPLODES, []
 
         population_period = STRIDE * watcher.add(population)
-        longest_period = population_period * period_multiple if stride >= next_test else 0
+        # The longest period that a test for ash allows an object. 0 means no test at this stride.
+        max_period = population_period * period_multiple if stride >= next_test_stride else 0
         confined = False  # whether it has reached no new ground in half its life
         if age_has_doubled:
             if box := sim.pattern.box:
                 confined = box.union(explored) == explored
                 explored = box.union(explored)
-            if is_proof_overdue(age, confined):
-                longest_period = max(longest_period, age // 4)
+            if is_proof_overdue(age, confined):  # an old soup is tested even with no period seen
+                max_period = max(max_period, age // 4)
 
-        if longest_period:
-            longest_period = min(longest_period, fates.LONGEST_PERIOD)
-            bodies = settled_clusters(sim.pattern, sim.rule.form, longest_period)
+        if max_period:
+            max_period = min(max_period, fates.LONGEST_PERIOD)
+            bodies = settled_clusters(sim.pattern, sim.rule.form, max_period)
             if bodies is not None:
                 return fates.SETTLES, bodies
             period_multiple = min(2 * period_multiple, fates.LONGEST_PERIOD)
-            next_test = stride + 4 + stride // 2
+            next_test_stride = stride + 4 + stride // 2
         if age_has_doubled and age >= bounds.growth_age and steady_growth(populations)[0]:
             return fates.GROWS, []
         if confined and age >= bounds.confined_age:
@@ -180,6 +189,7 @@ def _lifespan(
 def _first_stride_of_ash(populations: list[int], bodies: list[Cluster]) -> int:
     """The stride from which the population has been that of the bodies alone."""
     generations_from_end = STRIDE * np.arange(1 - len(populations), 1)
+    # Run the bodies' cycles backwards, to get their total population at each earlier stride.
     expected = np.zeros(len(populations), int)
     for cycle, count in Counter(body.cycle for body in bodies).items():
         by_phase = np.array([np.count_nonzero(phase.shape.cells) for phase in cycle.phases])
@@ -189,7 +199,12 @@ def _first_stride_of_ash(populations: list[int], bodies: list[Cluster]) -> int:
 
 
 def _escaping_ships(pattern: Pattern, form: Form) -> list[Cluster]:
-    """The spaceships that are leaving an unsettled soup, with nothing ahead of them."""
+    """The spaceships that are leaving an unsettled soup, with nothing ahead of them.
+
+    For each of the eight directions, the plane is cut into narrow strips that run that way. A
+    strip's front is how far its foremost cell lies. A small group of cells escapes if it is at the
+    front in some direction and, when run alone, is a spaceship that flies in that direction.
+    """
     xs, ys, states = points_of(pattern)
     reach = max(form.reach)
     background = background_phase_of(pattern)
@@ -219,7 +234,8 @@ def _distances_and_fronts(xs: Array, ys: Array, dx: int, dy: int) -> tuple[Array
     The plane is cut into narrow strips that run in that direction.
     """
     distances = dx * xs + dy * ys
-    strips = (dx * ys - dy * xs) >> fates.LANE_BITS
+    sideways = dx * ys - dy * xs  # each cell's position across the direction
+    strips = sideways >> fates.LANE_BITS  # a strip is 2**LANE_BITS such units wide
     strips = strips - strips.min()
     fronts = np.full(strips.max() + 1, distances.min())
     np.maximum.at(fronts, strips, distances)

@@ -1,7 +1,8 @@
 """Saving and resuming a search of one rule.
 
-The search has two files. Its table of objects is for people, and is written afresh at each save.
-Beside it, NAME.search.json holds the counts that the search resumes from.
+The search has two files. The "table" is a CSV of the objects found. It is for people, and is
+written afresh at each save. The "record", NAME.search.json beside it, holds the counts that the
+search resumes from. Before resuming, both are checked to be from this same search.
 """
 
 import hashlib
@@ -30,7 +31,7 @@ from cellauto._support.tables import TableColumns, read_rows
 
 _REPEAT_OR_RENAME = "Repeat the first command to go on, or choose another file."
 _COLUMNS = TableColumns("one rule's search results", TABLE_COLUMNS)
-_LONGEST_HEADER = 2**16  # bytes
+_MAX_HEADER_BYTES = 2**16
 
 _Pair = Annotated[Any, ReadBy(lambda value: parse_integers(value, 2, "[1, 2]"))]
 _Rows = list[tuple[int, dict[str, str]]]  # with their line numbers
@@ -40,7 +41,7 @@ class _StoredGunOrPuffer(Fields):
     """A `GunOrPuffer` as the record holds it."""
 
     period: Positive
-    gain: Integer
+    gain: Integer  # the cells that it adds in each period
     dx: Integer
     dy: Integer
     cells: str
@@ -48,11 +49,11 @@ class _StoredGunOrPuffer(Fields):
 
 
 class _StoredGrowth(Fields):
-    """One way in which soups grow steadily, and what makes it."""
+    """One rate at which soups grow steadily, and the guns and puffers that cause it."""
 
     period: Count
-    gain: Count
-    seen: _Pair
+    gain: Count  # cells in each period
+    seen: _Pair  # [how many soups grow so, the number of the first]
     growers: list[_StoredGunOrPuffer]
 
 
@@ -61,10 +62,10 @@ class _Record(Fields):
 
     format: Count
     settings: dict[str, str]
-    fates: dict[str, Count]
-    lifespans: list[_Pair]
-    longest: list[_Pair]
-    objects: dict[str, _Pair]
+    fates: dict[str, Count]  # how many soups ended in each way
+    lifespans: list[_Pair]  # [lifespan, how many soups had it]
+    longest: list[_Pair]  # [lifespan, soup number] of the longest-lived soups
+    objects: dict[str, _Pair]  # by apgcode: [count, the number of the first soup that left it]
     growths: list[_StoredGrowth]
 
     def check(self) -> None:
@@ -76,7 +77,10 @@ class _Record(Fields):
 
 
 def _renumber_codes(record: _Record, rule: Rule) -> _Record:
-    """In format 1, a Generations state stood for itself in an apgcode."""
+    """Upgrade a record from format 1, whose apgcodes number a Generations rule's states plainly.
+
+    Format 2 numbers them as Catagolue does.
+    """
     if format_for(rule) > 1:
         record.objects = {upgraded_code(code, rule): seen for code, seen in record.objects.items()}
         for growth in record.growths:
@@ -104,7 +108,10 @@ class SearchCheckpoint:
         write_atomically(self._table, table)
 
     def earlier(self, soups: SoupSequence, total: int) -> Findings:
-        """What an earlier run of these soups found. To delete its table is to start afresh."""
+        """What an earlier run of these soups found. It is empty if the user has deleted the table.
+
+        `total` is the number of soups that this run is to reach.
+        """
         if not os.path.isfile(self._table):
             return Findings(soups)
         rows = self._read_table()
@@ -124,8 +131,8 @@ class SearchCheckpoint:
     def _read_table(self) -> _Rows:
         """The table's rows. It will be written afresh, so it must hold nothing of the user's."""
         with self._table.open("rb") as file:
-            header = file.readline(_LONGEST_HEADER)
-        if b"conway" in header.lower():
+            header = file.readline(_MAX_HEADER_BYTES)
+        if b"conway" in header.lower():  # only a table of many rules has that column
             raise CellautoError(
                 f"{self._table} is from a search of many rules. {_REPEAT_OR_RENAME}"
             )
@@ -179,7 +186,7 @@ class SearchCheckpoint:
 
     def _require_replaceable(self, rows: _Rows, soups: SoupSequence, total: int) -> None:
         """Refuse a table that has lost its record, unless this search covers all that it has."""
-        source_prefix = soups.source(0).removesuffix("0")
+        source_prefix = soups.source(0).removesuffix("0")  # a soup's name is this and its number
         for line, row in rows:
             has_our_soup = row["soup"].removeprefix(source_prefix).isdecimal()
             if rule_from_cell(row["rule"]) != str(soups.rule) or not has_our_soup:
@@ -195,14 +202,17 @@ def _settings_of(soups: SoupSequence) -> dict[str, str]:
     """What identifies a search in its record."""
     return {
         "rule": str(soups.rule),
-        "definition": rule_digest(soups.rule),
+        "definition": rule_digest(soups.rule),  # tells apart two rules that have one name
         "symmetry": soups.shape,
-        "root": soups.root,
+        "root": soups.root,  # the text that seeds the soups
     }
 
 
 def _older_digest(rule: Rule) -> str:
-    """What a record may hold for a rule from a function or a plugin, in place of its digest."""
+    """The "definition" that an older release stored for this rule, which is still accepted.
+
+    It differs from `rule_digest` only for a rule from a function or a plugin.
+    """
     if rule._definition.file_text() is not None:
         return rule_digest(rule)
     if rule_if_known(str(rule)) == rule:

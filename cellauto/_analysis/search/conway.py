@@ -21,13 +21,14 @@ from cellauto._core.rule import Rule, is_stochastic
 from cellauto._engines.soups.counting import fits_soup_kernel
 
 SETTLING_SHARE = 0.5  # more than this share of the soups must die or settle
-LONG_LIVED_SHARE = 0.01  # and at least this share must take longer to do so than
-LONG_LIFE = 96  # generations, which is a whole number of strides
+LONG_LIVED_SHARE = 0.01  # at least this share must take longer than LONG_LIFE to do so
+LONG_LIFE = 96  # generations; a multiple of 8, since lifespans are rounded up to those
 NO_SHIP_CAN_EXIST = "none can exist"
 
 _SHIP_PREFIXES = "xq", "ov_q"  # of apgcodes; the second is for a ship too large to spell out
 _FIRST_QUICK_SOUPS = 50
-# The work of a quick test without the soup kernel, in generations.
+# Without the compiled soup kernel, a quick test has a budget of work, counted in generations.
+# A soup costs _COST_OF_STARTING plus its lifespan, or plus _COST_IF_UNSETTLED if it has none.
 _QUICK_BUDGET = 4096
 _COST_OF_STARTING = 128
 _COST_IF_UNSETTLED = 1024
@@ -37,8 +38,9 @@ _COST_IF_UNSETTLED = 1024
 class SoupStatistics:
     """A summary of a rule's soups, with the outcome of Conway's test.
 
-    The five fates and `long_lived` are shares of all the soups. A field that ends in `_soup` is a
-    soup's name, as `cellauto run` takes it.
+    The five fates (`die` to `linger`) and `long_lived` are shares of all the soups. A soup lingers
+    if it is still active when it is stopped, without growing steadily or exploding. A field that
+    ends in `_soup` is a soup's name, as `cellauto run` takes it.
     """
 
     conway: bool | None  # None if too few soups were run to say that it fails
@@ -52,9 +54,9 @@ class SoupStatistics:
     median_lifespan: int | None
     longest_lifespan: int | None
     longest_soup: str | None
-    kinds: int  # of object
+    kinds: int  # how many different objects the soups left
     ships: str  # "found", "none can exist" or "none found in N soups"
-    ship: str | None  # the apgcode of the commonest
+    ship: str | None  # the apgcode of the commonest spaceship, which the next fields describe
     ship_speed: str | None
     ship_count: int
     ship_soup: str | None
@@ -66,10 +68,14 @@ class SoupStatistics:
 
 def statistics_of(soups: SoupSequence, haul: Haul) -> SoupStatistics:
     """Summarise a haul of at least one soup, and apply Conway's test to it."""
-    lifespans = haul.lifespans
+    lifespans = haul.lifespans  # counts the soups that died or settled, by their lifespan
     mostly_settle = lifespans.total() > SETTLING_SHARE * haul.soups
     long_lived = sum(count for age, count in lifespans.items() if age > LONG_LIFE) / haul.soups
     ship = next(iter(ships_in(haul)), None)
+    longest_soup = None
+    if lifespans:
+        _lifespan, soup_number = haul.longest[0]
+        longest_soup = soups.source(soup_number)
     return SoupStatistics(
         conway=mostly_settle and long_lived >= LONG_LIVED_SHARE and bool(ship),
         soups=haul.soups,
@@ -77,7 +83,7 @@ def statistics_of(soups: SoupSequence, haul: Haul) -> SoupStatistics:
         long_lived=long_lived,
         median_lifespan=_lower_median(lifespans),
         longest_lifespan=max(lifespans, default=None),
-        longest_soup=soups.source(haul.longest[0][1]) if lifespans else None,
+        longest_soup=longest_soup,
         kinds=len(haul.objects),
         ships="found" if ship else _describe_lack_of_ships(soups.rule, haul.soups),
         ship=ship,
@@ -104,7 +110,7 @@ def quick_conway_test(rule: Rule) -> SoupStatistics | None:
 
 
 def _test_until_decided(soups: SoupSequence) -> SoupStatistics:
-    """For a rule that the soup kernel takes: double the soups until it passes or plainly cannot."""
+    """Double the soups until the rule passes, plainly cannot, or has had a full search."""
     haul = Haul()
     while True:
         total = min(max(_FIRST_QUICK_SOUPS, 2 * haul.soups), DEFAULT_SOUPS)
@@ -117,7 +123,7 @@ def _test_until_decided(soups: SoupSequence) -> SoupStatistics:
 
 
 def _test_within_budget(soups: SoupSequence) -> SoupStatistics:
-    """For any other rule, whose soups are slow: run one at a time until the budget is spent."""
+    """For a rule that the soup kernel does not take: run soups until the budget is spent."""
     haul = Haul()
     spent = 0
     while spent < _QUICK_BUDGET:

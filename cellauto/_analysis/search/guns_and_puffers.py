@@ -1,8 +1,9 @@
 """Finding the guns and puffers that make a soup grow steadily.
 
-The soup is run again, and its finished objects are set aside. Each cluster of the cells that
-remain is a candidate. It is cut out with some of its surroundings and run on its own, and if it
-then repeats while it emits, it is a gun or a puffer.
+The soup is run again, and its finished still lifes, oscillators and ships are set aside. The cells
+that remain are grouped by distance, and each group is a candidate. A candidate is cut out with some
+of its surroundings and run on its own. If this cut-out then repeats while it emits objects, it is a
+gun or a puffer.
 """
 
 from collections.abc import Iterator
@@ -26,14 +27,15 @@ from cellauto._patterns.formats.apgcode import encode
 
 WARM_UP = 2048  # generations, for the rough edge of a cut-out to settle
 _WARM_UP_STEP = 64  # generations between checks that a cut-out has not exploded
-_SOUP_STEP = 32 * STRIDE  # and between checks that the soup has not
-_PERIODS_AVERAGED = 30  # over so many, the swings of other oscillators come to nothing
+_SOUP_STEP = 32 * STRIDE  # generations between checks of the soup's age and population
+# The gain in cells is averaged over this many periods, so that nearby oscillators cancel out.
+_PERIODS_AVERAGED = 30
 _MOST_CANDIDATES = 8
 
 # These lengths are in cells, and are multiplied by the rule's range.
 _MARGINS = 2, 8, 24  # how much of its surroundings is cut out with a candidate, at each attempt
-_CANDIDATE_GAP = 32  # candidates that are closer than this are one
-_LARGEST_CANDIDATE = 256
+_CANDIDATE_GAP = 32  # candidates that are closer than this are merged
+_MAX_CANDIDATE_SIDE = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +43,10 @@ class GunOrPuffer:
     """A pattern that repeats and leaves objects behind. A gun stays put, and a puffer moves."""
 
     period: int
-    gain: int  # cells in each period
+    gain: int  # the cells that it adds in each period
     displacement: tuple[int, int]  # in each period
     cells: str  # encoded as in an apgcode
-    background: int
+    background: int  # the state of the empty space round it
 
     @property
     def kind(self) -> str:
@@ -71,6 +73,7 @@ def guns_and_puffers_in(
     xs, ys, states = points_of(grown)
     reach = max(rule.form.reach)
     _, unfinished_groups = split_off_debris(grown, rule.form)
+    # `unfinished` holds indices into xs and ys. Each candidate holds indices into `unfinished`.
     unfinished = np.concatenate([np.zeros(0, int), *unfinished_groups])
     candidates = list(group_by_distance(xs[unfinished], ys[unfinished], _CANDIDATE_GAP * reach))
     # Points are relative to the pattern's store, whose corner is here.
@@ -100,15 +103,16 @@ def _grow_soup(soups: SoupSequence, number: int) -> Pattern:
 def _cut_outs(
     xs: Array, ys: Array, candidate: Array, origin: tuple[int, int], reach: int
 ) -> Iterator[Array]:
-    """Selections of points: a candidate with more and more of the objects round it, each whole.
+    """Yield cut-outs to try: a candidate with more and more of the whole objects round it.
 
-    A very long candidate trails a wick, or something else that cannot stand alone. Then only its
-    end is taken: the one that is furthest from the `origin`, where the soup began.
+    `candidate` holds indices into `xs` and `ys`, and each cut-out is an index array or a mask for
+    them. A very long candidate trails a wick, or something else that cannot stand alone. Then only
+    its end is taken: the one that is furthest from the `origin`, where the soup began.
     """
     own_xs, own_ys = xs[candidate], ys[candidate]
     left, top = int(own_xs.min()), int(own_ys.min())
     box = Box(left, top, int(np.ptp(own_xs)) + 1, int(np.ptp(own_ys)) + 1)
-    if max(box.width, box.height) > _LARGEST_CANDIDATE * reach:
+    if max(box.width, box.height) > _MAX_CANDIDATE_SIDE * reach:
         tip = np.argmax(abs(own_xs - origin[0]) + abs(own_ys - origin[1]))
         tip_box = Box(int(own_xs[tip]), int(own_ys[tip]), 1, 1)
         yield tip_box.grown(_CANDIDATE_GAP * reach).holds(xs, ys)
@@ -127,7 +131,7 @@ def _identify(rule: Rule, cut_out: Pattern, growth: SteadyGrowth) -> GunOrPuffer
     for _ in range(WARM_UP // _WARM_UP_STEP):
         if not is_small_enough_to_split(sim.advance(_WARM_UP_STEP).pattern):  # it has exploded
             return None
-    emitter = find_emitter(seed, sim, 3 * growth.period)
+    emitter = find_emitter(seed, sim, 3 * growth.period)  # watches for this many generations
     if emitter is None:
         return None
     population_before = sim.population

@@ -1,6 +1,7 @@
 """The input and the output of a search: its numbered soups, and the counts of what they left.
 
-"Haul" is apgsearch's word for such counts.
+"Haul" is apgsearch's word for such counts. A soup's fate is to die, settle, grow steadily, explode,
+or linger, which is to be still active when it is given up.
 """
 
 from __future__ import annotations
@@ -21,7 +22,9 @@ DEFAULT_SYMMETRY = "C1"
 DEFAULT_ROOT = "cellauto"
 LONGEST_KEPT = 10  # how many of the longest-lived soups a haul remembers
 
-# A puffer is stopped near where apgsearch stops one.
+# When a soup is given up. It explodes past `most_cells`. From `confined_age` it is stopped if it no
+# longer spreads, from `growth_age` if it grows steadily, and at `last_age` in any case.
+# With these bounds, the compiled soup kernel stops a puffer near where apgsearch does.
 _KERNEL_BOUNDS = SoupLimits(most_cells=6000, confined_age=2**13, growth_age=2**15, last_age=2**16)
 # Without the kernel a soup costs a hundred times as much, so it is given up sooner.
 _PYTHON_BOUNDS = SoupLimits(most_cells=2000, confined_age=2**11, growth_age=2**11, last_age=2**13)
@@ -42,7 +45,7 @@ class SoupSequence:
 
     @property
     def shape(self) -> str:
-        """Catagolue's name for the soups' shape: the symmetry, unless a 1-D rule needs a row."""
+        """Catagolue's name for the soups' shape: the symmetry, or a single row for a 1-D rule."""
         return ROW if self.rule.one_dimensional else self.symmetry
 
     @property
@@ -52,8 +55,9 @@ class SoupSequence:
 
     @property
     def bounds(self) -> SoupLimits:
-        """When to give a soup up. This does not depend on the machine, so that all count alike."""
+        """When to give a soup up. It depends on the rule and the symmetry, never on the machine."""
         bounds = _KERNEL_BOUNDS if fits_soup_kernel(self.rule.form) else _PYTHON_BOUNDS
+        # More cells are allowed for each copy in a symmetric soup, and for a longer range.
         scale = symmetry_order(self.shape) * max(1, *self.rule.form.reach)
         return bounds._replace(most_cells=bounds.most_cells * scale)
 
@@ -94,7 +98,8 @@ class Haul:
 
     fates: Counter[str] = field(default_factory=Counter)
     lifespans: Counter[int] = field(default_factory=Counter)  # of the soups that die or settle
-    longest: list[tuple[int, int]] = field(default_factory=list)  # (lifespan, soup), longest first
+    # The longest-lived soups as (lifespan, soup number). A tie goes to the lower number.
+    longest: list[tuple[int, int]] = field(default_factory=list)
     objects: dict[str, Occurrences] = field(default_factory=dict)  # by apgcode
     growths: dict[SteadyGrowth, Occurrences] = field(default_factory=dict)
 

@@ -1,4 +1,11 @@
-"""Searching many rules, into a CSV with a row for each that a stopped search resumes from."""
+"""Searching many rules, into a CSV with a row for each that a stopped search resumes from.
+
+Each rule runs the same soups in a worker, and its haul is reduced to one `SoupStatistics` row. The
+soups are set by their symmetry and their root, which is the text that seeds them.
+
+A stored row is reused unless it has too few soups or its rule has changed. A rule from a file, a
+function or a plugin can change and keep its name, so its row also holds a digest of its content.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -25,6 +32,7 @@ from cellauto._support.stored_format import StoredFormat
 from cellauto._support.tables import TableColumns
 from cellauto._support.workers import parallel_map
 
+# The type of each statistic as text, such as "int | None". It says how to parse that column.
 _ANNOTATIONS = {field.name: str(field.type) for field in fields(SoupStatistics)}
 _COLUMNS = TableColumns(
     "search results for many rules", ["rule", *_ANNOTATIONS, "symmetry", "root", "format"]
@@ -48,15 +56,18 @@ class RuleSearchResult(TabularResult):
     outputs: list[str]
 
 
-class _Reusable(NamedTuple):
-    """What a stored row is good for."""
+class _StoredResult(NamedTuple):
+    """What can be reused from a stored row."""
 
     statistics: SoupStatistics | None = None  # None if its rule must be searched again
     rule_has_changed: bool = False
 
 
 def _renumber_ship(statistics: SoupStatistics, rule: str) -> SoupStatistics:
-    """In format 1, a Generations state stood for itself in an apgcode."""
+    """Upgrade a row from format 1, whose apgcodes number a Generations rule's states plainly.
+
+    Format 2 numbers them as Catagolue does.
+    """
     if statistics.ship is None or _format_for(rule) == 1:
         return statistics
     return replace(statistics, ship=upgraded_code(statistics.ship, rule_in_space(rule)))
@@ -66,6 +77,7 @@ _FORMAT = StoredFormat("this row", _renumber_ship)
 
 
 def _format_for(rule: str) -> int:
+    """The format in which a rule's row is written. A Life-like rule need not be parsed to tell."""
     return 1 if LIFE_LIKE.fullmatch(rule) else format_for(rule_in_space(rule))
 
 
@@ -78,13 +90,17 @@ class MultiRuleSearch:
         self._symmetry = symmetry
         self._root = root
         parsed = (rule_in_space(text) for text in rules if not LIFE_LIKE.fullmatch(text))
+        # Only rules that their text does not fully define have a digest.
         self._loaded_rules = {str(rule): rule for rule in parsed if rule_digest(rule)}
         self._digests = {text: rule_digest(rule) for text, rule in self._loaded_rules.items()}
 
     def run(
         self, path: Path, workers: int | None, scheduler: str | None, progress: Progress
     ) -> tuple[dict[str, SoupStatistics], int]:
-        """Add the rows that the table lacks. Give every rule's statistics, and how many it had."""
+        """Search the rules that the table lacks, and add their rows.
+
+        Return every rule's statistics, and the number of rules that were reused from the table.
+        """
         columns = replace(_COLUMNS, further=[DIGEST_COLUMN] if self._digests else [])
         with ResumableTable(path, columns, self._identify) as table, table.appending() as new_rows:
             found = {
@@ -126,7 +142,10 @@ class MultiRuleSearch:
         }
 
     def _identify(self, cells: Mapping[str, str]) -> StoredRow:
-        """A stored row. One for a rule that is not in this search is checked, and left alone."""
+        """Judge whether a stored row is current or outdated, for `ResumableTable`.
+
+        A row for a rule that is not in this search is checked, and then left alone.
+        """
         version = _parse_cell("format", "int", cells["format"])
         _FORMAT.check(version)
         self._require_same_soups(cells)
@@ -134,21 +153,23 @@ class MultiRuleSearch:
         statistics = SoupStatistics(**values)
         rule = self._rule_in(cells["rule"])
         if rule not in self._rules:
-            return StoredRow(rule, value=_Reusable())
+            return StoredRow(rule, value=_StoredResult())
         has_changed = cells.get(DIGEST_COLUMN, "").lower() != self._digests.get(rule, "")
         if has_changed or statistics.soups < self._soups:
-            return StoredRow(rule, outdated=True, value=_Reusable(rule_has_changed=has_changed))
-        newest = _format_for(rule)
-        _FORMAT.check(version, newest)
+            return StoredRow(rule, outdated=True, value=_StoredResult(rule_has_changed=has_changed))
+        current_version = _format_for(rule)
+        _FORMAT.check(version, current_version)
         upgraded = _FORMAT.upgraded(statistics, version, rule)
-        return StoredRow(rule, outdated=version < newest, value=_Reusable(upgraded))
+        return StoredRow(rule, outdated=version < current_version, value=_StoredResult(upgraded))
 
     def _require_same_soups(self, cells: Mapping[str, str]) -> None:
+        """Refuse a row whose soups had another symmetry or root than this search's."""
+        # A leading ' only keeps a spreadsheet from reading the root as a formula.
         stored_root = cells["root"].removeprefix("'")
         root = self._root.strip().removeprefix("'")
-        # A spreadsheet turns the root 007 into 7, but leaves it in a source such as soup:C1:0073.
-        source = cells["longest_soup"] or cells["ship_soup"]
-        soup_text = source.split(":", 2)[-1]
+        # A spreadsheet turns the root 007 into 7, but not within a soup's name, as in soup:C1:0073.
+        soup_name = cells["longest_soup"] or cells["ship_soup"]
+        soup_text = soup_name.split(":", 2)[-1]  # the root, followed by the soup's number
         if stored_root == root.lstrip("0") and (soup_text or root).startswith(root):
             stored_root = root
         settings = {
@@ -170,6 +191,7 @@ class MultiRuleSearch:
             return text
         rule = rule_if_known(text)
         canonical = str(rule) if rule else ""
+        # A spreadsheet reads a rule such as 12/3/4 as a date, and may save it in another form.
         if canonical != text and canonical not in self._rules and looks_like_a_date(text):
             raise CellautoError(
                 f"a spreadsheet has turned its rule into the date {text}. "

@@ -13,9 +13,10 @@ from cellauto._support.progress import Progress
 from cellauto._support.workers import parallel_map
 
 _TASK_SECONDS = 0.5
-_FIRST_KERNEL_TASK = 32  # soups
-_LARGEST_TASK = 4096  # soups
-_TAPER = 8  # a task takes at most one part in this many of what is left, and shrinks as much
+_FIRST_KERNEL_TASK = 32  # soups in each task until one has been timed, if the kernel runs them
+_MAX_SOUPS_PER_TASK = 4096
+# Near the end a task takes only 1/_TAPER of the soups left, down to 1/_TAPER of its usual size.
+_TAPER = 8
 
 _SAVE_EVERY = 2.0  # seconds
 _WORK_PER_SAVE = 20  # saves are spaced by at least this many times the time that one takes
@@ -72,7 +73,7 @@ class _TaskSizer:
 
     def adjust(self, soups: int, seconds: float) -> None:
         """Size later tasks by the speed of one that has finished."""
-        self._size = max(1, min(int(soups * _TASK_SECONDS / seconds), _LARGEST_TASK))
+        self._size = max(1, min(int(soups * _TASK_SECONDS / seconds), _MAX_SOUPS_PER_TASK))
 
 
 def _timed_haul(soups: SoupSequence, numbers: range) -> tuple[Haul, float]:

@@ -1,7 +1,10 @@
 """What a search of one rule has found.
 
-`Findings` grows while the search runs, and makes its table. `SearchResult` is what the user gets
-at the end. A "grower" is a gun or a puffer.
+`Findings` is added to while the search runs, and makes its table. `SearchResult` is what the user
+gets at the end.
+
+A "growth" is the way in which a soup's population grows steadily: its period, and the cells gained
+in each period. A "grower" is a gun or a puffer, which causes such growth.
 """
 
 from __future__ import annotations
@@ -106,7 +109,7 @@ class SearchResult(TabularResult):
     census    how many there were of each object, by apgcode, commonest first
     ships     the apgcodes of the spaceships, commonest first
     fates     how many soups die, settle, grow, explode and linger
-    longest   the lifespans of the longest-lived soups, by their sources
+    longest   the lifespans of the longest-lived soups, by the soups' names
     conway    whether the rule passes Conway's test on these soups
     resumed   how many of the soups an earlier run had done
     outputs   the paths of the files that were written

@@ -28,6 +28,8 @@ def haul_of(soups: SoupSequence, numbers: range) -> Haul:
     cells = soups.cells(numbers)
     outcomes, counted = count_soups(soups.rule.form, cells, soups.bounds, LARGEST_CODED)
     objects = []
+    # `counted` has a row for each distinct object. `encoded` is its apgcode without the prefix, and
+    # `first_soup` is an index into `numbers`. A period is positive only if the object is known.
     for period, moves, population, encoded, times, first_soup in counted:
         code = (
             add_apgcode_prefix(encoded, period, moves, population) if period > 0 else UNIDENTIFIED
@@ -50,7 +52,11 @@ def haul_without_kernel(soups: SoupSequence, numbers: range) -> Haul:
 def _build_haul(
     outcomes: Array, objects: Iterable[tuple[str, Occurrences]], numbers: range
 ) -> Haul:
-    """Make a haul from a `SoupOutcome` row for each soup, and objects that may be listed twice."""
+    """Make a haul from the soups' outcomes and their objects.
+
+    `outcomes` has a row for each soup: its fate, its age, and the period and gain of any steady
+    growth. `objects` has (apgcode, occurrences) pairs, in which a code may appear more than once.
+    """
     fates, ages, growth_periods, growth_gains = outcomes.T
     ended = np.flatnonzero((fates == DIES) | (fates == SETTLES))
     longest_first = ended[np.argsort(-ages[ended], kind="stable")]

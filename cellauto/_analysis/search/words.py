@@ -22,7 +22,10 @@ _OUTCOMES = {True: "passes", False: "fails", None: "undecided"}
 
 
 def conway_cells(statistics: SoupStatistics | None, rule: Rule) -> list[str]:
-    """A rule's cells in a table with the `CONWAY_HEADINGS`. A stochastic rule has no statistics."""
+    """The text of a rule's row in a table, with one entry for each of the `CONWAY_HEADINGS`.
+
+    `statistics` is None for a stochastic rule, to which the test does not apply.
+    """
     if statistics is None:
         return ["not for chance", "-", "-", "-", "-"]
     return [
@@ -36,7 +39,7 @@ def conway_cells(statistics: SoupStatistics | None, rule: Rule) -> list[str]:
 
 def conway_outcome_in_words(statistics: SoupStatistics, rule: Rule) -> str:
     """Say whether a rule passes Conway's test and why, in text that starts "passes" or "fails"."""
-    outcome, _, ended, long_lived, ship = conway_cells(statistics, rule)
+    outcome, _soup_count, ended, long_lived, ship = conway_cells(statistics, rule)
     if condition := _first_unmet_condition(statistics):
         outcome += f", as it needs {condition}"
     if statistics.ships == NO_SHIP_CAN_EXIST:
@@ -79,6 +82,6 @@ def _first_unmet_condition(statistics: SoupStatistics) -> str | None:
 def _describe_ship(statistics: SoupStatistics, rule: Rule) -> str:
     """The commonest ship's name, apgcode and speed, or else the words for there being none."""
     if statistics.ship is None:
-        return statistics.ships
+        return statistics.ships  # "none can exist" or "none found in N soups"
     name = common_names(rule, [statistics.ship]).get(statistics.ship)
     return ", ".join(filter(None, [name, statistics.ship, statistics.ship_speed]))
