@@ -5,7 +5,9 @@ other gets an `AutoWorld`, which holds a world of one of those two engines. It r
 work to an `EngineSwitchPolicy`, and moves the cells to the other engine when the policy says so, or
 when the current engine runs out of memory.
 
-Costs are in seconds of a nominal machine. A pattern's size is its number of occupied 8x8 blocks.
+Costs are estimates, in seconds of a nominal machine. The policy's *pace* is the cost of one
+generation on `simd`, and a *trial* is a spell on HashLife to see whether that is faster. A
+pattern's size is its number of occupied 8x8 blocks.
 """
 
 import math
@@ -32,7 +34,7 @@ _BYTES_PER_BLOCK = 256
 _BLOCK_AREA = 64
 _LIVE_CELLS_PER_BLOCK = 5  # in a typical occupied block
 _MOST_BLOCKS_TO_EXPAND = 50_000  # a regular seed with more starts on HashLife
-_WIDEST_FOR_TILES = 2**32  # cells
+_MAX_SIDE_ON_SIMD = 2**32  # cells
 _FIRST_SIMD_STRETCH = 64  # generations
 _HUGE = 1e30  # stands in for infinity where that would give NaN
 
@@ -59,8 +61,9 @@ class AutoWorld(World):
         self._generation = seed.generation
         self.policy = EngineSwitchPolicy()
         self._blocks = _count_blocks(seed)  # the pattern's size when last measured
-        self._simd_stretch = _FIRST_SIMD_STRETCH  # the most to run before asking the policy again
-        # Rule tables are slow on simd, and their large patterns are machines, which repeat.
+        self._simd_stretch = _FIRST_SIMD_STRETCH  # generations between checks of the policy
+        # A regular pattern is one that is likely to repeat itself, which suits HashLife. Rule
+        # tables count: they are slow on simd, and their large patterns are engineered circuits.
         is_regular = isinstance(seed._plane.store, Quadtree) or isinstance(job.form, Tree)
         if is_regular and self._blocks > _MOST_BLOCKS_TO_EXPAND and can_run_kernels():
             cells = min(self._blocks, _HUGE) * _BLOCK_AREA
@@ -163,7 +166,7 @@ class AutoWorld(World):
 
         A run falls back once at most, and never switches afterwards.
         """
-        if self.policy.wasted == math.inf:
+        if self.policy.wasted == math.inf:  # it has fallen back already
             return False
         start_other = hashlife.start if self.engine_name == "simd" else _start_compiled_simd
         if not self.move_to(start_other, self._snapshot_and_measure()):
@@ -183,11 +186,11 @@ class AutoWorld(World):
 
 
 def _count_blocks(pattern: Pattern) -> float:
-    """About how many 8x8 blocks are occupied; infinite if `simd`'s tiles cannot hold them."""
+    """About how many 8x8 blocks are occupied; infinite if it is too wide for `simd`."""
     box = pattern.box
     if box is None:
         return 1
-    if max(box.width, box.height) > _WIDEST_FOR_TILES:
+    if max(box.width, box.height) > _MAX_SIDE_ON_SIMD:
         return math.inf
     store = pattern._plane.store
     if isinstance(store, Quadtree):

@@ -79,7 +79,11 @@ class _SeparateWorlds(Batch):
 
 
 class StackedBatch(Batch):
-    """A batch for any one rule. The worlds, each inside its halo, step as one tall array."""
+    """A batch for any one rule, in which the worlds are stacked and step as one tall array.
+
+    Each has a *halo*: a border as wide as the rule's range, which is filled from the opposite
+    edges before each step. `step(cells, out, context)` computes one generation of an array.
+    """
 
     def __init__(
         self, form: Form, worlds: Cells, step: Stepper, random_seeds: Sequence[int]
@@ -89,9 +93,9 @@ class StackedBatch(Batch):
         self._step = step
         self._generation = 0
         self._random_seeds = random_seeds
-        self._corners = lambda: [(-rx, -ry)] * len(worlds)
+        self._corners = lambda: [(-rx, -ry)] * len(worlds)  # the (x, y) at which each halo starts
         self._cells = np.pad(worlds, ((0, 0), (ry, ry), (rx, rx)))
-        self._spare = np.zeros_like(self._cells)
+        self._spare = np.zeros_like(self._cells)  # receives the next generation
         self._halo, self._halo_sources = _halo_indices(self._cells, form.reach)
 
     def step(self, generations: int) -> None:

@@ -1,8 +1,8 @@
 """Steppers, and the simplest world that uses one: a finite grid with a byte for each cell.
 
 A stepper computes one generation of an array and knows nothing of edges. The world surrounds its
-cells with a halo as wide as the rule's reach, and before each step fills the halo with whatever
-lies across each edge.
+cells with a halo as wide as the rule's reach (its range along x and along y), and before each step
+fills the halo with whatever lies across each edge.
 """
 
 from collections.abc import Callable, Sequence
@@ -60,7 +60,7 @@ class ByteGridWorld(PacedWorld):
 
         padded = Box(-rx, -ry, grid.width + 2 * rx, grid.height + 2 * ry)
         self._cells = seed.to_array(padded)
-        self._spare = np.zeros_like(self._cells)
+        self._spare = np.zeros_like(self._cells)  # receives the next generation
 
         # Flat indices of the halo's cells and, if edges are joined, of the cells that they copy.
         in_halo = np.ones(self._cells.shape, np.uint8)
@@ -83,7 +83,7 @@ class ByteGridWorld(PacedWorld):
             self._step(self._cells, self._spare, context)
             self._generation += 1
             self._cells, self._spare = self._spare, self._cells
-            self._beyond = uniform_successors(self._form)[self._beyond]
+            self._beyond = uniform_successors(self._form)[self._beyond]  # it changes under B0
         return generations
 
     def snapshot(self) -> Pattern:

@@ -2,7 +2,8 @@
 
 Tiles hold state XOR background, and are numbered by slot. Slot 0 is a tile that stays empty, and
 stands in for every missing neighbour. A bounded side of the grid, as on a tube, is one tile long.
-To step, each tile gets a halo from its neighbours, and the padded tiles go to a stepper together.
+To step, each tile gets a *halo*, a border of its neighbours' cells as wide as the rule's reach (its
+range). The padded tiles then go together to a *stepper*, a function that computes one generation.
 
 Two generations are kept. A tile whose surroundings equal those of two generations ago will itself
 repeat, and its older copy is already the answer. So still and period-2 regions cost nothing,
@@ -51,6 +52,7 @@ class ByteTileWorld(PacedWorld):
         self._reach = job.form.reach
         self._generation = seed.generation
         self._backgrounds = [_UNKNOWN, _UNKNOWN, seed.background]  # two ago, one ago and now
+        # The grid's width and height, each None if it is endless.
         self._bounds = (job.grid.width, job.grid.height) if job.grid else (None, None)
         self._width, self._height = map(_tile_side, self._bounds, self._reach)
 
@@ -90,7 +92,7 @@ class ByteTileWorld(PacedWorld):
                         self._neighbours[other, 1 - dy, 1 - dx] = slot
 
     def _reserve(self, count: int) -> None:
-        """Grow the arrays, if necessary, to hold that many tiles and half as many again."""
+        """Grow the arrays, if necessary, to hold `count` tiles, with 50% to spare."""
         if count <= len(self._current):
             return
         if _BYTES_PER_CELL * count * self._width * self._height > self._job.memory:
@@ -102,7 +104,10 @@ class ByteTileWorld(PacedWorld):
         self._neighbours = np.pad(self._neighbours, padding)
 
     def _margins(self, axis: int) -> dict[int, slice]:
-        """The part of a tile that a neighbour can see, in each direction along x (0) or y (1)."""
+        """The slice of a tile that its neighbour in each direction (-1, 0 or 1) can see.
+
+        `axis` is 0 for x and 1 for y. A bounded axis has no neighbours, so only direction 0.
+        """
         reach = self._reach[axis]
         if self._bounds[axis] or not reach:
             return {0: slice(None)}
@@ -110,7 +115,7 @@ class ByteTileWorld(PacedWorld):
 
     def _add_reachable_neighbours(self, slots: Array, tiles: Cells) -> None:
         """Add each missing neighbour that can see a live cell of these tiles."""
-        wanted = set()
+        new_places = set()
         for dy, rows in self._margins(1).items():
             for dx, columns in self._margins(0).items():
                 unlinked = np.flatnonzero(self._neighbours[slots, 1 + dy, 1 + dx] == 0)
@@ -119,8 +124,8 @@ class ByteTileWorld(PacedWorld):
                 margin_is_live = tiles[unlinked, rows, columns].any(axis=(1, 2))
                 for slot in slots[unlinked[margin_is_live]]:
                     x, y = self._places[slot]
-                    wanted.add((x + dx, y + dy))
-        self._add_tiles(sorted(wanted))
+                    new_places.add((x + dx, y + dy))
+        self._add_tiles(sorted(new_places))
 
     def _with_halos(self, slots: Array) -> Cells:
         """Copies of these tiles, each inside a halo."""
@@ -129,6 +134,7 @@ class ByteTileWorld(PacedWorld):
         rows = self._margins(1)
         strips = []
         for dy in rows:
+            # The neighbour at (dx, dy) sees this tile at (-dx, -dy), and gives that side of itself.
             pieces = [
                 self._current[neighbours[:, 1 + dy, 1 + dx], rows[-dy], columns[-dx]]
                 for dx in columns
@@ -179,11 +185,12 @@ class ByteTileWorld(PacedWorld):
         two_ago, _, background = self._backgrounds
         if background != two_ago or isinstance(self._job.form, Choice):
             return np.arange(1, len(self._places))
+        # For each slot, how many of the 3x3 tiles round it have changed. Slot 0 is never stepped.
         changed_neighbours = np.bincount(self._neighbours[self._changed].ravel())
         return np.flatnonzero(changed_neighbours[1:]) + 1
 
     def _step_tiles(self, slots: Array, background: int) -> Cells:
-        """The true states of these tiles in the next generation."""
+        """The next generation of these tiles, as true states rather than XOR the background."""
         padded = self._with_halos(slots)
         padded ^= background
         out = np.zeros_like(padded)

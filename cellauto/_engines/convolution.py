@@ -1,6 +1,8 @@
 """The reference engine: one `scipy.signal` convolution and one look-up a generation.
 
-It is kept plain, because every faster path is tested against it.
+It is kept plain, because every faster path is tested against it. This file has only the *steppers*:
+functions `step(cells, out, context)` that write the next generation of an array to `out`, except
+for a border as wide as the rule's range. `start_byte_world` supplies the world and its edges.
 """
 
 from functools import partial
@@ -50,8 +52,9 @@ def step_by_convolution(form: Tally, cells: Cells, out: Cells, context: StepCont
 
 
 def step_by_indexing(form: Form, cells: Cells, out: Cells, context: StepContext) -> None:
-    """Step any ordinary form by evaluating it on shifted views of the cells."""
+    """Step a `Tree` or a `Tally` by evaluating it on shifted views of the cells."""
     inner = interior(out, form.reach)
     height, width = inner.shape
     rx, ry = form.reach
+    # The form asks for the states of every cell's neighbour at the offset (dx, dy).
     inner[:] = form._evaluate(lambda dx, dy: cells[ry + dy :, rx + dx :][:height, :width])

@@ -6,13 +6,14 @@ generator keeps state, so every engine and thread count gets the same draws.
 The formula must never change, or old runs would not replay. It uses SplitMix64's `mix` and its odd
 constant G, and all numbers are modulo 2^64:
 
-    key   the first 8 bytes, lowest first, of the SHA-256 of "cellauto draws " and the seed
+    key   the first 8 bytes, lowest first, of the SHA-256 of "cellauto draws " and the random seed
     row   mix(mix(key + G * generation) + G * y)
     top   byte x mod 8 of mix(row + G * (x - x mod 8)), which is the draw's highest byte
     rest  the highest 56 bits of mix(~row + G * x)
 
-Eight cells share the word of their top bytes, and a top byte settles nearly every comparison, so
-a kernel hashes about once for eight cells. The helpers here run in NumPy and in kernels alike.
+The draw is `top` followed by `rest`. A rule compares it with a threshold, and the top byte alone
+nearly always decides that. Eight cells take their top bytes from one hash, so a kernel hashes about
+once for eight cells. The helpers here run in NumPy and in kernels alike.
 """
 
 import hashlib
@@ -59,6 +60,7 @@ def row_start_positions(
     The array is a vertical stack of parts of equal height, and `corners` has the position of each
     part's first cell. The parts have a random seed each, or share one.
     """
+    # The axes are [part, row of the part, (key, x, y)].
     places = np.empty((len(corners), rows // len(corners), 3), np.uint64)
     places[..., 0] = np.array([[_seed_key(seed)] for seed in random_seeds], np.uint64)
     places[..., 1:] = np.array([[(x % 2**64, y % 2**64)] for x, y in corners], np.uint64)
@@ -74,6 +76,7 @@ def _seed_key(random_seed: int) -> int:
 def draws_at(key: Array, generation: int, xs: Array, ys: Array) -> Array:
     """The whole draws for some cells. The arrays are uint64, and are broadcast together."""
     row = row_hash(key, np.array([generation % 2**64], np.uint64), ys)
-    top = mix(row + G * (xs & ~SEVEN)) >> BYTE * (xs & SEVEN)
+    eight_top_bytes = mix(row + G * (xs & ~SEVEN))
+    top = eight_top_bytes >> BYTE * (xs & SEVEN)  # the shift below drops all but its lowest byte
     draws: Array = top << REST_BITS | low_bits(row, xs)
     return draws

@@ -32,7 +32,7 @@ class PacedWorld(World):
         start = perf_counter()
         done = self._run(min(generations, limit))
         seconds = max(perf_counter() - start, 1e-6)
-        would_fit = int(done * _SECONDS_PER_CALL / seconds)
-        most = max(_MOST_GROWTH * done, self._generations_per_call)
-        self._generations_per_call = max(1, min(would_fit, most))
+        generations_that_fit = int(done * _SECONDS_PER_CALL / seconds)
+        growth_limit = max(_MOST_GROWTH * done, self._generations_per_call)
+        self._generations_per_call = max(1, min(generations_that_fit, growth_limit))
         return done

@@ -18,7 +18,8 @@ from cellauto._support.threads import usable_cores
 class Resources:
     """The user's choice of engine, thread count and memory cap.
 
-    They are kept unresolved, so that a copy on another machine uses that machine's cores.
+    They are kept as given, with `threads=None` for every core, so that a copy on another machine
+    uses that machine's cores.
     """
 
     engine: str = "auto"

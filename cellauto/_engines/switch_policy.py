@@ -8,9 +8,10 @@ way to tell which applies is to try it. So the policy runs trials, and limits wh
 2. A quarter of that cost, less what earlier trials have wasted, is the allowance for a trial.
 3. A trial starts if the allowance covers moving the cells to HashLife and back. It must also exceed
    all that has been wasted, so that trials which keep failing become rarer.
-4. HashLife starts with a short leap and doubles it each time. Its loss is what it has cost, less
-   what `simd` would have cost for the same generations. When it gets ahead the loss restarts from
-   zero, so that early gains cannot hide a later turn to chaos.
+4. HashLife advances in leaps of a power of two generations. It starts with a short leap and doubles
+   it each time. Its loss is what it has cost, less what `simd` would have cost for the same
+   generations. When it gets ahead the loss restarts from zero, so that early gains cannot hide a
+   later turn to chaos.
 5. The run returns to `simd` once the loss exceeds the allowance plus the cost of moving.
 
 Every cost is counted work, in seconds of a nominal machine. The policy reads no clock, so a busy

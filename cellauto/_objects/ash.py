@@ -3,6 +3,10 @@
 The cells are sorted into groups by distance, and each group is run alone. A group that comes back
 is a cluster. If every cell lies in a cluster, and no two clusters can ever come near each other,
 then the pattern will do nothing new.
+
+Cells are passed as `Points`, three arrays (xs, ys, states). A `BackgroundPhase` is the state of the
+empty space round them, with the parity of their time and place. A `Cycle` holds all the phases of
+something that comes back, and `max_period` is the longest period that is looked for.
 """
 
 from __future__ import annotations
@@ -29,10 +33,12 @@ from cellauto._objects.shapes import (
 )
 
 MOST_CELLS = 200_000
-_WIDEST = 2**50  # distances stay exact in floating point
+_MAX_COORDINATE = 2**50  # below this, distances stay exact in floating point
 _NO_CLUSTER = -1
 _MOST_FAILURES = 8  # groups that do not come back, before a proof is given up
-_DISTANCES = (2, 4, 8, 16, 32)  # in units of the rule's range; at 2, cells can share a neighbour
+# The distances at which cells are grouped, in turn, in units of the rule's range. At 2, cells can
+# share a neighbour.
+_DISTANCES = (2, 4, 8, 16, 32)
 
 
 class Cluster(NamedTuple):
@@ -74,11 +80,11 @@ class Cluster(NamedTuple):
         return self.at(generation).points()
 
 
-def as_cluster(placed: PlacedShape | None, form: Form, longest: int) -> Cluster | None:
-    """The cluster that a shape is, if it comes back within `longest` generations when alone."""
+def as_cluster(placed: PlacedShape | None, form: Form, max_period: int) -> Cluster | None:
+    """The cluster that a shape is, if it comes back within `max_period` generations when alone."""
     if placed is None:
         return None
-    cycle = cycle_of(placed.shape, form, longest)
+    cycle = cycle_of(placed.shape, form, max_period)
     return Cluster(cycle, placed.x, placed.y) if cycle else None
 
 
@@ -87,61 +93,65 @@ def is_small_enough_to_split(pattern: Pattern, most_cells: int = MOST_CELLS) -> 
     box = pattern._plane.store.box
     if box is None:
         return True
-    return pattern.population <= most_cells and max(box.right, box.bottom) < _WIDEST
+    return pattern.population <= most_cells and max(box.right, box.bottom) < _MAX_COORDINATE
 
 
-def settled_clusters(pattern: Pattern, form: Form, longest: int) -> list[Cluster] | None:
+def settled_clusters(pattern: Pattern, form: Form, max_period: int) -> list[Cluster] | None:
     """A pattern's clusters, relative to its store, or None if it cannot be proved to be ash."""
     if not is_small_enough_to_split(pattern):
         return None
-    return independent_clusters(points_of(pattern), background_phase_of(pattern), form, longest)
+    return independent_clusters(points_of(pattern), background_phase_of(pattern), form, max_period)
 
 
 def independent_clusters(
-    points: Points, background_phase: BackgroundPhase, form: Form, longest: int
+    points: Points, background_phase: BackgroundPhase, form: Form, max_period: int
 ) -> list[Cluster] | None:
     """The clusters that these cells make, or None unless all come back and none can ever meet."""
-    clusters, failed = find_clusters(points, background_phase, form, longest)
-    return None if failed else merge_close_clusters(clusters, form, longest)
+    clusters, failed = find_clusters(points, background_phase, form, max_period)
+    return None if failed else merge_close_clusters(clusters, form, max_period)
 
 
 def find_clusters(
     points: Points,
     background_phase: BackgroundPhase,
     form: Form,
-    longest: int,
+    max_period: int,
     give_up: bool = True,
     largest: int = LARGEST_SHAPE,
     sources: Array | None = None,
 ) -> tuple[list[Cluster], list[Array]]:
     """Sort cells into clusters. Returns those, and the indices of each group of cells left over.
 
-    Cells that fail are tried again with the clusters round them, from further and further off, as
-    together they may be an oscillator. Those clusters bring in no more, or a crowded ash would be
-    tried whole. A group fails at once if its bounding box has more than `largest` cells. With
+    A group that does not come back is tried again with the clusters round it, at ever greater
+    distances, as together they may be an oscillator. The neighbours of those clusters are not added
+    in turn, or a crowded ash would become one huge group.
+
+    `largest` is the greatest area of a group's bounding box; a larger group fails at once. With
     `give_up`, a few failures end the search, and no clusters are returned.
 
-    Where the points are copies of a grid's cells, `sources` numbers the cell that each one shows.
-    A group with two copies of a cell goes right round the grid, and also fails at once.
+    On a grid with joined edges, the points may include copies of cells as seen across an edge.
+    `sources` then numbers the grid cell that each point shows. A group with two copies of one cell
+    goes right round the grid, and also fails at once.
     """
     xs, ys, states = points
     # A cluster's key is the index of its first cell.
     clusters: dict[int, Cluster] = {}
-    members: dict[int, Array] = {}
+    members: dict[int, Array] = {}  # the indices of each cluster's cells
     key_of_cell = np.full(len(xs), _NO_CLUSTER)
-    tried: set[bytes] = set()  # a longer distance often finds the same group again
+    tried_groups: set[bytes] = set()  # a longer distance often finds the same group again
 
     def try_group(group: Array) -> Cluster | None:
         indices = np.sort(group).tobytes()
-        if indices in tried:
+        if indices in tried_groups:
             return None
-        if sources is not None and len(np.unique(sources[group])) < len(group):
+        wraps_round_grid = sources is not None and len(np.unique(sources[group])) < len(group)
+        if wraps_round_grid:
             return None
-        tried.add(indices)
+        tried_groups.add(indices)
         placed = PlacedShape.from_points(
             xs[group], ys[group], states[group], background_phase, largest
         )
-        return as_cluster(placed, form, longest)
+        return as_cluster(placed, form, max_period)
 
     failed: list[Array] = []
     for distance in _DISTANCES:
@@ -173,18 +183,21 @@ def _groups_to_try(
     from scipy.spatial import KDTree
 
     if is_left_over.all():
-        chosen = np.arange(len(xs))
+        in_range = np.arange(len(xs))
     else:
         places = np.stack([xs, ys], 1)
         tree = KDTree(places[is_left_over])
+        # Each cell's distance to the nearest left-over one, or infinity if that is out of range.
         gaps, _ = tree.query(places, p=np.inf, distance_upper_bound=distance + 0.5)
-        chosen = np.flatnonzero(np.isfinite(gaps))
-    for group in group_by_distance(xs[chosen], ys[chosen], distance):
-        members = chosen[group]
+        in_range = np.flatnonzero(np.isfinite(gaps))
+    for group in group_by_distance(xs[in_range], ys[in_range], distance):
+        members = in_range[group]
         yield members[is_left_over[members]], members[~is_left_over[members]]
 
 
-def merge_close_clusters(clusters: list[Cluster], form: Form, longest: int) -> list[Cluster] | None:
+def merge_close_clusters(
+    clusters: list[Cluster], form: Form, max_period: int
+) -> list[Cluster] | None:
     """Merge close clusters of one velocity, until all lie well apart for ever.
 
     Returns None if two may yet collide, or if some that were merged do not come back together.
@@ -198,7 +211,7 @@ def merge_close_clusters(clusters: list[Cluster], form: Form, longest: int) -> l
             break
         merged = []
         for indices in close_sets:
-            cluster = _merge([clusters[index] for index in indices], form, longest)
+            cluster = _merge([clusters[index] for index in indices], form, max_period)
             if cluster is None:
                 return None
             merged.append(cluster)
@@ -206,8 +219,8 @@ def merge_close_clusters(clusters: list[Cluster], form: Form, longest: int) -> l
     return clusters
 
 
-def _merge(clusters: list[Cluster], form: Form, longest: int) -> Cluster | None:
+def _merge(clusters: list[Cluster], form: Form, max_period: int) -> Cluster | None:
     """Several clusters as one, if they come back when run together."""
     if len(clusters) == 1:
         return clusters[0]
-    return as_cluster(join_shapes([cluster.at(0) for cluster in clusters]), form, longest)
+    return as_cluster(join_shapes([cluster.at(0) for cluster in clusters]), form, max_period)

@@ -1,8 +1,8 @@
 """Finding the clusters of cells in the ash of a bounded grid.
 
 The grid is unrolled: its cells are repeated some way past each joined edge, so that an object
-across a join is seen whole. Clusters are then found as on the plane. One counts if the corner of
-its bounding box lies in the grid itself, so that no copy of it counts again.
+across a join is seen whole. Clusters are then found as on the plane. A cluster counts only if the
+corner of its bounding box lies in the grid itself, so that its copies are not counted as well.
 """
 
 import math
@@ -26,7 +26,7 @@ _LONGEST_PERIOD = 256  # of one object
 _LEAST_PERIOD_TRIED = 32  # a train of ships can repeat sooner than one of its ships does
 _WIDEST_MARGIN = 64  # cells repeated past a joined edge
 _MOST_ATTEMPTS = 8
-_BETWEEN_ATTEMPTS = 21  # generations
+_GENERATIONS_BETWEEN_ATTEMPTS = 21
 
 
 class GridClusters(NamedTuple):
@@ -39,11 +39,12 @@ class GridClusters(NamedTuple):
 class _UnrolledGrid(NamedTuple):
     """A grid's live cells, with the copies seen past each joined edge."""
 
-    points: Points
-    x: int  # the cell of the grid that the points are counted from
+    points: Points  # (xs, ys, states)
+    x: int  # the grid coordinates of the point (0, 0)
     y: int
-    grid_box: Box  # the grid itself, counted in the same way
-    sources: Array | None = None  # for each point, a number for the cell that it shows
+    grid_box: Box  # the grid itself, in the coordinates of the points
+    # For each point, a number for the grid cell that it shows. None if there are no copies.
+    sources: Array | None = None
 
 
 def clusters_on_grid(sim: Simulation, ash: Pattern, period: int) -> GridClusters:
@@ -52,31 +53,34 @@ def clusters_on_grid(sim: Simulation, ash: Pattern, period: int) -> GridClusters
     A ship may be passing close to something just now, so a few phases are tried, and the best kept.
     """
     best = _clusters_in_phase(sim, ash, period)
-    running = side_run(sim, ash)
-    distinct_phases = period // math.gcd(period, _BETWEEN_ATTEMPTS)
+    probe_run = side_run(sim, ash)
+    distinct_phases = period // math.gcd(period, _GENERATIONS_BETWEEN_ATTEMPTS)
     for _ in range(min(_MOST_ATTEMPTS, distinct_phases) - 1):
         if not best.unidentified:
             break
-        found = _clusters_in_phase(sim, running.advance(_BETWEEN_ATTEMPTS).pattern, period)
+        found = _clusters_in_phase(
+            sim, probe_run.advance(_GENERATIONS_BETWEEN_ATTEMPTS).pattern, period
+        )
         if found.unidentified < best.unidentified:
             best = found
     return best
 
 
 def _clusters_in_phase(sim: Simulation, ash: Pattern, period: int) -> GridClusters:
-    longest = min(max(period, _LEAST_PERIOD_TRIED), _LONGEST_PERIOD)
+    """Find the clusters in one generation of the ash."""
+    max_period = min(max(period, _LEAST_PERIOD_TRIED), _LONGEST_PERIOD)
     form = sim.rule.form
     unrolled = _unroll(ash)
     xs, ys, _ = unrolled.points
     box = unrolled.grid_box
     background = BackgroundPhase.at(form, ash.background, ash.generation, unrolled.x, unrolled.y)
     with_copies, failed = find_clusters(
-        unrolled.points, background, form, longest, give_up=False, sources=unrolled.sources
+        unrolled.points, background, form, max_period, give_up=False, sources=unrolled.sources
     )
     clusters = [cluster for cluster in with_copies if box.overlap(Box(cluster.x, cluster.y, 1, 1))]
-    left_over = np.concatenate([np.zeros(0, int), *failed])
+    left_over = np.concatenate([np.zeros(0, int), *failed])  # the indices of points in no cluster
     if len(left_over) and unrolled.sources is not None:
-        ring = _ring_as_cluster(sim, ash, unrolled, left_over, background, longest)
+        ring = _ring_as_cluster(sim, ash, unrolled, left_over, background, max_period)
         if ring:
             clusters.append(ring)
             left_over = left_over[:0]
@@ -86,8 +90,9 @@ def _clusters_in_phase(sim: Simulation, ash: Pattern, period: int) -> GridCluste
     ships = [cluster for cluster in clusters if cluster.moves]
     stationary = [cluster for cluster in clusters if not cluster.moves]
     # Close neighbours that each come back alone may do something else together.
-    stationary = merge_close_clusters(stationary, form, longest) or stationary
-    # An oscillator that is out of step with the whole world does not do there what it does alone.
+    stationary = merge_close_clusters(stationary, form, max_period) or stationary
+    # If an oscillator's period does not divide the world's, it must behave differently on the grid
+    # than it does alone, so it counts as unidentified.
     in_step = [cluster for cluster in stationary if period % cluster.period == 0]
     return GridClusters(ships + in_step, unidentified + len(stationary) - len(in_step))
 
@@ -98,12 +103,12 @@ def _ring_as_cluster(
     unrolled: _UnrolledGrid,
     left_over: Array,
     background_phase: BackgroundPhase,
-    longest: int,
+    max_period: int,
 ) -> Cluster | None:
-    """The left-over cells as one cluster, if they are objects that merely lie close all round.
+    """The left-over cells as one cluster, if they are a chain of nearby objects round the grid.
 
-    Such a ring is cut open by taking one copy of each island of touching cells. Those must do on
-    the plane just what they do on the grid.
+    Such a ring is cut open by taking one copy of each island of touching cells. Those islands must
+    do on the plane just what they do on the grid. If they do not, the result is None.
     """
     assert ash.grid and unrolled.sources is not None
     xs, ys, states = unrolled.points
@@ -112,18 +117,21 @@ def _ring_as_cluster(
     starting_inside = [island for island in islands if inside[island.min()]]
     if not starting_inside:
         return None
-    chosen = np.concatenate(starting_inside)
-    wanted = unrolled.sources[left_over[inside[left_over]]]
-    if not np.array_equal(np.sort(unrolled.sources[chosen]), np.sort(wanted)):
+    ring_points = np.concatenate(starting_inside)
+    # The islands must show each left-over cell of the grid exactly once.
+    left_over_sources = unrolled.sources[left_over[inside[left_over]]]
+    if not np.array_equal(np.sort(unrolled.sources[ring_points]), np.sort(left_over_sources)):
         return None
-    placed = PlacedShape.from_points(xs[chosen], ys[chosen], states[chosen], background_phase)
-    cluster = as_cluster(placed, sim.rule.form, longest)
+    placed = PlacedShape.from_points(
+        xs[ring_points], ys[ring_points], states[ring_points], background_phase
+    )
+    cluster = as_cluster(placed, sim.rule.form, max_period)
     if cluster is None:
         return None
-    running = side_run(sim, replace(ash, _plane=_roll_up(cluster.at(0), unrolled, ash.grid)))
+    probe_run = side_run(sim, replace(ash, _plane=_roll_up(cluster.at(0), unrolled, ash.grid)))
     for age in range(1, cluster.period + 1):
         expected = _roll_up(cluster.at(age), unrolled, ash.grid)
-        if not running.advance(1).pattern._plane.same_cells(expected):
+        if not probe_run.advance(1).pattern._plane.same_cells(expected):
             return None
     return cluster
 

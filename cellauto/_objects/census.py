@@ -2,6 +2,9 @@
 
 A settled pattern is a list of clusters: groups of cells that come back when alone. Each cluster is
 split into its independent objects, and each object is run alone to get its code.
+
+A `Cluster` keeps all its phases in a `Cycle`. A `LargeCluster` is too large or slow for that, and
+runs them again when they are needed. An object that gets no code counts as UNIDENTIFIED.
 """
 
 from collections import Counter
@@ -27,7 +30,7 @@ from cellauto._support.errors import CellautoError, whole_number
 from cellauto._support.limits import MAX_GENERATIONS
 
 UNIDENTIFIED = "zz_UNIDENTIFIED"
-_MOST_CELLS_KEPT = 2**26  # in all the phases of one object
+_MOST_CELLS_KEPT = 2**26  # the most cells held in memory for all the phases of one object
 
 
 def census(
@@ -37,17 +40,17 @@ def census(
     max_generations: int = MAX_GENERATIONS,
 ) -> dict[str, int]:
     """Run a pattern until it settles, and count its objects by apgcode, commonest first."""
-    most = whole_number(max_generations, "max_generations", 0)
+    limit = whole_number(max_generations, "max_generations", 0)
     start = Simulation(pattern, rule)
     if start.grid is None and not is_small_enough_to_split(start.pattern):
         raise CellautoError(
             f"the pattern is too large to split into objects: the most is {MOST_CELLS:,} cells, "
             "within about 10^15 of each other. Take a part of it."
         )
-    settled = settle(start, most)
+    settled = settle(start, limit)
     if settled is None:
         raise CellautoError(
-            f"the pattern has not settled into separate objects within {most:,} generations. "
+            f"the pattern has not settled into separate objects within {limit:,} generations. "
             "Raise max_generations, or ask `identify` whether it is a gun or a puffer."
         )
     return census_of(settled)
@@ -79,12 +82,14 @@ def count_objects(clusters: Iterable[Cluster | LargeCluster], form: Form) -> Cou
 def _codes_in_cycle(cycle: Cycle, form: Form) -> list[str]:
     """The apgcode of each independent object in a cluster.
 
-    Splitting never parts cells that touch. Under a rule with a parity, cells of different blocks
-    can touch and not interact, so it starts from the phase with the most islands.
+    Splitting never separates cells that touch. Under a rule with a parity, such as a block rule,
+    cells can touch and not interact. So splitting then starts from the phase with the most islands
+    (sets of touching cells).
     """
-    if cycle.phases[0].shape.background_phase.classes:
-        loosest = max(cycle.phases, key=lambda phase: _count_islands(phase.points()))
-        cycle = cycle_of(loosest.shape, form, cycle.period) or cycle
+    rule_has_parity = bool(cycle.phases[0].shape.background_phase.classes)
+    if rule_has_parity:
+        loosest_phase = max(cycle.phases, key=lambda phase: _count_islands(phase.points()))
+        cycle = cycle_of(loosest_phase.shape, form, cycle.period) or cycle
     shapes = map(cycle.at, range(cycle.period + 1))
     phases = (Phase(placed.points(), placed.background_phase) for placed in shapes)
     first = cycle.phases[0]
@@ -97,15 +102,17 @@ def _codes_in_cycle(cycle: Cycle, form: Form) -> list[str]:
 
 def _codes_in_large_cluster(cluster: LargeCluster, form: Form) -> Iterator[str]:
     """The same as `_codes_in_cycle`, for a cluster whose phases are not kept."""
-    if next(cluster.phases()).background_phase.classes:
+    rule_has_parity = bool(next(cluster.phases()).background_phase.classes)
+    if rule_has_parity:
         islands = [_count_islands(phase.points) for phase in cluster.phases()]
         cluster = cluster.starting_at(int(np.argmax(islands)))
     background_phase = next(cluster.phases()).background_phase
     for points in independent_parts(cluster.phases(), form):
+        # Try the quick way first, which keeps every phase of the part in memory.
         code = UNIDENTIFIED
         if part := PlacedShape.from_points(*points, background_phase):
-            longest = min(cluster.period, _MOST_CELLS_KEPT // len(part.shape.data))
-            code = _code_of_shape(part.shape, form, longest)
+            max_period = min(cluster.period, _MOST_CELLS_KEPT // len(part.shape.data))
+            code = _code_of_shape(part.shape, form, max_period)
         if code == UNIDENTIFIED:
             code = _code_of_large_object(cluster.part(points), form)
         yield code
@@ -117,18 +124,19 @@ def _count_islands(points: Points) -> int:
 
 
 @lru_cache(maxsize=2**14)
-def _code_of_shape(shape: Shape, form: Form, longest: int) -> str:
-    cycle = cycle_of(shape, form, longest)
+def _code_of_shape(shape: Shape, form: Form, max_period: int) -> str:
+    cycle = cycle_of(shape, form, max_period)
     return apgcode_of_cycle(cycle, form) if cycle else UNIDENTIFIED
 
 
-def _code_of_large_object(large: LargeCluster | None, form: Form) -> str:
-    if large is None:
+def _code_of_large_object(cluster: LargeCluster | None, form: Form) -> str:
+    """The apgcode of one large object, given None if it did not come back when alone."""
+    if cluster is None:
         return UNIDENTIFIED
     phases = (
         PlacedShape.from_points(*points, background_phase, LARGEST_CODED)
-        for points, background_phase in large.phases()
+        for points, background_phase in cluster.phases()
     )
     shapes = (placed.shape for placed in phases if placed)
-    moves = any(large.displacement)
-    return apgcode_of_phases(shapes, large.period, moves, large.start.population, form)
+    moves = any(cluster.displacement)
+    return apgcode_of_phases(shapes, cluster.period, moves, cluster.start.population, form)

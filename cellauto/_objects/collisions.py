@@ -17,7 +17,7 @@ from cellauto._core.forms import Form
 from cellauto._objects.connectivity import component_labels, indices_by_label
 
 _PAIRS_AT_ONCE = 2**16
-_STRIP_HEIGHT = 16  # in distinct rows
+_STRIP_HEIGHT = 16  # in ranks of y; see `_overlapping_pairs`
 
 
 class Periodic(Protocol):
@@ -44,7 +44,8 @@ def may_meet(clusters: Sequence[Periodic], form: Form) -> bool:
 class SlidingBoxes(NamedTuple):
     """A moving box for each cluster. The first three arrays are [cluster, x or y].
 
-    `high` has a margin added, so that two boxes overlap if their clusters could share a neighbour.
+    `low` is each box's top left corner, and `high` its bottom right one, inclusive. `high` has a
+    margin added, so that two boxes overlap if their clusters could share a neighbour.
     """
 
     low: Array
@@ -57,7 +58,7 @@ class SlidingBoxes(NamedTuple):
         """Each box is the cluster's envelope, stretched backwards by one period's travel."""
         envelopes = np.array([cluster.envelope for cluster in clusters], float)
         displacements = np.array([cluster.displacement for cluster in clusters], float)
-        corners = envelopes[:, :2]
+        corners = envelopes[:, :2]  # a Box is (x, y, width, height)
         sizes = envelopes[:, 2:]
         low = corners - displacements.clip(min=0)
         high = corners + sizes - 1 - displacements.clip(max=0) + 2 * max(form.reach)
@@ -68,10 +69,10 @@ class SlidingBoxes(NamedTuple):
 
     def any_collide(self) -> bool:
         """Whether two boxes of different velocities ever overlap."""
-        # Pair each box with all those in later classes.
+        # Pair each box with all those in later classes, which begin at `starts[box]` in `order`.
         order = np.argsort(self.velocity_class)
-        firsts = np.searchsorted(self.velocity_class[order], self.velocity_class, "right")
-        for ones, positions in _batches_of_pairs(firsts, len(order) - firsts):
+        starts = np.searchsorted(self.velocity_class[order], self.velocity_class, "right")
+        for ones, positions in _batches_of_pairs(starts, len(order) - starts):
             if self._ever_overlap(ones, order[positions]).any():
                 return True
         return False
@@ -80,19 +81,23 @@ class SlidingBoxes(NamedTuple):
         """For each pair of boxes, whether they overlap now or at some later time."""
         velocity = self.velocity[ones] - self.velocity[others]
         # Along each axis, they overlap while the relative move lies between these two.
-        least = self.low[others] - self.high[ones]
-        most = self.high[others] - self.low[ones]
+        least_move = self.low[others] - self.high[ones]
+        most_move = self.high[others] - self.low[ones]
         with np.errstate(divide="ignore", invalid="ignore"):
-            times = np.array([least / velocity, most / velocity])
+            times = np.array([least_move / velocity, most_move / velocity])
         # With no relative move along an axis, they overlap there always or never.
-        end_if_still = np.where((least <= 0) & (most >= 0), np.inf, -np.inf)
+        end_if_still = np.where((least_move <= 0) & (most_move >= 0), np.inf, -np.inf)
         start = np.where(velocity != 0, times.min(axis=0), -end_if_still).max(axis=1)
         end = np.where(velocity != 0, times.max(axis=0), end_if_still).min(axis=1)
         return np.asarray(np.maximum(start, 0) <= end)
 
     def overlapping_sets(self) -> list[Array]:
-        """The indices of each set of boxes of one velocity that overlap, or whose unions do."""
-        # Only the order of coordinates matters. Each velocity gets rows of its own.
+        """Group the boxes of each velocity into sets that overlap, and return each set's indices.
+
+        Two sets are merged if their bounding boxes overlap. A lone box is a set of its own.
+        """
+        # Only the order of coordinates matters, so they are replaced by their ranks. Each velocity
+        # is then moved to rows of its own, so that boxes of different velocities cannot overlap.
         left, right = _ranks(self.low[:, 0], self.high[:, 0])
         top, bottom = _ranks(self.low[:, 1], self.high[:, 1]) + 2 * len(left) * self.velocity_class
         low = np.stack([left, top], 1)
@@ -105,9 +110,9 @@ class SlidingBoxes(NamedTuple):
             # Replace each connected set by its bounding box, and look again.
             labels = component_labels(len(low), ones, others)
             order = np.argsort(labels)
-            firsts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-            low = np.minimum.reduceat(low[order], firsts)
-            high = np.maximum.reduceat(high[order], firsts)
+            starts = np.flatnonzero(np.diff(labels[order], prepend=-1))  # where each set begins
+            low = np.minimum.reduceat(low[order], starts)
+            high = np.maximum.reduceat(high[order], starts)
             set_of_box = labels[set_of_box]
 
 
@@ -119,8 +124,8 @@ def _ranks(low: Array, high: Array) -> Array:
 def _overlapping_pairs(low: Array, high: Array) -> tuple[Array, Array]:
     """The pairs of boxes that overlap, given their first and last (x, y) as ranks.
 
-    Each box is listed in the strips of rows that it crosses. There it is compared only with the
-    boxes that start in its columns.
+    The plane is cut into horizontal strips, and each box is listed in every strip that it crosses.
+    There it is compared only with the boxes whose left edge lies within its own columns.
     """
     first_strips = low[:, 1] // _STRIP_HEIGHT
     last_strips = high[:, 1] // _STRIP_HEIGHT
@@ -131,11 +136,11 @@ def _overlapping_pairs(low: Array, high: Array) -> tuple[Array, Array]:
     rights = strip_starts + high[boxes, 0]
     order = np.argsort(lefts)
     boxes = boxes[order]
-    firsts = np.arange(len(order)) + 1
-    counts = np.searchsorted(lefts[order], rights[order], "right") - firsts
+    starts = np.arange(len(order)) + 1
+    counts = np.searchsorted(lefts[order], rights[order], "right") - starts
     ones = []
     others = []
-    for positions, later_positions in _batches_of_pairs(firsts, counts):
+    for positions, later_positions in _batches_of_pairs(starts, counts):
         i = boxes[positions]
         j = boxes[later_positions]
         rows_overlap = (low[i, 1] <= high[j, 1]) & (low[j, 1] <= high[i, 1])
@@ -144,15 +149,18 @@ def _overlapping_pairs(low: Array, high: Array) -> tuple[Array, Array]:
     return np.concatenate(ones), np.concatenate(others)
 
 
-def _expand_ranges(firsts: Array, counts: Array) -> tuple[Array, Array]:
-    """Pair every index i with every number in range(firsts[i], firsts[i] + counts[i])."""
-    offsets = np.repeat(firsts + counts - np.cumsum(counts), counts)
+def _expand_ranges(starts: Array, counts: Array) -> tuple[Array, Array]:
+    """Pair every index i with every number in range(starts[i], starts[i] + counts[i]).
+
+    For example, starts [5, 9] and counts [2, 1] give the arrays [0, 0, 1] and [5, 6, 9].
+    """
+    offsets = np.repeat(starts + counts - np.cumsum(counts), counts)
     return np.repeat(np.arange(len(counts)), counts), offsets + np.arange(len(offsets))
 
 
-def _batches_of_pairs(firsts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
+def _batches_of_pairs(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
     """The pairs of `_expand_ranges`, a limited number at a time to bound the memory."""
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1
     for batch in np.split(np.arange(len(counts)), cuts):
-        indices, numbers = _expand_ranges(firsts[batch], counts[batch])
+        indices, numbers = _expand_ranges(starts[batch], counts[batch])
         yield batch[indices], numbers

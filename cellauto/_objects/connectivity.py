@@ -13,8 +13,9 @@ from cellauto._core.box import Array
 def group_by_distance(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
     """The indices of each set of points that are linked by hops of at most `distance` each way.
 
-    Rows are cut into stretches of that length, and only the two end points of each look for
-    neighbours. That finds the same sets, without listing every near pair of a crowded pattern.
+    Rows are cut into stretches of `distance` cells. The points in one stretch are all linked, so
+    only the first and last of each look for neighbours. That finds the same sets as a search from
+    every point, without listing every near pair of a crowded pattern.
     """
     from scipy.spatial import KDTree
 
@@ -24,8 +25,10 @@ def group_by_distance(xs: Array, ys: Array, distance: int) -> Iterator[Array]:
     # For each point in reading order, whether the next one lies in the same stretch.
     continues = (np.diff(ys[order]) == 0) & (np.diff(xs[order] // distance) == 0)
     within_stretches = [order[:-1][continues], order[1:][continues]]
-    ends = np.delete(order, np.flatnonzero(continues[:-1] & continues[1:]) + 1)
+    mid_stretch = np.flatnonzero(continues[:-1] & continues[1:]) + 1
+    ends = np.delete(order, mid_stretch)
     tree = KDTree(np.stack([xs[ends], ys[ends]], 1))
+    # Links are arrays [2, link] of point indices. `np.inf` selects the distance max(|dx|, |dy|).
     between_ends = ends[tree.query_pairs(distance + 0.5, np.inf, output_type="ndarray")].T
     links = np.concatenate([between_ends, within_stretches], axis=1)
     yield from indices_by_label(component_labels(len(xs), *links))
@@ -45,7 +48,10 @@ def island_labels(xs: Array, ys: Array, hexagonal: bool) -> Array:
 
 
 def component_labels(count: int, ones: Array, others: Array) -> Array:
-    """For each of `count` nodes, the number of its connected component, given the links' ends."""
+    """Number the connected components of a graph, and return the number for each of `count` nodes.
+
+    Link i joins node `ones[i]` to node `others[i]`.
+    """
     from scipy.sparse import coo_array, csgraph
 
     links = coo_array((np.ones(len(ones), bool), (ones, others)), (count, count))

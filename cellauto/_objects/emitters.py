@@ -3,6 +3,9 @@
 The population is watched first, as that is cheap. If it grows by the same amount in each period,
 three snapshots a period apart are compared. In a gun, the cells near the seed repeat, and all those
 further out are spaceships. In a puffer, the front of the pattern moves on unchanged.
+
+Cells are passed as `Points`, three arrays (xs, ys, states). A `BackgroundPhase` is the state of the
+empty space round them, with the parity of their time and place.
 """
 
 from collections.abc import Iterator
@@ -24,18 +27,21 @@ from cellauto._objects.shapes import PlacedShape, points_of
 from cellauto._simulation.simulation import Simulation, side_run, step_populations
 
 _MULTIPLES_TRIED = 12  # of the population's period, which can be shorter than that of the cells
-_QUICK_CHECK = 32  # generations past the longest period, by when most patterns have ruled all out
+# This many generations past the longest period tried, most patterns have already failed every one.
+_QUICK_CHECK_GENERATIONS = 32
 
 _LONGEST_SHIP_PERIOD = 256
 _LARGEST_SHIP_BOX = 2**17  # cells
-_SHIP_DISTANCES = (2, 1, 8)  # join the parts of most ships, of close-packed ones, and of loose ones
+# The distances at which cells are linked into ships, in units of the rule's range: 2 suits most
+# ships, 1 those that fly close together, and 8 those with widely separated parts.
+_SHIP_DISTANCES = (2, 1, 8)
 
 _LEAST_GUN_MARGIN = 32  # cells round the seed that count as part of a gun
 _GENERATIONS_PER_MARGIN_CELL = 32  # the margin widens as the pattern ages
 _LARGEST_GUN_BOX = 2**28  # cells
 
 _ESCORT_DISTANCE = 16  # a ship this near a puffer may be part of it
-_FREE_SHIP_CELLS = 200  # only a group with fewer is tried as a ship that flies free
+_FREE_SHIP_CELLS = 200  # only a group with fewer cells is tried as a ship that has left the puffer
 _FREE_SHIP_PERIOD = 64
 _FRONT_PERIODS = 3  # a puffer's front is as deep as it travels in this many periods,
 _LEAST_FRONT_DEPTH = 64  # and at least this many cells
@@ -51,9 +57,9 @@ class Emitter:
     fires: dict[str, int] | None = None  # a gun's spaceships in one period, by apgcode
 
 
-def find_emitter(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
-    """Run on for up to `watch` generations, and say what gun or puffer the seed has become."""
-    growth_period = _watch_growth(sim, watch)
+def find_emitter(seed: Pattern, sim: Simulation, max_generations: int) -> Emitter | None:
+    """Advance `sim` by up to `max_generations`, and say what gun or puffer the seed has become."""
+    growth_period = _watch_growth(sim, max_generations)
     start = sim.pattern
     if growth_period is None or seed.box is None or not is_small_enough_to_split(start):
         return None
@@ -62,8 +68,8 @@ def find_emitter(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
 
     @cache
     def try_period(period: int) -> Emitter | None:
-        running = side_run(sim, start)
-        snapshots = [start, *(running.advance(period).pattern for _ in range(2))]
+        probe_run = side_run(sim, start)
+        snapshots = [start, *(probe_run.advance(period).pattern for _ in range(2))]
         if not is_small_enough_to_split(snapshots[-1]):
             return None
         return _as_gun(snapshots, period, gun_box) or _as_puffer(snapshots, period, sim.rule.form)
@@ -73,7 +79,7 @@ def find_emitter(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
             break
     else:
         return None
-    # The population's period can also be longer than the emitter's, if an oscillator stands by.
+    # The population's period can also be longer than the emitter's, if there is an oscillator too.
     for prime in _prime_factors(found.period):
         shorter = try_period(found.period // prime)
         if shorter and shorter.kind == found.kind:
@@ -82,19 +88,19 @@ def find_emitter(seed: Pattern, sim: Simulation, watch: int) -> Emitter | None:
 
 
 def _watch_growth(sim: Simulation, generations: int) -> int | None:
-    """The period of the population's steady growth. It stops early if no period can fit."""
-    longest = generations // 3
+    """Run on, and return the period of the population's steady growth, or None if it has none."""
+    max_period = generations // 3
     remaining = step_populations(sim, generations)
-    first = list(islice(remaining, longest + _QUICK_CHECK))
-    if _growth_period(first, longest) is None:
+    early_populations = list(islice(remaining, max_period + _QUICK_CHECK_GENERATIONS))
+    if _growth_period(early_populations, max_period) is None:
         return None
-    return _growth_period([*first, *remaining], longest)
+    return _growth_period([*early_populations, *remaining], max_period)
 
 
-def _growth_period(history: list[int], longest: int) -> int | None:
+def _growth_period(history: list[int], max_period: int) -> int | None:
     """The least period in which these populations always gain the same number of cells."""
     sizes = np.array(history, float)
-    for period in range(1, longest + 1):
+    for period in range(1, max_period + 1):
         gains = sizes[period:] - sizes[:-period]
         if gains[0] > 0 and (gains == gains[0]).all():
             return period
@@ -130,7 +136,7 @@ def _ships_outside(pattern: Pattern, box: Box, form: Form) -> list[Cluster] | No
     xs, ys, states = points_of(pattern)
     outside = ~box.moved(-pattern._plane.x, -pattern._plane.y).holds(xs, ys)
     for group in group_by_distance(xs, ys, 2 * max(form.reach)):
-        outside[group] = outside[group].all()
+        outside[group] = outside[group].all()  # a group that is partly in the box counts as inside
     return _as_ships(
         (xs[outside], ys[outside], states[outside]), background_phase_of(pattern), form
     )
@@ -186,7 +192,7 @@ def _fronts(
 
     Yields the mask of that part of the first train, and the part of each train as a shape.
     """
-    # Count every train's cells from the first snapshot's store.
+    # Each train's coordinates are relative to its own snapshot. Make all relative to the first.
     aligned = []
     background_phases = []
     for (xs, ys, states), snapshot in zip(trains, snapshots):
@@ -195,7 +201,7 @@ def _fronts(
         aligned.append((xs + dx, ys + dy, states))
         background_phases.append(background_phase_of(snapshot).with_origin_at(-dx, -dy))
 
-    for axis, sign in ((0, 1), (0, -1), (1, 1), (1, -1)):
+    for axis, sign in ((0, 1), (0, -1), (1, 1), (1, -1)):  # east, west, south and north
         distances = [sign * train[axis] for train in aligned]
         travel = distances[1].max() - distances[0].max()
         if travel <= 0:

@@ -41,7 +41,7 @@ from cellauto._support.limits import MAX_GENERATIONS
 from cellauto._support.progress import Progress, silent
 
 _METHUSELAH_LIFESPAN = 100  # generations, at least
-_LONGEST_WATCH = 4096  # generations stepped singly at a time
+_MAX_SINGLE_STEPS = 4096  # the most generations that one check looks at one by one
 _LEAST_EMITTER_AGE = 256  # generations before a gun or puffer is looked for
 
 
@@ -107,11 +107,13 @@ def identify(
     return identify_simulation(start, whole_number(max_generations, "max_generations", 1))
 
 
-def identify_simulation(start: Simulation, most: int, progress: Progress = silent) -> Identity:
-    """Identify a simulation's pattern within `most` generations. `start` is not advanced."""
+def identify_simulation(
+    start: Simulation, max_generations: int, progress: Progress = silent
+) -> Identity:
+    """Identify a simulation's pattern within `max_generations`. `start` is not advanced."""
     rule = start.rule
     require_deterministic(rule, "identifying a pattern")
-    found, repeats_after = _find_kind(start, most, progress)
+    found, repeats_after = _find_kind(start, max_generations, progress)
     found = replace(found, names=common_names_by_code(found.census or found.fires or (), rule))
     shape = _shape_of(start.pattern)
     if shape is None or found.kind == "unknown":
@@ -121,36 +123,41 @@ def identify_simulation(start: Simulation, most: int, progress: Progress = silen
     return replace(found, name=common_name(shape, rule, found.kind, found.period, found.lifespan))
 
 
-def _find_kind(start: Simulation, most: int, progress: Progress) -> tuple[Identity, int | None]:
+def _find_kind(
+    start: Simulation, max_generations: int, progress: Progress
+) -> tuple[Identity, int | None]:
     """The identity, as yet without names or a range of rules.
 
-    With it comes the age after which the pattern does nothing new, if it has a period.
+    The second result is the age after which the pattern only repeats what it has done. It is None
+    unless the pattern is periodic, a gun or a puffer.
     """
     seed = start.pattern
     sim = start.copy()
     single_stepper = start.copy()  # looks at every generation, for the seed's return
-    watched = 0
-    for age in doubling_ages(most):
-        watch = min(age, _LONGEST_WATCH)
-        if watch > watched and seed.population:
-            watched = watch
-            if found := _identify_periodic(seed, single_stepper, watch):
+    watched_until = 0
+    for age in doubling_ages(max_generations):
+        watch_until = min(age, _MAX_SINGLE_STEPS)
+        if watch_until > watched_until and seed.population:
+            watched_until = watch_until
+            if found := _identify_periodic(seed, single_stepper, watch_until):
                 return found, found.period
 
-        advance_to_age(sim, seed, age, lambda done: progress("Watching", done, most))
-        settled = check_settled(start, sim, min(age, most - age)) if age else None
+        advance_to_age(sim, seed, age, lambda done: progress("Watching", done, max_generations))
+        budget = min(age, max_generations - age)  # generations that the check may run on for
+        settled = check_settled(start, sim, budget) if age else None
         if settled:
             found = _identify_settled(settled)
             return found, found.period
         if has_grown_too_large(sim, seed):
             break
 
-        if sim._job.on_plane and age >= _LEAST_EMITTER_AGE and sim.population > seed.population:
-            emitter = find_emitter(seed, sim, min(watch, most - age))
+        may_be_emitter = sim._job.on_plane and age >= _LEAST_EMITTER_AGE
+        if may_be_emitter and sim.population > seed.population:
+            emitter = find_emitter(seed, sim, min(watch_until, max_generations - age))
             if emitter:
                 return _identify_emitter(seed, emitter), age + emitter.period
     tried = (
-        f"It did not come back to itself within {watched:,} generations. By generation "
+        f"It did not come back to itself within {watched_until:,} generations. By generation "
         f"{sim.generation - seed.generation:,} it had {sim.population:,} cells, and had neither "
         "settled nor shown the steady growth of a gun or a puffer."
     )
@@ -178,11 +185,11 @@ def _identify_periodic(seed: Pattern, sim: Simulation, last_age: int) -> Identit
     shape = _shape_of(seed)
     code = None
     if sim._job.on_plane and not sim.rule._definition.has_parity():
-        running = side_run(sim, seed)
-        phases = (_shape_of(running.advance(1).pattern) for _ in range(period))
+        probe_run = side_run(sim, seed)
+        phases = (_shape_of(probe_run.advance(1).pattern) for _ in range(period))
         shapes = filter(None, phases) if shape else ()
         code = apgcode_of_phases(shapes, period, any(displacement), seed.population, form)
-    elif shape:
+    elif shape:  # on a bounded grid, or under a rule with a parity
         # A code describes an object on the plane, so the seed must do just the same there.
         cycle = cycle_of(shape, form, period)
         if cycle and (cycle.period, cycle.displacement) == recurrence:
@@ -206,7 +213,7 @@ def _identify_periodic(seed: Pattern, sim: Simulation, last_age: int) -> Identit
 def _heat_and_volatility(
     sim: Simulation, period: int, moves: bool
 ) -> tuple[float | None, float | None]:
-    """Measure both over one period, to two places as they are published.
+    """Measure both over one period, rounded to two decimals as LifeWiki gives them.
 
     A spaceship has no volatility, and a pattern whose background comes alive has neither.
     """

@@ -3,6 +3,10 @@
 An apgcode is a prefix and the object's cells, as in `xq4_153` for the glider. The prefix is `xs`
 and the population for a still life, `xp` and the period for an oscillator, or `xq` and the period
 for a spaceship. Every phase and orientation of an object gets the same code.
+Common names, such as "glider", come from matching against the catalogue of named patterns.
+
+A `Shape` is an object's cells in one phase, and a `Cycle` is all its phases. A `BackgroundPhase` is
+the state of the empty space round it, with the parity of its time and place.
 """
 
 import math
@@ -48,9 +52,10 @@ def apgcode_of_phases(
 ) -> str:
     """Choose an apgcode: the shortest, then the first in order, over every phase and orientation.
 
-    A code is loaded into empty space at generation 0, so phases that cannot be come last: under
-    B0 those in which space is full, and under alternating rules the odd ones.
+    A code stands for cells on a dead background at generation 0, so other phases are chosen last:
+    under B0 those in which space is alive, and under alternating rules those of odd generations.
     """
+    # Each candidate sorts by (background is alive, parity of the generation, length, text).
     candidates = (
         (shape.background != 0, shape.background_phase.parities[0], len(text), text)
         for shape in phases
@@ -61,18 +66,19 @@ def apgcode_of_phases(
 
 
 def _encode_orientations(shape: Shape, form: Form) -> list[str]:
+    """The shape's code, without a prefix, in each orientation that is not too large for one."""
     oriented = orientations(_padded_to_even_corner(shape), form, LARGEST_CODED)
     return [encode(code_numbers(cells, form)) for cells in oriented]
 
 
 def _padded_to_even_corner(shape: Shape) -> Cells:
     """Its cells, with an empty row or column first if they need that to keep their parity."""
-    _, x, y = shape.background_phase.parities
+    _, x, y = shape.background_phase.parities  # 1 where the shape starts at an odd coordinate
     return np.pad(shape.cells, ((y, 0), (x, 0))) if x or y else shape.cells
 
 
 def add_apgcode_prefix(cells: str, period: int, moves: bool, population: int) -> str:
-    """Complete an apgcode, given its encoded cells. An oversized object has none."""
+    """Complete an apgcode, given its encoded cells. Those are empty for an oversized object."""
     if moves:
         prefix = f"q{period}"
     elif period > 1:
@@ -100,7 +106,10 @@ def kind_and_period(code: str) -> tuple[str, int] | None:
 
 
 def cycle_from_apgcode(code: str, form: Form) -> Cycle | None:
-    """The object that a code stands for. Space round it is empty if it ever is under the rule."""
+    """The object that a code stands for, or None if it does not come back under this rule.
+
+    It is tried on each background that empty space keeps returning to, dead space first.
+    """
     prefix = kind_and_period(code)
     if prefix is None or not code.startswith("x"):
         return None
@@ -109,8 +118,10 @@ def cycle_from_apgcode(code: str, form: Form) -> Cycle | None:
     cells = loaded.to_array()
     x, y, _, _ = loaded.box or (0, 0, 0, 0)
     # By these generations, empty space has entered its cycle of states and been all round it.
-    late = range(form.states, 2 * form.states)
-    for background in sorted({form.background_after(0, generation) for generation in late}):
+    late_generations = range(form.states, 2 * form.states)
+    for background in sorted(
+        {form.background_after(0, generation) for generation in late_generations}
+    ):
         shape = PlacedShape.from_array(cells, BackgroundPhase.at(form, background), x, y).shape
         # The background or the parity may take twice the period that the code shows.
         if cycle := cycle_of(shape, form, 2 * period):
@@ -131,10 +142,10 @@ def common_name(
         )
         if not could_match:
             continue
-        known = load_pattern(entry.name)
-        if known._rule != rule:
+        named_pattern = load_pattern(entry.name)
+        if named_pattern._rule != rule:
             continue
-        phase = _in_empty_space(known)
+        phase = _in_empty_space(named_pattern)
         for _ in range(entry.period or 1):
             if any(np.array_equal(phase.shape.cells, cells) for cells in oriented):
                 return entry.name
@@ -145,11 +156,11 @@ def common_name(
 def common_names_by_code(codes: Iterable[str], rule: Rule | None = None) -> dict[str, str]:
     """The common name of each apgcode that has one: under that rule, or else under any."""
     codes = list(codes)
-    wanted = set(map(kind_and_period, codes))
+    kinds_and_periods = set(map(kind_and_period, codes))
     names: dict[str | None, str] = {}
     for entry in named_patterns():
         period = entry.period or 1
-        if (entry.kind, period) in wanted:
+        if (entry.kind, period) in kinds_and_periods:
             entry_rule, code = _rule_and_code(entry.name, period)
             if rule in (None, entry_rule):
                 names.setdefault(code, entry.name)
@@ -159,9 +170,9 @@ def common_names_by_code(codes: Iterable[str], rule: Rule | None = None) -> dict
 @cache
 def _rule_and_code(name: str, period: int) -> tuple[Rule, str | None]:
     """The rule and the apgcode of a pattern in the catalogue."""
-    known = load_pattern(name)
-    rule = known._running_rule
-    cycle = cycle_of(_in_empty_space(known).shape, rule.form, period)
+    named_pattern = load_pattern(name)
+    rule = named_pattern._running_rule
+    cycle = cycle_of(_in_empty_space(named_pattern).shape, rule.form, period)
     return rule, apgcode_of_cycle(cycle, rule.form) if cycle else None
 
 

@@ -2,9 +2,9 @@
 
 The parts start as islands of touching cells. Every cell is then followed through one period,
 labelled with its *owner*: an island of the part that it descends from. A *conflict* is a place
-where the parts, each stepped alone, do not add up to the whole; the parts that can be seen from
-there are merged. Merging two parts can cause or cure conflicts with a third, so the first conflict
-in order of (generation, x, y) is always dealt with first.
+where the parts, each stepped alone, do not add up to the whole. The parts that this place *sees*,
+meaning those within the rule's reach (its range), are merged. Merging two parts can cause or cure
+conflicts with a third, so the first conflict in order of (generation, x, y) is dealt with first.
 
 The plane is cut into square tiles. Only those in which some cell sees several parts are stepped,
 and a merge checks again only the tiles of its smaller parts. So the work grows about linearly with
@@ -51,8 +51,9 @@ def independent_parts(phases: Iterable[Phase], form: Form) -> Iterator[Points]:
         owners = partition.step(generation, now, owners, following.points)
         now = following
     else:
-        # One part may make another, as a ship does its sparks. So each cell's owner after a period
-        # belongs with that cell's island at the start. Sorting both phases pairs the cells up.
+        # One part may produce another, as a ship produces its sparks. So each cell's owner after a
+        # period is merged with that cell's island at the start. Sorting both phases by position
+        # pairs the cells up.
         final_owners = owners[np.lexsort(now.points[:2])]
         partition.merge_pairs(final_owners, islands[np.lexsort((xs, ys))])
     for part in indices_by_label(partition.part_of[islands]):
@@ -64,9 +65,9 @@ class _Tile:
     """A square of one generation in which several parts meet, with a margin of the rule's reach."""
 
     generation: int
-    x: int  # of the margin's corner, from which `background_phase` is seen too
+    x: int  # the top left corner of the margin
     y: int
-    background_phase: BackgroundPhase
+    background_phase: BackgroundPhase  # the state of empty space, and the parity of that corner
     cells: Cells
     owners: Array  # for each live cell, an island of its part
     next_owners: Array | None = None  # the same a generation later, without the margin
@@ -87,9 +88,11 @@ class _Partition:
         self.part_of = np.arange(islands)  # [island]
         self._form = form
         self._side = max(_LEAST_SIDE, 2 * max(form.reach))
-        self._islands = {part: [part] for part in range(islands)}
-        self._tiles: dict[int, set[_Tile]] = defaultdict(set)  # that merging a part could change
-        self._conflicts: list[tuple[tuple[int, int, int], int, _Tile]] = []  # a heap
+        self._islands = {part: [part] for part in range(islands)}  # the islands of each part
+        # For each part, the tiles to check again if it is merged into another.
+        self._tiles: dict[int, set[_Tile]] = defaultdict(set)
+        # A heap of (conflict order, tie breaker, tile).
+        self._conflicts: list[tuple[tuple[int, int, int], int, _Tile]] = []
         self._tie_breakers = itertools.count()
 
     def step(self, generation: int, now: Phase, owners: Array, following: Points) -> Array:
@@ -109,26 +112,26 @@ class _Partition:
 
         # In a tile that sees only one part, that part owns every new cell.
         parts = self.part_of[owners[seen]]
-        some_part = np.zeros(len(columns), int)
+        some_part = np.zeros(len(columns), int)  # [tile], any one of the parts that it sees
         some_part[seen_in] = parts
         next_owners: Array = some_part[next_in]
-        shared = np.unique(seen_in[parts != some_part[seen_in]])
-        if not len(shared):
+        shared_tiles = np.unique(seen_in[parts != some_part[seen_in]])
+        if not len(shared_tiles):
             return next_owners
 
-        # The other tiles are laid out as layers of one array.
+        # The tiles that see several parts are laid out as the layers of one array [layer, y, x].
         layer_of = np.full(len(columns), -1)
-        layer_of[shared] = np.arange(len(shared))
-        lefts = columns[shared] * side - rx
-        tops = rows[shared] * side - ry
-        kept = layer_of[seen_in] >= 0
-        seen = seen[kept]
-        layers = layer_of[seen_in[kept]]
+        layer_of[shared_tiles] = np.arange(len(shared_tiles))
+        lefts = columns[shared_tiles] * side - rx
+        tops = rows[shared_tiles] * side - ry
+        in_shared_tile = layer_of[seen_in] >= 0
+        seen = seen[in_shared_tile]
+        layers = layer_of[seen_in[in_shared_tile]]
         places = layers, ys[seen] - tops[layers], xs[seen] - lefts[layers]
-        cells = np.zeros((len(shared), side + 2 * ry, side + 2 * rx), np.uint8)
+        cells = np.zeros((len(shared_tiles), side + 2 * ry, side + 2 * rx), np.uint8)
         cells[places] = states[seen]
         labels = np.zeros(cells.shape, np.int32)
-        labels[places] = parts[kept]
+        labels[places] = parts[in_shared_tile]
 
         next_labels = self._step_layers(
             generation, now.background_phase, cells, labels, lefts, tops
@@ -150,19 +153,23 @@ class _Partition:
     ) -> Array:
         """Resolve the conflicts in a stack of tiles, and return their next labels, without margins.
 
-        A cell sees one part alone if the greatest and the least label within its reach are equal.
+        A live cell's label is the number of its part. A cell sees just one part if the greatest and
+        the least label within its reach are equal. `lefts` and `tops` are the tiles' corners.
         """
-        greatest = _greatest_in_reach(labels, self._form)
-        least = -_greatest_in_reach(np.where(cells, -labels, -len(self.part_of)), self._form)
+        greatest_in_reach = _greatest_in_reach(labels, self._form)
+        # A minimum is the maximum of the negated labels. Dead cells get a value that never wins.
+        negated_labels = np.where(cells, -labels, -len(self.part_of))
+        least_in_reach = -_greatest_in_reach(negated_labels, self._form)
+        sees_several_parts = least_in_reach < greatest_in_reach
         tiles = {}
-        for layer in np.flatnonzero((least < greatest).any(axis=(1, 2))).tolist():
+        for layer in np.flatnonzero(sees_several_parts.any(axis=(1, 2))).tolist():
             x, y = int(lefts[layer]), int(tops[layer])
             background = background_phase.with_origin_at(x, y)
             tile = _Tile(generation, x, y, background, cells[layer].copy(), labels[layer].copy())
             tiles[layer] = tile
             self._check(tile)
         self._resolve_conflicts()
-        next_labels = greatest
+        next_labels = greatest_in_reach
         for layer, tile in tiles.items():
             next_labels[layer] = tile.next_owners
         return next_labels
@@ -177,7 +184,10 @@ class _Partition:
             self._resolve_conflicts()
 
     def _tiles_that_see(self, xs: Array, ys: Array) -> tuple[Array, Array, Array]:
-        """A cell's index with a tile's column and row, for each tile that has it within reach."""
+        """Pair each cell with each tile that has it within reach, of which there are up to four.
+
+        Returns three arrays with an entry for each pair: the cell's index, the column and the row.
+        """
         rx, ry = self._form.reach
         left = (xs - rx) // self._side
         top = (ys - ry) // self._side
@@ -199,14 +209,14 @@ class _Partition:
             tile.next_owners = np.full((self._side, self._side), parts[0])
             return
         background = tile.background_phase
-        cells_by_part = tile.cells * (labels == parts[:, None, None])
+        cells_by_part = tile.cells * (labels == parts[:, None, None])  # [part, y, x]
         together = _step_tile(tile.cells, background, self._form)
         alone = np.array([_step_tile(cells, background, self._form) for cells in cells_by_part])
         tile.next_owners = parts[alone.argmax(axis=0)]
         made_twice = (alone != 0).sum(axis=0) > 1
         wrong = (alone.max(axis=0) != together) | made_twice
         if wrong.any():
-            x, y = np.argwhere(wrong.T)[0].tolist()
+            x, y = np.argwhere(wrong.T)[0].tolist()  # the least x, and then the least y
             tile.conflict = x, y
             heapq.heappush(self._conflicts, (tile.conflict_order(), next(self._tie_breakers), tile))
         if tile.conflict or len(parts) > 2:  # no merge can put two agreeing parts in conflict
@@ -245,8 +255,8 @@ def _greatest_in_reach(layers: Array, form: Form) -> Array:
 
     rx, ry = form.reach
     _, height, width = layers.shape
-    greatest = ndimage.maximum_filter(layers, (1, 2 * ry + 1, 2 * rx + 1))
-    return np.asarray(greatest[:, ry : height - ry, rx : width - rx])
+    greatest_in_reach = ndimage.maximum_filter(layers, (1, 2 * ry + 1, 2 * rx + 1))
+    return np.asarray(greatest_in_reach[:, ry : height - ry, rx : width - rx])
 
 
 def _step_tile(cells: Cells, background_phase: BackgroundPhase, form: Form) -> Cells:
@@ -260,6 +270,7 @@ def _step_bytes(
 ) -> Cells:
     rx, ry = form.reach
     height, width = shape
+    # The result is larger by one reach on every side, so two reaches are cut off to leave the tile.
     grown = step_object(form, np.frombuffer(data, np.uint8).reshape(shape), background_phase)
     return grown[2 * ry : height, 2 * rx : width].copy()
 

@@ -2,6 +2,8 @@
 
 Populations are compared first, since an engine can count cells far faster than it can hand them
 over. Only when those match are the patterns themselves compared.
+
+A long period is searched for in *strides*: jumps of many generations, with one look after each.
 """
 
 from collections import defaultdict
@@ -15,7 +17,7 @@ from cellauto._objects.shapes import points_of
 from cellauto._simulation.simulation import Simulation, plan_for, side_run, step_populations
 
 _LEAST_STRIDE = 64  # generations
-_STRIDES_OF_GROWTH = 8  # a pattern whose box grows in so many strides running is given up
+_STRIDES_OF_GROWTH = 8  # a pattern is given up if its box grows in this many strides in a row
 
 
 class Recurrence(NamedTuple):
@@ -25,9 +27,11 @@ class Recurrence(NamedTuple):
     displacement: tuple[int, int]
 
 
-def step_until_recurrence(first: Pattern, sim: Simulation, most: int) -> Recurrence | None:
+def step_until_recurrence(
+    first: Pattern, sim: Simulation, max_generations: int
+) -> Recurrence | None:
     """Step singly, by at most that many generations, until an earlier pattern comes back."""
-    for population in step_populations(sim, most):
+    for population in step_populations(sim, max_generations):
         if population == first.population:
             found = _recurrence_between(first, sim.pattern)
             if found and _keeps_repeating(first, sim):
@@ -43,17 +47,21 @@ def _recurrence_between(first: Pattern, later: Pattern) -> Recurrence | None:
         dx = later.box.x - first.box.x
         dy = later.box.y - first.box.y
     width, height = grid_sides(first)
-    if (width and dx) or (height and dy):  # only a move along an endless side can go on
+    moved_along_bounded_side = (width and dx) or (height and dy)  # an endless side is None
+    if moved_along_bounded_side:  # such a move cannot go on for ever
         return None
-    if is_shift_invariant(first._running_rule.form, period, dx, dy) and later == first.moved(
-        dx, dy
-    ):
+    keeps_parity = is_shift_invariant(first._running_rule.form, period, dx, dy)
+    if keeps_parity and later == first.moved(dx, dy):
         return Recurrence(period, (dx, dy))
     return None
 
 
 def _keeps_repeating(first: Pattern, sim: Simulation) -> bool:
-    """Whether cells that have come back go on as before. Under B0, dead edges may have changed."""
+    """Whether cells that have come back will go on as they did before.
+
+    They may not on a grid with dead edges, since under B0 the state beyond the edges (`_beyond`)
+    changes too, and need not have come back with them.
+    """
     has_dead_edges = first.grid is not None and first.grid.edges == "dead"
     if not has_dead_edges or first._beyond == sim.pattern._beyond:
         return True
@@ -64,17 +72,17 @@ def _keeps_repeating(first: Pattern, sim: Simulation) -> bool:
     return all(earlier.advance().pattern == later.advance().pattern for _ in range(generations))
 
 
-def find_recurrence(start: Simulation, longest: int) -> Recurrence | None:
-    """The pattern's recurrence, if its period is at most about `longest`. `start` is not advanced.
+def find_recurrence(start: Simulation, max_period: int) -> Recurrence | None:
+    """The pattern's recurrence, if its period is up to about `max_period`. `start` is not advanced.
 
     This is the baby-step giant-step method: single steps for one stride, then whole strides until
     the pattern is one of those first ones. So it is looked at about 2 * sqrt(longest) times.
     """
     first = start.pattern
-    stride = max(_LEAST_STRIDE, 2 ** (longest.bit_length() // 2))
+    stride = max(_LEAST_STRIDE, 2 ** (max_period.bit_length() // 2))
     sim = start.copy()
     found = step_until_recurrence(first, sim, stride)
-    if found or longest <= stride:
+    if found or max_period <= stride:
         return found
     early_ages = defaultdict(list)  # by population
     for age, population in enumerate(step_populations(start.copy(), stride), 1):
@@ -84,7 +92,7 @@ def find_recurrence(start: Simulation, longest: int) -> Recurrence | None:
     def hash_at(age: int) -> int:
         return _recurrence_hash(start.copy().advance(age).pattern)
 
-    strides = (longest + stride - 1) // stride
+    strides = (max_period + stride - 1) // stride
     for pattern in _stride_until_growing(sim, stride, strides):
         if pattern.population not in early_ages:
             continue
@@ -99,15 +107,15 @@ def find_recurrence(start: Simulation, longest: int) -> Recurrence | None:
 
 def _stride_until_growing(sim: Simulation, stride: int, strides: int) -> Iterator[Pattern]:
     """Yield the pattern after each stride, and stop early if its bounding box keeps growing."""
-    largest = growing_for = 0
+    largest_size = strides_growing = 0
     for remaining in range(strides, 0, -1):
         plan_for(sim, min(remaining, _STRIDES_OF_GROWTH) * stride)
         pattern = sim.advance(stride).pattern
         yield pattern
         size = pattern.box.width + pattern.box.height if pattern.box else 0
-        growing_for = growing_for + 1 if size > largest else 0
-        largest = max(largest, size)
-        if growing_for == _STRIDES_OF_GROWTH:
+        strides_growing = strides_growing + 1 if size > largest_size else 0
+        largest_size = max(largest_size, size)
+        if strides_growing == _STRIDES_OF_GROWTH:
             return
 
 

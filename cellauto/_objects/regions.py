@@ -4,6 +4,9 @@
 keep each other going. Here the pattern is cut at its widest gaps into regions, and those again at
 narrower gaps. A region has settled if it is plain ash, if its own regions have settled and can
 never meet, or else if it comes back whole when it is run alone on the engine.
+
+*Plain ash* is what `ash.py` can prove by itself. Cells are passed as `Points`, three arrays
+(xs, ys, states).
 """
 
 from __future__ import annotations
@@ -34,8 +37,8 @@ from cellauto._simulation.simulation import Simulation, plan_for, side_run
 _MOST_CELLS_IN_REGIONS = 2**21
 _NARROW_GAP = 32  # in units of the rule's range; a gap this narrow may lie inside one object
 _NARROWEST_GAP = 4
-_WIDE_GAP_RATIO = 8  # between one wide gap that is tried and the next; narrow ones are halved
-_LONGEST_CROWDED_PERIOD = 4096  # of a region that only narrow gaps set apart
+_WIDE_GAP_RATIO = 8  # a wide gap is divided by this for the next try; a narrow one is halved
+_LONGEST_CROWDED_PERIOD = 4096  # the period limit for a region that only narrow gaps set apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ class LargeCluster:
     """Cells that come back when alone. Their phases are not kept, but run again when needed."""
 
     start: Simulation  # at the first phase, and never advanced
-    x: int  # the cell that points and boxes are counted from
+    x: int  # the origin of the coordinates in its points and boxes
     y: int
     period: int
     displacement: tuple[int, int]
@@ -99,21 +102,21 @@ class LargeCluster:
 
 
 def _run_alone(
-    sim: Simulation, pattern: Pattern, points: Points, x: int, y: int, longest: int
+    sim: Simulation, pattern: Pattern, points: Points, x: int, y: int, max_period: int
 ) -> LargeCluster | None:
-    """Some of a pattern's cells, counted from (x, y), as a cluster if they come back when alone."""
+    """Some of a pattern's cells, relative to (x, y), as a cluster if they come back when alone."""
     start = side_run(sim, replace(pattern, _plane=Plane.from_points(*points).moved(x, y)))
-    found = find_recurrence(start, longest)
+    found = find_recurrence(start, max_period)
     return LargeCluster(start, x, y, *found) if found else None
 
 
 def settled_regions(
-    sim: Simulation, pattern: Pattern, longest_small: int, longest: int
+    sim: Simulation, pattern: Pattern, max_small_period: int, max_period: int
 ) -> list[Cluster | LargeCluster] | None:
     """A pattern's clusters, relative to its store, or None if it cannot be proved to be ash.
 
     This is for a pattern on which `settled_clusters` has failed. Small clusters may have periods up
-    to `longest_small`, and large ones up to `longest`.
+    to `max_small_period`, and large ones up to `max_period`.
     """
     if not is_small_enough_to_split(pattern, _MOST_CELLS_IN_REGIONS):
         return None
@@ -124,21 +127,27 @@ def settled_regions(
     def as_plain_ash(points: Points) -> Sequence[Cluster] | None:
         if len(points[0]) > MOST_CELLS:
             return None
-        return independent_clusters(points, background_phase_of(pattern), form, longest_small)
+        return independent_clusters(points, background_phase_of(pattern), form, max_small_period)
 
     def as_regions(points: Points, gap: int) -> list[Cluster | LargeCluster] | None:
         regions, gap = _cut_into_regions(points, gap, reach)
-        most = longest if gap >= _NARROW_GAP * reach else min(longest, _LONGEST_CROWDED_PERIOD)
+        period_limit = (
+            max_period if gap >= _NARROW_GAP * reach else min(max_period, _LONGEST_CROWDED_PERIOD)
+        )
         clusters: list[Cluster | LargeCluster] = []
         for region in regions:
-            found = as_plain_ash(region) or as_regions(region, gap) or as_one_cluster(region, most)
+            found = (
+                as_plain_ash(region)
+                or as_regions(region, gap)
+                or as_one_cluster(region, period_limit)
+            )
             if not found:
                 return None
             clusters += found
         return clusters if clusters and not may_meet(clusters, form) else None
 
-    def as_one_cluster(points: Points, most: int) -> list[Cluster | LargeCluster] | None:
-        cluster = _run_alone(sim, pattern, points, plane.x, plane.y, most)
+    def as_one_cluster(points: Points, period_limit: int) -> list[Cluster | LargeCluster] | None:
+        cluster = _run_alone(sim, pattern, points, plane.x, plane.y, period_limit)
         return [cluster] if cluster else None
 
     everything = points_of(pattern)
@@ -146,24 +155,26 @@ def settled_regions(
     gap = _NARROW_GAP * reach
     while gap < extent:
         gap *= _WIDE_GAP_RATIO
-    return as_regions(everything, gap) or as_one_cluster(everything, longest)
+    return as_regions(everything, gap) or as_one_cluster(everything, max_period)
 
 
 def _cut_into_regions(points: Points, gap: int, reach: int) -> tuple[list[Points], int]:
     """Narrow the gap until it parts the points. Returns the regions, and the gap that did so.
 
-    The largest comes first, as it is the likeliest to fail. There are none if no gap will do.
+    The largest region comes first, as it is the likeliest not to have settled. The list is empty if
+    even the narrowest gap does not part the points.
     """
     xs, ys, states = points
     while gap > _NARROWEST_GAP * reach:
         gap //= _WIDE_GAP_RATIO if gap > _NARROW_GAP * reach else 2
-        # Squares stand in for their cells, so that a wide gap does not list every near pair.
+        # For a wide gap, group the occupied squares of that side rather than the cells themselves,
+        # since there would be far too many pairs of cells within the gap.
         side = gap if gap > _NARROW_GAP * reach else 1
         columns, rows, square_of_cell = distinct_places(xs // side, ys // side)
         labels = np.empty(len(columns), int)
         for label, squares in enumerate(group_by_distance(columns, rows, gap // side)):
             labels[squares] = label
-        if labels.any():
+        if labels.any():  # there is more than one group
             regions = sorted(indices_by_label(labels[square_of_cell]), key=len, reverse=True)
             return [(xs[region], ys[region], states[region]) for region in regions], gap
     return [], gap

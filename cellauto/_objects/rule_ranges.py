@@ -2,6 +2,10 @@
 
 A pattern's run meets only some of the possible neighbourhoods. The minimum rule has just the births
 and survivals that the run uses. The maximum rule also has all those that the run never meets.
+
+Neighbourhoods are told apart by the *sum* that the rule's tally gives a cell. Under a totalistic
+rule that is the count of its neighbours. Under a non-totalistic one it has a bit for each of them.
+A pattern's cells are `Points`: three arrays (xs, ys, states XOR the background).
 """
 
 from collections.abc import Iterable, Iterator
@@ -35,7 +39,7 @@ def rule_range(rule: Rule, phases: Iterable[tuple[Points, int]]) -> tuple[str, s
     form = rule.form
     if not isinstance(definition, Totalistic | NonTotalistic) or not isinstance(form, Tally):
         return None
-    # A sum is a count under a totalistic rule, and a whole neighbourhood under any other.
+    # The sums that dead cells meet decide the births, and those of live cells the survivals.
     dead_sums: set[int] = set()
     live_sums: set[int] = set()
     terms = 0
@@ -66,8 +70,8 @@ def rule_range_of_run(sim: Simulation, generations: int) -> tuple[str, str] | No
 
 def format_rule_range(ends: tuple[str, str]) -> str:
     """A range as text: "B3/S23 to B38/S238", or "B3/S23 alone"."""
-    least, most = ends
-    return f"{least} alone" if least == most else f"{least} to {most}"
+    minimum, maximum = ends
+    return f"{minimum} alone" if minimum == maximum else f"{minimum} to {maximum}"
 
 
 def _states_and_sums(form: Tally, points: Points, background: int) -> tuple[Array, Array]:
@@ -82,6 +86,7 @@ def _states_and_sums(form: Tally, points: Points, background: int) -> tuple[Arra
     # Each cell of the pattern adds a term to the sum of each cell that sees it.
     observers, observer_of_term = np.unique(places[:, None] - offsets, return_inverse=True)
     terms = (form.values[states] - form.values[background])[:, None] * form.weights.ravel()
+    # The one extra entry is for a cell out of range, which sees only the background.
     sums = np.bincount(observer_of_term.ravel(), terms.ravel(), len(observers) + 1).astype(np.int64)
     observer_states = np.full(len(sums), background)
     observer_states[np.searchsorted(observers, places)] = states
@@ -91,19 +96,22 @@ def _states_and_sums(form: Tally, points: Points, background: int) -> tuple[Arra
 def _totalistic_range(
     rule: Totalistic, dead_sums: set[int], live_sums: set[int]
 ) -> tuple[str, str]:
-    highest = rule.neighbourhood.size * max(rule.state_weights or (1,))
-    least_birth, most_birth = _range_of_counts(rule.birth, dead_sums, highest)
-    least_survival, most_survival = _range_of_counts(rule.survival, live_sums, highest)
-    least = replace(rule, birth=least_birth, survival=least_survival)
-    most = replace(rule, birth=most_birth, survival=most_survival)
-    return str(least), str(most)
+    max_count = rule.neighbourhood.size * max(rule.state_weights or (1,))
+    least_birth, most_birth = _range_of_counts(rule.birth, dead_sums, max_count)
+    least_survival, most_survival = _range_of_counts(rule.survival, live_sums, max_count)
+    minimum = replace(rule, birth=least_birth, survival=least_survival)
+    maximum = replace(rule, birth=most_birth, survival=most_survival)
+    return str(minimum), str(maximum)
 
 
-def _range_of_counts(counts: Counts, met: set[int], highest: int) -> tuple[Counts, Counts]:
-    """The counts that a rule must have to agree on those that were met, and those that it may."""
-    required = Counts.of(count for count in met if count in counts)
-    forbidden = sorted(count for count in met if count >= 0 and count not in counts)
-    gaps = pairwise([-1, *forbidden, highest + 1])
+def _range_of_counts(counts: Counts, sums_met: set[int], max_count: int) -> tuple[Counts, Counts]:
+    """The birth or survival counts of the minimum rule, and those of the maximum rule.
+
+    `counts` are the rule's own. Both results agree with them on every count that the run met.
+    """
+    required = Counts.of(count for count in sums_met if count in counts)
+    forbidden = sorted(count for count in sums_met if count >= 0 and count not in counts)
+    gaps = pairwise([-1, *forbidden, max_count + 1])
     allowed = Counts.of_runs((low + 1, high - 1) for low, high in gaps if high > low + 1)
     return required, allowed
 
@@ -114,9 +122,9 @@ def _non_totalistic_range(
     classes = _symmetry_classes(rule)
     least_birth, most_birth = _range_of_neighbourhoods(rule.birth, dead_sums, classes)
     least_survival, most_survival = _range_of_neighbourhoods(rule.survival, live_sums, classes)
-    least = NonTotalistic(least_birth, least_survival, rule.states)
-    most = NonTotalistic(most_birth, most_survival, rule.states)
-    return str(least.simplest()), str(most.simplest())
+    minimum = NonTotalistic(least_birth, least_survival, rule.states)
+    maximum = NonTotalistic(most_birth, most_survival, rule.states)
+    return str(minimum.simplest()), str(maximum.simplest())
 
 
 def _symmetry_classes(rule: NonTotalistic) -> list[_Neighbourhoods]:
@@ -126,8 +134,9 @@ def _symmetry_classes(rule: NonTotalistic) -> list[_Neighbourhoods]:
     """
 
     def is_undivided(members: _Neighbourhoods) -> bool:
+        """Whether the births have all of this class or none of it, and the survivals likewise."""
         return all(
-            members <= chosen or not members & chosen for chosen in (rule.birth, rule.survival)
+            members <= in_rule or not members & in_rule for in_rule in (rule.birth, rule.survival)
         )
 
     square = [members for count in range(9) for members in hensel.classes(count).values()]
@@ -141,9 +150,9 @@ def _symmetry_classes(rule: NonTotalistic) -> list[_Neighbourhoods]:
 
 
 def _range_of_neighbourhoods(
-    chosen: _Neighbourhoods, met: set[int], classes: list[_Neighbourhoods]
+    in_rule: _Neighbourhoods, sums_met: set[int], classes: list[_Neighbourhoods]
 ) -> tuple[_Neighbourhoods, _Neighbourhoods]:
     """The same as `_range_of_counts`, for the births or survivals of a non-totalistic rule."""
-    in_classes_met = frozenset[int]().union(*(members for members in classes if members & met))
+    in_classes_met = frozenset[int]().union(*(members for members in classes if members & sums_met))
     never_met = frozenset(NEIGHBOUR_BLOCKS) - in_classes_met
-    return chosen & in_classes_met, chosen | never_met
+    return in_rule & in_classes_met, in_rule | never_met

@@ -3,6 +3,9 @@
 On the plane, a pattern has settled when it is ash: periodic clusters of cells that will never meet.
 On a bounded grid, it has settled when the whole world repeats. A proof is tried only at ages that
 double each time, so the exact generation is found afterwards, by bisection.
+
+On the plane, the proof first looks for *small* clusters, whose phases are all kept in memory. If
+that fails it looks for *large* ones, which are run on an engine and may have far longer periods.
 """
 
 import math
@@ -20,19 +23,20 @@ from cellauto._simulation.simulation import Simulation, advance_in_bursts, side_
 from cellauto._support.limits import MAX_GENERATIONS
 from cellauto._support.progress import Progress, silent
 
-_FIRST_AGE = 64  # at which a proof is tried, after the seed itself
+_FIRST_AGE = 64  # the first age after 0 at which a proof is tried
 _MOST_GROWTH = 10**6  # a pattern that has gained this many cells is not about to settle
 
-# The periods that are looked for.
+# The longest periods that are looked for.
 _SMALL_PERIOD_AT_FIRST = 64  # of one small cluster
 _SMALL_PERIOD_AT_MOST = 1024
 _AGE_PER_SMALL_PERIOD = 16  # between those two, the limit grows with the pattern's age
-_LARGE_PERIOD_OVERRUN = 4096  # generations past the budget, in which a large one may come back
+# A large cluster may be run for this many generations, even if the caller's budget is smaller.
+_LARGE_PERIOD_OVERRUN = 4096
 _LEAST_GRID_PERIOD = 32
 
-# The quick test of the population.
+# A young pattern gets a proof only if its population repeats within a few strides (short runs).
 _QUICK_TEST_BEFORE_AGE = 2048
-_QUICK_TEST_STRIDE = 12  # the commonest periods divide this
+_QUICK_TEST_STRIDE = 12  # generations; the commonest periods divide this
 _QUICK_TEST_STRIDES = 5
 
 
@@ -85,50 +89,56 @@ class SettledRun:
 
 
 def first_pattern_where(
-    start: Simulation, late: Pattern, holds: Callable[[Pattern], bool]
+    start: Simulation, late_pattern: Pattern, holds: Callable[[Pattern], bool]
 ) -> Pattern:
     """Bisect a run for the first pattern of which a condition holds.
 
-    The condition must hold of `late`, and once true must stay so.
+    The condition must hold of `late_pattern`, and once true must stay so.
     """
-    early = start.pattern
-    if holds(early):
-        return early
-    while late.generation - early.generation > 1:
-        middle = side_run(start, early).advance((late.generation - early.generation) // 2).pattern
+    early_pattern = start.pattern
+    if holds(early_pattern):
+        return early_pattern
+    while late_pattern.generation - early_pattern.generation > 1:
+        middle = (
+            side_run(start, early_pattern)
+            .advance((late_pattern.generation - early_pattern.generation) // 2)
+            .pattern
+        )
         if holds(middle):
-            late = middle
+            late_pattern = middle
         else:
-            early = middle
-    return late
+            early_pattern = middle
+    return late_pattern
 
 
-def settle(start: Simulation, most: int, progress: Progress = silent) -> SettledRun | None:
-    """Run a copy of `start` until it settles, or return None after `most` generations."""
+def settle(
+    start: Simulation, max_generations: int, progress: Progress = silent
+) -> SettledRun | None:
+    """Run a copy of `start` until it settles, or return None after `max_generations`."""
     require_deterministic(start.rule, "waiting for a pattern to settle")
     seed = start.pattern
     sim = start.copy()
     start = start.copy()  # the caller may go on to advance the original
 
     def report(age: int) -> None:
-        progress("Waiting for it to settle", age, most)
+        progress("Waiting for it to settle", age, max_generations)
 
-    for age in doubling_ages(most):
+    for age in doubling_ages(max_generations):
         advance_to_age(sim, seed, age, report)
-        if settled := check_settled(start, sim, min(age, most - age)):
+        if settled := check_settled(start, sim, min(age, max_generations - age)):
             return settled
         if has_grown_too_large(sim, seed):
             break
     return None
 
 
-def doubling_ages(most: int) -> Iterator[int]:
-    """The ages at which to look at a pattern: 0, 64, 128... and last of all `most`."""
+def doubling_ages(max_generations: int) -> Iterator[int]:
+    """The ages at which to look at a pattern: 0, 64, 128... and last of all `max_generations`."""
     age = 0
-    while age < most:
+    while age < max_generations:
         yield age
         age = max(_FIRST_AGE, 2 * age)
-    yield most
+    yield max_generations
 
 
 def advance_to_age(sim: Simulation, seed: Pattern, age: int, report: Callable[[int], None]) -> None:
@@ -152,45 +162,47 @@ def check_settled(start: Simulation, sim: Simulation, budget: int) -> SettledRun
     age = sim.generation - start.generation
     if not sim._job.on_plane:
         return prove_settled(start, sim, budget)
-    if 0 < age < _QUICK_TEST_BEFORE_AGE and budget and not _population_repeats(sim):
+    is_young = 0 < age < _QUICK_TEST_BEFORE_AGE
+    if is_young and budget and not _population_repeats(sim):
         return None
     return _prove_settled_on_plane(start, now, max(budget, min(age, _LARGE_PERIOD_OVERRUN)))
 
 
-def prove_settled(start: Simulation, sim: Simulation, longest: int) -> SettledRun | None:
-    """Try to prove that `sim` has settled, with periods of up to about `longest` generations.
+def prove_settled(start: Simulation, sim: Simulation, max_period: int) -> SettledRun | None:
+    """Try to prove that `sim` has settled, with periods of up to about `max_period` generations.
 
     On a finite grid, the simulation runs on while it waits for the world to come back.
     """
     now = sim.pattern
     if sim._job.on_plane:
-        return _prove_settled_on_plane(start, now, longest)
+        return _prove_settled_on_plane(start, now, max_period)
     if sim._job.finite:
-        recurrence = step_until_recurrence(now, sim, max(longest, _LEAST_GRID_PERIOD))
+        recurrence = step_until_recurrence(now, sim, max(max_period, _LEAST_GRID_PERIOD))
     else:
-        recurrence = find_recurrence(sim, longest)
+        recurrence = find_recurrence(sim, max_period)
     return SettledRun(start, now, [], recurrence) if recurrence else None
 
 
-def _prove_settled_on_plane(start: Simulation, now: Pattern, longest: int) -> SettledRun | None:
+def _prove_settled_on_plane(start: Simulation, now: Pattern, max_period: int) -> SettledRun | None:
     if now.box and not is_small_enough_to_split(now, now.population):
-        # Its store may still span far cells that have died.
+        # Its coordinates are too large. They may only be so because far-off cells have died, so
+        # move the cells to a store that starts at their bounding box.
         tree = now._plane.square_holding(now.box)
         now = replace(now, _plane=Plane(tree, now.box.x, now.box.y))
     age = now.generation - start.generation
-    longest_small = max(_SMALL_PERIOD_AT_FIRST, age // _AGE_PER_SMALL_PERIOD)
-    longest_small = min(longest_small, _SMALL_PERIOD_AT_MOST)
+    max_small_period = max(_SMALL_PERIOD_AT_FIRST, age // _AGE_PER_SMALL_PERIOD)
+    max_small_period = min(max_small_period, _SMALL_PERIOD_AT_MOST)
     clusters: Sequence[Cluster | LargeCluster] | None
-    clusters = settled_clusters(now, start.rule.form, longest_small)
+    clusters = settled_clusters(now, start.rule.form, max_small_period)
     if clusters is None and not _is_exploding(start, now):
-        clusters = settled_regions(start, now, longest_small, longest)
+        clusters = settled_regions(start, now, max_small_period, max_period)
     return None if clusters is None else SettledRun(start, now, clusters)
 
 
 def _is_exploding(start: Simulation, now: Pattern) -> bool:
     """Whether a pattern has far outgrown its seed and still grows fast. This spares a slow proof.
 
-    Growing fast is gaining cells in each of eight short strides, and a tenth more in all.
+    Growing fast is gaining cells in each of eight short runs, and more than a tenth in all.
     """
     if now.population < 2 * start.population + 1000:
         return False

@@ -5,6 +5,9 @@ adds the position, and a `Cycle` holds all the phases of a shape that comes back
 
 Cells are stored as state XOR background. What they do next also depends on that background and,
 under some rules, on the parity of their time and place. A `BackgroundPhase` holds both.
+Parity is relative to an origin, so each `BackgroundPhase` here says where it is seen from.
+
+`Points` is the other way to hold cells: as three arrays (xs, ys, states).
 """
 
 from __future__ import annotations
@@ -25,7 +28,7 @@ from cellauto._engines.simd.engine import step_object
 
 # These are areas of bounding boxes.
 LARGEST_SHAPE = 2**22
-_LARGEST_CACHED = 2**12
+_MAX_CACHED_AREA = 2**12
 _GROWTH_FACTOR = 16  # a shape is given up once it is this many times its first size,
 _GROWTH_ALLOWANCE = 4096  # plus this much times the square of the rule's range
 
@@ -87,7 +90,7 @@ class PlacedShape(NamedTuple):
         background_phase: BackgroundPhase,
         largest: int = LARGEST_SHAPE,
     ) -> PlacedShape | None:
-        """Draw a list of cells, or return None if their bounding box is larger than `largest`."""
+        """Draw a list of cells, or return None if their bounding box's area exceeds `largest`."""
         x, y = int(xs.min()), int(ys.min())
         width, height = int(xs.max()) - x + 1, int(ys.max()) - y + 1
         if width * height > largest:
@@ -108,7 +111,7 @@ class PlacedShape(NamedTuple):
         return self.shape.background_phase.with_origin_at(-self.x, -self.y)
 
     def moved(self, dx: int, dy: int) -> PlacedShape:
-        """The same shape, that much further on."""
+        """The same shape, moved by (dx, dy)."""
         return PlacedShape(self.shape, self.x + dx, self.y + dy)
 
     def points(self) -> Points:
@@ -166,9 +169,11 @@ def apparent_recurrence(cycle: Cycle, form: Form) -> tuple[int, tuple[int, int]]
     Under a rule with a parity, the cells may repeat sooner than the parity does.
     """
     first = cycle.phases[0]
-    if first.shape.background_phase.classes:
+    rule_has_parity = bool(first.shape.background_phase.classes)
+    if rule_has_parity:
         for period in range(1, cycle.period):
             dx, dy = cycle.phases[period].x - first.x, cycle.phases[period].y - first.y
+            # The move must keep the rule's parity, either at once or one generation later.
             rule_allows_move = any(is_shift_invariant(form, lag, dx, dy) for lag in (0, 1))
             if rule_allows_move and all(
                 _look_the_same(phase.moved(dx, dy), cycle.at(age + period))
@@ -188,32 +193,32 @@ def _look_the_same(one: PlacedShape, other: PlacedShape) -> bool:
     )
 
 
-def cycle_of(shape: Shape, form: Form, longest: int) -> Cycle | None:
-    """Run a shape alone, and return its cycle if it comes back within `longest` generations.
+def cycle_of(shape: Shape, form: Form, max_period: int) -> Cycle | None:
+    """Run a shape alone, and return its cycle if it comes back within `max_period` generations.
 
     Small shapes come up again and again, so their results are cached.
     """
-    find = _cached_find_cycle if len(shape.data) <= _LARGEST_CACHED else _find_cycle
-    return find(shape, form, longest)
+    find = _cached_find_cycle if len(shape.data) <= _MAX_CACHED_AREA else _find_cycle
+    return find(shape, form, max_period)
 
 
-def _find_cycle(shape: Shape, form: Form, longest: int) -> Cycle | None:
-    """Step until the shape comes back, grows too large, or enters a cycle that it is not part of.
+def _find_cycle(shape: Shape, form: Form, max_period: int) -> Cycle | None:
+    """Step until the shape comes back, grows too large, or turns into something else that repeats.
 
     A large shape's phases take much memory, so they are kept only once it is known to come back.
     """
-    keep_phases = len(shape.data) <= _LARGEST_CACHED
-    largest = _GROWTH_FACTOR * len(shape.data) + _GROWTH_ALLOWANCE * max(form.reach) ** 2
+    keep_phases = len(shape.data) <= _MAX_CACHED_AREA
+    max_area = _GROWTH_FACTOR * len(shape.data) + _GROWTH_ALLOWANCE * max(form.reach) ** 2
     now = PlacedShape(shape)
     phases = [now]
     seen = {hash(shape)}
-    for period in range(1, longest + 1):
+    for period in range(1, max_period + 1):
         now = step_shape(now, form)
         if now.shape == shape:
             while len(phases) < period:
                 phases.append(step_shape(phases[-1], form))
             return Cycle(tuple(phases), (now.x, now.y))
-        if len(now.shape.data) > largest or hash(now.shape) in seen:
+        if len(now.shape.data) > max_area or hash(now.shape) in seen:
             return None
         seen.add(hash(now.shape))
         if keep_phases:

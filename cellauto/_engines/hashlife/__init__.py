@@ -9,9 +9,9 @@ half, for a quarter of its side in generations. That future is the node's *resul
 out from thirteen smaller ones:
 
 1. The node holds nine overlapping squares of half its side. Their results tile the middle three
-   quarters of the node, half of the time on.
+   quarters of the node, after half of those generations.
 2. Those nine results make four overlapping squares. Their results tile the middle half of the
-   node, all of the time on.
+   node, after all of those generations.
 
 For a shorter leap, step 1 takes just the middle of each of the nine squares, and no time passes in
 it. Each result is remembered in its node. A pattern that repeats itself therefore meets few new

@@ -1,7 +1,12 @@
 """Stepping a square of four leaves, which is where HashLife's recursion ends.
 
+A *leaf* is the smallest square of the quadtree. Leaves are stored once each in a hash table, whose
+*pool* is the array of their words, and are named by their numbers in it. A *pair* is two 32-bit
+values in one word, west in the `low` half and east in the `high` half; usually two leaf numbers.
+
 Two-state leaves are 16x16 bits, and are stepped by machine code made for the rule. Any other leaf
 is 4x4 bytes in two words, and is stepped here, by walking the rule's tree once for each cell.
+Numba compiles these functions. `low` is also applied to indices, to spare its check of their sign.
 """
 
 from typing import Any
@@ -20,8 +25,10 @@ from cellauto._engines.hashlife.table_kernels import (
 )
 from cellauto._engines.native.jit import address_of, call_code, helper, subroutine
 
-# For bits, the addresses of the code that steps and of the code that only takes the middle.
-# For bytes those are 0, and are followed by each neighbour's offset in a block, and the tree.
+# (stepping_code, centring_code, offsets, tree). Two-state leaves use the first two: the addresses
+# of the code that steps four leaves, and of the code that only takes their middle. For byte leaves
+# those are 0, `offsets` has each neighbour's offset in an 8x8 block, and `tree` is the rule's
+# decision tree as one array, in which each step of a walk is `tree[node + state]`.
 LeafRule = tuple[int, int, Array, Array]
 
 
@@ -29,7 +36,7 @@ LeafRule = tuple[int, int, Array, Array]
 # in which a row is a word.
 LeafScratch = tuple[Array, Array]
 BLOCK_SIDE = 8
-_FIRST_BLOCK = 8
+_FIRST_BLOCK = 8  # the word at which it starts
 _SECOND_BLOCK = 16
 _SCRATCH_WORDS = 24
 
@@ -49,13 +56,16 @@ def middle_leaf(
     generations: int,
     scratch: LeafScratch,
 ) -> int:
-    """The number of the leaf in the middle of two pairs of leaves, 0 or more generations on."""
+    """Step a 2x2 square of leaves by 0 or more generations, and return its middle as a leaf number.
+
+    `north` and `south` are the square's upper and lower pair of leaves.
+    """
     new_leaf = scratch[0]
     stepping_code, centring_code, _, _ = rule
     code = stepping_code if generations else centring_code
     if code:
         pool = address_of(leaves[POOL])
-        size = 8 * LEAF_WORDS
+        size = 8 * LEAF_WORDS  # bytes in a leaf
         north_west = pool + size * low(north)
         north_east = pool + size * high(north)
         south_west = pool + size * low(south)
@@ -86,7 +96,8 @@ def _step_byte_leaves(
 
     block = _FIRST_BLOCK
     next_block = _SECOND_BLOCK
-    for margin in range(3 - generations, 3):  # the last generation has a margin of 2
+    # Each generation computes one cell less on every side. The last leaves a margin of 2, so 4x4.
+    for margin in range(3 - generations, 3):
         for y in range(margin, BLOCK_SIDE - margin):
             for cell in range(BLOCK_SIDE * y + margin, BLOCK_SIDE * (y + 1) - margin, 2):
                 west_state, east_state = _walk_tree(rule, cells, BLOCK_SIDE * block + cell)
@@ -95,7 +106,7 @@ def _step_byte_leaves(
                 cells[target + 1] = east_state
         block, next_block = next_block, block
 
-    for word in range(2):  # the middle four bytes of rows 2 to 5
+    for word in range(2):  # the new leaf is the middle four bytes of rows 2 to 5
         upper = block + 2 + 2 * word
         words[word] = pair_of(low(words[upper] >> 16), low(words[upper + 1] >> 16))
 

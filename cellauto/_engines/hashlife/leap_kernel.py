@@ -1,18 +1,23 @@
 """HashLife's recursion: working out a node's result, which is its middle half some time later.
 
-A node holds nine overlapping squares of half its side. Their results make four overlapping
-*quarters*, and the quarters' results make the node's:
+A *node* is a square of the quadtree, named by its number in a hash table. Its *height* is its level
+above the *leaves*, the smallest squares. A node holds nine overlapping squares of half its side.
+Their results make four overlapping *quarters*, and the quarters' results make the node's:
 
     0 1 2
     3 4 5   ->    9 10   ->   result
     6 7 8        11 12
 
-At full speed, half of the time passes at each arrow. In a slower leap, none passes at the first:
-the nine just give up their middles. A leap's *step* is log2 of its generations.
+A *leap* advances by a power of two, and its *step* is log2 of its generations. At full speed, that
+is a quarter of the node's side, and half of the time passes at each arrow. In a slower leap, none
+passes at the first arrow: the middles of the nine squares are used as they are.
 
-The recursion uses a stack of its own, so that it can stop at any point for a garbage collection or
-for Ctrl-C. There is one frame for each height, which holds those thirteen squares. Nodes are passed
-about as two *pairs* of children, north and south, as `table_kernels` describes.
+This is a compiled kernel. The recursion uses a stack of its own, so that it can stop at any point
+for a garbage collection or for Ctrl-C. There is one frame for each height, which holds the numbers
+of those thirteen squares.
+
+A node's *key*, by which it is found in the table, is its four children as two *pairs*, north and
+south. A pair is one word, with the west child in its `low` half and the east one in its `high`.
 """
 
 from cellauto._core.box import Array
@@ -38,7 +43,8 @@ from cellauto._engines.hashlife.table_kernels import (
 )
 from cellauto._engines.native.jit import Kernel, as_int64, helper
 
-# A frame starts with the nine squares, which are 0 in a slower leap.
+# The words of a frame. It starts with the squares, numbered as above; in a slower leap the first
+# nine are 0.
 FIRST_QUARTER = 9
 SQUARES = 13
 _NODE = 13  # the node whose result is wanted
@@ -47,8 +53,8 @@ FRAME_WORDS = 16
 STOPPED_HERE = -1
 
 # `keys` is scratch. Its first nine rows each hold the north and south pairs of a node to be found.
-_NINE_RESULTS = 9  # a row
-NODES_OPENED = 10, 0  # a running count
+_NINE_RESULTS = 9  # the row that holds the results of the nine squares
+NODES_OPENED = 10, 0  # the (row, column) of a running count of the frames opened
 KEYS_SHAPE = 11, 9
 
 DONE, PAUSED, FULL = range(3)
@@ -74,19 +80,19 @@ def leap(
     keys: Array,
     scratch: LeafScratch,
 ) -> int:
-    """Work out the root's result 2**step generations on. A leaf's side is 2**leaf_level.
+    """Work out the root's result after 2**step generations. A leaf's side is 2**leaf_level.
 
-    Returns DONE, or PAUSED once it has opened `budget` nodes, or FULL if a table is. Calling again
-    costs almost nothing up to that point, as all that was finished is remembered.
+    Returns DONE, or PAUSED once it has opened `budget` nodes, or FULL if a table has no more room.
+    A second call gets back to the same point almost at once, as finished results are remembered.
     """
-    pool = nodes[POOL]
-    nine = keys[_NINE_RESULTS]
+    pool = nodes[POOL]  # the array of all nodes
+    nine_results = keys[_NINE_RESULTS]
     height = root_height
     stack[height, _NODE] = root
     is_new_frame = True
     while True:
         frame = stack[height]
-        full_step = leaf_level + height - 2  # a quarter of the node's side
+        full_step = leaf_level + height - 2  # log2 of a quarter of the node's side
         if is_new_frame:
             budget -= 1
             keys[NODES_OPENED] += 1
@@ -101,12 +107,14 @@ def leap(
                 for i in range(9):
                     north = keys[i, NORTH]
                     south = keys[i, SOUTH]
-                    if height == 2:
-                        nine[i] = middle_leaf(leaves, rule, north, south, as_int64(0), scratch)
+                    if height == 2:  # the squares' children are leaves
+                        nine_results[i] = middle_leaf(
+                            leaves, rule, north, south, as_int64(0), scratch
+                        )
                     else:
-                        nine[i] = _middle_node(nodes, north, south, height - 2)
+                        nine_results[i] = _middle_node(nodes, north, south, height - 2)
                     frame[i] = 0
-                _find_quarters(nodes, keys, frame, nine, height - 1)
+                _find_quarters(nodes, keys, frame, nine_results, height - 1)
                 frame[NEXT_SQUARE] = FIRST_QUARTER
 
         # Go through the squares, until one needs a frame of its own.
@@ -123,10 +131,10 @@ def leap(
                 leaf = middle_leaf(leaves, rule, north, south, 1 << square_step, scratch)
                 store_result(pool, square, square_step, leaf)
             i += 1
-            if i == FIRST_QUARTER:
+            if i == FIRST_QUARTER:  # all nine have their results
                 for j in range(9):
-                    nine[j] = result_of(pool, frame[j])
-                _find_quarters(nodes, keys, frame, nine, height - 1)
+                    nine_results[j] = result_of(pool, frame[j])
+                _find_quarters(nodes, keys, frame, nine_results, height - 1)
 
         if is_new_frame:
             frame[NEXT_SQUARE] = i
@@ -154,7 +162,7 @@ def _set_key(keys: Array, i: int, north: int, south: int) -> None:
 
 @helper
 def _prefetch_key(nodes: TableArrays, keys: Array, i: int, north: int, south: int) -> None:
-    """Note a node that will be looked up, and start fetching its slot, so that misses overlap."""
+    """Note a node that will be looked up, and prefetch it, so that CPU cache misses overlap."""
     _set_key(keys, i, north, south)
     prefetch_node(nodes, north, south)
 
@@ -207,12 +215,14 @@ def _middle_node(nodes: TableArrays, north: int, south: int, height: int) -> int
 
 
 @helper
-def _find_quarters(nodes: TableArrays, keys: Array, frame: Array, nine: Array, height: int) -> None:
+def _find_quarters(
+    nodes: TableArrays, keys: Array, frame: Array, nine_results: Array, height: int
+) -> None:
     """Fill in a frame's four quarters, of that height, from the nine squares that they share."""
     for i in range(4):
-        corner = i + i // 2  # 0, 1, 3 or 4
-        north = pair_of(nine[corner], nine[corner + 1])
-        south = pair_of(nine[corner + 3], nine[corner + 4])
+        corner = i + i // 2  # the square at the quarter's north-west: 0, 1, 3 or 4
+        north = pair_of(nine_results[corner], nine_results[corner + 1])
+        south = pair_of(nine_results[corner + 3], nine_results[corner + 4])
         _prefetch_key(nodes, keys, i, north, south)
     for i in range(4):
         frame[FIRST_QUARTER + i] = find_node(nodes, keys[i, NORTH], keys[i, SOUTH], height)

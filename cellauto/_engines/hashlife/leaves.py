@@ -1,8 +1,13 @@
-"""How HashLife's smallest squares hold their cells, and what steps them. Each is four words.
+"""How the *leaves*, the smallest squares of HashLife's quadtree, hold their cells and are stepped.
 
-A two-state leaf is 16x16 bits, and word j holds its rows j, j + 4, j + 8 and j + 12. Four leaves
-then make four vectors of 32-bit rows in which the row above is mostly the same lane of the vector
-before. Any other leaf is 4x4 bytes in its first two words, and steps by walking a Tree.
+Every leaf is four 64-bit words. Each class here converts between those words and arrays of cells,
+and has a `rule`: the tuple that the compiled kernel needs in order to step such leaves.
+
+A two-state leaf is 16x16 bits, and word j holds its rows j, j + 4, j + 8 and j + 12. The order
+suits SIMD code. A 2x2 square of leaves is loaded as four vectors of 32-bit rows, and the row above
+any row is then mostly at the same position in the previous vector.
+
+A leaf with more states is 4x4 bytes in its first two words, and is stepped by walking a `Tree`.
 """
 
 from functools import lru_cache
@@ -22,7 +27,7 @@ class BitLeaves:
 
     def __init__(self, block_table: bytes) -> None:
         stepping = rule_code("leaves", block_table)
-        centring = rule_code("leaves", None)
+        centring = rule_code("leaves", None)  # takes the middle of four leaves, without stepping
         self._codes = stepping, centring  # which keeps their addresses valid
         no_offsets = np.zeros(0, np.int64)
         no_tree = np.zeros(0, np.uint32)
@@ -30,6 +35,7 @@ class BitLeaves:
 
     def pack(self, cells: Cells) -> Array:
         """Convert cells [leaf, y, x] to words [leaf, word]."""
+        # The axes are [leaf, y // 4, y % 4, byte of the row]. Swapping makes y % 4 pick the word.
         rows = np.packbits(cells, axis=2, bitorder="little").reshape(-1, 4, 4, 2)
         return np.ascontiguousarray(rows.swapaxes(1, 2)).reshape(-1, 32).view(np.int64)
 
@@ -45,8 +51,9 @@ class ByteLeaves:
     side = 4
 
     def __init__(self, tree: Tree) -> None:
+        # The kernel lays four leaves out as one block of bytes, BLOCK_SIDE wide.
         offsets = np.array([BLOCK_SIDE * dy + dx for dx, dy in tree.offsets])
-        self.rule: LeafRule = 0, 0, offsets, _flatten(tree)
+        self.rule: LeafRule = 0, 0, offsets, _flatten(tree)  # the zeros mean no machine code
 
     def pack(self, cells: Cells) -> Array:
         """Convert cells [leaf, y, x] to words [leaf, word]."""
@@ -76,13 +83,13 @@ def _flatten(tree: Tree) -> Array:
     last entry links to the root.
     """
     levels: list[Array] = []
-    reached = np.array([len(tree.nodes) - 1])
+    level_nodes = np.array([len(tree.nodes) - 1])  # the root
     for _ in tree.offsets[:-1]:
-        next_reached, links = np.unique(tree.nodes[reached], return_inverse=True)
+        next_level_nodes, links = np.unique(tree.nodes[level_nodes], return_inverse=True)
         next_level_start = sum(map(len, levels)) + links.size
         levels.append(next_level_start + tree.states * links.ravel())
-        reached = next_reached
-    return np.concatenate([*levels, tree.nodes[reached].ravel(), [0]]).astype(np.uint32)
+        level_nodes = next_level_nodes
+    return np.concatenate([*levels, tree.nodes[level_nodes].ravel(), [0]]).astype(np.uint32)
 
 
 def _tally_as_tree(form: Tally) -> Tree:

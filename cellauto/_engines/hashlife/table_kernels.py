@@ -1,9 +1,12 @@
 """The layout of HashLife's two hash tables, and the kernels that search and compact them.
 
-One table holds leaves and the other nodes. Each is (pool, index, state). The pool holds entries in
-the order they were made, so children come before parents and recent work stays in the cache. The
-index is an open-addressed hash of entry numbers. Their spare high bits hold a *tag*, which is part
-of the hash and spares most probes a visit to the pool. Entry 0 is never used.
+One table holds the *leaves*, the smallest squares of the quadtree, and the other holds the *nodes*
+above them. A node's *result* is its middle half some generations later, which HashLife memoises.
+
+Each table is three arrays, (pool, index, state). The pool holds entries in the order they were
+made, so children come before parents and recent work stays in the CPU's cache. The index is an
+open-addressed hash table of entry numbers. Their spare high bits hold a *tag*, which is part of the
+hash and spares most probes a visit to the pool. Entry 0 is never used.
 
 A *pair* is a word of two 32-bit halves. A node is three pairs:
 
@@ -26,13 +29,13 @@ COUNT, CAPACITY, NUMBER_MASK = range(3)  # a table's state; the mask covers the 
 NORTH, SOUTH, MEMO, NODE_WORDS = range(4)
 LEAF_WORDS = 4
 LOW_HALF = 2**32 - 1
-ABOVE_LEAVES = 1 << 62  # in a memo
-_STEP_BITS = ABOVE_LEAVES - 1 - LOW_HALF
+ABOVE_LEAVES = 1 << 62  # the bit of a memo that says that the node's children are leaves
+_STEP_BITS = ABOVE_LEAVES - 1 - LOW_HALF  # bits 32 to 61 of a memo, which hold 1 + the step
 
 
 @helper
 def low(pair: int) -> int:
-    """The low half of a pair. As it cannot be negative, it also makes for a quicker index."""
+    """The low half of a pair. On an index, it also spares Numba's check for a negative one."""
     return pair & LOW_HALF
 
 
@@ -95,7 +98,7 @@ def _leaf_hash(words: Array, start: int) -> int:
 @helper
 def _first_slot(index: Array, hashed: int) -> int:
     """Where a probe starts. Scaling the hash, rather than masking it, suits any size of index."""
-    return high(high(hashed) * len(index))
+    return high(high(hashed) * len(index))  # (32 bits of hash) * len(index) / 2**32
 
 
 @helper
@@ -128,7 +131,8 @@ def find_node(nodes: TableArrays, north: int, south: int, height: int) -> int:
     hashed = _hash(north, south)
     slot = _first_slot(index, hashed)
     tag = low(hashed) & ~mask
-    kind = ABOVE_LEAVES * (height == 1)  # leaves and nodes are numbered apart, so this must match
+    # A leaf and a node may have the same number, so a match must also have this kind of children.
+    kind = ABOVE_LEAVES * (height == 1)
     while index[slot]:
         if index[slot] & ~mask == tag:
             number: int = low(index[slot] & mask)
@@ -173,7 +177,11 @@ def find_leaf(leaves: TableArrays, words: Array) -> int:
 
 @Kernel
 def find_all(table: TableArrays, keys: Array, height: int, numbers: Array) -> None:
-    """Fill in the number of each leaf (at height 0) or node. The table must have room for all."""
+    """Find or make the entry for each key, and write its number to `numbers`.
+
+    A key is a leaf's words at height 0, and otherwise a node's north and south pairs. The table
+    must have room for all of them.
+    """
     for i in range(len(keys)):
         if height:
             numbers[i] = find_node(table, keys[i, NORTH], keys[i, SOUTH], height)
@@ -210,7 +218,7 @@ def mark(
     pool, marked, _ = nodes
     for root in roots:
         pending[0] = root
-        waiting = 1
+        waiting = 1  # the number of nodes on the stack
         while waiting:
             waiting -= 1
             node = low(pending[waiting])
@@ -257,5 +265,5 @@ def compact(nodes: TableArrays, leaves: TableArrays) -> None:
         result = as_int64(new_numbers[low(memo)])
         if result:
             pool[start + MEMO] = (memo & ~LOW_HALF) | result
-        else:
+        else:  # it had no result, or that was dropped
             pool[start + MEMO] = memo & ABOVE_LEAVES

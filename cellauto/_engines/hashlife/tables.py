@@ -1,7 +1,11 @@
 """Managing HashLife's memory: when its hash tables grow, and when garbage is collected.
 
+One table holds the quadtree's leaves, and the other its nodes with their *results*, the futures
+that HashLife has memoised. A table is a `pool` of entries, an `index` that is a hash table of entry
+numbers, and a `state` array with its COUNT and CAPACITY. `table_kernels` has the exact layout.
+
 A small table simply doubles when it is full. A large one is cleared of garbage first, and grows
-only if much survives. Neither passes its share of the memory cap. `table_kernels` has the layout.
+only if much survives. Neither passes its share of the memory cap.
 """
 
 import numpy as np
@@ -23,12 +27,12 @@ _FIRST_CAPACITY = 2**14  # entries, or somewhat more
 _MOST_ENTRIES = 2**30
 _NODES_SHARE = 0.75  # of the memory; leaves get the rest
 _LARGEST_FREE_GROWTH = 2**26  # bytes; a table is cleared of garbage before it may grow past this
-_WORTH_GROWING = 0.3  # if this share of a table survives a collection
-_CROWDED = 0.6  # after a collection, a table this near its cap loses its remembered results too
+_WORTH_GROWING = 0.3  # a table grows if more than this share of it survives a collection
+_CROWDED = 0.6  # if this share of a table's cap survives, the memoised results are dropped too
 
 # Each collection forgets results, so in a long run a table grows now and then in any case.
 _FIRST_FORCED_GROWTH = 2  # collections
-_BETWEEN_FORCED_GROWTHS = 16
+_COLLECTIONS_BETWEEN_FORCED_GROWTHS = 16
 
 
 class HashLifeTable:
@@ -41,10 +45,11 @@ class HashLifeTable:
         self.entry_words = entry_words
         entry_bytes = 8 * entry_words + 4 * _SLOTS_PER_ENTRY
         self._cap = min(int(memory) // entry_bytes, _MOST_ENTRIES)
+        # The capacity is cap / 2**halvings, which starts near _FIRST_CAPACITY.
         self._halvings: float = (self._cap // _FIRST_CAPACITY // 2).bit_length()
         self.pool = np.zeros(entry_words, np.int64)
         number_mask = (1 << self._cap.bit_length()) - 1
-        self.state = np.array([1, 0, number_mask], np.int64)
+        self.state = np.array([1, 0, number_mask], np.int64)  # COUNT starts at 1: entry 0 is unused
         self._allocate()
 
     @property
@@ -77,7 +82,7 @@ class HashLifeTable:
         return int(self._cap / 2**self._halvings)
 
     def grow_for(self, entries: int, doublings: float = 1) -> bool:
-        """Grow, by so many doublings at a time, until that many more entries fit.
+        """Multiply the capacity by 2**doublings, repeatedly, until `entries` more entries fit.
 
         Returns False if the cap does not allow it.
         """
@@ -130,11 +135,15 @@ class HashLifeTables:
         )
 
     def collect_garbage(self, roots: Array, height: int) -> Array:
-        """Keep only what these nodes, of at most that height, lead to. Returns their numbers."""
+        """Drop every entry that cannot be reached from `roots`, and return the roots' new numbers.
+
+        `height` is at least the number of levels between any root and the leaves.
+        """
         self.collections += 1
         tables = self.nodes, self.leaves
-        fuller = min(tables, key=lambda table: table.room)
+        fuller_table = min(tables, key=lambda table: table.room)
         pending = np.zeros(5 * height + 8, np.int64)  # four children and a result at each height
+        # During a collection each index is reused: first for marks, then for the new numbers.
         for keep_results in (True, False):
             for table in tables:
                 table.index[: table.state[COUNT]] = 0
@@ -146,12 +155,12 @@ class HashLifeTables:
         for table in tables:
             table.index[:] = 0
             reindex(table.arrays, table.entry_words)
-        self._grow_after_collection(fuller)
+        self._grow_after_collection(fuller_table)
         return roots
 
     def _grow_after_collection(self, table: HashLifeTable) -> None:
         much_survived = table.state[COUNT] > _WORTH_GROWING * table.state[CAPACITY]
         if much_survived or (self._eager and self.collections > _FIRST_FORCED_GROWTH):
-            table.grow_for(table.room + 1)
-        elif self.collections % _BETWEEN_FORCED_GROWTHS == _FIRST_FORCED_GROWTH:
+            table.grow_for(table.room + 1)  # one more than fits, so it doubles once
+        elif self.collections % _COLLECTIONS_BETWEEN_FORCED_GROWTHS == _FIRST_FORCED_GROWTH:
             table.grow_for(table.room + 1, doublings=0.5)

@@ -1,11 +1,19 @@
 """A HashLife world: its root node, its place on the plane, and how it converts to a pattern.
 
-To advance, the root is padded with empty space until its result, which is its middle half, must
-hold all that the pattern can grow into. The kernel works that result out, and it becomes the root.
-A long leap takes many calls of the kernel, and between them the root is still the old generation.
+A *node* is a square of the quadtree, named by its number in a hash table. Its *height* is its level
+above the *leaves*, the smallest squares. Its *result* is its middle half some generations later.
+A *leap* advances the world by a power of two, and its *step* is log2 of its generations.
+
+To leap, the root is padded with empty space until its result must hold all that the pattern can
+grow into. The compiled `leap` kernel works that result out, and it becomes the root. A long leap
+takes many calls of the kernel, and between them the root is still the old generation.
+
+The kernel recurses on `_stack`, which has a *frame* for each height. A frame lists the 13 smaller
+squares whose results its node needs: nine that overlap, and then four *quarters*. A leap that is
+short for the node's size needs only the quarters. Progress and garbage collection read the frames.
 
 Nodes hold true states, not states XOR the background, so one table serves every generation even
-when empty space flickers. A leap's *step* is log2 of its generations.
+when empty space flickers.
 """
 
 from typing import NamedTuple
@@ -39,11 +47,12 @@ from cellauto._engines.memory import out_of_memory
 from cellauto._support import limits
 
 _NODES_PER_CALL = 150_000  # about a tenth of a second
+# Estimated costs, which add up in `work_done` for the `auto` engine.
 _SECONDS_PER_CALL = 3e-4
 _SECONDS_PER_NODE = 7e-7
-_MOST_SURVIVING = 0.85  # the share of the cap that may survive a garbage collection
+_MAX_FULLNESS_AFTER_COLLECTION = 0.85  # as a share of the memory cap
 _LEAST_HEIGHT = 2
-_PROGRESS_FRAMES = 12  # of the stack, outermost first; deeper ones add too little to count
+_PROGRESS_FRAMES = 12  # progress is read from this many outer frames; deeper ones add too little
 _PROGRESS_BITS = 20
 
 
@@ -65,22 +74,26 @@ class HashLifeWorld(World):
         self._job = job
         self._leaves = leaves_for(job.form)
         self._leaf_level = self._leaves.side.bit_length() - 1
-        # Small leaves need many nodes, and a machine in them is five times slower in a small table.
+        # Multi-state rules have small leaves and so need many nodes. Their large constructions run
+        # five times slower in a small table, so their tables grow eagerly.
         self._tables = HashLifeTables(job.memory, eager=self._leaves.side < BLOCK)
         self._background = seed.background
-        self._uniform_nodes: dict[int, list[int]] = {}  # for a state, its node at each height
+        self._uniform_nodes: dict[int, list[int]] = {}  # [state][height], a node all in that state
         self._x, self._y = seed._plane.x, seed._plane.y
         self._root, self._height = self._import_tree(as_quadtree(seed._plane.store))
         self._longest_step = limits.TREE_LEVELS.most
         self._step: int | None = None  # of the leap under way
         self._stack = np.zeros((0, FRAME_WORDS), np.int64)
-        self._keys = np.zeros(KEYS_SHAPE, np.int64)
+        self._keys = np.zeros(KEYS_SHAPE, np.int64)  # the kernel's scratch, and its count of work
         self._leaf_scratch = new_leaf_scratch()
         self._prepare_leap(0)
         self._call_kernel(0, budget=0)  # loads the kernel now, rather than in the first step
 
     def advance(self, generations: int) -> int:
-        """Work on a leap by the lowest power of two in the count. Returns 0 until it is done."""
+        """Work on a leap by the largest power of two that divides `generations`.
+
+        Returns the generations leapt, or 0 while the leap is unfinished.
+        """
         lowest_bit = (generations & -generations).bit_length() - 1
         step = min(lowest_bit, self._longest_step)
         if step != self._step:
@@ -94,7 +107,8 @@ class HashLifeWorld(World):
         if outcome != DONE:
             return 0
         padded_root, self._height, self._x, self._y = self._leap_start
-        self._replace_root_by_middle(int(self._tables.nodes.entries[padded_root, MEMO]) & LOW_HALF)
+        result = int(self._tables.nodes.entries[padded_root, MEMO]) & LOW_HALF
+        self._replace_root_by_middle(result)
         self._end_leap()
         self._background = self._job.form.background_after(self._background, 1 << step)
         return 1 << step
@@ -102,8 +116,8 @@ class HashLifeWorld(World):
     def partial_progress(self) -> int:
         """About how many generations' worth of the leap under way is done."""
         share = 0.0
-        for frame in self._open_frames()[:_PROGRESS_FRAMES][::-1]:
-            first = 0 if frame[0] else FIRST_QUARTER  # a slower leap has only the quarters to do
+        for frame in self._open_frames()[:_PROGRESS_FRAMES][::-1]:  # innermost first
+            first = 0 if frame[0] else FIRST_QUARTER  # frame[0] is 0 if only quarters are needed
             share = (int(frame[NEXT_SQUARE]) - first + share) / (SQUARES - first)
         # In fixed point, since a leap can be too long for a float.
         return (int(share * 2**_PROGRESS_BITS) << (self._step or 0)) >> _PROGRESS_BITS
@@ -114,15 +128,20 @@ class HashLifeWorld(World):
         self._shrink()
         # At each level of a Quadtree, number 0 must be the empty square.
         empty_root = self._empty_node(self._height)
-        wanted = np.array([empty_root] if self._root == empty_root else [empty_root, self._root])
+        level_nodes = np.array(
+            [empty_root] if self._root == empty_root else [empty_root, self._root]
+        )
         levels = []
         for height in reversed(range(self._height)):
             empty = np.uint32(self._empty_node(height))  # XOR with this makes it sort first
-            wanted, numbers = np.unique(self._children(wanted) ^ empty, return_inverse=True)
+            level_nodes, numbers = np.unique(
+                self._children(level_nodes) ^ empty, return_inverse=True
+            )
             levels.append(numbers.reshape(-1, 2, 2).astype(np.int32))
-            wanted ^= empty
-        cells = self._leaves.unpack(self._tables.leaves.entries[wanted])
+            level_nodes ^= empty
+        cells = self._leaves.unpack(self._tables.leaves.entries[level_nodes])
         cells = cells ^ np.uint8(self._background)
+        # A Quadtree's leaves have side BLOCK, so ours are split into four or joined in fours.
         if self._leaves.side > BLOCK:
             cells, level = split_into_quarters(cells)
             levels.append(level)
@@ -154,7 +173,7 @@ class HashLifeWorld(World):
         table = self._tables.nodes if height else self._tables.leaves
         if not table.grow_for(len(keys)):
             raise out_of_memory(self._job)
-        if height:
+        if height:  # the table takes four 32-bit children packed into two words
             keys = np.ascontiguousarray(keys, np.uint32).reshape(-1, 4).view(np.int64)
         numbers = np.empty(len(keys), np.uint32)
         find_all(table.arrays, keys, height, numbers)
@@ -165,18 +184,19 @@ class HashLifeWorld(World):
 
     def _children(self, nodes: Array | int) -> Array:
         """The children of each of some nodes, as two more axes [y, x]."""
+        # An entry starts with the numbers of its four children, of 32 bits each.
         halves = self._tables.nodes.entries.view(np.uint32)[nodes, :4]
         return halves.reshape(*halves.shape[:-1], 2, 2)
 
     def _empty_node(self, height: int) -> int:
         """The leaf or node of that height that holds only the present background."""
-        known = self._uniform_nodes.setdefault(self._background, [])
-        if not known:
+        by_height = self._uniform_nodes.setdefault(self._background, [])
+        if not by_height:
             cells = np.full((1, self._leaves.side, self._leaves.side), self._background, np.uint8)
-            known.append(self._find_one(self._leaves.pack(cells)[0], 0))
-        while len(known) <= height:
-            known.append(self._find_one(np.full((2, 2), known[-1]), len(known)))
-        return known[height]
+            by_height.append(self._find_one(self._leaves.pack(cells)[0], 0))
+        while len(by_height) <= height:
+            by_height.append(self._find_one(np.full((2, 2), by_height[-1]), len(by_height)))
+        return by_height[height]
 
     def _shrink(self) -> None:
         """Replace the root by its middle half, for as long as the rest is empty."""
@@ -198,6 +218,7 @@ class HashLifeWorld(World):
         """Put the root in the middle of an empty square of twice its side."""
         grandchildren = np.full((4, 4), self._empty_node(self._height - 1))
         grandchildren[1:3, 1:3] = self._children(self._root)
+        # Cut the 4x4 grandchildren into four 2x2 blocks, one for each new child.
         by_child = grandchildren.reshape(2, 2, 2, 2).swapaxes(1, 2).reshape(4, 2, 2)
         children = self._find(by_child, self._height)
         half_side = (self._leaves.side << self._height) // 2
@@ -212,6 +233,7 @@ class HashLifeWorld(World):
         self._make_room(8 * (self._height + step))
         self._shrink()
         # The pattern grows by up to a cell a generation, into an eighth of the root's side.
+        # So the side, 2**(leaf_level + height), must be at least 2**(step + 3).
         height = max(self._height + 2, step + 3 - self._leaf_level)
         limits.TREE_LEVELS.check(height)
         while self._height < height:
@@ -248,13 +270,15 @@ class HashLifeWorld(World):
     def _make_room(self, entries: int) -> None:
         """See that each table can take that many more entries.
 
-        The means are, in order: growing a small table, collecting garbage, growing a large table,
+        These are tried in order: growing a small table, collecting garbage, growing a large table,
         and giving up the leap under way for shorter ones.
         """
         if self._tables.grow_freely_for(entries):
             return
         self._collect_garbage()
-        if self._tables.fullness < _MOST_SURVIVING and self._tables.grow_for(entries):
+        if self._tables.fullness < _MAX_FULLNESS_AFTER_COLLECTION and self._tables.grow_for(
+            entries
+        ):
             return
         if not self._step:
             raise out_of_memory(self._job)

@@ -1,7 +1,8 @@
 """Running small soups and counting their ash, in one compiled kernel: two states, range 1.
 
-A soup is stepped eight generations at a time, in the `simd` engine's tiles. Once its population
-has been periodic for a while, the kernel tries to prove that it has settled:
+A soup is stepped eight generations at a time, in the `simd` engine's tiles, which are small squares
+of bit-packed cells. Once its population has been periodic for a while, the kernel tries to prove
+that it has settled:
 
 1. The live cells are sorted into groups that lie too far apart to share a neighbour.
 2. Each group is run alone. One that comes back, moved or not, is a *cluster*. One that does not
@@ -28,6 +29,6 @@ gliders would otherwise be most of the work.
     removed_ships  taking spaceships off the grid
 
 A kernel can allocate nothing and checks no index, so all its memory comes in named tuples of
-arrays. A list of cells is an array [cell, (x, y)] in reading order. `_objects` does the four steps
-in plain Python for any rule, and is what this kernel is tested against.
+arrays. A list of cells is an array [cell, (x, y)], sorted by y and then by x. `_objects` does the
+four steps in plain Python for any rule, and is what this kernel is tested against.
 """

@@ -1,8 +1,15 @@
 """Proving that a soup has settled, and finding the spaceships that escape one that has not.
 
-Both sort the soup's cells into groups, and look each group up in the cache of shapes. A group that
-comes back when alone is a *cluster*. The soup has settled if every group is a cluster, and no two
-can ever meet.
+This is part of the compiled soup kernel. Both tasks sort the soup's cells, an array [cell, (x, y)],
+into groups of nearby cells, and look each group up in the cache of shapes. A group that comes back
+when run alone is a *cluster*. It has a *record* in the cache: a row with its period and its
+displacement.
+
+The soup has settled if every group is a cluster, and no two can ever meet. To test that, each
+cluster gets a *sliding box*, which moves at the cluster's velocity and always contains it.
+
+A spaceship escapes if no cell is ahead of it in its *lanes*. These are parallel strips of the
+plane, each 2**LANE_BITS cells wide, that run in its direction of travel.
 """
 
 from typing import NamedTuple
@@ -43,10 +50,10 @@ PROVED = 0
 NOT_PERIODIC = -1  # some group does not come back
 WILL_MEET = -2  # all do, but two are on course for each other
 
-_FURTHEST_JOIN = 32  # cells, from a group that does not come back
-_LANES = 2**12  # before their numbers repeat
-_DIRECTIONS = 9  # numbered 3 * dy + dx + 4
-_STATIONARY = 4
+_MAX_JOIN_DISTANCE = 32  # cells; how far a group that does not come back looks for others to join
+_LANES = 2**12  # lanes are numbered modulo this
+_DIRECTIONS = 9  # numbered 3 * dy + dx + 4, where dx and dy are each -1, 0 or 1
+_STATIONARY = 4  # the direction with dx = dy = 0
 _FAR_BEHIND = -(2**62)
 
 
@@ -54,9 +61,10 @@ class AshWorkspace(NamedTuple):
     """A soup's groups of cells, and what has been found out about each."""
 
     groups: CellGroups
-    record_numbers: Array  # [group], in the cache of shapes; 0 if it is not a cluster
-    boxes: Array  # [group, side], a cluster's sliding box, or another group's bounding box
-    fronts: Array  # [direction, lane], how far the foremost cell has got
+    record_numbers: Array  # [group], its row in `ShapeCache.records`; 0 if it is not a cluster
+    # [group, (left, top, right, bottom)], a cluster's sliding box or another group's bounding box
+    boxes: Array
+    fronts: Array  # [direction, lane], how far along the lane its foremost cell lies
 
     @classmethod
     def with_room(cls, cells: int) -> "AshWorkspace":
@@ -71,9 +79,9 @@ class AshWorkspace(NamedTuple):
 
 @subroutine
 def find_clusters(
-    scratch: ObjectWorkspace, cache: ShapeCache, ash: AshWorkspace, cells: Array, longest: int
+    scratch: ObjectWorkspace, cache: ShapeCache, ash: AshWorkspace, cells: Array, max_period: int
 ) -> tuple[int, int]:
-    """Sort cells into clusters with periods up to `longest`, and try to prove them settled.
+    """Sort cells into clusters with periods up to `max_period`, and try to prove them settled.
 
     Returns the number of groups in `ash`, and PROVED, NOT_PERIODIC or WILL_MEET.
     """
@@ -84,7 +92,7 @@ def find_clusters(
         all_periodic = True
         for group in range(count):
             group_cells = ash.groups.cells[members(ash.groups, group)]
-            number = look_up_shape(scratch, cache, group_cells, longest)
+            number = look_up_shape(scratch, cache, group_cells, max_period)
             ash.record_numbers[group] = number
             if number:
                 box = sliding_box(cache.records[number], group_cells[0, 0], group_cells[0, 1])
@@ -96,11 +104,11 @@ def find_clusters(
         # If any groups are joined, the new ones are looked up in the next pass.
         if all_periodic:
             joins = _join_close_clusters(ash, cache.records, count)
-            if joins <= 0:
+            if joins <= 0:  # either WILL_MEET, or there was nothing to join
                 return count, WILL_MEET if joins else PROVED
         else:
             joins = 0
-            while not joins and distance < _FURTHEST_JOIN:
+            while not joins and distance < _MAX_JOIN_DISTANCE:
                 distance *= 2
                 joins = _join_aperiodic_groups(ash, count, distance)
             if not joins:
@@ -127,9 +135,9 @@ def _join_close_clusters(ash: AshWorkspace, records: Array, count: int) -> int:
 
 @subroutine
 def _join_aperiodic_groups(ash: AshWorkspace, count: int, distance: int) -> int:
-    """Join each group that does not come back to all within that distance. Counts the joins.
+    """Join each group that does not come back to every group within that distance.
 
-    Together they may be an oscillator.
+    Together they may be an oscillator. Returns the number of joins.
     """
     joins = 0
     for i in range(count):
@@ -145,9 +153,10 @@ def _join_aperiodic_groups(ash: AshWorkspace, count: int, distance: int) -> int:
 def find_escaping_ships(
     scratch: ObjectWorkspace, cache: ShapeCache, ash: AshWorkspace, cells: Array
 ) -> int:
-    """Sort cells into groups, and give records only to the spaceships with nothing ahead of them.
+    """Sort cells into groups, and find those that are spaceships with nothing ahead of them.
 
-    Returns the number of groups. Only those that lead in some direction are run.
+    Returns the number of groups. `ash.record_numbers` is 0 for all but the escaping ships. To save
+    time, a group is run alone only if it is foremost in its lanes for some direction.
     """
     link_cells(ash.groups.parents, cells, as_int64(NEAR), as_int64(0))
     count = collect_groups(ash.groups, cells)
@@ -186,13 +195,13 @@ def _lane_and_progress(cells: Array, i: int, direction: int) -> tuple[int, int]:
     """A cell's lane for one direction of travel, and how far along that lane it lies."""
     dx, dy = direction % 3 - 1, direction // 3 - 1
     x, y = cells[i, 0], cells[i, 1]
-    sideways = dx * y - dy * x
+    sideways = dx * y - dy * x  # the cross product, which stays the same along the direction
     return (sideways >> LANE_BITS) & (_LANES - 1), dx * x + dy * y
 
 
 @helper
 def _leads_its_lanes(fronts: Array, cells: Array, direction: int) -> bool:
-    """Whether a group's foremost cell is as far on as any cell in the lanes that it covers."""
+    """Whether a group's foremost cell is as far ahead as any cell in the lanes that it covers."""
     group_front = lanes_front = _FAR_BEHIND
     for i in range(len(cells)):
         lane, progress = _lane_and_progress(cells, i, direction)

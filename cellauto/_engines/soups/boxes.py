@@ -1,7 +1,12 @@
 """Deciding whether periodic clusters of cells can ever meet, without running them.
 
-Each cluster gets a box that slides evenly at the cluster's velocity, and is large enough to hold
-it at all times. A `record` is the cluster's row in the cache of shapes.
+This is part of the compiled soup kernel. Each cluster gets a *sliding box*, which moves evenly at
+the cluster's velocity and is large enough to hold it at all times. Two clusters can meet only if
+their boxes come near each other.
+
+A `record` is the cluster's row in the kernel's cache of shapes. It holds the PERIOD, the
+displacement per period (DX, DY), and the bounding box of all the phases of one period (LEFT, TOP,
+RIGHT, BOTTOM). That box is relative to the cluster's *first cell*, the leftmost of its top row.
 """
 
 from cellauto._core.box import Array
@@ -11,7 +16,7 @@ from cellauto._engines.soups.shapes import BOTTOM, DX, DY, LEFT, PERIOD, RIGHT, 
 NEAR = 2  # at this distance, cells share a neighbour
 _END_OF_TIME = 1e30
 
-Sides = tuple[int, int, int, int]  # left, top, right and bottom, all inside the box
+Sides = tuple[int, int, int, int]  # left, top, right and bottom, all inclusive
 
 
 @helper
@@ -42,13 +47,13 @@ def sliding_box(record: Array, x: int, y: int) -> Sides:
 
 @helper
 def distance_between(one: Sides, other: Sides) -> int:
-    """How far apart two boxes are, along the axis that parts them more."""
+    """How far apart two boxes are, along whichever axis has the wider gap."""
     return max(one[0] - other[2], other[0] - one[2], one[1] - other[3], other[1] - one[3])
 
 
 @helper
 def relative_velocity(record: Array, other: Array) -> tuple[int, int]:
-    """One cluster's velocity as another sees it, times both periods to keep it whole."""
+    """The first cluster's velocity minus the other's, times both periods to keep it in integers."""
     return (
         record[DX] * other[PERIOD] - other[DX] * record[PERIOD],
         record[DY] * other[PERIOD] - other[DY] * record[PERIOD],
@@ -64,6 +69,8 @@ def ever_near(moving: Sides, fixed: Sides, velocity: tuple[int, int]) -> bool:
     start = 0.0
     end = _END_OF_TIME
     for axis in range(2):
+        # Along this axis, a box runs from box[axis] to box[axis + 2]. The boxes are near while the
+        # moving one has travelled between these two distances.
         least_move = fixed[axis] - moving[axis + 2] - NEAR
         most_move = fixed[axis + 2] - moving[axis] + NEAR
         if velocity[axis]:

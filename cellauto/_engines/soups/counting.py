@@ -1,4 +1,10 @@
-"""Calling the soup kernel from Python: allocating its memory, and reading back its counts."""
+"""Calling the compiled soup kernel from Python: allocating its memory, and reading its counts.
+
+The kernel cannot allocate, so all its arrays are made here. It counts in a `ShapeCache`, which has
+a *record* (a row) for each distinct cluster: the objects that it holds, and how often soups have
+left it. When the cache fills up the kernel returns early. Its counts are then read out, and it is
+called again on the remaining soups with an empty cache.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -34,9 +40,11 @@ from cellauto._engines.soups.shapes import (
 )
 from cellauto._engines.soups.tile_buffers import TileBuffer
 
-_FIRST_RECORDS = 2**12  # with fewer, the longest code would not fit in the cache's spare half
-_DIGITS_AS_TEXT = b"0123456789abcdefghijklmnopqrstuvwxyz".ljust(256)
-_BLOCKS = 2**9  # of 3x3 cells
+# The cache's size at first. With fewer records, the longest apgcode would not fit in the half of
+# the cache that is kept for overflow.
+_FIRST_RECORDS = 2**12
+_DIGITS_AS_TEXT = b"0123456789abcdefghijklmnopqrstuvwxyz".ljust(256)  # for `bytes.translate`
+_BLOCKS = 2**9  # the possible 3x3 blocks of cells, each numbered by its nine bits
 
 
 class KernelObjectCount(NamedTuple):
@@ -45,9 +53,9 @@ class KernelObjectCount(NamedTuple):
     period: int  # 0 or less if it did not come back when alone
     moves: bool
     population: int
-    cells: str  # as in an apgcode, and empty if it is too large for one
+    cells: str  # its apgcode without the prefix; empty if it is too large or did not come back
     times: int
-    first_soup: int
+    first_soup: int  # the index of the first soup that left it
 
 
 def fits_soup_kernel(form: Form) -> bool:
@@ -56,16 +64,17 @@ def fits_soup_kernel(form: Form) -> bool:
 
 
 def count_soups(
-    form: Form, soups: Cells, limits: SoupLimits, largest: int
+    form: Form, soups: Cells, limits: SoupLimits, max_box_area: int
 ) -> tuple[Array, list[KernelObjectCount]]:
     """Run soups [soup, y, x], and return the outcome of each and the objects that they leave.
 
-    An outcome is a row: the fate, the age at which it came, and the period and gain of any steady
-    growth. An object whose bounding box has more than `largest` cells gets no code.
+    An outcome is a row of four numbers: the fate, the generation at which it came and, if the soup
+    grows steadily, the period of that growth and the cells gained in each period. An object whose
+    bounding box has more than `max_box_area` cells gets no apgcode.
     """
     assert soups.sum(axis=(1, 2)).max() <= limits.most_cells  # kernels check no index
     code = rule_code(*tile_loop(form))
-    work = _new_workspace(form, code.address, limits, largest)
+    work = _new_workspace(form, code.address, limits, max_box_area)
     outcomes = np.zeros((len(soups), OUTCOME_FIELDS), np.int64)
     counts: list[KernelObjectCount] = []
     records = _FIRST_RECORDS
@@ -75,14 +84,18 @@ def count_soups(
         done = run_soups(work._replace(cache=cache), soups[first:], outcomes[first:])
         counts += _read_counts(cache, first)
         first += done
-        if not done:  # it was too small for even one soup
+        if not done:  # the cache was too small for even one soup
             records *= 4
     return outcomes, counts
 
 
-def _new_workspace(form: Form, code: int, limits: SoupLimits, largest: int) -> SoupWorkspace:
-    """Allocate the kernel's memory, with a stand-in for the cache."""
+def _new_workspace(form: Form, code: int, limits: SoupLimits, max_box_area: int) -> SoupWorkspace:
+    """Allocate the kernel's memory, with a placeholder for the cache.
+
+    `code` is the address of the machine code that steps cells under this rule.
+    """
     most_cells = 4 * limits.most_cells  # a soup may stop well past the limit
+    # The state of empty space in even generations and in odd ones. Both are 0 except under B0.
     background = form.background_after(0, STRIDE)
     odd_background = form.background_after(background, 1)
     tables = np.array(
@@ -92,7 +105,7 @@ def _new_workspace(form: Form, code: int, limits: SoupLimits, largest: int) -> S
         ],
         np.int64,
     )
-    encoder = ApgcodeWorkspace.new(np.array(symmetries(form)), largest)
+    encoder = ApgcodeWorkspace.new(np.array(symmetries(form)), max_box_area)
     soup_cells, object_cells = np.empty((2, most_cells, 2), np.int64)
     alternates = background ^ odd_background
     return SoupWorkspace(
@@ -110,17 +123,23 @@ def _new_workspace(form: Form, code: int, limits: SoupLimits, largest: int) -> S
 
 
 def _table_between(form: Form, before: int, after: int) -> Array:
-    """The next state of each 3x3 block, for cells stored XOR those two backgrounds."""
+    """The next state of the middle cell of each 3x3 block, as the kernel stores states.
+
+    It stores them XOR the background, which is `before` now and `after` a generation later.
+    """
     table = block_table(form)
     assert table is not None
     blocks = np.arange(_BLOCKS)
     if before:
-        blocks ^= _BLOCKS - 1
+        blocks ^= _BLOCKS - 1  # invert all nine cells
     return table[blocks] ^ after
 
 
 def _read_counts(cache: ShapeCache, soups_before: int) -> Iterator[KernelObjectCount]:
-    """Each object of each cluster that some soup has left."""
+    """Yield a count for each object of each cluster that some soup has left.
+
+    `soups_before` is the number of soups that were run before this cache was started.
+    """
     text = cache.digits[: cache.used[DIGITS]].tobytes().translate(_DIGITS_AS_TEXT).decode()
     objects = cache.objects[: cache.used[OBJECTS]].tolist()
     records = cache.records[

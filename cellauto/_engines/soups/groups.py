@@ -1,7 +1,10 @@
 """Sorting a list of cells into groups, by union-find.
 
-`link_cells` starts with the cells that lie close together, `join` merges two groups more, and
-`collect_groups` then lists each group's cells. A group's root is always its first cell.
+This is part of the compiled soup kernel. A list of cells is an array [cell, (x, y)] in reading
+order, that is, sorted by y and then by x. A cell is named by its index in the list.
+
+`link_cells` makes the first groups, from the cells that lie close together. `join` merges any two
+groups, and `collect_groups` then lists each group's cells. A group's root is always its first cell.
 """
 
 from typing import NamedTuple
@@ -19,7 +22,7 @@ class CellGroups(NamedTuple):
     numbers: Array  # [cell], the number of its group
     roots: Array  # [group], its first cell
     ends: Array  # [group], where it ends in `cells`
-    cells: Array  # group by group, each in the order given
+    cells: Array  # [cell, (x, y)], sorted by group, and in reading order within each
 
     @classmethod
     def with_room(cls, cells: int) -> "CellGroups":
@@ -48,7 +51,7 @@ def join(parents: Array, one: int, other: int) -> bool:
 
 @helper
 def _place(cells: Array, i: int) -> int:
-    """A cell's position as one number, which rises in reading order."""
+    """A cell's position as one number, y * 2**32 + x, which rises in reading order."""
     place: int = (cells[i, 1] << 32) + cells[i, 0]
     return place
 
@@ -57,21 +60,25 @@ def _place(cells: Array, i: int) -> int:
 def link_cells(parents: Array, cells: Array, distance: int, hexagonal: int) -> None:
     """Start afresh, and join the cells that lie within that distance along both axes.
 
-    The cells must be in reading order. If `hexagonal` is 1, north-east does not count.
+    The cells must be in reading order. If `hexagonal` is 1, the search in the rows above stops one
+    cell short on the right, since a hexagonal cell has no north-east neighbour.
     """
+    # First, join each cell to the one before it in its row.
     for i in range(len(cells)):
         in_same_row = i > 0 and cells[i - 1, 1] == cells[i, 1]
         if in_same_row and cells[i, 0] - cells[i - 1, 0] <= distance:
             parents[i] = parents[i - 1]
         else:
             parents[i] = i
-    # Then a second index, `above`, follows each cell through the list, some rows higher up.
+    # Then join it to the cells in each of the rows above. As `i` moves through the list, a second
+    # index, `above`, scans the cells that are `rows_up` rows higher and within `distance` columns.
     for rows_up in range(1, distance + 1):
         above = 0
         last_place = 0
         for i in range(len(cells)):
-            place = ((cells[i, 1] - rows_up) << 32) + cells[i, 0]
-            # A cell that is joined to the last one need not see again what that one saw.
+            place = ((cells[i, 1] - rows_up) << 32) + cells[i, 0]  # the `_place` straight above
+            # Move `above` back to the start of this cell's range. That is needless if the previous
+            # cell is close: the two are joined already, and it has scanned the cells they share.
             if place - last_place > distance or not i:
                 while above and _place(cells, above - 1) >= place - distance:
                     above -= 1
@@ -118,7 +125,7 @@ def members(groups: CellGroups, group: int) -> slice:
 
 @helper
 def bounding_box(cells: Array) -> tuple[int, int, int, int]:
-    """The least x and y, and the greatest, of cells in reading order."""
+    """The left, top, right and bottom, all inclusive, of cells that are in reading order."""
     left = right = cells[0, 0]
     for i in range(len(cells)):
         left = min(left, cells[i, 0])

@@ -1,8 +1,18 @@
-"""The loop over soups: run each until its population repeats, then try to prove it settled.
+"""The main loop of the compiled soup kernel: run each soup until it can be proved to have settled.
 
-A proof costs far more than a step, so it is tried only when the population looks periodic, and
-ever less often after each failure. Time is counted in strides of eight generations. A soup's
-objects are counted in the cache of shapes, by adding one to the record of each of its clusters.
+Time is counted in *strides* of eight generations, and `now` is always the current stride. The soup
+is held in *tiles*, small squares of bit-packed cells that are added as it spreads. A tile is
+*awake* if its cells may still change.
+
+The *proof* sorts the soup into clusters and shows that no two can ever meet. It costs far more than
+a step, so it is tried only when the population looks periodic or the soup is very old, and ever
+less often after each failure. A soup that passes its `SoupLimits` first is given up.
+
+To save stepping them, spaceships that have left the soup are removed from the grid and kept in a
+list. If the soup later spreads into the path of one, it is run again with no ships removed.
+
+Results are counted in the cache of shapes, which has a *record* (a row) for each distinct cluster.
+Each cluster that a soup leaves adds one to the count in its record.
 """
 
 from typing import NamedTuple
@@ -61,12 +71,13 @@ from cellauto._engines.soups.tile_buffers import (
 # The columns of a soup's outcome. The last two are 0 unless it grows steadily.
 _FATE, _AGE, _GROWTH_PERIOD, _GAIN, OUTCOME_FIELDS = range(5)
 
-HISTORY_PADDING = LONGEST_POPULATION_PERIOD  # entries of -1, which spare a check of the index
-_CONFIRMING_STRIDES = 4  # for which a period must hold, after it has held for one whole period
+# The history starts with this many entries of -1, so that looking back needs no check of the index.
+HISTORY_PADDING = LONGEST_POPULATION_PERIOD
+_CONFIRMING_STRIDES = 4  # the population must repeat for one whole period, plus this many strides
 _STRIDES_BETWEEN_REMOVALS = 4
 _LEAST_STRIDES_BETWEEN_PROOFS = 4
 _SPARE_TILES = 256
-_START_AGAIN = -1  # in place of a fate
+_START_AGAIN = -1  # in place of a fate: the soup has spread into the path of a removed ship
 
 
 class SoupWorkspace(NamedTuple):
@@ -75,21 +86,23 @@ class SoupWorkspace(NamedTuple):
     world: TileBuffer  # the soup itself
     cells: Array  # scratch, for a list of its cells
     limits: SoupLimits
-    history: Array  # [HISTORY_PADDING + stride], the population, with that of removed ships
+    history: Array  # [HISTORY_PADDING + stride], the population, including removed ships
     removed_ships: Array  # [ship, field]
-    streaks: Array  # [LONGEST_POPULATION_PERIOD - period], the strides for which that has held
-    scratch: ObjectWorkspace
+    # [LONGEST_POPULATION_PERIOD - period], for how many strides in a row the population has been
+    # equal to that of one period earlier
+    streaks: Array
+    scratch: ObjectWorkspace  # for running one group of cells alone
     cache: ShapeCache
-    ash: AshWorkspace
-    splitter: SplittingWorkspace
+    ash: AshWorkspace  # the soup's groups of cells, as the last proof found them
+    splitter: SplittingWorkspace  # for splitting a cluster into objects
 
 
 @Kernel
 def run_soups(work: SoupWorkspace, soups: Array, outcomes: Array) -> int:
     """Run soups [soup, y, x] in order until the cache is full, and return how many are done.
 
-    Each gets a row of `outcomes`: its fate, the age at which that came, and the period and gain of
-    any steady growth.
+    Each gets a row of `outcomes`: its fate, the generation at which that came and, if it grows
+    steadily, the period of that growth and the cells gained in each period.
     """
     ash = work.ash
     soup = 0
@@ -162,15 +175,15 @@ def _run_soup(
     for i in range(LONGEST_POPULATION_PERIOD):
         work.streaks[i] = 0
     ship_count = as_int64(0)
-    most_tiles = _SPARE_TILES  # before the empty ones are cleared out
+    tile_limit = _SPARE_TILES  # past this many tiles, the empty ones are cleared out
     tiles_at_half_age = 0
-    next_proof = 2  # the earliest stride for it
-    period_multiple = 2  # an object's period is looked for up to this many of the population's
+    next_proof = 2  # the earliest stride at which a proof may be tried
+    period_multiple = 2  # a cluster's period may be up to this many times the population's
 
     for now in range(1, work.limits.last_age // STRIDE + 1):
         age = STRIDE * now
-        before = background if now > 1 else 0  # a soup starts in empty space
-        population += run_round(work.world, as_int64(STRIDE), before, background)
+        background_before = background if now > 1 else 0  # even under B0, space starts dead
+        population += run_round(work.world, as_int64(STRIDE), background_before, background)
         history[now] = population
         if is_any_path_blocked(work.removed_ships[:ship_count], records, now, work.world):
             return _START_AGAIN, now, 0, ship_count
@@ -180,30 +193,30 @@ def _run_soup(
             ship_count = _remove_ships(work, ship_count, now)
 
         # Ships leave empty tiles behind them, which laying the soup out afresh clears away.
-        if tiles.totals[COUNT] > most_tiles or not has_room(tiles):
+        if tiles.totals[COUNT] > tile_limit or not has_room(tiles):
             cells = work.cells[: read_cells(work.world, work.cells)]
             refill(work.world, cells, as_int64(0), as_int64(0))
-            most_tiles = 3 * tiles.totals[COUNT] + _SPARE_TILES
+            tile_limit = 3 * tiles.totals[COUNT] + _SPARE_TILES
             tiles_at_half_age = 0
-            if 9 * tiles.totals[COUNT] > MOST_TILES:  # each tile might add eight
+            if 9 * tiles.totals[COUNT] > MOST_TILES:  # each tile might add eight neighbours
                 return EXPLODES, now, 0, ship_count
 
-        # Decide whether to try a proof, and with what longest period.
+        # Decide whether to try a proof, and up to what period. A `max_period` of 0 means no proof.
         population_period = _population_period(work.history, work.streaks, now)
         if not population_period and not tiles.totals[AWAKE]:
             population_period = 1
-        longest = 0
+        max_period = 0
         if population_period and now >= next_proof:
-            longest = STRIDE * population_period * period_multiple
-        age_has_doubled = now & (now - 1) == 0
-        confined = tiles.totals[COUNT] == tiles_at_half_age
+            max_period = STRIDE * population_period * period_multiple
+        age_has_doubled = now & (now - 1) == 0  # `now` is a power of two
+        confined = tiles.totals[COUNT] == tiles_at_half_age  # it has stopped spreading
         if age_has_doubled and is_proof_overdue(age, confined):
-            longest = max(longest, age // 4)
+            max_period = max(max_period, age // 4)
 
-        if longest:
+        if max_period:
             cells = work.cells[: read_cells(work.world, work.cells)]
-            longest = min(longest, LONGEST_PERIOD)
-            count, result = find_clusters(work.scratch, work.cache, work.ash, cells, longest)
+            max_period = min(max_period, LONGEST_PERIOD)
+            count, result = find_clusters(work.scratch, work.cache, work.ash, cells, max_period)
             ships = work.removed_ships[:ship_count]
             if result == PROVED and not ash_meets_any_ship(ships, records, now, work.ash, count):
                 return SETTLES if population else DIES, now, count, ship_count
@@ -231,18 +244,19 @@ def _population_period(padded_history: Array, streaks: Array, now: int) -> int:
     """
     recent = padded_history[now:]
     population = padded_history[now + HISTORY_PADDING]
-    last_held = 0  # 1 more than the entry
+    last_held_entry = 0  # 1 + the last i whose period has held, so the shortest period; 0 if none
     for i in range(LONGEST_POPULATION_PERIOD):
-        streaks[i] = (streaks[i] + 1) * (recent[i] == population)
+        streaks[i] = (streaks[i] + 1) * (recent[i] == population)  # add one, or reset to 0
         has_held = streaks[i] >= LONGEST_POPULATION_PERIOD - i + _CONFIRMING_STRIDES
-        last_held = max(last_held, (i + 1) * has_held)
-    return LONGEST_POPULATION_PERIOD + 1 - last_held if last_held else 0
+        last_held_entry = max(last_held_entry, (i + 1) * has_held)
+    return LONGEST_POPULATION_PERIOD + 1 - last_held_entry if last_held_entry else 0
 
 
 @helper
 def _remove_ships(work: SoupWorkspace, ship_count: int, now: int) -> int:
-    """Take off the grid each spaceship that has got clear, and return the new number removed."""
+    """Remove each spaceship that has got clear of the soup, and return the new `ship_count`."""
     world = work.world
+    # A slot is a tile's number.
     for slot in world.tiles.awake[: world.tiles.totals[AWAKE]]:
         if ship_count < len(work.removed_ships) and may_hold_lone_ship(world, slot):
             ships = work.removed_ships[: ship_count + 1]
@@ -261,8 +275,8 @@ def _find_finished_objects(work: SoupWorkspace, growth_period: int) -> int:
     """
     cells = work.cells[: read_cells(work.world, work.cells)]
     if growth_period:
-        longest = as_int64(ESCAPING_SHIP_PERIOD)
-        return find_clusters(work.scratch, work.cache, work.ash, cells, longest)[0]
+        max_period = as_int64(ESCAPING_SHIP_PERIOD)
+        return find_clusters(work.scratch, work.cache, work.ash, cells, max_period)[0]
     return find_escaping_ships(work.scratch, work.cache, work.ash, cells)
 
 
@@ -270,7 +284,7 @@ def _find_finished_objects(work: SoupWorkspace, growth_period: int) -> int:
 def _split_if_new(work: SoupWorkspace, record_number: int, cells: Array) -> None:
     """Split a cluster into objects, unless its record lists them already."""
     record = work.cache.records[record_number]
-    if record_number and not record[END_OBJECT]:
+    if record_number and not record[END_OBJECT]:  # record 0 is for groups that are not clusters
         split_into_objects(work.scratch, work.cache, work.splitter, cells, record)
 
 
@@ -293,6 +307,7 @@ def _lifespan(history: Array, cache: ShapeCache, record_numbers: Array) -> int:
         offset = STRIDE * (stride - 1 - now)  # in generations, to the stride before
         expected = 0
         for number in record_numbers:
+            # The cache has a cluster's population in each phase, starting at FIRST_POPULATION.
             phase = offset % cache.records[number, PERIOD]
             expected += cache.populations[cache.records[number, FIRST_POPULATION] + phase]
         if expected != history[stride - 1]:

@@ -1,9 +1,13 @@
-"""Splitting a periodic cluster into objects: the smallest parts that do alone what they do in it.
+"""Splitting a periodic cluster into objects: the smallest parts that run alone as they do in it.
 
-The parts start as islands of touching cells. The cluster is then run for one period on a grid of
-labels, in which each live cell names its part. Wherever the parts, each stepped alone, do not add
-up to the whole, all those in that cell's 3x3 block are joined. One join can call for another, so
-the period is run again until nothing changes.
+This is part of the compiled soup kernel. The parts start as islands of touching cells, and are kept
+in a union-find structure (`parents`). The cluster is then run for one period on a grid of labels,
+in which each live cell names its part. Wherever stepping each part alone would give a cell another
+state than stepping them together, all the parts in that cell's 3x3 block are joined. One join can
+call for another, so the period is run again until nothing changes.
+
+`cells` is the cluster's first phase, as an array [cell, (x, y)]. `record` is its row in the cache
+of shapes, with its period, its displacement, and the box round all its phases relative to cells[0].
 """
 
 from typing import NamedTuple
@@ -46,9 +50,10 @@ class SplittingWorkspace(NamedTuple):
 
     parts: CellGroups
     tables: Array  # [generation % 2, block], the next state; all states are XOR the background
-    hexagonal: int
-    # Two grids, each [x * height + y]. A label is 0 for a dead cell. For a live one, it is 1 more
-    # than the index of some cell of its part in the first phase.
+    hexagonal: int  # 1 or 0
+    # Two grids, for this generation and the next. A *place* in one is the index x * height + y.
+    # A label is 0 for a dead cell. For a live one, it is 1 more than the index of some cell of its
+    # part in the first phase.
     labels: Array
     encoder: ApgcodeWorkspace
 
@@ -74,7 +79,7 @@ def split_into_objects(
     link_cells(parts.parents, cells, as_int64(1), splitter.hexagonal)
     count = collect_groups(parts, cells)
     previous_count = 0
-    while count not in (1, previous_count):
+    while count not in (1, previous_count):  # until one part is left, or a pass joins none
         previous_count = count
         count = _join_interacting_parts(splitter, cells, record, count)
     record[FIRST_OBJECT] = cache.used[OBJECTS]
@@ -104,12 +109,13 @@ def _join_interacting_parts(
 
     for generation in range(record[PERIOD]):
         table = splitter.tables[generation % 2]
-        # The block slides down each column. The empty margin lets it run on into the next.
+        # The block slides down each column. The empty margin lets it wrap to the next column.
         block = 0
         for place in range(height, (width - 1) * height - 1):
             south_west = old[place + 1 - height] > 0
             south = old[place + 1] > 0
             south_east = old[place + 1 + height] > 0
+            # Shift in the new bottom row of three bits, and drop the old top row.
             block = (block << 3 | south_west << 2 | south << 1 | south_east) & 0o777
             label, joins = _next_label(parents, table, old, place, height, block)
             new[place] = label
@@ -118,17 +124,18 @@ def _join_interacting_parts(
             return count
         old, new = new, old
 
-    # One part may make another, as a ship does its sparks. So each cell belongs with the part that
-    # has made it again.
+    # One part may produce another, as a ship produces its sparks. So join each cell of the first
+    # phase with the part that has produced the same cell one period later.
     origin += record[DX] * height + record[DY]
     for i in range(len(cells)):
-        count -= join(parents, i, old[origin + cells[i, 0] * height + cells[i, 1]] - 1)
+        label_after_period = old[origin + cells[i, 0] * height + cells[i, 1]]
+        count -= join(parents, i, label_after_period - 1)
     return count
 
 
 @helper
 def _place_of_bit(centre: int, height: int, bit: int) -> int:
-    """Where one cell of a block lies in a grid of labels."""
+    """The place of the cell that one bit of a block stands for: 0 is south-east, 8 north-west."""
     dx, dy = 1 - bit % 3, 1 - bit // 3
     return centre + dx * height + dy
 
@@ -142,9 +149,9 @@ def _next_label(
     The parts in its block are independent here if exactly one would make it alive alone, or, where
     it is to be dead, if none would.
     """
-    makers = 0  # how many parts would make it alive
-    owner = 0  # one of those, or else any part in the block
-    remaining = block
+    parts_making_it_alive = 0
+    owner = 0  # one of those parts, or else any part in the block
+    remaining = block  # the live cells whose part has not been tried yet
     while remaining:
         # Pick out the bits of one part.
         part = -1
@@ -156,12 +163,12 @@ def _next_label(
                     part = root
                     part_block |= 1 << bit
         remaining ^= part_block
-        makers += table[part_block]
-        if table[part_block] or not makers:
+        parts_making_it_alive += table[part_block]
+        if table[part_block] or not parts_making_it_alive:
             owner = part
     joins = 0
-    if makers != table[block]:
+    if parts_making_it_alive != table[block]:
         for bit in range(9):
             if block >> bit & 1:
                 joins += join(parents, owner, labels[_place_of_bit(place, height, bit)] - 1)
-    return (owner + 1) * table[block], joins
+    return (owner + 1) * table[block], joins  # the label is 0 if the cell is to be dead

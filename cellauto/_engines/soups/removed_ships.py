@@ -1,11 +1,17 @@
 """Taking spaceships off the grid once they have left a soup, as stepping them is most of the work.
 
-A removed ship is a row in an array [ship, field], from which its position at any time follows.
-That is exact while no occupied tile lies near its path. In the rare soup where one comes to, the
-caller starts again without removing any.
+This is part of the compiled soup kernel. The grid is a `TileBuffer`: square tiles of SIDE cells,
+each numbered by its *slot*. A ship is removed when it is alone in its tile and its path is clear.
 
-Time is counted in strides. Only a ship whose period divides a stride is removed, so it is always
-seen in the same phase.
+A removed ship is a row in an array [ship, field], from which its position at any time follows.
+That is exact as long as no occupied tile lies near its path. In the rare soup that does spread into
+the path, the caller starts again without removing any ships.
+
+A ship's or a cluster's `record` is its row in the cache of shapes, with its period and its
+displacement. Its *sliding box* moves at its velocity and always contains it.
+
+Time is counted in *strides* of eight generations, and `now` is the current stride. Only a ship
+whose period divides a stride is removed, so it is always seen in the same phase.
 """
 
 from cellauto._core.box import Array
@@ -30,16 +36,17 @@ from cellauto._engines.soups.shapes import (
 )
 from cellauto._engines.soups.tile_buffers import TileBuffer, read_row
 
-# A ship's fields: its record in the cache of shapes, and its first cell, traced back to stride 0.
+# A ship's fields: the number of its record, and where the leftmost cell of its top row would have
+# been at stride 0.
 RECORD_NUMBER, _X, _Y, SHIP_FIELDS = range(4)
 MOST_SHIPS = 256
-_LARGEST_SHIP = 32  # cells
+_MAX_SHIP_CELLS = 32
 
 
 @helper
 def may_hold_lone_ship(buffer: TileBuffer, slot: int) -> bool:
-    """Whether a tile has few cells, and none round it has any."""
-    if not 0 < buffer.populations[slot] <= _LARGEST_SHIP:
+    """Whether a tile has few cells, and the eight tiles round it have none."""
+    if not 0 < buffer.populations[slot] <= _MAX_SHIP_CELLS:
         return False
     in_nine_tiles = 0
     for direction in range(9):
@@ -59,7 +66,8 @@ def try_to_remove_ship(
 ) -> bool:
     """Empty a tile if it holds just a spaceship with a clear path, and say whether it did.
 
-    The last row of `ships` is free, and takes the new ship. `cells` takes its cells.
+    The new ship is written to the last row of `ships`, which must be free, and its cells to
+    `cells`.
     """
     tiles = buffer.tiles
     count = as_int64(0)
@@ -67,11 +75,12 @@ def try_to_remove_ship(
         count = read_row(tiles, slot, y, cells, count)
     number = look_up_shape(scratch, cache, cells[:count], as_int64(STRIDE))
     record = cache.records[number]
-    if not (record[DX] or record[DY]) or STRIDE % record[PERIOD]:
+    moves = record[DX] != 0 or record[DY] != 0  # False too if the cells do not come back
+    if not moves or STRIDE % record[PERIOD]:
         return False
 
     box = sliding_box(record, cells[0, 0], cells[0, 1])
-    for other in range(1, tiles.totals[COUNT]):
+    for other in range(1, tiles.totals[COUNT]):  # slot 0 is always empty
         is_obstacle = buffer.populations[other] != 0 and other != slot
         if is_obstacle and _passes_tile(box, record, tiles.places[other]):
             return False
@@ -85,15 +94,15 @@ def try_to_remove_ship(
     ship[_Y] = cells[0, 1] - periods * record[DY]
     buffer.populations[slot] = 0
     for y in range(SIDE):
-        tiles.rows[tiles.pages[slot], y] = 0
+        tiles.rows[tiles.pages[slot], y] = 0  # a tile's page is where its current rows are
     return True
 
 
 @helper
 def is_any_path_blocked(ships: Array, records: Array, now: int, buffer: TileBuffer) -> bool:
-    """Whether the last round has put cells in the way of a removed ship."""
+    """Whether the last stride has put cells in the way of a removed ship."""
     for slot in buffer.newly_occupied:
-        if not slot:
+        if not slot:  # 0 ends the list
             break
         for ship in ships:
             record = records[ship[RECORD_NUMBER]]
@@ -135,7 +144,7 @@ def _box_at(ship: Array, record: Array, now: int) -> Sides:
 def _passes_tile(box: Sides, record: Array, place: Array) -> bool:
     """Whether a ship with that sliding box will ever come near the tile at (column, row).
 
-    The tile's margin counts too, since cells may come and go there within a round.
+    A margin round the tile counts too, since cells may come and go there within one stride.
     """
     left, top = SIDE * place[0] - MARGIN, SIDE * place[1] - MARGIN
     span = SIDE + 2 * MARGIN - 1

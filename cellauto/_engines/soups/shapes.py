@@ -1,8 +1,11 @@
 """Running a group of cells alone to see whether it comes back, and a cache of the answers.
 
-A *shape* is a list of cells, wherever it lies. The cache knows it only by a hash of 64 bits, and
-keeps a *record* for it: a row of integers that says what it does, which objects it holds, and how
-often soups have left it. Record 0 stands for every shape that does not come back.
+This is part of the compiled soup kernel, and `look_up_shape` is its main entry.
+
+A *shape* is an arrangement of cells, regardless of its position. It is passed as an array
+[cell, (x, y)], sorted by y and then by x. The cache knows it only by a hash of 64 bits, and keeps a
+*record* for it: a row of integers that says what it does, which objects it holds, and how often
+soups have left it. Record 0 stands for every shape that does not come back.
 """
 
 from typing import NamedTuple
@@ -17,14 +20,14 @@ from cellauto._engines.soups.tile_buffers import TileBuffer, read_cells, refill,
 
 # The fields of a record.
 _HASH = 0
-_TRIED = 1  # the longest period that it has been run for
+_GENERATIONS_TRIED = 1  # how long it has been run for; _FOR_EVER once the answer is final
 PERIOD = 2  # 0 unless it comes back
 DX, DY = range(3, 5)  # its displacement in one period
-LEFT, TOP, RIGHT, BOTTOM = range(5, 9)  # the box round one period, counted from its first cell
+LEFT, TOP, RIGHT, BOTTOM = range(5, 9)  # the box round all phases, relative to its first cell
 FIRST_POPULATION = 9  # where its phases start in `populations`
 FIRST_OBJECT, END_OBJECT = range(10, 12)  # its rows of `objects`, once it has been split
-TIMES_SEEN = 12
-FIRST_SOUP = 13
+TIMES_SEEN = 12  # how often soups have left it
+FIRST_SOUP = 13  # the index of the first soup that did
 _RECORD_FIELDS = 14
 
 # The fields of an object. The last two give its apgcode, as a range of `digits`.
@@ -33,9 +36,9 @@ OBJECT_PERIOD, OBJECT_MOVES, OBJECT_POPULATION, FIRST_DIGIT, END_DIGIT, _OBJECT_
 # The entries of `used`: how much of each array is in use, and whether any has run out.
 RECORDS, POPULATIONS, OBJECTS, DIGITS, FULL = range(5)
 
-LARGEST_BOX = 2**20  # cells in a record's box, with a margin of BOX_MARGIN
+LARGEST_BOX = 2**20  # the greatest area of a record's box, with a margin of BOX_MARGIN
 BOX_MARGIN = 2
-_WIDEST_SHAPE = 1024
+_MAX_SHAPE_SIDE = 1024
 _GROWTH_FACTOR = 8  # a shape is given up once it has this many times its first population,
 _GROWTH_ALLOWANCE = 256  # and this many cells more
 _FOR_EVER = 2**62
@@ -45,7 +48,7 @@ _NEVER_RETURNS = -1  # in place of a period
 class ObjectWorkspace(NamedTuple):
     """The memory in which one shape at a time is run alone."""
 
-    buffer: TileBuffer
+    buffer: TileBuffer  # a small world, made of square tiles of SIDE cells
     cells: Array  # scratch, for reading the buffer
     background: int  # the state of empty space in even generations
     alternates: int  # 1 if it has the other state in odd ones, as under some B0 rules
@@ -54,16 +57,17 @@ class ObjectWorkspace(NamedTuple):
 class ShapeCache(NamedTuple):
     """The records of the shapes seen so far.
 
-    Only the first half of each array is used. Once one is FULL, new entries go to its spare half,
-    so that no caller need check. The soup under way must then be run again with a new cache.
+    Only the first half of each array is used. An entry that does not fit sets `used[FULL]`, and is
+    written to the second half, so that no caller need check for overflow. The soup under way must
+    then be run again with a new cache.
     """
 
     slots: Array  # an open-addressed hash table of record numbers
     records: Array  # [record, field]
-    populations: Array  # of each phase of each record
+    populations: Array  # the population in each phase of each record
     objects: Array  # [object, field]
     digits: Array  # of apgcodes, as numbers from 0 to 35
-    used: Array
+    used: Array  # [RECORDS, POPULATIONS, OBJECTS, DIGITS or FULL]
 
     @classmethod
     def with_room(cls, records: int) -> "ShapeCache":
@@ -74,13 +78,16 @@ class ShapeCache(NamedTuple):
             populations=np.empty(16 * records, np.int64),
             objects=np.empty((4 * records, _OBJECT_FIELDS), np.int64),
             digits=np.empty(128 * records, np.uint8),
-            used=np.array([1, 0, 0, 0, 0]),
+            used=np.array([1, 0, 0, 0, 0]),  # record 0 is reserved
         )
 
 
 @helper
 def allocate(used: Array, which: int, length: int, amount: int) -> int:
-    """Reserve `amount` entries in one of the cache's arrays, of that length. Returns the first."""
+    """Reserve `amount` entries in one of the cache's arrays, and return the index of the first.
+
+    `which` is that array's entry in `used`, such as DIGITS, and `length` is its whole length.
+    """
     first: int = used[which]
     if first + amount > length // 2:
         used[FULL] = 1
@@ -103,7 +110,7 @@ def _shape_hash(cells: Array) -> int:
     for i in range(len(cells)):
         x, y = cells[i, 0] - cells[0, 0], cells[i, 1] - cells[0, 1]
         hashed = (hashed ^ (x + (y << 24))) * 0x2545F4914F6CDD1D
-        hashed ^= (hashed >> 29) & (2**35 - 1)
+        hashed ^= (hashed >> 29) & (2**35 - 1)  # the mask makes it an unsigned shift
     return hashed
 
 
@@ -111,7 +118,7 @@ def _shape_hash(cells: Array) -> int:
 def load_shape(scratch: ObjectWorkspace, cells: Array) -> tuple[int, int]:
     """Put cells in the workspace as generation 0, and return where the first of them now lies."""
     left, top, right, bottom = bounding_box(cells)
-    # In the middle of a tile, they wake the fewest others.
+    # Centre them in a tile, so that the fewest neighbouring tiles need stepping.
     dx, dy = (SIDE - left - right) // 2, (SIDE - top - bottom) // 2
     refill(scratch.buffer, cells, dx, dy)
     return cells[0, 0] + dx, cells[0, 1] + dy
@@ -120,20 +127,22 @@ def load_shape(scratch: ObjectWorkspace, cells: Array) -> tuple[int, int]:
 @subroutine
 def step_to(scratch: ObjectWorkspace, generation: int) -> int:
     """Make that generation from the one before, and return the change in population."""
-    after = scratch.background ^ (generation & scratch.alternates)
-    return run_round(scratch.buffer, as_int64(1), after ^ scratch.alternates, after)
+    is_background_flipped = generation & scratch.alternates  # 1 only in odd generations, if at all
+    background_after = scratch.background ^ is_background_flipped
+    background_before = background_after ^ scratch.alternates
+    return run_round(scratch.buffer, as_int64(1), background_before, background_after)
 
 
 @subroutine
-def find_period(scratch: ObjectWorkspace, cells: Array, longest: int) -> tuple[int, int, int]:
+def find_period(scratch: ObjectWorkspace, cells: Array, max_period: int) -> tuple[int, int, int]:
     """Run cells alone until they come back, and return their period, dx and dy.
 
-    The period is 0 if they are still running after `longest` generations. It is -1 if they die,
-    grow too large, or enter a cycle that they are not part of. Brent's method shows the last: each
-    generation is compared with a checkpoint, which moves on at every power of two.
+    The period is 0 if they are still running after `max_period` generations. It is -1 if they die,
+    grow too large, or turn into something else that repeats. Brent's method detects that last case:
+    each generation is compared with a checkpoint, which moves on at every power of two.
     """
     left, top, right, bottom = bounding_box(cells)
-    if max(right - left, bottom - top) > _WIDEST_SHAPE:
+    if max(right - left, bottom - top) > _MAX_SHAPE_SIDE:
         return _NEVER_RETURNS, 0, 0
     x, y = load_shape(scratch, cells)
     population = len(cells)
@@ -141,19 +150,21 @@ def find_period(scratch: ObjectWorkspace, cells: Array, longest: int) -> tuple[i
     first_hash = _shape_hash(cells)
     checkpoint_population = population
     checkpoint_hash = first_hash
-    for generation in range(1, longest + 1):
+    for generation in range(1, max_period + 1):
         if not has_room(scratch.buffer.tiles):
             return _NEVER_RETURNS, 0, 0
         population += step_to(scratch, generation)
         if not 0 < population <= most_cells:
             return _NEVER_RETURNS, 0, 0
-        is_checkpoint = generation & (generation - 1) == 0
+        is_checkpoint = generation & (generation - 1) == 0  # a power of two
+        # Reading the cells is slow, and they can match only if their population and background do.
         worth_reading = is_checkpoint or population in (len(cells), checkpoint_population)
-        if worth_reading and not generation & scratch.alternates:
-            now = scratch.cells[: read_cells(scratch.buffer, scratch.cells)]
-            hashed = _shape_hash(now)
+        is_background_flipped = generation & scratch.alternates
+        if worth_reading and not is_background_flipped:
+            phase = scratch.cells[: read_cells(scratch.buffer, scratch.cells)]
+            hashed = _shape_hash(phase)
             if hashed == first_hash:
-                return generation, now[0, 0] - x, now[0, 1] - y
+                return generation, phase[0, 0] - x, phase[0, 1] - y
             if hashed == checkpoint_hash:
                 return _NEVER_RETURNS, 0, 0
             if is_checkpoint:
@@ -164,13 +175,13 @@ def find_period(scratch: ObjectWorkspace, cells: Array, longest: int) -> tuple[i
 
 @subroutine
 def _fill_record(
-    scratch: ObjectWorkspace, cache: ShapeCache, record: Array, cells: Array, longest: int
+    scratch: ObjectWorkspace, cache: ShapeCache, record: Array, cells: Array, max_period: int
 ) -> None:
     """Look for a shape's period. If it has one, run it again for its box and its populations."""
-    period, dx, dy = find_period(scratch, cells, longest)
+    period, dx, dy = find_period(scratch, cells, max_period)
     record[DX] = dx
     record[DY] = dy
-    record[_TRIED] = _FOR_EVER if period else longest
+    record[_GENERATIONS_TRIED] = _FOR_EVER if period else max_period
     if period <= 0:
         return
     first = allocate(cache.used, POPULATIONS, len(cache.populations), period)
@@ -178,9 +189,9 @@ def _fill_record(
     for generation in range(period + 1):
         if generation:
             step_to(scratch, generation)
-        now = scratch.cells[: read_cells(scratch.buffer, scratch.cells)]
-        cache.populations[first + generation % period] = len(now)
-        left, top, right, bottom = bounding_box(now)
+        phase = scratch.cells[: read_cells(scratch.buffer, scratch.cells)]
+        cache.populations[first + generation % period] = len(phase)
+        left, top, right, bottom = bounding_box(phase)
         record[LEFT] = min(record[LEFT], left - x)
         record[TOP] = min(record[TOP], top - y)
         record[RIGHT] = max(record[RIGHT], right - x)
@@ -192,11 +203,13 @@ def _fill_record(
 
 
 @subroutine
-def look_up_shape(scratch: ObjectWorkspace, cache: ShapeCache, cells: Array, longest: int) -> int:
-    """The number of a shape's record if it comes back within `longest` generations, or else 0.
+def look_up_shape(
+    scratch: ObjectWorkspace, cache: ShapeCache, cells: Array, max_period: int
+) -> int:
+    """The number of a shape's record if it comes back within `max_period` generations, or else 0.
 
-    The shape is run only if the cache cannot tell. The answer never depends on what the cache
-    holds, so nor do a search's results.
+    The shape is run only if the cache cannot tell. A period above `max_period` gives 0 even if the
+    cache knows it, so that a search's results do not depend on what was cached earlier.
     """
     hashed = _shape_hash(cells)
     mask = len(cache.slots) - 1
@@ -211,6 +224,6 @@ def look_up_shape(scratch: ObjectWorkspace, cache: ShapeCache, cells: Array, lon
         cache.records[number, _HASH] = hashed
     number = as_int64(cache.slots[slot])
     record = cache.records[number]
-    if record[_TRIED] < longest:
-        _fill_record(scratch, cache, record, cells, longest)
-    return number if 0 < record[PERIOD] <= longest else 0
+    if record[_GENERATIONS_TRIED] < max_period:
+        _fill_record(scratch, cache, record, cells, max_period)
+    return number if 0 < record[PERIOD] <= max_period else 0

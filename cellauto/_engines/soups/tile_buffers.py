@@ -1,10 +1,18 @@
-"""A small world that a kernel can fill, step, read and empty again without allocating.
+"""A small world that the compiled soup kernel can fill, step, read and empty without allocating.
 
 It is made of the `simd` engine's tiles: squares of SIDE cells, each row of which is one word with
 MARGIN spare bits at either end. A tile's number is its *slot*, and slot 0 stays empty. Tiles hold
-state XOR background, and sleep while nothing near them changes.
+state XOR background. They are stepped in *rounds* of up to eight generations, and a tile sleeps (is
+skipped) while nothing near it changes. These are the arrays of `Tiles` that matter here:
 
-Cells go in and out as arrays [cell, (x, y)], and come out in reading order.
+    rows     [page, y]. Slot n has pages 2n and 2n + 1: its cells now, and room for the next round.
+    pages    [slot], which of its two pages holds its cells now
+    places   [slot, (column, row)], its position, in tiles
+    links    [slot, direction], the slots of the 3x3 tiles round it
+    slots    a hash table from places to slots, which `probe` searches
+    totals   the COUNT of slots in use, and how many are AWAKE
+
+Cells go in and out as arrays [cell, (x, y)], and come out in reading order: by y, then by x.
 """
 
 from typing import NamedTuple
@@ -44,9 +52,9 @@ class TileBuffer(NamedTuple):
     tiles: Tiles
     populations: Array  # [slot]
     occupied: Array  # scratch, for a list of slots
-    newly_occupied: Array  # the slots that were empty before the last round and are not now; then 0
-    work: Array  # scratch, for the rule's loop
-    code: int  # the address of the rule's loop
+    newly_occupied: Array  # the slots that the last round gave their first cells; a 0 ends the list
+    work: Array  # scratch, for `code`
+    code: int  # the address of the machine code that steps tiles under the rule
 
     @classmethod
     def new(cls, code: int) -> "TileBuffer":
@@ -60,9 +68,10 @@ class TileBuffer(NamedTuple):
 def refill(buffer: TileBuffer, cells: Array, dx: int, dy: int) -> None:
     """Replace what a buffer holds by these cells, moved by (dx, dy)."""
     tiles = buffer.tiles
-    for slot in range(tiles.totals[COUNT] - 1, 0, -1):  # backwards keeps the hash's chains whole
+    # Remove the newest tile first, so that `probe` can still find the older ones in the hash table.
+    for slot in range(tiles.totals[COUNT] - 1, 0, -1):
         tiles.slots[probe(tiles, tiles.places[slot, 0], tiles.places[slot, 1])] = 0
-        tiles.pending_bands[slot] = 0
+        tiles.pending_bands[slot] = 0  # none of its rows is waiting to be stepped
         buffer.populations[slot] = 0
         for y in range(SIDE):
             tiles.rows[2 * slot, y] = 0
@@ -89,14 +98,14 @@ def run_round(buffer: TileBuffer, generations: int, before: int, after: int) -> 
     `before` and `after` are the states of the background at the start and at the end.
     """
     tiles = buffer.tiles
-    count = begin_round(tiles)
+    count = begin_round(tiles)  # lists that many awake tiles in `tiles.stepped`
     step_tiles(tiles, as_int64(0), count, (buffer.code, generations, before, after), buffer.work)
     gained = 0
     newly_occupied = 0
     for i in range(count):
-        if tiles.changes[i, 1]:  # anywhere in the tile
+        if tiles.changes[i, 1]:  # column 1 says whether anything in the tile has changed
             slot = tiles.stepped[i]
-            new_rows = tiles.rows[tiles.pages[slot] ^ 1]
+            new_rows = tiles.rows[tiles.pages[slot] ^ 1]  # its other page, until `commit`
             population = 0
             for y in range(SIDE):
                 population += popcount(new_rows[y])
@@ -107,7 +116,7 @@ def run_round(buffer: TileBuffer, generations: int, before: int, after: int) -> 
             buffer.populations[slot] = population
     buffer.newly_occupied[newly_occupied] = 0
     commit(tiles, count)
-    if before != after:  # a tile's sleep holds only for rounds like the last
+    if before != after:  # with a new background, a sleeping tile may change after all
         wake_live(tiles)
     return gained
 
@@ -143,7 +152,7 @@ def read_row(tiles: Tiles, slot: int, y: int, into: Array, count: int) -> int:
         into[count, 0] = SIDE * tiles.places[slot, 0] + lowest_bit(word) - MARGIN
         into[count, 1] = SIDE * tiles.places[slot, 1] + y
         count += 1
-        word &= word - 1
+        word &= word - 1  # clear the lowest set bit
     return count
 
 
