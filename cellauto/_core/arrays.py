@@ -1,4 +1,8 @@
-"""Turning the arrays and the lists of cells that users give into states, or into plain errors."""
+"""Checking the cells that a user gives from Python, and converting them to arrays of bytes.
+
+`array_to_states` takes a 2-D array of states, and `parse_cell_list` a list of coordinates. Bad
+input raises an error that says which cell is wrong.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -28,7 +32,8 @@ def _as_numbers(array: ArrayLike) -> Array:
         numbers = np.asarray(array)
     except ValueError:
         raise CellautoError("the array's rows differ in length. Pad the short ones.") from None
-    if numbers.ndim not in (1, 2) or numbers.dtype.kind not in "biuf":
+    is_numeric = numbers.dtype.kind in "biuf"  # boolean, signed, unsigned or float
+    if numbers.ndim not in (1, 2) or not is_numeric:
         raise CellautoError(
             "a pattern needs a 2-D array of whole numbers, "
             f"not a {numbers.ndim}-D array of {numbers.dtype}."
@@ -44,6 +49,7 @@ def _may_be_coordinates(array: Any) -> bool:
         return False
     if any(len(item) == 2 for item in array):
         return True
+    # `Pattern.cells` gives (x, y, state), with no place twice and no state 0.
     distinct_places = len({item[:2] for item in array}) == len(array)
     all_live = all(item[2] for item in array)
     return distinct_places and all_live
@@ -55,7 +61,8 @@ def array_to_states(array: ArrayLike, rule: Rule | None = None) -> Cells:
     Under a rule such as Lenia, floats and booleans are values from 0 to 1 rather than states.
     """
     numbers = _as_numbers(array)
-    if rule and rule._definition.has_values() and numbers.dtype.kind in "bf":
+    is_boolean_or_float = numbers.dtype.kind in "bf"
+    if rule and rule._definition.has_values() and is_boolean_or_float:
         return _states_for_values(numbers)
     with np.errstate(invalid="ignore"):
         states = numbers.astype(np.uint8, order="C")

@@ -13,7 +13,7 @@ from cellauto._support.errors import CellautoError, short_repr, whole_number
 Array = NDArray[Any]
 Cells = NDArray[np.uint8]  # states, indexed [y, x]
 
-_BAND_CELLS = 2**22
+_BAND_CELLS = 2**22  # roughly the area of each strip that `Box.bands` gives
 
 
 class Box(NamedTuple):

@@ -23,7 +23,7 @@ SIDE = 16
 ASYMMETRIC = "C1"
 ROW = "1x256"  # the same bits in one row, for 1-D rules
 
-# Each of these maps an array [soup, y, x].
+# Each of these reflects or rotates every soup in an array [soup, y, x].
 
 
 def _flip_x(soups: Array) -> Array:
@@ -47,9 +47,11 @@ def _transpose(soups: Array) -> Array:
 
 
 class _Layout(NamedTuple):
-    """A symmetric soup's size, and the maps that each add a copy of all that is there so far.
+    """How to build a symmetric soup from 16x16 cells.
 
-    A diagonal mirror is applied to the 16x16 cells beforehand, and is not listed.
+    The cells go in the bottom right corner of a rectangle of this size. Each function in `copies`
+    then reflects or rotates the whole rectangle, and the result is ORed into it. A diagonal mirror
+    is applied to the 16x16 cells beforehand, and is not listed.
     """
 
     width: int
@@ -81,16 +83,16 @@ SYMMETRIES = (*SQUARE_SYMMETRIES, ROW)
 
 def parse_symmetry(name: object, among: Iterable[str] = SYMMETRIES) -> str:
     """Catagolue's spelling of a symmetry that a user names in any letter case."""
-    known = {symmetry.lower(): symmetry for symmetry in among}
-    if found := known.get(str(name).strip().lower()):
+    spellings = {symmetry.lower(): symmetry for symmetry in among}
+    if found := spellings.get(str(name).strip().lower()):
         return found
-    listed = f"The symmetries are {', '.join(known.values())}."
+    listed = f"The symmetries are {', '.join(spellings.values())}."
     raise CellautoError(f"unknown symmetry {short_repr(name)}. {listed}")
 
 
 def symmetry_order(symmetry: str) -> int:
     """The order of a symmetry's group: how many copies a soup has of a typical object."""
-    return 1 if symmetry == ROW else int(symmetry[1])
+    return 1 if symmetry == ROW else int(symmetry[1])  # the 4 in D4_+2
 
 
 def _has_diagonal_mirror(symmetry: str) -> bool:
@@ -108,8 +110,8 @@ def hashed_soups(texts: Iterable[str], symmetry: str) -> Cells:
         return bits.reshape(-1, 1, SIDE * SIDE)
     layout = _LAYOUTS[symmetry]
     squares = bits.reshape(-1, SIDE, SIDE)
-    first = _complete_triangles(np.triu(squares)) if _has_diagonal_mirror(symmetry) else squares
-    soups = _in_bottom_right(first, layout)
+    corners = _complete_triangles(np.triu(squares)) if _has_diagonal_mirror(symmetry) else squares
+    soups = _in_bottom_right(corners, layout)
     if symmetry.startswith("D4_x"):  # the other triangle fills the bottom left
         soups |= _flip_x(_in_bottom_right(_complete_triangles(np.tril(squares)), layout))
     for copy in layout.copies:
@@ -118,6 +120,7 @@ def hashed_soups(texts: Iterable[str], symmetry: str) -> Cells:
 
 
 def _complete_triangles(triangles: Cells) -> Cells:
+    """Fill the empty half of each square with the other half, mirrored in the diagonal."""
     return triangles | _transpose(triangles)
 
 
@@ -162,7 +165,10 @@ def symmetric_soup_size(symmetry: str, width: int, height: int) -> tuple[int, in
 
 
 def _fitted_side(side: int, hashed_side: int) -> int:
-    """A side along which cells are copied must be odd or even as the hashed soup's is."""
+    """Shorten a side by one if need be, so that it is odd or even as Catagolue's own soup's is.
+
+    A `hashed_side` of 16 is one that the symmetry does not double, so any length will do.
+    """
     if hashed_side == SIDE:
         return side
     return side - (side - hashed_side) % 2
@@ -171,7 +177,8 @@ def _fitted_side(side: int, hashed_side: int) -> int:
 def impose_symmetry(cells: Cells, symmetry: str) -> Cells:
     """Impose a symmetry on cells of a size that suits it.
 
-    Each cell takes the state of the first of its images in reading order, so the density stays.
+    A cell's *images* are the places to which the symmetry can take it. They all get the state of
+    the first of them in reading order. Unlike ORing copies together, that keeps the density.
     """
     copies = _LAYOUTS[symmetry].copies
     if _has_diagonal_mirror(symmetry):

@@ -3,11 +3,16 @@
 A choice picks one of several ordinary forms for each cell, by two things:
 
 - The cell's *phase* is the parity of the generation, of y and of x.
-- Its *slot* is the range in which its draw falls. A deterministic rule has one slot.
+- Its *slot* is the range in which its *draw* falls. The draw is a random 64-bit number, new for
+  each cell at each step. A deterministic rule has one slot.
 
-The form's value then goes through a table that belongs to the phase and slot. So a form may give
-the number of a *case*, a class of neighbourhoods, rather than a state, and one pass over the
-neighbours serves every slot. A *lottery* is the distribution of the next state in one case.
+An ordinary form is a tally or a tree. Its output, called its *value*, then goes through a table
+that belongs to the phase and slot. So a form may give the number of a *case*, a class of
+neighbourhoods, rather than a state, and one pass over the neighbours serves every slot. A *lottery*
+is the distribution of the next state in one case.
+
+For example, let a dead cell with three neighbours be born with probability 0.3. That is one case.
+The lowest 30% of draws are slot 0, whose table maps the case to 1, and slot 1's maps it to 0.
 """
 
 from __future__ import annotations
@@ -46,15 +51,18 @@ class Choice(Form):
     """A form that picks among ordinary forms by each cell's phase and slot.
 
     `next = results[phase, slot, value]`, where `forms[sources[phase, slot]]` gives the value.
-    A form of None gives the cell's own state. A phase is three indices (generation, y, x), each
-    modulo that side of `sources`, which is 1 or 2. `ends` has the first draw past each slot.
+    A form of None gives the cell's own state. A phase is three indices, so the arrays are
+    `sources[generation, y, x, slot]` and `results[generation, y, x, slot, value]`. Each of the
+    first three axes has length 2 if the rule depends on that parity, and otherwise length 1.
+
+    `ends` has the first draw past each slot, and `cuts` is the same without the last.
     """
 
     def __init__(
         self, forms: Sequence[Form | None], ends: Sequence[int], sources: Array, results: Cells
     ) -> None:
         ranges = itertools.pairwise([0, *ends])
-        used = [slot for slot, (start, end) in enumerate(ranges) if end > start]
+        used = [slot for slot, (start, end) in enumerate(ranges) if end > start]  # not empty
         self.forms = tuple(forms)
         self.ends = [ends[slot] for slot in used]
         self.sources: Array = np.ascontiguousarray(sources[..., used], np.int64)
@@ -82,7 +90,11 @@ class Choice(Form):
         return None
 
     def _after_uniform(self) -> Cells:
-        """A state whose plane would break up, as may happen beyond a dead edge, stays as it is."""
+        """For each state, the next state of endless space that is all in that state.
+
+        If the answer depends on the phase or the slot, such space would not stay uniform. The
+        state is then taken to stay as it is, which serves for the space beyond a dead edge.
+        """
         outcomes = _uniform_outcomes(self)
         all_agree = (outcomes == outcomes[0]).all(axis=0)
         return np.where(all_agree, outcomes[0], np.arange(self.states))
@@ -143,6 +155,7 @@ def form_from_lotteries(
     """The form of a rule that has one lottery for each case. It is ordinary if none is random.
 
     `make_form(numbers, are_states)` makes the ordinary form that gives `numbers[case]`.
+    `are_states` says whether those numbers are next states, or values for a `Choice` to look up.
     """
     ends = sorted({end for ranges in lotteries for end, _ in ranges})
     limits.CHANCES.check(len(ends))
@@ -155,7 +168,7 @@ def form_from_lotteries(
     forms: list[Form] = []
     sources = np.empty(len(ends), int)
     results = np.zeros((len(ends), _VALUES), np.uint8)
-    pending = [(0, len(ends))]
+    pending = [(0, len(ends))]  # the ranges of slots that still need a form
     while pending:
         start, stop = pending.pop()
         distinct, values = np.unique(outcomes[start:stop], axis=1, return_inverse=True)
@@ -166,6 +179,7 @@ def form_from_lotteries(
             sources[start:stop] = len(forms)
             results[start:stop, : distinct.shape[1]] = distinct
             forms.append(make_form(values.ravel(), False))
+    # There is only one phase, so the axes for the generation, y and x have length 1.
     return Choice(forms, ends, sources[None, None, None], results[None, None, None])
 
 
@@ -180,6 +194,7 @@ def _states_by_slot(lotteries: Sequence[Lottery], ends: list[int]) -> Cells:
 
 def renumber_cases(tree: Tree, numbers: Array, are_states: bool) -> Tree:
     """Copy a tree of cases from `Tree.build`, so that it gives `numbers[case]` instead."""
+    # Walk down from the root, which is the last node, to the nodes that hold case numbers.
     last_level = np.array([len(tree.nodes) - 1])
     for _ in tree.offsets[1:]:
         last_level = np.unique(tree.nodes[last_level])
@@ -202,6 +217,8 @@ def alternate_forms(first: Form, second: Form) -> Choice:
     even = _as_choice(first)
     odd = _as_choice(second)
     all_forms = even.forms + odd.forms
+    # Indices into `all_forms`, as [y, x, slot]: the first form's at even generations, and the
+    # second's at odd ones. Forms that neither uses are then dropped.
     phases = np.broadcast_arrays(even.sources[0], odd.sources[-1] + len(even.forms))
     used, sources = np.unique(phases, return_inverse=True)
     forms = list(filter(None, (all_forms[number] for number in used)))
@@ -240,6 +257,7 @@ def with_noise(form: Form, probability: Fraction) -> Choice:
     choice = _as_choice(form)
     states = form.states
     limits.CHANCES.check(states * len(choice.ends))
+    # Where each copy of the slots ends, as a fraction of all draws.
     copy_ends = [1 - probability + probability * n / (states - 1) for n in range(states)]
     ends = [
         int(low * DRAWS + (high - low) * end)

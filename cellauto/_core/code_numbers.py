@@ -12,16 +12,17 @@ from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form, Tally, is_generations_form, uniform_successors
 from cellauto._support.errors import CellautoError
 
-_LEAST_RENUMBERED = 4  # states; with three, the formula changes nothing
+_MIN_STATES_TO_RENUMBER = 4  # with three states, the formula gives 2 for state 2
 
 
 def is_renumbered(form: Form) -> bool:
     """Whether a rule's apgcodes have numbers other than its states."""
-    if form.states < _LEAST_RENUMBERED or not isinstance(form, Tally):
+    if form.states < _MIN_STATES_TO_RENUMBER or not isinstance(form, Tally):
         return False
-    return (
-        is_generations_form(form) and not uniform_successors(form)[0]
-    )  # Catagolue has no such rule with B0
+    if not is_generations_form(form):
+        return False
+    has_b0 = uniform_successors(form)[0] != 0  # empty space comes alive
+    return not has_b0  # Catagolue has no Generations rule with B0
 
 
 def code_numbers(states: Array, form: Form) -> Array:
@@ -32,7 +33,12 @@ def code_numbers(states: Array, form: Form) -> Array:
 
 
 def decode_states(cells: Cells, numbers: Sequence[int], form: Form) -> Cells:
-    """Convert a code's cells to states under a rule. Each cell holds an index into `numbers`."""
+    """Convert the cells read from an apgcode to states under a rule.
+
+    A code's numbers may not fit a byte, so each cell holds an index into `numbers`. If they all
+    fit, each index is the number itself. Empty `numbers` means that the cells have been mixed with
+    others that hold true states, and can no longer be told apart from them.
+    """
     if not is_renumbered(form) and max(numbers, default=0) <= np.iinfo(np.uint8).max:
         return cells
     if not numbers:

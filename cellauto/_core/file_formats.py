@@ -42,8 +42,12 @@ class Source:
 class RawPattern:
     """Cells as a file holds them, in Golly's coordinates and with Golly's inversion under B0.
 
-    A reader sets `size` if the file gives no position. On a finite grid that rectangle, from
-    (0, 0), is then centred. A writer gets the size of a finite grid, as the rectangle to keep.
+    Golly puts (0, 0) in the middle of a bounded grid, and stores the cells inverted whenever a B0
+    rule has made empty space alive.
+
+    `size` is a width and a height. A reader sets it if the file gives no position, and the
+    rectangle of that size from (0, 0) is then centred on any bounded grid. A writer is given the
+    size of a finite grid, so that it can write the whole grid.
     """
 
     cells: Pattern

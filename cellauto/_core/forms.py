@@ -4,7 +4,8 @@ Every family lowers its rules to a form, and every engine runs forms. This file 
 ordinary ones. A `Tally` looks up a weighted sum of the neighbours, and a `Tree` follows a decision
 diagram through them one by one. The third, in `choice.py`, picks among these.
 
-A form's instance attributes go into stored digests, so adding or renaming one changes those.
+A rule from a function or a plugin is known in stored results by a hash of its form's instance
+attributes. So adding or renaming an attribute makes those results look out of date.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ Offset = tuple[int, int]
 StatesAt = Callable[[int, int], Array]
 
 BLOCK_OFFSETS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]  # 3x3, in reading order
-_MOST_CASES = 2**31  # a Tree's nodes are int32
+_MOST_CASES = 2**31  # a Tree's results must fit its int32 nodes, even if they are not states
 
 
 class Form(ABC):
@@ -35,7 +36,8 @@ class Form(ABC):
 
     states: int
     reach: tuple[int, int]
-    _gives_cases: ClassVar[bool] = False  # numbers for a `Choice` to interpret, rather than states
+    # Whether its results are *cases*: numbers that a `Choice` turns into states by a further table.
+    _gives_cases: ClassVar[bool] = False
 
     @abstractmethod
     def _evaluate(self, states_at: StatesAt) -> Cells:
@@ -51,7 +53,7 @@ class Form(ABC):
 
     def background_after(self, state: int, generations: int) -> int:
         """The state of endless space that was all in `state`, that many generations later."""
-        orbit: list[int] = []
+        orbit: list[int] = []  # the states so far; once one repeats, the rest is a cycle
         while generations and state not in orbit:
             orbit.append(state)
             state = uniform_successors(self)[state]
@@ -67,8 +69,8 @@ class Tally(Form):
 
     `next = table[own, sum(weight * values[neighbour]) - lowest]`, where `own` is the cell's state.
     `weights` has odd sides and the cell in its middle. `lowest` is the least possible sum, so 0
-    unless a weight or value is negative. A wide rule can keep its table small by giving
-    `columns`, the table's column for each sum.
+    unless a weight or value is negative. A rule with very many possible sums can keep its table
+    small by giving `columns`, the table's column for each sum.
     """
 
     def __init__(
@@ -107,7 +109,7 @@ class Tally(Form):
         return look_up(self, states_at(0, 0), sums)
 
     def _after_uniform(self) -> Cells:
-        """Equal neighbours need one multiplication, however many there are."""
+        """When all neighbours are in one state, the sum is its value times the total weight."""
         return look_up(self, np.arange(self.states), self.values * self.weights.sum())
 
 
@@ -127,11 +129,11 @@ class Tree(Form):
 
     def _check_links(self) -> None:
         """Refuse a link that leads nowhere, since compiled kernels do not check their indices."""
-        results = _MOST_CASES if self._gives_cases else self.states
+        result_count = _MOST_CASES if self._gives_cases else self.states
         reached = np.array([len(self.nodes) - 1])
         for level in range(1, len(self.offsets) + 1):
             reached = np.unique(self.nodes[reached])
-            bound = results if level == len(self.offsets) else len(self.nodes)
+            bound = result_count if level == len(self.offsets) else len(self.nodes)
             if reached[0] < 0 or reached[-1] >= bound:
                 raise CellautoError(f"level {level} of the Tree leads to no node or state.")
 
@@ -148,7 +150,8 @@ class Tree(Form):
 
         `absorb(summary, position, state)` folds the cell at `offsets[position]` into a summary
         of those before it, and `decide(summary)` gives the next state. Equal summaries are
-        explored once, so the less a summary keeps, the quicker this is.
+        explored once, so the less a summary keeps, the quicker this is. For Life, a summary could
+        be the cell's own state and the number of live neighbours so far.
         """
         summaries: dict[Any, int] = {start: 0}  # each with its number in its level
         levels = []
@@ -156,20 +159,22 @@ class Tree(Form):
         for position in range(len(offsets)):
             branches += len(summaries) * states
             limits.TREE_BRANCHES.check(branches)
-            following: dict[Any, int] = {}
+            next_summaries: dict[Any, int] = {}
+            # `setdefault` gives a summary that is new the next free number.
             links = [
-                following.setdefault(absorb(summary, position, state), len(following))
+                next_summaries.setdefault(absorb(summary, position, state), len(next_summaries))
                 for summary in summaries
                 for state in range(states)
             ]
             levels.append(np.reshape(links, (-1, states)))
-            summaries = following
+            summaries = next_summaries
         results = np.array([decide(summary) for summary in summaries])
         return cls(offsets, _share_nodes(levels, results))
 
     def _evaluate(self, states_at: StatesAt) -> Cells:
         node: Any = len(self.nodes) - 1
         for dx, dy in self.offsets:
+            # This is `nodes[node, state]`, as an index into the flattened array.
             node = self.nodes.take(np.int32(self.states) * node + states_at(dx, dy))
         return np.asarray(node, np.uint8)
 
@@ -179,7 +184,7 @@ def _share_nodes(levels: list[Array], results: Array) -> Array:
 
     `levels[k][node, state]` numbers a node of the next level or, in the last, one of `results`.
     """
-    targets = results
+    targets = results  # for each old number in the level below, what a link to it now holds
     nodes: list[Array] = []
     for links in reversed(levels):
         distinct, numbers = np.unique(targets[links], axis=0, return_inverse=True)
@@ -202,8 +207,8 @@ def sum_range(weights: Array, values: Array) -> tuple[int, int]:
 
 def look_up(form: Tally, states: Array, sums: Array) -> Cells:
     """The next states of some cells, from their states and the weighted sums round them."""
-    following: Cells = form.table[states, form.columns[sums - form.lowest]]
-    return following
+    next_states: Cells = form.table[states, form.columns[sums - form.lowest]]
+    return next_states
 
 
 @lru_cache(maxsize=64)
@@ -216,15 +221,15 @@ def uniform_successors(form: Form) -> list[int]:
 def block_table(form: Form) -> Cells | None:
     """The next state for each of the 512 blocks of 3x3, or None unless that defines the rule.
 
-    It does for an ordinary form with two states and range 1. The bits of an index, highest first,
-    are the block's cells in reading order.
+    Such a table defines an ordinary form with two states and range 1. The bits of an index, highest
+    first, are the block's cells in reading order.
     """
     return form._block_table() if form.states == 2 and max(form.reach) <= 1 else None
 
 
 def on_every_block(form: Form) -> Cells:
     """Evaluate any form of range 1 on the 512 blocks of 0s and 1s, in `block_table`'s order."""
-    blocks = np.arange(512)
+    blocks = np.arange(512)  # bit 8 is a block's top-left cell, and bit 0 its bottom-right
     return form._evaluate(lambda dx, dy: blocks >> (8 - BLOCK_OFFSETS.index((dx, dy))) & 1)
 
 
@@ -235,9 +240,10 @@ def is_generations_form(form: Tally) -> bool:
     Only neighbours in state 1 count, and a cell that is not born and does not survive moves on
     through the higher states to 0.
     """
+    # Each state's next one if it is not born and does not survive: [0, 2, 3, 0] for four states.
     aged = np.arange(1, form.states + 1) % form.states
     aged[0] = 0
-    does_not_age = form.table != aged[:, None]
+    does_not_age = form.table != aged[:, None]  # may only be births and survivals, which give 1
     counts_only_ones = np.array_equal(form.values, np.arange(form.states) == 1)
     if not counts_only_ones or does_not_age[2:].any():
         return False

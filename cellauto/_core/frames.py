@@ -1,7 +1,8 @@
 """Frames: one generation of one or many worlds, in the terms that measures read.
 
-A measure is written once, against `Frame`. It then serves a single running pattern, a batch of
-worlds held as bytes, or an engine's own packed batch, which may run many rules at once.
+A measure, such as the population, is written once against `Frame`. It then serves a single running
+pattern (`PatternFrame`), a batch of worlds with a byte for each cell (`ByteFrame`), or an engine's
+own subclass, which may hold each cell under many rules at once, one in each bit of a word.
 """
 
 from __future__ import annotations
@@ -105,8 +106,9 @@ class PatternFrame(ByteFrame):
 
     @cached_property
     def off_background(self) -> list[int]:
-        """The number of cells in each state, with 0 for the background's."""
+        """The number of cells in each state, by state. Cells in the background are not counted."""
         counts = _count_stored_values(self.pattern._plane.store)
+        # A store holds each state XOR the background.
         return [counts[state ^ self.pattern.background] for state in range(_MOST_STATES)]
 
     def population(self) -> int:
@@ -117,11 +119,11 @@ class PatternFrame(ByteFrame):
 
 
 def _count_stored_values(store: Store) -> list[int]:
-    """The number of cells that hold each byte. Zero's count is 0."""
+    """How many cells of a store hold each value from 0 to 255. Empty cells are not counted."""
     if store.top_state < 2:
         return [0, store.population] + [0] * (_MOST_STATES - 2)
-    plain = store.plain
-    if isinstance(plain, Raster):
+    plain = store.plain  # a raster or a quadtree, in place of any store of an engine's own
+    if isinstance(plain, Raster):  # read in horizontal bands, to bound the memory used
         batches = (plain.window(band).ravel() for band in plain.frame.bands())
     else:
         limits.MEASURED_CELLS.check(store.population)

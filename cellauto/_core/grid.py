@@ -18,6 +18,7 @@ _EDGES_BY_LETTER = {letter: name for name, letter in EDGE_LETTERS.items()}
 _SYNONYMS = {"torus": "wrap", "klein-bottle": "klein"}
 # One side in a suffix, such as 30, 30+5 or 30*+1. A * marks the twist, before or after the shift.
 _SIDE = re.compile(r"(?P<length>[0-9]{1,18})\*?(?P<shift>[+-][0-9]{1,18})?\*?")
+# The margin round a pattern in a view is 1/25 of its longer side, and at least 2 cells.
 _LEAST_MARGIN = 2
 _CELLS_PER_MARGIN_CELL = 25
 
@@ -73,7 +74,7 @@ class Grid:
         if not (self.width and self.height) or self.edges not in ("wrap", "klein"):
             raise CellautoError("only a finite torus or Klein bottle can have a shift.")
         if self.edges == "wrap":
-            sign = 1 if dx + dy > 0 else -1
+            sign = 1 if dx + dy > 0 else -1  # of whichever is not 0
             return sign * (abs(dx) % self.width), sign * (abs(dy) % self.height)
         axis = "x" if dx else "y"
         length = self.width if dx else self.height
@@ -137,7 +138,10 @@ def parse_grid_suffix(suffix: str) -> Grid | None:
 
 
 def _read_suffix(letter: str, side_texts: list[str]) -> Grid:
-    """A length of 0 is endless, and a single length serves for both sides."""
+    """The grid for a suffix such as T30,20, given as "T" and ["30", "20"].
+
+    A length of 0 is endless, and a single length serves for both sides.
+    """
     if letter not in _EDGES_BY_LETTER:
         raise CellautoError(
             f"unknown topology {letter}. Use T (torus), P (dead edges), K (Klein bottle), "
@@ -193,7 +197,8 @@ def centring_move(grid: Grid, box: Box) -> tuple[int, int]:
 
 def grid_contains(grid: Grid, box: Box) -> bool:
     """Whether a box lies wholly inside the grid."""
-    return framing(grid, box).overlap(box) == box
+    part_inside = framing(grid, box).overlap(box)
+    return part_inside == box
 
 
 def require_inside(grid: Grid, box: Box | None) -> None:
@@ -217,7 +222,10 @@ def with_margin(box: Box | None, grid: Grid | None) -> Box:
 
 
 def wrap_points(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
-    """Map any points of the plane to the cells that are seen there, on a finite, joined grid."""
+    """Follow points across the joined edges of a finite grid, to the cells that they stand for.
+
+    On a 10 x 10 torus, (10, -1) is the cell (0, 9).
+    """
     assert grid.width and grid.height
     # Think of the plane as tiled with copies of the grid. A point is at (x, y) in its copy.
     copy_x, x = np.divmod(xs, grid.width)
@@ -232,7 +240,8 @@ def wrap_points(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
         y = np.where(copy_y % 2, mirrored_y, y)
         is_transposed = (copy_x + copy_y) % 2
         return np.where(is_transposed, y, x), np.where(is_transposed, x, y)
-    # A cross-surface has no `twist`, and reverses both.
+    # A Klein bottle reverses the coordinate that `twist` names. A cross-surface has no `twist`,
+    # and reverses both.
     if grid.twist != "y":
         x = np.where(copy_y % 2, mirrored_x, x)
     if grid.twist != "x":

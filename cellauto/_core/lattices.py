@@ -7,6 +7,9 @@ A picture is a rectangle of *tiles* in rows, and a tile is one cell as drawn. Fo
 triangles, tile (x, y) is cell (x, y). Hexagonal cells are sheared, so their rows slide. Lengths are
 in widths of a tile. `scale` is pixels for each tile, and `zoom` is cells along each side of a tile
 in a picture that is zoomed out.
+
+Hexagons and triangles are drawn differently at odd and even places. So a `parity` argument, 0 or 1,
+says which kind the picture's top-left tile is. `paper` is the colour outside every tile.
 """
 
 import math
@@ -30,7 +33,7 @@ Length = int | Fraction  # exact, since a world can be wider than any float
 
 _HEXAGON_ROW = Fraction(math.sqrt(3) / 2)  # from the middle of one row to that of the next
 _TRIANGLE_ROW = 2 * _HEXAGON_ROW
-_MOST_POINTS = 2**22  # past which a pattern's box will do for its bounds
+_MAX_CELLS_FOR_EXACT_BOUNDS = 2**22  # a larger pattern is bounded by its box instead
 _LEAST_SCALE_FOR_LINES = 3
 
 # Outlines, clockwise, in each lattice's `corner_unit`.
@@ -44,7 +47,8 @@ class Lattice:
     """The square lattice, and the base class of the others, which override what differs."""
 
     corner_unit: ClassVar[tuple[float, float]] = 1, 1  # the lengths that `corners` counts in
-    stride: ClassVar[int] = 1  # a pattern looks the same after a move by a multiple of this
+    # A pattern is drawn with the same shapes after a move by any multiple of this many cells.
+    stride: ClassVar[int] = 1
 
     def parity(self, x: int, y: int) -> int:
         """The `parity` to give to `pixels` and `corners`, if the first tile is (x, y)."""
@@ -71,7 +75,7 @@ class Lattice:
         return cells
 
     def offset(self, dx: Length, dy: Length) -> tuple[Length, Length]:
-        """How far a move by so many cells goes on the page."""
+        """The distance on the page, in widths of a tile, of a move by (dx, dy) cells."""
         return dx, dy
 
     def size_of(self, columns: int, rows: int) -> tuple[Length, Length]:
@@ -123,8 +127,13 @@ class Hexagons(Lattice):
         plane = pattern._plane
         if box is None:
             return None
-        if pattern.population > _MOST_POINTS or max(plane.store.box or box) > SAFE_COORDINATE:
+        if (
+            pattern.population > _MAX_CELLS_FOR_EXACT_BOUNDS
+            or max(plane.store.box or box) > SAFE_COORDINATE
+        ):
             return self.covering(box)
+        # Each live cell's tile column, x - y // 2. The plane's offset may not fit an int64, so
+        # only its parity is used here, and the rest is added at the end.
         batches = [xs - (ys + plane.y % 2) // 2 for xs, ys, _ in plane.store.points()]
         first = min(int(columns.min()) for columns in batches)
         last = max(int(columns.max()) for columns in batches)
@@ -141,25 +150,31 @@ class Hexagons(Lattice):
 
     def cells_for(self, tiles: Box, zoom: int) -> Box:
         if self.ring_width:
-            return Box(0, tiles.y, -(-self.ring_width // zoom) * zoom, tiles.height)
+            width = -(-self.ring_width // zoom) * zoom  # rounded up to a multiple of `zoom`
+            return Box(0, tiles.y, width, tiles.height)
+        # Every second row starts one cell further right, so the box needs this much extra width.
         slant = (tiles.height // zoom // 2 + 1) * zoom
         return Box(tiles.x + tiles.y // 2, tiles.y, tiles.width + slant, tiles.height)
 
     def tiled(self, cells: Cells, tiles: Box, zoom: int) -> Cells:
         width = tiles.width // zoom
         rows = np.arange(len(cells))
-        starts = (rows + tiles.y % 2 // zoom) // 2  # the column at which each row's tiles start
+        first_row_parity = tiles.y % 2 // zoom  # always 0 when zoomed out
+        starts = (rows + first_row_parity) // 2  # the column at which each row's tiles start
         if self.ring_width:
             starts += (tiles.x + tiles.y // 2) % self.ring_width // zoom
             starts %= cells.shape[1]
+            # Repeat each row, so that a slice can run past its end and round the ring.
             laps = 1 + -(-width // cells.shape[1])
             cells = np.tile(cells, laps)
+        # Row r of the result is cells[r, starts[r] : starts[r] + width].
         return np.lib.stride_tricks.sliding_window_view(cells, width, 1)[rows, starts]
 
     def offset(self, dx: Length, dy: Length) -> tuple[Length, Length]:
         return dx - Fraction(dy, 2), dy * _HEXAGON_ROW
 
     def size_of(self, columns: int, rows: int) -> tuple[Length, Length]:
+        # Alternate rows stick out by half a tile, and a hexagon's points by a third of a row.
         return columns + Fraction(1, 2), (rows + Fraction(1, 3)) * _HEXAGON_ROW
 
     def tiles_in(self, width: Length, height: Length) -> tuple[int, int]:
@@ -168,7 +183,8 @@ class Hexagons(Lattice):
         return columns, rows
 
     def pitch(self, scale: int) -> Length:
-        return scale if scale > 1 else 1 / _HEXAGON_ROW  # or some rows would have no pixels
+        # At one pixel a tile, rows would be less than a pixel apart, and some would not be drawn.
+        return scale if scale > 1 else 1 / _HEXAGON_ROW
 
     def pixels(self, tiles: Cells, parity: int, scale: int, paper: int, line: int | None) -> Cells:
         has_lines = line is not None and scale > _LEAST_SCALE_FOR_LINES
@@ -176,6 +192,7 @@ class Hexagons(Lattice):
         return _colour_pixels(pixel_map, tiles, paper, line)
 
     def corners(self, columns: Array, rows: Array, parity: int) -> Array:
+        # In `corner_unit`s, tiles are 2 apart along a row, and rows are 3 apart.
         middle_xs = 2 * columns + 2 - (rows + parity) % 2
         middle_ys = 3 * rows + 2
         return _outlines(middle_xs, middle_ys, _HEXAGON_OUTLINE)
@@ -229,7 +246,10 @@ def _colour_pixels(pixel_map: Array, tiles: Cells, paper: int, line: int | None)
 
 @lru_cache(maxsize=4)
 def _hexagon_map(rows: int, columns: int, parity: int, pitch: Length, has_lines: bool) -> Array:
-    """A pixel belongs to the nearest middle of a hexagon, in the row above it or the row below."""
+    """The pixel map [y, x] of a rectangle of hexagons, worked out one horizontal band at a time.
+
+    A pixel belongs to the hexagon whose middle is nearest, in the row above it or the row below.
+    """
     width, height = (math.ceil(side * pitch) for side in Hexagons().size_of(columns, rows))
     paper = rows * columns
     pixel_map: Array = np.empty((height, width), np.int32)
@@ -252,7 +272,12 @@ def _hexagon_map(rows: int, columns: int, parity: int, pitch: Length, has_lines:
 
 @lru_cache(maxsize=4)
 def _triangle_map(rows: int, columns: int, parity: int, pitch: int, has_lines: bool) -> Array:
-    """Each upright strip, half a side wide, is split by a diagonal between two tiles of a row."""
+    """The pixel map [y, x] of a rectangle of triangles, worked out one horizontal band at a time.
+
+    Cut a row into upright strips, each half a side wide. A diagonal splits strip n between tile
+    n - 1 on the left and tile n on the right. `along` and `down` place a pixel within its strip
+    and its row, from 0 to 1.
+    """
     width, height = (math.ceil(side * pitch) for side in Triangles().size_of(columns, rows))
     paper = rows * columns
     pixel_map: Array = np.empty((height, width), np.int32)
@@ -290,6 +315,7 @@ def lattice_for(seed: Pattern, name: str | None, whole: bool = True) -> Lattice:
     if name == "square":
         return SQUARE
     grid = seed.grid
+    # Each row is a ring if the left and right edges join with no vertical shift.
     if whole and grid and grid.width and grid.edges == "wrap" and not grid.shift[1]:
         return Hexagons(ring_width=grid.width)
     return Hexagons()
@@ -309,15 +335,17 @@ def _has_hexagonal_neighbourhood(rule: Rule) -> bool:
     if radius != reach_y:
         return False
     weights = neighbour_weights(rule)
+    # A choice is judged by the first of its forms.
     form = next(filter(None, rule.form.forms)) if isinstance(rule.form, Choice) else rule.form
     if radius == 1 and isinstance(form, Tally) and form.reach == (1, 1):
         north_west, _, north_east = weights[0]
         if north_east and north_east != north_west:
-            # These weights only tell the neighbours apart, so the table must decide.
+            # The weights are like a MAP rule's, with a different power of two for each neighbour.
+            # They cover all eight neighbours, so only the rule's table shows which ones matter.
             return is_hexagonal(form)
     ys, xs = np.argwhere(weights).T - radius
-    turned_xs, turned_ys = -ys, xs - ys
-    has_neighbours = (xs | ys).any()
+    turned_xs, turned_ys = -ys, xs - ys  # by 120 degrees, in the sheared coordinates
+    has_neighbours = xs.any() or ys.any()
     in_reach = (abs(turned_ys) <= radius).all()
     return bool(
         has_neighbours and in_reach and weights[turned_ys + radius, turned_xs + radius].all()

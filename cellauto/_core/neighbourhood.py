@@ -17,7 +17,9 @@ from cellauto._support.fields import Fields, Integer
 from cellauto._support.registry import NEIGHBOURHOODS, folded_name
 
 _SYNONYMS = {"hex": "hexagonal", "neumann": "von-neumann", "diamond": "von-neumann"}
-_WEIGHT_CAP = 2**40  # far past the limit on their sum, and keeps that sum from overflowing
+# Weights are capped at this while their sum is checked, so that the sum cannot overflow. A weight
+# this large fails the check anyway.
+_WEIGHT_CAP = 2**40
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,8 @@ class Neighbourhood:
 
     radius: int
     _weights: bytes = field(repr=False)  # int32s, as bytes so that they hash
-    shape: str | None = field(default=None, compare=False)  # as `folded_name` spells it
+    # The shape's name in lower case and without punctuation, as `folded_name` gives it.
+    shape: str | None = field(default=None, compare=False)
 
     @classmethod
     def named(cls, shape: str, radius: int = 1) -> Self:
@@ -67,7 +70,7 @@ class Neighbourhood:
 
     @property
     def size(self) -> int:
-        """The greatest count that it can give."""
+        """The greatest weighted count of live neighbours: the sum of the positive weights."""
         return int(np.maximum(self.weights, 0).sum())
 
     @property
@@ -123,6 +126,8 @@ class NeighbourhoodSpec(Fields):
     shape: str | None = None
     radius: Integer | None = None
     weights: list[list[Integer]] | None = None
+    # In a file, a bare name or a bare list of rows may stand for the mapping. This is their JSON
+    # schema, and `expanded` turns them into the mapping.
     short_forms = [{"type": ["string", "array"]}]
 
     @classmethod

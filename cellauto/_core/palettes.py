@@ -6,6 +6,8 @@
 | `colour-blind`, `tab10` | `_Categorical` | One for each state |
 | `viridis` | `_ColourMap` | Spread over all the states |
 | `{1: teal}` | `_Overrides` | For the states named; the rest are as in `classic` |
+
+`parse_palette` picks the class. Its `for_states` then gives the table of colours for one rule.
 """
 
 import colorsys
@@ -43,7 +45,7 @@ class Palette:
     """
 
     colours: tuple[str, ...]
-    character: str = ""  # the description of a built-in palette
+    character: str = ""  # the description of a built-in palette; empty for a user's own
     by_age: bool = False
 
     def for_states(self, states: int, rule: Rule | None) -> Array:
@@ -51,16 +53,19 @@ class Palette:
         rule_colours = rule._definition.colours() if rule else None
         background, *stops = _rgb_array(self.colours)
         if self.by_age:
+            # The square root makes the colour change fastest while a cell is young.
             ages = _gradient(stops, np.linspace(0, 1, AGES) ** 0.5)
             return np.vstack([background, ages]).astype(np.uint8)
         live, *fade = stops
-        if not fade:
+        if not fade:  # by default, from half the live colour to nearly the background
             fade = [0.5 * live + 0.5 * background, 0.12 * live + 0.88 * background]
         dying = _gradient(fade, np.linspace(0, 1, states - 2))
         table = np.vstack([background, live, dying]).round().astype(np.uint8)
-        if rule is None or rule_colours is None or not self.character:
+        is_built_in = bool(self.character)
+        if rule is None or rule_colours is None or not is_built_in:
             return table
-        # The states are kinds of cell rather than stages of dying, so a fade would mislead.
+        # A rule with colours of its own has states that are kinds of cell rather than stages of
+        # dying, so a fade would mislead. Only the default palette uses the rule's own colours.
         table[2:] = np.reshape([_distinct_hue(state) for state in range(2, states)], (-1, 3))
         if self is PALETTES["classic"] and rule_colours:
             if rule._definition.file_text():  # a rule file's colours were made for Golly
@@ -79,7 +84,10 @@ class Palette:
         return Palette(tuple(greys), by_age=self.by_age).for_states(states, None)[:, 0]
 
     def require_fits(self, rules: Sequence[tuple[int, Rule | None]]) -> None:
-        """Refuse a palette that names a state which no panel has, given each (states, rule)."""
+        """Refuse a palette that names a state which no rule in the picture has.
+
+        `rules` has each panel's number of states and its rule. Only `_Overrides` names states.
+        """
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,12 +96,14 @@ class _Categorical(Palette):
 
     def for_states(self, states: int, rule: Rule | None) -> Array:
         colours = _rgb_array(self.colours)
+        # A state's lap is how many times the colours, less the background, have been used up.
         laps, indices = np.divmod(np.arange(states - 1), len(colours) - 1)
         laps = laps[:, None]
         is_repeat = laps > 0
         base = colours[1 + indices].clip(min=_LEAST_SHADED_CHANNEL * is_repeat)
         black_or_white = 255 * (laps % 2 == 0)
-        # Each pair of laps mixes in a different share of that, from 0.3 to 0.75.
+        # Odd laps mix in black and even laps white. Each pair of laps takes a different share,
+        # which goes up in steps of 0.19 and wraps round to stay between 0.3 and 0.75.
         share = is_repeat * (0.3 + (laps + 1) // 2 * 0.19 % 0.45)
         shades = base * (1 - share) + black_or_white * share
         return np.vstack([colours[0], shades]).round().astype(np.uint8)
@@ -109,7 +119,7 @@ class _ColourMap(Palette):
     def for_states(self, states: int, rule: Rule | None) -> Array:
         positions = np.linspace(0, 1, states)
         if rule is not None and isinstance(rule.form, Tally) and is_generations_form(rule.form):
-            positions[1:] = positions[:0:-1].copy()
+            positions[1:] = positions[:0:-1].copy()  # reverse all but state 0
         indices = np.minimum(positions * len(self.colours), len(self.colours) - 1).astype(int)
         return np.array([rgb(self.colours[index]) for index in indices], np.uint8)
 
@@ -121,7 +131,10 @@ class _Overrides(Palette):
     named: tuple[object, ...] = ()
 
     def _indices_by_state(self, states: int, rule: Rule | None) -> dict[int, int]:
-        """Names that this rule lacks are skipped, since they may be for another panel's rule."""
+        """The index into `colours` for each state that the user named.
+
+        Names that this rule lacks are skipped, since they may be for another panel's rule.
+        """
         indices = {}
         for index, name in enumerate(self.named):
             with suppress(CellautoError):
@@ -253,11 +266,12 @@ def _split_flag(text: str) -> list[str] | dict[str, str]:
 def _palette_named(name: str) -> Palette:
     """A built-in palette or, failing that, one of matplotlib's colour maps."""
     key = folded_name(name).replace("color", "colour")
-    for known, palette in PALETTES.items():
-        if folded_name(known) == key:
+    for palette_name, palette in PALETTES.items():
+        if folded_name(palette_name) == key:
             return palette
     maps = load_matplotlib().colormaps
-    spelling = name if name in maps else {known.lower(): known for known in maps}.get(name.lower())
+    by_lower_case = {map_name.lower(): map_name for map_name in maps}
+    spelling = name if name in maps else by_lower_case.get(name.lower())
     if spelling is None:
         otherwise = f"Choose one of: {', '.join(PALETTES)}, or a colour map such as viridis."
         hint = suggestion(name, [*maps, *PALETTES], otherwise)

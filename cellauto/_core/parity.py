@@ -20,6 +20,7 @@ from cellauto._core.grid import Grid, wrap_points
 _SMALL_MOVES = sorted(
     itertools.product((0, 1, -1), repeat=2), key=lambda move: (abs(move[1]), abs(move[0]))
 )
+# A phase is the parities of a generation, a y and an x, as the bits 0b100, 0b010 and 0b001.
 _PHASES = 8
 _ODD_GENERATION = 0b100
 
@@ -33,6 +34,7 @@ def is_shift_invariant(form: Form, generations: int, dx: int, dy: int) -> bool:
     """Whether the rule is unchanged by a shift in time and space."""
     if not isinstance(form, Choice):
         return True
+    # The first three axes of a choice's tables are the parities of the generation, y and x.
     shift = generations % 2, dy % 2, dx % 2
     tables = form.sources, form.results
     return all(np.array_equal(table, np.roll(table, shift, (0, 1, 2))) for table in tables)
@@ -47,10 +49,12 @@ def parity_moves(form: Form, generations: int, dx: int, dy: int) -> list[tuple[i
 
 def parity_fits_grid(form: Form, grid: Grid) -> bool:
     """Whether the rule's blocks or triangles line up across each of the grid's joined edges."""
-    if grid.edges == "dead" or periods(form)[1:] == (1, 1):
+    _, period_y, period_x = periods(form)
+    if grid.edges == "dead" or period_y == period_x == 1:
         return True
-    width, height = grid.width or 2, grid.height or 2
+    width, height = grid.width or 2, grid.height or 2  # an endless side acts like an even one
     finite = Grid(width, height, grid.edges, grid.twist, grid.shift)
+    # Places just past each edge must follow the same rule as the cells to which they wrap.
     outside = [(width, 0), (width, 1), (0, height), (1, height), (-1, 0), (0, -1)]
     inside = zip(*wrap_points(finite, *np.array(outside).T))
     return all(
@@ -62,9 +66,11 @@ def parity_fits_grid(form: Form, grid: Grid) -> bool:
 class BackgroundPhase(NamedTuple):
     """The space round some cells: its state, and the parity of the time and of its cell (0, 0).
 
-    A phase is three bits, highest first, for the generation, y and x. `classes` gives for each the
-    least phase at which the rule is the same, and is empty for a rule without a parity. `phase` is
-    always such a least one, so equal values mean that the same cells have the same future.
+    A phase is three bits, highest first, for the generation, y and x. A rule may act alike in
+    several phases: a triangular rule, for example, depends only on the parity of x + y.
+    `classes[p]` is the lowest phase in which the rule acts as it does in phase p. It is empty for a
+    rule without a parity. `phase` is always such a lowest phase, so the same cells have the same
+    future on two backgrounds that compare equal.
     """
 
     state: int
@@ -79,7 +85,8 @@ class BackgroundPhase(NamedTuple):
         classes = _phase_classes(form)
         if not classes:
             return cls(state)
-        return cls(state, classes[generation % 2 << 2 | y % 2 << 1 | x % 2], classes)
+        phase = (generation % 2) << 2 | (y % 2) << 1 | (x % 2)
+        return cls(state, classes[phase], classes)
 
     @property
     def parities(self) -> tuple[int, int, int]:
@@ -90,7 +97,8 @@ class BackgroundPhase(NamedTuple):
         """The same background, with its origin moved to the cell (x, y)."""
         if not self.classes:
             return self
-        return self._replace(phase=self.classes[self.phase ^ (y % 2 << 1 | x % 2)])
+        flipped_bits = (y % 2) << 1 | (x % 2)
+        return self._replace(phase=self.classes[self.phase ^ flipped_bits])
 
     def next(self, form: Form) -> BackgroundPhase:
         """The background one generation later."""
@@ -101,11 +109,12 @@ class BackgroundPhase(NamedTuple):
 @lru_cache(maxsize=64)
 def _phase_classes(form: Form) -> tuple[int, ...]:
     """The `classes` of a `BackgroundPhase` under this form."""
-    harmless = [
+    # The shifts that leave the rule unchanged. A shift has a phase's bits, and XOR applies it.
+    neutral_shifts = [
         shift
         for shift in range(_PHASES)
-        if is_shift_invariant(form, generations=shift >> 2, dx=shift, dy=shift >> 1)
+        if is_shift_invariant(form, generations=shift >> 2, dy=shift >> 1 & 1, dx=shift & 1)
     ]
-    if len(harmless) == _PHASES:
+    if len(neutral_shifts) == _PHASES:
         return ()
-    return tuple(min(phase ^ shift for shift in harmless) for phase in range(_PHASES))
+    return tuple(min(phase ^ shift for shift in neutral_shifts) for phase in range(_PHASES))

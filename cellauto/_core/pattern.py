@@ -37,7 +37,8 @@ from cellauto._support import limits
 from cellauto._support.errors import CellautoError, short_repr, warn, whole_number
 
 _EMPTY_BOX = Box(0, 0, 0, 0)
-# Clockwise on screen, by the number of quarter turns.
+# A `Turn` (a, b, c, d) is a rotation or a reflection, which takes (x, y) to (ax + by, cx + dy).
+# The rotations are clockwise on screen, by the number of quarter turns.
 _ROTATIONS: list[Turn] = [(1, 0, 0, 1), (0, -1, 1, 0), (-1, 0, 0, -1), (0, 1, -1, 0)]
 _FLIP_X: Turn = -1, 0, 0, 1
 _FLIP_Y: Turn = 1, 0, 0, -1
@@ -59,8 +60,9 @@ class Pattern:
     background: int = 0
     _beyond: int | None = None  # the state past a finite grid's dead edges, where it is known
     _random_seed: int | None = None  # of the run that it comes from, under a stochastic rule
-    # For a pattern from an apgcode that has no rule yet, the code's number for each state. It is
-    # empty if some cells hold such numbers and others true states. See `apgcode_states`.
+    # An apgcode numbers its cells in a way that depends on the rule. Until such a pattern has a
+    # rule, a cell that holds i stands for the number `_code_numbers[i]`. It is None for any other
+    # pattern, and empty after a union of cells that are numbered differently. See `apgcode_states`.
     _code_numbers: Sequence[int] | None = None
 
     def __post_init__(self) -> None:
@@ -169,7 +171,8 @@ class Pattern:
         shift = shift_after(turn, self._rule.form)
         if shift is None:
             raise CellautoError("triangles cannot be turned by a quarter. Use 180, or flip them.")
-        # The cells would keep their parity if they were turned about (0, 0), and then shifted.
+        # The cells would keep their parity if they were turned about (0, 0), and then moved by
+        # `shift`. They were put at the old box's corner instead, so make up for the difference.
         x, y = _corner_after(turn, box)
         return keep_parity(turned, self.grid, 0, box.x - x - shift[0], box.y - y - shift[1])
 
@@ -245,12 +248,14 @@ def _is_life(rule: Rule) -> bool:
 
 def deciding_rules(rules: Iterable[Rule | None]) -> list[Rule]:
     """The distinct rules of patterns that are combined. Life counts only if there is no other."""
+    # A 1-D rule counts as the same rule whether it runs on one row or on many.
     distinct = {on_many_rows(rule): rule for rule in rules if rule}
     others = [rule for rule in distinct.values() if not _is_life(rule)]
     return others or list(distinct.values())
 
 
 def _whose_rule_wins(first: Pattern, second: Pattern) -> Pattern:
+    """The pattern whose rule the union of the two takes. In a tie it is the second."""
     rules = deciding_rules([first._rule, second._rule])
     if len(rules) > 1:
         raise CellautoError(
@@ -346,7 +351,7 @@ def background_phase_of(pattern: Pattern) -> BackgroundPhase:
 
 
 def keep_parity(pattern: Pattern, grid: Grid | None, generations: int, dx: int, dy: int) -> Pattern:
-    """Restore the parity of a pattern that has just been shifted so far in time and space.
+    """Restore the parity of a pattern that was just moved by (dx, dy) and by some generations.
 
     It moves by one more cell if it must. On a plain torus with no room for that, it wraps round.
     If nothing serves, it stays and the user is warned.
@@ -357,8 +362,10 @@ def keep_parity(pattern: Pattern, grid: Grid | None, generations: int, dx: int, 
         return pattern
     moves = parity_moves(rule.form, generations, dx, dy)
     for move in moves:
+        # Any move will do, unless it would push out of the grid a pattern that is now inside it.
         if grid is None or grid_contains(grid, box.moved(*move)) or not grid_contains(grid, box):
             return pattern.moved(*move)
+    # A `Grid` that is given only its size is a plain torus, with no shift.
     if moves and grid and grid.finite and grid == Grid(grid.width, grid.height):
         cells = np.roll(pattern._plane.window(framing(grid, box)), moves[0], axis=(1, 0))
         return replace(pattern, _plane=Plane(Raster(cells)))

@@ -1,7 +1,12 @@
 """`Plane`: a store of cells at an offset, with the geometry that patterns and engines need.
 
 Moving a plane only changes its offset, which may be of any size. Whatever builds new cells picks
-the store for them: a raster if they are small or dense enough, and otherwise a quadtree.
+the store for them: a raster (a 2-D array) if they are small or dense enough, and otherwise a
+quadtree.
+
+Cells pass to and from stores as *blocks*, which are 8x8 squares (`BLOCK` is 8). Engines may use
+larger rectangles of one size, called *tiles*. A quadtree of depth d is `BLOCK << d` cells a side.
+Large areas are read in *bands*, the horizontal strips from `Box.bands`, to bound the memory used.
 """
 
 from __future__ import annotations
@@ -17,15 +22,17 @@ from cellauto._core.quadtree import Quadtree, as_quadtree, depth_for, distinct_p
 from cellauto._core.store import BLOCK, Points, Raster, Store
 from cellauto._support import limits
 
-# A raster is used for any area up to _SMALL_AREA. A larger one may have this many cells...
-_SMALL_AREA = 2**21
-_AREA_PER_POINT = 32  # ...for each live cell,
-_AREA_PER_TILE_CELL = 4  # for each cell of the tiles that it is made from,
-_AREA_PER_RASTER_CELL = 2  # or for each cell of the rasters that it combines.
-_FREE_CELLS_PER_RUN = 16  # towards the limit on scattered cells
+_SMALL_AREA = 2**21  # a raster is always used up to this many cells
+# A larger raster is used only if its area is at most one of these multiples of its input.
+_AREA_PER_POINT = 32  # times the number of live cells
+_AREA_PER_TILE_CELL = 4  # times the area of the tiles that it is made from
+_AREA_PER_RASTER_CELL = 2  # times the area of the rasters that it combines
+
+_FREE_CELLS_PER_RUN = 16  # cells of each run that do not count towards `limits.SCATTERED_CELLS`
 
 
 def _suits_raster(area: int, allowed_area: int = 0) -> bool:
+    """Whether to hold an area in a raster: it is small, or within what the caller allows."""
     return area <= max(_SMALL_AREA, allowed_area)
 
 
@@ -61,7 +68,10 @@ class Plane:
 
     @classmethod
     def from_runs(cls, xs: Array, ys: Array, lengths: Array, states: Cells) -> Plane:
-        """Build from horizontal runs, in reading order, that start at (xs, ys)."""
+        """Build from runs: horizontal lines of cells in one state, given in reading order.
+
+        Run i starts at (xs[i], ys[i]), and has `lengths[i]` cells in the state `states[i]`.
+        """
         if not len(xs):
             return cls.empty()
         x, y = int(xs.min()), int(ys[0])
@@ -71,11 +81,13 @@ class Plane:
         if not _suits_raster(width * height, _AREA_PER_POINT * population):
             # Each cell costs tens of bytes here, so a few long runs could take all the memory.
             limits.SCATTERED_CELLS.check(population - _FREE_CELLS_PER_RUN * len(lengths))
+            # List every cell. Its x is its run's x plus its index within that run.
             cells_before = np.cumsum(lengths) - lengths
             xs = np.repeat(xs - cells_before, lengths)
             xs += np.arange(len(xs))
             return cls.from_points(xs, np.repeat(ys, lengths), np.repeat(states, lengths))
-        # Runs and the gaps between them fill the raster with no coordinates for single cells.
+        # Read as one long row, the raster is a gap, a run, a gap, a run and so on. `edges` has the
+        # indices at which one gives way to the next, and `values` the state of each.
         starts = (ys - y) * width + xs - x
         edges = np.stack([starts, starts + lengths], axis=1).ravel()
         values = np.zeros(len(edges) + 1, np.uint8)
@@ -110,6 +122,7 @@ class Plane:
 
         They are merged in pairs, then pairs of pairs, so that each is copied only a few times.
         """
+        # As in a binary counter, the nth plane causes one merge for each factor of 2 in n.
         stack: list[Plane] = []
         for count, plane in enumerate(planes, 1):
             while count % 2 == 0:
@@ -119,7 +132,7 @@ class Plane:
         return reduce(Plane.over, reversed(stack)) if stack else cls.empty()
 
     def int64_blocks(self) -> Points:
-        """The store's blocks with int64 coordinates, for engines that use machine integers."""
+        """The occupied blocks, as (columns, rows, cells), with columns and rows as int64."""
         xs, ys, blocks = self.store.blocks()
         limits.TILED_SIDE.check(BLOCK * int(max(xs.max(initial=0), ys.max(initial=0))))
         return xs.astype(np.int64), ys.astype(np.int64), blocks
@@ -127,7 +140,7 @@ class Plane:
     def tiles(self, width: int, height: int) -> tuple[Array, Array, Cells]:
         """Cut into tiles whose sides divide by 8: the columns, rows and cells of the occupied ones.
 
-        They are counted from the store's corner.
+        Columns and rows are counted in tiles, from the store's (0, 0). The cells are [tile, y, x].
         """
         xs, ys, blocks = self.int64_blocks()
         blocks_across = width // BLOCK
@@ -161,7 +174,9 @@ class Plane:
             return self.store.population
         if isinstance(self.store.plain, Raster) or _suits_raster(shared.area):
             return sum(int(np.count_nonzero(self.window(band))) for band in shared.bands())
-        # One square cuts off what lies right and below, and a second what lies left and above.
+        # A quadtree can only be cut into squares. A square that ends at the box's bottom right
+        # corner drops the cells to the right and below. A second, cut from that one and starting
+        # at the box's top left corner, drops the cells to the left and above.
         depth = depth_for(max(shared.width, shared.height))
         side = BLOCK << depth
         tree = self.square(shared.right - side, shared.bottom - side, depth)
@@ -193,7 +208,8 @@ class Plane:
         raster_cells = sum(store.frame.area for store in stores if isinstance(store, Raster))
         if _suits_raster(box.area, _AREA_PER_RASTER_CELL * raster_cells):
             return Plane(Raster(operation(self.window(box), other.window(box))), box.x, box.y)
-        # Keeping this tree's alignment spares it the growth that a shift can cause.
+        # Put the result's corner a whole number of `unit`s from this plane's. Then this plane's
+        # nodes stay whole, whereas cutting across them can multiply the number of distinct nodes.
         unit = BLOCK << depth_for(max(box.width, box.height))
         x = box.x - (box.x - self.x) % unit
         y = box.y - (box.y - self.y) % unit
@@ -215,6 +231,7 @@ class Plane:
             return other
         if not other.box:
             return self
+        # Each cell is `top`, or `under` where `top` is 0.
         return self.combined(other, lambda top, under: top | under * (top == 0))
 
     def same_cells(self, other: Plane) -> bool:
@@ -229,7 +246,7 @@ class Plane:
 
 
 def _blocks_of_tiles(columns: Array, rows: Array, tiles: Cells) -> Points:
-    """Cut tiles into 8x8 blocks, and keep the occupied ones."""
+    """Cut tiles into 8x8 blocks, and return the occupied ones as (columns, rows, cells)."""
     _, height, width = tiles.shape
     tiles = np.pad(tiles, ((0, 0), (0, -height % BLOCK), (0, -width % BLOCK)))
     down = tiles.shape[1] // BLOCK

@@ -2,7 +2,8 @@
 
 Each level is an array, so every operation is a loop over levels with NumPy inside, and its cost
 follows the number of distinct nodes rather than the area or the population. A node's *depth* is its
-height above the leaves: one of depth d is `8 << d` cells a side.
+height above the leaves, which are *blocks* of 8x8 cells (`BLOCK` is 8). So a node of depth d is
+`8 << d` cells a side. A node's *number* is its index in the array of its level.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from cellauto._core.store import BLOCK, Points, Store
 from cellauto._support import limits
 
 _INT64_POPULATION_DEPTH = 28  # above this depth, a node's population may not fit 63 bits
-_INT64_COORDINATE_DEPTH = 58  # from this depth, the coordinates of cells may not
+_INT64_COORDINATE_DEPTH = 58  # from this depth, the coordinates of cells may not fit an int64
 _MOST_BLOCKS = 1e30  # counts are capped, so that they do not overflow a float
 
 
@@ -50,7 +51,7 @@ class Quadtree(Store):
         """Build from 8x8 blocks at distinct, non-negative columns and rows."""
         leaves, nodes = distinct(blocks)
         levels = []
-        while xs.any() or ys.any():
+        while xs.any() or ys.any():  # each pass halves the coordinates, until only (0, 0) is left
             parent_xs, parent_ys, parent = distinct_places(xs >> 1, ys >> 1)
             children = np.zeros((len(parent_xs), 2, 2), np.int32)
             children[parent, (ys & 1).astype(np.uint8), (xs & 1).astype(np.uint8)] = nodes
@@ -63,6 +64,7 @@ class Quadtree(Store):
     def box(self) -> Box | None:
         if not self.root:
             return None
+        # Each margin is the left one of the tree after a transposition, a mirroring or both.
         left = self._left_margin(lambda nodes: nodes)
         top = self._left_margin(lambda nodes: nodes.swapaxes(1, 2))
         right = self._left_margin(lambda nodes: nodes[:, :, ::-1])
@@ -70,7 +72,10 @@ class Quadtree(Store):
         return Box(left, top, self.side - left - right, self.side - top - bottom)
 
     def _left_margin(self, turn: Callable[[Array], Array]) -> int:
-        """The number of empty columns on the left, once `turn` is applied to every node."""
+        """The number of empty columns on the left, once `turn` has reoriented every node.
+
+        `turn` takes and returns an array [node, y, x].
+        """
         margin = 0
         leftmost = np.array([self.root])  # the nodes in the first column that is not empty
         for depth in reversed(range(self.depth)):
@@ -85,6 +90,7 @@ class Quadtree(Store):
         """The population of every node, as [depth][node]."""
         counts = [np.count_nonzero(self.leaves, axis=(1, 2))]
         for depth, level in enumerate(self.levels):
+            # Python's integers take over before an int64 could overflow.
             below = counts[-1].astype(object) if depth == _INT64_POPULATION_DEPTH else counts[-1]
             counts.append(below[level].sum(axis=(1, 2)))
         return counts
@@ -104,16 +110,16 @@ class Quadtree(Store):
         """
         found = np.zeros((area.height, area.width), np.int32)
         nodes = np.full((1, 1), self.root)
-        covered = Box(0, 0, 1, 1)  # by `nodes`, in nodes of their own size
+        covered = Box(0, 0, 1, 1)  # the area that `nodes` covers, measured in nodes of their size
         for levels_left in range(self.depth - depth, -1, -1):
             x, y = area.x >> levels_left, area.y >> levels_left
             right = ((area.right - 1) >> levels_left) + 1
             bottom = ((area.bottom - 1) >> levels_left) + 1
-            wanted = covered.overlap(Box(x, y, right - x, bottom - y))
-            if wanted is None:
+            overlap = covered.overlap(Box(x, y, right - x, bottom - y))
+            if overlap is None:
                 return found
-            nodes = nodes[wanted.within(covered)]
-            covered = wanted
+            nodes = nodes[overlap.within(covered)]
+            covered = overlap
             if levels_left:
                 nodes = mosaic(self.levels[depth + levels_left - 1][nodes])
                 covered = _scale_box(covered, 2)
@@ -128,9 +134,10 @@ class Quadtree(Store):
         return np.ascontiguousarray(cells[box.within(_scale_box(in_blocks, BLOCK))])
 
     def density(self, box: Box, zoom: int) -> Array:
-        """A zoomed-out view, read from the populations of nodes. `zoom` is a power of two.
+        """The occupied share of each square of `zoom` cells a side. `zoom` is a power of two.
 
-        A node counts wholly in the square that holds its middle.
+        It is read from the populations of the nodes of that size. The squares need not line up
+        with the nodes, so a node counts wholly in the square that holds its middle.
         """
         if zoom < BLOCK:
             return super().density(box, zoom)
@@ -210,7 +217,8 @@ class Quadtree(Store):
             children = mosaic(tree.levels[child_depth][groups])
             child_groups = np.lib.stride_tricks.sliding_window_view(children, (2, 2), axis=(1, 2))
             left, top = x // half % 2, y // half % 2
-            # Where the offset is nil, the second column or row of a group plays no part.
+            # If the cut falls between nodes along an axis, a group's second column or row plays
+            # no part. It is set to 0, so that groups which differ only there are merged.
             used = np.outer([1, y % half != 0], [1, x % half != 0]).astype(np.int32)
             quarters = child_groups[:, top : top + 2, left : left + 2] * used
             groups, numbers = distinct(quarters.reshape(-1, 2, 2))
@@ -224,7 +232,7 @@ class Quadtree(Store):
 
         The new nodes are the distinct pairs of old ones that lie in the same place.
         """
-        pairs = np.array([[self.root, other.root]])
+        pairs = np.array([[self.root, other.root]])  # each row is (our node, the other's node)
         levels = []
         for first, second in zip(reversed(self.levels), reversed(other.levels), strict=True):
             children = np.stack([first[pairs[:, 0]], second[pairs[:, 1]]], axis=-1)
@@ -268,6 +276,7 @@ def distinct(items: Array) -> tuple[Array, Array]:
     shape = items.shape[1:]
     padded = np.zeros((len(items) + 1, *shape), items.dtype)
     padded[1:] = items
+    # View each item as one opaque string of bytes, so that `np.unique` compares whole items.
     as_bytes = padded.reshape(len(padded), -1).view(f"V{padded[0].nbytes}").ravel()
     unique, numbers = np.unique(as_bytes, return_inverse=True)
     return unique.view(items.dtype).reshape(-1, *shape), numbers[1:].astype(np.int32)

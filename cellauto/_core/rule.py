@@ -174,7 +174,8 @@ class Rule:
     @property
     def one_dimensional(self) -> bool:
         """Whether the rule's world is a single row."""
-        return self.form.reach[1] == 0
+        _, reach_y = self.form.reach
+        return reach_y == 0
 
 
 RuleLike = Rule | PathLike | Mapping[str, Any]
@@ -211,7 +212,8 @@ def describe_rule(rule: Rule) -> str:
     """The rule's own description, with a warning if it fills empty space."""
     form = rule.form
     description = rule._definition.describe()
-    if uniform_successors(form)[0] or not stays_uniform(form, 0):
+    empty_space_comes_alive = uniform_successors(form)[0] != 0
+    if empty_space_comes_alive or not stays_uniform(form, 0):
         return add_sentences(description, ["Empty space does not stay empty under this rule."])
     return description
 
@@ -223,7 +225,7 @@ def add_sentences(description: str, sentences: Sequence[str]) -> str:
 
 
 def rule_for_world(rule: Rule, grid: Grid | None, box: Box | None) -> Rule:
-    """The rule as it runs on a grid or, without a grid, on the cells in a box.
+    """The rule as it runs on a grid or, without a grid, on the cells in a box (None if empty).
 
     Only a rule that looks along one row can change; see `Definition.on_many_rows`.
     """

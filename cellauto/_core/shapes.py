@@ -1,7 +1,9 @@
 """The built-in neighbourhood shapes, which the registry finds here by name.
 
-Each takes arrays of the offsets (x, y) within range r, where y points down, and gives the weight at
-each. `Neighbourhood.named` then clears the middle cell, except in the Gaussian.
+Each function takes two arrays, with the x and the y of every cell in the square from -r to r, where
+y points down. It returns each cell's weight: 0 or False for a cell that is no neighbour, and 1 or
+True for an ordinary one. `Neighbourhood.named` then gives the middle cell the weight 0, in every
+shape but `gaussian`.
 """
 
 import numpy as np
@@ -29,7 +31,7 @@ def hexagonal(x: Offsets, y: Offsets, r: int) -> Array:
 
 def circular(x: Offsets, y: Offsets, r: int) -> Array:
     """A disc of radius r + 1/2."""
-    return x * x + y * y <= r * r + r
+    return x * x + y * y <= r * r + r  # (r + 1/2) squared, rounded down
 
 
 def euclidean(x: Offsets, y: Offsets, r: int) -> Array:
@@ -49,7 +51,7 @@ def aligned_checkerboard(x: Offsets, y: Offsets, r: int) -> Array:
 
 def cross(x: Offsets, y: Offsets, r: int) -> Array:
     """The middle row and the middle column."""
-    return abs(x * y) < 1
+    return np.equal(x, 0) | np.equal(y, 0)
 
 
 def saltire(x: Offsets, y: Offsets, r: int) -> Array:
@@ -74,9 +76,16 @@ def asterisk(x: Offsets, y: Offsets, r: int) -> Array:
 
 def tripod(x: Offsets, y: Offsets, r: int) -> Array:
     """The rays north, west and south-east."""
-    return (cross(x, y, r) & (x + y < 0)) | (np.equal(x, y) & (x > 0))
+    north = np.equal(x, 0) & (y < 0)
+    west = np.equal(y, 0) & (x < 0)
+    south_east = np.equal(x, y) & (x > 0)
+    return north | west | south_east
 
 
 def gaussian(x: Offsets, y: Offsets, r: int) -> Array:
-    """The whole square, with weights that fall off linearly along each axis."""
+    """The whole square, with weights that fall off linearly along each axis.
+
+    It is no true bell curve: the name is the one that rule strings use for this shape, as `NG`.
+    At range 1 the rows of weights are 1 2 1, 2 4 2 and 1 2 1.
+    """
     return (r + 1 - abs(x)) * (r + 1 - abs(y))

@@ -1,7 +1,9 @@
 """Soups: random starting patterns that are the same on every machine and in every release.
 
-Each cell, in reading order, takes the next 32 bits of PCG64's raw output. NumPy promises that
-stream for good, and makes no such promise for its distributions.
+Each cell, in reading order, takes the next 32 bits of PCG64's raw output, which are its *draw*.
+NumPy promises never to change that output, and makes no such promise for its distributions. A cell
+is alive if its draw is below a threshold that the density sets. A state's *share* is the
+probability that a cell starts in it.
 """
 
 import itertools
@@ -31,8 +33,8 @@ from cellauto._support.numbers import parse_number
 _DRAWS = 2**32  # a cell's draw is a whole number below this
 _MOST_STATES = 256
 _TOLERANCE = 1e-9  # in a sum of shares
-_TWIN_FLIPS = 8
-_ROW_CELLS_PER_FLIP = 130  # in the twin of a 1-D soup
+_TWIN_FLIPS = 8  # cells that are changed in the twin of a 2-D soup
+_ROW_CELLS_PER_FLIP = 130  # the twin of a 1-D soup has one change for every 130 cells
 
 Shares = Mapping[Any, float]
 
@@ -57,14 +59,14 @@ def soup(
     """
     if symmetry != ASYMMETRIC:
         symmetry = parse_symmetry(symmetry, SQUARE_SYMMETRIES)
-    listed: list[float] = []
+    share_list: list[float] = []
     if shares is not None:
         if (density, states) != (0.5, 2):
             raise CellautoError("give `shares`, or `density` and `states`, but not both.")
         with errors_with_keys("shares"):
-            listed = parse_state_shares(shares, (), _MOST_STATES)
+            share_list = parse_state_shares(shares, (), _MOST_STATES)
     return soup_from_stream(
-        width, height, density, random_seed, states, stream=0, shares=listed, symmetry=symmetry
+        width, height, density, random_seed, states, stream=0, shares=share_list, symmetry=symmetry
     )
 
 
@@ -82,6 +84,7 @@ def parse_state_shares(shares: Any, names: Sequence[str], states: int) -> list[f
                 raise CellautoError(f"state {state} has a share already. Keep one.")
             by_state[state] = parse_number(share, 0, 1)
     total = math.fsum(by_state.values())
+    # State 0 takes whatever is left, unless it has a share of its own.
     if total > 1 + _TOLERANCE or (0 in by_state and total < 1 - _TOLERANCE):
         raise CellautoError(
             f"the shares add up to {total:g}. Make that 1, or less with state 0 left out."
@@ -131,6 +134,7 @@ def soup_from_stream(
         store = _multi_state_store(box, draws, threshold, states, state_ends)
     if symmetry != ASYMMETRIC:
         return Pattern(Plane(Raster(impose_symmetry(store.window(box), symmetry))))
+    # Record this function's arguments, in order. A checkpoint can save them in place of the cells.
     store.soup = box.width, box.height, float(density), random_seed, states, stream
     if len(shares) > 1:  # a single share is just a density
         store.soup += (list(shares),)
@@ -138,7 +142,7 @@ def soup_from_stream(
 
 
 def _draws_by_band(box: Box, random_seed: int, stream: int) -> Iterator[tuple[Box, Array]]:
-    """Each band of the box, with a draw for each of its cells."""
+    """Each band (horizontal strip) of the box, with an array [y, x] of its cells' draws."""
     generator = np.random.PCG64(random_seed)
     if stream:
         generator = generator.jumped(stream)
@@ -158,7 +162,11 @@ def _two_state_store(box: Box, bands: Iterator[tuple[Box, Array]], threshold: in
 def _multi_state_store(
     box: Box, bands: Iterator[tuple[Box, Array]], threshold: int, states: int, ends: list[int]
 ) -> Raster:
-    """A live cell's draw also picks its state: by the `ends` of their ranges, or else evenly."""
+    """A cell is alive if its draw is below the threshold, and the same draw picks its state.
+
+    `ends` has the first draw past the range of state 1, of state 2 and so on, without the last
+    state. If it is empty, all live states are equally likely.
+    """
     cells = np.empty((box.height, box.width), np.uint8)
     for band, draws in bands:
         picked = np.searchsorted(ends, draws, "right") if ends else draws % (states - 1)

@@ -9,7 +9,10 @@ _MOST_DIGITS = 3  # states end at 255
 
 
 def parse_state(given: object, names: Sequence[str], states: int) -> int:
-    """The number of a state, under a rule that has so many states and these names for them."""
+    """The number of the state that a user wrote, such as 1 for "Alive" or for "1".
+
+    `states` is how many states the rule has, and `names` names them from state 0 up.
+    """
     key = standard_key(given)
     if key in names:
         return names.index(key)

@@ -2,6 +2,8 @@
 
 The sparse kind is in `quadtree.py`, and an engine may have one of its own. A store knows nothing of
 position, background or rule: a `Plane` places it, and a `Pattern` gives it the rest.
+
+Large areas are read in *bands*, the horizontal strips from `Box.bands`, to bound the memory used.
 """
 
 from __future__ import annotations
@@ -18,7 +20,8 @@ from cellauto._support import limits
 
 BLOCK = 8  # the side of the squares in which cells pass between stores and engines
 SAFE_COORDINATE = 2**60  # below this, coordinates can be added as int64
-_SPARSE = 256  # cells for each live one, past which it is quicker to list the live ones
+# With more area than this for each live cell, listing the live cells beats reading every cell.
+_SPARSE_AREA_PER_CELL = 256
 
 Points = tuple[Array, Array, Cells]  # xs, ys, states
 
@@ -89,7 +92,9 @@ class Store(ABC):
         occupied = self.box.overlap(box)
         if occupied is None:
             return shares
-        is_sparse = not isinstance(self, Raster) and _SPARSE * self.population < box.area
+        is_sparse = (
+            not isinstance(self, Raster) and _SPARSE_AREA_PER_CELL * self.population < box.area
+        )
         if zoom < BLOCK and is_sparse and max(self.box) < SAFE_COORDINATE:
             self._add_density_by_points(shares, box, occupied, zoom)
         elif zoom <= BLOCK:
@@ -99,6 +104,7 @@ class Store(ABC):
         return shares
 
     def _add_density_by_points(self, shares: Array, box: Box, occupied: Box, zoom: int) -> None:
+        """Fill in `shares` one live cell at a time. `occupied` is the part of `box` with cells."""
         one_cell = shares.dtype.type(1 / zoom**2)
         for xs, ys, _ in self.points():
             inside = occupied.holds(xs, ys)
@@ -109,6 +115,7 @@ class Store(ABC):
     def _add_density_of_small_squares(
         self, shares: Array, box: Box, occupied: Box, zoom: int
     ) -> None:
+        """Fill in `shares` from bands that hold whole squares, by adding rows and then columns."""
         for band in box.bands(zoom):
             if band.overlap(occupied):
                 counts = _sum_row_groups(self.window(band) != 0, zoom)
@@ -119,11 +126,12 @@ class Store(ABC):
     def _add_density_of_large_squares(
         self, shares: Array, box: Box, occupied: Box, zoom: int
     ) -> None:
-        """Only the occupied part is read, so a band may start or end inside a square."""
+        """Fill in `shares` from the occupied part alone, so a band may start or end mid-square."""
         for band in occupied.bands():
             counts: Array = self.window(band) != 0
-            squares = []
+            squares = []  # the slices of `shares` that the band touches, along y and along x
             for axis, offset in enumerate((band.y - box.y, band.x - box.x)):
+                # The band's first square may be partial. The second starts this far into the band.
                 second_start = -offset % zoom or zoom
                 starts = [0, *range(second_start, counts.shape[axis], zoom)]
                 counts = np.add.reduceat(counts, starts, axis=axis, dtype=np.int32)
@@ -144,7 +152,10 @@ def _span(flags: Array) -> tuple[int, int]:
 
 
 class Raster(Store):
-    """A store with one byte for each cell of its `frame`. Nobody may change its array."""
+    """A store with one byte for each cell. `frame` is the box, from (0, 0), that its array covers.
+
+    Nobody may change the array.
+    """
 
     # If it is a soup, the arguments that drew it, which can be saved in place of the cells.
     soup: tuple[Any, ...] | None = None

@@ -3,9 +3,11 @@
 A `Job` says what to run. An `Engine` starts a `World` from a job and a seed pattern, and the world
 then advances and gives snapshots.
 
-Users and engines differ over the background of a finite grid. A user's pattern always has
-background 0 there, and keeps the state beyond dead edges in `_beyond`. An engine's seed has that
-state as its background. `in_true_states` and `as_engine_seed` convert between the two.
+A pattern's *background* is the state of empty space, which a B0 rule changes. Past the edges of a
+grid that does not wrap ("dead" edges), all cells are in one such state. Users and engines record it
+differently. A user's pattern on a finite grid always has background 0, and keeps the outside state
+in `_beyond`. An engine's seed has that state as its background. `in_true_states` and
+`as_engine_seed` convert between the two.
 """
 
 from __future__ import annotations
@@ -45,7 +47,10 @@ class Job:
     @property
     def on_plane(self) -> bool:
         """Whether no edge is ever seen: the infinite plane, or a 1-D rule's endless row."""
-        return self.grid is None or (self.grid.width is None and self.form.reach[1] == 0)
+        if self.grid is None:
+            return True
+        _, reach_y = self.form.reach
+        return self.grid.width is None and reach_y == 0
 
 
 class World(ABC):
@@ -57,7 +62,9 @@ class World(ABC):
     """
 
     engine_name: str | None = None  # the name to report, if not that of the engine asked for
-    work_done = 0.0  # in seconds of a nominal machine, estimated from counts and never timed
+    # The cost of the run so far, in seconds on a typical machine. It is estimated by counting
+    # operations and never by a clock, so it is the same in every run.
+    work_done = 0.0
 
     @abstractmethod
     def advance(self, generations: int) -> int:
@@ -78,7 +85,11 @@ class World(ABC):
         """Prepare to run that many more generations, perhaps by switching to a faster method."""
 
     def partial_progress(self) -> int:
-        """How many generations' worth of work is done towards an unfinished jump."""
+        """How many generations' worth of work is done but not yet reported by `advance`.
+
+        It is for a world such as HashLife's, in which one jump of many generations can take
+        several calls.
+        """
         return 0
 
 
@@ -125,7 +136,8 @@ def in_true_states(pattern: Pattern, grid: Grid) -> Pattern:
     """
     plane = pattern._plane
     if pattern.background:
-        plane = Plane(Raster(pattern.to_array(framing(grid, Box(0, 0, 0, 0)))))
+        whole_grid = framing(grid, Box(0, 0, 0, 0))
+        plane = Plane(Raster(pattern.to_array(whole_grid)))
     return replace(pattern, _plane=plane, background=0, _beyond=pattern.background)
 
 
@@ -135,8 +147,11 @@ def as_engine_seed(pattern: Pattern, grid: Grid | None) -> Pattern:
     On a finite grid with dead edges, the state beyond the edges becomes the background.
     """
     beyond = pattern._beyond
-    if not (grid and grid.width and grid.height and beyond and grid.edges == "dead"):
+    if not (grid and grid.width and grid.height):
         return pattern
+    if not beyond or grid.edges != "dead":
+        return pattern
+    # A plane holds each state XOR the background.
     cells = pattern.to_array(Box(0, 0, grid.width, grid.height)) ^ np.uint8(beyond)
     return replace(pattern, _plane=Plane(Raster(cells)), background=beyond)
 

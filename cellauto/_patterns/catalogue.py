@@ -13,12 +13,12 @@ class NamedPattern:
     """One entry of the catalogue. Its cells stay as RLE text until it is loaded."""
 
     name: str
-    kind: str
+    kind: str  # such as still-life, oscillator or gun
     rle: str
-    credit: str = ""
+    credit: str = ""  # who found it, and when
     rule: str = "B3/S23"
     period: int | None = None
-    lifespan: int | None = None
+    lifespan: int | None = None  # the generations that it takes to settle
     aliases: list[str] = field(default_factory=list)
 
 

@@ -46,7 +46,8 @@ def from_raw(
     """Give a file's cells their rule, grid, place and true states.
 
     A rule file is looked for in `folder`, unless `known_rule` has the name that the file gives.
-    `from_odd` says that the file names its rule as seen from an odd generation, for LifeViewer.
+    `from_odd` says that the file was saved at an odd generation for LifeViewer, which starts every
+    file at generation 0. Its rule then has even and odd steps exchanged, and they are swapped back.
     """
     if raw.generation < 0:
         raise CellautoError(f"the generation is {raw.generation}, but it cannot be negative.")
@@ -66,7 +67,9 @@ def from_raw(
         background = _golly_background(rule, raw.generation)
     if background >= rule.states:
         raise CellautoError(f"the background {background} is not a state of the rule {rule}.")
-    if not background or rule.states == 2:  # otherwise, a state XOR the background may be higher
+    # The plane holds each state XOR the background. With a live background and more than two
+    # states, that can exceed the rule's highest state, so it cannot be checked.
+    if not background or rule.states == 2:
         require_states(plane.store.top_state, rule)
     if grid:
         plane = _place_on_grid(plane, raw.size, grid, rule)
@@ -76,10 +79,10 @@ def from_raw(
 
 def _parse_file_rule(text: str, folder: Path | None, known_rule: Rule | None) -> Rule:
     name, parameters, suffix = split_spelling(text)
-    known = base_definition(known_rule) if known_rule else None
-    if known is not None and name == known.name_in_files():
+    known_definition = base_definition(known_rule) if known_rule else None
+    if known_definition is not None and name == known_definition.name_in_files():
         with errors_with_keys():
-            return Rule(with_parameters(known, parameters), parse_grid_suffix(suffix))
+            return Rule(with_parameters(known_definition, parameters), parse_grid_suffix(suffix))
     if mentions_rule_path(text):
         raise CellautoError("a pattern names its rule without a folder or an extension.")
     return resolve_rule(text, folder=folder)
@@ -112,7 +115,11 @@ def _is_plausible_size(width: int, height: int, box: Box, grid: Grid) -> bool:
 
 
 def _restore_parity(plane: Plane, x: int, y: int, grid: Grid, rule: Rule) -> Plane:
-    """Nudge centred cells so that the file's top-left cell, now at (x, y), starts a block."""
+    """Undo any change of parity that centring made, by moving the cells at most one more step.
+
+    The file's top-left cell, now at (x, y), must follow the same rule as (0, 0). If the grid has no
+    room for the move, the cells wrap round the edges of a plain torus, and otherwise stay.
+    """
     moves = parity_moves(rule.form, 0, x, y)
     for move in moves:
         moved = plane.moved(*move)
@@ -124,6 +131,7 @@ def _restore_parity(plane: Plane, x: int, y: int, grid: Grid, rule: Rule) -> Pla
 def _golly_background(rule: Rule, generation: int) -> int:
     """The state that a file's dead cells stand for: Golly stores B0 worlds inverted."""
     form = rule.form
+    # The successors are the next states of all-dead space and of all-live space.
     if form.states == 2 and uniform_successors(form) == [1, 1] and not rule.one_dimensional:
         return 1  # space fills and stays full, and Golly has it so from generation 0
     return form.background_after(0, generation)
@@ -148,7 +156,7 @@ def to_raw(pattern: Pattern) -> RawPattern:
     if rule and isinstance(base_definition(rule), TabulatedFunction):
         warn(f"A file cannot hold the function {rule}. Give the rule again when loading.")
         rule = None
-    assumed = _golly_background(rule, pattern.generation) if rule else 0
+    assumed = _golly_background(rule, pattern.generation) if rule else 0  # as Golly's background
     plane = pattern._plane
     background = pattern.background
     size = None
@@ -177,7 +185,8 @@ def to_raw(pattern: Pattern) -> RawPattern:
 def _invert_finite_world(pattern: Pattern, grid: Grid, assumed: int) -> tuple[Plane, int]:
     """A finite world's cells XOR the background that its file will have, and that background.
 
-    It is the state beyond dead edges if that is known, and otherwise the one that Golly assumes.
+    That background is the state outside a grid with dead edges, if it is known. Otherwise it is
+    `assumed`, the one that Golly would take.
     """
     require_inside(grid, pattern.box)
     beyond = pattern._beyond
@@ -195,6 +204,7 @@ def rule_in_files(rule: Rule | None, grid: Grid | None) -> str | None:
         return f"{DEFAULT_RULE}:{grid}" if grid else None
     definition = rule._definition
     text = definition.name_in_files()
+    # Kind L counts every triangle that touches the cell. Golly reads that only as HROT.
     if isinstance(definition, Triangular) and definition.kind == "L":
         text = definition.hrot_spelling() if suits_hrot(grid, definition) else text
     return f"{text}:{grid}" if grid else text

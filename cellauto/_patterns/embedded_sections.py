@@ -47,14 +47,18 @@ def split_off_rules(source: Source) -> tuple[Source, list[RuleSection]]:
     pattern = Source((text[:start] + blank_lines + text[end:]).encode())
     if not pattern.text.strip():
         raise CellautoError("this is a rule file, with no cells. Give it as the rule instead.")
-    if text_format(pattern) is None:
+    if text_format(pattern) is None:  # the rest is no pattern that we know, so leave the file whole
         return source, []
     limits.RULE_FILE_BYTES.check(end - start)
     return pattern, _sections_between(text, start, end)
 
 
 def _end_of_rules(text: str, start: int) -> int:
-    """Rule sections run to the end of the file, unless they come before an RLE pattern."""
+    """The offset at which the rule sections that begin at `start` end.
+
+    They run to the end of the file, unless they come before an RLE pattern. Then they stop at its
+    `x = ...` header, or at the `#CXRLE` line above that.
+    """
     if RLE_HEADER.search(text, 0, start):
         return len(text)
     header = RLE_HEADER.search(text, start)
@@ -87,8 +91,10 @@ def parse_embedded_rule(
         return raw, None
     rule_text = raw.rule or sections[0].name or "Unnamed"
     name = split_spelling(rule_text).name
-    wanted = {folded_name(name), folded_name(name.replace("/", "_")), ""}
-    section = next((section for section in sections if folded_name(section.name) in wanted), None)
+    # Case and punctuation are ignored, B3_S23 stands for B3/S23, and a nameless section matches.
+    matching_names = {folded_name(name), folded_name(name.replace("/", "_")), ""}
+    matches = (section for section in sections if folded_name(section.name) in matching_names)
+    section = next(matches, None)
     if section is None:
         warn(
             f"line {sections[0].line}: the section @RULE {sections[0].name} is not used, "
@@ -117,7 +123,7 @@ def rule_section(rule: Rule | None) -> bytes:
 
 
 def check_scripts(source: Source, raw: RawPattern) -> None:
-    """Warn of a LifeViewer script that would add cells, or refuse it if there are no others."""
+    """Warn of a LifeViewer script that would add cells, or raise if the file has no other cells."""
     text = source.text
     if "[[" not in text:
         return

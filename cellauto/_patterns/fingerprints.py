@@ -1,7 +1,8 @@
 """Digests of jobs, which tell whether stored work still answers the question that is asked.
 
 A digest follows from content alone: not from a file's name, from how a pattern holds its cells, or
-from compressed bytes. So it is the same on every machine.
+from compressed bytes. So it is the same on every machine. The job is written as JSON and hashed,
+and `_content` says what to write for each of our own types.
 """
 
 import hashlib
@@ -20,11 +21,12 @@ from cellauto._rules.parameters import base_definition
 from cellauto._support import limits
 from cellauto._support.fields import Fields
 
-_DENSE = 256  # at most this many cells of a box for each live one, and the box is read whole
+# A pattern counts as dense if its bounding box has at most this much area for each live cell.
+_DENSE_AREA_PER_CELL = 256
 
 
 def fingerprint(job: Any) -> str:
-    """The SHA-256 digest of JSON's values, settings, rules, patterns, grids and arrays.
+    """The SHA-256 digest of nested JSON values, settings, rules, patterns, grids and arrays.
 
     Any other value is a TypeError, so that no part of a job can be left out in silence.
     """
@@ -34,7 +36,7 @@ def fingerprint(job: Any) -> str:
 def rule_digest(rule: Rule) -> str:
     """A short digest that tells apart two rules of one name, from files, functions or plugins.
 
-    It is empty for a rule whose text says everything.
+    It is empty for a built-in rule, which its name or rule string defines completely.
     """
     text = rule._definition.file_text()
     definition = base_definition(rule)
@@ -56,7 +58,7 @@ def _content(value: Any) -> Any:
         return value._definition.name_in_files(), rule_digest(value)
     if isinstance(value, Pattern):
         context = value._rule, value.grid, value.generation
-        space = value.background, value._beyond
+        space = value.background, value._beyond  # `_beyond` is the state outside a finite grid
         return context, space, value.box, _cells_digest(value._plane)
     if isinstance(value, Form):
         return sorted(vars(value).items())
@@ -84,9 +86,9 @@ def _cells_digest(plane: Plane) -> str:
     box = plane.box
     if box is None:
         return ""
-    if box.area > min(_DENSE * plane.store.population, limits.GRID_CELLS.most):
+    if box.area > min(_DENSE_AREA_PER_CELL * plane.store.population, limits.GRID_CELLS.most):
         return fingerprint(plane.square_holding(box).arrays())
     digest = hashlib.sha256()
-    for band in box.bands():
+    for band in box.bands():  # horizontal strips, to bound the memory used
         digest.update(plane.window(band).tobytes())
     return digest.hexdigest()

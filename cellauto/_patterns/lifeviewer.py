@@ -1,11 +1,17 @@
 """Making an RLE file run the same in LifeViewer, which ignores its position and generation.
 
-LifeViewer starts at generation 0, with the RLE's top-left cell on a block's corner or on a
-flat-topped triangle. So the RLE is padded to start at such a cell, and at an odd generation it
-names the rule as seen from there. On a bounded grid LifeViewer slides the cells, by one at most,
-onto its own blocks or triangles, and drops any that then lie outside. So a torus that would lose
-cells is rolled first: its cells all move, and wrap round the edges. Comments in the file say what
-was changed, and loading undoes it.
+That matters under a rule with a parity: a block (Margolus), triangular or alternating rule. This
+module works out three adjustments, which `saving` makes:
+
+- LifeViewer starts at generation 0. So a file from an odd generation names another rule, whose even
+  steps are the real rule's odd ones.
+- It puts the RLE's top-left cell on the corner of a 2x2 block, or on a flat-topped triangle. So the
+  RLE gets *padding*: up to one dead column and one dead row, so that it starts at such a cell.
+- On a bounded grid it *slides* the cells, by one at most, onto its own blocks or triangles, and
+  drops any that then lie outside. So a torus that would lose cells is *rolled* first: its cells
+  all move, and wrap round the edges.
+
+Comments in the file record the change of rule and the roll, and loading undoes them.
 """
 
 import numpy as np
@@ -22,7 +28,7 @@ from cellauto._rules.families.triangular import Triangular
 
 Offset = tuple[int, int]
 
-# The names of the values in those comments.
+# The names of the values in those comments, as in `#C cellauto rolled-x 1`.
 ODD_RULE_NOTE = "rule-phase"
 ROLL_NOTES = "rolled-x", "rolled-y"
 EDGE_COMMENT = "LifeViewer cannot place these cells on this grid, and runs its edges differently."
@@ -51,11 +57,14 @@ def from_odd_generation(rule: Rule) -> Rule:
 
 def flips_empty_space(rule: Rule) -> bool:
     """Whether it has two states, and empty space changes from one to the other at every step."""
-    return list(uniform_successors(rule.form)) == [1, 0]
+    return list(uniform_successors(rule.form)) == [1, 0]  # all 0 becomes 1, and all 1 becomes 0
 
 
 def _starts_a_block(rule: Rule, generation: int, x: int, y: int) -> bool:
-    """Whether this cell is at this time what (0, 0) is at generation 0."""
+    """Whether the cell (x, y) at this generation has the role of (0, 0) at generation 0.
+
+    That role is a block's top-left corner, or a flat-topped triangle.
+    """
     definition = rule._definition
     parts: list[Definition] = [definition]
     if isinstance(definition, Alternating):
@@ -74,6 +83,7 @@ def roll_for(rule: Rule, generation: int, plane: Plane, grid: Grid | None) -> Of
     dx, dy = _slide(grid, box, padding)
     if rule._definition.has_triangles():
         return dx, dy
+    # Under a block rule the grid's first column and row must end up empty, so find the used ones.
     columns: set[int] = set()
     rows: set[int] = set()
     for xs, ys, _ in plane.store.points():
@@ -83,11 +93,16 @@ def roll_for(rule: Rule, generation: int, plane: Plane, grid: Grid | None) -> Of
 
 
 def _clearing_roll(slide: int, occupied: set[int], side: int | None) -> int:
-    """The slide, plus the whole blocks that bring an empty line to the front, if there is one."""
+    """The roll along one axis that leaves the grid's first column (or row) empty.
+
+    `occupied` has the columns that hold cells, and `side` is the grid's length. The roll is `slide`
+    plus whole blocks of 2 cells, or `slide` alone if no such roll brings an empty column first.
+    """
     if side is None:
         return 0
     for roll in range(slide, side, 2):
-        if -roll % side not in occupied:
+        lands_first = -roll % side
+        if lands_first not in occupied:
             return roll
     return slide
 
@@ -95,11 +110,17 @@ def _clearing_roll(slide: int, occupied: set[int], side: int | None) -> int:
 def padding_for(
     rule: Rule, generation: int, box: Box, grid: Grid | None, roll: Offset = (0, 0)
 ) -> Offset:
-    """The dead columns and rows to put before the cells in this box, which is after the roll."""
-    x = box.x - roll[0]
-    y = box.y - roll[1]
+    """How many dead columns and rows to put on the left of the cells and above them.
+
+    `box` is their bounding box after any `roll`. Their parity is that of their place before it.
+    """
+    roll_x, roll_y = roll
+    x = box.x - roll_x
+    y = box.y - roll_y
     paddings = [
-        pad for pad in _PADDINGS if _starts_a_block(rule, generation, x - pad[0], y - pad[1])
+        (pad_x, pad_y)
+        for pad_x, pad_y in _PADDINGS
+        if _starts_a_block(rule, generation, x - pad_x, y - pad_y)
     ]
     if grid is None:
         return paddings[0]
@@ -116,8 +137,9 @@ def runs_the_same(rule: Rule, box: Box, grid: Grid | None, padding: Offset) -> b
         return False
     slid = box.moved(*slide)
     # Under a block rule, LifeViewer loads nothing into a grid's first column or row.
-    in_first = (grid.width and slid.x == 0) or (grid.height and slid.y == 0)
-    return grid_contains(grid, slid) and (rule._definition.has_triangles() or not in_first)
+    in_first_line = (grid.width and slid.x == 0) or (grid.height and slid.y == 0)
+    loses_first_line = in_first_line and not rule._definition.has_triangles()
+    return grid_contains(grid, slid) and not loses_first_line
 
 
 def can_roll(grid: Grid) -> bool:
@@ -127,14 +149,18 @@ def can_roll(grid: Grid) -> bool:
 
 def _may_slide(rule: Rule, grid: Grid) -> bool:
     """Whether the rule has blocks or triangles, and the grid has edges that LifeViewer runs."""
-    return grid.edges in ("wrap", "dead") and periods(rule.form)[1:] != (1, 1)
+    if grid.edges not in ("wrap", "dead"):
+        return False
+    _, period_y, period_x = periods(rule.form)
+    return period_y > 1 or period_x > 1
 
 
 def _slide(grid: Grid, box: Box, padding: Offset) -> Offset:
     """How far LifeViewer moves an RLE along each bounded side: to even Golly coordinates."""
-    left, top = golly_corner(grid)
-    dx = (left + box.x - padding[0]) % 2 if grid.width else 0
-    dy = (top + box.y - padding[1]) % 2 if grid.height else 0
+    left, top = golly_corner(grid)  # Golly has (0, 0) in the middle of the grid
+    pad_x, pad_y = padding
+    dx = (left + box.x - pad_x) % 2 if grid.width else 0
+    dy = (top + box.y - pad_y) % 2 if grid.height else 0
     return dx, dy
 
 

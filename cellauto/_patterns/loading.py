@@ -1,9 +1,13 @@
 """Loading a pattern from a name, a path or text.
 
-`load_seed` first works out what it was given: a hashed soup, a file, the text of a pattern, or a
-name in the catalogue, in that order. A file or a text then goes through `_load_content`, which
-splits off any embedded rules, asks each format whether it recognises the rest, reads that, and
-applies the rule and the grid.
+`load_seed` first works out what it was given: one of Catagolue's soups (`soup:C1:TEXT`), a file,
+the text of a pattern, or a name in the catalogue, in that order. A file or a text then goes through
+`_load_content`, which splits off any embedded `@RULE` sections, asks each format whether it
+recognises the rest, reads that, and applies the rule and the grid.
+
+A *nickname* here is a rule's name that means one rule to us and another to LifeViewer. A *note* is
+a comment such as `#C cellauto generation 7`, in which we save a value that a format has no room
+for.
 """
 
 import os
@@ -31,7 +35,8 @@ from cellauto._support.golly import golly_pattern
 from cellauto._support.registry import FORMATS
 
 _LIKE_A_PATH = re.compile(r"[./\\]")
-# One word such as 42, or text with a letter that is neither a live cell nor an exponent's.
+# Tells a name from a picture of one row. A name is one word, or has a letter other than o and x
+# (live cells) and e (as in 1e+00). Text that starts with a ! comment is no name.
 _LIKE_A_NAME = re.compile(r"(?i)[\w./\\~-]++$|(?!!).*?[a-df-np-wyz]")
 _PLAIN_ROW = re.compile(r"[.OoXx]+|[01]+")  # .OO.O or 01101
 # Catagolue's labels for growing, oversized and unexplained objects, such as yl144_1_16 or ov_s24.
@@ -122,7 +127,7 @@ def _as_inline_pattern(text: str) -> Source | None:
     text = text.strip()
     if "\n" in text or rle.recognises(content) or apgcode.recognises(content):
         return content
-    if find_layout(content.text).list_start is not None:
+    if find_layout(content.text).list_start is not None:  # rows in brackets, like [[0, 1], [1, 1]]
         return content
     like_a_name = _LIKE_A_NAME.match(text) and not _PLAIN_ROW.fullmatch(text)
     return content if plaintext.recognises(content) and not like_a_name else None
@@ -148,12 +153,14 @@ def _not_found_error(text: str, folder: Path | None) -> CellautoError:
 def _load_content(
     source: Source, file_name: str, folder: Path | None, rule: Rule | None, overrides: bool = True
 ) -> Seed:
+    """Read a file's content. `rule` and `overrides` are as in `pattern_from_bytes`."""
     source, sections = split_off_rules(source)
     file_format = _choose_format(source, file_name)
     raw, embedded_rule = parse_embedded_rule(_read(file_format, source, rule), sections)
     check_scripts(source, raw)
     if raw.rule and not embedded_rule:
         raw = replace(raw, rule=resolve_nickname(raw.rule, folder, rule, overrides))
+    # A file that was saved at an odd generation may name its rule with even and odd steps swapped.
     from_odd = bool(read_note(source.text, ODD_RULE_NOTE))
     pattern = from_raw(raw, folder, embedded_rule or rule, from_odd)
     pattern = _undo_roll(pattern, source)
@@ -171,7 +178,7 @@ def _read(file_format: Format, source: Source, rule: Rule | None) -> RawPattern:
 
 
 def _undo_roll(pattern: Pattern, source: Source) -> Pattern:
-    """Undo the roll with which a torus was saved for LifeViewer."""
+    """Move back cells that were rolled round a torus on saving, to suit LifeViewer."""
     grid = pattern.grid
     if grid is None or not can_roll(grid):
         return pattern
@@ -220,7 +227,10 @@ def _recognises(name: str, file_format: Format, source: Source) -> bool:
 
 
 def _is_loose_match(source: Source) -> bool:
-    """Whether we read it only by skipping a title or brackets, which may be a plugin's mark."""
+    """Whether a built-in format accepts the text only by skipping a title or brackets.
+
+    What it skips may be the signature of a plugin's format, so a plugin that accepts it wins.
+    """
     if text_format(source) not in ("plaintext", "life"):
         return False
     layout = find_layout(source.text)

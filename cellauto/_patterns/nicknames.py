@@ -19,17 +19,21 @@ _WRAPPER_SUFFIX = re.compile(r"(?i)(?:history|super|investigator)$")  # as in Li
 
 
 def resolve_nickname(text: str, folder: Path | None, given: Rule | None, overrides: bool) -> str:
-    """The rule text of a file or, if that is ambiguous, of the `given` rule that `overrides` it.
+    """Check the rule `text` from a pattern file, and return the text to use.
 
-    A name with parameters is ours, since LifeViewer has none. So is that of a user's rule file.
+    That is `text` itself, unless it is ambiguous. If so, and the user has `given` a rule that
+    `overrides` the file's, it is that rule's name with the file's grid suffix. Otherwise it raises.
+
+    A name with parameters is not ambiguous, since LifeViewer has no parameters. Nor is the name of
+    the given rule, or that of a user's rule file, which is looked for in `folder`.
     """
     name, parameters, suffix = split_spelling(text)
     if parameters or (given and name == base_definition(given).name_in_files()):
         return text
-    for part in name.split("|")[:2]:  # an alternating rule has two
+    for part in name.split("|")[:2]:  # an alternating rule has two names, as in A|B
         nickname = _WRAPPER_SUFFIX.sub("", part.strip()).strip()
         entry = find_rule(nickname)
-        in_lifeviewer = namesake_of(nickname)
+        in_lifeviewer = namesake_of(nickname)  # the different rule that it means there, if any
         if entry is None or in_lifeviewer is None:
             continue
         definition = resolve_rule(nickname, folder=folder)._definition

@@ -72,9 +72,12 @@ def _compress(data: bytes) -> str:
     return base64.b64encode(zlib.compress(data, 1)).decode()
 
 
-def _decompress(text: str, most: int) -> bytes:
-    """Stop one byte past `most`, so that data which is too long does not pass for whole."""
-    return zlib.decompressobj().decompress(base64.b64decode(text), most + 1)
+def _decompress(text: str, max_bytes: int) -> bytes:
+    """The reverse of `_compress`, with a bound on the memory that it takes.
+
+    It stops one byte past `max_bytes`, so that data which is too long does not pass for whole.
+    """
+    return zlib.decompressobj().decompress(base64.b64decode(text), max_bytes + 1)
 
 
 def pack_json(value: Any) -> str:
@@ -94,8 +97,8 @@ def _pack_array(array: Array, dtype: np.dtype[Any]) -> Packed:
 
 def _claimed_bytes(packed: Packed, dtype: np.dtype[Any]) -> int:
     """The size that a packed array says it has. None of ours has more than three axes."""
-    most = limits.ARRAY_CELLS.most
-    sides = (whole_number(side, "a side", 0, most) for side in packed["shape"][:3])
+    max_side = limits.ARRAY_CELLS.most
+    sides = (whole_number(side, "a side", 0, max_side) for side in packed["shape"][:3])
     return math.prod(sides) * dtype.itemsize
 
 
@@ -109,7 +112,11 @@ def _unpack_array(packed: Packed, dtype: np.dtype[Any]) -> Array:
 
 
 def pack_rule(rule: Rule) -> Packed:
-    """Pack a rule. One from a file or a function takes its table along, as its source may go."""
+    """Pack a rule as its name, with any noise and synchrony.
+
+    A rule file or a Python function may be gone by the time that it is unpacked. So the file's
+    text, or the tree that was made from the function, is packed too.
+    """
     definition = base_definition(rule)
     packed: Packed = {"text": definition.name_in_files()}
     if isinstance(definition, RuleFile):
@@ -169,15 +176,20 @@ def _parse_with_files(files: Mapping[str, str], text: str) -> Definition:
     """Parse a rule, taking any rule file that it names from `files` rather than from disk."""
     if text in files:
         return replace(parse_rule_file(files[text], text, text), embedded=True)
+    # These three notations wrap other rules, which they parse by calling this function again.
     outer = RuleText(text, None, partial(_parse_with_files, files))
     compound = alternating.parse(outer) or history.parse(outer) or marked.parse(outer)
     return compound or unpack_rule({"text": text})._definition
 
 
 def _unpack_function(packed: Packed) -> TabulatedFunction:
-    most = limits.RADIUS.most
+    """Rebuild a rule that was made from a Python function.
+
+    If it is stochastic, its tree gives the index of a lottery in place of a state.
+    """
+    radius = limits.RADIUS.most
     offsets = [
-        (whole_number(x, "x", -most, most), whole_number(y, "y", -most, most))
+        (whole_number(x, "x", -radius, radius), whole_number(y, "y", -radius, radius))
         for x, y in packed["offsets"]
     ]
     nodes = _unpack_array(packed["nodes"], _NODE_TYPE)
@@ -186,11 +198,12 @@ def _unpack_function(packed: Packed) -> TabulatedFunction:
     limits.CHANCES.check(len(packed_lotteries) - tree.states)
     lotteries = tuple(_unpack_lottery(pairs, tree.states) for pairs in packed_lotteries)
     function = TabulatedFunction(packed["text"], tree, lotteries)
-    cached_form(function)  # now, while any error is still reported as damage
+    cached_form(function)  # lower it now, so that any error is reported as damaged data
     return function
 
 
 def _unpack_lottery(pairs: Any, states: int) -> Lottery:
+    """Check a list of (end, state). A random number below `DRAWS` gets the first end above it."""
     ends = [whole_number(end, "a chance", 1, DRAWS) for end, _ in pairs]
     if ends != sorted(set(ends)) or ends[-1] != DRAWS:
         raise ValueError("its chances do not add up")
@@ -212,7 +225,7 @@ def pack_pattern(pattern: Pattern) -> Packed:
         "grid": str(pattern.grid or ""),
         "generation": pattern.generation,
         "background": pattern.background,
-        "beyond": pattern._beyond,
+        "beyond": pattern._beyond,  # the state outside a finite grid with dead edges
         "corner": [plane.x, plane.y],
         "cells": _pack_store(plane.store.plain),
     }
@@ -228,7 +241,7 @@ def _pack_store(store: Store) -> Packed:
         levels = [_pack_array(level, _NODE_TYPE) for level in store.levels]
         return {"leaves": _pack_array(store.leaves, _STATE_TYPE), "levels": levels}
     assert isinstance(store, Raster)
-    if store.soup:  # its arguments give the same cells in every release
+    if store.soup:  # the arguments that drew a soup give the same cells in every release
         return {"soup": store.soup}
     packed: Packed = {"rows": _pack_array(store.array, _STATE_TYPE)}
     if isinstance(store, Bitmap):
@@ -277,6 +290,7 @@ def _unpack_raster(packed: Packed) -> Raster:
     _, row_bytes = rows.shape
     if "bits_a_row" not in packed:
         return Raster(rows)
+    # A bitmap has 8 cells in each byte, and a row's last byte has at least one.
     width = whole_number(packed["bits_a_row"], "the width", 8 * row_bytes - 7, 8 * row_bytes)
     bits_in_last_byte = width % 8
     if bits_in_last_byte and (rows[:, -1] >> bits_in_last_byte).any():

@@ -2,6 +2,9 @@
 
 The formats themselves are in `formats`. This module adds what it takes for Golly and LifeViewer
 to run the file as we do, and warns where they cannot.
+
+HROT (higher-range outer totalistic) is their notation for rules such as `R2,C2,S5-12,B6-9,NL`. It
+is the only spelling in which Golly reads a triangular rule, so files use it where they can.
 """
 
 from __future__ import annotations
@@ -147,9 +150,11 @@ def _needs_position(pattern: Pattern, rule: Rule) -> bool:
 def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
     """RLE under a rule with a parity, arranged so that LifeViewer runs it as we do.
 
-    At an odd generation the rule is replaced by the one that starts there. The cells are then
-    rolled round the grid and padded, to give them the right parity of place, and comments say how
-    to undo all that. `cellauto._patterns.lifeviewer` gives the details.
+    LifeViewer ignores a file's generation and position. So at an odd generation, the file names a
+    rule whose even steps are our odd ones. The cells may be *rolled*, or moved round a torus so
+    that LifeViewer drops none at its edges. They are then *padded* with a dead row or column, so
+    that the top-left cell starts one of the rule's blocks or triangles. Comments say how to undo
+    the first two. `cellauto._patterns.lifeviewer` gives the details.
     """
     generation = raw.generation
     written_rule = from_odd_generation(rule) if generation % 2 else rule
@@ -161,6 +166,7 @@ def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
             raw = replace(raw, generation=0)
             comments += note_lines("#C", "generation", generation)
 
+    # Work in our coordinates, in which a grid starts at (0, 0), and go back to Golly's at the end.
     x, y = golly_corner(grid) if grid else (0, 0)
     plane = raw.cells._plane.moved(-x, -y)
     roll = roll_for(rule, generation, plane, grid)
@@ -172,11 +178,12 @@ def _aligned_rle(raw: RawPattern, rule: Rule, grid: Grid | None) -> bytes:
     padding = padding_for(rule, generation, box, grid, roll)
 
     if grid and _is_hrot(raw.rule) and not _suits_golly(box, grid, padding, roll):
-        if _is_hrot(
-            str(written_rule)
-        ):  # with no other spelling, the cells stay as Golly needs them
+        # Golly would misread the cells as LifeViewer needs them, so only one can be served.
+        has_only_hrot_spelling = _is_hrot(str(written_rule))
+        if has_only_hrot_spelling:  # serve Golly, with no roll and no padding
             return rle.write(raw, comments=[*comments, f"#C {EDGE_COMMENT}"])
-        # Golly refuses the short spelling, which is better than misreading the cells.
+        # Serve LifeViewer, with a spelling such as B4/S3456L. Golly refuses that, which is better
+        # than misreading the cells.
         raw = replace(raw, rule=f"{written_rule}:{grid}")
         comments.append("#C Golly cannot open this file. It can if the grid's sides divide by 4.")
     for name, step in zip(ROLL_NOTES, roll):
@@ -191,12 +198,17 @@ def _suits_golly(box: Box, grid: Grid, padding: Offset, roll: Offset) -> bool:
 
     It counts triangles from the grid's corner, and cuts an RLE down to the grid's size.
     """
-    rectangle = Box(0, 0, box.width + padding[0], box.height + padding[1])
-    return sum(roll) % 2 == 0 and grid_contains(grid, rectangle)
+    pad_x, pad_y = padding
+    rectangle = Box(0, 0, box.width + pad_x, box.height + pad_y)
+    roll_keeps_parity = sum(roll) % 2 == 0
+    return roll_keeps_parity and grid_contains(grid, rectangle)
 
 
 def _is_hrot(rule_text: str | None) -> bool:
-    """Whether Golly would give this rule to its Larger than Life algorithm."""
+    """Whether the text is in HROT notation, which Golly gives to its Larger than Life algorithm.
+
+    It starts like `R2,`, and has no `|` of an alternating rule and no `(` of parameters.
+    """
     return bool(re.fullmatch(r"R[0-9]+,[^|(]*", rule_text or ""))
 
 
@@ -205,7 +217,7 @@ def _why_golly_refuses(rule: Rule, grid: Grid | None, in_macrocell: bool) -> str
     definition = rule._definition
     if (
         isinstance(definition, Triangular)
-        and definition.kind == "L"
+        and definition.kind == "L"  # it counts every triangle that touches the cell
         and not suits_hrot(grid, definition)
     ):
         return (
@@ -226,6 +238,6 @@ def _why_golly_refuses(rule: Rule, grid: Grid | None, in_macrocell: bool) -> str
             "it reads no macrocell file under a B0 rule whose empty space flips at every step. "
             "Use .rle."
         )
-    if rule.states > 2 and uniform_successors(rule.form)[0] != 0:
+    if rule.states > 2 and uniform_successors(rule.form)[0] != 0:  # empty space comes alive
         return "it runs no Generations rule with B0."
     return None

@@ -30,7 +30,11 @@ class Seed(NamedTuple):
         return cls(Pattern.from_array(states), (width, height))
 
     def is_centred_on(self, grid: Grid | None) -> bool:
-        """Whether it goes in the middle of a grid. Otherwise it has a place of its own there."""
+        """Whether to move it to the middle of a grid, rather than keep its coordinates.
+
+        It keeps them if it was made in Python, was saved on this very grid, or is a picture that
+        is exactly as large as the grid along each bounded side.
+        """
         if grid is None or not self.is_loaded or self.pattern.grid == grid:
             return False
         if self.size is None:
@@ -43,7 +47,9 @@ class Seed(NamedTuple):
         if grid is None or self.size is None:
             return
         width, height = self.size
-        if width <= (grid.width or width) and height <= (grid.height or height):
+        fits_across = grid.width is None or width <= grid.width
+        fits_down = grid.height is None or height <= grid.height
+        if fits_across and fits_down:
             return
         fix = "Crop it, or enlarge the grid."
         if (height, width) == (grid.width, grid.height):

@@ -49,9 +49,10 @@ def read(source: Source) -> RawPattern:
     limits.APGCODE.check(len(source.text))
     code = _CODE.fullmatch(source.text.strip().lower())
     layers = [_TOKEN.findall(layer) for layer in code["layers"].split("_")] if code else []
-    if not code or any(tokens[-1] == "y" for tokens in layers):
+    if not code or any(tokens[-1] == "y" for tokens in layers):  # a y needs a digit after it
         raise CellautoError("this is not a whole apgcode, such as xq4_153.")
-    numbers: Counter[tuple[int, int]] = Counter()  # by each cell's place
+    # Each cell's number, by its (x, y). A layer adds its bit to the cells that it holds.
+    numbers: Counter[tuple[int, int]] = Counter()
     for bit, tokens in enumerate(layers):
         numbers.update(dict.fromkeys(_cells_of_layer(tokens), 1 << bit))
     promised = code["number"]
@@ -81,7 +82,11 @@ def _cells_of_layer(tokens: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def _fit_in_bytes(numbers: Array) -> tuple[Cells, Sequence[int]]:
-    """A byte for each cell's number, and the number that each byte stands for."""
+    """A byte for each cell, and a table of the number that each byte stands for.
+
+    If all the numbers fit a byte they stand for themselves. Otherwise each byte is an index into
+    the sorted distinct numbers, among which 0 and 1 keep their places.
+    """
     distinct = np.union1d(numbers, [0, 1])
     if distinct[-1] <= TOP_STATE:
         return numbers.astype(np.uint8), range(TOP_STATE + 1)
@@ -99,6 +104,7 @@ def encode(numbers: Array) -> str:
 def _encode_layer(cells: Array) -> str:
     height, width = cells.shape
     strips = np.pad(cells, ((0, -height % _STRIP_ROWS), (0, 0))).reshape(-1, _STRIP_ROWS, width)
+    # The five cells of each column as one number, in a list [strip][x].
     columns = (strips << np.arange(_STRIP_ROWS)[:, None]).sum(axis=1).tolist()
     texts = ("".join(_DIGITS[column] for column in strip).rstrip("0") for strip in columns)
     layer = _EMPTY_COLUMNS.sub(lambda zeros: _GAP_TOKENS[len(zeros[0])], "z".join(texts))

@@ -1,6 +1,7 @@
 """David Bell's dblife: `!` comments, a move of the cursor, then rows such as `.O12.4O`.
 
-A move such as `5k3h@!` goes 5 up and 3 left, to the top-left cell. The rows are RLE in all but
+A move such as `5k3h@!` goes 5 up and 3 left, to the top-left cell. In a row, a count repeats the
+cell after it, so `.O12.4O` is 1 dead, 1 live, 12 dead and 4 live cells. The rows are RLE in all but
 spelling, so they are respelt and read as that.
 """
 
@@ -34,9 +35,11 @@ def read(source: Source) -> RawPattern:
     for number, padded in enumerate(split_lines(source.text), 1):
         line = padded.strip()
         move = None if in_rows else DBLIFE_MOVE.fullmatch(line)
+        # Blank lines and # comments are skipped only above the first row.
+        is_skipped = line.startswith("!") or (not in_rows and line[:1] in ("", "#"))
         if move:
             x, y = _follow_move(move[1], x, y)
-        elif not line.startswith("!") and (in_rows or line[:1] not in ("", "#")):
+        elif not is_skipped:
             if stray := _STRAY.search(line):
                 raise CellautoError(
                     f"line {number}: {stray[0]!r} is not a cell. Use . for dead and O for alive, "

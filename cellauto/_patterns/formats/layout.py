@@ -6,8 +6,9 @@
     .O.             the first row
 
 Such files follow no standard. So `find_layout` takes the first hundred lines, and finds the *shape*
-that most of them share: marks, digits, or so many separated numbers. The lines above the first row
-are headings if they cannot be rows, and a spreadsheet's `sep=` line is one too.
+that most of them share. That is *marks*, the characters that draw cells (`.O.`), digits (`010`), or
+separated numbers (`0,1,0`), and for the last two also the number of cells. The lines above the
+first row are headings if they cannot be rows, and a spreadsheet's `sep=` line is one too.
 
 Dropping a row as a heading would change the pattern. So a line that may be a faulty row stays, for
 the reader to name in an error, and the numbers must agree with the rows.
@@ -37,9 +38,9 @@ from cellauto._patterns.formats.rows import (
 )
 from cellauto._support.errors import CellautoError
 
-SAMPLE_CHARACTERS = 2**20
+SAMPLE_CHARACTERS = 2**20  # how much of a file's start is examined
 _SAMPLE_LINES = 100
-_MOST_DIGITS = 20  # of a coordinate, that are needed to compare it with a size
+_MOST_DIGITS = 20  # a longer coordinate is cut to this, and is still larger than any size
 
 
 class _Shape(NamedTuple):
@@ -86,8 +87,8 @@ class TextLayout:
     text: str
     sample: list[str] = field(default_factory=list)  # the first rows; empty if it has none
     has_headings: bool = False
-    numbers: tuple[int, ...] = ()  # of the headings that are nothing but numbers
-    numbers_line: int = 0  # the first of those headings
+    numbers: tuple[int, ...] = ()  # from the headings that are only numbers, such as `3 3`
+    numbers_line: int = 0  # the line number of the first of those headings
     rule: str | None = None
     list_start: int | None = None  # the offset of the first bracket, if the rows are in brackets
 
@@ -139,7 +140,10 @@ def _bracketed_layout(text: str, lines: list[Line]) -> TextLayout | None:
 
 
 def _opens_list(line: str) -> bool:
-    """A cell is added below the line, so that one which ends in its bracket counts too."""
+    """Whether a list in brackets starts on this line.
+
+    A list must have a cell after its bracket. One is added, so that `grid = [` alone counts too.
+    """
     return find_list_start(line + "\n0", 0) is not None
 
 
@@ -213,15 +217,16 @@ def _sample_lines(text: str) -> list[Line]:
     )
     lines = list(islice(candidates, _SAMPLE_LINES))
     # Lines of # alone may be comments, so they are taken for rows only if there are no others.
-    certain = [(number, line) for number, line in lines if not _HASH_LINE.fullmatch(line)]
-    if not certain:
+    other_lines = [(number, line) for number, line in lines if not _HASH_LINE.fullmatch(line)]
+    if not other_lines:
         return lines
-    last_number, last = certain[-1]
-    pairs = sum(bool(match_pair(line)) for _, line in certain)
-    are_only_headings = pairs <= 1 and (_is_size(last) or not _shape_of(last))
+    # The others may all be headings, as in `Block`, `##`, `##`. Then the # lines below are rows.
+    last_number, last_line = other_lines[-1]
+    pair_count = sum(bool(match_pair(line)) for _, line in other_lines)
+    are_only_headings = pair_count <= 1 and (_is_size(last_line) or not _shape_of(last_line))
     if are_only_headings:
-        return certain + [(number, line) for number, line in lines if number > last_number]
-    return certain
+        return other_lines + [(number, line) for number, line in lines if number > last_number]
+    return other_lines
 
 
 # What one line is
@@ -246,8 +251,8 @@ def _shape_of(line: str) -> _Shape | None:
 def _is_mostly_cells(line: str) -> bool:
     """Whether a line is a row, or would be but for a few faults, as in `.O?.O`."""
     cells = split_cells(line)
-    good = sum(is_number(cell) or (len(cell) == 1 and cell in MARKS) for cell in cells)
-    return bool(_shape_of(line)) or 2 * good > len(cells)
+    valid_count = sum(is_number(cell) or (len(cell) == 1 and cell in MARKS) for cell in cells)
+    return bool(_shape_of(line)) or 2 * valid_count > len(cells)
 
 
 def _is_size(line: str) -> bool:
@@ -260,7 +265,7 @@ def _is_size(line: str) -> bool:
 
 
 def _find_headings(lines: list[Line], shape: _Shape) -> list[Line]:
-    """The lines above the first row, where most rows have this shape. The last is always a row."""
+    """The headings at the top of `lines`, given the rows' shape. The last line is never one."""
     row = next(line for _, line in lines if _shape_of(line) == shape)
     count = 0
     while count < len(lines) - 1 and _is_heading(lines, count, row, shape):
@@ -287,7 +292,7 @@ def _is_heading(lines: list[Line], index: int, row: str, shape: _Shape) -> bool:
 
 
 def _is_size_set_apart(lines: list[Line]) -> bool:
-    """Whether the first line may be a size, and has the only blank line below it."""
+    """Whether the first line may be a size, and the only gap between lines comes just after it."""
     gaps = [after - before > 1 for (before, _), (after, _) in pairwise(lines)]
     rows = [line for _, line in lines]
     return gaps[0] and not any(gaps[1:]) and first_pair_bounds_the_rest(rows)
@@ -322,6 +327,7 @@ def _is_title(line: str, row: str) -> bool:
             return _only_labels_columns(line)
         if _is_faulty_row(line, row):
             return False
+    # Words have at least two different letters that cannot be live cells.
     letters = set(_LETTER.findall(_MISSING_VALUE.sub("", line)))
     return len(letters - set(LIVE_MARKS)) >= 2
 
@@ -329,7 +335,7 @@ def _is_title(line: str, row: str) -> bool:
 def _contains_a_row(line: str, row: str) -> bool:
     """Whether one of a line's words could be a row like this one, as in `Input: 010`."""
     row = trim_row(row)
-    if len(row) < 2 or not isinstance(split_cells(row), str):
+    if len(row) < 2 or not isinstance(split_cells(row), str):  # a str if it has no separators
         return False
     other_cells = set("01") if row.isdecimal() else set(MARKS) - set(WIREWORLD_MARKS)
     alphabet = set(row) | other_cells
@@ -338,7 +344,10 @@ def _contains_a_row(line: str, row: str) -> bool:
 
 
 def _names_other_axes(line: str, row: str) -> bool:
-    """Whether it is like `row, col`. Only `x y` says that the columns are as we read them."""
+    """Whether the line names the columns, as `row, col` or `y x` does.
+
+    We read a pair as x and then y, so dropping such a line could transpose the pattern.
+    """
     if match_pair(row) and _ROW_FIRST.search(line):
         return True
     return bool(_AXES.match(line)) and len(split_cells(line)) == len(split_cells(row))

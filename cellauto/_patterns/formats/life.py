@@ -6,7 +6,11 @@
     ..*               -1 1              -1,1
 
 In Life 1.05, each `#P x y` starts a picture whose top-left cell is there. A list with no signature
-may have titles and a count above it, which `layout` finds. Patterns are written as Life 1.06.
+(the `#Life` line) may have headings above it: titles, a size or a count. `find_layout` finds those.
+In its result, `numbers` has the numbers in the headings, `sample` the first rows below them, and
+`list_start` the offset of the first bracket if the pairs are in a list such as `[(0, 1), (2, 3)]`.
+
+Patterns are written as Life 1.06.
 """
 
 import io
@@ -43,13 +47,13 @@ from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 extensions = (".lif", ".life")
 
 _CELLS_AT_ONCE = 2**20
-_SHORT_LINE = 100  # characters, too few to pass the limit on a number's digits
+_SHORT_LINE = 100  # a line with fewer characters cannot exceed the limit on a number's digits
 _RULE = re.compile(r"(?im)^[ \t]*#(?:R[ \t]+(\S.*)|N[ \t]*$)")  # `#R 23/3`, or `#N` for Life
 _INCLUDE = re.compile(r"#I\s+\S+(?:\s+-?[0-9]+)*")  # XLife's `#I glider 10 -5`
 _BLOCK = re.compile(r"(?im)^[ \t]*#P")
 _BLOCK_OF_HASHES = re.compile(r"(?m)^[ \t]*#P.*\n[ \t]*#+[ \t]*$")  # `#P 0 0` above `###`
 _ROW_STARTS = f".#{LIVE_MARKS}"
-_LEGEND = mark_legend(LIVE_MARKS)
+_LEGEND = mark_legend(LIVE_MARKS)  # the state that each character of a picture stands for
 
 
 def recognises(source: Source) -> bool:
@@ -60,7 +64,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> RawPattern:
     """Read either version. A list that could as well mean something else is refused."""
     signature = LIFE_SIGNATURE.search(source.text)
-    version = signature[1] if signature else None
+    version = signature[1] if signature else None  # "5" or "6"
     layout = TextLayout(source.text) if signature else find_layout(source.text)
     _refuse_narrow_picture(layout)
     _refuse_size_or_cell(layout)
@@ -70,10 +74,11 @@ def read(source: Source) -> RawPattern:
         raise CellautoError("the file has no cells. If its # signs are cells, draw them with *.")
     rule = layout.rule
     for found in _RULE.finditer(source.text):
-        if not found[1]:
+        rule_text = found[1]
+        if not rule_text:  # #N
             rule = DEFAULT_RULE
-        elif not PAIR.fullmatch(found[1]):  # in XLife, `#R x y` is an origin
-            rule = found[1].strip()
+        elif not PAIR.fullmatch(rule_text):  # in XLife, `#R x y` is an origin
+            rule = rule_text.strip()
     return with_time_notes(RawPattern(Pattern(plane), rule), source.text)
 
 
@@ -86,9 +91,9 @@ def _refuse_narrow_picture(layout: TextLayout) -> None:
         return
     if layout.list_start is None:  # the first pair may be the size of a picture below it
         size = match_pair(first)
-        sides = sorted(["2", str(len(rest))])
+        sides = sorted(["2", str(len(rest))])  # of that picture, in either order
         is_unclear = len(rest) > 1 and size is not None and sorted(size.groups()) == sides
-    else:
+    else:  # [(0, 1), (1, 1)] is taken for coordinates, but [[0, 1], [1, 1]] could be either
         in_tuples = "(" in layout.text[layout.list_start :]
         is_unclear = is_binary_pair(first) and not in_tuples
     if is_unclear:
@@ -100,7 +105,10 @@ def _refuse_narrow_picture(layout: TextLayout) -> None:
 
 
 def _refuse_size_or_cell(layout: TextLayout) -> None:
-    """Refuse a bare first pair that is larger each way than all the others."""
+    """Refuse a first pair that may be the grid's size, since all the others would lie within it.
+
+    There is no doubt if the list is in brackets, or has a size or a count above it already.
+    """
     is_bare = not layout.numbers and layout.list_start is None
     if is_bare and first_pair_bounds_the_rest(layout.sample):
         raise CellautoError(
@@ -115,7 +123,7 @@ def _line_of_first_row(layout: TextLayout) -> int:
 
 
 def _check_count(layout: TextLayout, population: int) -> None:
-    """Check the last number above a list of coordinates, which counts them."""
+    """Check the last number in the headings, which counts the cells unless it ends a size `w h`."""
     is_size_alone = len(layout.numbers) == 2
     if layout.numbers and layout.numbers[-1] != population and not is_size_alone:
         raise layout.wrong_numbers(f"the number of cells is {population}")

@@ -67,10 +67,13 @@ def read_note(text: str, name: str, signed: bool = False) -> int | None:
 
 
 def run_notes(mark: str, raw: RawPattern) -> list[str]:
-    """The notes that every format needs for a saved run to go on as it would have."""
-    return note_lines(mark, "background", raw.background) + note_lines(
-        mark, RANDOM_SEED_NOTE, raw.random_seed
-    )
+    """The notes that a saved simulation needs to go on as it would have, in any format.
+
+    They are the background (the state of empty space) and the random seed, where those are set.
+    """
+    background_note = note_lines(mark, "background", raw.background)
+    seed_note = note_lines(mark, RANDOM_SEED_NOTE, raw.random_seed)
+    return background_note + seed_note
 
 
 def time_notes(mark: str, raw: RawPattern) -> list[str]:

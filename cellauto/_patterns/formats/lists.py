@@ -34,10 +34,11 @@ _LINE = re.compile(r"(\S.*+)")
 
 
 def find_list_start(text: str, position: int) -> int | None:
-    """Where the first bracket is, if a list starts at this position."""
+    """The offset of the first bracket, if a list starts at this position, and otherwise None."""
     opening = _OPENING.match(text, position)
     first_line = text[position : position + _FIRST_LINE_LENGTH].partition("\n")[0]
-    if not opening or match_pair(first_line):  # coordinates, one pair on each line
+    # A line such as `(3, -1)` opens no list. It is the first of many lines of coordinates.
+    if not opening or match_pair(first_line):
         return None
     return opening.end()
 
@@ -53,8 +54,12 @@ def rows_in_list(text: str, start: int) -> Lines:
 
 
 def _rows_with_offsets(text: str, start: int) -> Iterator[tuple[int, str]]:
-    """The rows are the innermost lists, unless there is only one pair of brackets."""
-    flat = _INNERMOST.match(text, start)
+    """Each row's offset in the text, and the row.
+
+    The rows are the innermost lists. If there is only one pair of brackets, its content is split
+    into quoted strings, at MATLAB's semicolons, or into lines.
+    """
+    flat = _INNERMOST.match(text, start)  # the list, if it has no brackets inside it
     if flat and not _INNERMOST.search(text, flat.end()):
         if _STRINGS.fullmatch(flat[1]):
             row_pattern = _STRING

@@ -7,7 +7,10 @@
 
 A node of level k is 2**k cells a side. Nodes are numbered from 1 in the order of their lines, 0 is
 an empty node, and the last is the root. A multi-state file has no 8x8 leaves: its nodes go down to
-level 1, where the four numbers are states. The root's middle lies between (-1, 0) and (0, 1).
+level 1, where the four numbers are states. The root's middle lies between (-1, 0) and (0, 1), so
+its top-left cell is (-half, 1 - half), where `half` is half its side.
+
+Our `Quadtree` has the same 8x8 leaves (`BLOCK` is 8), and its *depth* is the root's level less 3.
 """
 
 import re
@@ -74,7 +77,7 @@ class _NodeTable:
     """The nodes read so far, sorted into levels and renumbered within each, as in a `Quadtree`."""
 
     def __init__(self) -> None:
-        # By the file's number for each node:
+        # Each node's level, and its index within that level, by its number in the file.
         self.level_of = array("i", [0])
         self.index_of = array("i", [0])
         # Each of these starts with an empty node.
@@ -121,6 +124,7 @@ class _NodeTable:
         root = self.index_of[-1]
         if not top_level:
             return Plane.empty()
+        # Index 0 is the empty node, so a node that is alone in its level has index 1.
         if top_level < max(self.levels, default=0) or root > 1:
             raise CellautoError("no node holds all the others. The file may be cut short.")
         leaves = self._leaf_array(top_level)
@@ -135,7 +139,10 @@ class _NodeTable:
         return np.array(self.levels.get(level, _EMPTY_NODE), np.int32).reshape(-1, 2, 2)
 
     def _leaf_array(self, top_level: int) -> Cells:
-        """The 8x8 leaves, or smaller squares if the root is. Multi-state nodes are joined up."""
+        """The leaves, as [leaf, y, x]. They are 8x8, unless the root itself is smaller.
+
+        A multi-state file lists no leaves, so they are assembled from its nodes of levels 1 to 3.
+        """
         leaves = np.frombuffer(self.leaves, np.uint8).reshape(-1, BLOCK, BLOCK)
         if all(level > _LEAF_LEVEL for level in self.levels):
             return leaves
@@ -148,7 +155,7 @@ class _NodeTable:
 
 
 def _crop(plane: Plane) -> Plane:
-    """Drop the empty levels that only carry a small pattern far from the tree's corner."""
+    """Cut a smaller tree round a pattern that lies far from the corner of a mostly empty one."""
     box = plane.store.box
     if box is None:
         return Plane.empty()
@@ -170,6 +177,7 @@ def write(raw: RawPattern) -> bytes:
         lines.append(f"#G {raw.generation}")
     lines += run_notes("#C", raw)
     if box := raw.cells.box:
+        # How far the cells go from the root's middle, in any direction.
         reach = max(-box.x, box.right, 1 - box.y, box.bottom - 1, BLOCK)
         depth = depth_for(2 * reach)
         half = (BLOCK << depth) // 2
@@ -200,6 +208,7 @@ def _multi_state_lines(tree: Quadtree) -> list[str]:
 
 def _append_nodes(lines: list[str], levels: list[Array], lowest_level: int) -> None:
     """Add a line for each node but the empty ones. `lines` holds the leaves, if there are any."""
+    # A child's number in the file is its index in its level, plus the lines before that level.
     lines_before_children = 0
     for level, nodes in enumerate(levels, lowest_level):
         children = nodes[1:].reshape(-1, 4).astype(np.int64)

@@ -26,7 +26,7 @@ from cellauto._support.errors import CellautoError, short_repr
 
 extensions = (".mcl",)
 
-_STATE_PREFIXES = "abcdefghij"  # where RLE has p to y
+_STATE_PREFIXES = "abcdefghij"  # for states above 24, as in aA, where RLE has p to y
 _SETTING_TAGS = "#GAME", "#GOLLY", "#RULE", "#BOARD", "#WRAP"
 _GAMES = (
     *("Life", "Generations", "Larger than Life", "Vote for Life", "Weighted Life"),
@@ -43,7 +43,7 @@ _DIVERSITIES = {
 _ACTIVE_DIVERSITY = re.compile(r"#\s*+([A-Z]++)[^#]*?\bACT\s*+=\s*+1\b")  # #NOISE,ACT=1
 _BOARD = re.compile(r"(?i)([0-9]+)\s*x\s*([0-9]+)")  # 200x100
 _MANY_STATES = re.compile(r"(?i)hi\s*0*([3-9]|[1-9][0-9])")  # in Weighted Life, HI3 and up
-# A Rules table has three settings, and then a row of ten entries for each state.
+# In the game "Rules table", a rule is three settings and then ten entries for each state.
 _TABLE_SETTINGS = 3
 _TABLE_ROW = 10
 
@@ -60,7 +60,7 @@ def read(source: Source) -> RawPattern:
     rule = settings.get("#GOLLY")
     if not rule:
         rule, plane = _translate_game(settings.get("#GAME", "Life"), settings.get("#RULE"), plane)
-    if "#BOARD" in settings and ":" not in (rule or ""):
+    if "#BOARD" in settings and ":" not in (rule or ""):  # unless the rule names a grid itself
         suffix = _grid_suffix(settings["#BOARD"], settings.get("#WRAP", "0"))
         rule = f"{rule or DEFAULT_RULE}:{suffix}"
     box = plane.box
@@ -69,7 +69,7 @@ def read(source: Source) -> RawPattern:
         dx = _centring_move(box.x, box.width, grid.width)
         dy = _centring_move(box.y, box.height, grid.height)
         plane = plane.moved(dx, dy)
-    return RawPattern(Pattern(plane), rule, background=0)  # MCell never inverts its cells
+    return RawPattern(Pattern(plane), rule, background=0)  # never inverted, even under B0
 
 
 def _split_file(text: str) -> tuple[dict[str, str], str]:
@@ -122,7 +122,7 @@ def _translate_game(game: str, rule: str | None, plane: Plane) -> tuple[str | No
         rule = _translate_vote(rule)
     is_life_like = name in ("life", "vote for life") and rule.count("/") == 1
     has_two_states = is_life_like or (name == "weighted life" and not _MANY_STATES.search(rule))
-    if has_two_states and states > 2:  # the others are only colours for a cell's age
+    if has_two_states and states > 2:  # higher states only show a live cell's age, so make them 1
         plane = plane.combined(plane, lambda cells, _: np.minimum(cells, 1))
     return rule, plane
 
@@ -140,12 +140,18 @@ def _grid_suffix(board: str, wrap: str) -> str:
     size = _BOARD.fullmatch(board)
     if not size:
         raise CellautoError(f"#BOARD should be like 200x100, not {short_repr(board)}.")
-    edges = "P" if wrap == "0" else "T"
+    edges = "P" if wrap == "0" else "T"  # Golly's letters for dead edges and for a torus
     return f"{edges}{size[1]},{size[2]}"
 
 
 def _centring_move(start: int, length: int, side: int | None) -> int:
-    """Golly's move along one side of a board. It rounds up, and keeps any margin that fits."""
+    """How far Golly moves the cells along one axis, to centre them on a board of length `side`.
+
+    The cells span `length`, after a dead margin of `start`. That margin is added to their centred
+    place, as far as it fits on the board. A `side` of None is endless.
+    """
     if side is None:
         return -(length // 2)
-    return min((side - length + 1) // 2, side - length - start) - side // 2
+    centring_move = (side - length + 1) // 2  # rounded up
+    move_to_far_edge = side - length - start
+    return min(centring_move, move_to_far_edge) - side // 2  # Golly has 0 in the board's middle

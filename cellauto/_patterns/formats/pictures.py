@@ -1,8 +1,11 @@
 """The reader of text pictures, in which each line is a row of marks or of numbers.
 
+A *mark* is a character that draws a cell, such as `.` or `O`. The picture comes as a `TextLayout`:
+its text with any titles turned into comments, and a `sample` of its first rows.
+
 The whole picture decides what its cells mean, such as whether `#` is a cell or starts a comment.
-Each row is then split into cells, and each cell is looked up in that *legend*. There are three
-kinds of picture, and each has a section below:
+The result is a *legend*, from a cell's text to its state. Each row is then split into cells, and
+each cell is looked up. There are three kinds of picture, and each has a section below:
 
 | Kind | Rows like |
 |---|---|
@@ -58,7 +61,7 @@ class Legend:
     """What the cells of one picture mean."""
 
     state_of: Callable[[str], int | None]  # None for a faulty cell
-    fix: str  # for a faulty cell
+    fix: str  # the advice in the error for a faulty cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,17 +96,18 @@ def row_states(
 ) -> bytes:
     """The states of one row, which is on line `number` and is row `index` of its picture."""
     states = {cell: legend.state_of(cell) for cell in set(cells)}
-    known = {cell: state for cell, state in states.items() if state is not None}
-    if len(known) == len(states):
+    valid_states = {cell: state for cell, state in states.items() if state is not None}
+    if len(valid_states) == len(states):
         if isinstance(cells, str):
-            return cells.translate(str.maketrans(known)).encode("latin-1")
-        return bytes(map(known.__getitem__, cells))
-    wrong = min(states.keys() - known.keys())
-    if wrong.isspace():
+            return cells.translate(str.maketrans(valid_states)).encode("latin-1")
+        return bytes(map(valid_states.__getitem__, cells))
+    faulty_cell = min(states.keys() - valid_states.keys())
+    if faulty_cell.isspace():
         raise _unclear_spaces_error(number)
     row = "" if index is None else f"row {index + 1}, "
+    column = cells.index(faulty_cell) + 1
     raise CellautoError(
-        f"line {number}: {short_repr(wrong)} is not a cell ({row}column {cells.index(wrong) + 1}). "
+        f"line {number}: {short_repr(faulty_cell)} is not a cell ({row}column {column}). "
         f"{legend.fix}"
     )
 
@@ -114,6 +118,7 @@ def _uncommented_lines(layout: TextLayout) -> Lines:
 
 
 def _rows_text(layout: TextLayout) -> str:
+    """The text with one row on each line, even if the rows came in a list in brackets."""
     if layout.list_start is None:
         return layout.text
     return "\n".join(row for _, row in layout.lines())
@@ -137,7 +142,7 @@ def _is_in_numbers(layout: TextLayout) -> bool:
 def _number_rows(layout: TextLayout) -> _Rows:
     """Rows as typed, or as a spreadsheet or NumPy writes them. All are one length."""
     width = 0
-    blank_line = 0
+    blank_line = 0  # the number of the first blank line, which is an error if a row follows it
     for number, line in dropwhile(_is_blank_or_comment, _uncommented_lines(layout)):
         cells = split_cells(line)
         if not cells:
@@ -161,7 +166,8 @@ def _number_rows(layout: TextLayout) -> _Rows:
 def _refuse_column_numbers(number: int, cells: Sequence[str], below: list[str]) -> None:
     """Refuse a first row such as `0,1,2,3`, which may be a table's header.
 
-    It passes for cells if another row has its last number too.
+    It passes for cells if a row `below` has its last number too. It never does if it starts with an
+    empty cell, as in `,0,1,2`, which would lie above a column of row numbers.
     """
     if isinstance(cells, str) or len(cells) < _LEAST_NUMBERED_COLUMNS or not below:
         return
@@ -229,7 +235,10 @@ def _state_of_value(cell: str) -> int | None:
 
 
 def is_wireworld(layout: TextLayout, hints: RuleHints) -> bool:
-    """Whether it is drawn in H for a head and t for a tail. One such letter alone may be a slip."""
+    """Whether the picture is WireWorld, with H for an electron's head and t for its tail.
+
+    Unless the rule is known to be WireWorld it needs both letters, since one alone may be a typo.
+    """
     if _is_in_numbers(layout):
         return False
     text = _rows_text(layout)
@@ -238,7 +247,7 @@ def is_wireworld(layout: TextLayout, hints: RuleHints) -> bool:
     marks = _marks_used(layout)
     if not marks.isdisjoint(LIVE_MARKS):
         return False
-    if hints.is_wireworld:
+    if hints.is_wireworld:  # but # with no head or tail is an ordinary two-state picture
         return "#" not in marks or not marks.isdisjoint(WIREWORLD_MARKS)
     return not marks.isdisjoint("Hh") and not marks.isdisjoint("Tt")
 
@@ -282,7 +291,7 @@ def mark_legend(alive: str) -> Legend:
 
 
 def _dead_marks_in(text: str) -> str:
-    """The marks that a picture draws its dead cells with, or none if it shows no such mark."""
+    """The marks that a picture draws its dead cells with, or "" if it shows no such mark."""
     if _DOTTED_ROW.search(text):
         return "."
     return "_-" if _DASHED_ROW.search(text) else ""
@@ -337,7 +346,7 @@ def _below_hash_comments(layout: TextLayout, dead: str) -> Lines:
     follows it, or if it repeats the border above the comment.
     """
     lines = _uncommented_lines(layout)
-    unsure: list[Line] = []  # such lines since the last comment
+    unsure: list[Line] = []  # the lines since the last comment that may be rows or borders
     has_comments = False
     top_border = ""
     first_sure_row: Line | None = None
@@ -366,7 +375,7 @@ def _below_hash_comments(layout: TextLayout, dead: str) -> Lines:
 
 
 def _require_more_than_comments(unsure: list[Line]) -> None:
-    """A lone `#` below a comment is more likely an empty comment than a picture."""
+    """Refuse a file whose only possible rows are lone `#`s, which are likelier empty comments."""
     if all(len(line.strip()) < 2 for _, line in unsure):
         raise CellautoError(
             "the file is empty but for comments. If its # signs are cells, start each comment "

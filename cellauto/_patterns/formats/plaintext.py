@@ -7,6 +7,9 @@
 
 Much more is read: other marks, digits, CSV, and lists in brackets. `layout` finds the rows below
 any headings, and `pictures` gives their states. This file adds the rule, the size and the position.
+
+The format has no place for a generation or a position. So we keep those in *notes*, which are
+comments such as `! cellauto generation 7`.
 """
 
 import io
@@ -84,7 +87,11 @@ def _rule_hints(rule_text: str, states: int | None) -> RuleHints:
 def _full_size(
     layout: TextLayout, widths: set[int], height: int, population: int
 ) -> tuple[int, int]:
-    """The picture's size with its dead margins, checked against any numbers above it."""
+    """The picture's size with its dead margins, checked against any numbers above it.
+
+    `widths` has the distinct lengths of its rows. One number may be the width, the height or the
+    population. Several must include the height and the width, in either order.
+    """
     width = max(widths, default=0)
     numbers = list(layout.numbers)
     if not numbers or numbers in ([width], [height], [population]):

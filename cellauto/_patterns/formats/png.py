@@ -13,7 +13,8 @@ from cellauto._support.errors import CellautoError, warn
 
 extensions = (".png",)
 
-# The recipe in a picture of ours, unless that was drawn at one pixel for each cell.
+# Matches the recipe that cellauto stores in its own pictures, unless that says "scale": 1, which
+# is one pixel for each cell.
 _SCALED_RECIPE = re.compile(rb'cellauto-recipe\0(?!.*"scale": 1[,}])')
 
 

@@ -4,7 +4,8 @@
     x = 3, y = 3, rule = B3/S23        the header
     bo$2bo$3o!                         the body, which `runs` reads and writes
 
-Only the body is required, so that it can be pasted alone.
+Only the body is required, so that it can be pasted alone. Values that RLE has no place for, such as
+the background, are kept in *notes*: comments such as `#C cellauto background 1`.
 """
 
 import re
@@ -45,7 +46,7 @@ _LINE_WIDTH = 69  # and a closing ! makes the customary 70
 class _Metadata:
     """What the header and the comments above it say."""
 
-    size: tuple[int, int] | None = None
+    size: tuple[int, int] | None = None  # width and height
     rule: str | None = None
     position: tuple[int, int] | None = None
     generation: int = 0
@@ -77,16 +78,17 @@ def read(source: Source) -> RawPattern:
     box = plane.box
     size = metadata.size
     rows = box.bottom if box else 0
-    if size and not is_closed and rows < size[1]:
+    if size and not is_closed and rows < size[1]:  # fewer rows than the header's y
         last_line = first_line + body.rstrip().count("\n")
         raise CellautoError(
             f"line {last_line}: the cells stop after {rows} of {size[1]} rows, with no closing "
             "`!`. The file may be cut short; if it is whole, add the `!`."
         )
+    # The size is only passed on if there is no position, for centring the cells on a grid.
     if metadata.position:
         plane = plane.moved(*metadata.position)
         size = None
-    elif not (size and min(size) > 0):
+    elif not (size and min(size) > 0):  # the header is missing, or says x = 0, y = 0
         size = (box.right, box.bottom) if box else None
     generation = read_note(comments, "generation") or metadata.generation
     background = read_note(comments, "background")

@@ -11,7 +11,7 @@ from decimal import Decimal
 Line = tuple[int, str]  # its number in the file, and its text
 Lines = Iterator[Line]
 
-# In this order, each can stand last in a regular expression's character class.
+# These go into character classes in regular expressions. So `-` comes last, where it is no range.
 LIVE_MARKS = "Oo*Xx"
 WIREWORLD_MARKS = "HhTt"
 DEAD_MARKS = "._-"

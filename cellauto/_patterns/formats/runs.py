@@ -31,11 +31,12 @@ STATE_NAMES = [".", *(prefix + letter for prefix in ["", *RLE_PREFIXES] for lett
 _ROW_END = -1
 _UNKNOWN = -2
 
-_MOST_DIGITS = 18  # fit a machine integer
-_OVERFLOW = 10**_MOST_DIGITS  # stands for any count with more
+_MOST_DIGITS = 18  # in a count, so that it fits an int64
+_OVERFLOW = 10**_MOST_DIGITS  # stands for any count with more digits
 _CHUNK = 2**18  # characters read at once; each needs tens of bytes meanwhile
 _RUNS_PER_PLANE = 2**20
-_DENSE = 8  # cells of a chunk's rectangle for each character, up to which it is filled directly
+# A chunk is dense if the rectangle of its cells has at most this much area for each character.
+_DENSE_AREA_PER_CHARACTER = 8
 _BLANKS = bytes(range(ord(" ") + 1))
 
 
@@ -54,7 +55,8 @@ def read_runs(body: str, first_line: int, prefixes: str, multi_state: bool) -> P
 class _RunParser:
     """Yields, for each chunk of text, arrays with a state and a count for each character.
 
-    A run's last character carries its state and count, and the others have a count of 0.
+    A run's last character carries its state and count, and the others have a count of 0. So
+    `12bo` gives the states [0, 0, 0, 1] and the counts [0, 0, 12, 1].
     """
 
     def __init__(self, body: str, first_line: int, prefixes: str, multi_state: bool) -> None:
@@ -146,7 +148,7 @@ def _state_table(multi_state: bool) -> bytes:
     states[list(b"oxyz*")] = 1
     states[ord("A") : ord("X") + 1] = np.arange(1, len(_LETTERS) + 1)
     states[ord("$")] = _ROW_END
-    if not multi_state:  # the whole file is in capitals
+    if not multi_state:  # a two-state file may be written in capitals
         states[list(b"BO")] = 0, 1
     return states.tobytes()
 
@@ -156,12 +158,13 @@ def _run_counts(digits: Array, is_digit: Array) -> Array:
 
     Nearly all counts have one digit or none, so only the others are looked at again.
     """
+    # Each symbol starts at 1. Adding `digit - 1` makes that the digit before it, if there is one.
     units = (~is_digit).view(np.uint8)
-    has_count = is_digit[:-1] & ~is_digit[1:]
+    has_count = is_digit[:-1] & ~is_digit[1:]  # item i is about character i + 1
     units[1:] += (digits[:-1] - np.uint8(1)) * has_count
     counts = units.astype(np.int64)
     longer = np.flatnonzero(has_count[1:] & is_digit[:-2]) + 2  # the runs with digits still to add
-    for power in range(1, _MOST_DIGITS):
+    for power in range(1, _MOST_DIGITS):  # the tens, the hundreds and so on, reading leftwards
         counts[longer] += digits[longer - power - 1] * np.int64(10**power)
         has_more = (longer > power + 1) & is_digit.take(longer - power - 2, mode="clip")
         longer = longer[has_more]
@@ -185,15 +188,17 @@ def _planes(parser: _RunParser) -> Iterator[Plane]:
         limits.LISTED_CELLS.check(population)
 
         row_ends = np.flatnonzero(states == _ROW_END)
-        rows_down = counts[row_ends]
+        rows_down = counts[row_ends]  # how far each `$` moves down: 3 for `3$`
         counts[row_ends] = 0
-        run_stops = x + np.cumsum(counts)  # as if the chunk's rows were laid end to end
+        # Where each run stops and each row starts, if the chunk's rows are laid end to end.
+        run_stops = x + np.cumsum(counts)
         row_starts = np.append(0, run_stops[row_ends])
         row_lengths = np.diff(row_starts, append=run_stops[-1])
         row_ys = y + np.append(0, np.cumsum(rows_down))
         width, height = int(row_lengths.max()), int(row_ys[-1]) - y + 1
 
-        if width * height <= _DENSE * len(states):  # then a row's end is just one more dead run
+        if width * height <= _DENSE_AREA_PER_CHARACTER * len(states):
+            # In the flattened raster, a `$` is a dead run that reaches the start of a later row.
             states[row_ends] = 0
             counts[row_ends] = rows_down * width - row_lengths[:-1]
             cells = np.zeros(width * height, np.uint8)
@@ -207,7 +212,8 @@ def _planes(parser: _RunParser) -> Iterator[Plane]:
             sparse_chunks.append((xs, row_ys[rows], lengths, states[live].astype(np.uint8)))
         x, y = int(row_lengths[-1]), int(row_ys[-1])
 
-        if sum(len(chunk[0]) for chunk in sparse_chunks) >= _RUNS_PER_PLANE:
+        waiting_runs = sum(len(run_xs) for run_xs, *_ in sparse_chunks)
+        if waiting_runs >= _RUNS_PER_PLANE:
             yield _join_chunks(sparse_chunks)
             sparse_chunks.clear()
     if sparse_chunks:
@@ -223,13 +229,16 @@ def _join_chunks(chunks: list[tuple[Array, ...]]) -> Plane:
 
 
 def write_runs(plane: Plane, multi_state: bool, line_width: int, padding: tuple[int, int]) -> str:
-    """Write an RLE body in lines that split no run. It starts `padding` before the cells' box."""
+    """Write an RLE body, in lines that split no run.
+
+    `padding` is the number of dead columns on the left of the cells, and of dead rows above them.
+    """
     box = plane.store.box
     if box is None:
         return ""
     if max(box.width, box.height) > limits.RUN_COUNT.most:
         raise CellautoError("the pattern is too wide or high for RLE. Save it as macrocell (.mc).")
-    # As much as fits, ending in neither a digit nor a prefix.
+    # Matches as much text as fits on a line, ending in neither a digit nor a prefix letter.
     one_line = re.compile(f".{{0,{line_width - 1}}}[^0-9{RLE_PREFIXES}]")
     parts = []
     last_line = ""  # may have room for runs of the next batch
@@ -251,6 +260,7 @@ def _find_runs(xs: Array, ys: Array, states: Array, last_row: int) -> tuple[Arra
     lengths = np.diff(starts, append=len(xs))
     lefts = xs[starts]
     rows_down = np.diff(ys[starts], prepend=last_row)
+    # The dead cells before each run: from the row's start, or from the previous run in its row.
     gaps = lefts.copy()
     gaps[1:] -= (lefts + lengths)[:-1] * (rows_down[1:] == 0)
     # Each live run comes after a run of row ends and a dead one. Either may be empty.
@@ -262,7 +272,11 @@ def _find_runs(xs: Array, ys: Array, states: Array, last_row: int) -> tuple[Arra
 
 
 def _spell_runs(states: Array, counts: Array, multi_state: bool) -> str:
-    """Each run is spelt in a row of equal length, and the unused places are then dropped."""
+    """The text of some runs, such as `12bo$`.
+
+    Each run gets one row of a byte array, with its count right-aligned and then two places for its
+    symbol. The unused places stay 0, and are dropped when the rows are joined.
+    """
     state_names = STATE_NAMES if multi_state else ["b", "o"]
     names = np.array([*state_names, "$"], "S2")  # _ROW_END is the index of the last
     digits = len(str(counts.max()))

@@ -1,6 +1,6 @@
 """Telling the text formats apart, from the start of a file.
 
-Their marks overlap, so all the tests run here, in one order. A signature such as `[M2]` settles
+They share characters, so all the tests run here, in one order. A signature such as `[M2]` settles
 the matter. Without one, the first rows decide:
 
 | Rows like | Format |
@@ -9,6 +9,9 @@ the matter. Without one, the first rows decide:
 | `5k3h@!`, `.O12.4O` | dblife |
 | `bo$2bo$3o!`, `3o` | rle |
 | `.O.`, `0,1,0`, `[[0, 1, 0], [1, 1, 1]]` | plaintext |
+
+`find_layout` skips any titles above those rows. Its `sample` is the first rows, if the text looks
+like a picture or like coordinates, and its `list_start` is set if they are in brackets.
 """
 
 import re
@@ -41,7 +44,7 @@ _RLE_ROW = re.compile("[0-9bo]*[0-9][bo]+")  # 2ob3o, with at least one count
 _DBLIFE_ROW = re.compile("[0-9.O]+")  # 12.4O
 _COUNTED_CELL = re.compile("[1-9]0*+[.Oo*]")  # 4O
 _BINARY_TEXT = re.compile(r"[01,;\s]*")
-_PICTURE_HABIT = re.compile(r"(?m)\b0[01]|[,;]\s*?$")  # a zero in front, or a blank last cell
+_SIGN_OF_PICTURE = re.compile(r"(?m)\b0[01]|[,;]\s*?$")  # a zero in front, or a blank last cell
 _FRACTION = re.compile(r"\b0\.0*+[1-9]")  # 0.25
 _ABOVE_ONE = re.compile(r"(?<![0-9.+-])(?:[2-9]|1[0-9])")  # 3 or 12, but not 0.3
 
@@ -53,6 +56,7 @@ def text_format(source: Source) -> str | None:
 
 @lru_cache(maxsize=1)  # each format asks in turn
 def _detect_format(start: str) -> str | None:
+    """The format of a file that starts with this text. The first test that succeeds decides."""
     for name, signature in _SIGNATURES.items():
         if signature.search(start):
             return name
@@ -61,7 +65,7 @@ def _detect_format(start: str) -> str | None:
         return _coordinates_or_picture(layout)
 
     body = _HASH_LINE.sub("", layout.text).strip()
-    first_line = body.partition("\n")[0].strip()
+    first_line = body.partition("\n")[0].strip()  # may be a ! comment, unlike `first_row`
     found = _FIRST_ROW.search(body)
     first_row = found[0].strip() if found else ""
     if _are_coordinates(layout, first_row):
@@ -83,7 +87,10 @@ def _detect_format(start: str) -> str | None:
 
 
 def _is_bare_rle(first_line: str, body: str, layout: TextLayout) -> bool:
-    """Runs with no header need a mark that neither a word nor a file name has: $, ! or a count."""
+    """Whether it is RLE with no header.
+
+    It must have a `$`, a `!` or a count, since a word such as `bob` is also made of RLE's letters.
+    """
     uncommented = _BANG_COMMENT.sub("", body) if layout.sample else body
     if _RLE_LINE.fullmatch(first_line) and ("$" in uncommented or "!" in uncommented):
         return True
@@ -108,7 +115,7 @@ def _are_coordinates(layout: TextLayout, row: str) -> bool:
         return False
     rows = "\n".join(layout.sample)
     # Coordinates have no zeros in front, and in a picture a blank may stand for a 0.
-    if _BINARY_TEXT.fullmatch(rows) and _PICTURE_HABIT.search(rows):
+    if _BINARY_TEXT.fullmatch(rows) and _SIGN_OF_PICTURE.search(rows):
         return False
     if _FRACTION.search(rows) and not _ABOVE_ONE.search(rows):  # Lenia's values
         return False
