@@ -21,6 +21,8 @@ from support import GOLLY, ROOT, cli
 from cellauto._jobs.schema import schema
 from cellauto._support import limits
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCHEMA = json.loads((ROOT / "docs" / "experiment.schema.json").read_text())
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,6 +11,8 @@ from support import ROOT
 
 import cellauto as ca
 
+pytestmark = pytest.mark.slow
+
 KERNELS = "cellauto/_engines/__pycache__/kernels"
 
 

@@ -106,6 +106,7 @@ COPIERS = [ca.Simulation.copy, copy.copy, copy.deepcopy, lambda s: pickle.loads(
 
 @pytest.mark.parametrize("world", WORLDS)
 @pytest.mark.parametrize("copier", COPIERS)
+@pytest.mark.slow
 def test_a_copy_goes_its_own_way_to_the_same_cells(world, copier):
     sim = WORLDS[world]().advance(7)
     twin = copier(sim).advance(40)

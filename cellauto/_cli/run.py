@@ -171,7 +171,7 @@ def _print_study(result: Any, as_json: bool, seconds: float) -> None:
         return
     _print_summary(summary, repeats=result.rows // len(summary))
     runs = f"{result.rows:,} runs" if result.rows > 1 else f"{result.rows} run"
-    resumed = f", {result.resumed:,} of them from an earlier time" if result.resumed else ""
+    resumed = f", {result.resumed:,} of them from an earlier run" if result.resumed else ""
     errors = " Means, +/- their standard errors." if result.rows > len(summary) else ""
     click.echo(f"\n{runs}{resumed}, in {format_duration(seconds)}.{errors}")
     print_facts(_files_written(result.outputs))

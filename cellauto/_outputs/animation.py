@@ -7,6 +7,7 @@ or pattern as a source, and hands that to the output loop.
 
 import base64
 import html
+import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -61,6 +62,8 @@ def animate(
     Arrays must all have one shape. Those of one row make a space-time diagram.
     An .npy file gets all the frames, as an array [frame, y, x].
     """
+    if isinstance(frames, str | os.PathLike):
+        raise CellautoError("animate takes the frames and then a path: animate(frames, 'a.gif').")
     output = output_at(path, options)
     # Find a bad extension or folder before the frames are used up.
     run_kind_of(output)

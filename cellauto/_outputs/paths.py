@@ -41,6 +41,6 @@ def fill_placeholders(path: str, values: Mapping[str, object]) -> str:
 
 
 def files_matching(path: Path) -> Iterator[Path]:
-    """The existing files that match a path, with any number in place of each placeholder."""
+    """The existing files that match a path, where a placeholder is any text after a digit."""
     pattern = _PLACEHOLDER.sub("[0-9]*", glob.escape(str(path)))
     return map(Path, glob.iglob(pattern, include_hidden=True))  # noqa: PTH207

@@ -21,12 +21,14 @@ WOLFRAM = {"dies": 1, "static": 2, "periodic": 2, "chaotic": 3, "complex": 4}
 SMALL = {"size": 23, "generations": 90, "soups": 3}
 
 
+@pytest.mark.slow
 def test_elementary_rules_get_their_published_class():
     found = {n: WOLFRAM[ca.classify(f"Rule {n}").verdict] for n in CLASSES["elementary"]}
     assert sum(found[n] == known["wolfram"] for n, known in CLASSES["elementary"].items()) >= 85
     assert [found[n] for n in ("54", "110", "30")] == [4, 4, 3]
 
 
+@pytest.mark.slow
 def test_named_rules_get_an_accepted_verdict():
     clear = [case for case in CLASSES["named"] if case["clear"]]  # model-labelled
     found = {case["name"]: ca.classify(case["rule"]).verdict for case in clear}
@@ -76,6 +78,7 @@ LIFE_LIKE = rules_in("life-like")
     st.integers(8, 40),
     st.integers(8, 99),
 )
+@pytest.mark.slow
 def test_64_rules_a_word_give_exactly_the_results_of_one_at_a_time(numbers, size, generations):
     rules = [LIFE_LIKE[number] for number in numbers]
     together = classify_batch(
@@ -90,6 +93,7 @@ def test_64_rules_a_word_give_exactly_the_results_of_one_at_a_time(numbers, size
 @pytest.mark.parametrize(
     "rule", ["WireWorld", "JvN29", "LifeHistory", "B2-a/S12", "B2/S34H", "R2,C3,S6-9,B7-8"]
 )
+@pytest.mark.slow
 def test_any_family_is_measured_as_the_reference_runs_it(rule):
     result = ca.classify(rule, **SMALL)
     assert result == ca.classify(rule, engine="convolution", **SMALL)
@@ -106,6 +110,7 @@ def test_both_spellings_of_a_one_dimensional_rule_are_judged_alike():
     assert ca.classify(ca.parse_rule("W30")).settings.size == 401
 
 
+@pytest.mark.slow
 def test_workers_give_the_results_of_one_process(here):
     def majority(own, neighbours):
         return int(own + sum(neighbours) >= 5)

@@ -50,6 +50,7 @@ EDITS = {
 
 
 @pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.slow
 def test_a_table_that_a_spreadsheet_saved_goes_on(edit):
     whole = sweep(*RULES)
     Path("r.csv").unlink()

@@ -65,6 +65,7 @@ def test_an_experiment_file_sweeps_a_grid_of_settings():
     )
 
 
+@pytest.mark.slow
 def test_after_a_kill_the_same_command_ends_with_the_same_rows():
     arguments = ["sweep", "life-like", "--sample", "3000", *SMALL, "--workers", "2", "-o"]
     cli_json(*arguments, "whole.csv")
@@ -103,6 +104,7 @@ def test_someone_elses_file_is_left_alone():
     assert Path("r.csv").read_text() == "my,data"
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows():
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
     psutil = pytest.importorskip("psutil", reason="comes with the cluster extra")

@@ -32,6 +32,7 @@ def first_repeat(rule, settings, one_row):
 
 @examples(40)
 @given(st.sampled_from(["B3/S014", "B2/S34H", "B36/S125", "B0/S1"]) | st.integers(0, 255))
+@pytest.mark.slow
 def test_settle_time_is_the_true_one_to_within_twenty(rule):
     one_row = isinstance(rule, int)
     rule = f"Rule {rule}" if one_row else rule
@@ -98,6 +99,7 @@ def equivalents(number):
     return sorted({int(table[::-1], 2) for table in (bits, mirrored, *inverted)})
 
 
+@pytest.mark.slow
 def test_equivalent_elementary_rules_get_one_verdict():
     assert equivalents(41) == [41, 97, 107, 121]
     rows = ca.sweep("elementary", size=61, generations=120, soups=2, workers=1).records()

@@ -156,6 +156,7 @@ def test_explain_gives_a_command_that_works(rule):
     "name",
     sorted(p.name for p in (ROOT / "examples").glob("*.yaml") if b"\nvary:" not in p.read_bytes()),
 )
+@pytest.mark.slow
 def test_examples_run_by_name(name):
     (command,) = (row["command"] for row in cli_json("list", "examples") if row["name"] == name)
     outputs = cli_json(*command.split()[1:], "-n", 30)["outputs"]
@@ -193,6 +194,7 @@ def test_help_loads_nothing_heavy():
 if os.name == "posix":
 
     @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+    @pytest.mark.slow
     def test_an_interrupted_run_harms_no_earlier_file(stop, here):
         (here / "a.gif").write_bytes(b"earlier")
         process = subprocess.Popen(
@@ -205,6 +207,7 @@ if os.name == "posix":
         assert [(p.name, p.read_bytes()) for p in here.iterdir()] == [("a.gif", b"earlier")]
 
     @pytest.mark.parametrize("name", ["a.gif", "a.mp4", "a.csv", "a.rle", "a.png"])
+    @pytest.mark.slow
     def test_a_full_disk_harms_no_earlier_file(name, here):
         import resource
 

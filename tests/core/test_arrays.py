@@ -145,6 +145,7 @@ def test_a_pattern_from_its_cells():
         (np.ones((1, 1)), ["Life", "Lenia R=2"], [1, 255]),
     ],
 )
+@pytest.mark.slow
 def test_each_panel_reads_the_seed_under_its_own_rule(seed, rules, states):
     run = {"seed": seed, "rules": rules, "generations": 0}
     run["compare"] = {"size": 9, "generations": 8, "soups": 1}

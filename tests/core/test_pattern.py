@@ -67,6 +67,7 @@ def test_moved(drawn, dx, dy):
 
 
 @given(patterns)
+@pytest.mark.slow
 def test_turns_and_flips_keep_the_top_left(drawn):
     pattern, cells = drawn
     left, top, width, height = box_of(cells) or (0, 0, 0, 0)
@@ -91,11 +92,13 @@ def test_centred_leaves_an_endless_side_alone(drawn, width, height):
 
 
 @given(patterns, pieces())
+@pytest.mark.slow
 def test_union_lets_the_right_side_win(under, over):
     check(under[0] | over[0], under[1] | over[1])
 
 
 @given(pieces(), pieces())
+@pytest.mark.slow
 def test_equality_ignores_the_store(a, b):
     assert (a[0] == b[0]) == (a[1] == b[1])
     both = a[0] | b[0]

@@ -10,7 +10,7 @@ from support import PROGRAM
 import cellauto as ca
 from cellauto._engines.native import code_cache, inner_loops
 
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 INTERRUPTED_IMPORT = """
 import os, signal, sys

@@ -26,6 +26,7 @@ from cellauto.plugin import check_engine
 
 
 @given(rules, grids, seeds, st.lists(st.integers(0, 7), min_size=1, max_size=3))
+@pytest.mark.slow
 def test_engines_agree(rule, grid, seed, jumps):
     size = (grid and grid.width) or 30, (grid and grid.height) or 25
     states = ca.parse_rule(rule).states
@@ -56,6 +57,7 @@ def test_reference_follows_the_definition(rule, width, height, edges, seed):
 
 
 @pytest.mark.parametrize("rule", ["B3/S23", "B03/S23", "B36/S125", "345/2/4", "B0/S2/4"])
+@pytest.mark.slow
 def test_the_plane_equals_a_grid_too_large_to_matter(rule):
     start, grid = ca.soup(60, 50, 0.4, 3).moved(140, 140), ca.Grid(340, 330, "dead")
     bounded = ca.Simulation(start, rule, grid, "convolution").advance(133)
@@ -66,6 +68,7 @@ def test_the_plane_equals_a_grid_too_large_to_matter(rule):
 
 @pytest.mark.parametrize("edges", ["wrap", "dead"])
 @pytest.mark.parametrize("rule", ["B3/S23", "B03/S23", "/2/3", "R3,C2,S14-24,B14-19", "JvN29"])
+@pytest.mark.slow
 def test_threads_and_bands_change_nothing(rule, edges):
     start = ca.soup(1031, 800, 0.4, 5, states=ca.parse_rule(rule).states)
     grid = ca.Grid(1031, 800, edges)
@@ -93,6 +96,7 @@ FORCED = {
 
 
 @pytest.mark.parametrize("name", [*ENGINES.names(), *FORCED])
+@pytest.mark.slow
 def test_conformance(name):
     assert check_engine(FORCED.get(name) or ENGINES.get(name)) >= 10
 
@@ -106,6 +110,7 @@ def test_conformance_catches_a_wrong_engine():
 
 
 @given(st.one_of(life_like, seeds.map(random_map)), st.booleans())
+@pytest.mark.slow
 def test_circuit_computes_its_table(rule, share_below):
     table = block_table(ca.parse_rule(rule).form)
     output = circuit_for(table.tobytes()).apply(*input_tables(), share_below)

@@ -32,6 +32,7 @@ def test_steps_match_golly(case):
 
 
 @given(range_one, seeds, st.lists(st.integers(0, 40), min_size=1, max_size=3))
+@pytest.mark.slow
 def test_hashlife_and_tiles_agree_with_the_reference(rule, seed, jumps):
     start = ca.soup(27, 19, 0.4, seed, states=min(ca.parse_rule(rule).states, 29)).moved(
         -(10**25), 7

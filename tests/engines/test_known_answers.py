@@ -8,6 +8,7 @@ import cellauto as ca
 
 @pytest.mark.parametrize("path", PATHS)
 @pytest.mark.parametrize("case", cases("steps"), ids=lambda case: case["id"])
+@pytest.mark.slow
 def test_steps_match_golly(case, path):
     sim = simulate(ca.load_pattern(case["rle"]), path).advance(case["generations"])
     assert sim.population == case["population"]

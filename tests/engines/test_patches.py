@@ -34,6 +34,7 @@ GRIDS = [
     ),
     st.lists(st.integers(1, 30), min_size=1, max_size=3),
 )
+@pytest.mark.slow
 def test_small_soups_anywhere_on_any_grid(rule, suffix, soups, jumps):
     parsed = ca.Rule(rule + suffix)
     width, height = (side or 600 for side in grid_sides(ca.Simulation("!", parsed).pattern))
@@ -52,6 +53,7 @@ def test_small_soups_anywhere_on_any_grid(rule, suffix, soups, jumps):
     ("pattern", "rule"),
     [("lwss", "Life:T0,20"), ("2A$2B!", "/2/3"), ("o!", "Rule 30"), ("glider", "LifeHistory")],
 )
+@pytest.mark.slow
 def test_a_pattern_outgrows_its_window(pattern, rule):
     sim, windows = simulate(pattern, "kernels", rule=rule), set()
     reference = simulate(pattern, "numpy", rule=rule)

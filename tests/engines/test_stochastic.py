@@ -91,6 +91,7 @@ def test_a_chance_is_honoured_to_its_last_digits(path, states):
         assert sim.advance(1).population == births
 
 
+@pytest.mark.slow
 def test_one_in_a_thousand_million_happens_that_often():
     rule = {"states": 2, "transitions": [{"from": 0, "to": 1, "chance": 1e-9}]}
     sim = simulate("!", "kernels", rule=rule, grid=(2048, 2048)).advance(4000)
@@ -127,6 +128,7 @@ def test_cells_that_may_never_change(text, path):
     seeds,
     st.lists(st.integers(1, 9), min_size=1, max_size=3),
 )
+@pytest.mark.slow
 def test_every_path_draws_alike(plain, parameters, suffix, number, jumps):
     try:
         rule, grid = ca.parse_rule(plain, **parameters), ca.Rule(f"Life{suffix}").grid
@@ -166,6 +168,7 @@ def test_threads_and_copies_draw_alike(rule, edges, monkeypatch):
         ("20o!", "Domany-Kinzel p1=0.99"),
     ],
 )
+@pytest.mark.slow
 def test_a_world_that_only_waits_for_its_chance_does_not_fall_asleep(seed, rule):
     sim, reference = (simulate(seed, path, rule=rule) for path in ("kernels", "numpy"))
     for _ in range(3):

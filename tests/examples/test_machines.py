@@ -64,6 +64,7 @@ def test_a_film_zooms_from_a_box_to_its_window(tmp_path):
 
 
 @needs_golly
+@pytest.mark.slow
 def test_metacells_follow_life():
     meta = example("life_in_life")
     shown = meta["displays"](ca.load_pattern(meta["SOURCE"]), 9)

@@ -4,6 +4,7 @@ from support import ROOT
 import cellauto as ca
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_and_shows_pictures(here):
     nbclient = pytest.importorskip("nbclient", reason="needs the test extra")
     import nbformat

@@ -5,7 +5,7 @@ import pytest
 
 import cellauto as ca
 
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 
 def curve(example, column):

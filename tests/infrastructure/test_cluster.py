@@ -12,7 +12,7 @@ from support import cli, cli_json
 import cellauto as ca
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 SWEEP = ["sweep", "Life", "--size", "19", "-n", "60", "--scheduler"]
 WITHOUT_CELLAUTO = "import sys; sys.modules['cellauto'] = None"

@@ -149,6 +149,7 @@ def test_a_twin_shares_its_worlds_draws_and_other_soups_do_not(engine):
     assert np.array_equal(first, ca.Simulation("!", rule, (20, 20), random_seed=4).advance(5))
 
 
+@pytest.mark.slow
 def test_comparing_is_the_same_on_each_engine_and_replays():
     rules = ["Life synchrony=0.5", "Ising", "Domany-Kinzel", "Forest Fire", voter, WRITTEN]
     comparison = ca.compare(rules, **SMALL)

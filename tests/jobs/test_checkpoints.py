@@ -42,6 +42,7 @@ def stop_after(monkeypatch, batches):
 @pytest.mark.parametrize(
     "outputs", ["-o end.rle", "-o end.rle -o all.csv", "-o end.rle -o all.gif --every 9"]
 )
+@pytest.mark.slow
 def test_a_stopped_run_goes_on_to_the_same_files(arguments, outputs, monkeypatch):
     command = ["run", *arguments.split(), "-n", "151", *outputs.split()]
     cli_json(*command, "--out-dir", "whole")
@@ -73,7 +74,7 @@ def test_no_work_is_done_twice_however_often_a_run_is_stopped(outputs, monkeypat
     monkeypatch.setattr(runner, "_SLOW_FRAME", 0)
     monkeypatch.setattr(runner, "_SAVING_SHARE", float("inf"))
     monkeypatch.setattr(tables, "_ROWS_A_BLOCK", 5)
-    batches, asked = runner.advancing, []
+    batches, asked = runner.advance_in_bursts, []
 
     def counted(sim, generations):
         for _ in batches(sim, generations):
@@ -81,7 +82,7 @@ def test_no_work_is_done_twice_however_often_a_run_is_stopped(outputs, monkeypat
         asked.append(generations)
         yield generations
 
-    monkeypatch.setattr(runner, "advancing", counted)
+    monkeypatch.setattr(runner, "advance_in_bursts", counted)
     for stops in range(1, 200):  # noqa: B007
         with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
             stop_after(patch, 6)
@@ -131,7 +132,7 @@ def test_when_the_machine_runs_out_of_memory_the_last_save_stands(monkeypatch):
         sim._generation += 1
         raise MemoryError
 
-    monkeypatch.setattr(runner, "advancing", spoiling)
+    monkeypatch.setattr(runner, "advance_in_bursts", spoiling)
     result = cli(*command)
     assert result.exit_code == 1 and "c.json holds the run" in result.stderr
     assert Path("c.json").read_bytes() == before
@@ -170,6 +171,7 @@ def test_a_damaged_checkpoint_is_refused(harm):
 
 
 @pytest.mark.parametrize("engine", ["auto", "simd", "hashlife", "convolution"])
+@pytest.mark.slow
 def test_a_pattern_that_outgrows_memory_stops_with_its_checkpoint(engine):
     length = 160 if engine == "convolution" else 500  # bytes fill the memory sooner than bits
     command = f"run soup --rule B1/S1358 -n {length} --engine {engine} --checkpoint c.json".split()
@@ -224,6 +226,7 @@ def test_a_table_goes_on_after_a_run_that_left_it_out(monkeypatch):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_signal_leaves_a_checkpoint_that_goes_on(stop, program, monkeypatch):
     Path("e.yaml").write_text("seed: soup\ngrid: 200\ngenerations: 1e9\noutputs: [a.rle]")
     process = subprocess.Popen(

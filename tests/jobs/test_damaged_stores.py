@@ -101,6 +101,7 @@ def recipe_of(name):
 @pytest.mark.parametrize("name", MAKERS)
 @examples(40)
 @given(edits)
+@pytest.mark.slow
 def test_a_changed_recipe(name, changes):
     Path("odd").write_text("cellauto-recipe " + json.dumps(edited(recipe_of(name), changes)))
     assert_plain(cli("replay", "odd", "-o", f"again-{name}"))

@@ -50,6 +50,7 @@ if os.name == "posix":
             ("glider -n 9^999999999", None, "digits"),
         ],
     )
+    @pytest.mark.slow
     def test_input_past_a_limit_is_refused_under_a_2_gb_cap(arguments, content, words, here):
         import resource
 

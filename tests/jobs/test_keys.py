@@ -40,6 +40,7 @@ outputs: a.gif
         ),
     ],
 )
+@pytest.mark.slow
 def test_set_is_as_if_the_file_said_so(assignment, keys):
     Path("e.yaml").write_text(FILE)
     found = cli_json("run", "e.yaml", "--set", assignment, "-n", "12")

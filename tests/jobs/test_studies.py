@@ -227,6 +227,7 @@ def test_tables_cut_anywhere_end_the_same(share, other):
 
 
 @needs_posix
+@pytest.mark.slow
 def test_a_killed_study_goes_on():
     Path("s.yaml").write_text(
         "seed: soup\ngrid: 64\ngenerations: 200\nrepeats: 1500\noutputs: a.csv"

@@ -17,6 +17,7 @@ ASH = {entry["name"]: entry["apgcode"] for entry in CLASSES["ash"]}
 
 
 @pytest.mark.parametrize("case", CLASSES["methuselahs"], ids=lambda case: case["name"])
+@pytest.mark.slow
 def test_methuselahs_get_their_published_figures(case):
     found = ca.identify(case["rle"])
     assert (found.kind, found.lifespan, found.final_population) == (
@@ -44,6 +45,7 @@ def test_the_r_pentominos_census():
     list(enumerate(e for e in named_patterns() if e.kind != "creature")),
     ids=lambda e: getattr(e, "name", ""),
 )
+@pytest.mark.slow
 def test_catalogue_patterns_are_what_it_says_turned_and_in_another_phase(number, entry):
     phase = number % entry.period if entry.period else 0
     pattern = ca.Simulation(entry.name).advance(phase).pattern.rotated(90 * number)

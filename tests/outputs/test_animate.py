@@ -74,3 +74,8 @@ def test_a_type_checker_catches_a_misspelt_option(monkeypatch):
     errors = [line for line in report.splitlines() if "error:" in line]
     assert [line[:6] for line in errors if '"fsp"' in line] == ["a.py:4", "a.py:5"], errors
     assert len(errors) == 2
+
+
+def test_a_path_before_the_frames_is_told_the_order():
+    with pytest.raises(ca.CellautoError, match="the frames and then a path"):
+        ca.animate("a.gif", [ca.load_pattern("glider")])

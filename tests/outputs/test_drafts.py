@@ -32,6 +32,7 @@ def test_an_unwritable_folder_is_found_before_the_run():
         assert result.exit_code == 2 and "cannot write" in result.stderr
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments_and_two_runs_at_once_harm_nothing():
     command = [
         *PROGRAM,

@@ -5,7 +5,7 @@ from support import cases, needs_golly
 
 import cellauto as ca
 
-pytestmark = needs_golly
+pytestmark = [pytest.mark.slow, needs_golly]
 
 
 @pytest.mark.filterwarnings("ignore:.*a second pattern starts here")

@@ -285,6 +285,7 @@ for source in sys.argv[1:]:
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's cap on address space")
+@pytest.mark.slow
 def test_small_files_cannot_exhaust_memory(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # each thread reserves address space
     bomb = tmp_path / "bomb.rle.gz"

@@ -47,6 +47,7 @@ def runs(draw, rules):
 
 @pytest.mark.parametrize("name", ["p.rle", "p.mc", "p.lif", "P.RLE.GZ", "p.cells"])
 @given(data=st.data())
+@pytest.mark.slow
 def test_round_trip(name, data, tmp_path):
     many = [] if name in ("p.lif", "p.cells") else ["/2/3", "23/3/256", "WireWorld"]
     pattern = data.draw(runs(TWO_STATES + many))

@@ -38,6 +38,7 @@ def facts(pattern):
 @pytest.mark.parametrize("rule", PARITY_RULES)
 @pytest.mark.parametrize("generation", [0, 1])
 @pytest.mark.parametrize("place", [(0, 0), (1, 0), (0, -1), (-3, 10**20 + 1)])
+@pytest.mark.slow
 def test_rle_runs_the_same_without_its_position_and_generation(rule, generation, place):
     sim = ca.Simulation(ca.soup(7, 6, random_seed=2).moved(*place), rule).advance(generation)
     text = saved(sim.pattern)

@@ -50,6 +50,7 @@ def test_a_translucent_colour_is_no_darker_where_bands_overlap(monkeypatch):
 
 
 @pytest.mark.skipif(not LIBXML2, reason="needs libxml2")
+@pytest.mark.slow
 def test_libxml2_reads_a_picture_of_more_than_ten_megabytes():
     pattern = ca.Simulation("o!", "B2/S34H", (380, 380)).pattern
     ca.save_pattern(pattern, "a.svg", scale=5, grid_lines=True)

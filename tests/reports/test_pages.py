@@ -13,6 +13,8 @@ from cellauto._analysis.classify.settings import Settings
 from cellauto._analysis.classify.soups import twin_soups
 from cellauto._rules.for_analysis import parse_analysis_rule
 
+pytestmark = pytest.mark.slow
+
 api = pytest.importorskip("playwright.sync_api", reason="needs the test extra")
 axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="needs the test extra")
 

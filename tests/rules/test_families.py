@@ -31,12 +31,14 @@ SPELLINGS += [
 
 
 @pytest.mark.parametrize("case", KNOWN, ids=lambda case: case["id"])
+@pytest.mark.slow
 def test_known_answers(case):
     sim = ca.Simulation(case["rle"], engine="convolution").advance(case["generations"])
     assert at_origin(sim.pattern) == at_origin(ca.load_pattern(case["final"]))
 
 
 @pytest.mark.parametrize("text", SPELLINGS)
+@pytest.mark.slow
 def test_a_rule_is_explained_saved_and_stepped_alike_on_every_path(text):
     rule = ca.parse_rule(text)
     assert ca.parse_rule(str(rule)) == ca.parse_rule(text.lower().replace(",", ", ")) == rule
@@ -67,6 +69,7 @@ _RULES = st.one_of(
 
 @examples(30)
 @given(_RULES, st.integers(0, 99), st.sampled_from([2, 8, 66, 130]), st.integers(1, 9))
+@pytest.mark.slow
 def test_simd_equals_the_reference(text, seed, width, generations):
     rule = ca.parse_rule(text)
     grid = ca.Grid(width, 1 if rule.one_dimensional else 12)
@@ -118,6 +121,7 @@ def test_von_neumanns_variants_on_many_neighbourhoods(rule, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["orbium", "paraptera", "synptera", "ferrokronium"])
+@pytest.mark.slow
 def test_a_creature_keeps_the_mass_that_it_has_in_floating_point(name):
     sim = ca.Simulation(name, grid=(96, 96))
     values = dict(part.split("=") for part in str(sim.rule).split()[1:])

@@ -36,6 +36,7 @@ def test_elementary_rules_on_each_side_of_their_transition(number, synchrony, ex
 
 
 @pytest.mark.parametrize(("trees", "expected"), [(0.57, 0.04), (0.5927, 0.5), (0.615, 0.96)])
+@pytest.mark.slow
 def test_fire_crosses_a_forest_above_the_percolation_threshold(trees, expected):
     crossed = []
     for number in range(100):

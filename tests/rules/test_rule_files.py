@@ -60,6 +60,7 @@ def assert_same_as_golly(folder, rule, name, rules):
     ("shape", "symmetry"),
     [(shape, name) for shape, (_, names) in SYMMETRIES.items() for name in names.split()],
 )
+@pytest.mark.slow
 def test_tables_run_as_in_golly(tmp_path, shape, symmetry):
     draw = random.Random(shape + symmetry)
     lines = ["var a={0,1}", "var b={2,1}", "var c={a,2}", "var d={c}", "var e={0,2}", "var f={d}"]

@@ -348,6 +348,7 @@ def damaged_rules(draw):
 @given(damaged_rules() | st.text())
 @example("a" * 300 + ".rule")
 @example("/Life")
+@pytest.mark.slow
 def test_any_text_is_a_rule_or_a_clean_error(text):
     rule = None
     with contextlib.suppress(ca.CellautoError):

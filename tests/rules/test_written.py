@@ -119,6 +119,7 @@ def by_hand(spec, cells, random_seed):
 @pytest.mark.parametrize("largest_table", [0, 2**20], ids=["tree", "tally"])
 @examples(100)
 @given(spec=written_rules(), number=seeds)
+@pytest.mark.slow
 def test_a_written_rule_does_what_it_says(spec, number, largest_table, monkeypatch):
     monkeypatch.setattr(lowering, "_LARGEST_TABLE", largest_table)
     cached_form.cache_clear()

@@ -46,6 +46,7 @@ def test_a_soup_is_catagolues(symmetry):
     assert min(digests) == KNOWN["symmetries"][symmetry]
 
 
+@pytest.mark.slow
 def test_the_census_of_life_is_apgsearchs():
     found = ca.search("Life", KNOWN["soups"], root=KNOWN["root"])
     theirs = {code: count for code, count in KNOWN["census"].items() if code[0] == "x"}
@@ -58,6 +59,7 @@ def test_the_census_of_life_is_apgsearchs():
 
 
 @pytest.mark.parametrize("rule", KNOWN["ships"])
+@pytest.mark.slow
 def test_ships_are_found_even_beside_an_explosion(rule):
     ship, speed = KNOWN["ships"][rule]
     found = ca.search(rule, 1000 if "S245" in rule else 60, root=KNOWN["root"], workers=1)
@@ -91,6 +93,7 @@ def test_nothing_is_claimed_without_a_proof(rule):
         ("B0123478/S01234678", "C1"),  # and stays full
     ],
 )
+@pytest.mark.slow
 def test_the_kernel_counts_as_census_does(rule, symmetry):
     soups = SoupSequence(ca.parse_rule(rule), symmetry, "x")
     haul = haul_of(soups, range(6))

@@ -50,6 +50,7 @@ def test_it_goes_on_to_more_soups_and_ends_as_one_run_does(rule, few, more):
 
 
 @needs_posix
+@pytest.mark.slow
 def test_after_a_kill_the_same_command_goes_on():
     ca.search("B3/S2", 1)  # compiles
     process = subprocess.Popen([*PROGRAM, "search", "B3/S2", "--soups", "1e9", "-o", "a.csv"])
@@ -63,6 +64,7 @@ def test_after_a_kill_the_same_command_goes_on():
     assert files("a") == files("whole")
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_results():
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
     local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
@@ -170,6 +172,7 @@ def test_what_cannot_be_searched_is_refused(arguments, message):
     assert message in result.stderr
 
 
+@pytest.mark.slow
 def test_the_page_plays_each_find_and_keeps_text_as_text():
     found = ca.search("Morley", 100, root="<b>$x", output="finds.html")
     page = Path("finds.html").read_text()
@@ -220,6 +223,7 @@ def test_an_experiment_file_describes_a_search():
     assert "cellauto search" in cli("run", "s.yaml").stderr
 
 
+@pytest.mark.slow
 def test_the_atlas_filters_by_conways_test(new_page):
     from playwright.sync_api import expect
 

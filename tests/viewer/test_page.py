@@ -16,6 +16,8 @@ from playwright.sync_api import expect
 from cellauto._viewer.server import ViewerServer
 from cellauto._viewer.session import ViewerSession
 
+pytestmark = pytest.mark.slow
+
 INK = """([x, y, width, height]) => board.getContext('2d').getImageData(x, y, width, height)
   .data.filter((byte, index) => index % 4 === 0 && byte < 60).length"""
 

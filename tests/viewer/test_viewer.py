@@ -73,6 +73,7 @@ def load(ask, text):
     return ask(do="load", base64=base64.b64encode(text.encode()).decode())
 
 
+@pytest.mark.slow
 def test_a_person_draws_steps_changes_the_rule_pastes_and_saves(
     url, ask, here, new_page, downloads
 ):

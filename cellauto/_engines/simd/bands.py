@@ -31,7 +31,7 @@ from cellauto._engines.simd.band_kernels import run_bands
 from cellauto._engines.simd.bit_planes import (
     pack_plane,
     plane_count,
-    row_loop,
+    row_loop_key,
     runs_as_bits,
     unpack_planes,
 )
@@ -63,7 +63,7 @@ class BandWorld(PacedWorld):
         self._width, self._height = grid.width, grid.height
         self._wraps = grid.edges == "wrap"
         self._beyond = seed.background  # the state beyond dead edges
-        self._code = rule_code(*row_loop(job.form))
+        self._code = rule_code(*row_loop_key(job.form))
         self._load(seed)
         self._divide_into_bands(job.threads)
         if run_bands.seconds_to_load():  # load it now, rather than in the first step

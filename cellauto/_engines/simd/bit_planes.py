@@ -45,7 +45,7 @@ def runs_as_bits(form: Form) -> bool:
 
 
 @lru_cache(maxsize=64)
-def row_loop(form: Form) -> tuple[str, bytes, int]:
+def row_loop_key(form: Form) -> tuple[str, bytes, int]:
     """The key with which `rule_code` fetches the machine code that steps this rule's planes.
 
     The key is the name of the function in `native.inner_loops` that generates the code, followed by

@@ -1,7 +1,7 @@
 """Preparing a `Tally` or a `Tree` to run with a byte for each cell.
 
 `binder_for` turns a form into the arguments of a kernel in `byte_kernels`, which serves any rule.
-`tally_loop` describes a small `Tally` to the code generator, which makes a faster loop just for it.
+`tally_loop_key` describes a small `Tally` to the code generator, which makes a faster loop for it.
 
 A `Tally`'s sum is made of terms, each of which is the value of one neighbour times its weight. A
 kernel adds a term to a whole row of sums in one pass. Of these three ways to sum, the one with the
@@ -48,7 +48,7 @@ def binder_for(form: Form) -> Binder | None:
 
 
 @lru_cache(maxsize=16)
-def tally_loop(form: Form) -> LoopKey | None:
+def tally_loop_key(form: Form) -> LoopKey | None:
     """The key with which `rule_code` fetches machine code that is generated for this one form.
 
     The key is the name of the generator in `native.inner_loops`, followed by its arguments. It is

@@ -29,7 +29,7 @@ from cellauto._engines.draws import REST_BITS
 from cellauto._engines.native.host import Routine
 from cellauto._engines.native.jit import Call, aligned_words
 from cellauto._engines.native.rule_code import rule_code
-from cellauto._engines.simd.byte_calls import binder_for, tally_loop
+from cellauto._engines.simd.byte_calls import binder_for, tally_loop_key
 from cellauto._engines.simd.choice_kernels import (
     BOX_FIELDS,
     CALL,
@@ -83,7 +83,7 @@ def bind_byte_choice(
     for number, form in enumerate(choice.forms):
         if form is None:
             continue
-        key = tally_loop(form) if use_loops else None
+        key = tally_loop_key(form) if use_loops else None
         if key:
             code.append(rule_code(*key))
             addresses[number, LOOP] = code[-1].address

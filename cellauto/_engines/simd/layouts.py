@@ -75,7 +75,7 @@ def code_needed(job: Job, seed: Pattern) -> CodeNeeded:
     form = job.form
     kind = choose_layout(job, seed).kind
     if kind == "tiles":
-        return CodeNeeded([run_rounds], seconds_to_get(tiles.tile_loop(form)))
+        return CodeNeeded([run_rounds], seconds_to_get(tiles.tile_loop_key(form)))
     if kind == "bytes":
         return CodeNeeded([byte_kernel_for(form)], 0)
     # The driver walks over the grid. It calls the rule's own inner loop if there is one, and

@@ -38,11 +38,11 @@ from cellauto._engines.rounding import ceil_div
 from cellauto._engines.simd.bit_planes import (
     pack_plane,
     plane_count,
-    row_loop,
+    row_loop_key,
     runs_as_bits,
     unpack_planes,
 )
-from cellauto._engines.simd.byte_calls import Binder, binder_for, tally_loop
+from cellauto._engines.simd.byte_calls import Binder, binder_for, tally_loop_key
 from cellauto._engines.simd.choice_calls import (
     bind_bit_choice,
     bind_byte_choice,
@@ -96,7 +96,7 @@ def bit_planes_for(form: Form) -> int:
 
 def loop_key(form: Form) -> LoopKey | None:
     """The `rule_code` key of a rule's inner loop, or None if it runs on a general kernel."""
-    return row_loop(form) if runs_as_bits(form) else tally_loop(form)
+    return row_loop_key(form) if runs_as_bits(form) else tally_loop_key(form)
 
 
 def seconds_per_cell(form: Form) -> float:
@@ -109,7 +109,7 @@ def seconds_per_cell(form: Form) -> float:
         return sum(5e-10 + (seconds_per_cell(part) if part else 0) for part in form.forms)
     if isinstance(form, Tree):
         return 6e-10 * len(form.offsets)
-    return 2e-10 if tally_loop(form) else 1e-9
+    return 2e-10 if tally_loop_key(form) else 1e-9
 
 
 def _stays_empty(form: Choice, background: int) -> bool:

@@ -55,7 +55,7 @@ def can_run(job: Job) -> bool:
     return job.grid is None and block_table(job.form) is not None
 
 
-def tile_loop(form: Form) -> tuple[str, bytes]:
+def tile_loop_key(form: Form) -> tuple[str, bytes]:
     """The key with which `rule_code` fetches the machine code that steps this rule's tiles.
 
     The key is the name of the generator in `native.inner_loops`, and its argument: the next state
@@ -73,7 +73,7 @@ class TileWorld(PacedWorld):
         self._job = job
         self._background = seed.background
         self._origin = seed._plane.x, seed._plane.y
-        self._code = rule_code(*tile_loop(job.form))
+        self._code = rule_code(*tile_loop_key(job.form))
         self._plan = np.zeros(PLAN_WORDS, np.int64)
         self._shared = np.zeros(SHARED_WORDS, np.int64)
         self._scratch = [aligned_words(WORK_WORDS).view(np.int64) for _ in range(job.threads)]

@@ -15,7 +15,7 @@ from cellauto._core.box import Array, Cells
 from cellauto._core.forms import Form, block_table
 from cellauto._core.symmetry import is_hexagonal, symmetries
 from cellauto._engines.native.rule_code import rule_code
-from cellauto._engines.simd.tiles import tile_loop
+from cellauto._engines.simd.tiles import tile_loop_key
 from cellauto._engines.soups.apgcodes import ApgcodeWorkspace
 from cellauto._engines.soups.ash import AshWorkspace
 from cellauto._engines.soups.fates import LONGEST_POPULATION_PERIOD, STRIDE, SoupLimits
@@ -73,7 +73,7 @@ def count_soups(
     bounding box has more than `max_box_area` cells gets no apgcode.
     """
     assert soups.sum(axis=(1, 2)).max() <= limits.most_cells  # kernels check no index
-    code = rule_code(*tile_loop(form))
+    code = rule_code(*tile_loop_key(form))
     work = _new_workspace(form, code.address, limits, max_box_area)
     outcomes = np.zeros((len(soups), OUTCOME_FIELDS), np.int64)
     counts: list[KernelObjectCount] = []

@@ -30,9 +30,11 @@ class SearchSpec(Fields):
     sample: Positive | None = None
     soups: Positive = DEFAULT_SOUPS
     symmetry: Annotated[str, symmetry_among(SYMMETRIES)] = DEFAULT_SYMMETRY
-    root: Annotated[str, ReadBy(_read_root, {"type": "string"}), "Starts each soup's text."] = (
-        DEFAULT_ROOT
-    )
+    root: Annotated[
+        str,
+        ReadBy(_read_root, {"type": "string"}),
+        "The text that is hashed, with a soup's number, to make that soup.",
+    ] = DEFAULT_ROOT
 
     def check(self) -> None:
         require_items(self, "rules")

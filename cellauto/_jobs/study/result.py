@@ -113,4 +113,4 @@ class StudyResult(RunResult):
         return type(self), (self._redo_first_run, self.outputs, *tables, self.rows, self.resumed)
 
     def __repr__(self) -> str:
-        return f"<RunResult of a study of {self.rows:,} runs: see records() and summary()>"
+        return f"<StudyResult of {self.rows:,} runs: see records() and summary()>"
