@@ -55,7 +55,7 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
         experiment, simulations = start_from_source(source, typed_flags(flags))
         sim = simulations[0]
         pattern = sim.pattern
-        film_source = Simulations([sim], generations=0)
+        film_source = Simulations([sim], generations=0)  # a looping film sets its own length
         for path in output:  # bad paths are refused before the slow work
             check_options(film_source, _output_for(path, period=None))
         identity = identify_simulation(sim, experiment.max_generations, progress)
@@ -72,7 +72,8 @@ def identify(source: str, output: Sequence[str], as_json: bool, **flags: str | N
     if as_json:
         print_json(public_fields(identity) | {"rle": rle})
         return
-    print_facts([*describe_identity(identity).items(), *(("wrote", path) for path in written)])
+    files = [("wrote", path) for path in written]
+    print_facts([*describe_identity(identity).items(), *files])
     for block in (_text_drawing(pattern), rle):
         if block:
             click.echo("\n" + printable(block.rstrip()))

@@ -62,7 +62,7 @@ def animate(
     Arrays must all have one shape. Those of one row make a space-time diagram.
     An .npy file gets all the frames, as an array [frame, y, x].
     """
-    if isinstance(frames, str | os.PathLike):
+    if not isinstance(path, str | os.PathLike):
         raise CellautoError("animate takes the frames and then a path: animate(frames, 'a.gif').")
     output = output_at(path, options)
     # Find a bad extension or folder before the frames are used up.

@@ -213,7 +213,7 @@ def _open_sink(take: Take, closing: ExitStack) -> Sink:
     """Check an output's options and make its sink, which `closing` will close."""
     kind = run_kind_of(take.options)
     check_length(take.options, take.generations)
-    kind.check_options(take.options, also=take._source.accepts)
+    kind.check_options(take.options, also=take._source.applied_options)
     sink = kind.open_sink(take)
     closing.callback(_close_quietly, sink)
     return sink
@@ -251,7 +251,7 @@ def _find_extent(source: PatternSource, progress: Progress, request: _ExtentRequ
     for moment in timing.moments(request.generations):
         _move(preview, moment, "Finding the extent", progress)
         patterns = preview.patterns()
-        preview.runner.showing(patterns)
+        preview.runner.note_frame(patterns)
         for pattern, lattice in zip(patterns, request.lattices or itertools.repeat(SQUARE)):
             extent = extent.including(lattice.bounds(pattern))
     return extent
@@ -274,7 +274,7 @@ class _SinkFeeder:
 
     def add(self, patterns: Sequence[Pattern]) -> None:
         if self._shows_cells:
-            self._runner.showing(patterns)
+            self._runner.note_frame(patterns)
         with reporting_write_errors(self._path):
             self._receiver.add(patterns)
 

@@ -87,7 +87,7 @@ class SideBySide(PatternSource):
     rules: Sequence[ComparedRule]
     butterfly: bool = False
     stored_recipe: Packed | None = None
-    accepts = frozenset({"view"})  # unlike most sources, it takes an output's `view` option
+    applied_options = frozenset({"view"})
 
     def __post_init__(self) -> None:
         rules_2d = [compared for compared in self.rules if not compared.rule.one_dimensional]

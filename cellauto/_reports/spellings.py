@@ -14,17 +14,19 @@ from cellauto._rules.spelling import with_values
 
 
 def names_for(rule: Rule) -> list[str]:
-    """A rule's names, with the one to show first.
+    """A rule's names. The atlas shows the first.
 
     A rule with noise, or with synchrony (only some cells update at each step), takes the names of
     the plain rule, each followed by those parameters.
     """
     if names := catalogue_aliases().get(str(rule)):
         return names
-    base = base_definition(rule)
+    base = base_definition(rule)  # without noise or synchrony
     names = catalogue_aliases().get(str(base), [])
+    # A built-in model's text begins with its title, as in `Ising T=2`. The text of one that a user
+    # wrote out is its whole definition, which is too long to show.
     if not names and isinstance(base, Model) and not str(base).startswith(base.title):
-        names = [base.title]  # the rule's text is its whole definition, and too long to show
+        names = [base.title]
     parameters = noise_and_synchrony(rule._definition)
     return [with_values(name, parameters) for name in names]
 

@@ -24,7 +24,7 @@ class Runner:
         """A context to hold open for the whole run, so that a subclass can act when it ends."""
         return nullcontext()
 
-    def expect(self, sim: Simulation, generations: int) -> None:
+    def plan_run(self, sim: Simulation, generations: int) -> None:
         """Prepare a simulation for the length of its whole run, before its first step."""
         plan_for(sim, generations)
 
@@ -39,7 +39,7 @@ class Runner:
         """The sink that the loop should use in place of this one, such as a wrapper round it."""
         return sink
 
-    def showing(self, patterns: Sequence[Pattern]) -> None:
+    def note_frame(self, patterns: Sequence[Pattern]) -> None:
         """Called with the patterns at each moment whose cells an output draws or writes.
 
         It is not called for a moment that is only measured.

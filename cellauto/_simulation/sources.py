@@ -1,7 +1,8 @@
 """Sources of patterns for outputs and measures: running simulations, or ready-made frames.
 
-A source has one or more worlds, side by side. Its time is counted in moments: moment 0 is the
-start of the source, whatever generation its seeds have, and each moment is one generation or frame.
+A source has one or more worlds side by side, each of which is one changing pattern. Its time is
+counted in moments, of one generation or one frame each. Moment 0 is the start, and a world's
+pattern at that moment is its seed, whatever generation that pattern has.
 """
 
 from __future__ import annotations
@@ -29,7 +30,7 @@ class Loop(NamedTuple):
     first: int  # the first moment that is shown
     period: int
     velocities: Sequence[tuple[Fraction, Fraction]]  # of each world, in cells a generation
-    boxes: Sequence[Box]  # round what repeats in each world, as at moment 0
+    boxes: Sequence[Box]  # each world's box round its repeating cells, moved back to moment 0
 
 
 @dataclass(kw_only=True)
@@ -46,8 +47,9 @@ class PatternSource(ABC):
     columns: int | None = None  # of panels; by default they make about a square
     threads: int = 1  # that an output may use
     loop: Loop | None = None  # set if a film is to show only the repeating part
-    runner: Runner = field(default_factory=Runner)
-    accepts: ClassVar[frozenset[str]] = frozenset()  # output options that the source itself applies
+    runner: Runner = field(default_factory=Runner)  # advances simulations; may save checkpoints
+    # Output options that the source itself applies, so that no sink needs to know them.
+    applied_options: ClassVar[frozenset[str]] = frozenset()
 
     def __post_init__(self) -> None:
         self.seeds = self.patterns()
@@ -114,10 +116,10 @@ class Simulations(PatternSource):
             goal = min(moment, self.length(world))
             total_before = sum(ages)
             if goal and not ages[world]:  # this world is about to take its first step
-                self.runner.expect(sim, self.length(world))
+                self.runner.plan_run(sim, self.length(world))
             for done in self.runner.advance(world, sim, goal - ages[world]):
                 yield (total_before + done) // len(ages)
-            ages[world] = moment
+            ages[world] = moment  # for progress, a world that stops sooner has arrived too
 
     def patterns(self) -> list[Pattern]:
         return [sim.pattern for sim in self.simulations]

@@ -18,7 +18,7 @@ class StoredFormat(Generic[Data, Context]):
     """
 
     def __init__(self, what: str, *upgrades: Callable[Concatenate[Data, Context], Data]) -> None:
-        self.what = what
+        self.what = what  # names the data in errors, as in "this checkpoint"
         self.version = len(upgrades) + 1  # the one that is written
         self._upgrades = upgrades
 

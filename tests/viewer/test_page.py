@@ -7,6 +7,7 @@ import pytest
 from browsers import only_chromium, paste, saved_by, type_into
 
 import cellauto as ca
+from cellauto._viewer import exports
 
 pytest.importorskip("uvicorn", reason="needs the view extra")
 
@@ -131,7 +132,8 @@ def test_no_slip_loses_a_drawing(opened, viewer):
         assert cells_in(viewer) == drawing
 
 
-def test_each_pane_is_drawn_on_alone_and_a_long_film_can_be_cancelled(opened, viewer):
+def test_each_pane_is_drawn_on_alone_and_a_long_film_can_be_cancelled(opened, viewer, monkeypatch):
+    monkeypatch.setattr(exports, "_SHORTEST_FILM", 2000)  # or it may end before the page polls
     tab = opened()
     page = tab.page
     tab.drag((0, 0), (2, 0))

@@ -25,7 +25,7 @@ _loaded: dict[LoopKey, Routine] = {}
 
 
 def rule_code(*key: Any) -> Routine:
-    """The loop with this key. Keep the result for as long as its address is in use."""
+    """The loop with this key. Keep the result while its address is in use, or it may be freed."""
     routine = _loaded.get(key)
     if routine is None:
         if len(_loaded) >= _MOST_IN_MEMORY:

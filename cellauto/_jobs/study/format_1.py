@@ -86,7 +86,7 @@ class Format1:
     def _cases(self) -> dict[int, _OldCase]:
         cases = {}
         for number in self._plan.cases_in_checking_order():
-            case, simulation, _ = self._plan.started(number)
+            case, simulation, _ = self._plan.start_case(number)
             text = json.dumps(_digested_parts(case), default=str)
             seed = simulation.pattern
             cases[number] = _OldCase(
@@ -122,7 +122,7 @@ class Format1:
         # The user's functions and the corrected measures may give other values even in this case.
         unreliable_measures = {*self._reruns.own_measures, *self._cases[case].corrected}
         measures = [name for name in self._reading.measures if name not in unreliable_measures]
-        if measures and self._reruns.give(case, row.random_seed, row.record, measures):
+        if measures and self._reruns.reproduces(case, row.random_seed, row.record, measures):
             return case
         return None
 

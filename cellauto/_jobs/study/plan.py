@@ -232,7 +232,7 @@ class Plan:
         """Assemble a case: check its settings, and load its rule, grid and patterns."""
         return Case(self.settings(number), self._assemble(self._document_of(number)))
 
-    def started(self, number: int) -> tuple[Case, Simulation, Document]:
+    def start_case(self, number: int) -> tuple[Case, Simulation, Document]:
         """Assemble a case and start its first run, and give the case's document too.
 
         An error names the varied values that caused it.

@@ -1,6 +1,6 @@
 """Checking every case of a study before any is run, and learning what its tables will hold.
 
-The study's `Plan` numbers its cases, and `plan.started(number)` starts one. `check_cases` does that
+The study's `Plan` numbers its cases, and `start_case` starts one. `check_cases` does that
 for each, and gathers their columns, digests and lengths in a `StudySchema`. A measure may fill
 several columns: `states` has one for each state of the rule.
 """
@@ -47,7 +47,7 @@ def check_cases(plan: Plan, outputs: Sequence[Output], request: Request) -> Stud
             schema.plots[index] = _find_plotted_measure(output.plot, index, plan, request)
     for count, number in enumerate(plan.cases_in_checking_order()):
         request.progress("Checking", count, plan.cases)
-        case, sim, document = plan.started(number)
+        case, sim, document = plan.start_case(number)
         experiment = case.assembly.experiment
         source = make_source(experiment, [sim], 0, request.measures)
         try:
@@ -71,7 +71,7 @@ def _find_plotted_measure(name: str, index: int, plan: Plan, request: Request) -
     value_count = sum(len(axis.values) for axis in plan.axes)
     errors = []
     for number in itertools.islice(plan.cases_in_checking_order(), value_count or 1):
-        case, sim, _ = plan.started(number)
+        case, sim, _ = plan.start_case(number)
         try:
             return measure_to_plot(
                 name, make_source(case.assembly.experiment, [sim], 0, request.measures)

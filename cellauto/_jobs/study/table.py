@@ -166,7 +166,7 @@ class RunTable:
         for run, row in self._records_in(newer):
             if old_rows.get((run, row["generation"])) != row:
                 case = self._plan.case_of(run)
-                newer_is_right = self._reruns.give(
+                newer_is_right = self._reruns.reproduces(
                     case, self._plan.seed_of(run), row, self._own_measures
                 )
                 return [newer if newer_is_right else older]

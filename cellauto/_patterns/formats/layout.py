@@ -6,12 +6,16 @@
     .O.             the first row
 
 Such files follow no standard. So `find_layout` takes the first hundred lines, and finds the *shape*
-that most of them share. That is *marks*, the characters that draw cells (`.O.`), digits (`010`), or
-separated numbers (`0,1,0`), and for the last two also the number of cells. The lines above the
-first row are headings if they cannot be rows, and a spreadsheet's `sep=` line is one too.
+that most of them share. There are three sorts of shape:
 
-Dropping a row as a heading would change the pattern. So a line that may be a faulty row stays, for
-the reader to name in an error, and the numbers must agree with the rows.
+- *marks*, the characters that draw cells, in rows of any length: `.O.`
+- digits, in rows of one length: `010`
+- separated numbers, in rows of one length: `0,1,0`
+
+The lines above the first row are headings if they cannot be rows. So is a spreadsheet's `sep=`.
+
+Dropping a row as a heading would change the pattern. So a line that may be a faulty row is kept,
+for the format's parser to report. A heading that gives a size or a count must agree with the rows.
 """
 
 import re
@@ -76,8 +80,10 @@ _HASH_LINE = re.compile(r"#[#_\s-]*")  # #### is a row of cells, or a line drawn
 _MISSING_VALUE = re.compile(r"(?i)\b(?:nan|n/?a|null|none|inf|true|false)\b|#[A-Z/0]+[!?]")  # #REF!
 _AXES = re.compile(r"(?i)(?:[xy]|rows?|col(?:umn)?s?)[\s,;]++(?:[xy]|rows?|col(?:umn)?s?)\b")
 _ROW_FIRST = re.compile(r"(?i)\b(?:rows?[\s,;]++col(?:umn)?s?|y[\s,;]++x)\b")  # `row, col`, `y x`
-_RUNS = re.compile(r"[0-9bo.*$!\s]+|[^\s$]*+\$\S*+|[0-9hjkl]+@!?")  # 2bo$3o!, or dblife's 5k3h@!
-_SIGN_OF_CELLS = re.compile(f"[1#Ht{LIVE_MARKS}]|[0-9].[0-9]")  # a live cell, or two numbers
+# 2bo$3o!, or dblife's 5k3h@!
+_RUN_LENGTH_TEXT = re.compile(r"[0-9bo.*$!\s]+|[^\s$]*+\$\S*+|[0-9hjkl]+@!?")
+# A live cell (H and t are Wireworld's head and tail), or two numbers.
+_SIGN_OF_CELLS = re.compile(f"[1#Ht{LIVE_MARKS}]|[0-9].[0-9]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -208,12 +214,19 @@ def _comment_out(text: str, headings: list[Line]) -> str:
     return "\n".join(lines)
 
 
+def _may_be_content(line: str) -> bool:
+    """Whether a line is neither blank nor surely a comment. `#.#` may be a row of cells."""
+    if line[0] == "!" or not line.strip(",; \t"):
+        return False
+    return _is_marks(line) or not is_comment(line)
+
+
 def _sample_lines(text: str) -> list[Line]:
     """The first lines that are not blank or comments."""
     candidates = (
         (number, line)
         for number, line in numbered_lines(text[:SAMPLE_CHARACTERS])
-        if line[0] != "!" and line.strip(",; \t") and (_is_marks(line) or not is_comment(line))
+        if _may_be_content(line)
     )
     lines = list(islice(candidates, _SAMPLE_LINES))
     # Lines of # alone may be comments, so they are taken for rows only if there are no others.
@@ -222,6 +235,7 @@ def _sample_lines(text: str) -> list[Line]:
         return lines
     # The others may all be headings, as in `Block`, `##`, `##`. Then the # lines below are rows.
     last_number, last_line = other_lines[-1]
+    # One pair of numbers may be a size, but two are coordinates.
     pair_count = sum(bool(match_pair(line)) for _, line in other_lines)
     are_only_headings = pair_count <= 1 and (_is_size(last_line) or not _shape_of(last_line))
     if are_only_headings:
@@ -314,15 +328,15 @@ def first_pair_bounds_the_rest(rows: list[str]) -> bool:
 def _is_title(line: str, row: str) -> bool:
     """Whether a line above this row is words, and cannot be a row with a faulty cell."""
     line = trim_row(line)
-    if _CROSSED_SIZE.fullmatch(line) or _DOUBLE_UNDERLINE.fullmatch(line):
+    if _CROSSED_SIZE.fullmatch(line) or _DOUBLE_UNDERLINE.fullmatch(line):  # 3x3, or =====
         return True
-    if _shape_of(line) or _RUNS.fullmatch(line):
+    if _shape_of(line) or _RUN_LENGTH_TEXT.fullmatch(line):  # .O., or 2bo$3o!
         return False
-    if _WORD.fullmatch(line):
+    if _WORD.fullmatch(line):  # Glider is a title, and NaN is a faulty cell
         return not _MISSING_VALUE.match(line)
-    if _contains_a_row(line, row) or _names_other_axes(line, row):
+    if _contains_a_row(line, row) or _names_other_axes(line, row):  # Input: 010, or y x
         return False
-    if not _SIZE_WORD.match(line):
+    if not _SIZE_WORD.match(line):  # a line that gives the size may look like a row of numbers
         if _has_same_columns(line, row):
             return _only_labels_columns(line)
         if _is_faulty_row(line, row):
@@ -372,4 +386,5 @@ def _is_faulty_row(line: str, row: str) -> bool:
     columns = split_cells(row)
     is_as_long = len(cells) == len(columns)
     has_enough_numbers = isinstance(columns, list) and sum(map(is_number, cells)) >= len(columns)
-    return _is_mostly_cells(line) and (is_as_long or has_enough_numbers or isinstance(cells, str))
+    has_no_separators = isinstance(cells, str)
+    return _is_mostly_cells(line) and (is_as_long or has_enough_numbers or has_no_separators)

@@ -91,9 +91,9 @@ class Checkpoint(Runner):
         self._tables[name] = table
         return table
 
-    def expect(self, sim: Simulation, generations: int) -> None:
+    def plan_run(self, sim: Simulation, generations: int) -> None:
         if not any(self._resume_points):  # otherwise a skip will replace the engine's world
-            super().expect(sim, generations)
+            super().plan_run(sim, generations)
 
     def advance(self, world: int, sim: Simulation, generations: int) -> Iterator[int]:
         self._running[world] = sim
@@ -135,7 +135,7 @@ class Checkpoint(Runner):
             self._has_reported_repeat = True
             _log.warning("An output shows generations that were not kept, so those are run again.")
 
-    def showing(self, patterns: Sequence[Pattern]) -> None:
+    def note_frame(self, patterns: Sequence[Pattern]) -> None:
         """Keep the patterns that an output shows now, if they were slow to reach."""
         was_slow = self._seconds_since_frame > self._slow_frame_seconds
         self._seconds_since_frame = 0.0
