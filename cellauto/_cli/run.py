@@ -67,6 +67,7 @@ def _output_flags() -> list[click.Parameter]:
     return holder.params
 
 
+# An option's second argument has its flag, any short flag or Python name, and its placeholder.
 @click.command(cls=_RunCommand, epilog="Example: cellauto run acorn -n 1000 --every 5 -o acorn.gif")
 @click.argument("source")
 @option(WORLD, "--rule RULE", "B36/S23, HighLife, 'Rule 30'...")
@@ -183,7 +184,8 @@ def _print_summary(summary: list[dict[str, Any]], repeats: int) -> None:
     generation_at = names.index("generation")
     shown = names[:generation_at]
     ends_differ = len({row["generation"] for row in summary}) > 1
-    if ends_differ and "generations" not in names:  # the runs went on until they settled
+    # Unless the key `generations` was varied, different ends mean that the runs went until settled.
+    if ends_differ and "generations" not in names:
         shown.append("generation")
     measures = names[generation_at + 1 :: _COLUMNS_PER_MEASURE]
     shown += measures[:_MOST_MEASURES]

@@ -6,7 +6,7 @@ then advances and gives snapshots.
 A pattern's *background* is the state of empty space, which a B0 rule changes. Past the edges of a
 grid that does not wrap ("dead" edges), all cells are in one such state. Users and engines record it
 differently. A user's pattern on a finite grid always has background 0, and keeps the outside state
-in `_beyond`. An engine's seed has that state as its background. `in_true_states` and
+in `_beyond`. An engine's seed has that state as its background. `as_user_pattern` and
 `as_engine_seed` convert between the two.
 """
 
@@ -56,7 +56,7 @@ class Job:
 class World(ABC):
     """The cells of a running simulation, held in whatever way suits the engine that steps them.
 
-    A world starts from a seed, and `seed.to_array(box)` gives the true states in any box. Cells
+    A world starts from a seed, and `seed.to_array(box)` gives the cells' states in any box. Cells
     outside the pattern and beyond dead edges are in the state `seed.background`, which evolves
     under the rule like any other uniform region.
     """
@@ -129,7 +129,7 @@ def advance_world(world: World, generations: int) -> World:
     return world
 
 
-def in_true_states(pattern: Pattern, grid: Grid) -> Pattern:
+def as_user_pattern(pattern: Pattern, grid: Grid) -> Pattern:
     """Convert a pattern on a finite grid to the user's convention.
 
     Its background becomes 0, and the old background becomes the state beyond the edges.

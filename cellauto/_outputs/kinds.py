@@ -15,7 +15,6 @@ from typing import Literal
 
 from cellauto._outputs.options import FILM_OPTIONS, PICTURE_OPTIONS, TIMING_OPTIONS, Output
 from cellauto._outputs.sink import Sink, Take
-from cellauto._patterns.saving import is_pattern_file, writable_formats
 from cellauto._support.errors import CellautoError, suggestion
 from cellauto._support.limits import FRAMES, ROWS, Limit
 from cellauto._support.registry import EXPORTERS
@@ -142,6 +141,8 @@ def exporter_extensions() -> list[str]:
 
 def run_kind_of(output: Output) -> OutputKind:
     """The kind of one of a run's outputs. Plots are always ours, whatever plugins exist."""
+    from cellauto._patterns.saving import is_pattern_file, writable_formats
+
     if is_pattern_file(output.path):
         return _PATTERN_FILE
     plot = find_kind("run", output.extension, "plot") if output.plot else None

@@ -12,6 +12,7 @@ Files follow Golly's conventions, which differ from ours in three ways:
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cellauto._core.box import Box
 from cellauto._core.file_formats import RawPattern
@@ -20,9 +21,9 @@ from cellauto._core.grid import Grid, golly_corner, grid_contains, parse_grid_su
 from cellauto._core.parity import parity_moves
 from cellauto._core.pattern import Pattern, whole_box
 from cellauto._core.plane import Plane
-from cellauto._core.rule import DEFAULT_RULE, Rule, rule_for_world, without_grid
+from cellauto._core.rule import DEFAULT_RULE, Definition, Rule, rule_for_world, without_grid
 from cellauto._core.store import Raster
-from cellauto._core.world import in_true_states
+from cellauto._core.world import as_user_pattern
 from cellauto._patterns.lifeviewer import (
     can_roll,
     depends_on_parity,
@@ -30,12 +31,14 @@ from cellauto._patterns.lifeviewer import (
     roll_torus,
 )
 from cellauto._rules.families.functions import TabulatedFunction
-from cellauto._rules.families.triangular import Triangular
 from cellauto._rules.parameters import base_definition, with_parameters
 from cellauto._rules.parsing import resolve_rule
 from cellauto._rules.spelling import mentions_rule_path, split_spelling
 from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 from cellauto._support.fields import errors_with_keys
+
+if TYPE_CHECKING:
+    from cellauto._rules.families.triangular import Triangular
 
 # Reading
 
@@ -74,7 +77,7 @@ def from_raw(
     if grid:
         plane = _place_on_grid(plane, raw.size, grid, rule)
     pattern = Pattern(plane, without_grid(rule), grid, raw.generation, background)
-    return in_true_states(pattern, grid) if grid and grid.finite else pattern
+    return as_user_pattern(pattern, grid) if grid and grid.finite else pattern
 
 
 def _parse_file_rule(text: str, folder: Path | None, known_rule: Rule | None) -> Rule:
@@ -204,13 +207,22 @@ def rule_in_files(rule: Rule | None, grid: Grid | None) -> str | None:
         return f"{DEFAULT_RULE}:{grid}" if grid else None
     definition = rule._definition
     text = definition.name_in_files()
-    # Kind L counts every triangle that touches the cell. Golly reads that only as HROT.
-    if isinstance(definition, Triangular) and definition.kind == "L":
-        text = definition.hrot_spelling() if suits_hrot(grid, definition) else text
+    triangular = as_touching_triangles(definition)
+    if triangular and suits_hrot(grid, triangular):
+        text = triangular.hrot_spelling()
     return f"{text}:{grid}" if grid else text
 
 
-def suits_hrot(grid: Grid | None, rule: Triangular) -> bool:
+def as_touching_triangles(definition: Definition) -> "Triangular | None":
+    """The rule, if it counts every triangle that touches a cell. Golly reads that only as HROT."""
+    if not definition.has_triangles():
+        return None
+    from cellauto._rules.families.triangular import Triangular
+
+    return definition if isinstance(definition, Triangular) and definition.kind == "L" else None
+
+
+def suits_hrot(grid: Grid | None, rule: "Triangular") -> bool:
     """Whether Golly and LifeViewer run a triangular rule on this grid, if it is spelt as HROT.
 
     HROT is their notation for higher-range outer totalistic rules.

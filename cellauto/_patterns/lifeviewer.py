@@ -22,9 +22,6 @@ from cellauto._core.grid import Grid, golly_corner, grid_contains
 from cellauto._core.parity import is_shift_invariant, periods
 from cellauto._core.plane import Plane
 from cellauto._core.rule import Definition, Rule, cached_form, is_stochastic
-from cellauto._rules.families.alternating import Alternating
-from cellauto._rules.families.margolus import Margolus
-from cellauto._rules.families.triangular import Triangular
 
 Offset = tuple[int, int]
 
@@ -46,6 +43,10 @@ def from_odd_generation(rule: Rule) -> Rule:
 
     Applying this twice gives the rule back.
     """
+    from cellauto._rules.families.alternating import Alternating
+    from cellauto._rules.families.margolus import Margolus
+    from cellauto._rules.families.triangular import Triangular
+
     definition = rule._definition
     if isinstance(definition, Alternating):
         return Rule(Alternating(definition.second, definition.first), rule.grid)
@@ -65,6 +66,8 @@ def _starts_a_block(rule: Rule, generation: int, x: int, y: int) -> bool:
 
     That role is a block's top-left corner, or a flat-topped triangle.
     """
+    from cellauto._rules.families.alternating import Alternating
+
     definition = rule._definition
     parts: list[Definition] = [definition]
     if isinstance(definition, Alternating):

@@ -22,8 +22,7 @@ from cellauto._core.rule import Rule
 from cellauto._patterns.catalogue import NamedPattern, find_pattern, named_patterns
 from cellauto._patterns.conventions import from_raw
 from cellauto._patterns.embedded_sections import check_scripts, parse_embedded_rule, split_off_rules
-from cellauto._patterns.formats import apgcode, npy, plaintext, rle
-from cellauto._patterns.formats.layout import find_layout
+from cellauto._patterns.formats import apgcode, npy, rle
 from cellauto._patterns.formats.lines import RANDOM_SEED_NOTE, numbered_lines, read_note
 from cellauto._patterns.formats.sniffing import text_format
 from cellauto._patterns.lifeviewer import ODD_RULE_NOTE, ROLL_NOTES, can_roll, roll_torus
@@ -38,6 +37,7 @@ _LIKE_A_PATH = re.compile(r"[./\\]")
 # Tells a name from a picture of one row. A name is one word, or has a letter other than o and x
 # (live cells) and e (as in 1e+00). Text that starts with a ! comment is no name.
 _LIKE_A_NAME = re.compile(r"(?i)[\w./\\~-]++$|(?!!).*?[a-df-np-wyz]")
+_HYPHENATED_WORDS = re.compile(r"[a-z-]{1,60}")  # gosper-glider-gun
 _PLAIN_ROW = re.compile(r"[.OoXx]+|[01]+")  # .OO.O or 01101
 # Catagolue's labels for growing, oversized and unexplained objects, such as yl144_1_16 or ov_s24.
 _CODE_WITHOUT_CELLS = re.compile(r"(?:yl[0-9]+|ov|zz)_\w+")
@@ -69,7 +69,8 @@ def load_seed(source: PathLike, folder: Path | None = None, rule: Rule | None = 
         with errors_at(str(path)):
             return _load_content(Source(read_bytes(path)), path.name, path.parent, rule)
     text = str(source)
-    if content := _as_inline_pattern(text):
+    content = None if _is_listed_name(text) else _as_inline_pattern(text)
+    if content:
         return _load_content(content, "", folder, rule)
     if entry := find_pattern(text):
         return Seed(catalogue_pattern(entry), is_loaded=True)
@@ -121,12 +122,21 @@ def _find_file(source: PathLike, folder: Path | None) -> Path | None:
     return None
 
 
+def _is_listed_name(text: str) -> bool:
+    """Whether it is a pattern's name as the catalogue spells it, and so needs no other test."""
+    entry = find_pattern(text) if _HYPHENATED_WORDS.fullmatch(text) else None
+    return entry is not None and entry.name == text
+
+
 def _as_inline_pattern(text: str) -> Source | None:
     """The text as a file's content, or None if it is more likely a name or a path."""
     content = Source(text.encode(errors="replace"))
     text = text.strip()
     if "\n" in text or rle.recognises(content) or apgcode.recognises(content):
         return content
+    from cellauto._patterns.formats import plaintext
+    from cellauto._patterns.formats.layout import find_layout
+
     if find_layout(content.text).list_start is not None:  # rows in brackets, like [[0, 1], [1, 1]]
         return content
     like_a_name = _LIKE_A_NAME.match(text) and not _PLAIN_ROW.fullmatch(text)
@@ -170,6 +180,8 @@ def _load_content(
 
 def _read(file_format: Format, source: Source, rule: Rule | None) -> RawPattern:
     """Two of our readers take the rule, since it says what their numbers and letters mean."""
+    from cellauto._patterns.formats import plaintext
+
     for reader in (plaintext, npy):
         if file_format is reader:
             raw: RawPattern = reader.read(source, rule)
@@ -233,6 +245,8 @@ def _is_loose_match(source: Source) -> bool:
     """
     if text_format(source) not in ("plaintext", "life"):
         return False
+    from cellauto._patterns.formats.layout import find_layout
+
     layout = find_layout(source.text)
     return layout.has_headings or layout.list_start is not None
 

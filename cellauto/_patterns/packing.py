@@ -28,7 +28,6 @@ from cellauto._core.quadtree import Quadtree
 from cellauto._core.rule import Definition, Rule, RuleText, cached_form, rule_for_world
 from cellauto._core.soup import soup_from_stream
 from cellauto._core.store import BLOCK, Bitmap, Raster, Store
-from cellauto._rules.families import alternating, history, marked
 from cellauto._rules.families.functions import TabulatedFunction
 from cellauto._rules.families.rule_files import RuleFile, parse_rule_file, without_comments
 from cellauto._rules.parameters import COMMON_PARAMETERS, base_definition, noise_and_synchrony
@@ -133,6 +132,8 @@ def pack_rule(rule: Rule) -> Packed:
 
 def _files_inside(definition: Definition) -> list[RuleFile]:
     """The rule files that a rule such as MineHistory or Mine|Life is built on."""
+    from cellauto._rules.families import alternating, history, marked
+
     if isinstance(definition, RuleFile):
         return [definition]
     if isinstance(definition, history.History | marked.MarkedRule):
@@ -178,6 +179,8 @@ def _parse_with_files(files: Mapping[str, str], text: str) -> Definition:
         return replace(parse_rule_file(files[text], text, text), embedded=True)
     # These three notations wrap other rules, which they parse by calling this function again.
     outer = RuleText(text, None, partial(_parse_with_files, files))
+    from cellauto._rules.families import alternating, history, marked
+
     compound = alternating.parse(outer) or history.parse(outer) or marked.parse(outer)
     return compound or unpack_rule({"text": text})._definition
 

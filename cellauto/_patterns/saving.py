@@ -21,7 +21,7 @@ from cellauto._core.forms import uniform_successors
 from cellauto._core.grid import Grid, golly_corner, grid_contains
 from cellauto._core.pattern import Pattern
 from cellauto._core.rule import Rule, is_stochastic
-from cellauto._patterns.conventions import rule_in_files, suits_hrot, to_raw
+from cellauto._patterns.conventions import as_touching_triangles, rule_in_files, suits_hrot, to_raw
 from cellauto._patterns.embedded_sections import rule_section
 from cellauto._patterns.formats import life, macrocell, npy, plaintext, rle
 from cellauto._patterns.formats.lines import note_lines
@@ -40,7 +40,6 @@ from cellauto._patterns.lifeviewer import (
 )
 from cellauto._rules.families.non_totalistic import NonTotalistic
 from cellauto._rules.families.totalistic import Totalistic
-from cellauto._rules.families.triangular import Triangular
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, errors_at, short_repr, warn
 from cellauto._support.files import PathLike, write_atomically
@@ -215,11 +214,8 @@ def _is_hrot(rule_text: str | None) -> bool:
 def _why_golly_refuses(rule: Rule, grid: Grid | None, in_macrocell: bool) -> str | None:
     """The reason, if Golly has this family of rules but not in this format or on this grid."""
     definition = rule._definition
-    if (
-        isinstance(definition, Triangular)
-        and definition.kind == "L"  # it counts every triangle that touches the cell
-        and not suits_hrot(grid, definition)
-    ):
+    triangular = as_touching_triangles(definition)
+    if triangular and not suits_hrot(grid, triangular):
         return (
             "it runs triangular rules only on the plane, or on a finite grid with a plain torus "
             "or dead edges that is at least 4 times their range."

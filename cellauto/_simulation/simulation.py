@@ -39,7 +39,7 @@ from cellauto._core.pattern import (
     whole_box,
 )
 from cellauto._core.rule import DEFAULT_RULE, Rule, RuleLike, rule_for_world, without_grid
-from cellauto._core.world import World, as_engine_seed, in_true_states, start_world
+from cellauto._core.world import World, as_engine_seed, as_user_pattern, start_world
 from cellauto._engines.resources import Resources
 from cellauto._patterns.conventions import require_states
 from cellauto._patterns.loading import load_seed
@@ -154,7 +154,7 @@ class Simulation:
         self._generation = seed.generation
         self._beyond = seed.background  # the state of the space outside a finite grid
         if self._grid and self._grid.finite:
-            seed = in_true_states(seed, self._grid)  # users see a finite grid with background 0
+            seed = as_user_pattern(seed, self._grid)  # users see a finite grid with background 0
         self._snapshot: Pattern | None = self._with_run_details(seed)
         self._edits: dict[tuple[int, int], int] = {}
         self._discard_world()

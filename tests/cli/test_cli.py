@@ -181,6 +181,14 @@ def test_the_example_script():
     assert len(frames_of("two-gliders.gif")) == 121
 
 
+def test_a_plain_run_loads_no_module_that_it_does_not_need():
+    command = [sys.executable, "-X", "importtime", *PROGRAM[1:], "run", "glider", "-n", "4"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "formats.rle" in imports
+    for module in ("run.checkpoint", "formats.layout", "families.triangular", "jinja2", "scipy"):
+        assert module not in imports
+
+
 def test_help_loads_nothing_heavy():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *PROGRAM[1:], "--help"], capture_output=True, text=True

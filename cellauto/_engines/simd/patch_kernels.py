@@ -53,7 +53,7 @@ FIRST_COLUMN = 2
 ANY_IN_ROW = 0  # the column of `awake` that says whether any patch in the row is
 
 _OUTSIDE_GRID = 2  # an index into `Patches.masks`
-# Flags for where a patch has changed, as `compare_columns` returns them.
+# Flags for where a patch has changed, as `compare_columns` returns them. Bit 0 is any change.
 _WEST = 2
 _EAST = 4
 _EVERYWHERE = 7
@@ -92,7 +92,7 @@ class PatchScratch(NamedTuple):
 
     saved: Array  # [y, word]: a copy of the cells that a step is about to overwrite
     span: Array  # the rectangle that the `calls` step
-    calls: Array  # [buffer]: the address of a bound kernel, for a rule with no generated loop
+    calls: Array  # [buffer]: a kernel with its arguments attached, if the rule has no inner loop
 
 
 @helper

@@ -19,7 +19,7 @@ from functools import partial
 
 from cellauto._core.box import Cells
 from cellauto._core.pattern import Pattern
-from cellauto._core.world import Job, World, in_true_states, seed_from_world
+from cellauto._core.world import Job, World, as_user_pattern, seed_from_world
 from cellauto._engines.byte_grid import StepContext
 from cellauto._engines.byte_tiles import start_byte_world
 from cellauto._engines.native.compile_budget import BUDGET, CompileRequest
@@ -98,7 +98,7 @@ class SimdWorld(World):
         if self._inner is None:
             seed = self._current_seed()
             grid = self._job.grid
-            return in_true_states(seed, grid) if grid and grid.finite else seed
+            return as_user_pattern(seed, grid) if grid and grid.finite else seed
         pattern = self._inner.snapshot()
         return pattern.moved(*self._corner) if any(self._corner) else pattern
 

@@ -22,7 +22,6 @@ from cellauto._core.rule import is_stochastic
 from cellauto._jobs.outputs import check_and_locate_outputs
 from cellauto._jobs.request import Request
 from cellauto._jobs.run.assembly import Assembly, assemble_panels
-from cellauto._jobs.run.checkpoint.runner import Checkpoint
 from cellauto._jobs.run.comparing import check_output, compare_experiment_rules, is_report
 from cellauto._jobs.run.model import SETTLED, Experiment
 from cellauto._jobs.run.preparation import (
@@ -191,6 +190,8 @@ def _choose_runner(
         return Runner()
     if user_path(checkpoint).resolve() in (Path(output.path).resolve() for output in outputs):
         raise CellautoError("the checkpoint and an output have one name. Change one of them.")
+    from cellauto._jobs.run.checkpoint.runner import Checkpoint
+
     return Checkpoint(checkpoint, simulations, generations, request.resume)
 
 

@@ -10,9 +10,10 @@ import re
 
 from cellauto._core.file_formats import RawPattern, Source
 from cellauto._core.pattern import Pattern
+from cellauto._patterns.formats.guessing import DBLIFE_MOVE
 from cellauto._patterns.formats.lines import split_lines
 from cellauto._patterns.formats.runs import read_runs
-from cellauto._patterns.formats.sniffing import DBLIFE_MOVE, text_format
+from cellauto._patterns.formats.sniffing import text_format
 from cellauto._support.errors import CellautoError
 
 extensions = (".l",)

@@ -12,6 +12,7 @@ that most of them share. There are three sorts of shape:
 - digits, in rows of one length: `010`
 - separated numbers, in rows of one length: `0,1,0`
 
+Rows in brackets, such as `[[0, 1], [1, 1]]`, are looked for before any of those.
 The lines above the first row are headings if they cannot be rows. So is a spreadsheet's `sep=`.
 
 Dropping a row as a heading would change the pattern. So a line that may be a faulty row is kept,
@@ -24,7 +25,7 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
-from cellauto._patterns.formats.lines import numbered_lines, split_lines
+from cellauto._patterns.formats.lines import SAMPLE_CHARACTERS, numbered_lines, split_lines
 from cellauto._patterns.formats.lists import find_list_start, require_whole_list, rows_in_list
 from cellauto._patterns.formats.rows import (
     LIVE_MARKS,
@@ -42,7 +43,6 @@ from cellauto._patterns.formats.rows import (
 )
 from cellauto._support.errors import CellautoError
 
-SAMPLE_CHARACTERS = 2**20  # how much of a file's start is examined
 _SAMPLE_LINES = 100
 _MOST_DIGITS = 20  # a longer coordinate is cut to this, and is still larger than any size
 

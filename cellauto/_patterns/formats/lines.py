@@ -12,6 +12,8 @@ from cellauto._core.file_formats import RawPattern
 from cellauto._support import limits
 from cellauto._support.errors import CellautoError, short_repr
 
+SAMPLE_CHARACTERS = 2**20  # how much of a file's start is examined
+
 RANDOM_SEED_NOTE = "random_seed"
 _CHUNK = 2**20  # characters split at once
 
