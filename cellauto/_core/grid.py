@@ -222,11 +222,14 @@ def with_margin(box: Box | None, grid: Grid | None) -> Box:
 
 
 def wrap_points(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
-    """Follow points across the joined edges of a finite grid, to the cells that they stand for.
+    """Follow points across the joined edges of a grid, to the cells that they stand for.
 
     On a 10 x 10 torus, (10, -1) is the cell (0, 9).
     """
-    assert grid.width and grid.height
+    if not (grid.width and grid.height):  # a tube, which wraps along its one finite side
+        xs = xs % grid.width if grid.width else xs
+        ys = ys % grid.height if grid.height else ys
+        return xs, ys
     # Think of the plane as tiled with copies of the grid. A point is at (x, y) in its copy.
     copy_x, x = np.divmod(xs, grid.width)
     copy_y, y = np.divmod(ys, grid.height)

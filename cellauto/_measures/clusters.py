@@ -244,13 +244,7 @@ def _across_edges(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
     """The cells that are seen at these places, which may lie past a joined edge."""
     if grid.edges == "dead":
         return xs, ys
-    if grid.finite:
-        return wrap_points(grid, xs, ys)
-    if grid.width:
-        xs = xs % grid.width
-    if grid.height:
-        ys = ys % grid.height
-    return xs, ys
+    return wrap_points(grid, xs, ys)
 
 
 def _chunks(values: Array) -> Iterator[tuple[int, Array]]:

@@ -147,7 +147,7 @@ def _unroll(ash: Pattern) -> _UnrolledGrid:
     dx = margin if grid.width else 0
     dy = margin if grid.height else 0
     rows, columns = np.mgrid[-dy : whole.height + dy, -dx : whole.width + dx]
-    columns, rows = _wrap(grid, columns, rows)
+    columns, rows = wrap_points(grid, columns, rows)
     cells = plane.window(whole)[rows, columns]
     ys, xs = np.nonzero(cells)
     sources = rows[ys, xs] * whole.width + columns[ys, xs]
@@ -159,16 +159,5 @@ def _roll_up(placed: PlacedShape, unrolled: _UnrolledGrid, grid: Grid) -> Plane:
     """Put a shape from the unrolled grid back on the grid itself."""
     xs, ys, states = placed.points()
     left, top, _, _ = unrolled.grid_box
-    xs, ys = _wrap(grid, xs - left, ys - top)
+    xs, ys = wrap_points(grid, xs - left, ys - top)
     return Plane.from_points(xs, ys, states).moved(unrolled.x + left, unrolled.y + top)
-
-
-def _wrap(grid: Grid, xs: Array, ys: Array) -> tuple[Array, Array]:
-    """The cells of a joined grid, finite or a tube, that are seen at these places."""
-    if grid.finite:
-        return wrap_points(grid, xs, ys)
-    if grid.width:
-        xs = xs % grid.width
-    if grid.height:
-        ys = ys % grid.height
-    return xs, ys

@@ -17,7 +17,7 @@ from cellauto._outputs.options import FILM_OPTIONS, PICTURE_OPTIONS, TIMING_OPTI
 from cellauto._outputs.sink import Sink, Take
 from cellauto._support.errors import CellautoError, suggestion
 from cellauto._support.limits import FRAMES, ROWS, Limit
-from cellauto._support.registry import EXPORTERS
+from cellauto._support.registry import EXPORTERS, FORMATS
 
 JobName = Literal["run", "study", "comparison", "sweep", "search"]
 # What a file holds. A "still" is one picture of cells, a "summary" is a study's table of means, a
@@ -139,15 +139,26 @@ def exporter_extensions() -> list[str]:
     return list(dict.fromkeys([*extensions_of("run"), *from_plugins]))
 
 
+def _is_pattern_file(output: Output) -> bool:
+    # None of our own formats writes an extension that is in the table, so they need no importing.
+    if output.extension in extensions_of("run") and not any(
+        map(FORMATS.is_plugin, FORMATS.names())
+    ):
+        return False
+    from cellauto._patterns.saving import is_pattern_file
+
+    return is_pattern_file(output.path)
+
+
 def run_kind_of(output: Output) -> OutputKind:
     """The kind of one of a run's outputs. Plots are always ours, whatever plugins exist."""
-    from cellauto._patterns.saving import is_pattern_file, writable_formats
-
-    if is_pattern_file(output.path):
+    if _is_pattern_file(output):
         return _PATTERN_FILE
     plot = find_kind("run", output.extension, "plot") if output.plot else None
     kind = plot or find_exporter(output.extension)
     if kind is None:
+        from cellauto._patterns.saving import writable_formats
+
         known_extensions = [*exporter_extensions(), *writable_formats()]
         raise CellautoError(
             f"cannot tell what to write from the extension {output.extension!r}. "

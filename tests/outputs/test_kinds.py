@@ -10,6 +10,7 @@ import cellauto as ca
 from cellauto._outputs import recipes
 from cellauto._outputs.kinds import KINDS, extensions_of, find_kind
 from cellauto._outputs.options import Output, OutputOptions
+from cellauto._patterns.saving import writable_formats
 
 
 def test_type_checkers_know_every_option():
@@ -41,3 +42,7 @@ def test_help_loads_no_more_than_it_lists(arguments, shown, unloaded):
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 0 and shown in done.stdout, done.stderr
+
+
+def test_no_built_in_pattern_format_writes_an_extension_of_the_table():
+    assert not set(writable_formats()) & set(extensions_of("run"))
