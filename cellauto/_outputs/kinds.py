@@ -141,9 +141,8 @@ def exporter_extensions() -> list[str]:
 
 def _is_pattern_file(output: Output) -> bool:
     # None of our own formats writes an extension that is in the table, so they need no importing.
-    if output.extension in extensions_of("run") and not any(
-        map(FORMATS.is_plugin, FORMATS.names())
-    ):
+    has_plugin_formats = any(map(FORMATS.is_plugin, FORMATS.names()))
+    if output.extension in extensions_of("run") and not has_plugin_formats:
         return False
     from cellauto._patterns.saving import is_pattern_file
 

@@ -69,8 +69,7 @@ def load_seed(source: PathLike, folder: Path | None = None, rule: Rule | None = 
         with errors_at(str(path)):
             return _load_content(Source(read_bytes(path)), path.name, path.parent, rule)
     text = str(source)
-    content = None if _is_listed_name(text) else _as_inline_pattern(text)
-    if content:
+    if content := _as_inline_pattern(text):
         return _load_content(content, "", folder, rule)
     if entry := find_pattern(text):
         return Seed(catalogue_pattern(entry), is_loaded=True)
@@ -130,6 +129,8 @@ def _is_listed_name(text: str) -> bool:
 
 def _as_inline_pattern(text: str) -> Source | None:
     """The text as a file's content, or None if it is more likely a name or a path."""
+    if _is_listed_name(text):
+        return None
     content = Source(text.encode(errors="replace"))
     text = text.strip()
     if "\n" in text or rle.recognises(content) or apgcode.recognises(content):
